@@ -1,0 +1,99 @@
+"""A design as a flat graph of one-bit cells."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coco import _kernel
+
+ZERO, ONE = 0, 1
+"""The two constant nets."""
+
+UNKNOWN = 2
+"""A bit that is neither 0 nor 1: an x or z in a trace, or a flop without an initial value."""
+
+
+class Kind(IntEnum):
+    """What drives a net. `kernel/src/netlist.rs` uses the same numbers."""
+
+    CONST = 0  # nets ZERO and ONE only
+    TIED = 1  # an x or undriven net: 0, and never steady
+    INPUT = 2
+    CLOCK = 3
+    RISING = 4  # a flop; fanin: D, asynchronous reset (active high, ZERO for none), reset value (ZERO or ONE)
+    FALLING = 5
+    BUF = 6
+    NOT = 7
+    AND = 8
+    OR = 9
+    XOR = 10
+    NAND = 11
+    NOR = 12
+    XNOR = 13
+    MUX = 14  # fanin: the input chosen by 0, the input chosen by 1, the select
+
+
+@dataclass(frozen=True)
+class Signal:
+    """A named vector of the design."""
+
+    nets: tuple[int, ...]  # least significant first
+    offset: int = 0  # the lowest declared index
+    ascending: bool = False  # declared as [low:high]
+
+
+@dataclass(frozen=True)
+class Netlist:
+    """Cells in a list. Each drives one net, which has the cell's index.
+
+    A cell comes after everything that it reads, except that a flop's D may come anywhere.
+    Unused fanin slots hold ZERO.
+    """
+
+    kind: NDArray[np.uint8]
+    fanin: NDArray[np.uint32]  # shape (nets, 3)
+    initial: NDArray[np.uint8]  # a flop's declared initial value, else UNKNOWN
+    names: Sequence[str]  # one per net
+    source: NDArray[np.int32]  # index into `locations`, or -1
+    locations: Sequence[str]  # RTL lines, as "file:line" without a directory of this machine
+    signals: Mapping[str, Signal]  # every name that the design gives, ports and aliases included
+    inputs: tuple[str, ...]  # port names, the clock among them
+    outputs: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    def nets_of(self, *kinds: Kind) -> NDArray[np.uint32]:
+        """The nets that cells of these kinds drive, in ascending order."""
+        return np.flatnonzero(np.isin(self.kind, kinds)).astype(np.uint32)
+
+    @property
+    def flops(self) -> NDArray[np.uint32]:
+        return self.nets_of(Kind.RISING, Kind.FALLING)
+
+    @property
+    def gates(self) -> int:
+        """How many gates and flops there are."""
+        return int(np.count_nonzero(self.kind >= Kind.RISING))
+
+    @cached_property
+    def steps_per_cycle(self) -> int:
+        """Two if a flop takes the falling edge or the clock is used as data, else one."""
+        clock_is_data = np.isin(self.fanin, self.nets_of(Kind.CLOCK)).any()
+        return 2 if clock_is_data or (self.kind == Kind.FALLING).any() else 1
+
+    @cached_property
+    def compiled(self) -> _kernel.Netlist:
+        """The same graph, as the kernel holds it."""
+        return _kernel.Netlist(self.kind, self.fanin.reshape(-1), self.initial, self.steps_per_cycle)
+
+    def location(self, net: int) -> str | None:
+        """The RTL line of the cell that drives `net`."""
+        index = int(self.source[net])
+        return self.locations[index] if index >= 0 else None

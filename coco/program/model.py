@@ -1,0 +1,99 @@
+"""A linked program with its annotations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    """How to turn the user's files into a `Program`."""
+
+    include_dirs: Sequence[str | Path] = ()
+    defines: Sequence[str] = ()  # NAME or NAME=VALUE
+    cflags: Sequence[str] = ()
+    labels: str | Path | None = None  # a file of annotations
+    entry: str | None = None  # a function to call, in place of starting at _start
+    args: Mapping[str, str] = field(default_factory=dict)  # register -> number or &symbol[+offset]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A run of bits in a register or in data memory."""
+
+    text: str  # as the user wrote it
+    register: int | None  # None for memory
+    start: int  # the lowest bit: its index in the register, or eight times its address
+    bits: int
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """A secret, a mask, a public value or an output.
+
+    The places of a secret or an output are its shares, and have one size. A Boolean sharing has
+    `element_bits` 1 and `modulus` 2. An arithmetic one is a vector of `element_bits`-bit words, each the
+    signed sum of its shares modulo `modulus`. A mask or a public value has a single place.
+    """
+
+    kind: Literal["secret", "random", "public", "output"]
+    name: str  # for a mask, the text of its place
+    places: tuple[Place, ...]
+    file: str
+    line: int
+    element_bits: int = 1
+    modulus: int = 2
+    subtracted: frozenset[int] = frozenset()  # the indices of the places with a minus sign
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Where a `stop` annotation ends the checking: just before the instruction at `address`."""
+
+    address: int
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Section:
+    """Bytes that the program expects at an address. Zero-filled sections have their zeros."""
+
+    name: str
+    address: int
+    data: bytes
+    executable: bool
+
+
+@dataclass(frozen=True)
+class Symbol:
+    address: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Instruction:
+    pc: int
+    text: str  # disassembled
+    file: str | None = None
+    line: int | None = None
+    source: str | None = None  # the text of that line, where the file can be read
+
+
+@dataclass(frozen=True)
+class Program:
+    """Everything that a core needs to run a program, and a report to point into it."""
+
+    name: str  # the user's files, for reports
+    sections: tuple[Section, ...]
+    symbols: Mapping[str, Symbol]
+    entry: int
+    is_call: bool  # `entry` is a function: whoever runs it points ra at an ebreak
+    registers: Mapping[int, int]  # values at the entry: arguments, and gp
+    annotations: tuple[Annotation, ...]
+    stops: tuple[Stop, ...]
+    rng_address: int | None  # of the symbol coco_rng
+    instruction_at: Callable[[int], Instruction]
