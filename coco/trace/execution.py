@@ -1,0 +1,124 @@
+"""One run of a program on a core."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coco.errors import CocoError
+from coco.program.model import Place, Program, Stop
+from coco.trace.memory_map import BLOCK_BITS, BLOCK_BYTES, MemoryMap, symbol_at
+from coco.trace.model import NET_SHIFT, Trace
+
+if TYPE_CHECKING:
+    from coco.core import BuiltCore
+
+REGISTERS = range(1, 32)
+"""The registers that have flops."""
+
+_EVENTS_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Execution:
+    """A program's trace on a core, and what is needed to read it in the program's terms.
+
+    The trace starts with registers and data memory loaded, a few cycles before the entry instruction.
+    """
+
+    program: Program
+    built: BuiltCore
+    memory_map: MemoryMap
+    trace: Trace
+    simulator: str  # "verilator" or "builtin"
+    first_cycle: int  # the trace cycle in which the entry instruction reaches the first stage
+    retired: NDArray[np.int64]  # the address of each instruction that completed, the boot stub's left out
+    stage_pcs: NDArray[np.int64]  # [trace cycle, slot of `core.stages`]; -1 where empty or in the boot stub
+    stop: Stop | None = None  # the annotation that ended the run, if one did
+
+    @property
+    def cycles(self) -> int:
+        """How many cycles there are from `first_cycle` to the end of the trace."""
+        return len(self.stage_pcs) - self.first_cycle
+
+    @property
+    def instructions(self) -> int:
+        return len(self.retired)
+
+    def nets(self, place: Place) -> list[int]:
+        """The flops of a place, least significant first."""
+        return place_nets(self.built, self.memory_map, place)
+
+    def holder(self, net: int) -> str | None:
+        """The register or byte of memory that a flop belongs to, such as `x7` or `state+12`."""
+        for register in REGISTERS:
+            if net in self.built.register_nets(register):
+                return f"x{register}"
+        found = np.flatnonzero(self.built.memory_nets().reshape(-1) == net)
+        if not len(found):
+            return None
+        block, bit = divmod(int(found[0]), BLOCK_BITS)
+        return self.address_name(self.memory_map.blocks[block] * BLOCK_BYTES + bit // 8)
+
+    def address_name(self, address: int) -> str:
+        """A data address in a person's words: by its symbol, as part of the stack, or as a number."""
+        if address in self.memory_map.stack:
+            return f"stack top-{self.memory_map.stack.stop - address}"
+        symbol = symbol_at(self.program, address)
+        if symbol is None:
+            return f"{address:#010x}"
+        name, extent = symbol
+        return f"{name}+{address - extent.start}" if address > extent.start else name
+
+    def read(self, place: Place) -> int:
+        """The final value of a place. Memory is little-endian."""
+        bits = self._final_state[self.nets(place)]
+        return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+
+    def register(self, number: int) -> int:
+        """The final value of a register."""
+        return self.read(Place(f"x{number}", number, 0, 32))
+
+    def memory(self, address: int, size: int) -> bytes:
+        """The final contents of data memory."""
+        return self.read(Place(f"{address:#010x}[{size}]", None, 8 * address, 8 * size)).to_bytes(size, "little")
+
+    @cached_property
+    def _final_state(self) -> NDArray[np.uint8]:
+        state = np.zeros(len(self.built.netlist), np.uint8)
+        for start in range(0, len(self.trace.events), _EVENTS_AT_ONCE):
+            events = self.trace.events[start : start + _EVENTS_AT_ONCE]
+            state[events >> NET_SHIFT] = events & 1  # where an index repeats, the last value stays
+        return state
+
+
+class ExecutionError(CocoError):
+    """A run that went wrong. `execution` holds it, up to and including the cycle in which it did."""
+
+    def __init__(self, cause: str, execution: Execution, pc: int | None) -> None:
+        if pc is None:
+            super().__init__(cause, execution.program.name)
+        else:
+            at = execution.program.instruction_at(pc)
+            super().__init__(f"`{at.text}` at {pc:#010x}: {cause}", at.file or execution.program.name, at.line)
+        self.execution = execution
+
+
+def place_nets(built: BuiltCore, memory_map: MemoryMap, place: Place) -> list[int]:
+    """The flops of a place, least significant first. x0 reads as the constant net 0."""
+    if place.register == 0:
+        return [0] * place.bits
+    if place.register is not None:
+        return built.register_nets(place.register)[place.start : place.start + place.bits]
+    memory = built.memory_nets()
+    nets: list[int] = []
+    while len(nets) < place.bits:
+        block, bit = divmod(place.start + len(nets), BLOCK_BITS)
+        if block not in memory_map.blocks:
+            raise CocoError(f"{place.text} is not in the data memory of this run")
+        nets += memory[memory_map.blocks.index(block), bit : bit + place.bits - len(nets)].tolist()
+    return nets
