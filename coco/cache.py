@@ -1,0 +1,115 @@
+"""Folders of built files, found again by the content that they were built from.
+
+An entry is built aside and renamed into place with a list of its files' checksums, so a reader sees
+all of it or none. Nothing in a key or an entry names a path, so the cache may move between machines.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
+
+_MANIFEST = ".checksums.json"
+_POLL_SECONDS = 0.1
+
+
+def cache_root() -> Path:
+    """The folder that COCO_CACHE names, or else the user's usual place for caches."""
+    if named := os.environ.get("COCO_CACHE"):
+        return Path(named).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("coco")
+
+
+def content_key(parts: Iterable[str | bytes]) -> str:
+    """A hash of the parts and of the borders between them."""
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else part
+        digest.update(len(data).to_bytes(8, "little"))
+        digest.update(data)
+    return digest.hexdigest()[:32]
+
+
+def cached_folder(
+    kind: str, key_parts: Iterable[str | bytes], build: Callable[[Path], None], monitor: Monitor = SILENT
+) -> Path:
+    """The folder that `build` fills for this key, which is also the folder's name.
+
+    `build` is called only if no intact entry exists. It gets an empty folder that is moved afterwards.
+    """
+    entry = cache_root() / kind / content_key(key_parts)
+    if not _is_intact(entry):
+        with _locked(entry, monitor):
+            if not _is_intact(entry):
+                _build_aside(entry, build)
+    return entry
+
+
+def _checksums(folder: Path, names: Iterable[str]) -> dict[str, int]:
+    return {name: zlib.crc32((folder / name).read_bytes()) for name in names}
+
+
+def _is_intact(entry: Path) -> bool:
+    try:
+        recorded = json.loads((entry / _MANIFEST).read_bytes())
+        return isinstance(recorded, dict) and recorded == _checksums(entry, recorded)
+    except (OSError, ValueError):
+        return False
+
+
+@contextmanager
+def _writing_cache() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"cannot write the cache ({error.strerror}); set COCO_CACHE to a writable folder"
+        raise CocoError(cause, cache_root()) from error
+
+
+@contextmanager
+def _locked(entry: Path, monitor: Monitor) -> Iterator[None]:
+    import filelock
+
+    lock = filelock.FileLock(entry.with_suffix(".lock"))
+    while not lock.is_locked:
+        with _writing_cache():
+            entry.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=_POLL_SECONDS)
+            except filelock.Timeout:
+                monitor.tick("Waiting for another run's build")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _build_aside(entry: Path, build: Callable[[Path], None]) -> None:
+    # The name is new each time, because the compiler of a killed run may still write to the old one.
+    aside = entry.with_suffix(f".{os.urandom(4).hex()}.partial")
+    with _writing_cache():
+        for abandoned in entry.parent.glob(f"{entry.name}.*.partial"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        aside.mkdir()
+    try:
+        build(aside)
+        with _writing_cache():
+            names = [path.relative_to(aside).as_posix() for path in aside.rglob("*") if path.is_file()]
+            (aside / _MANIFEST).write_text(json.dumps(_checksums(aside, names)))
+            if entry.is_dir():
+                shutil.rmtree(entry)
+            entry.unlink(missing_ok=True)
+            aside.rename(entry)
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
