@@ -205,7 +205,7 @@ class _Reader:
         return outputs
 
     def _wires(self, outputs: dict[str, list[int]]) -> list[Wire]:
-        """The public signals. An undefined bit that nothing reads is no net of its own, and counts as ZERO."""
+        """The public signals. An undefined bit that nothing reads gets no net, and counts as ZERO."""
         known, wires = self.draft.nets, []
         for name, entry in self.netnames.items():
             port = self.ports.get(name)
@@ -235,7 +235,7 @@ class _Reader:
         return initial
 
     def _resolve_clocks(self, clock: int, names: list[str]) -> set[int]:
-        """Give each flop its edge of the clock port, and return the buffers and inverters that the clock feeds."""
+        """Give each flop its edge of the clock port. Returns the clock's buffers and inverters."""
         draft = self.draft
         repeaters: dict[int, list[int]] = {}
         for net, kind in enumerate(draft.kind):

@@ -38,7 +38,7 @@ def rtl_line(src: str) -> str | None:
 
 
 def bit_name(name: str, signal: Signal, position: int) -> str:
-    """The name of one bit of a signal, with its declared index. Positions count from the least significant."""
+    """The name, with its declared index, of the bit at `position` from the least significant."""
     width = len(signal.nets)
     if width == 1:
         return name

@@ -1,0 +1,179 @@
+"""The variables of a VCD file and their changes.
+
+pywellen decodes the values. It hides the declared indices and merges split bits, so the declarations are read
+here, and it gets a copy in which each variable has a plain name. It also skips over some damage in silence,
+so the file's outline is checked first.
+"""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coco.errors import CocoError
+from coco.netlist.model import UNKNOWN
+
+MAX_BYTES = 2**30
+MAX_WIDTH = 2**20
+
+_DECLARATION = re.compile(r"\s*\$(\w+)(.*?)\s\$end(?!\S)", re.DOTALL)
+_CHANGES = re.compile(
+    r"""(?: \s*+ (?: [01xzuwlh-]\S++ | (?: b[01xzuwlh-]++ | [rs]\S*+ ) [ \t]++ \S++
+                   | \$(?:dump(?:vars|all|on|off)|end)(?!\S) | \$comment\s.*?\$end ) )*+
+        \s*+ (?: \#(\d{1,18})(?!\S) )?""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII,
+)
+_CODE = re.compile(
+    r"\s*+(?:\$comment\s.*?\$end|[$#]\S*+|(?:[brs]\S*+\s++|\S)(\S++))", re.IGNORECASE | re.DOTALL | re.ASCII
+)
+_NOT_BITS = ("real", "realtime", "shortreal", "real_parameter", "string", "event")
+_LEVELS = np.full(256, UNKNOWN, np.uint8)
+_LEVELS[[ord("0"), ord("1")]] = 0, 1
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One declaration. Several may have the same code, and so the same values."""
+
+    path: str  # scopes and name, joined by dots, without the backslashes of escaped names
+    select: str  # "[7:0]" or "[3]" if that stands apart from the name, else ""
+    width: int
+    code: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    """A variable's values in order. The first is the one with which the trace starts."""
+
+    times: NDArray[np.int64]
+    bits: NDArray[np.uint8]  # shape (changes, width), least significant first; 0, 1 or UNKNOWN
+
+
+class Vcd:
+    """A VCD file, opened and checked."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.variables: list[Variable] = []
+        text = self._text()
+        declarations, body = self._read_header(text)
+        self._start = self._check_body(text, body, set(declarations))
+        self._check_last_line(text, set(declarations))
+
+        import pywellen
+
+        with tempfile.TemporaryDirectory(prefix="coco-") as folder, self._decoding():
+            copy = Path(folder, "trace.vcd")
+            with copy.open("w", encoding="utf-8") as file:
+                for index, (code, shape) in enumerate(declarations.items()):
+                    file.write(f"$var {shape} {code} v{index} $end\n")
+                file.writelines(("$enddefinitions $end\n", f"#{self._start}\n", text[body:], "\n"))
+            self._waveform = pywellen.Waveform(str(copy), multi_threaded=False)
+            by_name = {variable.name: variable for variable in self._waveform.all_vars()}
+            self._decoders = {code: by_name[f"v{index}"] for index, code in enumerate(declarations)}
+
+    def changes(self, variable: Variable) -> Changes:
+        width = variable.width
+        times, values = [self._start], ["x" * width]
+        with self._decoding():
+            for time, value in self._decoders[variable.code].signal:
+                if time == self._start:
+                    del times[0], values[0]
+                times.append(time)
+                values.append(value if isinstance(value, str) else f"{value:0{width}b}")
+            digits = np.frombuffer("".join(values).encode(), np.uint8).reshape(len(times), width)
+        return Changes(np.array(times, np.int64), _LEVELS[digits[:, ::-1]])
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            # A Rust panic is no Exception, and its class cannot be imported.
+            if not isinstance(error, RuntimeError | ValueError) and type(error).__name__ != "PanicException":
+                raise
+            raise CocoError(f"the trace is damaged: {' '.join(str(error).split())}", self.path) from None
+
+    def _text(self) -> str:
+        try:
+            if self.path.stat().st_size > MAX_BYTES:
+                raise CocoError(f"the trace is larger than the limit of {MAX_BYTES >> 20} MiB", self.path)
+            return self.path.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError as error:
+            raise CocoError(f"cannot read the trace: {error.strerror}", self.path) from error
+
+    def _refuse(self, cause: str, text: str, position: int) -> CocoError:
+        return CocoError(cause, self.path, text.count("\n", 0, position) + 1)
+
+    def _read_header(self, text: str) -> tuple[dict[str, str], int]:
+        """Collect the variables. Returns the type and width of each code, and where the values begin."""
+        declarations: dict[str, str] = {}
+        scopes: list[str] = []
+        position = 0
+        while match := _DECLARATION.match(text, position):
+            keyword, words, position = match[1].lower(), match[2].split(), match.end()
+            if keyword == "enddefinitions":
+                return declarations, position
+            if keyword == "scope":
+                scopes.append("".join(word.removeprefix("\\") for word in words[1:]))
+            elif keyword == "upscope":
+                del scopes[-1:]
+            elif keyword == "var":
+                if len(words) < 4 or not re.fullmatch("[0-9]{1,9}", words[1]) or int(words[1]) > MAX_WIDTH:
+                    raise self._refuse("malformed $var, or wider than 2^20 bits", text, match.start(1))
+                shape = self._add_variable(scopes, *words)
+                if declarations.setdefault(words[2], shape) != shape:
+                    raise self._refuse(f"code '{words[2]}' is declared with two widths", text, match.start(1))
+        if position == 0 and not text.lstrip().startswith("$"):
+            raise CocoError("the trace is not a VCD file", self.path)
+        raise self._refuse("the trace is truncated or damaged before $enddefinitions", text, position)
+
+    def _add_variable(self, scopes: list[str], kind: str, width: str, code: str, *reference: str) -> str:
+        if kind.lower() in _NOT_BITS:
+            return f"{kind.lower()} {width}"
+        select = reference[-1] if len(reference) > 1 and reference[-1].startswith("[") else ""
+        name = "".join(reference[:-1] if select else reference).removeprefix("\\")
+        self.variables.append(Variable(".".join([*filter(None, scopes), name]), select, int(width), code))
+        return f"wire {width}"
+
+    def _check_body(self, text: str, position: int, codes: set[str]) -> int:
+        """Refuse all but changes of declared variables, in order of time. Returns the first time."""
+        start, now = None, 0
+        while match := _CHANGES.match(text, position):
+            changed = set(_CODE.findall(text, position, match.end())) - {""}
+            if changed - codes:
+                stray = next(c for c in _CODE.finditer(text, position) if c[1] and c[1] not in codes)
+                cause = f"the trace is truncated or damaged: no variable has the code {stray[1][:40]!r}"
+                raise self._refuse(cause, text, stray.start(1))
+            position = match.end()
+            if start is None:
+                start = 0 if changed else int(match[1] or 0)
+            if not match[1]:
+                break
+            if int(match[1]) < now:
+                cause = f"the trace is truncated or damaged: time goes back from {now} to {match[1]}"
+                raise self._refuse(cause, text, position)
+            now = int(match[1])
+        if rest := text[position : position + 40].split():
+            raise self._refuse(f"the trace is truncated or damaged at {rest[0]!r}", text, position)
+        if text.find("$end", text.rfind("$dump") + 1) < 0:
+            raise self._refuse("the trace is truncated before an $end", text, len(text.rstrip()))
+        return start or 0
+
+    def _check_last_line(self, text: str, codes: set[str]) -> None:
+        """A file that lacks its last line break may have lost the end of a code with it."""
+        words = text[text.rfind("\n") + 1 :].split()
+        if not words or text[-1].isspace():
+            return
+        is_vector = len(words) > 1 and words[-2][0] in "bBrRsS"
+        if is_vector or words[-1][0] not in "#$":
+            last = words[-1] if is_vector else words[-1][1:]
+            if any(code != last and code.startswith(last) for code in codes):
+                raise self._refuse("the trace is truncated within its last line", text, len(text))
