@@ -1,0 +1,85 @@
+"""Flattening an assembly file into one text whose annotations the assembler will record."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from coco.program.comments import STRING, Dialect
+from coco.program.files import read_text
+from coco.program.markers import MARKER, Markers, is_positional
+from coco.program.preprocess import SourceLine
+
+MAX_INCLUDE_DEPTH = 32
+
+_INCLUDE = re.compile(rf"{STRING}|(?<![\w.$])(?P<include>\.include)\b\s*(?P<name>{STRING})?", re.IGNORECASE)
+_NO_WAY_ON = re.compile(
+    r"(?:^|[;:])\s*(?:c\.)?(j|jr|ret|tail|mret|ebreak)(?:\s[^;:]*)?[;\s]*$", re.IGNORECASE
+)
+# Programs often leave the alignment of their first word unsaid.
+_PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .text"
+
+
+def marked_lines(file: str, markers: Markers) -> list[SourceLine]:
+    """The lines of a file that no preprocessor reads."""
+    text = markers.insert(read_text(file), Dialect.ASSEMBLY, file)
+    return [SourceLine(line, file, number) for number, line in enumerate(text.split("\n"), 1)]
+
+
+def flatten(
+    file: str, lines: Iterable[SourceLine], folders: Sequence[str], markers: Markers
+) -> list[SourceLine]:
+    """The lines with each `.include` replaced by its file, and each marker by its record."""
+    included = _with_includes(lines, folders, markers, (os.path.realpath(file),))
+    return [SourceLine(_PROLOGUE, file, 1), *_with_records(included, markers)]
+
+
+def _with_includes(
+    lines: Iterable[SourceLine], folders: Sequence[str], markers: Markers, parents: tuple[str, ...]
+) -> Iterator[SourceLine]:
+    for line in lines:
+        start = 0
+        for match in _INCLUDE.finditer(line.text):
+            if match["include"]:
+                yield line._replace(text=line.text[start : match.start()])
+                yield from _included((match["name"] or "")[1:-1], line, folders, markers, parents)
+                start = match.end()
+        yield line._replace(text=line.text[start:]) if start else line
+
+
+def _included(
+    name: str, line: SourceLine, folders: Sequence[str], markers: Markers, parents: tuple[str, ...]
+) -> Iterable[SourceLine]:
+    """The lines of an included file, or else an error that counts only if the assembler reaches it."""
+    candidates = (os.path.join(folder, name) for folder in (os.path.dirname(line.file), "", *folders))
+    path = next(filter(os.path.isfile, candidates), None)
+    if path is None:
+        return [line._replace(text=f".error \"cannot find the included file '{name}'\"")]
+    real = os.path.realpath(path)
+    if parents.count(real) > 1 or len(parents) > MAX_INCLUDE_DEPTH:  # a guard needs a second reading
+        return [line._replace(text=f".error \"the includes around '{name}' nest too deeply\"")]
+    return _with_includes(marked_lines(path, markers), folders, markers, (*parents, real))
+
+
+def _with_records(lines: Iterable[SourceLine], markers: Markers) -> Iterator[SourceLine]:
+    previous = ""  # the last code seen
+    for line in lines:
+        start = 0
+        for marker in MARKER.finditer(line.text):
+            code, start = line.text[start : marker.start()], marker.end()
+            previous = _without_comments(code) or previous
+            note = markers.note(marker)
+            record = markers.record(marker)
+            if is_positional(note) and (jump := _NO_WAY_ON.search(previous)):
+                record = (
+                    f".error \"nothing runs on from '{jump[1]}' to this stop; move it up, or below a label\""
+                )
+            yield line._replace(text=code)
+            yield SourceLine(record, note.file, note.line)
+        previous = _without_comments(line.text[start:]) or previous
+        yield line._replace(text=line.text[start:])
+
+
+def _without_comments(code: str) -> str:
+    return code.replace("/*", "").replace("*/", "").strip()

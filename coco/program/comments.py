@@ -1,0 +1,102 @@
+"""Splitting source text into code, comments and preprocessor directives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal
+
+from coco.errors import CocoError
+
+
+class Dialect(Enum):
+    C = auto()
+    ASSEMBLY = auto()  # `#` always starts a comment
+    ASSEMBLY_WITH_CPP = auto()  # `#` starts a comment or a directive
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of a file. Joined, the pieces give the file back."""
+
+    kind: Literal["code", "string", "comment", "newline"]
+    text: str
+    line: int
+    in_directive: bool
+
+
+STRING = r'"(?:\\.|[^"\\\n])*"'
+_BLOCK_COMMENT = r"/\*.*?\*/"
+_TO_END_OF_LINE = r"(?:\\[ \t]*\n|[^\n])*"
+_CODE = r"""\\[ \t]*\n|[^\n"'/#\\]+|."""
+
+
+def _lexer(comment: str, character: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?P<comment>{_BLOCK_COMMENT}|{comment})|(?P<string>{STRING}|{character})"
+        rf"|(?P<newline>\n)|(?P<code>{_CODE})",
+        re.DOTALL,
+    )
+
+
+_ONE_CHARACTER = r"'(?:\\.|[^'\\\n])'"
+_LEXERS = {
+    # The look-behind tells a digit separator from a quote.
+    Dialect.C: _lexer(f"//{_TO_END_OF_LINE}", r"(?<![0-9A-Fa-f])'(?:\\.|[^'\\\n])+'|" + _ONE_CHARACTER),
+    Dialect.ASSEMBLY: _lexer(r"(?://|#)[^\n]*", _ONE_CHARACTER),
+    Dialect.ASSEMBLY_WITH_CPP: _lexer(f"(?://|#){_TO_END_OF_LINE}", _ONE_CHARACTER),
+}
+
+_DIRECTIVE = re.compile(r"#([ \t]*)([a-z_]+)\b((?:\\[ \t]*\n|(?!//|/\*)[^\n])*)")
+_ANYTHING = r"(?s:.*)"
+_ONE_NAME = r"\s*\w+\s*"
+_CONDITION = r"(?!.*\w[ \t]+\w)[\w\s()!~<>=&|^+\-*/%?:,\\]+"
+# What must follow each directive's name for `# name ...` not to be prose.
+_OPERANDS = {
+    **dict.fromkeys(("if", "elif"), _CONDITION),
+    **dict.fromkeys(("ifdef", "ifndef", "elifdef", "elifndef", "undef"), _ONE_NAME),
+    **dict.fromkeys(("else", "endif"), r"\s*"),
+    **dict.fromkeys(("include", "include_next"), r'\s*(?:".*"|<.*>|[A-Z_][A-Z_\d]*(?:\(.*\))?)\s*'),
+    **dict.fromkeys(("error", "warning"), _ANYTHING),
+    "define": r"\s+[A-Za-z_](?s:.*)",
+    "pragma": r"\s+once\s*",
+    "line": r'\s+\d+\s+".*"\s*',
+}
+_ONLY_IN_CONDITIONALS = {"elif", "elifdef", "elifndef", "else", "endif", "error", "warning"}
+
+
+def _directive_at(text: str, position: int, open_conditionals: int) -> str | None:
+    """The name of the directive that a line's leading `#` starts, or None if it starts a comment."""
+    match = _DIRECTIVE.match(text, position)
+    if not match or match[2] not in _OPERANDS:
+        return None
+    spaced, name, operands = match.groups()
+    if not spaced:
+        return name
+    if name in _ONLY_IN_CONDITIONALS and not open_conditionals:
+        return None
+    return name if re.fullmatch(_OPERANDS[name], re.sub(r"\bdefined\b", "!", operands)) else None
+
+
+def split_source(text: str, dialect: Dialect, file: str) -> Iterator[Piece]:
+    position, line, open_conditionals = 0, 1, 0
+    line_is_blank, in_directive = True, False
+    while position < len(text):
+        if line_is_blank and text[position] == "#" and dialect is not Dialect.ASSEMBLY:
+            name = _directive_at(text, position, open_conditionals) or ""
+            in_directive = bool(name) or dialect is Dialect.C
+            open_conditionals += name.startswith("if") - (name == "endif")
+        match = _LEXERS[Dialect.C if in_directive else dialect].match(text, position)
+        assert match is not None
+        piece = Piece(match.lastgroup, match[0], line, in_directive)  # type: ignore[arg-type]
+        if piece.kind == "code" and text.startswith("/*", position):
+            raise CocoError("this comment is never closed", file, line)
+        yield piece
+        if piece.kind == "newline":
+            line_is_blank, in_directive = True, False
+        elif piece.kind != "comment" and not piece.text.isspace():
+            line_is_blank = False
+        line += piece.text.count("\n")
+        position = match.end()

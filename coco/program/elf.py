@@ -1,0 +1,156 @@
+"""Reading the memory image and the symbols of a linked ELF file."""
+
+from __future__ import annotations
+
+import io
+import struct
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+from coco.errors import CocoError, suggest
+from coco.program.model import Section, Symbol
+
+ELF_MAGIC = b"\x7fELF"
+MAX_IMAGE_BYTES = 16 << 20
+
+# What pyelftools lets out on a damaged file.
+DAMAGE = (ELFError, ArithmeticError, AssertionError, AttributeError, LookupError, ValueError, struct.error)
+
+_SYMBOL = struct.Struct("<IIIBBH")
+_UNDEFINED = 0  # as a section index
+_FUNCTION = 2  # the last of the symbol types that name code or data
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A symbol with the section that holds it, if that is part of the image."""
+
+    address: int
+    size: int
+    section: Section | None
+
+
+@dataclass(frozen=True)
+class Image:
+    sections: tuple[Section, ...]
+    definitions: dict[str, list[Definition]]  # files may each have a local symbol of the same name
+    entry: int
+    initialised: frozenset[str]  # the sections that start-up code can be expected to fill
+
+    def find(self, name: str) -> Definition:
+        """The one symbol of this name. The error has no place: the caller knows where the name was used."""
+        found = self.definitions.get(name, [])
+        if not found:
+            raise CocoError(f"unknown symbol '{name}'{suggest(name, self.definitions)}")
+        if len(found) > 1:
+            raise CocoError(f"'{name}' is ambiguous: {len(found)} files define a symbol of that name")
+        return found[0]
+
+    def symbols(self) -> dict[str, Symbol]:
+        unique = ((name, found[0]) for name, found in self.definitions.items() if len(found) == 1)
+        return {name: Symbol(symbol.address, symbol.size) for name, symbol in unique}
+
+    def code_at(self, address: int) -> bytes:
+        """Up to four bytes of code; none outside the executable sections."""
+        for section in self.sections:
+            offset = address - section.address
+            if section.executable and 0 <= offset < len(section.data):
+                return section.data[offset : offset + 4]
+        return b""
+
+
+def open_elf(data: bytes) -> Any:
+    return ELFFile(io.BytesIO(data))
+
+
+def read_image(data: bytes, file: str) -> Image:
+    try:
+        elf = open_elf(data)
+        _check_kind(elf, file)
+        return _image(elf, file)
+    except DAMAGE as error:
+        raise CocoError(f"the ELF file is damaged: {error}", file) from None
+
+
+def section_bytes(data: bytes, name: str) -> bytes:
+    section = open_elf(data).get_section_by_name(name)
+    return b"" if section is None else bytes(section.data())
+
+
+def constant_names(object_file: bytes) -> set[str]:
+    """The symbols that an object file defines as read-only data."""
+    elf = open_elf(object_file)
+    read_only = {n for n, s in enumerate(elf.iter_sections()) if s["sh_flags"] & 7 == SH_FLAGS.SHF_ALLOC}
+    return {name for name, _, _, index in _symbols(elf) if index in read_only}
+
+
+def _check_kind(elf: Any, file: str) -> None:
+    if elf["e_machine"] != "EM_RISCV":
+        raise CocoError(f"the ELF file is for {elf.get_machine_arch()}, not RISC-V", file)
+    if elf.elfclass != 32:
+        raise CocoError("the ELF file is for RV64; coco takes RV32", file)
+    if not elf.little_endian:
+        raise CocoError("the ELF file is big-endian; coco takes little-endian", file)
+    if elf["e_type"] != "ET_EXEC":
+        kind = {"ET_REL": "an object file", "ET_DYN": "position-independent"}.get(
+            elf["e_type"], elf["e_type"]
+        )
+        raise CocoError(f"the ELF file is {kind}; coco takes a statically linked executable", file)
+
+
+def _image(elf: Any, file: str) -> Image:
+    loaded = {n: header for n, header in enumerate(elf.iter_sections()) if _is_loaded(header)}
+    if sum(header["sh_size"] for header in loaded.values()) > MAX_IMAGE_BYTES:
+        raise CocoError(f"code and data exceed the limit of {MAX_IMAGE_BYTES >> 20} MiB", file)
+    sections = {n: _section(header) for n, header in loaded.items()}
+    segments = list(elf.iter_segments("PT_LOAD"))
+    copies = {
+        section.name: Section(f"{section.name} (load image)", address, section.data, executable=False)
+        for n, section in sections.items()
+        if (address := _load_address(loaded[n], segments)) != section.address
+    }
+    definitions: dict[str, list[Definition]] = defaultdict(list)
+    for name, address, size, index in _symbols(elf):
+        definition = Definition(address, size, sections.get(index))
+        if definition not in definitions[name]:
+            definitions[name].append(definition)
+    initialised = frozenset({*copies, ".bss", ".sbss"} if copies else ())
+    return Image((*sections.values(), *copies.values()), dict(definitions), elf["e_entry"], initialised)
+
+
+def _is_loaded(header: Any) -> bool:
+    is_thread_template = header["sh_flags"] & SH_FLAGS.SHF_TLS and header["sh_type"] == "SHT_NOBITS"
+    return bool(header["sh_flags"] & SH_FLAGS.SHF_ALLOC and header["sh_size"] and not is_thread_template)
+
+
+def _section(header: Any) -> Section:
+    data = header.data()
+    if len(data) != header["sh_size"] or header["sh_addr"] + len(data) > 1 << 32:
+        raise ValueError(f"section {header.name} is cut short")
+    return Section(header.name, header["sh_addr"], data, bool(header["sh_flags"] & SH_FLAGS.SHF_EXECINSTR))
+
+
+def _load_address(header: Any, segments: list[Any]) -> int:
+    """Where a section's bytes are stored before start-up code copies them."""
+    for segment in segments:
+        offset = header["sh_offset"] - segment["p_offset"]
+        if header["sh_type"] != "SHT_NOBITS" and 0 <= offset < segment["p_filesz"]:
+            return int(segment["p_paddr"] + offset)
+    return int(header["sh_addr"])
+
+
+def _symbols(elf: Any) -> Iterator[tuple[str, int, int, int]]:
+    """Name, address, size and section index. pyelftools takes 50 times as long over a firmware's table."""
+    for table in elf.iter_sections("SHT_SYMTAB"):
+        names = table.stringtable.data()
+        for start, address, size, info, _, index in _SYMBOL.iter_unpack(table.data()):
+            name = names[start : names.index(0, start)].decode(errors="replace")
+            is_internal = name.startswith(("$x", "$d", ".L"))
+            if name and not is_internal and index != _UNDEFINED and info & 15 <= _FUNCTION:
+                yield name, address, size, index

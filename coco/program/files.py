@@ -1,0 +1,32 @@
+"""Reading and writing the files of a program."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from coco.errors import CocoError
+
+MAX_FILE_BYTES = 64 << 20
+
+
+def read_bytes(name: str) -> bytes:
+    try:
+        with open(name, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise CocoError(f"cannot read the file: {error.strerror}", name) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise CocoError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB", name)
+    return data
+
+
+def read_text(name: str) -> str:
+    """The text with plain line ends. Bytes that are not UTF-8 survive `write_text`."""
+    text = read_bytes(name).decode("utf-8-sig", "surrogateescape")
+    if "\0" in text:
+        raise CocoError("this is not a text file in UTF-8", name)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    path.write_bytes(text.encode("utf-8", "surrogateescape"))

@@ -1,0 +1,105 @@
+"""From an address to its instruction and source line."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from elftools.common.exceptions import DWARFError
+
+from coco.errors import CocoError
+from coco.program.build import Build
+from coco.program.disassemble import disassemble
+from coco.program.elf import DAMAGE, Image, open_elf
+from coco.program.files import read_text
+from coco.program.model import Instruction
+
+
+class _Row(NamedTuple):
+    """The addresses that one source line produced."""
+
+    start: int
+    end: int
+    file: str  # relative to `folder`, where the compiler ran
+    line: int
+    folder: str
+
+
+class Listing:
+    """Debug information and sources are read on first use, since a secure run needs neither."""
+
+    def __init__(self, build: Build, image: Image, files: Sequence[str]) -> None:
+        self._build = build
+        self._image = image
+        self._given = {os.path.normpath(file): file for file in files}
+        self._sources: dict[str, list[str]] = {}
+
+    def instruction_at(self, pc: int) -> Instruction:
+        code = self._image.code_at(pc)
+        text = disassemble(code, pc) if code else "(no code)"
+        index = bisect_right(self._rows, pc, key=lambda row: row.start) - 1
+        if not code or index < 0 or pc >= self._rows[index].end:
+            return Instruction(pc, text)
+        row = self._rows[index]
+        file, line = self._build.locate(row.file, row.line)
+        file = os.path.normpath(file)
+        source = self._source_line(os.path.join(row.folder, file), line)
+        return Instruction(pc, text, self._given.get(file, file), line, source)
+
+    @cached_property
+    def _rows(self) -> list[_Row]:
+        try:
+            return sorted(_line_rows(self._build.elf))
+        except (*DAMAGE, DWARFError, NotImplementedError):  # a verdict does not need source lines
+            return []
+
+    def _source_line(self, path: str, line: int) -> str | None:
+        if path not in self._sources:
+            try:
+                self._sources[path] = read_text(path).split("\n") if os.path.isfile(path) else []
+            except CocoError:
+                self._sources[path] = []
+        lines = self._sources[path]
+        if line > len(lines):
+            return None
+        return lines[line - 1].strip().encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _line_rows(data: bytes) -> Iterator[_Row]:
+    elf = open_elf(data)
+    if not elf.has_section(".debug_line"):
+        return
+    dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+    for unit in dwarf.iter_CUs():
+        table = dwarf.line_program_for_CU(unit)
+        if table is None:
+            continue
+        attribute = unit.get_top_DIE().attributes.get("DW_AT_comp_dir")
+        folder = os.fsdecode(attribute.value) if attribute else ""
+        files = _file_names(table)
+        states = (entry.state for entry in table.get_entries() if entry.state is not None)
+        discarded, starts_sequence = False, True
+        for state, following in pairwise(states):
+            if starts_sequence:  # linkers move the lines of code that they drop to address 0
+                discarded = state.address == 0 and not _has_code_at_zero(elf)
+            starts_sequence = state.end_sequence
+            if not (state.end_sequence or discarded) and state.line and state.address < following.address:
+                yield _Row(state.address, following.address, files[state.file], state.line, folder)
+
+
+def _has_code_at_zero(elf: Any) -> bool:
+    return any(s["p_vaddr"] == 0 and s["p_flags"] & 1 for s in elf.iter_segments("PT_LOAD"))
+
+
+def _file_names(table: Any) -> dict[int, str]:
+    """By index. DWARF 5 counts files and folders from 0, and older versions from 1."""
+    first = 0 if table["version"] >= 5 else 1
+    names = {}
+    for index, entry in enumerate(table["file_entry"], first):
+        folder = table["include_directory"][entry.dir_index - first] if entry.dir_index else b""
+        names[index] = os.fsdecode(os.path.join(folder, entry.name))
+    return names

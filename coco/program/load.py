@@ -1,0 +1,149 @@
+"""Loading a program: build it if need be, then resolve its entry, arguments and annotations."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from coco.errors import CocoError
+from coco.program import conflicts
+from coco.program.annotations import parse_notes
+from coco.program.build import DIALECTS, Build, build_sources
+from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image, section_bytes
+from coco.program.files import read_bytes
+from coco.program.listing import Listing
+from coco.program.markers import RECORD_SECTION
+from coco.program.model import BuildOptions, Program
+from coco.program.notes import Note, read_labels_file
+from coco.program.places import parse_address, parse_code_address, parse_number, parse_register
+from coco.program.registers import GP, RA
+
+_DEFAULT_OPTIONS = BuildOptions()
+
+
+def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_OPTIONS) -> Program:
+    """Build assembly and C files, or read one linked ELF file. Bad input raises `CocoError`."""
+    names = [os.fspath(file) for file in files]
+    name = ", ".join(names)
+    build = _build_or_read(names, options)
+    image = read_image(build.elf, name)
+    annotations, stops = parse_notes(_notes(build, options), image)
+    try:
+        entry, is_call = _entry(image, options.entry)
+        registers = _arguments(options.args, image, is_call)
+        rng_address = _address_if_defined("coco_rng", image)
+        global_pointer = _address_if_defined("__global_pointer$", image)
+    except CocoError as error:
+        raise CocoError(str(error), name) from None
+
+    setters = dict.fromkeys(registers, "--arg")
+    if is_call:
+        setters[RA] = "the call's return address"
+    if global_pointer is not None and GP not in registers:
+        if is_call:
+            setters[GP] = "__global_pointer$"
+        if not any(place.register == GP for a in annotations if a.kind != "output" for place in a.places):
+            registers[GP] = global_pointer
+    conflicts.check_overlaps(annotations)
+    conflicts.check_names(annotations)
+    conflicts.check_registers(annotations, setters)
+    conflicts.check_memory(annotations, _unusable_memory(build, image, is_call))
+    return Program(
+        name=name,
+        sections=image.sections,
+        symbols=image.symbols(),
+        entry=entry,
+        is_call=is_call,
+        registers=registers,
+        annotations=annotations,
+        stops=stops,
+        rng_address=rng_address,
+        instruction_at=Listing(build, image, names).instruction_at,
+    )
+
+
+def _build_or_read(names: list[str], options: BuildOptions) -> Build:
+    if not names:
+        raise CocoError("no program was given")
+    for name in names:
+        data = read_bytes(name)
+        if data.startswith(ELF_MAGIC):
+            if len(names) > 1:
+                raise CocoError("an ELF file must be the program's only file", name)
+            if options.include_dirs or options.defines or options.cflags:
+                raise CocoError(
+                    "-I, -D and --cflags have no effect on an ELF file, which is already built", name
+                )
+            return Build(elf=data)
+        if Path(name).suffix not in DIALECTS:
+            raise CocoError("expected assembly (.S or .s), C (.c) or a linked ELF file", name)
+    return build_sources([f"./{name}" if name.startswith(("-", "@")) else name for name in names], options)
+
+
+def _notes(build: Build, options: BuildOptions) -> list[Note]:
+    notes = list(build.notes)
+    if build.flattened or build.c_objects:
+        notes += build.markers.recorded(section_bytes(build.elf, RECORD_SECTION))
+    if options.labels is not None:
+        notes += read_labels_file(os.fspath(options.labels))
+    return notes
+
+
+def _entry(image: Image, function: str | None) -> tuple[int, bool]:
+    """Where the program starts, and whether that is a call."""
+    if function is not None:
+        try:
+            return parse_code_address(function, image), True
+        except CocoError as error:
+            raise CocoError(f"--entry: {error}") from None
+    for name in ("_start", "main"):
+        if name in image.definitions:
+            return parse_code_address(name, image), name == "main"
+    if image.entry and image.code_at(image.entry):
+        return image.entry, False
+    raise CocoError("the program has neither _start nor main; name a function to call with --entry")
+
+
+def _arguments(args: Mapping[str, str], image: Image, is_call: bool) -> dict[int, int]:
+    registers: dict[int, int] = {}
+    for name, text in args.items():
+        try:
+            register = parse_register(name.strip())
+            if register in registers:
+                raise CocoError("the register is given twice")
+            if register == RA and is_call:
+                raise CocoError("the register holds the call's return address")
+            registers[register] = _argument_value(text.strip(), image)
+        except CocoError as error:
+            raise CocoError(f"--arg {name}={text}: {error}") from None
+    return registers
+
+
+def _argument_value(text: str, image: Image) -> int:
+    if text.startswith("&"):
+        value = parse_address(text[1:], image)
+    elif text in image.definitions:
+        raise CocoError(f"write &{text} for the symbol's address")
+    else:
+        value = -parse_number(text[1:]) if text.startswith("-") else parse_number(text)
+    if not -(1 << 31) <= value < 1 << 32:
+        raise CocoError("the value does not fit in 32 bits")
+    return value % (1 << 32)
+
+
+def _address_if_defined(name: str, image: Image) -> int | None:
+    return image.find(name).address if name in image.definitions else None
+
+
+def _unusable_memory(build: Build, image: Image, is_call: bool) -> list[tuple[range, str]]:
+    """Where the program would never see a label, so that a proof would be empty."""
+    unusable = []
+    for name in {name for data in build.c_objects for name in constant_names(data)}:
+        reason = "is const, so the compiler may have copied its value into the code; remove the const"
+        unusable += [(range(d.address, d.address + d.size), reason) for d in image.definitions.get(name, ())]
+    for section in image.sections:
+        if section.name in image.initialised and not is_call:
+            reason = f"is in {section.name}, which start-up code overwrites; call a function with --entry"
+            unusable.append((range(section.address, section.address + len(section.data)), reason))
+    return unusable

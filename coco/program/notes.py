@@ -1,0 +1,105 @@
+"""Finding annotations in comments.
+
+A label that is overlooked can turn a leak into `secure`, so whatever merely resembles an annotation is
+an error.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from coco.errors import CocoError
+from coco.program.comments import Dialect, Piece, split_source
+from coco.program.files import read_text
+
+KEYWORDS = ("secret", "random", "public", "output", "stop")
+
+
+@dataclass(frozen=True)
+class Note:
+    """The unparsed text of one annotation, after `coco:`."""
+
+    text: str
+    file: str
+    line: int
+    address: int | None = None  # where it stands in the linked program, if that is known
+
+    def error(self, cause: str) -> CocoError:
+        return CocoError(cause, self.file, self.line)
+
+
+_KEYWORD = rf"(?:{'|'.join(KEYWORDS)})\b"
+_MARKER = re.compile(r"coco\s*:", re.IGNORECASE)
+_BURIED_MARKER = re.compile(rf"\bcoco\s*:\s*{_KEYWORD}", re.IGNORECASE)
+_WORD_THEN_ANNOTATION = re.compile(rf"\W*(\w{{3,6}}?)[\W_]*(?:{_KEYWORD}|\b\w+\s+\w+\s*=)", re.IGNORECASE)
+_PLACE = r"[\w.$]+(?:\s*\+\s*\w+)?(?:\s*\[[^\]]*\])?"
+_CONTINUATION = re.compile(
+    rf"(?:[-+^,]\s*{_PLACE}\s*)+$|\^|mod\s+\d|as\s+u\d|(?:secret|public)\s+\w+\s*=\s*{_PLACE}\s*(?:[-+^]|$)",
+    re.IGNORECASE,
+)
+_TRAILING_COMMENT = re.compile(r"#|//|/\*")
+_FOREIGN_CHARACTER = re.compile(r"[^\w .$^+\-,:=\[\]()\\@]", re.ASCII)
+
+
+def make_note(text: str, file: str, line: int) -> Note:
+    """The note for the text after a marker, without any comment that trails it."""
+    if _BURIED_MARKER.search(text):
+        raise CocoError("a line may hold only one annotation", file, line)
+    text = " ".join(_TRAILING_COMMENT.split(text)[0].split())
+    if foreign := _FOREIGN_CHARACTER.search(text):
+        raise CocoError(f"unexpected character {foreign[0]!r} in an annotation", file, line)
+    return Note(text, file, line)
+
+
+def _undecorated_lines(comment: str) -> list[str]:
+    if comment.startswith("/*"):
+        return [re.sub(r"^\s*[*!<]*|\*+\s*$", "", line).strip() for line in comment[2:-2].split("\n")]
+    return [re.sub(r"^\s*(?:#+|//+[!<]?)", "", line).strip() for line in comment.split("\n")]
+
+
+class NoteFinder:
+    """Reads the comments of one file, in order."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._last_note_line: int | None = None
+
+    def notes_in(self, comment: Piece) -> list[Note]:
+        notes = []
+        for line, text in enumerate(_undecorated_lines(comment.text), comment.line):
+            if marker := _MARKER.match(text):
+                notes.append(make_note(text[marker.end() :], self._file, line))
+                self._last_note_line = line
+            else:
+                self._refuse_lookalike(text, line)
+        return notes
+
+    def _refuse_lookalike(self, text: str, line: int) -> None:
+        if _BURIED_MARKER.search(text):
+            cause = "'coco:' must come first in its comment; to disable an annotation, remove 'coco:'"
+            raise CocoError(cause, self._file, line)
+        match = _WORD_THEN_ANNOTATION.match(text)
+        if match and SequenceMatcher(None, match[1].lower(), "coco").ratio() >= 0.75:
+            cause = f"'{text}' looks like an annotation, but does not start with 'coco:'"
+            raise CocoError(cause, self._file, line)
+        if self._last_note_line == line - 1 and _CONTINUATION.match(text):
+            cause = f"'{text}' seems to go on from the line above; an annotation is one line, after 'coco:'"
+            raise CocoError(cause, self._file, line)
+
+
+def read_labels_file(file: str) -> list[Note]:
+    """The annotations of a `--labels` file: its bare lines, and its `coco:` comments."""
+    finder = NoteFinder(file)
+    notes: list[Note] = []
+    bare: dict[int, str] = {}
+    for piece in split_source(read_text(file), Dialect.ASSEMBLY, file):
+        if piece.kind == "comment":
+            notes += finder.notes_in(piece)
+        bare[piece.line] = bare.get(piece.line, "") + (" " if piece.kind == "comment" else piece.text)
+    for line, text in bare.items():
+        if text := text.strip():
+            marker = _MARKER.match(text)
+            notes.append(make_note(text[marker.end() :] if marker else text, file, line))
+    return sorted(notes, key=lambda note: note.line)

@@ -1,0 +1,13 @@
+/* Code and data lie apart. Data memory costs gates, so all data shares one section, sorted for little padding. */
+PROVIDE(coco_rng = 0xfffff800);
+
+SECTIONS {
+  /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note.* .rela.dyn .rela.plt .rela.iplt) }
+
+  .text 0x80 : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_EXECINSTR) *(*) }
+
+  .data 0x10000000 : {
+    PROVIDE(__global_pointer$ = . + 0x800);
+    INPUT_SECTION_FLAGS(SHF_ALLOC & !SHF_EXECINSTR) *(SORT_BY_ALIGNMENT(*))
+  }
+}

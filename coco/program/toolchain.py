@@ -1,0 +1,73 @@
+"""Running the clang and lld that ziglang ships, and turning their complaints into errors."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from coco.errors import CocoError
+
+RUNTIME = Path(__file__).parent / "runtime"
+TIME_LIMIT_SECONDS = 120
+
+Origin = tuple[str, int]  # a file and a line
+Locate = Callable[[str, int], Origin]  # from a line of a file that we generated to the user's line
+
+_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?(error|note): (.*)", re.MULTILINE)
+_ERROR = re.compile(r"error: (.*)")
+_LINKER_PLACE = re.compile(r"^>>> (?:referenced by|defined at) (?:.* \()?(.+?):(\d+)\)?$", re.MULTILINE)
+
+
+@cache
+def zig_folder() -> Path:
+    spec = find_spec("ziglang")  # importing it would run it
+    if spec is None or spec.origin is None:
+        raise CocoError("building a program needs the Python package ziglang, which is not installed")
+    return Path(spec.origin).parent
+
+
+def run_tool(tool: str, arguments: Sequence[str | Path], file: str) -> subprocess.CompletedProcess[str]:
+    """Run `clang` or `ld.lld` on behalf of `file`."""
+    try:
+        return subprocess.run(
+            [zig_folder() / "zig", tool, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=TIME_LIMIT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise CocoError(f"{tool} did not finish within {TIME_LIMIT_SECONDS} seconds", file) from None
+    except OSError as error:
+        raise CocoError(f"cannot run {tool}: {error.strerror}", file) from None
+
+
+def clang_error(output: str, file: str, locate: Locate) -> CocoError:
+    """The first error in clang's output. One inside an assembler macro is placed at the invocation."""
+    first = _ERROR.search(output)
+    if first is None:
+        return CocoError(f"clang failed: {output.strip()}", file)
+    for name, line, _, _ in _DIAGNOSTIC.findall(output, output.rfind("\n", 0, first.start()) + 1):
+        if not name.startswith("<"):
+            return CocoError(first[1], *locate(name, int(line)))
+    return CocoError(first[1], file)
+
+
+def linker_error(output: str, file: str, locate: Locate) -> CocoError:
+    """The first error in lld's output, at the line that refers to the symbol or defines it."""
+    first = _ERROR.search(output)
+    if first is None:
+        return CocoError(f"the linker failed: {output.strip()}", file)
+    details = output[first.end() :].split("error: ")[0]
+    places = [locate(name, int(line)) for name, line in _LINKER_PLACE.findall(details)]
+    cause = re.sub(r"^.*\.o:\(.*?\): ", "", first[1])
+    if cause.startswith("duplicate symbol") and len(places) > 1:
+        return CocoError(f"{cause}, also defined at {places[0][0]}:{places[0][1]}", *places[1])
+    if meant := re.search(r"did you mean: (\S+)", details):
+        cause += f"; did you mean '{meant[1]}'?"
+    return CocoError(cause, *places[0]) if places else CocoError(cause, file)
