@@ -1,0 +1,31 @@
+// y = a & b on 32 bits, with three shares and no mask: the threshold implementation of Nikova, Rechberger
+// and Rijmen (2006). The shares of y are not uniform; refresh them before another AND.
+//
+// Each part has its own scratch register, and opens with the shares that the part before it also used.
+// So no nop is needed.
+
+# coco: secret a = x5 ^ x6 ^ x7
+# coco: secret b = x8 ^ x9 ^ x10
+# coco: output y = x11 ^ x12 ^ x13
+
+        .text
+        .globl  _start
+_start:
+        and     x11, x6, x9             # a1 & b1
+        and     x14, x6, x10            # a1 & b2
+        xor     x11, x11, x14
+        and     x14, x7, x9             # a2 & b1
+        xor     x11, x11, x14           # y0, without a0 and b0
+
+        and     x12, x7, x10            # a2 & b2
+        and     x15, x7, x8             # a2 & b0
+        xor     x12, x12, x15
+        and     x15, x5, x10            # a0 & b2
+        xor     x12, x12, x15           # y1, without a1 and b1
+
+        and     x13, x5, x8             # a0 & b0
+        and     x16, x5, x9             # a0 & b1
+        xor     x13, x13, x16
+        and     x16, x6, x8             # a1 & b0
+        xor     x13, x13, x16           # y2, without a2 and b2
+        ebreak
