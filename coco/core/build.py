@@ -1,0 +1,118 @@
+"""From a core's description to its netlist, and to the flops that hold a program's data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coco.core.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
+from coco.errors import CocoError, suggest
+from coco.monitor import SILENT, Monitor
+from coco.netlist.lower import Design, Lowered, lower
+from coco.netlist.model import Kind, Netlist
+
+MAX_DATA_BLOCKS = 128
+
+_BLOCK_BITS = 2048
+_REGISTER_BITS = 32
+
+
+@dataclass(frozen=True)
+class BuiltCore:
+    """A core with a data memory of `data_blocks` blocks of 256 bytes."""
+
+    core: Core
+    data_blocks: int
+    _lowered: Lowered
+
+    @property
+    def netlist(self) -> Netlist:
+        return self._lowered.netlist
+
+    @property
+    def key(self) -> str:
+        """A hash of everything that the netlist was made from."""
+        return self._lowered.folder.name
+
+    @property
+    def verilog(self) -> Path:
+        """The same design as one word-level module, `core.top`."""
+        return self._lowered.verilog
+
+    def verilog_registers(self) -> dict[str, list[int]]:
+        """For each `reg` of `verilog`, the flop of each bit from the lowest up, or -1 for a bit that is
+        constant or unused. Every flop of the netlist appears once."""
+        return self._lowered.verilog_registers()
+
+    def register_nets(self, register: int) -> list[int]:
+        """The flops of one of x1 to x31, least significant first."""
+        name = self.core.register_signal.replace("{n}", str(register))
+        nets = self._flops("state.register", name)
+        if len(nets) != _REGISTER_BITS:
+            raise CocoError(f"'state.register': '{name}' has {len(nets)} bits, not 32", self.core.path)
+        return list(nets)
+
+    def memory_nets(self) -> NDArray[np.uint32]:
+        """The flop of each bit of each block, in address order."""
+        return self._memory_nets
+
+    @cached_property
+    def _memory_nets(self) -> NDArray[np.uint32]:
+        blocks = np.array([self._block_nets(block) for block in range(self.data_blocks)], np.uint32)
+        blocks.flags.writeable = False
+        return blocks
+
+    def _block_nets(self, block: int) -> list[int]:
+        pattern = self.core.memory_signal.replace("{block}", str(block))
+        nets = list(self._flops("state.memory", pattern.replace("{word}", "0")))
+        if "{word}" in pattern:
+            for word in range(1, _BLOCK_BITS // len(nets)):
+                nets += self._flops("state.memory", pattern.replace("{word}", str(word)))
+        if len(nets) != _BLOCK_BITS:
+            raise CocoError(f"'state.memory': '{pattern}' does not make a block of 256 bytes", self.core.path)
+        return nets
+
+    def _flops(self, key: str, name: str) -> tuple[int, ...]:
+        signals = self.netlist.signals
+        if name not in signals:
+            raise CocoError(f"'{key}': there is no signal '{name}'{suggest(name, signals)}", self.core.path)
+        nets = signals[name].nets
+        if not set(self.netlist.kind[list(nets)].tolist()) <= {Kind.RISING, Kind.FALLING}:
+            raise CocoError(f"'{key}': not every bit of '{name}' is a flop", self.core.path)
+        return nets
+
+
+def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> BuiltCore:
+    """Lower the core with Yosys, or find it in the cache."""
+    if not 1 <= data_blocks <= MAX_DATA_BLOCKS:
+        limit = f"from 1 to {MAX_DATA_BLOCKS} ({MAX_DATA_BLOCKS // 4} KiB)"
+        raise CocoError(f"data memory needs {data_blocks} blocks of 256 bytes, but a core can have {limit}")
+    return BuiltCore(core, data_blocks, lower(design_of(core, data_blocks), core.path, monitor))
+
+
+def design_of(core: Core, data_blocks: int) -> Design:
+    """The core's files and parameters, as a tool that reads RTL needs them."""
+    groups = [(_folder(core, sources), sources) for sources in core.sources]
+    parameters = {parameter.rtl_name: int(core.params[parameter.name]) for parameter in core.parameters}
+    return Design(
+        top=core.top,
+        clock=CLOCK,
+        files=tuple(folder / file for folder, sources in groups for file in sources.files),
+        include_dirs=tuple(folder / name for folder, sources in groups for name in sources.include_dirs),
+        defines=core.defines,
+        parameters={**parameters, BLOCKS_PARAMETER: data_blocks},
+    )
+
+
+def _folder(core: Core, sources: Sources) -> Path:
+    if sources.package is None:
+        return (core.path.parent / sources.folder).resolve()
+    spec = find_spec(sources.package)
+    if spec is None or not spec.submodule_search_locations:
+        raise CocoError(f"the Python package '{sources.package}' is not installed", core.path)
+    return (Path(spec.submodule_search_locations[0]) / sources.folder).resolve()

@@ -1,0 +1,78 @@
+"""What a core's description says."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from coco.netlist.model import Netlist
+
+CLOCK = "clk_i"
+BLOCKS_PARAMETER = "DataBlocks"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A choice that `--param` makes, passed on to a parameter of the top module."""
+
+    name: str
+    rtl_name: str
+    default: bool | int
+    doc: str
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A part of the core, in a person's words."""
+
+    name: str
+    stage: str  # one of the core's stages
+    advice: str  # what to try against a leak here
+    files: tuple[str, ...] = ()  # patterns for the names of its RTL files
+    nets: tuple[str, ...] = ()  # patterns for the names of its nets
+
+    def holds(self, file: str, net: str) -> bool:
+        """Whether each list of patterns that the unit gives has a match."""
+        return all(
+            not patterns or any(fnmatchcase(name, pattern.replace("[", "[[]")) for pattern in patterns)
+            for name, patterns in ((file, self.files), (net, self.nets))
+        )
+
+
+@dataclass(frozen=True)
+class Sources:
+    """RTL in one folder, which is a Python package's or else the description's."""
+
+    package: str | None
+    folder: str
+    files: tuple[str, ...]
+    include_dirs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Core:
+    """A description, with a value chosen for each parameter."""
+
+    path: Path
+    name: str
+    summary: str
+    isa: str
+    parameters: tuple[Parameter, ...]
+    params: Mapping[str, bool | int]
+    top: str
+    defines: tuple[str, ...]
+    sources: tuple[Sources, ...]
+    boot_offset: int  # from boot_addr_i to the first instruction
+    stages: tuple[str, ...]  # the slots of stage_pc_o
+    drain: int  # cycles to check after halt_o's first
+    control_outputs: tuple[str, ...]
+    register_signal: str  # the flops of register {n}
+    memory_signal: str  # the flops of {word} in {block}
+    units: tuple[Unit, ...]
+
+    def unit_of(self, netlist: Netlist, net: int) -> Unit | None:
+        """The first unit that holds the cell which drives `net`."""
+        file, name = (netlist.location(net) or "").rpartition(":")[0], netlist.names[net]
+        return next((unit for unit in self.units if unit.holds(file, name)), None)

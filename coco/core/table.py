@@ -1,0 +1,94 @@
+"""Typed access to a TOML file, refusing keys that nothing asks for."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from coco.errors import CocoError, suggest
+
+MAX_BYTES = 2**20
+
+T = TypeVar("T")
+
+_TYPE_NAMES = {str: "a string", int: "an integer", bool: "true or false", list: "a list", dict: "a table"}
+_PLACE = re.compile(r" \(at line (\d+), column \d+\)$")
+
+
+class Table:
+    def __init__(self, path: Path, text: str, values: dict[str, Any], title: str = "") -> None:
+        self._path, self._text, self._title = path, text, title
+        self.values = values
+
+    @classmethod
+    def read(cls, path: Path) -> Table:
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise CocoError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB", path)
+            text = path.read_text("utf-8-sig")
+            return cls(path, text, tomllib.loads(text))
+        except OSError as error:
+            raise CocoError(f"cannot read the file: {error.strerror}", path) from error
+        except UnicodeDecodeError as error:
+            raise CocoError("the file is not UTF-8 text", path) from error
+        except RecursionError as error:
+            raise CocoError("malformed TOML: it nests too deeply", path) from error
+        except ValueError as error:
+            place = _PLACE.search(str(error))
+            cause = f"malformed TOML: {_PLACE.sub('', str(error))}"
+            raise CocoError(cause, path, int(place[1]) if place else None) from error
+
+    def refuse(self, key: str, cause: str) -> CocoError:
+        """An error about a key, with its line where only one line can be meant."""
+        pattern = re.compile(rf"\s*\[*{re.escape(key)}\s*[=\]]")
+        lines = [number for number, line in enumerate(self._text.split("\n"), 1) if pattern.match(line)]
+        return CocoError(f"'{self._title}{key}' {cause}", self._path, lines[0] if len(lines) == 1 else None)
+
+    def allow(self, *keys: str) -> Table:
+        for key in self.values:
+            if key not in keys:
+                raise self.refuse(key, f"is not a known key{suggest(key, keys)}")
+        return self
+
+    def get(self, key: str, kind: type[T], default: T | None = None) -> T:
+        value = self.values.get(key, default)
+        if value is None:
+            raise CocoError(f"'{self._title}{key}' is missing", self._path)
+        if type(value) is not kind:
+            raise self.refuse(key, f"must be {_TYPE_NAMES[kind]}")
+        return value
+
+    def number(self, key: str, allowed: range) -> int:
+        if (value := self.get(key, int)) not in allowed:
+            multiple = f"a multiple of {allowed.step} " if allowed.step > 1 else ""
+            raise self.refuse(key, f"must be {multiple}from {allowed[0]} to {allowed[-1]}")
+        return value
+
+    def matching(self, key: str, pattern: str, expected: str) -> str:
+        if not re.fullmatch(pattern, value := self.get(key, str)):
+            raise self.refuse(key, f"must be {expected}, not '{value}'")
+        return value
+
+    def strings(self, key: str, required: bool = False) -> tuple[str, ...]:
+        values = self.get(key, list, None if required else [])
+        if not all(isinstance(value, str) for value in values):
+            raise self.refuse(key, "must be a list of strings")
+        if required and not values:
+            raise self.refuse(key, "must not be empty")
+        return tuple(values)
+
+    def table(self, key: str, required: bool = True) -> Table:
+        return Table(
+            self._path, self._text, self.get(key, dict, None if required else {}), f"{self._title}{key}."
+        )
+
+    def tables(self, key: str, required: bool = True) -> list[Table]:
+        values = self.get(key, list, None if required else [])
+        if not all(isinstance(value, dict) for value in values):
+            raise self.refuse(key, "must be a list of tables")
+        return [
+            Table(self._path, self._text, value, f"{self._title}{key}[{number}].")
+            for number, value in enumerate(values, 1)
+        ]

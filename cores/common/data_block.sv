@@ -1,0 +1,55 @@
+// 64 words of data memory. Its inputs come from registers, through gates that such registers
+// control.
+//
+// With OneHot, a word that is not selected reaches no gate but its own, and write data reaches one
+// row of eight words. Without it, reads go through a tree of multiplexers.
+module data_block import data_memory_pkg::*; #(
+  parameter bit OneHot = 1'b1
+) (
+  input  logic        clk_i,
+  input  logic        select_i,
+  input  access_t     access_i,
+  output logic [31:0] rdata_o
+);
+
+  access_t                     access;
+  logic [BlockWords-1:0][31:0] words;
+
+  assign access = access_i & {$bits(access_t){select_i}};
+
+  for (genvar w = 0; w < BlockWords; w++) begin : g_word
+    logic [31:0] word_q, wdata;
+    logic [3:0]  byte_we;
+
+    if (OneHot) begin : g_row
+      assign wdata = access.wdata & {32{access.write_row[w/RowWords]}};
+    end else begin : g_bus
+      assign wdata = access_i.wdata;
+    end
+    assign byte_we = access.write_byte & {4{access.word[w]}};
+
+    always_ff @(posedge clk_i) begin
+      for (int b = 0; b < 4; b++) begin
+        word_q[8*b+:8] <= byte_we[b] ? wdata[8*b+:8] : word_q[8*b+:8];
+      end
+    end
+    assign words[w] = word_q;
+  end
+
+  function automatic logic [31:0] read(logic [BlockWords-1:0] select, logic [5:0] index);
+    logic [BlockWords-1:0][31:0] tree;
+    for (int w = 0; w < BlockWords; w++) begin
+      tree[w] = OneHot ? words[w] & {32{select[w]}} : words[w];
+    end
+    for (int level = 0; level < 6; level++) begin
+      for (int i = 0; i < BlockWords >> (level + 1); i++) begin
+        if (OneHot) tree[i] = tree[2*i] | tree[2*i+1];
+        else        tree[i] = index[level] ? tree[2*i+1] : tree[2*i];
+      end
+    end
+    return tree[0];
+  endfunction
+
+  assign rdata_o = read(access.word, access_i.index);
+
+endmodule
