@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from coco.core import BuiltCore
 from coco.errors import CocoError
 from coco.program.model import Place, Program, Stop
 from coco.trace.memory_map import BLOCK_BITS, BLOCK_BYTES, MemoryMap, symbol_at
 from coco.trace.model import NET_SHIFT, Trace
-
-if TYPE_CHECKING:
-    from coco.core import BuiltCore
 
 REGISTERS = range(1, 32)
 """The registers that have flops."""
@@ -85,7 +82,9 @@ class Execution:
 
     def memory(self, address: int, size: int) -> bytes:
         """The final contents of data memory."""
-        return self.read(Place(f"{address:#010x}[{size}]", None, 8 * address, 8 * size)).to_bytes(size, "little")
+        return self.read(Place(f"{address:#010x}[{size}]", None, 8 * address, 8 * size)).to_bytes(
+            size, "little"
+        )
 
     @cached_property
     def _final_state(self) -> NDArray[np.uint8]:
@@ -104,7 +103,9 @@ class ExecutionError(CocoError):
             super().__init__(cause, execution.program.name)
         else:
             at = execution.program.instruction_at(pc)
-            super().__init__(f"`{at.text}` at {pc:#010x}: {cause}", at.file or execution.program.name, at.line)
+            super().__init__(
+                f"`{at.text}` at {pc:#010x}: {cause}", at.file or execution.program.name, at.line
+            )
         self.execution = execution
 
 

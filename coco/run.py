@@ -1,0 +1,66 @@
+"""Running a program for its results."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from coco.core import load_core
+from coco.monitor import SILENT, Monitor
+from coco.program import load_program
+from coco.program.model import BuildOptions
+from coco.trace import MAX_CYCLES, Execution, execute
+from coco.trace.values import recombine, to_hex
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """What a program computed, and what that cost."""
+
+    outputs: Mapping[str, str]  # each `output` annotation, recombined, in hex
+    cycles: int
+    instructions: int
+    execution: Execution = field(repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, object]:
+        return {"outputs": dict(self.outputs), "cycles": self.cycles, "instructions": self.instructions}
+
+
+def run(
+    files: Sequence[str | Path],
+    core: str | Path,
+    *,
+    options: BuildOptions = BuildOptions(),  # noqa: B008 (it is frozen)
+    params: Mapping[str, str | int] = {},
+    values: Mapping[str, str] = {},
+    seed: int = 0,
+    simulator: str | None = None,
+    stack: int | None = None,
+    max_cycles: int = MAX_CYCLES,
+    monitor: Monitor = SILENT,
+) -> RunResult:
+    """Run a program on a core to its ebreak, past any `stop`, and recombine its outputs.
+
+    `values` gives secrets and public values by name, in hex: a number for registers, bytes in address
+    order for memory. Outputs are written the same way. The seed draws the values that are not given,
+    and all shares and masks.
+    """
+    description = load_core(core, params)
+    program = load_program(files, options)
+    execution = execute(
+        program,
+        description,
+        values=values,
+        seed=seed,
+        simulator=simulator,
+        stack=stack,
+        max_cycles=max_cycles,
+        monitor=monitor,
+    )
+    outputs = {
+        output.name: to_hex(output, recombine(output, [execution.read(place) for place in output.places]))
+        for output in program.annotations
+        if output.kind == "output"
+    }
+    return RunResult(outputs, execution.cycles, execution.instructions, execution)

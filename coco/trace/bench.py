@@ -1,0 +1,175 @@
+"""The test bench: resets a core, loads its state, and serves its fetches cycle by cycle."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import Enum, auto
+from random import Random
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coco.core import BuiltCore
+from coco.monitor import Monitor
+from coco.trace.code import EBREAK, NOP, Code
+from coco.trace.memory_map import MemoryMap, extent_of
+from coco.trace.model import Trace
+from coco.trace.ports import POLLED, Ports
+
+RESET_CYCLES = 4
+_TICK_CYCLES = 128
+_poll = struct.Struct(f"<{len(POLLED)}I").unpack_from
+
+
+class Machine(Protocol):
+    """A simulator, with the methods of `_kernel.Machine`."""
+
+    def cycle(self, inputs: bytes) -> bytes: ...
+    def load(self, flops: NDArray[np.uint32], values: NDArray[np.uint8]) -> None: ...
+    def recording(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
+
+
+class Ending(Enum):
+    HALT = auto()
+    STOP = auto()  # an instruction at one of the watched addresses retired
+    TRAP = auto()
+    FAULT = auto()
+    LIMIT = auto()
+
+
+@dataclass(frozen=True)
+class Cut:
+    """From the fetch in `cycle` on, the instruction at `address` and all later ones are ebreaks."""
+
+    cycle: int
+    address: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the bench saw."""
+
+    trace: Trace
+    ending: Ending
+    end_cycle: int  # in which the ending showed; the trace may go on while the pipeline drains
+    ports: Ports
+    log: NDArray[np.uint32]  # [cycle, word of the output vector]
+
+    def output(self, name: str) -> NDArray[np.uint32]:
+        """An output port as [cycle, word]."""
+        bits = self.ports.outputs[name]
+        return self.log[:, bits.start // 32 : -(-bits.stop // 32)]
+
+    def slots(self, valid: str, pcs: str) -> NDArray[np.int64]:
+        """A port of instruction addresses as [cycle, slot], with -1 where the slot is not valid."""
+        addresses = self.output(pcs).astype(np.int64)
+        return np.where(self.output(valid) >> np.arange(addresses.shape[1]) & 1, addresses, -1)
+
+    def retired(self, code: Code, cycles: int | None = None) -> NDArray[np.int64]:
+        """The program's own instructions that completed: not the stub's, nor the nops behind a halt."""
+        pcs = self.slots("retire_o", "retire_pc_o")[:cycles].reshape(-1)
+        own = np.zeros(len(pcs), bool)
+        for extent in map(extent_of, code.sections):
+            own |= (extent.start <= pcs) & (pcs < extent.stop)
+        return pcs[own]
+
+
+@dataclass(frozen=True)
+class Bench:
+    """One program in one memory map. Every run starts afresh, and draws the same random words."""
+
+    built: BuiltCore
+    ports: Ports
+    new_machine: Callable[[], Machine]
+    code: Code
+    memory_map: MemoryMap
+    rng_address: int | None
+    flops: NDArray[np.uint32]  # of the registers and data memory
+    values: NDArray[np.uint8]  # what those start with
+    seed: int
+    max_cycles: int
+    monitor: Monitor
+
+    @property
+    def fetch_bytes(self) -> int:
+        return len(self.ports.inputs["instr_rdata_i"]) // 8
+
+    def run(self, stops: Collection[int] = (), cut: Cut | None = None) -> Run:
+        """Run until the core halts or fails, or an instruction at one of `stops` retires."""
+        machine, log = self.new_machine(), bytearray()
+        fixed = self._fixed_inputs()
+        ending, end_cycle = self._drive(machine, fixed, self._reset(machine, fixed), stops, cut, log)
+        words = np.frombuffer(log, "<u4").reshape(-1, len(self.ports.output_nets) // 32)
+        return Run(Trace(*machine.recording()), ending, end_cycle, self.ports, words)
+
+    def _fixed_inputs(self) -> int:
+        blocks = sum(block << 24 * index for index, block in enumerate(self.memory_map.blocks))
+        return self.ports.pack(
+            {
+                "rst_ni": 1,
+                "boot_addr_i": self.code.boot_address,
+                "block_addr_i": blocks,
+                "rng_addr_i": self.rng_address or 0,
+                "rng_en_i": self.rng_address is not None,
+            }
+        )
+
+    def _reset(self, machine: Machine, fixed: int) -> int:
+        """Reset and load the core. Returns the instruction word that it is owed in the next cycle."""
+        size = self.ports.input_bytes
+        for _ in range(RESET_CYCLES):
+            machine.cycle((fixed ^ self.ports.pack({"rst_ni": 1})).to_bytes(size, "little"))
+        request, address, *_ = _poll(machine.cycle(fixed.to_bytes(size, "little")))
+        machine.load(self.flops, self.values)
+        return self._fetch(address) if request else 0
+
+    def _drive(
+        self, machine: Machine, fixed: int, word: int, stops: Collection[int], cut: Cut | None, log: bytearray
+    ) -> tuple[Ending, int]:
+        """The loop over cycles, which is kept to local names because it is the bench's whole cost."""
+        step, size = machine.cycle, self.ports.input_bytes
+        draw, rng = Random(f"rng {self.seed}").getrandbits, self.ports.inputs["rng_i"]
+        rng_bits, rng_shift = len(rng), rng.start
+        cut_cycle = self.max_cycles if cut is None else cut.cycle
+        nops, ebreaks = (self._as_input(fill * (self.fetch_bytes // 4)) for fill in (NOP, EBREAK))
+        fetched: dict[int, int] = {}
+        ending, end_cycle = Ending.LIMIT, self.max_cycles - 1
+        cycle, last_cycle = 0, end_cycle
+        while cycle <= last_cycle:
+            if cycle % _TICK_CYCLES == 0:
+                self.monitor.tick("Simulating", cycle)
+            outputs = step((fixed | word | draw(rng_bits) << rng_shift).to_bytes(size, "little"))
+            log += outputs
+            request, address, fault, halt, trap, retire = _poll(outputs)
+            if retire and stops and ending in (Ending.LIMIT, Ending.HALT) and self._retires(outputs, stops):
+                return Ending.STOP, cycle
+            # An earlier instruction may still fault while the pipeline drains behind an ebreak.
+            if (ending is Ending.LIMIT and (fault or trap or halt)) or (fault and ending is Ending.HALT):
+                ending = Ending.FAULT if fault else Ending.TRAP if trap else Ending.HALT
+                end_cycle, last_cycle = cycle, cycle + self.built.core.drain
+            if not request:
+                pass
+            elif ending is not Ending.LIMIT:
+                word = nops
+            elif cycle < cut_cycle or cut is None:
+                word = fetched.get(address) or fetched.setdefault(address, self._fetch(address))
+            elif cycle == cut_cycle:
+                word = self._as_input(self.code.cut_word(cut.address, self.fetch_bytes))
+            else:
+                word = ebreaks
+            cycle += 1
+        return ending, end_cycle
+
+    def _retires(self, outputs: bytes, pcs: Collection[int]) -> bool:
+        valid, slots = _poll(outputs)[-1], len(self.ports.outputs["retire_o"])
+        retiring = struct.unpack_from(f"<{slots}I", outputs, self.ports.outputs["retire_pc_o"].start // 8)
+        return any(pc in pcs and valid >> slot & 1 for slot, pc in enumerate(retiring))
+
+    def _fetch(self, address: int) -> int:
+        return self._as_input(self.code.read(address - address % self.fetch_bytes, self.fetch_bytes))
+
+    def _as_input(self, word: bytes) -> int:
+        return self.ports.pack({"instr_rdata_i": int.from_bytes(word, "little")})

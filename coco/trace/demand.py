@@ -1,0 +1,60 @@
+"""Mapping memory on demand: which faults are at addresses that a program may use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coco.program.model import Program
+from coco.trace.memory_map import MAX_BLOCKS, MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
+from coco.trace.model import NET_SHIFT, Trace
+
+_BELOW_SP = 128  # hand-written code may push before it moves sp
+
+
+def map_for_fault(
+    program: Program, memory_map: MemoryMap, address: int, stack_pointers: set[int]
+) -> MemoryMap | None:
+    """A map that holds the word at `address`, or None if the program has nothing there.
+
+    It takes in the whole stack frame or symbol where that fits, so that an index into a table finds
+    memory whatever its value. It exceeds MAX_BLOCKS only if the one word does not fit either.
+    """
+    if address in memory_map.stack_room:
+        return None
+    word = range(address - address % 4, address - address % 4 + 4)
+    around = _own_frame(address, stack_pointers) or _data_around(program, word)
+    if around is None:
+        return None
+    whole = memory_map.including(word, around)
+    return whole if whole.size <= MAX_BLOCKS else memory_map.including(word)
+
+
+def _own_frame(address: int, stack_pointers: set[int]) -> range | None:
+    """The addresses between the two values of sp that lie nearest below and above."""
+    below = [sp for sp in stack_pointers if sp and address - MAX_BYTES < sp <= address + _BELOW_SP]
+    above = [sp for sp in stack_pointers if address < sp <= address + MAX_BYTES]
+    if not below or not above:
+        return None
+    return range(max((sp for sp in below if sp <= address), default=address), min(above))
+
+
+def _data_around(program: Program, word: range) -> range | None:
+    for section in program.sections:
+        if held := overlap(word, extent_of(section)):
+            symbol = symbol_at(program, held.start)
+            return symbol[1] if symbol else word
+    return None
+
+
+def values_held(trace: Trace, nets: Sequence[int]) -> set[int]:
+    """Every value that a vector of flops has in some step."""
+    bit_of = {net: bit for bit, net in enumerate(nets)}
+    indices = np.flatnonzero(np.isin(trace.events >> NET_SHIFT, nets))
+    steps = np.searchsorted(trace.offsets, indices.astype(np.uint64), side="right")
+    value, by_step = 0, {}
+    for step, event in zip(steps.tolist(), trace.events[indices].tolist(), strict=True):
+        bit = bit_of[event >> NET_SHIFT]
+        value = by_step[step] = value & ~(1 << bit) | (event & 1) << bit
+    return set(by_step.values())

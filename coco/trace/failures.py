@@ -1,0 +1,114 @@
+"""Why a run went wrong, in the program's terms."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from coco.trace.bench import Bench, Ending, Run
+from coco.trace.execution import Execution, ExecutionError
+from coco.trace.memory_map import BLOCK_BITS, BLOCK_BYTES, MAX_BYTES, blocks_of, extent_of, overlap
+from coco.trace.model import NET_SHIFT
+
+_TRAP_CAUSES = {
+    0: "misaligned jump target",
+    1: "instruction access fault",
+    2: "illegal instruction",
+    4: "misaligned load",
+    5: "load access fault",
+    6: "misaligned store",
+    7: "store access fault",
+    8: "environment call",
+    11: "environment call",
+}
+
+
+def fault_address(run: Run) -> int:
+    return int(run.output("data_addr_o")[run.end_cycle, 0])
+
+
+def failing_pc(bench: Bench, run: Run) -> int | None:
+    """The instruction that trapped or faulted, if the run ended that way.
+
+    A fault is put down to the load or store in the data memory's stage, or else to the oldest in flight.
+    """
+    if run.ending is Ending.TRAP:
+        return int(run.output("trap_pc_o")[run.end_cycle, 0])
+    if run.ending is not Ending.FAULT:
+        return None
+    core = bench.built.core
+    memory = core.unit_of(bench.built.netlist, int(bench.built.memory_nets()[0, 0]))
+    pcs: list[int] = run.slots("stage_valid_o", "stage_pc_o")[run.end_cycle].tolist()
+    accesses = [
+        (memory is not None and stage == memory.stage, slot, pc)
+        for slot, (stage, pc) in enumerate(zip(core.stages, pcs, strict=True))
+        if pc >= 0 and bench.code.accesses_memory(pc)
+    ]
+    return max(accesses)[-1] if accesses else None
+
+
+def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = False) -> ExecutionError:
+    """The error for a run that trapped, faulted or reached the cycle limit."""
+    last = int(execution.retired[-1]) if execution.instructions else None
+    if run.ending is Ending.LIMIT:
+        cause = f"no ebreak within {bench.max_cycles:,} cycles; if the program needs more, raise --max-cycles"
+        return ExecutionError(cause, execution, last)
+    pc = failing_pc(bench, run)
+    if run.ending is Ending.FAULT:
+        cause = _fault_cause(execution, fault_address(run), memory_full)
+        return ExecutionError(cause, execution, last if pc is None else pc)
+    assert pc is not None
+    if not bench.code.holds(pc):
+        cause = f"execution goes on at {pc:#010x}, outside the program's code; a program ends with ebreak"
+        drained = run.retired(bench.code)
+        return ExecutionError(cause, execution, int(drained[-1]) if len(drained) else None)
+    code = int(run.output("trap_cause_o")[run.end_cycle, 0])
+    cause = f"trap on {bench.built.core.name}: {_TRAP_CAUSES.get(code, f'exception {code}')}"
+    return ExecutionError(cause, execution, pc)
+
+
+def _fault_cause(execution: Execution, address: int, memory_full: bool) -> str:
+    stack = execution.memory_map.stack
+    if memory_full:
+        name = execution.address_name(address)
+        return f"access to {name} takes data memory past its limit of {MAX_BYTES} bytes"
+    if address in execution.memory_map.stack_room:
+        return (
+            f"stack overflow: the access is {stack.stop - address} bytes below the top of a stack of "
+            f"{len(stack)}; enlarge it with --stack BYTES"
+        )
+    return f"access to {address:#010x}, outside the program's memory"
+
+
+def overwritten_instruction(bench: Bench, run: Run) -> tuple[int, int] | None:
+    """The cycle and address of the first instruction that retires after a store has changed its bytes."""
+    changed = _changed_code(bench, run)
+    if not changed:
+        return None
+    pcs = run.slots("retire_o", "retire_pc_o")
+    suspects = np.isin(pcs, [address - back for address in changed for back in range(4)])
+    for cycle, slot in np.argwhere(suspects).tolist():
+        pc = int(pcs[cycle, slot])
+        own_bytes = range(pc, pc + bench.code.instruction_size(pc))
+        if any(changed.get(address, cycle + 1) <= cycle for address in own_bytes):
+            return cycle, pc
+    return None
+
+
+def _changed_code(bench: Bench, run: Run) -> dict[int, int]:
+    """The first cycle in which each byte of an executable section changed in data memory."""
+    address_of: dict[int, int] = {}
+    for index, block in enumerate(bench.memory_map.blocks):
+        for extent in map(extent_of, bench.code.sections):
+            if block in blocks_of(extent):
+                nets = bench.built.memory_nets()[index].reshape(BLOCK_BITS // 8, 8).tolist()
+                for address in overlap(extent, range(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES)):
+                    address_of.update(dict.fromkeys(nets[address % BLOCK_BYTES], address))
+    if not address_of:
+        return {}
+    trace = run.trace
+    indices = np.flatnonzero(np.isin(trace.events >> NET_SHIFT, list(address_of)))
+    indices = indices[indices >= trace.offsets[1]][::-1]
+    steps = np.searchsorted(trace.offsets, indices.astype(np.uint64), side="right") - 1
+    cycles = steps // bench.built.netlist.steps_per_cycle
+    nets = (trace.events[indices] >> NET_SHIFT).tolist()
+    return {address_of[net]: cycle for net, cycle in zip(nets, cycles.tolist(), strict=True)}

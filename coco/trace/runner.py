@@ -1,0 +1,120 @@
+"""Running a program on a core until its trace is the one to keep."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from coco.core import Core, build_core
+from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
+from coco.program.model import Program, Stop
+from coco.trace.bench import Bench, Ending, Run
+from coco.trace.code import Code
+from coco.trace.demand import map_for_fault, values_held
+from coco.trace.execution import Execution, ExecutionError
+from coco.trace.failures import explain, fault_address, overwritten_instruction
+from coco.trace.memory_map import MAX_BLOCKS, MemoryMap, plan_memory
+from coco.trace.model import Trace
+from coco.trace.ports import Ports
+from coco.trace.simulators import choose_simulator, compare_with_kernel, machine_factory
+from coco.trace.start import SP, start_registers, start_state
+from coco.trace.stops import reached_stop, run_to_stop
+from coco.trace.values import draw_places
+
+MAX_CYCLES = 1_000_000
+
+
+def execute(
+    program: Program,
+    core: Core,
+    *,
+    values: Mapping[str, str] = {},
+    seed: int = 0,
+    simulator: str | None = None,
+    stack: int | None = None,
+    max_cycles: int = MAX_CYCLES,
+    until_stop: bool = False,
+    monitor: Monitor = SILENT,
+) -> Execution:
+    """Run a program to its ebreak, or with `until_stop` to the first `stop` annotation that it reaches.
+
+    `values` gives secrets and public values by name, in hex. The seed draws the others, and all shares
+    and masks. A trap, an access outside memory and the cycle limit raise `ExecutionError`.
+    """
+    if max_cycles < 1:
+        raise CocoError(f"--max-cycles must be at least 1, not {max_cycles}")
+    simulator = choose_simulator(simulator)
+    places = draw_places(program, values, seed)
+    code = Code(program, core.boot_offset)
+    planned = plan_memory(program, stack)
+    registers = start_registers(program, planned.stack_top, code.return_address)
+    stops = {stop.address: stop for stop in reversed(program.stops)} if until_stop else {}
+
+    memory_map: MemoryMap | None = planned
+    while memory_map is not None and memory_map.size <= MAX_BLOCKS:
+        built = build_core(core, memory_map.size, monitor)
+        ports = Ports(built.netlist)
+        flops, bits = start_state(program, built, memory_map, registers, places)
+        bench = Bench(
+            built=built,
+            ports=ports,
+            new_machine=machine_factory(simulator, built, ports, monitor),
+            code=code,
+            memory_map=memory_map,
+            rng_address=program.rng_address,
+            flops=flops,
+            values=bits,
+            seed=seed,
+            max_cycles=max_cycles,
+            monitor=monitor,
+        )
+        run = bench.run(stops)
+        if stop := reached_stop(bench, run, stops):
+            run = run_to_stop(bench, run, stop, stops)
+        memory_map = _wider_map(program, bench, run)
+
+    if simulator != "builtin":
+        compare_with_kernel(built.netlist, run.trace, monitor)
+    if overwritten := overwritten_instruction(bench, run):
+        cycle, pc = overwritten
+        cause = "the program overwrote this instruction, but fetches do not see stores"
+        raise ExecutionError(cause, _execution(program, bench, run, simulator, cycle + 1), pc)
+    if run.ending is not Ending.HALT:
+        partial = _execution(program, bench, run, simulator, run.end_cycle + 1)
+        raise explain(bench, run, partial, memory_full=memory_map is not None)
+    return _execution(program, bench, run, simulator, len(run.log), stop)
+
+
+def _wider_map(program: Program, bench: Bench, run: Run) -> MemoryMap | None:
+    """The map to run again with, if the run faulted at an address that the program may use."""
+    if run.ending is not Ending.FAULT:
+        return None
+    stack_pointers = values_held(run.trace, bench.built.register_nets(SP))
+    wider = map_for_fault(program, bench.memory_map, fault_address(run), stack_pointers)
+    return wider if wider != bench.memory_map else None
+
+
+def _execution(
+    program: Program, bench: Bench, run: Run, simulator: str, cycles: int, stop: Stop | None = None
+) -> Execution:
+    """The first cycles of a run."""
+    offsets = run.trace.offsets[: cycles * bench.built.netlist.steps_per_cycle + 1]
+    stage_pcs = run.slots("stage_valid_o", "stage_pc_o")[:cycles]
+    stub = bench.code.stub_extent
+    stage_pcs[(stub.start <= stage_pcs) & (stage_pcs < stub.stop)] = -1
+    entered = np.flatnonzero((stage_pcs == program.entry).any(axis=1))
+    if run.ending is Ending.HALT and not len(entered):
+        raise CocoError(f"stage_pc_o of {bench.built.core.name} never shows the program's first instruction")
+    return Execution(
+        program=program,
+        built=bench.built,
+        memory_map=bench.memory_map,
+        trace=Trace(run.trace.events[: int(offsets[-1])], offsets),
+        simulator=simulator,
+        first_cycle=int(entered[0]) if len(entered) else cycles,
+        retired=run.retired(bench.code, cycles),
+        stage_pcs=stage_pcs,
+        stop=stop,
+    )

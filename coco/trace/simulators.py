@@ -1,0 +1,61 @@
+"""Choosing a simulator, and checking what it recorded."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable
+from functools import partial
+
+from coco import _kernel
+from coco.core import BuiltCore
+from coco.errors import CocoError, suggest
+from coco.monitor import SILENT, Monitor
+from coco.netlist.model import Netlist
+from coco.trace.bench import Machine
+from coco.trace.model import Trace
+from coco.trace.ports import Ports
+
+SIMULATORS = ("verilator", "builtin")
+_STEPS_PER_TICK = 256
+
+
+def choose_simulator(name: str | None) -> str:
+    """The named simulator, if it can run here. The default is Verilator, or without it the built-in one."""
+    if name is not None and name not in SIMULATORS:
+        raise CocoError(f"unknown simulator '{name}'{suggest(name, SIMULATORS)}")
+    if name == "builtin":
+        return name
+    missing = [tool for tool in ("verilator", "make", "c++") if shutil.which(tool) is None]
+    if missing and name is not None:
+        raise CocoError(
+            f"simulating with Verilator needs `{missing[0]}`: install it, or use --simulator builtin"
+        )
+    return "builtin" if missing else "verilator"
+
+
+def machine_factory(
+    simulator: str, built: BuiltCore, ports: Ports, monitor: Monitor
+) -> Callable[[], Machine]:
+    if simulator == "builtin":
+        return partial(_kernel.Machine, built.netlist.compiled, ports.input_nets, ports.output_nets)
+    from coco.trace.verilator import VerilatorMachine, build_model
+
+    return partial(VerilatorMachine, build_model(built, ports, monitor), built.netlist, ports)
+
+
+def compare_with_kernel(netlist: Netlist, trace: Trace, monitor: Monitor = SILENT) -> None:
+    """Evaluate the gates on the trace's inputs, and refuse a trace in which any flop differs."""
+    replay = _kernel.Replay(netlist.compiled, trace.events, trace.offsets, trace.starts_low)
+    done = 0
+    try:
+        while replay.advance(_STEPS_PER_TICK):
+            done += _STEPS_PER_TICK
+            monitor.tick("Comparing the trace", done, trace.steps)
+    except _kernel.KernelError as error:
+        cause, flop, step = error.args
+        if cause != "mismatch":
+            raise
+        raise CocoError(
+            f"the simulator's trace and the netlist disagree on flop {netlist.names[flop]} in cycle "
+            f"{step // netlist.steps_per_cycle} of the trace; try --simulator builtin"
+        ) from None

@@ -1,0 +1,46 @@
+"""Ending a run at a `stop` annotation.
+
+A core may fetch the instruction behind a stop many times and squash it, as behind a loop's branch. Those
+cycles are part of the program, so an ebreak takes its place only in the fetch that would be executed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from coco.errors import CocoError
+from coco.program.model import Stop
+from coco.trace.bench import Bench, Cut, Ending, Run
+from coco.trace.failures import failing_pc
+
+
+def reached_stop(bench: Bench, run: Run, stops: Mapping[int, Stop]) -> Stop | None:
+    """The stop whose instruction ended the run, by retiring, trapping or faulting."""
+    if run.ending is Ending.STOP:
+        retired = run.retired(bench.code)
+        return stops[int(retired[np.isin(retired, list(stops))][0])]
+    pc = failing_pc(bench, run)
+    return None if pc is None else stops.get(pc)
+
+
+def run_to_stop(bench: Bench, first: Run, stop: Stop, stops: Mapping[int, Stop]) -> Run:
+    """Repeat a run that reached `stop`, with an ebreak there.
+
+    The fetch to replace is the last of that word, unless the core prefetched it again while the
+    instruction was in flight. Then the second run reaches the stop too, and the fetch before is tried.
+    """
+    retired = first.retired(bench.code)
+    expected = retired[np.cumsum(retired == stop.address) == 0]
+    words = first.output("instr_addr_o")[:, 0] // bench.fetch_bytes
+    fetches = (first.output("instr_req_o")[:, 0] == 1) & (words == stop.address // bench.fetch_bytes)
+    for cycle in reversed(np.flatnonzero(fetches[: first.end_cycle]).tolist()):
+        run = bench.run(stops, Cut(cycle, stop.address))
+        if reached_stop(bench, run, stops):
+            continue
+        if run.ending is not Ending.HALT or np.array_equal(run.retired(bench.code), expected):
+            return run
+        break
+    cause = f"{bench.built.core.name} retires other instructions when the run ends at this stop"
+    raise CocoError(cause, stop.file, stop.line)

@@ -1,0 +1,103 @@
+"""Concrete values for a program's annotations: drawing shares, and recombining them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from random import Random
+
+from coco.errors import CocoError, suggest
+from coco.program.model import Annotation, Place, Program
+
+
+def labelled_places(program: Program) -> list[Place]:
+    return [place for item in program.annotations if item.kind != "output" for place in item.places]
+
+
+def draw_places(program: Program, values: Mapping[str, str], seed: int) -> dict[Place, int]:
+    """What each labelled place starts with. Secrets and public values that are not given are random."""
+    settable = [item.name for item in program.annotations if item.kind in ("secret", "public")]
+    for name in values:
+        if name not in settable:
+            raise CocoError(f"the program has no secret or public value '{name}'{suggest(name, settable)}")
+    random = Random(f"shares {seed}")
+    places: dict[Place, int] = {}
+    for annotation in program.annotations:
+        if annotation.kind == "output":
+            continue
+        value = _draw(annotation, random)  # even when it is given, so that the other draws stay the same
+        if annotation.kind != "random" and annotation.name in values:
+            value = _parse(annotation, values[annotation.name])
+        shares = [0, *(_draw(annotation, random) for _ in annotation.places[1:])]
+        rest = recombine(annotation, shares)
+        sign = -1 if 0 in annotation.subtracted else 1
+        shares[0] = _signed_sum(annotation, [value, rest], [sign, -sign])
+        places.update(zip(annotation.places, shares, strict=True))
+    return places
+
+
+def recombine(annotation: Annotation, shares: Sequence[int]) -> int:
+    """The value that these contents of the annotation's places stand for."""
+    signs = [-1 if index in annotation.subtracted else 1 for index in range(len(shares))]
+    return _signed_sum(annotation, shares, signs)
+
+
+def to_hex(annotation: Annotation, value: int) -> str:
+    """A number for registers, bytes in address order for memory."""
+    bits = annotation.places[0].bits
+    if _in_memory(annotation):
+        return value.to_bytes(bits // 8, "little").hex()
+    return f"{value:0{-(-bits // 4)}x}"
+
+
+def _parse(annotation: Annotation, text: str) -> int:
+    name, bits = annotation.name, annotation.places[0].bits
+    digits = re.sub(r"[\s_]", "", text).lower().removeprefix("0x")
+    if not re.fullmatch("[0-9a-f]+", digits):
+        raise CocoError(f"the value of '{name}' must be hexadecimal, not '{text}'")
+    if not _in_memory(annotation):
+        value = int(digits, 16)
+        if value >> bits:
+            raise CocoError(f"'{name}' has {bits} bits, and {value:#x} needs {value.bit_length()}")
+    elif len(digits) == bits // 4:
+        value = int.from_bytes(bytes.fromhex(digits), "little")
+    else:
+        raise CocoError(f"'{name}' has {bits // 8} bytes and takes {bits // 4} hex digits, not {len(digits)}")
+    for index, element in enumerate(_split(annotation, value)):
+        if element >= annotation.modulus:
+            raise CocoError(
+                f"element {index} of '{name}' is {element}, not below its modulus {annotation.modulus}"
+            )
+    return value
+
+
+def _in_memory(annotation: Annotation) -> bool:
+    return all(place.register is None for place in annotation.places)
+
+
+def _draw(annotation: Annotation, random: Random) -> int:
+    bits = annotation.places[0].bits
+    if annotation.modulus == 1 << annotation.element_bits:
+        return random.getrandbits(bits)
+    return _join(annotation, [random.randrange(annotation.modulus) for _ in _split(annotation, 0)])
+
+
+def _signed_sum(annotation: Annotation, terms: Sequence[int], signs: Sequence[int]) -> int:
+    """Element by element, modulo the annotation's modulus."""
+    if annotation.element_bits == 1:
+        total = 0
+        for term in terms:
+            total ^= term
+        return total
+    columns = zip(*(_split(annotation, term) for term in terms), strict=True)
+    sums = [sum(sign * element for sign, element in zip(signs, column, strict=True)) for column in columns]
+    return _join(annotation, [total % annotation.modulus for total in sums])
+
+
+def _split(annotation: Annotation, value: int) -> Iterator[int]:
+    width = annotation.element_bits
+    return (value >> low & ((1 << width) - 1) for low in range(0, annotation.places[0].bits, width))
+
+
+def _join(annotation: Annotation, elements: Sequence[int]) -> int:
+    return sum(element << index * annotation.element_bits for index, element in enumerate(elements))

@@ -1,0 +1,170 @@
+"""Verilator as a simulator: a core compiled into a shared library, and driven through ctypes."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import platform
+import shutil
+import signal
+import subprocess
+import tempfile
+import weakref
+from collections.abc import Sequence
+from contextlib import suppress
+from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_void_p
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coco.cache import cached_folder
+from coco.core import BuiltCore
+from coco.errors import CocoError
+from coco.monitor import Monitor
+from coco.netlist.model import ZERO, Netlist
+from coco.trace.ports import Ports
+from coco.trace.verilog_model import wrap_design
+
+_HERE = Path(__file__).parent
+_RECIPE = ("harness.cpp", "ports.py", "verilator.py", "verilog_model.py")
+_LIBRARY = "model.so"
+_VERILATE = [
+    *("verilator", "--cc", "--exe", "--prefix", "Vbench", "--top-module", "coco_bench", "-Mdir", "."),
+    *("--x-assign", "0", "--x-initial", "0", "--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
+    *("--output-split-cfuncs", "500", "-CFLAGS", "-fPIC -fvisibility=hidden", "-LDFLAGS", "-shared"),
+    *("-o", _LIBRARY, "model.v", "harness.cpp"),
+]
+_MAKE = ["make", "-f", "Vbench.mk", "CXX=c++", "LINK=c++", "AR=ar", "OPT_FAST=-O1", "OPT_GLOBAL=-O0"]
+_SIGNATURES = {
+    "coco_open": (c_void_p, [c_uint32, c_uint32, c_void_p, c_uint32, c_uint32]),
+    "coco_watch": (c_bool, [c_void_p, c_char_p, c_uint32, c_void_p]),
+    "coco_load": (None, [c_void_p, c_void_p, c_void_p, c_size_t]),
+    "coco_cycle": (c_bool, [c_void_p, c_char_p, c_char_p]),
+    "coco_event_count": (c_size_t, [c_void_p]),
+    "coco_offset_count": (c_size_t, [c_void_p]),
+    "coco_copy_recording": (None, [c_void_p, c_void_p, c_void_p]),
+    "coco_close": (None, [c_void_p]),
+}
+_WAY_OUT = "--simulator builtin needs no Verilator"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A compiled core."""
+
+    library: ctypes.CDLL
+    registers: Sequence[tuple[bytes, int]]  # the name and width of each
+    nets: NDArray[np.uint32]  # the flops of their bits, end to end; ZERO where the netlist has none
+
+
+class VerilatorMachine:
+    """One instance of a model, with the methods of `_kernel.Machine` that the bench uses."""
+
+    def __init__(self, model: Model, netlist: Netlist, ports: Ports) -> None:
+        self._model, self._library = model, model.library
+        self._inputs = np.array(ports.input_nets, np.uint32)
+        self._outputs = ctypes.create_string_buffer(len(ports.output_nets) // 8)
+        sizes = len(ports.input_nets), len(ports.output_nets)
+        self._handle = self._library.coco_open(
+            len(netlist), netlist.steps_per_cycle, self._inputs.ctypes.data, *sizes
+        )
+        weakref.finalize(self, self._library.coco_close, self._handle)
+        start, nets = 0, model.nets.ctypes.data
+        for name, width in model.registers:
+            if not self._library.coco_watch(self._handle, name, width, nets + start * model.nets.itemsize):
+                raise _lacks(netlist, int(model.nets[start : start + width].max()))
+            start += width
+
+    def cycle(self, inputs: bytes) -> bytes:
+        if not self._library.coco_cycle(self._handle, inputs, self._outputs):
+            raise MemoryError("the trace does not fit in memory")
+        return self._outputs.raw
+
+    def load(self, flops: NDArray[np.uint32], values: NDArray[np.uint8]) -> None:
+        flops, values = np.ascontiguousarray(flops, np.uint32), np.ascontiguousarray(values, np.uint8)
+        self._library.coco_load(self._handle, flops.ctypes.data, values.ctypes.data, len(flops))
+
+    def recording(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
+        events = np.empty(self._library.coco_event_count(self._handle), np.uint32)
+        offsets = np.empty(self._library.coco_offset_count(self._handle), np.uint64)
+        self._library.coco_copy_recording(self._handle, events.ctypes.data, offsets.ctypes.data)
+        return events, offsets
+
+
+def build_model(built: BuiltCore, ports: Ports, monitor: Monitor) -> Model:
+    """The core's model, compiled now unless the cache has it."""
+    registers = {name: nets for name, nets in built.verilog_registers().items() if max(nets) > ZERO}
+    nets = np.maximum(list(chain.from_iterable(registers.values())), ZERO).astype(np.uint32)
+    if len(lost := np.setdiff1d(built.netlist.flops, nets)):
+        raise _lacks(built.netlist, int(lost[0]))
+    key: list[str | bytes] = [
+        built.key,
+        _version(),
+        platform.system(),
+        platform.machine(),
+        *platform.libc_ver(),
+    ]
+    key += [(_HERE / name).read_bytes() for name in _RECIPE]
+    folder = cached_folder("verilator", key, lambda target: _compile(built, ports, target, monitor), monitor)
+    try:
+        library = ctypes.CDLL(str(folder / _LIBRARY))
+    except OSError as error:
+        raise CocoError(f"cannot load Verilator's model ({error}); {_WAY_OUT}") from error
+    for name, (result, arguments) in _SIGNATURES.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
+    return Model(library, [(name.encode(), len(flops)) for name, flops in registers.items()], nets)
+
+
+def _lacks(netlist: Netlist, flop: int) -> CocoError:
+    return CocoError(f"Verilator's model lacks flop {netlist.names[flop]}; {_WAY_OUT}")
+
+
+@cache
+def _version() -> str:
+    # `verilator` is a Perl script that is slow to start, and its binary usually lies beside it.
+    script = Path(shutil.which("verilator") or "verilator")
+    program = shutil.which("verilator_bin", path=script.parent) or script
+    answer = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
+    if answer.returncode:
+        raise CocoError(f"`verilator --version` failed: {answer.stderr.strip()}; {_WAY_OUT}")
+    return answer.stdout
+
+
+def _compile(built: BuiltCore, ports: Ports, target: Path, monitor: Monitor) -> None:
+    design = wrap_design(built.verilog.read_text("utf-8"), built.core.top, built.verilog_registers(), ports)
+    # Verilator's makefiles refuse a folder with a space in its path, which the cache may have.
+    with tempfile.TemporaryDirectory(prefix="coco-verilator-") as name:
+        scratch = Path(name)
+        (scratch / "model.v").write_text(design, encoding="utf-8")
+        shutil.copyfile(_HERE / "harness.cpp", scratch / "harness.cpp")
+        for command in (_VERILATE, [*_MAKE, f"-j{os.cpu_count() or 1}"]):
+            _run_tool(command, scratch, f"Compiling {built.core.name} with Verilator", monitor)
+        shutil.copy(scratch / _LIBRARY, target)
+
+
+def _run_tool(command: list[str], folder: Path, stage: str, monitor: Monitor) -> None:
+    """Run a build step in a process group of its own, so that an interruption ends the compilers too."""
+    log = folder / "log.txt"
+    inherited = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MFLAGS")}
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            command, cwd=folder, env=inherited, stdout=output, stderr=output, start_new_session=True
+        )
+    try:
+        while process.poll() is None:
+            monitor.tick(stage)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    if process.returncode:
+        lines = log.read_text(errors="replace").splitlines() or [f"exit status {process.returncode}"]
+        reason = next((line for line in lines if "error" in line.lower()), lines[-1])
+        raise CocoError(f"`{command[0]}` failed on the core's model: {reason}; {_WAY_OUT}")
