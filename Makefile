@@ -1,0 +1,51 @@
+PYTHON ?= python3
+VENV := $(CURDIR)/.venv
+BIN := .venv/bin
+INSTALLED := .venv/installed
+KERNEL := coco/_kernel.abi3.so
+KERNEL_SOURCES := $(wildcard kernel/Cargo.*) $(shell find kernel/src)
+CRATE := --manifest-path kernel/Cargo.toml
+
+export PATH := $(VENV)/bin:$(PATH):$(HOME)/.cargo/bin
+export PYO3_PYTHON := $(VENV)/bin/python
+
+.PHONY: install verilator demo test lint bench
+.NOTPARALLEL:
+
+install: $(INSTALLED) verilator
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "coco needs Python 3.11 or later; name one with 'make PYTHON=python3.12'." >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+$(INSTALLED): pyproject.toml $(KERNEL_SOURCES) $(KERNEL) | $(BIN)/python
+	@command -v cargo > /dev/null || { echo "coco needs Rust to build its kernel; install it with rustup." >&2; exit 1; }
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check 'maturin>=1.9,<2'
+	VIRTUAL_ENV="$(VENV)" $(BIN)/maturin develop --release --extras dev
+	@touch $@
+
+# The rule above builds it. This one makes that rule run again when the file is gone.
+$(KERNEL):
+
+verilator: $(INSTALLED)
+	@sh .ci/install-verilator "$(VENV)"
+
+demo: install
+	$(BIN)/coco verify programs/dom_and.S --core ibex_secured
+	@echo; echo "The same program on Ibex without the hardening, where it should leak:"; echo
+	$(BIN)/coco verify programs/dom_and.S --core ibex; test $$? -eq 1
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	cargo fmt $(CRATE) --check
+	cargo clippy $(CRATE) --all-targets -- -D warnings
+
+test: lint
+	cargo test $(CRATE)
+	$(BIN)/pytest -n 2
+
+bench: install
+	$(BIN)/python -m bench
