@@ -15,7 +15,8 @@ GATES = "gates.json"
 VERILOG = "design.v"
 REGISTERS = "registers.json"
 
-_TIDY = "opt_expr -keepdc; opt_clean"
+# -mux_undef makes a MUX with an x input a wire, as the model does, so the Verilog and the gates agree.
+_TIDY = "opt_expr -keepdc -mux_undef; opt_clean"
 _DROP_CONSTANT_FLOPS = "opt_dff -nodffe -nosdff -keepdc"
 _MERGE_GATES = "opt_merge -keepdc t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr %% %n"
 

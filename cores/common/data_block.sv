@@ -9,28 +9,31 @@ module data_block import data_memory_pkg::*; #(
   input  logic        clk_i,
   input  logic        select_i,
   input  access_t     access_i,
+  input  logic [5:0]  index_i,  // of the word to read, without OneHot
   output logic [31:0] rdata_o
 );
 
+  localparam int Rows = BlockWords / RowWords;
+
   access_t                     access;
+  logic [Rows-1:0][31:0]       row_wdata;
   logic [BlockWords-1:0][31:0] words;
 
   assign access = access_i & {$bits(access_t){select_i}};
 
+  for (genvar r = 0; r < Rows; r++) begin : g_row
+    assign row_wdata[r] = OneHot ? access.wdata & {32{access.write_row[r]}} : access.wdata;
+  end
+
   for (genvar w = 0; w < BlockWords; w++) begin : g_word
-    logic [31:0] word_q, wdata;
+    logic [31:0] word_q;
     logic [3:0]  byte_we;
 
-    if (OneHot) begin : g_row
-      assign wdata = access.wdata & {32{access.write_row[w/RowWords]}};
-    end else begin : g_bus
-      assign wdata = access_i.wdata;
-    end
     assign byte_we = access.write_byte & {4{access.word[w]}};
 
     always_ff @(posedge clk_i) begin
       for (int b = 0; b < 4; b++) begin
-        word_q[8*b+:8] <= byte_we[b] ? wdata[8*b+:8] : word_q[8*b+:8];
+        word_q[8*b+:8] <= byte_we[b] ? row_wdata[w/RowWords][8*b+:8] : word_q[8*b+:8];
       end
     end
     assign words[w] = word_q;
@@ -50,6 +53,6 @@ module data_block import data_memory_pkg::*; #(
     return tree[0];
   endfunction
 
-  assign rdata_o = read(access.word, access_i.index);
+  assign rdata_o = read(access.word, index_i);
 
 endmodule

@@ -30,11 +30,13 @@ module data_memory import data_memory_pkg::*; #(
   localparam int Levels     = DataBlocks > 1 ? $clog2(DataBlocks) : 1;
   localparam int Leaves     = 2 ** Levels;
   localparam int BankBlocks = Leaves < 8 ? Leaves : 8;
+  localparam int Banks      = Leaves / BankBlocks;
 
   logic [Leaves-1:0]       hit, block_select;
   logic [Leaves-1:0][31:0] block_rdata;
   logic                    rng_hit, rng_q;
   logic [3:0]              write_byte_q;
+  logic [5:0]              index;
   access_t                 access;
 
   assign rng_hit = rng_en_i && addr_i == rng_addr_i;
@@ -75,7 +77,8 @@ module data_memory import data_memory_pkg::*; #(
     endfunction
 
     assign block_select = block_q;
-    assign access       = {6'b0, word_select_q, write_row_q, write_byte_q, wdata_i};
+    assign index        = '0;
+    assign access       = {word_select_q, write_row_q, write_byte_q, wdata_i};
     assign rdata_o      = merge(block_rdata) | (rng_i & {32{rng_q}});
   end else begin : g_binary
     logic [Levels-1:0] block_d, block_q;
@@ -106,23 +109,31 @@ module data_memory import data_memory_pkg::*; #(
     endfunction
 
     assign block_select = Leaves'(1) << block_q;
-    assign access       = {index_q, BlockWords'(1) << index_q, 8'b0, write_byte_q, wdata_i};
+    assign index        = index_q;
+    assign access       = {BlockWords'(1) << index_q, 8'b0, write_byte_q, wdata_i};
     assign rdata_o      = rng_q ? rng_i : choose(block_rdata);
   end
 
-  for (genvar b = 0; b < DataBlocks; b++) begin : g_block
-    logic in_bank;
+  // An access enters one bank of blocks, so that it disturbs few gates however large the memory is.
+  access_t bank_access[Banks];
 
-    // The blocks of a bank share these gates, so an access disturbs few gates in a large memory.
-    assign in_bank = !OneHot || block_select[b/BankBlocks*BankBlocks+:BankBlocks] != '0;
-    assign hit[b]  = addr_i[31:8] == block_addr_i[24*b+:24];
+  for (genvar k = 0; k < Banks; k++) begin : g_bank
+    logic selected;
+
+    assign selected       = Banks == 1 || block_select[k*BankBlocks+:BankBlocks] != '0;
+    assign bank_access[k] = access & {$bits(access_t){selected}};
+  end
+
+  for (genvar b = 0; b < DataBlocks; b++) begin : g_block
+    assign hit[b] = addr_i[31:8] == block_addr_i[24*b+:24];
 
     data_block #(
       .OneHot(OneHot)
     ) u_block (
       .clk_i,
       .select_i(block_select[b]),
-      .access_i(access & {$bits(access_t){in_bank}}),
+      .access_i(bank_access[b/BankBlocks]),
+      .index_i (index),
       .rdata_o (block_rdata[b])
     );
   end

@@ -5,8 +5,7 @@ package data_memory_pkg;
   parameter int RowWords   = 8;
 
   typedef struct packed {
-    logic [5:0]                     index;       // of the word, for a tree of multiplexers
-    logic [BlockWords-1:0]          word;        // the same, one-hot
+    logic [BlockWords-1:0]          word;        // one-hot
     logic [BlockWords/RowWords-1:0] write_row;   // one-hot, and zero for a read
     logic [3:0]                     write_byte;  // zero for a read
     logic [31:0]                    wdata;

@@ -34,7 +34,7 @@ module secured_adder (
   assign less      = (subtract_i & ~carry) ^ (subtract_i & is_signed & (a[31] ^ b[31]));
   assign equal     = (sum & {32{branch_i}}) == '0;
 
-  assign result_o    = (sum & {32{keep_sum_i}}) | 32'(less & keep_less_i);
+  assign result_o    = (sum & {32{keep_sum_i}}) | {31'b0, less & keep_less_i};
   assign data_addr_o = sum & {32{access_i}};
   assign target_o    = sum & {32{jump_i}};
   assign taken_o     = branch_i & (funct3_i[0] ^ (funct3_i[2] ? less : equal));

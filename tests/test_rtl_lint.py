@@ -1,0 +1,25 @@
+"""Every shipped core passes Verilator's lint with all warnings on, whichever way its switches stand."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from coco.core import load_core, shipped_cores
+from coco.core.build import design_of
+from coco.resources import CORES
+
+
+@pytest.mark.skipif(shutil.which("verilator") is None, reason="needs Verilator")
+@pytest.mark.parametrize(("flipped", "data_blocks"), [(False, 1), (False, 9), (True, 3)])
+@pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)
+def test_lint(core, flipped, data_blocks):
+    switches = {name: value != flipped for name, value in core.params.items() if isinstance(value, bool)}
+    design = design_of(load_core(core.path, switches), data_blocks)
+    command = ["verilator", "--lint-only", "-Wall", "--top-module", design.top]
+    command += [f"-I{folder}" for folder in design.include_dirs]
+    command += [f"-D{define}" for define in design.defines]
+    command += [f"-G{p.rtl_name}=1'b{int(switches[p.name])}" for p in core.parameters if p.name in switches]
+    command += [f"-GDataBlocks={data_blocks}", *sorted(CORES.glob("*/*.vlt")), *design.files]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
