@@ -23,7 +23,7 @@ MAX_BYTES = 2**30
 
 Json = dict[str, Any]
 
-_MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
+_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 _FLOPS = (Kind.RISING, Kind.FALLING)
 
 

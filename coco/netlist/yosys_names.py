@@ -72,12 +72,12 @@ def _owners(draft: Draft, wires: Sequence[Wire], lines: Sequence[str | None]) ->
     """For each named net, the alias that its designer would most likely call it by, and its position there.
 
     The file does not say which alias is the register itself, so that is judged from the cell's name, the
-    initial value, the source file and the usual suffixes.
+    initial value, the usual suffixes, and which is declared closest above the cell in its file.
     """
     owners: dict[int, tuple[Wire, int]] = {}
-    best: dict[int, tuple[bool, ...]] = {}
+    best: dict[int, tuple[int, ...]] = {}
     for wire in sorted(wires, key=lambda wire: (wire.name.count("."), len(wire.name), wire.name)):
-        file = wire.line and wire.line.rpartition(":")[0] + ":"
+        file, declared = _split(wire.line)
         register_style = bool(_REGISTER_STYLE.search(wire.name))
         port_style = _PORT_STYLE.search(wire.name)
         cell_prefixes = tuple(wire.name + mark for mark in ("$", "[", "_reg"))
@@ -85,19 +85,26 @@ def _owners(draft: Draft, wires: Sequence[Wire], lines: Sequence[str | None]) ->
             if net <= ONE:
                 continue
             kind = draft.kind[net]
-            same_file = bool(file and (lines[net] or "").startswith(file))
-            rank: tuple[bool, ...]
+            cell_file, used = _split(lines[net])
+            same_file = bool(file) and file == cell_file
+            rank: tuple[int, ...]
             if kind is Kind.INPUT or kind is Kind.CLOCK:
                 rank = (wire.direction == "input",)
             elif kind is Kind.RISING or kind is Kind.FALLING:
                 own_cell = draft.cell[net].startswith(cell_prefixes)
                 inner = not port_style and not wire.direction
-                rank = (own_cell, wire.has_initial_value, same_file, register_style, inner)
+                above = same_file and declared <= used
+                rank = (own_cell, wire.has_initial_value, above, register_style, inner, above * declared)
             else:
                 rank = (same_file, not (port_style and port_style[1] == "i"), wire.direction == "output")
             if net not in best or rank > best[net]:
                 best[net], owners[net] = rank, (wire, position)
     return owners
+
+
+def _split(line: str | None) -> tuple[str, int]:
+    file, _, number = (line or ":0").rpartition(":")
+    return file, int(number)
 
 
 class _UniqueNames:
