@@ -38,6 +38,7 @@ class Build:
     elf: bytes = b""
     markers: Markers = field(default_factory=Markers)
     notes: list[Note] = field(default_factory=list)  # those that the ELF does not record
+    c_stops: list[Note] = field(default_factory=list)
     c_objects: list[bytes] = field(default_factory=list)
     flattened: dict[str, list[SourceLine]] = field(default_factory=dict)  # by the generated file's name
 
@@ -97,7 +98,10 @@ def _compile(file: str, options: BuildOptions, build: Build, stem: Path) -> Path
     flags = _flags(dialect, options)
     if dialect is Dialect.C:
         source = stem.with_suffix(".i")
-        text, notes = extract_notes(preprocess(file, dialect, flags, build.markers, stem), build.markers)
+        text, stops, notes = extract_notes(
+            preprocess(file, dialect, flags, build.markers, stem), build.markers
+        )
+        build.c_stops += stops
         build.notes += notes
     else:
         source = stem.with_suffix(".s")

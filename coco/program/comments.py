@@ -49,19 +49,18 @@ _LEXERS = {
     Dialect.ASSEMBLY_WITH_CPP: _lexer(f"(?://|#){_TO_END_OF_LINE}", _ONE_CHARACTER),
 }
 
-_DIRECTIVE = re.compile(r"#([ \t]*)([a-z_]+)\b((?:\\[ \t]*\n|(?!//|/\*)[^\n])*)")
+_DIRECTIVE = re.compile(r"#([ \t]*)([a-z_]+)\b((?:\\[ \t]*\n|(?!//|/\*)[^#\n])*)")
 _ANYTHING = r"(?s:.*)"
 _ONE_NAME = r"\s*\w+\s*"
-_CONDITION = r"(?!.*\w[ \t]+\w)[\w\s()!~<>=&|^+\-*/%?:,\\]+"
+_CONDITION = r"(?s:(?!.*\w[ \t]+\w).*\S.*)"  # no two words in a row
 # What must follow each directive's name for `# name ...` not to be prose.
 _OPERANDS = {
     **dict.fromkeys(("if", "elif"), _CONDITION),
     **dict.fromkeys(("ifdef", "ifndef", "elifdef", "elifndef", "undef"), _ONE_NAME),
     **dict.fromkeys(("else", "endif"), r"\s*"),
-    **dict.fromkeys(("include", "include_next"), r'\s*(?:".*"|<.*>|[A-Z_][A-Z_\d]*(?:\(.*\))?)\s*'),
-    **dict.fromkeys(("error", "warning"), _ANYTHING),
+    **dict.fromkeys(("include", "include_next"), r'\s*(?:".*"|<.*>|\w+(?:\(.*\))?)\s*'),
+    **dict.fromkeys(("error", "warning", "pragma"), _ANYTHING),
     "define": r"\s+[A-Za-z_](?s:.*)",
-    "pragma": r"\s+once\s*",
     "line": r'\s+\d+\s+".*"\s*',
 }
 _ONLY_IN_CONDITIONALS = {"elif", "elifdef", "elifndef", "else", "endif", "error", "warning"}

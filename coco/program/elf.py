@@ -20,7 +20,16 @@ ELF_MAGIC = b"\x7fELF"
 MAX_IMAGE_BYTES = 16 << 20
 
 # What pyelftools lets out on a damaged file.
-DAMAGE = (ELFError, ArithmeticError, AssertionError, AttributeError, LookupError, ValueError, struct.error)
+DAMAGE = (
+    ELFError,
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    struct.error,
+)
 
 _SYMBOL = struct.Struct("<IIIBBH")
 _UNDEFINED = 0  # as a section index

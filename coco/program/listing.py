@@ -6,14 +6,14 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from elftools.common.exceptions import DWARFError
 
 from coco.errors import CocoError
 from coco.program.build import Build
-from coco.program.disassemble import disassemble
+from coco.program.disassemble import disassemble, instruction_size
 from coco.program.elf import DAMAGE, Image, open_elf
 from coco.program.files import read_text
 from coco.program.model import Instruction
@@ -49,6 +49,14 @@ class Listing:
         file = os.path.normpath(file)
         source = self._source_line(os.path.join(row.folder, file), line)
         return Instruction(pc, text, self._given.get(file, file), line, source)
+
+    def rest_of_function(self, pc: int) -> Iterator[Instruction]:
+        """The instructions from `pc` to the end of the symbol that holds it."""
+        symbols = chain.from_iterable(self._image.definitions.values())
+        end = max((s.address + s.size for s in symbols if s.address <= pc), default=pc)
+        while pc < end and (code := self._image.code_at(pc)):
+            yield self.instruction_at(pc)
+            pc += instruction_size(code)
 
     @cached_property
     def _rows(self) -> list[_Row]:

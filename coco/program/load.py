@@ -10,11 +10,12 @@ from coco.errors import CocoError
 from coco.program import conflicts
 from coco.program.annotations import parse_notes
 from coco.program.build import DIALECTS, Build, build_sources
+from coco.program.c_source import check_nothing_moved
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image, section_bytes
 from coco.program.files import read_bytes
 from coco.program.listing import Listing
 from coco.program.markers import RECORD_SECTION
-from coco.program.model import BuildOptions, Program
+from coco.program.model import Annotation, BuildOptions, Program
 from coco.program.notes import Note, read_labels_file
 from coco.program.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.registers import GP, RA
@@ -28,38 +29,33 @@ def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_O
     name = ", ".join(names)
     build = _build_or_read(names, options)
     image = read_image(build.elf, name)
+    listing = Listing(build, image, names)
     annotations, stops = parse_notes(_notes(build, options), image)
     try:
         entry, is_call = _entry(image, options.entry)
-        registers = _arguments(options.args, image, is_call)
+        arguments = _arguments(options.args, image, is_call)
         rng_address = _address_if_defined("coco_rng", image)
         global_pointer = _address_if_defined("__global_pointer$", image)
     except CocoError as error:
         raise CocoError(str(error), name) from None
 
-    setters = dict.fromkeys(registers, "--arg")
-    if is_call:
-        setters[RA] = "the call's return address"
-    if global_pointer is not None and GP not in registers:
-        if is_call:
-            setters[GP] = "__global_pointer$"
-        if not any(place.register == GP for a in annotations if a.kind != "output" for place in a.places):
-            registers[GP] = global_pointer
     conflicts.check_overlaps(annotations)
     conflicts.check_names(annotations)
-    conflicts.check_registers(annotations, setters)
     conflicts.check_memory(annotations, _unusable_memory(build, image, is_call))
+    for stop in stops:
+        if any((stop.file, stop.line) == (note.file, note.line) for note in build.c_stops):
+            check_nothing_moved(stop, listing.rest_of_function(stop.address))
     return Program(
         name=name,
         sections=image.sections,
         symbols=image.symbols(),
         entry=entry,
         is_call=is_call,
-        registers=registers,
+        registers=_registers(arguments, global_pointer, is_call, annotations),
         annotations=annotations,
         stops=stops,
         rng_address=rng_address,
-        instruction_at=Listing(build, image, names).instruction_at,
+        instruction_at=listing.instruction_at,
     )
 
 
@@ -130,6 +126,20 @@ def _argument_value(text: str, image: Image) -> int:
     if not -(1 << 31) <= value < 1 << 32:
         raise CocoError("the value does not fit in 32 bits")
     return value % (1 << 32)
+
+
+def _registers(
+    arguments: dict[int, int], global_pointer: int | None, is_call: bool, annotations: Sequence[Annotation]
+) -> dict[int, int]:
+    """The values at the entry. A program that starts by itself may use gp for a label instead."""
+    registers, setters = dict(arguments), dict.fromkeys(arguments, "--arg")
+    if is_call:
+        setters[RA] = "the call's return address"
+    labelled = {place.register for a in annotations if a.kind != "output" for place in a.places}
+    if global_pointer is not None and GP not in arguments and (is_call or GP not in labelled):
+        registers[GP], setters[GP] = global_pointer, "__global_pointer$"
+    conflicts.check_registers(annotations, setters)
+    return registers
 
 
 def _address_if_defined(name: str, image: Image) -> int | None:

@@ -64,7 +64,7 @@ def linker_error(output: str, file: str, locate: Locate) -> CocoError:
     if first is None:
         return CocoError(f"the linker failed: {output.strip()}", file)
     details = output[first.end() :].split("error: ")[0]
-    places = [locate(name, int(line)) for name, line in _LINKER_PLACE.findall(details)]
+    places = [locate(name.removeprefix("./"), int(line)) for name, line in _LINKER_PLACE.findall(details)]
     cause = re.sub(r"^.*\.o:\(.*?\): ", "", first[1])
     if cause.startswith("duplicate symbol") and len(places) > 1:
         return CocoError(f"{cause}, also defined at {places[0][0]}:{places[0][1]}", *places[1])

@@ -11,3 +11,5 @@ SECTIONS {
     INPUT_SECTION_FLAGS(SHF_ALLOC & !SHF_EXECINSTR) *(SORT_BY_ALIGNMENT(*))
   }
 }
+
+ASSERT(SIZEOF(.text) + SIZEOF(.data) <= 16M, "code and data exceed the limit of 16 MiB")

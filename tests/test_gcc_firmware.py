@@ -1,0 +1,94 @@
+"""A routine in an RV32IMC ELF file that GCC built with its own memory map, taken unchanged."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import coco
+from coco.errors import CocoError
+from coco.program import BuildOptions, load_program
+from coco.run import run
+
+GCC = "riscv64-unknown-elf-gcc"
+SOURCES = Path(__file__).parent / "firmware"
+CORE = "ibex_secured"
+
+
+def build(output, *flags):
+    if shutil.which(GCC) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{GCC} is not installed")
+    command = [
+        GCC,
+        "-march=rv32imc",
+        "-mabi=ilp32",
+        "-O2",
+        "-ffreestanding",
+        "-nostdlib",
+        "-Tlink.ld",
+        *flags,
+    ]
+    subprocess.run(
+        [*command, "reset.S", "main.c", "cipher.c", "refresh.S", "-o", output], cwd=SOURCES, check=True
+    )
+    return output
+
+
+@pytest.fixture(scope="module")
+def firmware(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("gcc") / "firmware.elf", "-g")
+
+
+def calling(routine):
+    return BuildOptions(labels=SOURCES / "labels.txt", entry=routine, args={"a0": "&state", "a1": "1"})
+
+
+def in_memory(word):
+    return word.to_bytes(4, "little").hex()
+
+
+def test_the_memory_map_is_kept(firmware):
+    program = load_program([firmware], calling("secure_round"))
+    sections = {section.name: section for section in program.sections}
+    assert (sections[".text"].address, sections[".data"].address) == (0x08000000, 0x20000000)
+    assert sections[".data (load image)"].address == program.symbols["data_image"].address
+    assert program.registers == {3: 0x20000400, 10: program.symbols["state"].address, 11: 1}
+
+
+@pytest.mark.parametrize("flag", ["-gdwarf-4", "-gdwarf-5", "-g0"])
+def test_source_lines(flag, tmp_path):
+    program = load_program([build(tmp_path / "firmware.elf", flag)])
+    found = program.instruction_at(program.symbols["refresh"].address)
+    expected = (None, None, None) if flag == "-g0" else ("refresh.S", 4, "lw      t0, 8(a0)")
+    assert (found.text, found.file, found.line, found.source) == ("lw x5, 8(x10)", *expected)
+
+
+@pytest.mark.parametrize("routine", ["secure_round", "leaky_round"])
+def test_a_routine_runs(firmware, routine):
+    result = run([firmware], CORE, options=calling(routine), values={"word": in_memory(0xDEADBEEF)})
+    assert result.outputs == {"result": in_memory(0xDEADBEEF ^ 0x1BADCAFE ^ 0x0F0F0F0F)}
+
+
+def test_the_firmware_runs_from_reset(firmware, tmp_path):
+    (tmp_path / "labels").write_text("output result = state[4] ^ state+4[4]")
+    result = run([firmware], CORE, options=BuildOptions(labels=tmp_path / "labels"))
+    assert result.outputs == {"result": in_memory(0x55AA00FF ^ 0x0F0F0F0F)}
+
+
+def test_labels_that_start_up_code_would_erase_are_refused(firmware):
+    cause = r"labels\.txt:1: state\[4\] is in \.bss, which start-up code overwrites; call a function"
+    with pytest.raises(CocoError, match=cause):
+        load_program([firmware], BuildOptions(labels=SOURCES / "labels.txt"))
+
+
+def test_a_secure_routine_is_proved(firmware):
+    assert coco.verify([firmware], core=CORE, options=calling("secure_round")).verdict == "secure"
+
+
+def test_a_leak_is_traced_to_its_line(firmware):
+    report = coco.verify([firmware], core=CORE, options=calling("leaky_round"))
+    assert report.verdict == "leak"
+    lines = {(i.file, i.line) for finding in report.findings for i in finding.instructions}
+    assert ("cipher.c", 9) in lines
