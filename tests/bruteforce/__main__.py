@@ -1,0 +1,51 @@
+"""Judge the verifier on many seeded circuits. Exits 1 on any fault, and keeps the files of that case."""
+
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from bruteforce.generate import draw
+from bruteforce.judge import faults, verify
+
+
+def run(seed, solver, folder):
+    """The verdict on one case, or the kind of its first fault in capitals."""
+    attacker = draw(seed)
+    case = attacker.case
+    try:
+        report = verify(case, folder, solver)
+    except Exception as error:
+        found = [f"crash: {error!r}"]
+    else:
+        found = list(faults(attacker, report, may_be_unproven=solver == "sat"))
+        if not found:
+            shutil.rmtree(folder)
+            return report["verdict"]
+        (folder / "report.json").write_text(json.dumps(report, indent=1))
+    options = f"--order {case.order} --model {case.model} --from-cycle {case.from_cycle}"
+    print(f"seed {seed} ({case.family}, {options}, in {folder}): {found[0]}", flush=True)
+    return found[0].partition(":")[0].upper()
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m bruteforce", description=__doc__)
+    parser.add_argument("--cases", type=int, default=300)
+    parser.add_argument("--seed", type=int, default=0, help="the seed of the first case")
+    parser.add_argument("--solver", choices=("ladder", "sat"), default="ladder")
+    options = parser.parse_args()
+    root = Path(tempfile.mkdtemp(prefix="bruteforce-"))
+    seeds = range(options.seed, options.seed + options.cases)
+    outcomes = Counter(run(seed, options.solver, root / str(seed)) for seed in seeds)
+    print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
+    if any(root.iterdir()):
+        return 1
+    root.rmdir()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,72 @@
+"""Runs the verifier on a case, and holds its report against what the attacker finds."""
+
+import coco
+from bruteforce.case import CLOCK
+from bruteforce.files import write_files
+from bruteforce.simulate import FUNCTIONS
+
+_TOLERANCES = {"exact": 1e-6, "sampling": 0.05}
+
+
+def verify(case, folder, solver="ladder"):
+    write_files(case, folder)
+    return coco.verify_circuit(
+        [folder / "design.json"],
+        labels=folder / "labels.txt",
+        clock=CLOCK,
+        trace=folder / "trace.vcd",
+        order=case.order,
+        model=case.model,
+        from_cycle=case.from_cycle,
+        solver=solver,
+    ).to_dict()
+
+
+def faults(attacker, report, may_be_unproven=False):
+    """Everything that is wrong with a report, in words."""
+    statuses, cycles = set(), []
+    for finding in report["findings"]:
+        probes = [(probe["net"], probe["cycle"]) for probe in finding["probes"]]
+        if not 1 <= len(probes) <= attacker.case.order or any(p not in attacker.most for p in probes):
+            yield f"bad report: no attacker can place the probes {probes}"
+            continue
+        statuses.add(finding["status"])
+        cycles.append(max(cycle for _, cycle in probes))
+        if finding["status"] != "leak":
+            if not may_be_unproven:
+                yield f"unproven: {probes}"
+        elif not attacker.space.reveals_a_secret(attacker.may_see(probes)):
+            yield f"false leak: {probes}"
+        else:
+            problems = _witness_faults(attacker, probes, finding.get("witness"))
+            yield from (f"bad witness: {problem}, for {probes}" for problem in problems)
+    if attacker.first_leak is not None and not any(cycle <= attacker.first_leak for cycle in cycles):
+        yield f"missed leak: in cycle {attacker.first_leak}"
+    expected = "leak" if "leak" in statuses else "unproven" if statuses else "secure"
+    if report["verdict"] != expected:
+        yield f"bad report: the verdict is {report['verdict']}, but the findings say {expected}"
+
+
+def _witness_faults(attacker, probes, witness):
+    if not witness:
+        yield "there is none"
+        return
+    space, seen = attacker.space, attacker.may_see(probes)
+    parity = space.constant(0)
+    for bit in witness["bits"]:
+        try:
+            table = attacker.settled(bit["net"], bit["cycle"], bit["phase"])
+        except (KeyError, ValueError):
+            yield f"the run has no bit {bit}"
+            return
+        if not space.determines(seen, table):
+            yield f"the probes do not see {bit}"
+        parity = space.apply(FUNCTIONS["XOR"], parity, table)
+    strangers = witness["public"].keys() - space.public.values()
+    strangers |= {name for values in witness["secrets"] for name in values} - {s.name for s in space.secrets}
+    if strangers:
+        yield f"it gives values to {sorted(strangers)}, which are no labels"
+    actual = [space.probability(parity, secrets, witness["public"]) for secrets in witness["secrets"]]
+    errors = [abs(p - q) for p, q in zip(actual, witness["probabilities"], strict=True)]
+    if abs(actual[0] - actual[1]) < 1e-12 or max(errors) > _TOLERANCES[witness["method"]]:
+        yield f"the probabilities are {actual}, and it says {witness['probabilities']}"

@@ -1,0 +1,139 @@
+"""Boolean functions of uniform variables, as arrays with one axis for each variable that matters."""
+
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+
+
+class TooLarge(Exception):
+    """Enumerating this case would take more work than it was allowed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Equal functions are one object, so identity compares them."""
+
+    axes: tuple[int, ...]
+    values: np.ndarray
+
+    @property
+    def constant(self):
+        return None if self.axes else int(self.values)
+
+
+@dataclass(frozen=True)
+class Secret:
+    """The signed sum of some variables. As they are independent and uniform, so is any proper subset."""
+
+    name: str
+    axes: tuple[int, ...]
+    signs: tuple[int, ...]
+    modulus: int
+
+
+class Space:
+    """The variables of one run, and the functions of them met so far."""
+
+    def __init__(self, allowance=float("inf")):
+        self.sizes = []
+        self.secrets = []
+        self.public = {}  # axis -> name
+        self.allowance = allowance  # in array elements
+        self._tables, self._results, self._verdicts = {}, {}, {}
+
+    def variable(self, size=2):
+        self.sizes.append(size)
+        return len(self.sizes) - 1
+
+    def bit(self, axis, position=0):
+        return self._table((axis,), np.arange(self.sizes[axis]) >> position & 1 == 1)
+
+    def public_bit(self, name):
+        axis = self.variable()
+        self.public[axis] = name
+        return self.bit(axis)
+
+    def constant(self, value):
+        return self._table((), np.array(bool(value)))
+
+    def apply(self, function, *operands):
+        key = (function, *operands)
+        if key not in self._results:
+            axes = self._axes_of(operands)
+            self._results[key] = self._table(axes, function(*(self._spread(t, axes) for t in operands)))
+        return self._results[key]
+
+    def reveals_a_secret(self, tables):
+        """Whether, to someone who knows the public variables, some outcome makes one secret likelier."""
+        if tables not in self._verdicts:
+            axes = self._axes_of(tables)
+            secret, secret_count = 0, 1
+            for covered in self._covered(axes):
+                secret = secret * covered.modulus + self._value_of(covered, axes)
+                secret_count *= covered.modulus
+            outcome, count = self._outcomes(tables, axes)
+            joint = np.bincount((outcome * secret_count + secret).ravel(), minlength=count * secret_count)
+            joint = joint.reshape(count, secret_count)
+            self._verdicts[tables] = bool((joint != joint[:, :1]).any())
+        return self._verdicts[tables]
+
+    def determines(self, tables, target):
+        """Whether `target` can be computed from `tables` and the public variables."""
+        if target in tables:
+            return True
+        axes = self._axes_of([*tables, target])
+        outcome, bit = np.broadcast_arrays(self._outcomes(tables, axes)[0], self._spread(target, axes))
+        return not np.isin(outcome[bit], outcome[~bit]).any()
+
+    def probability(self, table, secrets, public):
+        """How likely `table` is 1 under these values, by name. What is not named is 0."""
+        chosen = np.ones(table.values.shape, bool)
+        for secret in self._covered(table.axes):
+            chosen &= self._value_of(secret, table.axes) == secrets.get(secret.name, 0)
+        for axis in self.public.keys() & table.axes:
+            chosen &= self._index(axis, table.axes) == public.get(self.public[axis], 0)
+        return float(table.values[chosen].mean())
+
+    def spend(self, work):
+        self.allowance -= work
+        if self.allowance < 0:
+            raise TooLarge
+
+    def _table(self, axes, values):
+        kept = []
+        for axis in axes:
+            first = values.take([0], len(kept))
+            if (values == first).all():
+                values = first.squeeze(len(kept))
+            else:
+                kept.append(axis)
+        return self._tables.setdefault((*kept, values.tobytes()), Table(tuple(kept), np.asarray(values)))
+
+    def _axes_of(self, tables):
+        axes = tuple(sorted({axis for table in tables for axis in table.axes}))
+        self.spend((prod(self.sizes[axis] for axis in axes) + 500) * len(tables))
+        return axes
+
+    def _spread(self, table, axes):
+        return table.values.reshape([self.sizes[axis] if axis in table.axes else 1 for axis in axes])
+
+    def _index(self, axis, axes):
+        return np.arange(self.sizes[axis], dtype=np.int32).reshape([-1 if a == axis else 1 for a in axes])
+
+    def _covered(self, axes):
+        return [secret for secret in self.secrets if set(secret.axes) <= set(axes)]
+
+    def _value_of(self, secret, axes):
+        terms = (sign * self._index(axis, axes) for axis, sign in zip(secret.axes, secret.signs, strict=True))
+        return sum(terms) % secret.modulus
+
+    def _outcomes(self, tables, axes):
+        """A number for what the tables and the public variables show together, and a bound on it."""
+        outcome, count = np.zeros([1] * len(axes), np.int64), 1
+        for table in [*tables, *(self.bit(axis) for axis in axes if axis in self.public)]:
+            outcome, count = outcome * 2 + self._spread(table, axes), count * 2
+            if count > 64 * outcome.size:
+                distinct, inverse = np.unique(outcome, return_inverse=True)
+                outcome, count = inverse.reshape(outcome.shape), len(distinct)
+        return outcome, count

@@ -1,0 +1,107 @@
+from collections import Counter
+from random import Random
+
+import pytest
+from bruteforce import gadgets
+from bruteforce.attacker import Attacker
+from bruteforce.builder import Builder
+from bruteforce.generate import FAMILIES, draw
+from bruteforce.judge import faults, verify
+
+CASES_PER_FAMILY = 80
+
+
+def judge_seeds(seeds, solver, folder):
+    verdicts, found = Counter(), {}
+    for seed in seeds:
+        attacker = draw(seed)
+        report = verify(attacker.case, folder / str(seed), solver)
+        verdicts[report["verdict"]] += 1
+        if problems := list(faults(attacker, report, may_be_unproven=solver == "sat")):
+            found[seed] = problems[0]
+    assert found == {}
+    return verdicts
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_verifier_agrees_with_enumeration(family, tmp_path):
+    seeds = range(FAMILIES.index(family), CASES_PER_FAMILY * len(FAMILIES), len(FAMILIES))
+    verdicts = judge_seeds(seeds, "ladder", tmp_path)
+    assert min(verdicts["secure"], verdicts["leak"]) >= CASES_PER_FAMILY // 5
+
+
+def test_the_sat_step_alone_misses_no_leak(tmp_path):
+    assert judge_seeds(range(10_000, 10_150), "sat", tmp_path)["secure"] >= 20
+
+
+def plain(build, model="glitch+transition", order=1):
+    builder = Builder(Random(0), features=set())
+    builder.case.model, builder.case.order = model, order
+    build(builder)
+    return Attacker(builder.finish(cycles=3))
+
+
+def test_high_bits_of_shares_modulo_3329_leak(tmp_path):
+    def build(b):
+        first, second = b.arithmetic_secret(3329, [1, 1])
+        b.gate("XOR", first[11], second[10])
+
+    attacker = plain(build, "value")
+    report = verify(attacker.case, tmp_path)
+    assert (attacker.first_leak, report["verdict"]) == (0, "leak")
+    assert list(faults(attacker, report)) == []
+
+
+@pytest.mark.parametrize(
+    ("gadget", "shares", "model", "order", "leaks"),
+    [
+        (gadgets.dom, 2, "glitch", 1, False),
+        (gadgets.dom, 2, "value", 2, True),
+        (gadgets.dom, 3, "value", 2, False),
+        (gadgets.hpc2, 2, "glitch", 1, False),
+        (gadgets.isw, 3, "value", 2, False),
+        (gadgets.threshold, 3, "glitch", 1, False),
+        (gadgets.threshold, 3, "glitch", 2, True),
+        (gadgets.biryukov, 2, "value", 1, False),
+        (gadgets.biryukov, 2, "glitch", 1, True),
+    ],
+)
+def test_enumeration_gives_the_known_verdicts_of_gadgets(gadget, shares, model, order, leaks):
+    attacker = plain(lambda b: gadget(b, b.secret(shares), b.secret(shares)), model, order)
+    assert (attacker.first_leak is not None) == leaks
+
+
+def finding(net="and2", cycle=0, status="leak", **changes):
+    witness = {
+        "bits": [{"net": "and2", "cycle": 0, "phase": None}],
+        "public": {},
+        "secrets": [{}, {"secret 0": 1}],
+        "probabilities": [0.5, 0.0],
+        "method": "exact",
+    }
+    return {"status": status, "probes": [{"net": net, "cycle": cycle}], "witness": witness | changes}
+
+
+@pytest.mark.parametrize(
+    ("verdict", "findings", "fault"),
+    [
+        ("leak", [finding()], None),
+        ("secure", [], "missed leak"),
+        ("leak", [finding(cycle=1)], "missed leak"),
+        ("leak", [finding(net="s0")], "false leak"),
+        ("unproven", [finding(status="unproven")], "unproven"),
+        ("secure", [finding()], "bad report"),
+        ("leak", [finding(net="nowhere")], "bad report"),
+        ("leak", [finding(probabilities=[0.0, 0.5])], "bad witness: the probabilities"),
+        ("leak", [finding(public={"p": 1})], "bad witness: it gives values"),
+        (
+            "leak",
+            [finding(bits=[{"net": "s0", "cycle": 0, "phase": None}])],
+            "bad witness: the probes do not",
+        ),
+    ],
+)
+def test_the_judge_notices_each_kind_of_fault(verdict, findings, fault):
+    attacker = plain(lambda b: b.gate("AND", *b.secret(2)), "value")
+    found = list(faults(attacker, {"verdict": verdict, "findings": findings}))
+    assert found[0].startswith(fault) if fault else not found
