@@ -42,8 +42,8 @@ class Table:
 
     def refuse(self, key: str, cause: str) -> CocoError:
         """An error about a key, with its line where only one line can be meant."""
-        pattern = re.compile(rf"\s*\[*{re.escape(key)}\s*[=\]]")
-        lines = [number for number, line in enumerate(self._text.split("\n"), 1) if pattern.match(line)]
+        pattern = re.compile(rf"(^|[{{,])\s*{re.escape(key)}\s*=")
+        lines = [number for number, line in enumerate(self._text.split("\n"), 1) if pattern.search(line)]
         return CocoError(f"'{self._title}{key}' {cause}", self._path, lines[0] if len(lines) == 1 else None)
 
     def allow(self, *keys: str) -> Table:

@@ -23,12 +23,11 @@ from coco.netlist.store import load_netlist, save_netlist
 NO_FLOP = -1
 
 _NETLIST = "netlist.npz"
+_PARAMETER_CHECK = "coco_parameters.sv"
 _POLL_SECONDS = 0.1
 _INCLUDE = re.compile(rb'`include\s*(?:"([^"\n]+)"|(`\w+))')
-_LOCATED_ERROR = re.compile(
-    r"^(.+?):(\d+)(?:[:.][\d.-]+)?: (?:fatal )?error: (.*)", re.IGNORECASE | re.MULTILINE
-)
-_ERROR = re.compile(r"\berror: (.*)", re.IGNORECASE)
+_LOCATED_ERROR = re.compile(r"(.+?):(\d+)(?:[:.][\d.-]+)?: (?:fatal )?error: (.*)", re.IGNORECASE)
+_ERROR = re.compile(r"error: (.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -63,20 +62,25 @@ class Lowered:
 
 def lower(design: Design, origin: Path, monitor: Monitor = SILENT) -> Lowered:
     """Lower the design, or find it in the cache. Errors that have no RTL line name the file `origin`."""
-    folder = cached_folder(
-        "netlists", _key_parts(design), lambda to: _build(design, origin, to, monitor), monitor
-    )
+    rtl = list(_rtl(design))
+
+    def build(folder: Path) -> None:
+        _build(design, origin, folder, monitor)
+        if rtl != list(_rtl(design)):
+            raise CocoError("the RTL changed while it was being lowered; run the command again", origin)
+
+    texts = [part for path, text in rtl for part in (path.name.encode(errors="replace"), text)]
+    folder = cached_folder("netlists", [*_recipe(design), *texts], build, monitor)
     return Lowered(folder, load_netlist(folder / _NETLIST))
 
 
-def _key_parts(design: Design) -> Iterator[str | bytes]:
+def _recipe(design: Design) -> Iterator[str | bytes]:
+    """All that a netlist depends on, apart from its RTL."""
     yield repr((design.top, design.clock, design.defines, sorted(design.parameters.items())))
     yield _yosys_version()
     here = Path(__file__).parent
     code = [here / "lower.py", here / "model.py", here / "store.py", *sorted(here.glob("yosys_*.py"))]
     yield from (path.read_bytes() for path in code)
-    for path, text in _rtl(design):
-        yield from (path.name, text)
 
 
 def _yosys_version() -> str:
@@ -114,10 +118,10 @@ def _rtl(design: Design) -> Iterator[tuple[Path, bytes]]:
 def _build(design: Design, origin: Path, folder: Path, monitor: Monitor) -> None:
     from coco.netlist.yosys_json import read_yosys_json
 
-    key = list(_key_parts(design))
     with TemporaryDirectory(dir=folder) as name:
         scratch = Path(name)
         (scratch / yosys_child.READ_ARGUMENTS).write_text("\n".join(_read_arguments(design)), "utf-8")
+        (scratch / _PARAMETER_CHECK).write_text("\n".join(_parameter_check(design)))
         _run_yosys(scratch, design, origin, monitor)
         monitor.tick(f"Reading the gates of {design.top}")
         try:
@@ -128,8 +132,6 @@ def _build(design: Design, origin: Path, folder: Path, monitor: Monitor) -> None
             json.loads((scratch / yosys_child.REGISTERS).read_bytes()), netlist, origin
         )
         (scratch / yosys_child.VERILOG).rename(folder / yosys_child.VERILOG)
-    if key != list(_key_parts(design)):
-        raise CocoError("the RTL changed while it was being lowered; run the command again", origin)
     (folder / yosys_child.REGISTERS).write_text(json.dumps(registers))
     save_netlist(netlist, folder / _NETLIST)
 
@@ -142,7 +144,14 @@ def _read_arguments(design: Design) -> Iterator[str]:
     yield from (f"-I {quoted(folder)}" for folder in design.include_dirs)
     yield from (f"-D {quoted(define)}" for define in design.defines)
     yield from (f"-G {name}={value}" for name, value in design.parameters.items())
-    yield from map(quoted, design.files)
+    yield from map(quoted, [*design.files, _PARAMETER_CHECK])
+
+
+def _parameter_check(design: Design) -> Iterator[str]:
+    """Source whose line n fails unless the top has parameter n: `read_slang` ignores one that it lacks."""
+    for name in design.parameters:
+        yield f"bind {design.top} coco_parameter #({name}) coco_parameter_{name} ();"
+    yield "module coco_parameter #(parameter Value = 0); wire unused; endmodule"
 
 
 def _run_yosys(scratch: Path, design: Design, origin: Path, monitor: Monitor) -> None:
@@ -161,12 +170,20 @@ def _run_yosys(scratch: Path, design: Design, origin: Path, monitor: Monitor) ->
             child.kill()
             child.wait()
     if child.returncode != 0:
-        text = log.read_text("utf-8", errors="replace")
-        if located := _LOCATED_ERROR.search(text):
-            raise CocoError(located[3], (scratch / located[1]).resolve(), int(located[2]))
-        if error := _ERROR.search(text):
-            raise CocoError(f"Yosys: {error[1]}", origin)
-        raise CocoError(f"Yosys ended with status {child.returncode}, perhaps for lack of memory", origin)
+        raise _failure(log, child.returncode, design, origin)
+
+
+def _failure(log: Path, status: int, design: Design, origin: Path) -> CocoError:
+    for report in log.read_text("utf-8", errors="replace").splitlines():
+        if located := _LOCATED_ERROR.match(report):
+            file, line, cause = located[1], int(located[2]), located[3]
+            if file != _PARAMETER_CHECK:
+                return CocoError(cause, (log.parent / file).resolve(), line)
+            name = list(design.parameters)[line - 1]
+            return CocoError(f"module '{design.top}' has no parameter '{name}'", origin)
+        if error := _ERROR.match(report):
+            return CocoError(f"Yosys: {error[1]}", origin)
+    return CocoError(f"Yosys ended with status {status}, perhaps for lack of memory", origin)
 
 
 def _register_flops(
