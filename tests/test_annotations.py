@@ -90,7 +90,7 @@ def test_every_kind_of_annotation():
             f"# if it's in programs/*.S\n# else not\n# include the mask\n# error cases\n# 1 step\n# {SECRET}",
             6,
         ),
-        (f"# coco verify p.S proves this\n# {SECRET}\n# output goes to x7", 2),
+        (f"# coco verify p.S, says coco: secure\n# {SECRET}\n# output goes to x7", 2),
     ],
 )
 def test_comments_of_any_style(text, line, name):
@@ -313,7 +313,7 @@ def test_misspelt_markers(text):
             f"// # {SECRET}",
             "1: 'coco:' must come first in its comment; to disable an annotation, remove 'coco:'",
         ),
-        (f"# {SECRET} # coco: random x9", "1: a line may hold only one annotation"),
+        (f"# {SECRET} # coco: randm x9", "1: a line may hold only one annotation"),
         (
             f"/* {SECRET}\n ^ x7 */",
             "2: '^ x7' seems to go on from the line above; an annotation is one line, after 'coco:'",

@@ -200,6 +200,11 @@ def patched(elf, offset, form, value):
     return bytes(data)
 
 
+def test_an_elf_file_without_start_or_main_begins_at_its_entry_point(elf):
+    program = load({"e": patched(elf.replace(b"_start", b"_reset"), 24, "<I", 0x84)})
+    assert (program.instruction_at(program.entry).text, program.is_call) == ("ebreak", False)
+
+
 def test_elf_files_of_other_kinds(elf):
     assert refusal({"e": patched(elf, 18, "<H", 40)}) == "e: the ELF file is for ARM, not RISC-V"
     assert refusal({"e": patched(elf, 4, "B", 2)}) == "e: the ELF file is for RV64; coco takes RV32"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 
 from coco.errors import CocoError
 from coco.program.comments import Dialect, Piece, split_source
@@ -32,7 +32,7 @@ class Note:
 
 _KEYWORD = rf"(?:{'|'.join(KEYWORDS)})\b"
 _MARKER = re.compile(r"coco\s*:", re.IGNORECASE)
-_BURIED_MARKER = re.compile(rf"\bcoco\s*:\s*{_KEYWORD}", re.IGNORECASE)
+_MARKER_THEN_WORD = re.compile(r"\bcoco\s*:\s*(\w+)", re.IGNORECASE)
 _WORD_THEN_ANNOTATION = re.compile(rf"\W*(\w{{3,6}}?)[\W_]*(?:{_KEYWORD}|\b\w+\s+\w+\s*=)", re.IGNORECASE)
 _PLACE = r"[\w.$]+(?:\s*\+\s*\w+)?(?:\s*\[[^\]]*\])?"
 _CONTINUATION = re.compile(
@@ -43,9 +43,15 @@ _TRAILING_COMMENT = re.compile(r"#|//|/\*")
 _FOREIGN_CHARACTER = re.compile(r"[^\w .$^+\-,:=\[\]()\\@]", re.ASCII)
 
 
+def _holds_annotation(text: str) -> bool:
+    return any(
+        get_close_matches(word.lower(), KEYWORDS, cutoff=0.8) for word in _MARKER_THEN_WORD.findall(text)
+    )
+
+
 def make_note(text: str, file: str, line: int) -> Note:
     """The note for the text after a marker, without any comment that trails it."""
-    if _BURIED_MARKER.search(text):
+    if _holds_annotation(text):
         raise CocoError("a line may hold only one annotation", file, line)
     text = " ".join(_TRAILING_COMMENT.split(text)[0].split())
     if foreign := _FOREIGN_CHARACTER.search(text):
@@ -77,7 +83,7 @@ class NoteFinder:
         return notes
 
     def _refuse_lookalike(self, text: str, line: int) -> None:
-        if _BURIED_MARKER.search(text):
+        if _holds_annotation(text):
             cause = "'coco:' must come first in its comment; to disable an annotation, remove 'coco:'"
             raise CocoError(cause, self._file, line)
         match = _WORD_THEN_ANNOTATION.match(text)

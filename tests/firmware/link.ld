@@ -1,4 +1,4 @@
-ENTRY(reset)
+ENTRY(_start)
 
 MEMORY {
   FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 64K

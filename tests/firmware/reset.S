@@ -1,5 +1,5 @@
-        .globl  reset
-reset:
+        .globl  _start
+_start:
         .option push
         .option norelax
         la      gp, __global_pointer$
