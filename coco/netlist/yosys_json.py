@@ -33,9 +33,8 @@ def read_yosys_json(path: str | Path, clock: str, top: str | None = None) -> Net
     `clock` is the input port that clocks every flop, directly or through buffers and inverters.
     """
     with _collector_paused():
-        design = _load(Path(path))
         try:
-            return _Reader(Path(path), design["modules"], top).read(clock)
+            return _Reader(Path(path), _load(Path(path))["modules"], top).read(clock)
         except _MALFORMED as error:
             raise CocoError(f"not a Yosys JSON netlist: {_describe(error)}", path) from error
 
@@ -140,8 +139,10 @@ class _Reader:
 
     def _add_inputs(self, clock: str) -> None:
         for name, port in self.ports.items():
+            if port["direction"] == "inout":
+                raise self._refuse(f"port '{name}' is an inout, which coco does not model")
             if port["direction"] not in ("input", "output"):
-                raise self._refuse(f"port '{name}' is an {port['direction']}, which coco does not model")
+                raise self._refuse(f"port '{name}' has the unknown direction {port['direction']!r}")
         inputs = self._ports("input")
         if clock not in inputs:
             raise self._refuse(f"the clock '{clock}' is not an input port{suggest(clock, inputs)}")
