@@ -45,7 +45,7 @@ _FOREIGN_CHARACTER = re.compile(r"[^\w .$^+\-,:=\[\]()\\@]", re.ASCII)
 
 def _holds_annotation(text: str) -> bool:
     return any(
-        get_close_matches(word.lower(), KEYWORDS, cutoff=0.8) for word in _MARKER_THEN_WORD.findall(text)
+        get_close_matches(word.lower(), KEYWORDS, cutoff=0.85) for word in _MARKER_THEN_WORD.findall(text)
     )
 
 
