@@ -1,3 +1,7 @@
+"""The Rust kernel. Nets, nodes and views are integers."""
+
+from typing import Literal, TypedDict
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -6,7 +10,11 @@ class KernelError(Exception):
 
 class Netlist:
     def __init__(
-        self, kind: NDArray[np.uint8], fanin: NDArray[np.uint32], initial: NDArray[np.uint8], steps_per_cycle: int
+        self,
+        kind: NDArray[np.uint8],
+        fanin: NDArray[np.uint32],
+        initial: NDArray[np.uint8],
+        steps_per_cycle: int,
     ) -> None: ...
 
 class Machine:
@@ -29,3 +37,104 @@ class Replay:
     ) -> None: ...
     def advance(self, steps: int) -> bool:
         """Whether steps remain. Raises KernelError("mismatch", flop, step)."""
+
+FIRST_UNKNOWN: int
+"""Public bits with a name from this one on stand for an x in the trace: see `Engine.unknown`."""
+
+class _Labels(TypedDict):
+    secrets: list[tuple[int, int, list[bool], list[int]]]  # family, modulus, minus signs, nets of all shares
+    random: list[int]
+    volatile: list[int]
+    public: list[int]
+
+class _Settings(TypedDict):
+    glitch: bool
+    transition: bool
+    first_cycle: int
+    control: list[int]
+    quick: bool  # whether to use support and sweep
+    collect: bool  # whether to keep views for `components`
+    jobs: int
+
+class Engine:
+    """One verification. Secrets and public bits are named by their index in the labels."""
+
+    cycle: int  # the last one played
+    finished: bool
+    tainted: int | None  # the control output that a label reached in the last cycle, which ends the run
+    tally: tuple[int, int, int]  # views made, and those that support and that the sweep proved
+
+    def __init__(
+        self,
+        netlist: Netlist,
+        trace: tuple[NDArray[np.uint32], NDArray[np.uint64], bool],
+        labels: _Labels,
+        settings: _Settings,
+    ) -> None: ...
+    def unknown(self, index: int) -> tuple[int, int]:
+        """The net and the step of an x."""
+    def play_batch(self, last: int) -> None:
+        """Propagate up to cycle `last`, or less far. Raises KernelError."""
+    def begin_triage(self) -> None: ...
+    def triage(self) -> list[tuple[int, list[int]]] | None:
+        """Views of the batch, with their nodes, that need a verdict before the next call. None when done."""
+    def set_secure(self, view: int) -> None: ...
+    def set_doubtful(self, view: int, explanation: int, confirmed: bool) -> None: ...
+    def has_doubtful_views(self) -> bool: ...
+    def reduce(self, views: list[list[int]]) -> list[list[Problem]]:
+        """For each set of nodes, the independent parts that support and sweep leave."""
+    def components(self, end: int) -> list[Component]:
+        """The secure views of the cycles before `end`, in groups that share no mask and no secret."""
+    def rewind(self) -> None:
+        """Go back to the start of the batch."""
+    def restart(self) -> None: ...
+    def film_cycle(self) -> None:
+        """Play one cycle so that `sights` and `find_roots` can be asked about it."""
+    def find_roots(self) -> list[tuple[int, int]]:
+        """The nets at which a leak starts, each with the explanation of its view."""
+    def blame(self, causes: list[int]) -> int:
+        """Give each root its cause. Returns how many spans there are."""
+    def spans(self) -> NDArray[np.uint32]:
+        """Cause, net, first and last cycle, for every run of cycles in which a net leaks."""
+    def sights(self, net: int, glitch: bool, transition: bool) -> list[tuple[int, bool, int, int, bool, int]]:
+        """What a probe sees, latest first: node, negated, net, cycle, in the low phase, held since cycle."""
+
+class Problem:
+    """Some functions, the roots, in a graph of their own. Its length is the number of nodes."""
+
+    roots: list[int]  # each as `node << 1 | negated`
+    sharings: list[tuple[int, int, int, int]]  # the secret, its modulus, its shares, the first of its nodes
+    publics: list[int]
+
+    def __len__(self) -> int: ...
+    def key(self) -> bytes:
+        """Equal only for problems that differ in nothing but the names in `sharings` and `publics`."""
+    def nodes(self) -> list[tuple[Literal["false", "mask", "public", "share", "xor", "and"], int, int]]: ...
+    def origin(self, roots: list[int]) -> list[int]:
+        """The engine's nodes whose XOR is distributed as that of these roots."""
+    def parity(self, roots: list[int]) -> list[Problem]:
+        """What the sweep leaves of the XOR of these roots: one problem with one root, or none."""
+    def table(self, budget: int) -> Table | None:
+        """The exact distributions, if they take at most `budget` word operations."""
+    def prove_by_cuts(self, tables: int) -> bool: ...
+    def sample(self, secrets: list[int], publics: list[bool], words: int, seed: int) -> NDArray[np.uint64]:
+        """Per root, `words` words of 64 samples, for one value per sharing and per public bit."""
+
+class Table:
+    knobs: list[tuple[int, int | None]]  # a secret and its bit; after those, a public bit and None
+
+    def leaks(self) -> bool: ...
+    def classes(self) -> NDArray[np.uint32]:
+        """Per assignment, in which bit i is knob i, the number of its distribution."""
+    def histogram(self, number: int, /) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+        """The roots' values in each outcome, flattened, and each outcome's count."""
+
+class Component:
+    problem: Problem
+    views: list[list[int]]  # indices into the problem's roots
+    probes: list[tuple[int, int]]  # per view, the net and the first cycle
+
+    def widest(self, views: list[int]) -> list[int]: ...
+    def nodes(self, views: list[int]) -> list[int]: ...
+    def grow(self, chosen: list[int], others: list[int]) -> list[int] | None:
+        """`chosen` and as many `others` as the sweep proves with them; None if it fails on `chosen`."""

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import coco
+from coco import run
 from coco.errors import CocoError
 from coco.program import BuildOptions, load_program
-from coco.run import run
 
 GCC = "riscv64-unknown-elf-gcc"
 SOURCES = Path(__file__).parent / "firmware"

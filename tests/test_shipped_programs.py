@@ -5,9 +5,9 @@ import random
 import pytest
 
 import coco
+from coco import run
 from coco.program import BuildOptions
 from coco.resources import PROGRAMS
-from coco.run import run
 
 CORE = "ibex_secured"
 ANDS = ["dom_and", "isw_and", "trichina_and", "ti_and"]

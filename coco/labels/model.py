@@ -27,3 +27,8 @@ class Labels:
     random: tuple[int, ...] = ()  # drawn once
     volatile: tuple[int, ...] = ()  # drawn anew in every cycle
     public: Mapping[int, str] = field(default_factory=dict)  # net -> the bit's name, such as "p[3]"
+
+    def nets(self) -> set[int]:
+        """Every net that has a label."""
+        shares = (net for secret in self.secrets for nets in secret.shares for net in nets)
+        return {*shares, *self.random, *self.volatile, *self.public}

@@ -1,0 +1,3 @@
+from coco.cli import main
+
+main()

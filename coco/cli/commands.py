@@ -1,0 +1,130 @@
+"""The commands. Each returns its exit code."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+import coco as api
+from coco.cli.options import (
+    assignments,
+    json_option,
+    program_options,
+    refuse_overwriting,
+    verification_options,
+)
+from coco.cli.progress import progress_bar
+from coco.report.files import write_json
+from coco.report.model import Report
+from coco.report.terminal import SHOWN_FINDINGS, printable, render
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="coco-verifier", prog_name="coco")
+def coco() -> None:
+    """Prove masked software free of power side-channel leaks on a CPU's gate netlist.
+
+    Exit codes: 0 secure, 1 leak, 3 unproven, 2 no verdict.
+    """
+
+
+def _program_arguments(given: dict[str, Any], json_file: Path | None) -> dict[str, Any]:
+    """The command line's options as the API takes them."""
+    refuse_overwriting(json_file, *given["program"], given["labels"], given["core"])
+    options = api.BuildOptions(**{field.name: given.pop(field.name) for field in fields(api.BuildOptions)})
+    return {name: value for name, value in given.items() if value is not None} | {"options": options}
+
+
+def _conclude(report: Report, json_file: Path | None, all_findings: bool) -> int:
+    try:
+        if json_file:
+            write_json(json_file, report.to_dict())
+    finally:
+        click.echo(render(report, None if all_findings else SHOWN_FINDINGS))
+    return report.exit_code
+
+
+@coco.command()
+@program_options
+@verification_options
+def verify(json_file: Path | None, all_findings: bool, **given: Any) -> int:
+    """Verify a masked program on a core.
+
+    PROGRAM is assembly or C in one or more files, or a linked ELF.
+    """
+    with progress_bar() as monitor:
+        report = api.verify(**_program_arguments(given, json_file), monitor=monitor)
+    return _conclude(report, json_file, all_findings)
+
+
+def _reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, int] | None:
+    if text is None:
+        return None
+    port, _equals, level = (part.strip() for part in text.rpartition("="))
+    if not port or level not in ("0", "1"):
+        raise click.BadParameter("give the port and its active level, as in rst_n=0")
+    return port, int(level)
+
+
+@coco.command("verify-circuit")
+@click.argument("design", nargs=-1, required=True)
+@click.option("--labels", metavar="FILE", required=True, help="Which nets hold shares and masks.")
+@click.option("--clock", metavar="PORT", required=True, help="The clock input.")
+@click.option("--trace", metavar="FILE", required=True, help="A VCD file of one run.")
+@click.option("--top", metavar="NAME", help="The top module, where the design does not say.")
+@click.option("--reset", metavar="PORT=LEVEL", callback=_reset, help="Start once this reset is released.")
+@click.option("--from-cycle", type=int, default=0, metavar="N", help="Start this many cycles later.")
+@click.option("--cycles", type=int, metavar="N", help="How many cycles to check. Default: all.")
+@verification_options
+def verify_circuit(json_file: Path | None, all_findings: bool, **given: Any) -> int:
+    """Verify masked hardware along a trace.
+
+    DESIGN is a gate-level Yosys JSON netlist.
+    """
+    refuse_overwriting(json_file, *given["design"], given["labels"], given["trace"])
+    with progress_bar() as monitor:
+        report = api.verify_circuit(**given, monitor=monitor)
+    return _conclude(report, json_file, all_findings)
+
+
+@coco.command()
+@program_options
+@click.option(
+    "--set",
+    "values",
+    metavar="NAME=HEX",
+    multiple=True,
+    callback=assignments,
+    help="A secret's or a public value.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Draws the shares, masks and unset values.",
+)
+@json_option
+def run(json_file: Path | None, **given: Any) -> int:
+    """Run a program on a core, and print its outputs."""
+    with progress_bar() as monitor:
+        result = api.run(**_program_arguments(given, json_file), monitor=monitor)
+    for name, value in result.outputs.items():
+        click.echo(printable(f"{name} = {value}"))
+    click.echo(f"{result.instructions:,} instructions in {result.cycles:,} cycles")
+    if json_file:
+        write_json(json_file, result.to_dict())
+    return 0
+
+
+@coco.command()
+def cores() -> int:
+    """List the cores that come with coco, and their parameters."""
+    for core in api.shipped_cores():
+        click.echo(f"{click.style(core.name, bold=True)} ({core.isa}): {core.summary}")
+        for parameter in core.parameters:
+            click.echo(f"  {f'{parameter.name}={parameter.default}'.lower():<22}{parameter.doc}")
+    return 0

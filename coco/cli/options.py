@@ -1,0 +1,130 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from coco.verification.settings import DEFAULT_MODEL, MODELS, SOLVERS
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _all(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """Repeated NAME=VALUE options."""
+    values: dict[str, str] = {}
+    for text in given:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals and value):
+            raise click.BadParameter(f"'{text}' is not of the form NAME=VALUE")
+        if name in values:
+            raise click.BadParameter(f"'{name}' is given twice")
+        values[name] = value
+    return values
+
+
+def _flags(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    try:
+        return [flag for text in given for flag in shlex.split(text)]
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+def _writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    """Refuse before the run what would lose its result afterwards."""
+    if path and not path.exists() and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise click.BadParameter(f"cannot write into the folder '{path.parent}'")
+    return path
+
+
+def refuse_overwriting(output: Path | None, *inputs: str | None) -> None:
+    if output and output.exists() and any(it and os.path.exists(it) and output.samefile(it) for it in inputs):
+        raise click.UsageError(f"--json would overwrite the input '{output}'")
+
+
+json_option = click.option(
+    "--json",
+    "json_file",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    callback=_writable,
+    help="Write the result to this file too.",
+)
+
+program_options: Callable[[Any], Any] = _all(
+    click.argument("program", nargs=-1, required=True),
+    click.option("--core", required=True, help="A name from `coco cores`, or the path of a core.toml."),
+    click.option(
+        "--param",
+        "params",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=assignments,
+        help="Set a parameter of the core.",
+    ),
+    click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search this folder for includes."),
+    click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
+    click.option("--cflags", metavar="FLAGS", multiple=True, callback=_flags, help="More flags for clang."),
+    click.option("--labels", metavar="FILE", help="Annotations that are kept apart from the source."),
+    click.option("--entry", metavar="FUNCTION", help="Call this function in place of starting at _start."),
+    click.option(
+        "--arg",
+        "args",
+        metavar="REG=VALUE",
+        multiple=True,
+        callback=assignments,
+        help="Set a register, as in a0=&state.",
+    ),
+    click.option(
+        "--simulator",
+        type=click.Choice(["verilator", "builtin"]),
+        help="Default: verilator where it is installed.",
+    ),
+    click.option(
+        "--stack", type=click.IntRange(min=1), metavar="BYTES", help="The least room for the stack."
+    ),
+    click.option(
+        "--max-cycles",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Give up without an ebreak by then (a million).",
+    ),
+)
+
+verification_options: Callable[[Any], Any] = _all(
+    click.option("--order", type=int, default=1, metavar="D", show_default=True, help="How many probes."),
+    click.option(
+        "--model",
+        type=click.Choice(MODELS),
+        default=DEFAULT_MODEL,
+        show_default=True,
+        help="What a probe sees.",
+    ),
+    click.option(
+        "--solver",
+        type=click.Choice(SOLVERS),
+        default="ladder",
+        show_default=True,
+        help="`sat` uses correlation sets alone, as a baseline.",
+    ),
+    click.option("--jobs", type=int, metavar="N", help="Threads. Default: one per core."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Stop then, and report what was checked."),
+    click.option(
+        "--memory", type=int, metavar="MIB", help="Likewise. Default: four fifths of the machine's."
+    ),
+    json_option,
+    click.option("--all-findings", is_flag=True, help="Print every cause, not only the first few."),
+)

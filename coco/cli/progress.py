@@ -1,0 +1,60 @@
+"""A progress bar on long work, when a terminal is watching."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from coco.monitor import SILENT, Monitor
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+DELAY = 0.7
+"""Seconds before a bar appears."""
+
+
+class _Bar(Monitor):
+    def __init__(self) -> None:
+        self.progress: Progress | None = None
+        self.stage = ""
+        self.started = monotonic()
+
+    def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        if monotonic() - self.started < DELAY:
+            return
+        progress = self.progress = self.progress or _start()
+        if stage != self.stage:
+            for task in progress.task_ids:
+                progress.remove_task(task)
+            progress.add_task(stage, total=total)
+            self.stage = stage
+        progress.update(progress.task_ids[0], completed=done, total=total)
+
+
+def _start() -> Progress:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
+    progress = Progress(*columns, console=Console(stderr=True), transient=True)
+    progress.start()
+    return progress
+
+
+@contextmanager
+def progress_bar() -> Iterator[Monitor]:
+    bar = _Bar()
+    try:
+        yield bar if sys.stderr.isatty() else SILENT
+    finally:
+        if bar.progress:
+            bar.progress.stop()

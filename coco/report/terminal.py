@@ -1,0 +1,151 @@
+"""The report as a person reads it in a terminal."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+
+from click import style
+
+from coco.report.model import Culprit, Finding, Report, Witness
+
+SHOWN_FINDINGS = 8
+SHOWN_ITEMS = 6
+WIDTH = 100
+_COLOURS = {"secure": "green", "leak": "red", "unproven": "yellow"}
+_MECHANISMS = {
+    "value": "by value",
+    "transition": "by a transition",
+    "glitch": "by a glitch",
+    "glitch+transition": "by a glitch across a transition",
+}
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelt out, so that it cannot steer the terminal."""
+    return "".join(char if char.isprintable() else " " if char == "\t" else repr(char)[1:-1] for char in text)
+
+
+def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
+    """Findings first and the verdict last, where the eye ends up. Confirmed leaks are shown before doubts."""
+    ordered = sorted(report.findings, key=lambda finding: finding.status != "leak")
+    shown = ordered[:most_findings]
+    blocks = ["\n".join(_finding(number, it, len(ordered))) for number, it in enumerate(shown, 1)]
+    if len(shown) < len(ordered):
+        blocks.append(
+            f"... and {_count(len(ordered) - len(shown), 'more cause')}: see --all-findings or --json."
+        )
+    return "\n\n".join([*blocks, "\n".join(_summary(report))])
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _some(items: Iterable[str], separator: str = ", ") -> str:
+    listed = list(items)
+    more = [f"({len(listed) - SHOWN_ITEMS} more)"] * (len(listed) > SHOWN_ITEMS)
+    return separator.join(listed[:SHOWN_ITEMS] + more)
+
+
+def _ranges(names: Iterable[str]) -> str:
+    """Such as `a[31:0], b[3]`."""
+    indices: dict[str, list[int]] = defaultdict(list)
+    for name in names:
+        match = re.fullmatch(r"(.*)\[(\d+)\]", name)
+        indices[match[1] if match else name] += [int(match[2])] if match else []
+    parts = []
+    for stem, numbers in indices.items():
+        runs = [
+            [n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda it: it[1] - it[0])
+        ]
+        parts += [f"{stem}[{run[-1]}:{run[0]}]" if run[1:] else f"{stem}[{run[0]}]" for run in runs] or [stem]
+    return _some(parts)
+
+
+def _field(label: str, text: str) -> str:
+    lines = textwrap.wrap(printable(text), WIDTH - 11, break_long_words=False, break_on_hyphens=False)
+    return f"  {style(f'{label:<8}', dim=True)} " + f"\n{'':11}".join(lines)
+
+
+def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
+    where = f" in the {finding.unit}" if finding.unit else ""
+    if finding.mechanism == "control":
+        title = "the control flow depends on a labelled value"
+    elif finding.status == "leak":
+        title = f"{_ranges(finding.secrets)} leaks{where} {_MECHANISMS[finding.mechanism]}"
+    else:
+        title = f"{_ranges(finding.secrets)} may leak{where}; neither a proof nor a witness was found"
+    head = style(f"{finding.status.capitalize()} {number}/{total}:", fg=_COLOURS[finding.status], bold=True)
+    yield f"{head} {style(printable(title), bold=True)}"
+    for index, probe in enumerate(finding.probes):
+        rtl = f" ({probe.rtl})" if probe.rtl else ""
+        yield _field("" if index else "probe", f"cycle {probe.cycle}, {probe.net}{rtl}")
+    for index, culprit in enumerate(finding.instructions[-SHOWN_ITEMS:]):
+        yield f"  {style('' if index else 'source', dim=True)}{'':{9 if index else 3}}{_culprit(culprit)}"
+    if finding.witness:
+        yield _field("witness", _witness(finding.witness))
+    if finding.pair_count > 1:
+        yield _field(
+            "reach", f"{_count(len(finding.pairs), 'gate')}, {finding.pair_count:,} gate/cycle pairs"
+        )
+    yield _field("try", finding.advice)
+
+
+def _culprit(culprit: Culprit) -> str:
+    place = f"{culprit.file}:{culprit.line}" if culprit.file else f"{culprit.pc:#010x}"
+    source = " ".join((culprit.source or "").split())
+    same = source.partition(" ")[0] == culprit.text.partition(" ")[0]
+    code = source if same else f"{source}  -> {culprit.text}" if source else culprit.text
+    return f"{style(printable(place), fg='cyan')}  {printable(code)}  {style(printable(f'({culprit.role})'), dim=True)}"
+
+
+def _witness(witness: Witness) -> str:
+    def values(secrets: Mapping[str, int]) -> str:
+        return _some(f"{name} = {secrets[name]}" for name in differing)
+
+    first, second = witness.secrets
+    differing = [name for name in first if first[name] != second[name]]
+    times = {(bit.cycle, bit.phase) for bit in witness.bits}
+    bits = [
+        (bit.holder or bit.net) + (f"@{bit.cycle}{(bit.phase or ' ')[0]}".rstrip() if len(times) > 1 else "")
+        for bit in witness.bits
+    ]
+    observed = ("a bit of " if witness.bits[0].holder else "") + _some(bits, " ^ ")
+    fixed = [
+        f"{name} = {value}"
+        for name, value in {**first, **witness.public}.items()
+        if value and name not in differing
+    ]
+    method = f"{witness.samples:,} samples each, p < 1e-12" if witness.samples else "exact"
+    return (
+        f"{observed} is 1 with probability {witness.probabilities[0]:.4g} if {values(first)}, "
+        f"and {witness.probabilities[1]:.4g} if {values(second)}"
+        + (f", given {_some(fixed)}" if fixed else "")
+        + f" (bias {witness.bias:.3g}, {method})"
+    )
+
+
+def _summary(report: Report) -> Iterator[str]:
+    subject = report.subject
+    what = f"{', '.join(subject['program'])} on {subject['core']}" if "core" in subject else subject["design"]
+    verdict = style(report.verdict.upper(), fg=_COLOURS[report.verdict], bold=True)
+    causes = f", {_count(len(report.findings), 'cause')}" if report.findings else ""
+    yield f"{verdict}  {printable(what)}, order {report.order}, {report.model}{causes}"
+    size = f"{_count(report.cycles, 'cycle')} of {_count(report.gates, 'gate')}"
+    yield _field(
+        "checked", f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
+    )
+    if steps := [f"{count:,} {step}" for step, count in report.settled.items() if count and step != "views"]:
+        yield _field("solver", f"{_count(report.settled['views'], 'view')}; {', '.join(steps)}")
+    if report.incomplete:
+        yield _field("stopped", report.incomplete)
+    if report.tied_nets:
+        yield _field("tied", f"x or undriven, taken as 0 and never steady: {_ranges(report.tied_nets)}")
+    for index, assumption in enumerate(
+        report.assumptions if report.verdict == "secure" else report.assumptions[2:]
+    ):
+        yield _field("" if index else "scope", assumption)

@@ -1,0 +1,48 @@
+"""What the ladder concludes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Status = Literal["secure", "unproven", "leak"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The XOR of some observed bits is 1 with two different probabilities under two values of the secrets.
+
+    Secrets and public bits go by their numbers in the labels. Those that are not listed are 0.
+    """
+
+    observed: tuple[int, ...]  # the roots of a problem, or the nodes of a view
+    secrets: tuple[Mapping[int, int], Mapping[int, int]]
+    public: Mapping[int, int]
+    probabilities: tuple[float, float]
+    samples: int | None = None  # per value of the secrets; None where the probabilities are exact
+    p_value: float | None = None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    status: Status
+    secrets: tuple[int, ...] = ()  # those that leak, or may
+    evidence: Evidence | None = None
+
+    def renamed(self, secret: Mapping[int, int], public: Mapping[int, int]) -> Judgement:
+        """The same judgement of a problem of the same shape."""
+        evidence = self.evidence
+        if evidence:
+            first, second = ({secret[name]: value for name, value in it.items()} for it in evidence.secrets)
+            publics = {public[name]: value for name, value in evidence.public.items()}
+            evidence = replace(evidence, secrets=(first, second), public=publics)
+        return Judgement(self.status, tuple(secret[name] for name in self.secrets), evidence)
+
+    def observing(self, observed: list[int]) -> Judgement:
+        """The same judgement, with the evidence's bits named in other terms."""
+        assert self.evidence
+        return replace(self, evidence=replace(self.evidence, observed=tuple(observed)))
+
+
+SECURE = Judgement("secure")

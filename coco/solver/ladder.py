@@ -1,0 +1,127 @@
+"""The steps of the ladder after the kernel's support and sweep, with each shape solved once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from coco import _kernel
+from coco.solver.correlation import suspect_roots
+from coco.solver.exact import judge_exactly
+from coco.solver.judgement import SECURE, Judgement
+from coco.solver.sampling import judge_by_sampling
+from coco.solver.workers import Workers
+
+# Budgets count work, never time, so that a verdict is the same on every machine.
+LARGE = 5000
+"""A problem with more nodes has defeated the sweep, and most likely leaks: it is sampled first."""
+SAT_CONFLICTS = 20_000
+BASELINE_CONFLICTS = 2_000_000
+SMALL_TABLE, LARGE_TABLE = 1 << 24, 1 << 30
+CUT_TABLES = 400
+LIGHT_SAMPLING, FULL_SAMPLING = 1 << 20, 1 << 28
+VIEWS_AT_ONCE = 16
+"""Per thread. This bounds the memory of the problems in hand, and the time between two ticks."""
+
+
+@dataclass(frozen=True)
+class _Solved:
+    judgement: Judgement
+    secrets: list[int]
+    publics: list[int]
+
+
+class Ladder:
+    """Judges sets of nodes. With `baseline`, only by correlation sets, which confirm nothing."""
+
+    def __init__(self, engine: _kernel.Engine, workers: Workers, baseline: bool) -> None:
+        self.workers, self.baseline = workers, baseline
+        self.settled = Counter[str]()
+        self._engine = engine
+        self._shapes: dict[bytes, _Solved] = {}
+
+    def judge(self, views: list[list[int]]) -> list[Judgement]:
+        """The evidence of a leak observes nodes of its view."""
+        size = VIEWS_AT_ONCE * self.workers.jobs
+        return [it for start in range(0, len(views), size) for it in self._judge(views[start : start + size])]
+
+    def _judge(self, views: list[list[int]]) -> list[Judgement]:
+        reduced = [[(shape_of(part), part) for part in parts] for parts in self._engine.reduce(views)]
+        new: dict[bytes, _kernel.Problem] = {}
+        for parts in reduced:
+            self.settled["support" if self.baseline else "sweep"] += not parts
+            for shape, part in parts:
+                self.settled["same shape"] += shape in self._shapes or shape in new
+                if shape not in self._shapes:
+                    new.setdefault(shape, part)
+        results = self.workers.map(self._climb, new.values())
+        for (shape, part), (step, judgement) in zip(new.items(), results, strict=True):
+            self.settled[step] += 1
+            self._shapes[shape] = _Solved(judgement, _secrets(part), part.publics)
+        return [_combine([self._recall(shape, part) for shape, part in parts]) for parts in reduced]
+
+    def _recall(self, shape: bytes, part: _kernel.Problem) -> Judgement:
+        solved = self._shapes[shape]
+        if solved.judgement.status == "secure":
+            return SECURE
+        judgement = solved.judgement.renamed(
+            dict(zip(solved.secrets, _secrets(part), strict=True)),
+            dict(zip(solved.publics, part.publics, strict=True)),
+        )
+        if judgement.evidence:
+            return judgement.observing(part.origin(list(judgement.evidence.observed)))
+        return judgement
+
+    def _climb(self, problem: _kernel.Problem) -> tuple[str, Judgement]:
+        """The step that settles a problem, and how."""
+        unproven = "unproven", Judgement("unproven", tuple(_secrets(problem)))
+        if self.baseline:
+            return ("sat", SECURE) if suspect_roots(problem, BASELINE_CONFLICTS) == [] else unproven
+        if len(problem) > LARGE and (leak := judge_by_sampling(problem, [], LIGHT_SAMPLING)):
+            return "sampling", leak
+        suspects = suspect_roots(problem, SAT_CONFLICTS) if len(problem) <= LARGE else None
+        if suspects == []:
+            return "sat", SECURE
+        steps = (
+            ("exact", lambda: judge_exactly(problem, SMALL_TABLE)),
+            ("cut", lambda: SECURE if problem.prove_by_cuts(CUT_TABLES) else None),
+            ("exact", lambda: judge_exactly(problem, LARGE_TABLE)),
+            ("exact", lambda: _confirm_exactly(problem, suspects)),
+            ("sampling", lambda: judge_by_sampling(problem, suspects or [], FULL_SAMPLING)),
+        )
+        for step, attempt in steps:
+            self.workers.checkpoint()
+            if judgement := attempt():  # type: ignore[no-untyped-call]
+                return step, judgement
+        return unproven
+
+
+def shape_of(problem: _kernel.Problem) -> bytes:
+    return blake2b(problem.key(), digest_size=32).digest()
+
+
+def _secrets(problem: _kernel.Problem) -> list[int]:
+    return [name for name, *_ in problem.sharings]
+
+
+def _confirm_exactly(problem: _kernel.Problem, suspects: list[int] | None) -> Judgement | None:
+    """The XOR that SAT suspects often has a small table where the whole view has not."""
+    if not suspects or len(problem.roots) == 1:
+        return None
+    for part in problem.parity(suspects):
+        judgement = judge_exactly(part, SMALL_TABLE)
+        if judgement and judgement.evidence:
+            return judgement.observing(suspects)
+    return None
+
+
+def _combine(parts: list[Judgement]) -> Judgement:
+    """Independent parts are secure if each is. Of several leaks, the largest is the witness."""
+    for status in ("leak", "unproven"):
+        if worst := [part for part in parts if part.status == status]:
+            secrets = tuple(sorted({name for part in worst for name in part.secrets}))
+            chances = [part.evidence.probabilities if part.evidence else (0, 0) for part in worst]
+            biases = [abs(first - second) for first, second in chances]
+            return Judgement(worst[0].status, secrets, worst[biases.index(max(biases))].evidence)
+    return SECURE

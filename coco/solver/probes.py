@@ -1,0 +1,150 @@
+"""Higher orders: SAT chooses the probes, and the ladder judges them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from coco import _kernel
+from coco.monitor import Stopped
+from coco.solver.correlation import Formula, encode, solve
+from coco.solver.judgement import Judgement
+from coco.solver.ladder import Ladder, shape_of
+
+MOST_VIEWS = 20_000
+"""The most views in one component."""
+MOST_NODES = 100_000
+"""A larger component is searched without its correlation sets."""
+CANDIDATES = 8
+"""How many sets of probes are judged at a time. It does not follow --jobs, and so neither do findings."""
+MOST_UNPROVEN = 8
+CONFLICTS = 10_000
+"""Per call of the solver."""
+GUIDED_CALLS = 10
+"""How many calls may end without an answer before the correlation sets are set aside."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Probes that leak together, or may. No probe can be left out."""
+
+    probes: tuple[tuple[int, int], ...]  # net and cycle, earliest first
+    judgement: Judgement
+
+
+def search(components: list[_kernel.Component], order: int, ladder: Ladder) -> Iterator[list[Hit]]:
+    """For each component, sets of at most `order` probes that are not secure, the earliest among them."""
+    known: dict[object, list[tuple[int, ...]]] = {}
+    for component in components:
+        probes = component.probes
+        shape = shape_of(component.problem), repr(component.views), tuple(cycle for _, cycle in probes)
+        if shape in known:
+            ladder.settled["same component"] += 1
+        else:
+            known[shape] = _earliest(component, order, ladder)
+        judgements = ladder.judge([component.nodes(list(views)) for views in known[shape]])
+        yield [
+            Hit(tuple(probes[view] for view in views), judgement)
+            for views, judgement in zip(known[shape], judgements, strict=True)
+            if judgement.status != "secure"
+        ]
+
+
+def _earliest(component: _kernel.Component, order: int, ladder: Ladder) -> list[tuple[int, ...]]:
+    """Search the whole run, and then halve the time until no earlier set of probes is left."""
+    cycles = [cycle for _, cycle in component.probes]
+    found: list[tuple[int, ...]] = []
+    clean, bound = -1, cycles[-1]
+    while True:
+        views = component.widest([view for view, cycle in enumerate(cycles) if cycle <= bound])
+        doubtful = _Search(component, views, order, ladder).run() if len(views) > 1 else []
+        found += doubtful
+        clean = clean if doubtful else bound
+        first = min((cycles[views[-1]] for views in found), default=0)
+        if not found or clean >= first - 1:
+            return sorted(set(found), key=lambda views: views[::-1])
+        bound = (clean + first) // 2
+
+
+class _Search:
+    """Covers all sets of `order` views with sets that are proved, or finds one that cannot be."""
+
+    def __init__(self, component: _kernel.Component, views: list[int], order: int, ladder: Ladder) -> None:
+        if len(views) > MOST_VIEWS:
+            raise Stopped(
+                f"{len(views):,} views depend on one another; above order 1 the limit is {MOST_VIEWS:,}"
+            )
+        self.component, self.ladder = component, ladder
+        self.formula = Formula()
+        self.chosen = {view: self.formula.variable() for view in views}
+        self.formula.exactly(min(order, len(views)), list(self.chosen.values()))
+        # While this is assumed, only probes whose correlation sets reach a secret are proposed.
+        self.guide = [self._correlated()] if ladder.baseline or len(component.problem) <= MOST_NODES else []
+        self.patience = GUIDED_CALLS
+        self.rng = Random(0)
+
+    def _correlated(self) -> int:
+        picks, wholes = encode(self.formula, self.component.problem)
+        seen_by: list[list[int]] = [[] for _ in picks]
+        roots = self.component.views
+        for view, chosen in self.chosen.items():
+            for root in roots[view]:
+                seen_by[root].append(chosen)
+        self.formula.clauses += [[-pick, *views] for pick, views in zip(picks, seen_by, strict=True)]
+        correlated = self.formula.variable()
+        self.formula.clauses.append([-correlated, *wholes])
+        return correlated
+
+    def run(self) -> list[tuple[int, ...]]:
+        """Sets of views that are not secure, up to the first round that confirms one."""
+        solver, doubtful = self.formula.solver(), list[tuple[int, ...]]()
+        while len(doubtful) < MOST_UNPROVEN:
+            (candidates,) = self.ladder.workers.map(self._propose, [solver])
+            if not candidates:
+                break
+            statuses = [it.status for it in self.ladder.judge(list(map(self.component.nodes, candidates)))]
+            judged = list(zip(candidates, statuses, strict=True))
+            doubtful += [self._fewest(views, status) for views, status in judged if status != "secure"]
+            if "leak" in statuses:
+                break
+            self._block_around([views for views, status in judged if status == "secure"], solver)
+        return doubtful
+
+    def _propose(self, solver: Any) -> list[list[int]]:
+        candidates: list[list[int]] = []
+        while len(candidates) < CANDIDATES:
+            self.ladder.workers.checkpoint()
+            answer = solve(solver, CONFLICTS, self.guide)
+            if answer is None:
+                self.patience -= 1
+                if self.patience <= 0 and not self.ladder.baseline:
+                    self.guide = []
+            elif answer:
+                model = solver.get_model()
+                candidates.append([view for view, chosen in self.chosen.items() if model[chosen - 1] > 0])
+                solver.add_clause([-self.chosen[view] for view in candidates[-1]])
+            else:
+                break
+        return candidates
+
+    def _block_around(self, cleared: list[list[int]], solver: Any) -> None:
+        """Grow each cleared set as far as it stays secure, and rule out all the probes inside it."""
+        if self.ladder.baseline:
+            return
+        orders = [self.rng.sample(list(self.chosen), len(self.chosen)) for _ in cleared]
+        for grown in self.ladder.workers.map(
+            lambda it: self.component.grow(*it), zip(cleared, orders, strict=True)
+        ):
+            if grown:
+                inside = set(grown)
+                solver.add_clause([chosen for view, chosen in self.chosen.items() if view not in inside])
+
+    def _fewest(self, views: list[int], status: str) -> tuple[int, ...]:
+        """Leave out views, the latest first, for as long as the status stays."""
+        for view in reversed(views):
+            rest = [other for other in views if other != view]
+            if len(rest) > 1 and self.ladder.judge([self.component.nodes(rest)])[0].status == status:
+                views = rest
+        return tuple(views)

@@ -1,0 +1,1 @@
+"""One verification, from a netlist, a trace and labels to a report."""

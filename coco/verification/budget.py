@@ -1,0 +1,46 @@
+"""Ends a run that has used up its time or its memory."""
+
+from __future__ import annotations
+
+from time import monotonic
+
+from coco.monitor import Monitor, Stopped
+from coco.verification.settings import Settings
+
+MEBIBYTE = 1 << 20
+MEMORY_INTERVAL = 0.1
+"""Seconds between two readings of the memory in use."""
+
+
+class Budget(Monitor):
+    """Passes progress on to another monitor, and raises `Stopped` past a limit."""
+
+    def __init__(self, settings: Settings, inner: Monitor) -> None:
+        self._settings, self._inner = settings, inner
+        self._started = monotonic()
+        self._next_reading = 0.0 if settings.memory else 2.0
+
+    @property
+    def elapsed(self) -> float:
+        return monotonic() - self._started
+
+    def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._inner.tick(stage, done, total)
+        timeout, elapsed = self._settings.timeout, self.elapsed
+        if timeout and elapsed > timeout:
+            raise Stopped(f"the time limit of {timeout:g} s ran out")
+        if elapsed >= self._next_reading:
+            self._next_reading = elapsed + MEMORY_INTERVAL
+            self._check_memory()
+
+    def _check_memory(self) -> None:
+        import psutil
+
+        limit = self._settings.memory or psutil.virtual_memory().total * 4 // 5 // MEBIBYTE
+        if psutil.Process().memory_info().rss > limit * MEBIBYTE:
+            raise Stopped(f"the memory limit of {limit} MiB was reached")
+
+
+def reason_for(stop: BaseException) -> str:
+    """Why a run ended early, for its report."""
+    return "the run was interrupted" if isinstance(stop, KeyboardInterrupt) else str(stop)

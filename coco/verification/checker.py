@@ -1,0 +1,171 @@
+"""Steers the kernel through a run: every probe alone, and then sets of probes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+from contextlib import closing
+from dataclasses import replace
+from time import monotonic
+
+from coco.monitor import Monitor, Stopped
+from coco.netlist.model import Kind
+from coco.report.model import Report
+from coco.solver import probes
+from coco.solver.judgement import Judgement
+from coco.solver.ladder import Ladder
+from coco.solver.workers import Workers
+from coco.verification.budget import reason_for
+from coco.verification.engine import explained_faults, start_engine
+from coco.verification.findings import Findings, Look
+from coco.verification.settings import Settings
+from coco.verification.subject import Subject
+
+LONGEST_BATCH = 1024
+"""Cycles. Batches start short and shrink after a leak, since a view that is known to leak costs nothing."""
+MOST_SPANS = 1_000_000
+MOST_DOUBTFUL_VIEWS = 20_000
+"""A run that leaks more than this ends early."""
+STEPS = ("support", "sweep", "sat", "exact", "cut", "sampling", "unproven", "same shape", "same component")
+
+
+def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report) -> Report:
+    """Fill in a report. A run that is stopped or interrupted reports what it has checked."""
+    started, incomplete = monotonic(), None
+    checker = _Checker(subject, settings, monitor)
+    with closing(checker.ladder.workers), explained_faults(subject):
+        try:
+            checker.run()
+        except (Stopped, KeyboardInterrupt) as stop:
+            incomplete = reason_for(stop)
+    netlist = subject.netlist
+    return replace(
+        blank,
+        cycles=checker.checked,
+        gates=netlist.gates,
+        findings=checker.findings.finish(),
+        incomplete=incomplete and f"{incomplete}; {checker.what_is_left()}",
+        assumptions=tuple(subject.assumptions()),
+        tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
+        settled=checker.settled(),
+        seconds={"verify": monotonic() - started},
+    )
+
+
+class _Checker:
+    def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
+        self.subject, self.settings, self.monitor = subject, settings, monitor
+        self.engine = start_engine(subject, settings)
+        self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
+        self.findings = Findings(subject, settings, self.engine, self.ladder)
+        self.explanations: list[Judgement] = []
+        self.checked = 0
+        self.first_leak: int | None = None
+        self.components_done: tuple[int, int] | None = None
+
+    def tick(self) -> None:
+        if self.components_done:
+            self.monitor.tick(f"Searching sets of {self.settings.order} probes", *self.components_done)
+        else:
+            self.monitor.tick("Verifying", self.checked, self.subject.cycles)
+
+    def run(self) -> None:
+        self.check_single_probes()
+        if self.settings.order > 1:
+            self.check_sets_of_probes()
+        if self.checked < self.subject.cycles:
+            raise Stopped("the run's control flow depends on a labelled value")
+
+    def what_is_left(self) -> str:
+        left = []
+        if self.checked < self.subject.cycles:
+            left.append(f"cycles {self.checked} to {self.subject.cycles - 1} were not checked")
+        done, total = self.components_done or (0, 1)
+        if self.settings.order > 1 and done < total:
+            left.append("sets of two or more probes were not all checked")
+        return ", and ".join(left) or "the findings may be incomplete"
+
+    def settled(self) -> dict[str, int]:
+        views, support, sweep = self.engine.tally
+        counts = self.ladder.settled.copy()
+        counts.update(support=support, sweep=sweep)
+        return {"views": views} | {step: counts[step] for step in STEPS}
+
+    def check_single_probes(self) -> None:
+        engine, size, last = self.engine, 1, self.subject.cycles - 1
+        while not engine.finished and engine.cycle < last:
+            self.tick()
+            known = len(self.explanations)
+            early = min(engine.cycle + LONGEST_BATCH, -1)
+            engine.play_batch(min(last, max(engine.cycle + size, early)))
+            self.judge_new_views()
+            if engine.has_doubtful_views() or engine.tainted is not None:
+                self.explain_batch()
+            self.checked = max(0, engine.cycle + 1)
+            size = min(2 * size, LONGEST_BATCH) if known == len(self.explanations) else 1
+
+    def judge_new_views(self) -> None:
+        self.engine.begin_triage()
+        while (views := self.engine.triage()) is not None:
+            self.tick()
+            for (view, _), judgement in zip(views, self.ladder.judge([it for _, it in views]), strict=True):
+                if judgement.status == "secure":
+                    self.engine.set_secure(view)
+                else:
+                    self.engine.set_doubtful(view, len(self.explanations), judgement.status == "leak")
+                    self.explanations.append(judgement)
+
+    def explain_batch(self) -> None:
+        """Play the batch again, now that its views are judged, and trace every leaking net to its cause."""
+        engine, end, spans = self.engine, self.engine.cycle, 0
+        engine.rewind()
+        while engine.cycle < end:
+            engine.film_cycle()
+            if engine.cycle < 0:
+                continue
+            roots = [(net, self.explanations[index]) for net, index in engine.find_roots()]
+            spans = engine.blame(self.findings.add_roots(roots))
+            if self.first_leak is None and any(judgement.evidence for _, judgement in roots):
+                self.first_leak = engine.cycle
+            self.checked = engine.cycle + 1
+            self.tick()
+        if engine.tainted is not None:
+            self.findings.add_control(engine.tainted)
+        elif self.checked < self.subject.cycles and (
+            spans > MOST_SPANS or len(self.explanations) > MOST_DOUBTFUL_VIEWS
+        ):
+            if self.settings.order > 1:
+                self.check_sets_of_probes()
+            raise Stopped("so many gates leak that the report is full")
+
+    def check_sets_of_probes(self) -> None:
+        """Only up to the first leak of a single probe: what matters after it is that leak."""
+        components = self.engine.components(self.checked if self.first_leak is None else self.first_leak)
+        self.components_done = 0, len(components)
+        causes: dict[Hashable, probes.Hit] = {}
+        secrets: dict[Hashable, set[int]] = defaultdict(set)
+        try:
+            for done, hits in enumerate(probes.search(components, self.settings.order, self.ladder), 1):
+                for hit in hits:
+                    key = self.findings.key_of(hit.probes, hit.judgement)
+                    causes[key] = min(causes.get(key, hit), hit, key=lambda it: it.probes[-1][1])
+                    secrets[key].update(hit.judgement.secrets)
+                self.components_done = done, len(components)
+        finally:
+            # What was found before a stop is still reported.
+            self.monitor = Monitor()
+            looks = self.look_at({probe for hit in causes.values() for probe in hit.probes})
+            for key, hit in causes.items():
+                self.findings.add_joint([looks[probe] for probe in hit.probes], hit.judgement, secrets[key])
+
+    def look_at(self, wanted: set[tuple[int, int]]) -> dict[tuple[int, int], Look]:
+        """Play the run again, to learn by which nets each probe sees its view."""
+        self.engine.restart()
+        looks = {}
+        for net, cycle in sorted(wanted, key=lambda probe: probe[1]):
+            while self.engine.cycle < cycle - 1:
+                self.engine.play_batch(cycle - 1)
+            if self.engine.cycle < cycle:
+                self.engine.film_cycle()
+            looks[net, cycle] = self.findings.look(net)
+        return looks

@@ -1,0 +1,90 @@
+"""Verifying a program on a core."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from coco.core import load_core
+from coco.labels.program import require_secret
+from coco.monitor import SILENT, Monitor
+from coco.program import load_program
+from coco.program.model import BuildOptions
+from coco.report.model import Report
+from coco.trace import MAX_CYCLES, ExecutionError, execute
+from coco.verification.engine import explained_faults, start_engine
+from coco.verification.on_core import ProgramOnCore
+from coco.verification.session import conduct
+from coco.verification.settings import DEFAULT_MODEL, Settings
+from coco.verification.subject import Subject
+
+CONTROL_CYCLES = 50_000
+"""How far into a failed run coco looks for a branch on a share that explains the failure."""
+
+
+def verify(
+    program: Sequence[str | Path] | str | Path,
+    core: str | Path,
+    *,
+    options: BuildOptions = BuildOptions(),  # noqa: B008 (it is frozen)
+    params: Mapping[str, str | int] = {},
+    order: int = 1,
+    model: str = DEFAULT_MODEL,
+    solver: str = "ladder",
+    simulator: str | None = None,
+    stack: int | None = None,
+    max_cycles: int = MAX_CYCLES,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    memory: int | None = None,
+    monitor: Monitor = SILENT,
+) -> Report:
+    """Verify a program, given as source files or a linked ELF, on a core.
+
+    Input that allows no verdict raises `CocoError`. Running out of `timeout` seconds or `memory` MiB, or a
+    KeyboardInterrupt, returns a report of what was checked, which is never secure.
+    """
+    settings = Settings(order, model, solver, jobs, timeout, memory)
+    files = [program] if isinstance(program, str | Path) else list(program)
+    processor = load_core(core, params)
+    description: dict[str, Any] = {
+        "program": [str(file) for file in files],
+        "core": processor.name,
+        "params": dict(processor.params),
+    }
+
+    def prepare(monitor: Monitor) -> Subject:
+        loaded = load_program(files, options)
+        require_secret(loaded)
+        try:
+            execution = execute(
+                loaded,
+                processor,
+                simulator=simulator,
+                stack=stack,
+                max_cycles=max_cycles,
+                until_stop=True,
+                monitor=monitor,
+            )
+        except ExecutionError as error:
+            execution = error.execution
+            if execution.cycles < 1 or not _depends_on_labels(ProgramOnCore(execution), monitor):
+                raise
+        description.update(simulator=execution.simulator, instructions=execution.instructions)
+        return ProgramOnCore(execution)
+
+    return conduct(prepare, description, settings, monitor)
+
+
+def _depends_on_labels(subject: Subject, monitor: Monitor) -> bool:
+    """Whether a label reaches a control output. A run that failed after that may have failed by chance."""
+    engine, last = (
+        start_engine(subject, Settings(model="value", jobs=1)),
+        min(subject.cycles, CONTROL_CYCLES) - 1,
+    )
+    with explained_faults(subject):
+        while not engine.finished and engine.cycle < last:
+            monitor.tick("Looking for a branch on a share", max(engine.cycle, 0), last)
+            engine.play_batch(min(last, engine.cycle + 1024))
+    return engine.tainted is not None

@@ -1,0 +1,47 @@
+"""What to prove, and what that may cost."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from coco.errors import CocoError, suggest
+
+MODELS = ("value", "transition", "glitch", "glitch+transition")
+DEFAULT_MODEL = "glitch+transition"
+SOLVERS = ("ladder", "sat")
+MOST_JOBS = 1024
+
+
+@dataclass(frozen=True)
+class Settings:
+    order: int = 1
+    model: str = DEFAULT_MODEL
+    solver: str = "ladder"
+    jobs: int | None = None  # None: every core
+    timeout: float | None = None  # seconds
+    memory: int | None = None  # MiB; None: four fifths of the machine's
+
+    def __post_init__(self) -> None:
+        for name, value, known in (("model", self.model, MODELS), ("solver", self.solver, SOLVERS)):
+            if value not in known:
+                hint = suggest(value, known) or f"; choose from {', '.join(known)}"
+                raise CocoError(f"unknown {name} '{value}'{hint}")
+        for name in ("order", "jobs", "timeout", "memory"):
+            if (number := getattr(self, name)) is not None and not number > 0:
+                raise CocoError(f"{name} must be above 0, not {number}")
+        if self.jobs and self.jobs > MOST_JOBS:
+            raise CocoError(f"jobs must be at most {MOST_JOBS}, not {self.jobs}")
+
+    @property
+    def glitch(self) -> bool:
+        return "glitch" in self.model
+
+    @property
+    def transition(self) -> bool:
+        return "transition" in self.model
+
+    @property
+    def threads(self) -> int:
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.jobs or usable or 1

@@ -1,0 +1,385 @@
+//! Boolean functions of the labelled bits, as one hash-consed graph of XORs and ANDs.
+//!
+//! Nodes are numbered in the order of their making, so a node is newer than its operands.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub type NodeId = u32;
+
+/// A node, or its complement: `node << 1 | negated`. Node 0 is false.
+pub type Lit = u32;
+pub const FALSE: Lit = 0;
+pub const TRUE: Lit = 1;
+
+/// The first use of a variable that no node reads.
+pub const UNUSED: NodeId = u32::MAX >> 1;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Node {
+    False,
+    /// A uniform bit.
+    Mask {
+        first_use: NodeId,
+    },
+    /// A bit that the attacker chooses. `name` is the caller's.
+    Public {
+        name: u32,
+    },
+    /// Bit `position % width` of share `position / width`.
+    Share {
+        sharing: u32,
+        position: u32,
+    },
+    /// Its operands are never negated.
+    Xor(Lit, Lit),
+    And(Lit, Lit),
+}
+
+/// A secret that is the signed sum of its shares. With one share, it is the bare secret.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Secret {
+    /// The caller's number for it.
+    pub name: u32,
+    pub modulus: u64,
+    /// Per share, whether it has a minus sign.
+    pub subtracted: Vec<bool>,
+}
+
+impl Secret {
+    pub fn shares(&self) -> u32 {
+        self.subtracted.len() as u32
+    }
+
+    pub fn width(&self) -> u32 {
+        64 - (self.modulus - 1).leading_zeros()
+    }
+
+    /// Whether the bits of a share are uniform, and so may serve as masks.
+    pub fn has_uniform_bits(&self) -> bool {
+        self.modulus.is_power_of_two()
+    }
+
+    /// Whether these positions, in ascending order, touch every share.
+    pub fn is_complete(&self, positions: impl Iterator<Item = u32>) -> bool {
+        let width = self.width();
+        positions.fold(0, |next, position| next + u32::from(position / width == next)) == self.shares()
+    }
+}
+
+#[derive(Clone)]
+pub struct Sharing {
+    pub secret: Secret,
+    /// The node of position 0; the others follow it.
+    pub first: NodeId,
+    /// The first node that reads any bit of any share.
+    pub first_use: NodeId,
+}
+
+#[derive(Clone)]
+pub struct Graph {
+    nodes: Vec<Node>,
+    /// Per node, the shares in its cone, hashed to one bit each.
+    signatures: Vec<u64>,
+    /// The signature of all the shares of a secret, for every secret.
+    complete: Vec<u64>,
+    pub sharings: Vec<Sharing>,
+    /// An XOR has its larger operand first, an AND its smaller one.
+    known: FxHashMap<(Lit, Lit), NodeId>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Graph {
+            nodes: vec![Node::False],
+            signatures: vec![0],
+            complete: Vec::new(),
+            sharings: Vec::new(),
+            known: FxHashMap::default(),
+        }
+    }
+}
+
+impl Graph {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Node {
+        self.nodes[id as usize]
+    }
+
+    #[inline]
+    pub fn signature(&self, id: NodeId) -> u64 {
+        self.signatures[id as usize]
+    }
+
+    /// Whether nodes with this joint signature surely lack a share of every secret.
+    pub fn lacks_shares(&self, signature: u64) -> bool {
+        self.complete.iter().all(|&all| signature & all != all)
+    }
+
+    fn push(&mut self, node: Node, signature: u64) -> Lit {
+        assert!(self.nodes.len() < UNUSED as usize, "the node graph is full");
+        self.nodes.push(node);
+        self.signatures.push(signature);
+        (self.nodes.len() as Lit - 1) << 1
+    }
+
+    pub fn mask(&mut self) -> Lit {
+        self.push(Node::Mask { first_use: UNUSED }, 0)
+    }
+
+    pub fn public(&mut self, name: u32) -> Lit {
+        self.push(Node::Public { name }, 0)
+    }
+
+    /// Make the bits of every share, by position. Secrets of one `family` share their signature bits.
+    pub fn sharing(&mut self, secret: Secret, family: u32) -> Vec<Lit> {
+        let (shares, width, sharing) = (secret.shares(), secret.width(), self.sharings.len() as u32);
+        let bit = |share: u32| 1u64 << (family.wrapping_mul(shares).wrapping_add(share) % 64);
+        let all = (0..shares).fold(0, |all, share| all | bit(share));
+        if !self.complete.contains(&all) {
+            self.complete.push(all);
+        }
+        self.sharings.push(Sharing { secret, first: self.len() as NodeId, first_use: UNUSED });
+        (0..shares * width)
+            .map(|position| self.push(Node::Share { sharing, position }, bit(position / width)))
+            .collect()
+    }
+
+    fn intern(&mut self, key: (Lit, Lit), node: Node) -> Lit {
+        let fresh = self.nodes.len() as NodeId;
+        let id = *self.known.entry(key).or_insert(fresh);
+        if id != fresh {
+            return id << 1;
+        }
+        for operand in [key.0 >> 1, key.1 >> 1] {
+            let first_use = match &mut self.nodes[operand as usize] {
+                Node::Mask { first_use } => first_use,
+                Node::Share { sharing, .. } => &mut self.sharings[*sharing as usize].first_use,
+                _ => continue,
+            };
+            *first_use = fresh.min(*first_use);
+        }
+        self.push(node, self.signature(key.0 >> 1) | self.signature(key.1 >> 1))
+    }
+
+    #[inline]
+    pub fn xor(&mut self, a: Lit, b: Lit) -> Lit {
+        if a.min(b) <= TRUE || a ^ b <= 1 {
+            return a ^ b;
+        }
+        self.xor_nodes(a.max(b) & !1, a.min(b) & !1) ^ ((a ^ b) & 1)
+    }
+
+    fn xor_nodes(&mut self, newer: Lit, older: Lit) -> Lit {
+        match self.node(newer >> 1) {
+            Node::Xor(x, y) if x == older => y,
+            Node::Xor(x, y) if y == older => x,
+            _ => self.intern((newer, older), Node::Xor(newer, older)),
+        }
+    }
+
+    #[inline]
+    pub fn and(&mut self, a: Lit, b: Lit) -> Lit {
+        let (older, newer) = (a.min(b), a.max(b));
+        if older <= TRUE {
+            return newer * older;
+        }
+        self.and_nodes(older, newer)
+    }
+
+    /// Besides the trivial cases, this recognises an XOR that was built from ANDs, so
+    /// that masks stay linear in a restructured netlist.
+    fn and_nodes(&mut self, older: Lit, newer: Lit) -> Lit {
+        if older ^ newer <= 1 {
+            return if older == newer { older } else { FALSE };
+        }
+        if let Node::And(x, y) = self.node(newer >> 1) {
+            let negated = newer & 1 == 1;
+            for (same, other) in [(x, y), (y, x)] {
+                if same == older ^ 1 {
+                    return if negated { older } else { FALSE };
+                } else if same == older && !negated {
+                    return newer;
+                } else if same == older {
+                    return self.product(older, other ^ 1);
+                }
+            }
+            if let (Node::And(v, w), true) = (self.node(older >> 1), negated && older & 1 == 1) {
+                if (v ^ 1, w ^ 1) == (x, y) {
+                    return self.xor(x, y);
+                }
+            }
+        }
+        self.product(older, newer)
+    }
+
+    fn product(&mut self, a: Lit, b: Lit) -> Lit {
+        self.intern((a.min(b), a.max(b)), Node::And(a.min(b), a.max(b)))
+    }
+
+    #[inline]
+    pub fn or(&mut self, a: Lit, b: Lit) -> Lit {
+        self.and(a ^ 1, b ^ 1) ^ 1
+    }
+
+    /// In this form, a mask that both inputs carry stays linear in the result.
+    #[inline]
+    pub fn mux(&mut self, select: Lit, when_0: Lit, when_1: Lit) -> Lit {
+        match (select, when_0, when_1) {
+            (FALSE, ..) => when_0,
+            (TRUE, ..) => when_1,
+            (_, FALSE, _) => self.and(select, when_1),
+            (_, _, FALSE) => self.and(select ^ 1, when_0),
+            _ => {
+                let difference = self.xor(when_0, when_1);
+                let change = self.and(select, difference);
+                self.xor(when_0, change)
+            }
+        }
+    }
+
+    /// Every node that `roots` depend on, themselves included and node 0 left out, oldest first.
+    pub fn cone(&self, roots: impl IntoIterator<Item = Lit>) -> Vec<NodeId> {
+        let mut seen = FxHashSet::from_iter([0]);
+        let mut stack: Vec<Lit> = roots.into_iter().collect();
+        let mut cone = Vec::new();
+        while let Some(lit) = stack.pop() {
+            if seen.insert(lit >> 1) {
+                cone.push(lit >> 1);
+                if let Node::Xor(a, b) | Node::And(a, b) = self.node(lit >> 1) {
+                    stack.extend([a, b]);
+                }
+            }
+        }
+        cone.sort_unstable();
+        cone
+    }
+
+    /// The sharings that a cone touches, each with the positions that it touches, ascending.
+    pub fn shares_in(&self, cone: &[NodeId]) -> Vec<(u32, Vec<u32>)> {
+        let mut touched: Vec<(u32, Vec<u32>)> = Vec::new();
+        for &id in cone {
+            if let Node::Share { sharing, position } = self.node(id) {
+                match touched.last_mut() {
+                    Some((last, positions)) if *last == sharing => positions.push(position),
+                    _ => touched.push((sharing, vec![position])),
+                }
+            }
+        }
+        touched
+    }
+
+    /// The sharings of which a cone touches every share.
+    pub fn complete_in(&self, cone: &[NodeId]) -> impl Iterator<Item = &Sharing> {
+        self.shares_in(cone).into_iter().filter_map(|(index, positions)| {
+            let sharing = &self.sharings[index as usize];
+            sharing.secret.is_complete(positions.into_iter()).then_some(sharing)
+        })
+    }
+
+    /// Copy node `id` of `source` here, if it is a mask or a public bit.
+    pub fn copy_loose_variable(&mut self, source: &Graph, id: NodeId, copies: &mut Copies) {
+        match source.node(id) {
+            Node::Mask { .. } => copies.set(id, self.mask()),
+            Node::Public { name } => copies.set(id, self.public(name)),
+            _ => {}
+        }
+    }
+
+    /// Copy the gates of `source`'s `cone` here. `copies` holds its variables, and gains its gates.
+    pub fn copy_gates(&mut self, source: &Graph, cone: &[NodeId], copies: &mut Copies) {
+        for &id in cone {
+            let copy = match source.node(id) {
+                Node::Xor(a, b) => self.xor(copies.of(a), copies.of(b)),
+                Node::And(a, b) => self.and(copies.of(a), copies.of(b)),
+                _ => continue,
+            };
+            copies.set(id, copy);
+        }
+    }
+
+    /// Evaluate every gate on 64 assignments per word. `values` holds the variables, by node.
+    pub fn evaluate<const N: usize>(&self, values: &mut [[u64; N]]) {
+        for (id, node) in self.nodes.iter().enumerate() {
+            let (Node::Xor(a, b) | Node::And(a, b)) = *node else { continue };
+            let (x, y) = (value_of(values, a), value_of(values, b));
+            let is_xor = matches!(node, Node::Xor(..));
+            values[id] = std::array::from_fn(|i| if is_xor { x[i] ^ y[i] } else { x[i] & y[i] });
+        }
+    }
+}
+
+#[inline]
+pub fn value_of<const N: usize>(values: &[[u64; N]], lit: Lit) -> [u64; N] {
+    values[lit as usize >> 1].map(|word| word ^ u64::from(lit & 1).wrapping_neg())
+}
+
+/// What the nodes of one graph have become in another.
+#[derive(Default)]
+pub struct Copies(FxHashMap<NodeId, Lit>);
+
+impl Copies {
+    pub fn set(&mut self, id: NodeId, copy: Lit) {
+        self.0.insert(id, copy);
+    }
+
+    pub fn has(&self, id: NodeId) -> bool {
+        self.0.contains_key(&id)
+    }
+
+    pub fn of(&self, lit: Lit) -> Lit {
+        if lit <= TRUE {
+            return lit;
+        }
+        self.0[&(lit >> 1)] ^ (lit & 1)
+    }
+
+    /// Map a whole sharing of the source to `bits`.
+    pub fn set_sharing(&mut self, sharing: &Sharing, bits: Vec<Lit>) {
+        self.0.extend((sharing.first..).zip(bits));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PATTERNS: [u64; 4] = [0xaaaa, 0xcccc, 0xf0f0, 0xff00];
+
+    #[test]
+    fn simplifications_keep_every_function() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let mut graph = Graph::default();
+            let mut made = vec![(FALSE, 0)];
+            made.extend(PATTERNS.map(|pattern| (graph.mask(), pattern)));
+            for _ in 0..25 {
+                let [(a, x), (b, y), (c, z)] = std::array::from_fn(|_| {
+                    let (lit, table) = made[rng.usize(..made.len())];
+                    [(lit, table), (lit ^ 1, !table)][rng.usize(..2)]
+                });
+                made.push(match rng.u8(..5) {
+                    0 => (graph.xor(a, b), x ^ y),
+                    1 => (graph.mux(a, b, c), !x & y | x & z),
+                    _ => (graph.and(a, b), x & y),
+                });
+            }
+            let mut values = vec![[0]; graph.len()];
+            values[1..5].copy_from_slice(&PATTERNS.map(|pattern| [pattern]));
+            graph.evaluate(&mut values);
+            assert!(made.iter().all(|&(lit, table)| value_of(&values, lit) == [table]));
+        }
+    }
+
+    #[test]
+    fn an_xor_of_four_nands_is_an_xor() {
+        let mut graph = Graph::default();
+        let (a, b) = (graph.mask(), graph.mask());
+        let both = graph.and(a, b) ^ 1;
+        let (left, right) = (graph.and(a, both) ^ 1, graph.and(b, both) ^ 1);
+        assert_eq!(graph.and(left, right) ^ 1, graph.xor(a, b));
+    }
+}

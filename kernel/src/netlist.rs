@@ -1,0 +1,158 @@
+//! The gate graph, as `coco/netlist/model.py` describes it, with each net's readers.
+
+pub type NetId = u32;
+
+/// A bit that is neither 0 nor 1.
+pub const UNKNOWN: u8 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Kind {
+    Const,
+    Tied,
+    Input,
+    Clock,
+    Rising,
+    Falling,
+    Buf,
+    Not,
+    And,
+    Or,
+    Xor,
+    Nand,
+    Nor,
+    Xnor,
+    Mux,
+}
+
+impl Kind {
+    fn from_number(number: u8) -> Option<Kind> {
+        use Kind::*;
+        [Const, Tied, Input, Clock, Rising, Falling, Buf, Not, And, Or, Xor, Nand, Nor, Xnor, Mux]
+            .get(number as usize)
+            .copied()
+    }
+
+    pub fn is_flop(self) -> bool {
+        matches!(self, Kind::Rising | Kind::Falling)
+    }
+
+    /// Whether the net has a value of its own: an input or a flop.
+    pub fn is_source(self) -> bool {
+        self == Kind::Input || self.is_flop()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub kind: Kind,
+    pub fanin: [NetId; 3],
+}
+
+impl Cell {
+    /// The inputs of a gate; none for any other cell.
+    pub fn operands(&self) -> &[NetId] {
+        use Kind::*;
+        match self.kind {
+            Const | Tied | Input | Clock | Rising | Falling => &[],
+            Buf | Not => &self.fanin[..1],
+            And | Or | Xor | Nand | Nor | Xnor => &self.fanin[..2],
+            Mux => &self.fanin,
+        }
+    }
+}
+
+/// Work is named by *tasks*: a net's own number to evaluate its cell, and `capture_task` to let a flop
+/// take its input at its next edge.
+pub struct Netlist {
+    pub cells: Vec<Cell>,
+    pub initial: Vec<u8>,
+    pub two_steps: bool,
+    pub clocks: Vec<NetId>,
+    /// How many 64-bit words hold one bit per net.
+    pub words: usize,
+    reader_starts: Vec<u32>,
+    readers: Vec<u32>,
+}
+
+impl Netlist {
+    pub fn new(kinds: &[u8], fanin: &[u32], initial: &[u8], two_steps: bool) -> Result<Self, String> {
+        let count = kinds.len();
+        if !(2..1 << 28).contains(&count) || fanin.len() != 3 * count || initial.len() != count {
+            return Err("the netlist's arrays differ in length".into());
+        }
+        let mut cells = Vec::with_capacity(count);
+        for (net, (&kind, fanin)) in kinds.iter().zip(fanin.chunks(3)).enumerate() {
+            let kind = Kind::from_number(kind).ok_or(format!("net {net} has an unknown kind"))?;
+            let cell = Cell { kind, fanin: [fanin[0], fanin[1], fanin[2]] };
+            let ordered = if kind.is_flop() { &fanin[1..] } else { cell.operands() };
+            if (kind == Kind::Const) != (net < 2)
+                || fanin.iter().any(|&input| input as usize >= count)
+                || ordered.iter().any(|&input| input as usize >= net)
+                || kind.is_flop() && fanin[2] > 1
+                || kind == Kind::Falling && !two_steps
+            {
+                return Err(format!("net {net} is out of order or malformed"));
+            }
+            cells.push(cell);
+        }
+        let mut netlist = Netlist {
+            clocks: (0..count as u32).filter(|&net| cells[net as usize].kind == Kind::Clock).collect(),
+            cells,
+            initial: initial.to_vec(),
+            two_steps,
+            words: count.div_ceil(64),
+            reader_starts: Vec::new(),
+            readers: Vec::new(),
+        };
+        netlist.index_readers();
+        Ok(netlist)
+    }
+
+    fn index_readers(&mut self) {
+        let mut edges = Vec::with_capacity(2 * self.len());
+        for (net, cell) in (0..).zip(&self.cells) {
+            edges.extend(cell.operands().iter().map(|&input| (input, net)));
+            if cell.kind.is_flop() {
+                edges.extend([(cell.fanin[0], self.capture_task(net)), (cell.fanin[1], net)]);
+            }
+        }
+        let mut starts = vec![0; self.len() + 1];
+        edges.iter().for_each(|&(input, _)| starts[input as usize] += 1);
+        for net in 1..starts.len() {
+            starts[net] += starts[net - 1];
+        }
+        self.readers = vec![0; edges.len()];
+        for &(input, task) in edges.iter().rev() {
+            starts[input as usize] -= 1;
+            self.readers[starts[input as usize] as usize] = task;
+        }
+        self.reader_starts = starts;
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn kind(&self, net: NetId) -> Kind {
+        self.cells[net as usize].kind
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = NetId> + '_ {
+        (0..self.len() as NetId).filter(|&net| self.kind(net).is_source())
+    }
+
+    /// The first word, in a bitset of tasks, of those that wait for this kind of edge.
+    pub fn capture_word(&self, edge: Kind) -> usize {
+        self.words * if edge == Kind::Rising { 1 } else { 2 }
+    }
+
+    pub fn capture_task(&self, flop: NetId) -> u32 {
+        64 * self.capture_word(self.kind(flop)) as u32 + flop
+    }
+
+    /// The tasks that a change of `net` causes.
+    #[inline]
+    pub fn readers(&self, net: usize) -> &[u32] {
+        &self.readers[self.reader_starts[net] as usize..self.reader_starts[net + 1] as usize]
+    }
+}

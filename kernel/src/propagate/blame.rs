@@ -1,0 +1,105 @@
+//! Traces every leaking net of a cycle back to the one where its leak starts.
+
+use super::player::Player;
+use super::views::{Verdict, Views};
+use crate::netlist::NetId;
+
+const NO_CAUSE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+enum Origin {
+    /// An earlier net of this cycle.
+    Net(NetId),
+    /// A cause that is known from the previous cycle.
+    Cause(u32),
+    Root,
+}
+
+/// A net that leaks from the `first` to the `last` cycle, for one cause.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub cause: u32,
+    pub net: NetId,
+    pub first: u32,
+    pub last: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Latest {
+    verdict: Verdict,
+    span: usize,
+}
+
+pub struct Blame {
+    pub spans: Vec<Span>,
+    /// Per net, the last time that it leaked.
+    latest: Vec<Option<Latest>>,
+    flagged: Vec<(NetId, Verdict, Origin)>,
+}
+
+impl Blame {
+    pub fn new(nets: usize) -> Self {
+        Blame { spans: Vec::new(), latest: vec![None; nets], flagged: Vec::new() }
+    }
+
+    /// The cause and the verdict of a net that leaked in the cycle before `cycle`.
+    fn just_before(&self, net: NetId, cycle: u32) -> Option<(u32, Verdict)> {
+        let latest = self.latest[net as usize]?;
+        let span = &self.spans[latest.span];
+        (span.last + 1 == cycle).then_some((span.cause, latest.verdict))
+    }
+
+    /// The nets of the cycle just played that leak though nothing that they read does.
+    pub fn find_roots(&mut self, player: &Player, views: &Views, cycle: u32) -> Vec<(NetId, Verdict)> {
+        let verdict_of = |net: NetId| views.verdict(player.probe_view(net));
+        self.flagged.clear();
+        for (net, cell) in (0..).zip(&player.evaluator.netlist.cells) {
+            let verdict = verdict_of(net);
+            assert!(verdict != Verdict::Open, "net {net} has a view that was never judged");
+            if verdict.severity() == 0 {
+                continue;
+            }
+            let as_bad = |other: Verdict| other.severity() >= verdict.severity();
+            let mut operands = cell.operands().iter().copied();
+            let upstream = operands.clone().find(|&input| verdict_of(input) == verdict).or_else(|| {
+                // A settled value leaks in its own way, but still because its operand does.
+                operands.find(|&input| !player.script.model.glitch && as_bad(verdict_of(input)))
+            });
+            let stored =
+                self.just_before(cell.fanin[0], cycle).filter(|&(_, old)| cell.kind.is_flop() && as_bad(old));
+            let lasting = self.just_before(net, cycle).filter(|&(_, old)| old == verdict);
+            let origin = match (upstream, lasting.or(stored)) {
+                (Some(input), _) => Origin::Net(input),
+                (None, Some((cause, _))) => Origin::Cause(cause),
+                (None, None) => Origin::Root,
+            };
+            self.flagged.push((net, verdict, origin));
+        }
+        let roots = self.flagged.iter().filter(|(.., origin)| matches!(origin, Origin::Root));
+        roots.map(|&(net, verdict, _)| (net, verdict)).collect()
+    }
+
+    /// Give each root its cause, and every other leaking net that of its root.
+    pub fn assign(&mut self, causes: &[u32], cycle: u32) {
+        let mut causes = causes.iter().copied();
+        for (net, verdict, origin) in std::mem::take(&mut self.flagged) {
+            let cause = match origin {
+                Origin::Net(input) => {
+                    self.latest[input as usize].map_or(NO_CAUSE, |it| self.spans[it.span].cause)
+                }
+                Origin::Cause(cause) => cause,
+                Origin::Root => causes.next().unwrap_or(NO_CAUSE),
+            };
+            assert!(cause != NO_CAUSE, "net {net} leaks without a cause");
+            let span = match (self.just_before(net, cycle), self.latest[net as usize]) {
+                (Some((same, _)), Some(latest)) if same == cause => latest.span,
+                _ => {
+                    self.spans.push(Span { cause, net, first: cycle, last: cycle });
+                    self.spans.len() - 1
+                }
+            };
+            self.spans[span].last = cycle;
+            self.latest[net as usize] = Some(Latest { verdict, span });
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The built-in simulator: the evaluator on concrete values, driven by a test bench.
+
+use std::sync::Arc;
+
+use super::evaluator::{Evaluator, Tables};
+use super::player::{Trace, NET_SHIFT};
+use super::Model;
+use crate::graph::Lit;
+use crate::netlist::{Kind, NetId, Netlist};
+
+pub struct Machine {
+    evaluator: Evaluator,
+    tables: Tables,
+    inputs: Vec<NetId>,
+    outputs: Vec<NetId>,
+    applied: Vec<u8>,
+    /// Flop values that replace what the next rising edge captures.
+    to_load: Option<Vec<(NetId, Lit)>>,
+    pub recording: Option<Trace>,
+}
+
+impl Machine {
+    pub fn new(netlist: Arc<Netlist>, inputs: Vec<NetId>, outputs: Vec<NetId>) -> Self {
+        let mut machine = Machine {
+            evaluator: Evaluator::new(netlist),
+            tables: Tables::default(),
+            applied: vec![0; inputs.len().div_ceil(8)],
+            inputs,
+            outputs,
+            to_load: None,
+            recording: None,
+        };
+        machine.step(false);
+        machine
+    }
+
+    pub fn input_bytes(&self) -> usize {
+        self.applied.len()
+    }
+
+    pub fn load(&mut self, values: impl Iterator<Item = (NetId, Lit)>) {
+        self.to_load.get_or_insert_default().extend(values);
+    }
+
+    pub fn peek(&self, net: NetId) -> u8 {
+        self.evaluator.nets[net as usize].value as u8
+    }
+
+    pub fn cycle(&mut self, inputs: &[u8]) -> Vec<u8> {
+        self.evaluator.edge(Kind::Rising);
+        if let Some(values) = self.to_load.take() {
+            values.into_iter().for_each(|(flop, value)| self.evaluator.give(flop, value));
+            self.recording = Some(Trace { events: Vec::new(), offsets: vec![0], starts_low: false });
+        }
+        for ((applied, &byte), nets) in self.applied.iter_mut().zip(inputs).zip(self.inputs.chunks(8)) {
+            if std::mem::replace(applied, byte) != byte {
+                (0..).zip(nets).for_each(|(bit, &net)| self.evaluator.give(net, Lit::from(byte >> bit & 1)));
+            }
+        }
+        self.step(true);
+        if self.evaluator.netlist.two_steps {
+            self.evaluator.edge(Kind::Falling);
+            self.step(false);
+        }
+        let pack = |nets: &[NetId]| nets.iter().rev().fold(0, |byte, &net| byte << 1 | self.peek(net));
+        self.outputs.chunks(8).map(pack).collect()
+    }
+
+    fn step(&mut self, high: bool) {
+        let evaluator = &mut self.evaluator;
+        evaluator.set_clock(high);
+        evaluator.settle(&mut self.tables, Model::default(), false).expect("concrete values carry no label");
+        let Some(trace) = &mut self.recording else { return };
+        let event = |net: NetId| net << NET_SHIFT | evaluator.nets[net as usize].value;
+        if trace.steps() == 0 {
+            trace.events.extend(evaluator.netlist.sources().map(event));
+        } else {
+            trace.events.extend(evaluator.changed.iter().map(|&(net, _)| event(net)));
+        }
+        trace.offsets.push(trace.events.len() as u64);
+    }
+}

@@ -1,0 +1,279 @@
+//! Plays a trace through the evaluator, with the labels in place, and compares the flops with it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::evaluator::{Evaluator, Tables};
+use super::views::{ViewId, EMPTY};
+use super::{Fault, Model};
+use crate::graph::{Graph, Lit, TRUE};
+use crate::netlist::{Kind, NetId, Netlist, UNKNOWN};
+
+pub const NET_SHIFT: u32 = 3;
+const PULSE: u32 = 4;
+
+/// See `coco/trace/model.py`.
+pub struct Trace {
+    pub events: Vec<u32>,
+    pub offsets: Vec<u64>,
+    pub starts_low: bool,
+}
+
+impl Trace {
+    pub fn steps(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    fn events(&self, step: usize) -> impl Iterator<Item = (NetId, u8, bool)> + '_ {
+        let events = &self.events[self.offsets[step] as usize..self.offsets[step + 1] as usize];
+        events.iter().map(|&event| (event >> NET_SHIFT, (event & 3) as u8, event & PULSE != 0))
+    }
+
+    pub fn fits(&self, netlist: &Netlist) -> bool {
+        let sound = |&event: &u32| {
+            let cell = netlist.cells.get((event >> NET_SHIFT) as usize);
+            cell.is_some_and(|cell| cell.kind.is_source()) && event & 3 <= UNKNOWN.into()
+        };
+        self.offsets.is_sorted()
+            && self.offsets.last() == Some(&(self.events.len() as u64))
+            && self.events.iter().all(sound)
+    }
+}
+
+/// What a run is made of. It does not change as the run goes on.
+pub struct Script {
+    pub trace: Trace,
+    pub model: Model,
+    /// Static labels: on an input from the first step, on a flop at the start of cycle 0.
+    pub labels: Vec<(NetId, Lit)>,
+    pub volatile: Vec<NetId>,
+    /// The cycle of the trace that is cycle 0. Before it, nothing is seen.
+    pub first_cycle: usize,
+}
+
+/// The variables that a run makes on its way, so that a part played again gets the same ones.
+#[derive(Default)]
+pub struct Draws {
+    made: Vec<Lit>,
+    /// The net and the step of each public bit that stands for an x. Its name is `FIRST_UNKNOWN` plus
+    /// its index here.
+    pub unknowns: Vec<(NetId, usize)>,
+}
+
+pub const FIRST_UNKNOWN: u32 = 1 << 30;
+
+#[derive(Clone)]
+pub struct Player {
+    pub evaluator: Evaluator,
+    pub script: Arc<Script>,
+    /// The next step to play.
+    pub step: usize,
+    drawn: usize,
+    /// Per net, its value in the trace.
+    traced: Vec<u8>,
+    labelled: Arc<[bool]>,
+    unknown_inputs: BTreeSet<NetId>,
+    /// Where a probe sees more in this cycle than its net's present view: EMPTY elsewhere.
+    wider: Vec<ViewId>,
+    widened: Vec<NetId>,
+    /// Per source, the steps in which it took its value and the one before.
+    pub written: Vec<[u32; 2]>,
+}
+
+impl Player {
+    pub fn new(netlist: Arc<Netlist>, script: Script) -> Self {
+        let mut labelled = vec![false; netlist.len()];
+        for &net in script.labels.iter().map(|(net, _)| net).chain(&script.volatile) {
+            labelled[net as usize] = true;
+        }
+        Player {
+            script: Arc::new(script),
+            step: 0,
+            drawn: 0,
+            traced: vec![UNKNOWN; netlist.len()],
+            labelled: labelled.into(),
+            unknown_inputs: BTreeSet::new(),
+            wider: vec![EMPTY; netlist.len()],
+            widened: Vec::new(),
+            written: vec![[0; 2]; netlist.len()],
+            evaluator: Evaluator::new(netlist),
+        }
+    }
+
+    pub fn finished(&self) -> bool {
+        self.step >= self.script.trace.steps()
+    }
+
+    /// The cycle of a step, counted from cycle 0, and whether it is a low phase.
+    pub fn time_of(&self, step: usize) -> (i64, bool) {
+        let index = step as i64 - i64::from(self.script.trace.starts_low);
+        let (cycle, low) =
+            if self.evaluator.netlist.two_steps { (index >> 1, index & 1 == 1) } else { (index, index < 0) };
+        (cycle - self.script.first_cycle as i64, low)
+    }
+
+    /// What a probe on `net` sees in the cycle just played.
+    pub fn probe_view(&self, net: NetId) -> ViewId {
+        Some(self.wider[net as usize])
+            .filter(|&view| view > EMPTY)
+            .unwrap_or(self.evaluator.nets[net as usize].view)
+    }
+
+    /// The views that outlive the cycle just played.
+    pub fn held_views(&mut self) -> impl Iterator<Item = &mut ViewId> {
+        self.evaluator.nets.iter_mut().map(|net| &mut net.view).chain(&mut self.wider)
+    }
+
+    fn draw(&mut self, draws: &mut Draws, make: impl FnOnce(&mut Draws) -> Lit) -> Lit {
+        if self.drawn == draws.made.len() {
+            let fresh = make(draws);
+            draws.made.push(fresh);
+        }
+        self.drawn += 1;
+        draws.made[self.drawn - 1]
+    }
+
+    fn give_unknown(&mut self, net: NetId, graph: &mut Graph, draws: &mut Draws) {
+        let step = self.step;
+        let value = self.draw(draws, |draws| {
+            draws.unknowns.push((net, step));
+            graph.public(FIRST_UNKNOWN + draws.unknowns.len() as u32 - 1)
+        });
+        self.evaluator.give(net, value);
+    }
+
+    /// Give the inputs their traced values, and in the first step the flops too.
+    fn apply_trace(&mut self, script: &Script, graph: &mut Graph, draws: &mut Draws) {
+        let netlist = Arc::clone(&self.evaluator.netlist);
+        if self.step == 0 {
+            for net in netlist.sources() {
+                self.traced[net as usize] = netlist.initial[net as usize];
+            }
+        }
+        for (net, value, pulse) in script.trace.events(self.step) {
+            self.traced[net as usize] = value;
+            if self.step > 0 && netlist.kind(net) == Kind::Input {
+                self.drive(net);
+            }
+            if pulse && netlist.kind(net) == Kind::Input {
+                self.evaluator.pulse(net);
+            }
+        }
+        if self.step == 0 {
+            for net in netlist.sources() {
+                match (netlist.kind(net), self.traced[net as usize]) {
+                    (Kind::Input, _) => self.drive(net),
+                    (_, UNKNOWN) => self.give_unknown(net, graph, draws),
+                    (_, value) => self.evaluator.give(net, value.into()),
+                }
+            }
+            // An initial value starts a flop that the trace omits, but is nothing to compare it with.
+            self.traced.fill(UNKNOWN);
+            script.trace.events(0).for_each(|(net, value, _)| self.traced[net as usize] = value);
+        }
+        for net in self.unknown_inputs.clone() {
+            self.give_unknown(net, graph, draws);
+        }
+    }
+
+    fn drive(&mut self, input: NetId) {
+        match self.traced[input as usize] {
+            _ if self.labelled[input as usize] => {}
+            UNKNOWN => _ = self.unknown_inputs.insert(input),
+            value => {
+                self.unknown_inputs.remove(&input);
+                self.evaluator.give(input, value.into());
+            }
+        }
+    }
+
+    fn apply_labels(&mut self, script: &Script, graph: &mut Graph, draws: &mut Draws) {
+        let (cycle, low) = self.time_of(self.step);
+        let (first_step, cycle_starts) = (self.step == 0, !low);
+        if first_step || cycle == 0 && cycle_starts {
+            for &(net, value) in &script.labels {
+                if self.evaluator.netlist.kind(net) == Kind::Input || cycle == 0 {
+                    self.evaluator.give(net, value);
+                }
+            }
+        }
+        if first_step || cycle_starts {
+            for &net in &script.volatile {
+                if self.evaluator.netlist.kind(net) == Kind::Input || cycle >= 0 {
+                    let value = self.draw(draws, |_| graph.mask());
+                    self.evaluator.give(net, value);
+                }
+            }
+        }
+    }
+
+    pub fn play_step(&mut self, tables: &mut Tables, draws: &mut Draws) -> Result<(), Fault> {
+        let script = Arc::clone(&self.script);
+        let (cycle, low) = self.time_of(self.step);
+        if self.step > 0 {
+            self.evaluator.edge(if low { Kind::Falling } else { Kind::Rising });
+        }
+        self.evaluator.set_clock(!low);
+        self.apply_trace(&script, &mut tables.graph, draws);
+        self.apply_labels(&script, &mut tables.graph, draws);
+        if self.step == 0 {
+            self.evaluator.forget_past();
+        }
+        let (watched, first_watched) = (cycle >= 0, cycle == 0 && !low);
+        if first_watched {
+            self.evaluator.schedule_all();
+        }
+        let model = if watched { script.model } else { Model::default() };
+        tables.views.probe.cycle = cycle.max(0) as u32;
+        self.evaluator.settle(tables, model, watched && (low || !model.glitch))?;
+        self.compare(&script.trace)?;
+        if watched {
+            self.watch(tables, low, first_watched);
+        }
+        self.step += 1;
+        Ok(())
+    }
+
+    fn compare(&mut self, trace: &Trace) -> Result<(), Fault> {
+        let Evaluator { netlist, nets, changed, .. } = &self.evaluator;
+        let sources = changed
+            .iter()
+            .filter(|(net, old)| netlist.kind(*net).is_source() && old.value != nets[*net as usize].value);
+        for &(net, _) in sources.clone() {
+            let written = &mut self.written[net as usize];
+            *written = [self.step as u32, written[0]];
+        }
+        let differs = |&net: &NetId| {
+            let (value, traced) = (nets[net as usize].value, self.traced[net as usize]);
+            netlist.kind(net).is_flop() && value <= TRUE && traced != UNKNOWN && value != Lit::from(traced)
+        };
+        let mut suspects = sources.map(|&(net, _)| net).chain(trace.events(self.step).map(|(net, ..)| net));
+        suspects.find(differs).map_or(Ok(()), |flop| Err(Fault::Mismatch(flop)))
+    }
+
+    /// Make the views that the evaluator does not: those of settled values, and those over both phases.
+    fn watch(&mut self, tables: &mut Tables, low: bool, first: bool) {
+        let (views, model) = (&mut tables.views, self.script.model);
+        let Evaluator { nets, changed, cleared, .. } = &mut self.evaluator;
+        if !low {
+            self.widened.drain(..).for_each(|net| self.wider[net as usize] = EMPTY);
+        }
+        if !model.glitch {
+            let all = if first { 0..nets.len() as NetId } else { 0..0 };
+            for net in all.chain(changed.iter().map(|&(net, _)| net)) {
+                views.probe.net = net;
+                nets[net as usize].view = views.single(nets[net as usize].value);
+            }
+        }
+        let sees_former = low || !model.glitch && model.transition && self.step > 0;
+        let former = changed.iter().filter(|_| sees_former).map(|&(net, old)| (net, old.value, old.view));
+        let captured = cleared.iter().filter(|_| !model.glitch).map(|&(net, value)| (net, value, EMPTY));
+        for (net, value, view) in former.chain(captured) {
+            views.probe.net = net;
+            let extra = if model.glitch { view } else { views.single(value) };
+            let both = views.union(extra, nets[net as usize].view);
+            self.wider[net as usize] = views.union(self.wider[net as usize], both);
+            self.widened.push(net);
+        }
+    }
+}

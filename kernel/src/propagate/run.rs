@@ -1,0 +1,114 @@
+//! One verification: propagation in batches of cycles, which can be played again to explain a leak.
+
+use std::sync::Arc;
+
+use super::evaluator::Tables;
+use super::player::{Draws, Player, Script};
+use super::sight::{Film, Still};
+use super::Fault;
+use crate::graph::{Graph, TRUE};
+use crate::netlist::{NetId, Netlist};
+use crate::solve::constant::is_constant;
+
+/// A batch ends once it has made this many views, or views of this many nodes in all.
+const BATCH_VIEWS: u32 = 30_000;
+const BATCH_VOLUME: usize = 4 << 20;
+
+pub struct Run {
+    pub tables: Tables,
+    pub draws: Draws,
+    pub player: Player,
+    /// Outputs that the environment reacts to.
+    control: Vec<NetId>,
+    /// The first of them that a label has reached. The run ends with that cycle.
+    pub tainted: Option<NetId>,
+    at_start: Player,
+    at_batch: Player,
+    pub film: Film,
+    /// The size of the view table after it was last collected.
+    live: (u32, usize),
+}
+
+impl Run {
+    pub fn new(netlist: Arc<Netlist>, graph: Graph, script: Script, control: Vec<NetId>) -> Self {
+        let player = Player::new(netlist, script);
+        Run {
+            tables: Tables { graph, ..Tables::default() },
+            draws: Draws::default(),
+            control,
+            tainted: None,
+            at_start: player.clone(),
+            at_batch: player.clone(),
+            player,
+            film: Film::default(),
+            live: (0, 0),
+        }
+    }
+
+    /// The last cycle that was played, which is negative before cycle 0.
+    pub fn cycle(&self) -> i64 {
+        self.player
+            .step
+            .checked_sub(1)
+            .map_or(-1 - self.player.script.first_cycle as i64, |step| self.player.time_of(step).0)
+    }
+
+    pub fn finished(&self) -> bool {
+        self.player.finished() || self.tainted.is_some()
+    }
+
+    /// Play one cycle; with `filmed`, so that `film` tells what a probe sees in it.
+    pub fn play_cycle(&mut self, filmed: bool) -> Result<(), Fault> {
+        let cycle = self.player.time_of(self.player.step).0;
+        if filmed {
+            self.film =
+                Film { before: (self.player.step > 0).then(|| Still::of(&self.player)), steps: Vec::new() };
+        }
+        while !self.player.finished() && self.player.time_of(self.player.step).0 == cycle {
+            self.player.play_step(&mut self.tables, &mut self.draws)?;
+            if filmed {
+                self.film.steps.push(Still::of(&self.player));
+            }
+            let labelled = |&net: &NetId| {
+                let value = self.player.evaluator.nets[net as usize].value;
+                value > TRUE && !is_constant(&self.tables.graph, value)
+            };
+            self.tainted = self.tainted.or_else(|| self.control.iter().copied().find(labelled));
+        }
+        Ok(())
+    }
+
+    /// Play on up to cycle `last`, or less far where that makes many views.
+    pub fn play_batch(&mut self, last: i64) -> Result<(), Fault> {
+        let views = &mut self.tables.views;
+        views.close();
+        if views.len() > 2 * self.live.0 + 2 * BATCH_VIEWS || views.volume() > 2 * self.live.1 + BATCH_VOLUME
+        {
+            views.keep_only(self.player.held_views());
+            self.live = (views.len(), views.volume());
+        }
+        let (most_views, most_volume) = (views.len() + BATCH_VIEWS, views.volume() + BATCH_VOLUME);
+        self.at_batch.clone_from(&self.player);
+        while !self.finished()
+            && self.cycle() < last
+            && self.tables.views.len() < most_views
+            && self.tables.views.volume() < most_volume
+        {
+            self.play_cycle(false)?;
+        }
+        Ok(())
+    }
+
+    /// Go back to the start of the batch. Its views keep their verdicts.
+    pub fn rewind(&mut self) {
+        self.player.clone_from(&self.at_batch);
+        self.tainted = None;
+    }
+
+    /// Go back to the start of the trace, and forget the views.
+    pub fn restart(&mut self) {
+        self.at_batch.clone_from(&self.at_start);
+        (self.tables.views, self.live) = Default::default();
+        self.rewind();
+    }
+}

@@ -1,0 +1,78 @@
+//! Names what a probe sees by the nets that hold it, so that a witness can be checked on the netlist.
+
+use rustc_hash::FxHashSet;
+
+use super::evaluator::{unblocked, Net};
+use super::player::Player;
+use crate::graph::{Lit, TRUE};
+use crate::netlist::NetId;
+
+/// The state of every net at the end of a step.
+pub struct Still {
+    step: usize,
+    nets: Vec<Net>,
+    cleared: Vec<(NetId, Lit)>,
+}
+
+impl Still {
+    /// The step that `player` has just played.
+    pub fn of(player: &Player) -> Self {
+        let evaluator = &player.evaluator;
+        Still { step: player.step - 1, nets: evaluator.nets.clone(), cleared: evaluator.cleared.clone() }
+    }
+}
+
+/// A labelled value that a net has at the end of a step.
+pub struct Sight {
+    pub value: Lit,
+    pub net: NetId,
+    pub step: usize,
+    /// The step in which a flop took this value.
+    pub since: usize,
+}
+
+/// The steps of the cycle just played, and the one before them where there is one.
+#[derive(Default)]
+pub struct Film {
+    pub before: Option<Still>,
+    pub steps: Vec<Still>,
+}
+
+impl Film {
+    /// What a probe on `net` sees, the latest values first. `glitch` and `transition` narrow the model.
+    pub fn sights(&self, player: &Player, net: NetId, glitch: bool, transition: bool) -> Vec<Sight> {
+        let cells = &player.evaluator.netlist.cells;
+        let mut sights = Vec::new();
+        let mut note = |net: NetId, still: &Still| {
+            let value = still.nets[net as usize].value;
+            let since = player.written[net as usize].into_iter().find(|&step| step as usize <= still.step);
+            if value > TRUE {
+                sights.push(Sight { value, net, step: still.step, since: since.unwrap_or(0) as usize });
+            }
+        };
+        for (index, still) in self.steps.iter().enumerate().rev() {
+            let before = if index == 0 { self.before.as_ref() } else { self.steps.get(index - 1) };
+            let (mut stack, mut seen) = (vec![net], FxHashSet::from_iter([net]));
+            while let Some(net) = stack.pop() {
+                let cell = &cells[net as usize];
+                if glitch && !cell.operands().is_empty() {
+                    stack.extend(unblocked(cell, &still.nets).iter().filter(|&&input| seen.insert(input)));
+                    continue;
+                }
+                note(net, still);
+                let Some(before) = before else { continue };
+                if transition {
+                    note(net, before);
+                }
+                if let Some(&(_, captured)) = still.cleared.iter().find(|(flop, _)| *flop == net) {
+                    let holders = [net, cell.fanin[0]].into_iter();
+                    holders
+                        .filter(|&it| before.nets[it as usize].value == captured)
+                        .for_each(|it| note(it, before));
+                }
+            }
+        }
+        sights.sort_by_key(|sight| std::cmp::Reverse(sight.step));
+        sights
+    }
+}

@@ -1,0 +1,182 @@
+//! Decides which of the new views need a check, and passes verdicts between parts and wholes.
+//!
+//! A part of a secure view is secure, and a view with a leaking part leaks. So the widest views are
+//! tried first. Where one fails, its parts are judged from the smallest up, which finds the smallest
+//! view that leaks and spares all those above it.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::views::{Verdict, ViewId, Views};
+use crate::graph::Graph;
+use crate::solve::ladder::{prove_quickly, Step};
+
+/// Once anything has failed, views up to this size go first: they explain most of the large ones.
+const SMALL: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    WidestSmall,
+    Widest,
+    Upwards,
+}
+
+#[derive(Default, Clone, Copy)]
+pub struct Tally {
+    pub views: u64,
+    pub support: u64,
+    pub sweep: u64,
+}
+
+pub struct Triage {
+    /// Whether support and sweep are tried here. Without them, the caller judges every view.
+    quick: bool,
+    stage: Stage,
+    any_failed: bool,
+    queue: Vec<ViewId>,
+    /// Per new view, whether the quick steps failed on it.
+    failed: Vec<bool>,
+    pub tally: Tally,
+}
+
+pub enum Progress {
+    Done,
+    /// The time was up: call again.
+    Paused,
+    /// The caller must give each of these a verdict, and call again.
+    Judge(Vec<ViewId>),
+}
+
+impl Triage {
+    pub fn new(quick: bool) -> Self {
+        let (stage, tally) = (Stage::Widest, Tally::default());
+        Triage { quick, stage, any_failed: false, queue: Vec::new(), failed: Vec::new(), tally }
+    }
+
+    pub fn begin(&mut self, views: &Views) {
+        self.stage = if self.any_failed && self.quick { Stage::WidestSmall } else { Stage::Widest };
+        self.failed = vec![false; (views.len() - views.first_new) as usize];
+        self.tally.views += self.failed.len() as u64;
+    }
+
+    pub fn advance(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) -> Progress {
+        loop {
+            self.drain_queue(graph, views, deadline);
+            if !self.queue.is_empty() {
+                return Progress::Paused;
+            }
+            if self.stage == Stage::Upwards && !self.any_failed && self.quick {
+                views.verdicts[views.first_new as usize..].fill(Verdict::Secure);
+                return Progress::Done;
+            }
+            if self.any_failed || !self.quick {
+                pass_on_verdicts(views);
+            }
+            let stage = self.stage;
+            let next;
+            (next, self.stage) = match stage {
+                Stage::WidestSmall => (self.widest(views, SMALL), Stage::Widest),
+                Stage::Widest => (self.widest(views, usize::MAX), Stage::Upwards),
+                Stage::Upwards => (smallest(views), Stage::Upwards),
+            };
+            if self.quick {
+                self.queue
+                    .extend(next.iter().filter(|&&view| !self.failed[(view - views.first_new) as usize]));
+            }
+            if self.queue.is_empty() && !next.is_empty() {
+                return Progress::Judge(next);
+            } else if next.is_empty() && stage == Stage::Upwards {
+                return Progress::Done;
+            }
+        }
+    }
+
+    fn drain_queue(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) {
+        let queue = std::mem::take(&mut self.queue);
+        let check = |chunk: &[ViewId]| {
+            let prove = |&view: &ViewId| {
+                prove_quickly(graph, &views.nodes(view).iter().map(|node| node << 1).collect::<Vec<_>>())
+            };
+            (Instant::now() < deadline).then(|| chunk.iter().map(prove).collect())
+        };
+        let results: Vec<Option<Vec<Option<Step>>>> = queue.par_chunks(8).map(check).collect();
+        for (chunk, steps) in queue.chunks(8).zip(results) {
+            let Some(steps) = steps else {
+                self.queue.extend(chunk);
+                continue;
+            };
+            for (&view, step) in chunk.iter().zip(steps) {
+                match step {
+                    Some(Step::Support) => self.tally.support += 1,
+                    Some(Step::Sweep) => self.tally.sweep += 1,
+                    None => {
+                        (self.any_failed, self.failed[(view - views.first_new) as usize]) = (true, true);
+                        continue;
+                    }
+                }
+                views.verdicts[view as usize] = Verdict::Secure;
+            }
+        }
+    }
+
+    /// The open views of at most `limit` nodes that are part of no other such, and have no doubtful part.
+    fn widest(&self, views: &Views, limit: usize) -> Vec<ViewId> {
+        let index = |view: ViewId| view.checked_sub(views.first_new).map(|index| index as usize);
+        let fits = |view: ViewId| views.nodes(view).len() <= limit;
+        let (mut covered, mut doubtful) = (vec![false; self.failed.len()], self.failed.clone());
+        for &(part, whole) in &views.parts {
+            if let (Some(part), true) = (index(part), fits(whole)) {
+                covered[part] = true;
+            }
+            if let (Some(part), Some(whole)) = (index(part), index(whole)) {
+                doubtful[whole] |= doubtful[part];
+            }
+        }
+        let skipped = covered.iter().zip(&doubtful).map(|(covered, doubtful)| covered | doubtful);
+        let new = (views.first_new..).zip(skipped);
+        new.filter(|&(view, skip)| !skip && views.verdict(view) == Verdict::Open && fits(view))
+            .map(|(view, _)| view)
+            .collect()
+    }
+}
+
+/// Secure goes down to the parts; leak and unproven go up. A widest view stays open above an unproven
+/// part, since it may still be confirmed. This leaves `parts` sorted by the size of the whole.
+fn pass_on_verdicts(views: &mut Views) {
+    let mut parts = std::mem::take(&mut views.parts);
+    parts.sort_by_key(|&(_, whole)| views.nodes(whole).len());
+    let mut is_part = vec![false; (views.len() - views.first_new) as usize];
+    for &(part, whole) in parts.iter().rev() {
+        if views.verdict(whole) == Verdict::Secure {
+            assert!(views.verdict(part).severity() < 2, "a part of a proved view leaks");
+            views.verdicts[part as usize] = Verdict::Secure;
+        } else if part >= views.first_new && whole >= views.first_new {
+            is_part[(part - views.first_new) as usize] = true;
+        }
+    }
+    for &(part, whole) in &parts {
+        match (views.verdict(part), views.verdict(whole)) {
+            (leak @ Verdict::Leak(_), Verdict::Open | Verdict::Unproven(_)) => {
+                views.verdicts[whole as usize] = leak
+            }
+            (doubt @ Verdict::Unproven(_), Verdict::Open) if is_part[(whole - views.first_new) as usize] => {
+                views.verdicts[whole as usize] = doubt;
+            }
+            _ => {}
+        }
+    }
+    views.parts = parts;
+}
+
+/// The open views that have no open part.
+fn smallest(views: &Views) -> Vec<ViewId> {
+    let mut ready: Vec<bool> =
+        views.verdicts[views.first_new as usize..].iter().map(|&verdict| verdict == Verdict::Open).collect();
+    for &(part, whole) in &views.parts {
+        if whole >= views.first_new && views.verdict(part) == Verdict::Open {
+            ready[(whole - views.first_new) as usize] = false;
+        }
+    }
+    (views.first_new..).zip(ready).filter_map(|(view, ready)| ready.then_some(view)).collect()
+}

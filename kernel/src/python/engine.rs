@@ -1,0 +1,224 @@
+//! A verification run, as the Python side steers it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use rayon::prelude::*;
+
+use super::problem::{problems_of, PyComponent, PyProblem};
+use super::simulation::{trace_for, PyNetlist};
+use super::{fault_at, require, require_sources};
+use crate::graph::{Graph, NodeId, Secret};
+use crate::netlist::NetId;
+use crate::propagate::blame::Blame;
+use crate::propagate::player::Script;
+use crate::propagate::run::Run;
+use crate::propagate::triage::{Progress, Triage};
+use crate::propagate::views::{Verdict, ViewId};
+use crate::propagate::Model;
+use crate::solve::components::Collection;
+
+/// How long `triage` works before it lets Python show progress or stop.
+const SLICE: Duration = Duration::from_millis(150);
+
+/// Its family, modulus, signs, and the nets of all its shares.
+type SharingInput = (u32, u64, Vec<bool>, Vec<NetId>);
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct LabelInput {
+    secrets: Vec<SharingInput>,
+    random: Vec<NetId>,
+    volatile: Vec<NetId>,
+    public: Vec<NetId>,
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Settings {
+    glitch: bool,
+    transition: bool,
+    first_cycle: usize,
+    control: Vec<NetId>,
+    quick: bool,
+    collect: bool,
+    jobs: usize,
+}
+
+/// A node, whether the net holds its complement, the net, the cycle, whether in the low phase, and the
+/// cycle since which a flop has held it.
+type SightOutput = (NodeId, bool, NetId, i64, bool, i64);
+
+#[pyclass]
+pub struct Engine {
+    run: Run,
+    triage: Triage,
+    blame: Blame,
+    collection: Option<Collection>,
+    quick: bool,
+    pool: rayon::ThreadPool,
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(
+        netlist: &PyNetlist,
+        trace: (PyReadonlyArray1<u32>, PyReadonlyArray1<u64>, bool),
+        labels: LabelInput,
+        settings: Settings,
+    ) -> PyResult<Self> {
+        let (mut graph, mut values) = (Graph::default(), Vec::new());
+        for (name, (family, modulus, subtracted, nets)) in (0..).zip(labels.secrets) {
+            require((2..=1 << 32).contains(&modulus) && !subtracted.is_empty(), "a sharing is malformed")?;
+            let bits = graph.sharing(Secret { name, modulus, subtracted }, family);
+            require(bits.len() == nets.len(), "a sharing has the wrong number of nets")?;
+            values.extend(nets.into_iter().zip(bits));
+        }
+        values.extend(labels.random.iter().map(|&net| (net, graph.mask())));
+        values.extend((0..).zip(&labels.public).map(|(name, &net)| (net, graph.public(name))));
+        let mut nets: Vec<NetId> =
+            values.iter().map(|&(net, _)| net).chain(labels.volatile.iter().copied()).collect();
+        require_sources(&netlist.0, &nets)?;
+        nets.sort_unstable();
+        require(nets.windows(2).all(|pair| pair[0] != pair[1]), "a net has two labels")?;
+        let script = Script {
+            trace: trace_for(&netlist.0, trace.0, trace.1, trace.2)?,
+            model: Model { glitch: settings.glitch, transition: settings.transition },
+            labels: values,
+            volatile: labels.volatile,
+            first_cycle: settings.first_cycle,
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
+        Ok(Engine {
+            run: Run::new(Arc::clone(&netlist.0), graph, script, settings.control),
+            triage: Triage::new(settings.quick),
+            blame: Blame::new(netlist.0.len()),
+            collection: settings.collect.then(Collection::default),
+            quick: settings.quick,
+            pool: pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?,
+        })
+    }
+
+    #[getter]
+    fn cycle(&self) -> i64 {
+        self.run.cycle()
+    }
+
+    #[getter]
+    fn finished(&self) -> bool {
+        self.run.finished()
+    }
+
+    #[getter]
+    fn tainted(&self) -> Option<NetId> {
+        self.run.tainted
+    }
+
+    #[getter]
+    fn tally(&self) -> (u64, u64, u64) {
+        let tally = self.triage.tally;
+        (tally.views, tally.support, tally.sweep)
+    }
+
+    fn unknown(&self, index: usize) -> (NetId, usize) {
+        self.run.draws.unknowns[index]
+    }
+
+    fn play_batch(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
+        py.detach(|| self.run.play_batch(last)).map_err(|fault| fault_at(self.run.player.step, fault))
+    }
+
+    fn begin_triage(&mut self) {
+        self.triage.begin(&self.run.tables.views);
+    }
+
+    fn triage(&mut self, py: Python<'_>) -> Option<Vec<(ViewId, Vec<NodeId>)>> {
+        let (tables, triage) = (&mut self.run.tables, &mut self.triage);
+        let advance = || triage.advance(&tables.graph, &mut tables.views, Instant::now() + SLICE);
+        match py.detach(|| self.pool.install(advance)) {
+            Progress::Paused => Some(Vec::new()),
+            Progress::Judge(views) => {
+                Some(views.into_iter().map(|view| (view, tables.views.nodes(view).to_vec())).collect())
+            }
+            Progress::Done => {
+                self.collection.iter_mut().for_each(|collection| collection.add_new(&tables.views));
+                None
+            }
+        }
+    }
+
+    fn set_secure(&mut self, view: ViewId) {
+        self.run.tables.views.verdicts[view as usize] = Verdict::Secure;
+    }
+
+    fn set_doubtful(&mut self, view: ViewId, explanation: u32, confirmed: bool) {
+        self.run.tables.views.verdicts[view as usize] =
+            if confirmed { Verdict::Leak(explanation) } else { Verdict::Unproven(explanation) };
+    }
+
+    fn has_doubtful_views(&self) -> bool {
+        self.run.tables.views.verdicts.iter().any(|verdict| verdict.severity() > 0)
+    }
+
+    fn reduce(&self, py: Python<'_>, views: Vec<Vec<NodeId>>) -> Vec<Vec<PyProblem>> {
+        let (graph, quick) = (&self.run.tables.graph, self.quick);
+        let reduce = |nodes: &Vec<NodeId>| {
+            problems_of(graph, nodes.iter().map(|&node| (node << 1, vec![node])).collect(), quick)
+        };
+        py.detach(|| self.pool.install(|| views.par_iter().map(reduce).collect()))
+    }
+
+    fn components(&self, py: Python<'_>, end: u32) -> Vec<PyComponent> {
+        let (graph, collection) = (&self.run.tables.graph, self.collection.as_ref());
+        let components = py.detach(|| collection.map(|it| it.components(graph, end)));
+        components.into_iter().flatten().map(PyComponent).collect()
+    }
+
+    fn rewind(&mut self) {
+        self.run.rewind();
+    }
+
+    fn restart(&mut self) {
+        self.run.restart();
+    }
+
+    fn film_cycle(&mut self) -> PyResult<()> {
+        self.run.play_cycle(true).map_err(|fault| fault_at(self.run.player.step, fault))
+    }
+
+    fn find_roots(&mut self) -> Vec<(NetId, u32)> {
+        let roots = self.blame.find_roots(&self.run.player, &self.run.tables.views, self.run.cycle() as u32);
+        let explained = |(net, verdict)| match verdict {
+            Verdict::Leak(explanation) | Verdict::Unproven(explanation) => Some((net, explanation)),
+            Verdict::Open | Verdict::Secure => None,
+        };
+        roots.into_iter().filter_map(explained).collect()
+    }
+
+    fn blame(&mut self, causes: Vec<u32>) -> usize {
+        self.blame.assign(&causes, self.run.cycle() as u32);
+        self.blame.spans.len()
+    }
+
+    fn spans<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<u32>> {
+        PyArray1::from_iter(
+            py,
+            self.blame.spans.iter().flat_map(|span| [span.cause, span.net, span.first, span.last]),
+        )
+    }
+
+    fn sights(&self, net: NetId, glitch: bool, transition: bool) -> Vec<SightOutput> {
+        let player = &self.run.player;
+        let sights = self.run.film.sights(player, net, glitch, transition).into_iter();
+        sights
+            .map(|sight| {
+                let (cycle, low) = player.time_of(sight.step);
+                (sight.value >> 1, sight.value & 1 == 1, sight.net, cycle, low, player.time_of(sight.since).0)
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,42 @@
+//! The Python module `coco._kernel`. `coco/_kernel.pyi` documents it.
+
+mod engine;
+mod problem;
+mod simulation;
+
+use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::prelude::*;
+
+use crate::netlist::{NetId, Netlist};
+use crate::propagate::Fault;
+
+pyo3::create_exception!(_kernel, KernelError, PyException);
+
+fn fault_at(step: usize, fault: Fault) -> PyErr {
+    KernelError::new_err(match fault {
+        Fault::Mismatch(net) => ("mismatch", net, step),
+        Fault::LabelledReset(net) => ("labelled reset", net, step),
+    })
+}
+
+fn require(condition: bool, message: &'static str) -> PyResult<()> {
+    condition.then_some(()).ok_or_else(|| PyValueError::new_err(message))
+}
+
+fn require_sources<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a NetId>) -> PyResult<()> {
+    let is_source = |&net: &NetId| netlist.cells.get(net as usize).is_some_and(|cell| cell.kind.is_source());
+    require(nets.into_iter().all(is_source), "a net is neither an input nor a flop")
+}
+
+#[pymodule]
+fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("KernelError", module.py().get_type::<KernelError>())?;
+    module.add("FIRST_UNKNOWN", crate::propagate::player::FIRST_UNKNOWN)?;
+    module.add_class::<simulation::PyNetlist>()?;
+    module.add_class::<simulation::PyMachine>()?;
+    module.add_class::<simulation::Replay>()?;
+    module.add_class::<engine::Engine>()?;
+    module.add_class::<problem::PyProblem>()?;
+    module.add_class::<problem::PyTable>()?;
+    module.add_class::<problem::PyComponent>()
+}

@@ -1,0 +1,137 @@
+//! The views of a whole run, in independent components, for the search over several probes.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::ladder::is_plainly_secure;
+use super::problem::{independent_groups, Problem};
+use crate::graph::{Graph, Lit, Node, NodeId, UNUSED};
+use crate::propagate::views::{Probe, Verdict, Views};
+
+/// Views that are secure on their own, each with the first probe that sees it.
+#[derive(Default)]
+pub struct Collection(Vec<(Vec<Lit>, Probe)>);
+
+pub struct Component {
+    /// Its roots are all the nodes of all the views.
+    pub problem: Arc<Problem>,
+    /// Each as indices of roots, ascending. They are ordered by cycle, then by those indices.
+    pub views: Vec<Vec<u32>>,
+    pub probes: Vec<Probe>,
+}
+
+impl Collection {
+    /// Keep the new views that are not part of one that a probe sees as early.
+    pub fn add_new(&mut self, views: &Views) {
+        let mut wanted: Vec<bool> =
+            views.verdicts[views.first_new as usize..].iter().map(|&it| it == Verdict::Secure).collect();
+        for &(part, whole) in &views.parts {
+            let in_time = views.first_probe(whole).cycle <= views.first_probe(part).cycle;
+            if part >= views.first_new && in_time && views.verdict(whole) == Verdict::Secure {
+                wanted[(part - views.first_new) as usize] = false;
+            }
+        }
+        for (view, _) in (views.first_new..).zip(wanted).filter(|(_, wanted)| *wanted) {
+            self.0.push((views.nodes(view).iter().map(|node| node << 1).collect(), views.first_probe(view)));
+        }
+    }
+
+    /// The components of the views that a probe sees before cycle `end`.
+    pub fn components(&self, graph: &Graph, end: u32) -> Vec<Component> {
+        // A mask that no node reads is independent of all else, and would only tie components together.
+        let matters = |&lit: &Lit| graph.node(lit >> 1) != Node::Mask { first_use: UNUSED };
+        let mut seen: Vec<&(Vec<Lit>, Probe)> =
+            self.0.iter().filter(|(_, probe)| probe.cycle < end).collect();
+        seen.sort_by_key(|(nodes, probe)| (probe.cycle, std::cmp::Reverse(nodes.len())));
+        let sets: Vec<Vec<Lit>> =
+            seen.iter().map(|(nodes, _)| nodes.iter().copied().filter(matters).collect()).collect();
+        let kept = not_within_earlier(&sets);
+        let (sets, probes): (Vec<&Vec<Lit>>, Vec<Probe>) =
+            kept.iter().map(|&index| (&sets[index], seen[index].1)).unzip();
+        let component = |group: Vec<usize>| {
+            Component::new(graph, group.iter().map(|&index| (sets[index], probes[index])).collect())
+        };
+        independent_groups(graph, &sets).into_iter().map(component).collect()
+    }
+}
+
+/// The indices of the sorted sets that are not empty, and not a subset of an earlier one.
+fn not_within_earlier<S: AsRef<[u32]>>(sets: &[S]) -> Vec<usize> {
+    let mut holders: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+    let mut kept = Vec::new();
+    for (index, set) in sets.iter().map(AsRef::as_ref).enumerate() {
+        let rarest =
+            set.iter().map(|item| holders.get(item).map_or(&[][..], Vec::as_slice)).min_by_key(|it| it.len());
+        let holds_all =
+            |&other: &usize| set.iter().all(|item| sets[other].as_ref().binary_search(item).is_ok());
+        if rarest.is_some_and(|others| !others.iter().any(holds_all)) {
+            set.iter().for_each(|&item| holders.entry(item).or_default().push(index));
+            kept.push(index);
+        }
+    }
+    kept
+}
+
+impl Component {
+    fn new(graph: &Graph, seen: Vec<(&Vec<Lit>, Probe)>) -> Self {
+        let mut all: Vec<Lit> = seen.iter().flat_map(|(nodes, _)| nodes.iter().copied()).collect();
+        all.sort_unstable();
+        all.dedup();
+        let problem = Problem::extract(graph, all.into_iter().map(|lit| (lit, vec![lit >> 1])).collect());
+        let index_of: FxHashMap<NodeId, u32> =
+            problem.origins.iter().map(|origin| origin[0]).zip(0..).collect();
+        let mut views: Vec<(Vec<u32>, Probe)> = seen
+            .iter()
+            .map(|(nodes, probe)| (nodes.iter().map(|lit| index_of[&(lit >> 1)]).collect(), *probe))
+            .collect();
+        views.iter_mut().for_each(|(roots, _)| roots.sort_unstable());
+        views.sort_by(|(a, at), (b, bt)| (at.cycle, a).cmp(&(bt.cycle, b)));
+        let (views, probes) = views.into_iter().unzip();
+        Component { problem: Arc::new(problem), views, probes }
+    }
+
+    /// Those of `views` that are part of no other.
+    pub fn widest(&self, mut views: Vec<usize>) -> Vec<usize> {
+        views.sort_by_key(|&view| std::cmp::Reverse(self.views[view].len()));
+        let sets: Vec<&Vec<u32>> = views.iter().map(|&view| &self.views[view]).collect();
+        let mut widest: Vec<usize> =
+            not_within_earlier(&sets).into_iter().map(|index| views[index]).collect();
+        widest.sort_unstable();
+        widest
+    }
+
+    /// The indices of the roots that these views hold together.
+    pub fn union(&self, views: &[usize]) -> Vec<u32> {
+        let mut roots: Vec<u32> = views.iter().flat_map(|&view| self.views[view].iter().copied()).collect();
+        roots.sort_unstable();
+        roots.dedup();
+        roots
+    }
+
+    fn is_plainly_secure(&self, views: &[usize]) -> bool {
+        let roots: Vec<Lit> =
+            self.union(views).iter().map(|&root| self.problem.roots[root as usize]).collect();
+        is_plainly_secure(&self.problem.graph, &roots)
+    }
+
+    /// Add to `chosen` as many of `others`, in their order, as leave the whole provably secure.
+    /// `None` if `chosen` itself is beyond the quick steps.
+    pub fn grow(&self, mut chosen: Vec<usize>, others: &[usize]) -> Option<Vec<usize>> {
+        if !self.is_plainly_secure(&chosen) {
+            return None;
+        }
+        let (mut next, mut stride) = (0, 1);
+        while next < others.len() {
+            let (size, end) = (chosen.len(), others.len().min(next + stride));
+            chosen.extend(&others[next..end]);
+            if self.is_plainly_secure(&chosen) {
+                (next, stride) = (end, 2 * stride);
+            } else {
+                chosen.truncate(size);
+                (next, stride) = (next + usize::from(stride == 1), 1.max(stride / 4));
+            }
+        }
+        Some(chosen)
+    }
+}

@@ -1,0 +1,17 @@
+//! Deciding whether a set of nodes, seen together, depends on a secret. `docs/solver.md` has the proofs.
+
+pub mod components;
+pub mod constant;
+pub mod cut;
+pub mod ladder;
+mod pairs;
+pub mod problem;
+mod remainder;
+mod rows;
+pub mod sample;
+mod sweep;
+pub mod table;
+mod unshare;
+
+#[cfg(test)]
+mod tests;
