@@ -1,0 +1,44 @@
+"""What the tests of program execution share."""
+
+import subprocess
+import sys
+
+import pytest
+
+from coco.core import shipped_cores
+from coco.program import load_program
+from coco.program.model import BuildOptions
+
+every_core = pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)
+
+
+def has_compressed(core):
+    return "c" in core.isa.removeprefix("rv32").split("_")[0]
+
+
+def write_source(folder, body):
+    """An assembly file whose line n is the body's line n, and which starts at its first instruction."""
+    path = folder / "test.S"
+    path.write_text(f".globl _start; _start: {body}\n")
+    return path
+
+
+def assemble(folder, body, **options):
+    return load_program([write_source(folder, body)], BuildOptions(**options))
+
+
+def link_firmware(folder, body, labels="", **options):
+    """A program from an ELF file that has its code in flash at 0x08000000 and its data at 0x20000000."""
+    (folder / "link.ld").write_text(
+        "SECTIONS { . = 0x08000000; .text : { *(.text) } .rodata : { *(.rodata) }\n"
+        ". = 0x20000000; .data : { *(.data) } .bss : { *(.bss) } }\n"
+    )
+    (folder / "labels.txt").write_text(labels)
+    target = ["--target=riscv32-unknown-elf", "-march=rv32im", "-mno-relax", "-g"]
+    for command in (
+        ["clang", *target, "-c", write_source(folder, body), "-o", "test.o"],
+        ["ld.lld", "-T", "link.ld", "test.o", "-o", "test.elf"],
+    ):
+        subprocess.run([sys.executable, "-m", "ziglang", *command], cwd=folder, check=True)
+    labels_file = folder / "labels.txt" if labels else None
+    return load_program([folder / "test.elf"], BuildOptions(labels=labels_file, **options))

@@ -1,0 +1,95 @@
+"""Verilator and the built-in simulator, and the comparison between a trace and the netlist."""
+
+import dataclasses
+import shutil
+
+import numpy as np
+import pytest
+from running import assemble, every_core, has_compressed
+from test_instruction_set import random_program
+
+from coco.core import BuiltCore, load_core
+from coco.errors import CocoError
+from coco.trace import execute, verilator
+from coco.trace.model import NET_SHIFT
+from coco.trace.simulators import choose_simulator, compare_with_kernel
+
+needs_verilator = pytest.mark.skipif(shutil.which("verilator") is None, reason="Verilator is not installed")
+
+FRESH_MASKS = """# coco: secret a = x5 ^ x6
+    la x10, coco_rng; lw x7, 0(x10); xor x5, x5, x7; sw x5, -4(sp)
+    # coco: stop
+    xor x5, x5, x6; ebreak"""
+
+
+@needs_verilator
+@every_core
+@pytest.mark.parametrize("name", ["random", "fresh masks"])
+def test_both_simulators_give_the_same_trace(core, name, tmp_path):
+    program = assemble(
+        tmp_path, random_program(100, has_compressed(core)) if name == "random" else FRESH_MASKS
+    )
+    default = execute(program, core, seed=3, until_stop=True)
+    builtin = execute(program, core, seed=3, until_stop=True, simulator="builtin")
+    assert (default.simulator, builtin.simulator) == ("verilator", "builtin")
+    assert np.array_equal(default.trace.offsets, builtin.trace.offsets)
+    assert np.array_equal(default.trace.events, builtin.trace.events)
+    assert np.array_equal(default.stage_pcs, builtin.stage_pcs)
+    first_step = default.trace.events[: default.trace.offsets[1]] >> NET_SHIFT
+    assert np.isin(default.built.netlist.flops, first_step).all()
+
+
+@every_core
+def test_a_corrupted_trace_is_caught(core, tmp_path):
+    execution = execute(assemble(tmp_path, "li x9, 1; ebreak"), core, simulator="builtin")
+    netlist, trace = execution.built.netlist, execution.trace
+    compare_with_kernel(netlist, trace)
+
+    flop = execution.built.register_nets(9)[0]
+    (written,) = np.flatnonzero(trace.events == (flop << NET_SHIFT | 1))
+    cycle = (np.count_nonzero(trace.offsets <= written) - 1) // netlist.steps_per_cycle
+    events = trace.events.copy()
+    events[written] ^= 1
+    with pytest.raises(CocoError) as error:
+        compare_with_kernel(netlist, dataclasses.replace(trace, events=events))
+    assert f"disagree on flop {netlist.names[flop]} in cycle {cycle} of the trace" in str(error.value)
+
+
+@needs_verilator
+def test_execute_refuses_a_wrong_simulation(tmp_path, monkeypatch):
+    record = verilator.VerilatorMachine.recording
+
+    def lose_the_later_changes(machine):
+        events, offsets = record(machine)
+        return events[: offsets[1]], np.minimum(offsets, offsets[1])
+
+    monkeypatch.setattr(verilator.VerilatorMachine, "recording", lose_the_later_changes)
+    with pytest.raises(CocoError, match=r"trace and the netlist disagree on flop \S+ in cycle 1 "):
+        execute(assemble(tmp_path, "ebreak"), load_core("ibex"))
+
+
+@needs_verilator
+@pytest.mark.parametrize("new_name", [None, "not_in_the_model"])
+def test_a_flop_that_verilator_lacks_is_an_error(new_name, tmp_path, monkeypatch):
+    program, core = assemble(tmp_path, "ebreak"), load_core("ibex")
+    built = execute(program, core).built
+    flop, registers = built.register_nets(7)[31], built.verilog_registers()
+    lost = registers.pop(next(name for name, flops in registers.items() if flop in flops))
+    if new_name:
+        registers[new_name] = lost
+    monkeypatch.setattr(BuiltCore, "verilog_registers", lambda _: registers)
+    with pytest.raises(CocoError, match="Verilator's model lacks flop ") as error:
+        execute(program, core)
+    assert any(f"flop {built.netlist.names[net]};" in str(error.value) for net in lost)
+
+
+def test_without_verilator_the_default_is_builtin(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert choose_simulator(None) == "builtin"
+    with pytest.raises(CocoError, match="needs `verilator`: install it, or use --simulator builtin"):
+        choose_simulator("verilator")
+
+
+def test_unknown_simulator():
+    with pytest.raises(CocoError, match=r"unknown simulator 'verilater'; did you mean 'verilator'\?"):
+        choose_simulator("verilater")
