@@ -131,6 +131,8 @@ class Builder:
             if net in self.resets:
                 active = self.resets[net]
                 case.waves[net] = [(active ^ (self.rng.random() > 0.25),) for _ in range(case.steps)]
+            elif net in labelled and case.labels.get(net) != "volatile_random":
+                case.waves[net] = [(self.rng.getrandbits(1),)] * case.steps
             else:
                 case.waves[net] = self._wave(is_control=net not in labelled)
         # A flop that starts in reset has captured nothing yet.
