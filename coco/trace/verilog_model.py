@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from itertools import groupby
 
 from coco.core.model import CLOCK
 from coco.trace.ports import Ports
 
 _REGISTER = re.compile(r"^( *reg (?:\[[\d:]+\] )?(\w+)) *(?:= [^;]+)?;", re.MULTILINE)
+_VECTOR = re.compile(r"^( *wire \[[\d:]+\] (_\d+_));", re.MULTILINE)
+_TARGET = re.compile(r"^ *assign (.+?) = ", re.MULTILINE)
+_CONCATENATION = re.compile(r"\{ ([^{}\n]+) \}")
 
 
 def wrap_design(verilog: str, top: str, registers: Collection[str], ports: Ports) -> str:
@@ -20,13 +24,32 @@ def wrap_design(verilog: str, top: str, registers: Collection[str], ports: Ports
     def declare(match: re.Match[str]) -> str:
         return f"{match[1]} /*verilator public_flat_rw*/;" if match[2] in registers else match[0]
 
+    design = _CONCATENATION.sub(_with_replication, _split_vectors(_REGISTER.sub(declare, verilog)))
     connections = [f".{CLOCK}(clock)"]
     for vector, layout in (("inputs", ports.inputs), ("outputs", ports.outputs)):
         connections += [f".{name}({vector}[{bits.stop - 1}:{bits.start}])" for name, bits in layout.items()]
     return (
-        f"{_REGISTER.sub(declare, verilog)}\n"
+        f"{design}\n"
         f"module coco_bench(input clock, input [{len(ports.input_nets) - 1}:0] inputs,"
         f" output [{len(ports.output_nets) - 1}:0] outputs);\n"
         f"  {top} core({', '.join(connections)});\n"
         "endmodule\n"
     )
+
+
+def _split_vectors(verilog: str) -> str:
+    """Have Verilator split each wire that is driven in pieces.
+
+    When one bit of a vector feeds another, Verilator sees a loop, and 5.006 can settle it wrongly.
+    """
+    pieced = {name for target in _TARGET.findall(verilog) for name in re.findall(r"(\w+)\[", target)}
+    return _VECTOR.sub(
+        lambda wire: f"{wire[1]} /*verilator split_var*/;" if wire[2] in pieced else wire[0], verilog
+    )
+
+
+def _with_replication(concatenation: re.Match[str]) -> str:
+    """Yosys spells out `{32{x}}`, and Verilator would turn each copy into C++ of its own."""
+    runs = [(part, len(list(run))) for part, run in groupby(concatenation[1].split(", "))]
+    parts = [part if count == 1 else f"{{{count}{{{part}}}}}" for part, count in runs]
+    return f"{{ {', '.join(parts)} }}"
