@@ -12,6 +12,12 @@
 
 #define COUNT   x30
 
+// A copy left behind would meet the other share when the next layer overwrites it.
+.macro move_share to, from
+        or      \to, \from, x0          # unlike mv, this keeps the share out of the adder
+        li      \from, 0
+.endm
+
         .text
         .globl  _start
 _start:
@@ -23,18 +29,19 @@ iterate:
         lw      MASK1, %lo(coco_rng)(x0)
         lw      MASK3, %lo(coco_rng)(x0)
 #include "keccak_layer.inc"
-        addi    COUNT, COUNT, -1        # also parts domain 1 above from domain 0 below
+        addi    COUNT, COUNT, -1
+        beqz    COUNT, done
 
-        // Unlike mv, or keeps the shares out of the adder.
-        or      IN0_0, OUT0_0, x0
-        or      IN1_0, OUT1_0, x0
-        or      IN2_0, OUT2_0, x0
-        or      IN3_0, OUT3_0, x0
-        or      IN4_0, OUT4_0, x0
-        or      IN0_1, OUT0_1, x0
-        or      IN1_1, OUT1_1, x0
-        or      IN2_1, OUT2_1, x0
-        or      IN3_1, OUT3_1, x0
-        or      IN4_1, OUT4_1, x0
-        bnez    COUNT, iterate
+        move_share IN0_0, OUT0_0
+        move_share IN1_0, OUT1_0
+        move_share IN2_0, OUT2_0
+        move_share IN3_0, OUT3_0
+        move_share IN4_0, OUT4_0
+        move_share IN0_1, OUT0_1
+        move_share IN1_1, OUT1_1
+        move_share IN2_1, OUT2_1
+        move_share IN3_1, OUT3_1
+        move_share IN4_1, OUT4_1
+        j       iterate
+done:
         ebreak

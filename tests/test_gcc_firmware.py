@@ -91,4 +91,4 @@ def test_a_leak_is_traced_to_its_line(firmware):
     report = coco.verify([firmware], core=CORE, options=calling("leaky_round"))
     assert report.verdict == "leak"
     lines = {(i.file, i.line) for finding in report.findings for i in finding.instructions}
-    assert ("cipher.c", 9) in lines
+    assert lines == {("cipher.c", 9)}

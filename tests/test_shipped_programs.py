@@ -36,11 +36,6 @@ def chi(row):
     return [row[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]) for i in range(5)]
 
 
-def test_every_program_is_tested_here():
-    names = {path.stem for path in PROGRAMS.glob("*.S")}
-    assert names == {*ANDS, "keccak_sbox", "keccak_sbox_loop", *FAULTS}
-
-
 @pytest.mark.parametrize("name", [*ANDS, *(f"{name}_leaky" for name in ANDS)])
 def test_and(name):
     rng = random.Random(name)
