@@ -96,8 +96,10 @@ class Engine:
         """Give each root its cause. Returns how many spans there are."""
     def spans(self) -> NDArray[np.uint32]:
         """Cause, net, first and last cycle, for every run of cycles in which a net leaks."""
-    def sights(self, net: int, glitch: bool, transition: bool) -> list[tuple[int, bool, int, int, bool, int]]:
-        """What a probe sees, latest first: node, negated, net, cycle, in the low phase, held since cycle."""
+    def sights(
+        self, net: int, glitch: bool, transition: bool
+    ) -> list[tuple[int, bool, int, int, bool, int, bool]]:
+        """What a probe sees, latest first, as the fields of `coco.verification.subject.Sight`."""
 
 class Problem:
     """Some functions, the roots, in a graph of their own. Its length is the number of nodes."""

@@ -125,6 +125,7 @@ verification_options: Callable[[Any], Any] = _all(
     click.option(
         "--memory", type=int, metavar="MIB", help="Likewise. Default: four fifths of the machine's."
     ),
+    click.option("--exhaustive", is_flag=True, help="Go on to the last cycle, however many leaks there are."),
     json_option,
     click.option("--all-findings", is_flag=True, help="Print every cause, not only the first few."),
 )

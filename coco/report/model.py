@@ -28,6 +28,7 @@ class Bit:
     cycle: int  # -1 is the step before cycle 0
     phase: Literal["high", "low"] | None  # None in a design with one step per cycle
     holder: str | None = None  # the register or the byte of memory, such as "x5"
+    captured: bool = False  # not the settled value, but the one that an asynchronous reset cleared
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,8 @@ def _culprit(culprit: Culprit) -> str:
     source = " ".join((culprit.source or "").split())
     same = source.partition(" ")[0] == culprit.text.partition(" ")[0]
     code = source if same else f"{source}  -> {culprit.text}" if source else culprit.text
-    return f"{style(printable(place), fg='cyan')}  {printable(code)}  {style(printable(f'({culprit.role})'), dim=True)}"
+    role = style(printable(f"({culprit.role})"), dim=True)
+    return f"{style(printable(place), fg='cyan')}  {printable(code)}  {role}"
 
 
 def _witness(witness: Witness) -> str:

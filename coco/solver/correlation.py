@@ -1,7 +1,7 @@
-"""Coco's correlation sets as a SAT formula (Gigerl et al., USENIX Security 2021; Bloem et al., Eurocrypt 2018).
+"""Coco's correlation sets as a SAT formula.
 
-Written as values of plus and minus one, an AND is a sum of four products: of neither operand, of either, and
-of both. So every XOR of observed bits is a sum of products of variables, one for each choice at each AND.
+In values of plus and minus one, an AND is a sum of four products: of neither operand, of either, and of
+both. So every XOR of observed bits is a sum of products of variables, one for each choice at each AND.
 The formula follows one such choice from the roots down. Only a product with no mask, and with all or none of
 each secret's shares, has a mean that depends on a secret. If there is none, the view is secure.
 """

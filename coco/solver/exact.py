@@ -63,7 +63,7 @@ def _strongest(
     outcomes = [bits.reshape(-1, width) for bits, _ in histograms]
     counts = [count for _, count in histograms]
     if width <= parity.MOST_BITS:
-        every = [parity.probabilities(*it) for it in zip(outcomes, map(np.float64, counts), strict=True)]
+        every = [parity.probabilities(*it) for it in zip(outcomes, counts, strict=True)]
         observed = parity.strongest(np.ptp(every, axis=0))
     else:
         observed = parity.distinguishing(np.vstack(outcomes[:2]), np.hstack([counts[0], -counts[1]]))

@@ -21,6 +21,7 @@ BASELINE_CONFLICTS = 2_000_000
 SMALL_TABLE, LARGE_TABLE = 1 << 24, 1 << 30
 CUT_TABLES = 400
 LIGHT_SAMPLING, FULL_SAMPLING = 1 << 20, 1 << 28
+LEAST_EFFORT = 200
 VIEWS_AT_ONCE = 16
 """Per thread. This bounds the memory of the problems in hand, and the time between two ticks."""
 
@@ -38,6 +39,7 @@ class Ladder:
     def __init__(self, engine: _kernel.Engine, workers: Workers, baseline: bool) -> None:
         self.workers, self.baseline = workers, baseline
         self.settled = Counter[str]()
+        self.effort = 0  # the nodes of all the problems so far
         self._engine = engine
         self._shapes: dict[bytes, _Solved] = {}
 
@@ -52,6 +54,7 @@ class Ladder:
         for parts in reduced:
             self.settled["support" if self.baseline else "sweep"] += not parts
             for shape, part in parts:
+                self.effort += max(len(part), LEAST_EFFORT)
                 self.settled["same shape"] += shape in self._shapes or shape in new
                 if shape not in self._shapes:
                     new.setdefault(shape, part)

@@ -12,7 +12,7 @@ Bits = NDArray[np.uint8]  # one outcome per row, one observed bit per column
 Floats = NDArray[np.float64]
 
 
-def probabilities(outcomes: Bits, weights: Floats | None = None) -> Floats:
+def probabilities(outcomes: Bits, weights: NDArray[np.int64] | None = None) -> Floats:
     """For every XOR of the columns, numbered as a bitset, the probability that it is 1."""
     width = outcomes.shape[1]
     spectrum = np.bincount(outcomes @ (1 << np.arange(width)), weights, 1 << width).astype(np.float64)
@@ -39,7 +39,7 @@ def distinguishing(outcomes: Bits, differences: NDArray[np.int64]) -> list[int]:
     for column in reversed(range(outcomes.shape[1])):
         signs = 1.0 - 2.0 * outcomes[:, column]
         outcomes, merged = np.unique(outcomes[:, :column], axis=0, return_inverse=True)
-        without, including = np.bincount(merged, weights), np.bincount(merged, weights * signs)
+        without, including = (np.bincount(merged, it).astype(np.float64) for it in (weights, weights * signs))
         weights = without
         if including @ including > without @ without:
             chosen.append(column)

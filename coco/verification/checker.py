@@ -24,8 +24,9 @@ from coco.verification.subject import Subject
 LONGEST_BATCH = 1024
 """Cycles. Batches start short and shrink after a leak, since a view that is known to leak costs nothing."""
 MOST_SPANS = 1_000_000
-MOST_DOUBTFUL_VIEWS = 20_000
-"""A run that leaks more than this ends early."""
+"""A run ends once its report holds this many runs of cycles in which a net leaks."""
+MOST_EFFORT = 10_000_000
+"""A run with a confirmed leak ends once the ladder has worked this much, unless it is exhaustive."""
 STEPS = ("support", "sweep", "sat", "exact", "cut", "sampling", "unproven", "same shape", "same component")
 
 
@@ -61,6 +62,7 @@ class _Checker:
         self.explanations: list[Judgement] = []
         self.checked = 0
         self.first_leak: int | None = None
+        self.ended_by: str | None = None
         self.components_done: tuple[int, int] | None = None
 
     def tick(self) -> None:
@@ -74,7 +76,7 @@ class _Checker:
         if self.settings.order > 1:
             self.check_sets_of_probes()
         if self.checked < self.subject.cycles:
-            raise Stopped("the run's control flow depends on a labelled value")
+            raise Stopped(self.ended_by)
 
     def what_is_left(self) -> str:
         left = []
@@ -93,7 +95,7 @@ class _Checker:
 
     def check_single_probes(self) -> None:
         engine, size, last = self.engine, 1, self.subject.cycles - 1
-        while not engine.finished and engine.cycle < last:
+        while engine.cycle < last and not self.has_seen_enough():
             self.tick()
             known = len(self.explanations)
             early = min(engine.cycle + LONGEST_BATCH, -1)
@@ -131,12 +133,15 @@ class _Checker:
             self.tick()
         if engine.tainted is not None:
             self.findings.add_control(engine.tainted)
-        elif self.checked < self.subject.cycles and (
-            spans > MOST_SPANS or len(self.explanations) > MOST_DOUBTFUL_VIEWS
-        ):
-            if self.settings.order > 1:
-                self.check_sets_of_probes()
-            raise Stopped("so many gates leak that the report is full")
+            self.ended_by = "the run's control flow depends on a labelled value"
+        elif spans > MOST_SPANS:
+            self.ended_by = "so many gates leak that the report is full"
+
+    def has_seen_enough(self) -> bool:
+        spent = self.ladder.effort > MOST_EFFORT and not self.settings.exhaustive
+        if spent and self.first_leak is not None and not self.ended_by:
+            self.ended_by = "there are many leaks, and only --exhaustive goes on to find them all"
+        return self.ended_by is not None
 
     def check_sets_of_probes(self) -> None:
         """Only up to the first leak of a single probe: what matters after it is that leak."""
@@ -165,7 +170,7 @@ class _Checker:
         for net, cycle in sorted(wanted, key=lambda probe: probe[1]):
             while self.engine.cycle < cycle - 1:
                 self.engine.play_batch(cycle - 1)
-            if self.engine.cycle < cycle:
+            while self.engine.cycle < cycle:
                 self.engine.film_cycle()
             looks[net, cycle] = self.findings.look(net)
         return looks

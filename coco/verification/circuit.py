@@ -32,6 +32,7 @@ def verify_circuit(
     jobs: int | None = None,
     timeout: float | None = None,
     memory: int | None = None,
+    exhaustive: bool = False,
     monitor: Monitor = SILENT,
 ) -> Report:
     """Verify a design, given as gate-level Yosys JSON, along a VCD trace.
@@ -39,7 +40,7 @@ def verify_circuit(
     `reset` is a port and its active level. Checking starts `from_cycle` cycles after that is released,
     and goes on for `cycles` cycles or to the end of the trace. The other arguments are those of `verify`.
     """
-    settings = Settings(order, model, solver, jobs, timeout, memory)
+    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive)
     files = [design] if isinstance(design, str | Path) else list(design)
     if len(files) != 1 or Path(files[0]).suffix.lower() in (".v", ".sv"):
         raise CocoError(

@@ -155,7 +155,9 @@ class Findings:
 
     def _bit(self, sight: Sight) -> Bit:
         netlist = self._subject.netlist
-        bit = Bit(netlist.names[sight.net], sight.cycle, None, self._subject.holder(sight.net))
+        bit = Bit(
+            netlist.names[sight.net], sight.cycle, None, self._subject.holder(sight.net), sight.captured
+        )
         return replace(bit, phase="low" if sight.low else "high") if netlist.steps_per_cycle == 2 else bit
 
     def _public_name(self, number: int) -> str:

@@ -42,7 +42,7 @@ class ProgramOnCore(Subject):
 
     def assumptions(self) -> list[str]:
         notes = [
-            f"The verdict holds for this netlist of {self.core.name}. Synthesis may restructure it and add leaks.",
+            f"The verdict holds for this netlist of {self.core.name}; synthesis may add leaks.",
             "It holds for the values that unlabelled registers and memory have in this run.",
         ]
         if stop := self.execution.stop:

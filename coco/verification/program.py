@@ -38,6 +38,7 @@ def verify(
     jobs: int | None = None,
     timeout: float | None = None,
     memory: int | None = None,
+    exhaustive: bool = False,
     monitor: Monitor = SILENT,
 ) -> Report:
     """Verify a program, given as source files or a linked ELF, on a core.
@@ -45,7 +46,7 @@ def verify(
     Input that allows no verdict raises `CocoError`. Running out of `timeout` seconds or `memory` MiB, or a
     KeyboardInterrupt, returns a report of what was checked, which is never secure.
     """
-    settings = Settings(order, model, solver, jobs, timeout, memory)
+    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive)
     files = [program] if isinstance(program, str | Path) else list(program)
     processor = load_core(core, params)
     description: dict[str, Any] = {

@@ -21,6 +21,7 @@ class Settings:
     jobs: int | None = None  # None: every core
     timeout: float | None = None  # seconds
     memory: int | None = None  # MiB; None: four fifths of the machine's
+    exhaustive: bool = False  # go on to the last cycle, however many leaks there are
 
     def __post_init__(self) -> None:
         for name, value, known in (("model", self.model, MODELS), ("solver", self.solver, SOLVERS)):

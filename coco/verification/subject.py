@@ -29,6 +29,7 @@ class Sight(NamedTuple):
     cycle: int
     low: bool
     since: int  # the cycle in which a flop took it
+    captured: bool  # an asynchronous reset cleared it within the step
 
 
 class Subject:
@@ -61,6 +62,6 @@ class Subject:
 
     def assumptions(self) -> list[str]:
         return [
-            "The verdict holds for this netlist. Synthesis may restructure it and add leaks.",
+            "The verdict holds for this netlist; synthesis may add leaks.",
             "It holds for the values that the unlabelled inputs and state have in this trace.",
         ]

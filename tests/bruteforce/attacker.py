@@ -27,14 +27,15 @@ class Attacker:
     def may_see(self, probes):
         return frozenset().union(*(self.most[probe] for probe in probes))
 
-    def settled(self, net, cycle, phase):
+    def settled(self, net, cycle, phase, captured):
         """A net's table in a cycle's last step, or its high one. Cycle -1 is the step before cycle 0."""
         timeline = self.case.timeline()
         if cycle == -1:
             index = max(timeline.index((0, "high")) - 1, 0)
         else:
             index = timeline.index((cycle, phase if self.case.has_phases else "high"))
-        return self.steps[index].values[net].table
+        step = self.steps[index]
+        return (step.captured if captured else step.values)[net].table
 
     def _views(self, is_concrete, shows_captured):
         """(net, cycle) -> the tables that a probe there sees."""

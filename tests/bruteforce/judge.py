@@ -55,7 +55,7 @@ def _witness_faults(attacker, probes, witness):
     parity = space.constant(0)
     for bit in witness["bits"]:
         try:
-            table = attacker.settled(bit["net"], bit["cycle"], bit["phase"])
+            table = attacker.settled(bit["net"], bit["cycle"], bit["phase"], bit["captured"])
         except (KeyError, ValueError):
             yield f"the run has no bit {bit}"
             return

@@ -29,6 +29,8 @@ pub struct Sight {
     pub step: usize,
     /// The step in which a flop took this value.
     pub since: usize,
+    /// The flop only captured the value: its asynchronous reset cleared it within the step.
+    pub captured: bool,
 }
 
 /// The steps of the cycle just played, and the one before them where there is one.
@@ -43,11 +45,10 @@ impl Film {
     pub fn sights(&self, player: &Player, net: NetId, glitch: bool, transition: bool) -> Vec<Sight> {
         let cells = &player.evaluator.netlist.cells;
         let mut sights = Vec::new();
-        let mut note = |net: NetId, still: &Still| {
-            let value = still.nets[net as usize].value;
-            let since = player.written[net as usize].into_iter().find(|&step| step as usize <= still.step);
+        let mut note = |net: NetId, step: usize, value: Lit, captured: bool| {
+            let since = player.written[net as usize].into_iter().find(|&written| written as usize <= step);
             if value > TRUE {
-                sights.push(Sight { value, net, step: still.step, since: since.unwrap_or(0) as usize });
+                sights.push(Sight { value, net, step, since: since.unwrap_or(0) as usize, captured });
             }
         };
         for (index, still) in self.steps.iter().enumerate().rev() {
@@ -59,20 +60,15 @@ impl Film {
                     stack.extend(unblocked(cell, &still.nets).iter().filter(|&&input| seen.insert(input)));
                     continue;
                 }
-                note(net, still);
-                let Some(before) = before else { continue };
-                if transition {
-                    note(net, before);
+                for shown in [still].into_iter().chain(before.filter(|_| transition)) {
+                    note(net, shown.step, shown.nets[net as usize].value, false);
                 }
-                if let Some(&(_, captured)) = still.cleared.iter().find(|(flop, _)| *flop == net) {
-                    let holders = [net, cell.fanin[0]].into_iter();
-                    holders
-                        .filter(|&it| before.nets[it as usize].value == captured)
-                        .for_each(|it| note(it, before));
+                if let Ok(index) = still.cleared.binary_search_by_key(&net, |&(flop, _)| flop) {
+                    note(net, still.step, still.cleared[index].1, true);
                 }
             }
         }
-        sights.sort_by_key(|sight| std::cmp::Reverse(sight.step));
+        sights.sort_by_key(|sight| (sight.captured, std::cmp::Reverse(sight.step)));
         sights
     }
 }

@@ -48,9 +48,9 @@ struct Settings {
     jobs: usize,
 }
 
-/// A node, whether the net holds its complement, the net, the cycle, whether in the low phase, and the
-/// cycle since which a flop has held it.
-type SightOutput = (NodeId, bool, NetId, i64, bool, i64);
+/// A node, whether the net holds its complement, the net, the cycle, whether in the low phase, the
+/// cycle since which a flop has held it, and whether it only captured it.
+type SightOutput = (NodeId, bool, NetId, i64, bool, i64, bool);
 
 #[pyclass]
 pub struct Engine {
@@ -217,7 +217,8 @@ impl Engine {
         sights
             .map(|sight| {
                 let (cycle, low) = player.time_of(sight.step);
-                (sight.value >> 1, sight.value & 1 == 1, sight.net, cycle, low, player.time_of(sight.since).0)
+                let since = player.time_of(sight.since).0;
+                (sight.value >> 1, sight.value & 1 == 1, sight.net, cycle, low, since, sight.captured)
             })
             .collect()
     }
