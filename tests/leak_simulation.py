@@ -1,0 +1,213 @@
+"""Looks for first-order leaks by simulating a netlist on many random shares and masks at once.
+
+This is the tests' second opinion, and uses nothing of coco's kernel or solver. A net's value is a Python
+integer with one bit per sample: the low half for one value of the secrets, the high half for another.
+
+Each probe's observation is a handful of such integers. Two distributions on bits differ exactly when the XOR
+of some of the bits has different means, so every XOR is tested, against Hoeffding's bound. Only views of up
+to MAX_VIEW bits are tested in full, and only biases above about 0.09 show: silence here proves nothing.
+"""
+
+import heapq
+import math
+import random
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from coco.labels.program import program_labels
+from coco.netlist.model import Kind
+from coco.trace.model import NET_SHIFT
+
+HALF = 4096
+"""Samples for each value of the secrets."""
+ONES = (1 << 2 * HALF) - 1
+LOW_HALF = (1 << HALF) - 1
+CONSTANTS = (0, ONES)
+MAX_VIEW = 8
+FALSE_ALARM = 1e-9
+"""The chance that one simulation of a secure program reports a leak."""
+
+INVERTING = (Kind.NOT, Kind.NAND, Kind.NOR, Kind.XNOR)
+CONTROLLING = {Kind.AND: 0, Kind.NAND: 0, Kind.OR: ONES, Kind.NOR: ONES}
+NOTHING = frozenset()
+
+
+class Wire(NamedTuple):
+    """A net in one cycle."""
+
+    value: int
+    steady: bool = True
+    cone: frozenset = NOTHING  # the flops and inputs that glitches show, unless they are constant
+
+
+class Leak(NamedTuple):
+    model: str
+    net: str
+    cycle: int
+    bias: float
+
+
+def gate_output(kind, a, b, select):
+    if kind == Kind.MUX:
+        if select.steady:
+            return b if select.value else a
+        return Wire(a.value ^ (a.value ^ b.value) & select.value, False, a.cone | b.cone | select.cone)
+    invert, controlling = ONES if kind in INVERTING else 0, CONTROLLING.get(kind)
+    if (a.steady and a.value == controlling) or (b.steady and b.value == controlling):
+        return Wire(controlling ^ invert)
+    if controlling is None:
+        value = a.value ^ b.value  # BUF and NOT have the constant 0 as their second input
+    else:
+        value = a.value | b.value if controlling else a.value & b.value
+    return Wire(value ^ invert, a.steady and b.steady, a.cone | b.cone)
+
+
+class Circuit:
+    """A netlist that evaluates only the gates whose inputs have changed."""
+
+    def __init__(self, netlist):
+        assert netlist.steps_per_cycle == 1
+        self.kind, self.fanin = netlist.kind.tolist(), netlist.fanin.tolist()
+        self.gates = np.flatnonzero(netlist.kind >= Kind.BUF).tolist()
+        self.resets = {self.fanin[flop][1] for flop in netlist.flops.tolist()}
+        self.readers, self.takers = [[] for _ in self.kind], {}
+        for gate in self.gates:
+            for net in set(self.fanin[gate]):
+                self.readers[net].append(gate)
+        for flop in netlist.flops.tolist():
+            self.takers.setdefault(self.fanin[flop][0], []).append(flop)
+
+    def start(self, values):
+        """Settle on the values that a trace gives the flops and inputs."""
+        low, high = Wire(0), Wire(ONES)
+        self.wires = [high if value else low for value in values]
+        self.wires[1] = high
+        for net, kind in enumerate(self.kind):
+            if kind == Kind.TIED:
+                self.wires[net] = Wire(0, steady=False)
+        for gate in self.gates:
+            self.wires[gate] = self._evaluate(gate)
+        self.unsteady, self.before = set(), {}
+        self.moved = list(self.takers)
+
+    def step(self, forced):
+        """One clock edge, at which `forced` overrides flops and inputs. `before` gets what has changed."""
+        wires = self.wires
+        assert not any(wires[net].value for net in self.resets)
+        sources = {net: wires[net].value for net in self.unsteady}
+        sources |= {flop: wires[net].value for net in self.moved for flop in self.takers.get(net, ())}
+        self.before, self.unsteady, pending = {}, set(), []
+        for net, value in (sources | forced).items():
+            old = wires[net].value
+            varies = value not in CONSTANTS or old not in CONSTANTS
+            wire = Wire(value, value == old and not varies, frozenset([net]) if varies else NOTHING)
+            if not wire.steady:
+                self.unsteady.add(net)
+            self._drive(net, wire, pending)
+        last = None
+        while pending:
+            gate = heapq.heappop(pending)
+            if gate != last:
+                self._drive(gate, self._evaluate(gate), pending)
+            last = gate
+        self.moved = [*self.before, *(self.fanin[net][0] for net in forced if self.kind[net] == Kind.RISING)]
+
+    def previous(self, net):
+        return self.before.get(net, self.wires[net]).value
+
+    def _evaluate(self, gate):
+        a, b, select = self.fanin[gate]
+        return gate_output(self.kind[gate], self.wires[a], self.wires[b], self.wires[select])
+
+    def _drive(self, net, wire, pending):
+        if wire != self.wires[net]:
+            self.before[net], self.wires[net] = self.wires[net], wire
+            for gate in self.readers[net]:
+                heapq.heappush(pending, gate)
+
+
+def observations(circuit):
+    """What probes see in this cycle, as (model, net, values). An unchanged value was seen before."""
+    wires = circuit.wires
+    for net, old in circuit.before.items():
+        if wires[net].value != old.value and wires[net].value not in CONSTANTS:
+            yield "value", net, [wires[net].value]
+            yield "transition", net, [wires[net].value, old.value]
+    cones = {wire.cone: net for net, wire in enumerate(wires) if wire.cone}
+    for cone, net in cones.items():
+        if len(cone) <= 2 * MAX_VIEW:
+            now = [wires[source].value for source in cone]
+            yield "glitch", net, now
+            yield "glitch+transition", net, now + [circuit.previous(source) for source in cone]
+
+
+def largest_gap(view):
+    """Over all XORs of the values: by how many ones the two halves differ at most."""
+    parity, gap = LOW_HALF, 0  # with one half inverted, equal halves have HALF ones together
+    for index in range(1, 1 << len(view)):
+        parity ^= view[(index & -index).bit_length() - 1]
+        gap = max(gap, abs(parity.bit_count() - HALF))
+    return gap
+
+
+def draw(traced, rng):
+    """Uniform samples. The first is the trace's own draw, so that it can be checked against the trace."""
+    return rng.getrandbits(2 * HALF) & ~1 | traced
+
+
+def draw_labels(labels, state, rng):
+    """Samples of the shares and masks. The low half has the trace's secrets, the high half random ones."""
+    assert not labels.public
+    values = {net: draw(state[net], rng) for net in labels.random}
+    for secret in labels.secrets:
+        assert secret.modulus == 2
+        first, *others = (net for (net,) in secret.shares)
+        traced = sum(state[net] for net in (first, *others)) % 2
+        values[first] = (LOW_HALF if traced else 0) | rng.choice((0, ONES ^ LOW_HALF))
+        for net in others:
+            values[net] = draw(state[net], rng)
+            values[first] ^= values[net]
+    return values
+
+
+def trace_states(execution):
+    """The traced value of each flop and input in each cycle, from the one before the labels appear."""
+    trace, state = execution.trace, np.zeros(len(execution.built.netlist), np.uint8)
+    for step in range(trace.steps):
+        events = trace.events[trace.offsets[step] : trace.offsets[step + 1]]
+        state[events >> NET_SHIFT] = events & 1
+        if step >= execution.first_cycle - 1 + trace.starts_low:
+            yield state.tolist()
+
+
+_circuits = {}
+
+
+def simulate(execution, seed=0):
+    """The leaks that a simulation of this run shows, earliest first."""
+    netlist, labels, rng = execution.built.netlist, program_labels(execution), random.Random(seed)
+    if execution.built.key not in _circuits:
+        _circuits[execution.built.key] = Circuit(netlist)
+    circuit, states = _circuits[execution.built.key], trace_states(execution)
+    inputs, flops = netlist.nets_of(Kind.INPUT).tolist(), netlist.flops.tolist()
+    circuit.start(next(states))
+    gap_of, tests, gaps = cache(lambda view: largest_gap(list(view))), 0, []
+    for cycle, state in enumerate(states):
+        forced = {net: CONSTANTS[state[net]] for net in inputs}
+        forced |= {net: draw(state[net], rng) for net in labels.volatile}
+        circuit.step(forced | (draw_labels(labels, state, rng) if cycle == 0 else {}))
+        assert all(circuit.wires[flop].value & 1 == state[flop] for flop in flops)
+        for model, net, values in observations(circuit):
+            view = frozenset(values).difference(CONSTANTS)
+            if 0 < len(view) <= MAX_VIEW:
+                tests += (1 << len(view)) - 1
+                gaps.append((model, net, cycle, gap_of(view)))
+    # Hoeffding: the halves differ by t or more with probability at most 2 exp(-t^2 / HALF).
+    threshold = math.sqrt(HALF * math.log(2 * tests / FALSE_ALARM))
+    return [
+        Leak(model, netlist.names[net], cycle, gap / HALF)
+        for model, net, cycle, gap in gaps
+        if gap > threshold
+    ]
