@@ -71,6 +71,8 @@ class Engine:
         labels: _Labels,
         settings: _Settings,
     ) -> None: ...
+    def unread_secrets(self) -> list[int]:
+        """Those of which no gate has yet combined a share with another labelled value."""
     def unknown(self, index: int) -> tuple[int, int]:
         """The net and the step of an x."""
     def play_batch(self, last: int) -> None:

@@ -1,6 +1,9 @@
 //! Boolean functions of the labelled bits, as one hash-consed graph of XORs and ANDs.
 //!
-//! Nodes are numbered in the order of their making, so a node is newer than its operands.
+//! Nodes are numbered in the order of their making, so a node is newer than its operands. Masks and
+//! sharings are ranked in the order of their first use, and a gate has the highest rank in its cone.
+
+use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,16 +14,14 @@ pub type Lit = u32;
 pub const FALSE: Lit = 0;
 pub const TRUE: Lit = 1;
 
-/// The first use of a variable that no node reads.
-pub const UNUSED: NodeId = u32::MAX >> 1;
+/// The rank of a mask or a share that no gate reads. Public bits have rank 0.
+pub const UNUSED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Node {
     False,
     /// A uniform bit.
-    Mask {
-        first_use: NodeId,
-    },
+    Mask,
     /// A bit that the attacker chooses. `name` is the caller's.
     Public {
         name: u32,
@@ -71,15 +72,30 @@ pub struct Sharing {
     pub secret: Secret,
     /// The node of position 0; the others follow it.
     pub first: NodeId,
-    /// The first node that reads any bit of any share.
-    pub first_use: NodeId,
+}
+
+impl Sharing {
+    /// The nodes of all its bits.
+    pub fn nodes(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.secret.shares() * self.secret.width()) as usize
+    }
+}
+
+/// A node, and a summary of its cone.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub node: Node,
+    pub rank: u32,
+    /// The shares in the cone, hashed to one bit each.
+    pub signature: u64,
+    /// Whether the node is the mask of its rank, XOR something of a lower rank.
+    pub masked: bool,
 }
 
 #[derive(Clone)]
 pub struct Graph {
-    nodes: Vec<Node>,
-    /// Per node, the shares in its cone, hashed to one bit each.
-    signatures: Vec<u64>,
+    nodes: Vec<Entry>,
+    ranks: u32,
     /// The signature of all the shares of a secret, for every secret.
     complete: Vec<u64>,
     pub sharings: Vec<Sharing>,
@@ -90,8 +106,8 @@ pub struct Graph {
 impl Default for Graph {
     fn default() -> Self {
         Graph {
-            nodes: vec![Node::False],
-            signatures: vec![0],
+            nodes: vec![Entry { node: Node::False, rank: 0, signature: 0, masked: false }],
+            ranks: 0,
             complete: Vec::new(),
             sharings: Vec::new(),
             known: FxHashMap::default(),
@@ -106,12 +122,17 @@ impl Graph {
 
     #[inline]
     pub fn node(&self, id: NodeId) -> Node {
-        self.nodes[id as usize]
+        self.nodes[id as usize].node
+    }
+
+    #[inline]
+    pub fn entry(&self, id: NodeId) -> &Entry {
+        &self.nodes[id as usize]
     }
 
     #[inline]
     pub fn signature(&self, id: NodeId) -> u64 {
-        self.signatures[id as usize]
+        self.nodes[id as usize].signature
     }
 
     /// Whether nodes with this joint signature surely lack a share of every secret.
@@ -119,19 +140,18 @@ impl Graph {
         self.complete.iter().all(|&all| signature & all != all)
     }
 
-    fn push(&mut self, node: Node, signature: u64) -> Lit {
-        assert!(self.nodes.len() < UNUSED as usize, "the node graph is full");
-        self.nodes.push(node);
-        self.signatures.push(signature);
+    fn push(&mut self, entry: Entry) -> Lit {
+        assert!(self.nodes.len() < 1 << 31, "the node graph is full");
+        self.nodes.push(entry);
         (self.nodes.len() as Lit - 1) << 1
     }
 
     pub fn mask(&mut self) -> Lit {
-        self.push(Node::Mask { first_use: UNUSED }, 0)
+        self.push(Entry { node: Node::Mask, rank: UNUSED, signature: 0, masked: true })
     }
 
     pub fn public(&mut self, name: u32) -> Lit {
-        self.push(Node::Public { name }, 0)
+        self.push(Entry { node: Node::Public { name }, rank: 0, signature: 0, masked: false })
     }
 
     /// Make the bits of every share, by position. Secrets of one `family` share their signature bits.
@@ -142,10 +162,27 @@ impl Graph {
         if !self.complete.contains(&all) {
             self.complete.push(all);
         }
-        self.sharings.push(Sharing { secret, first: self.len() as NodeId, first_use: UNUSED });
-        (0..shares * width)
-            .map(|position| self.push(Node::Share { sharing, position }, bit(position / width)))
-            .collect()
+        self.sharings.push(Sharing { secret, first: self.len() as NodeId });
+        let entry = |position| Entry {
+            node: Node::Share { sharing, position },
+            rank: UNUSED,
+            signature: bit(position / width),
+            masked: false,
+        };
+        (0..shares * width).map(|position| self.push(entry(position))).collect()
+    }
+
+    /// The entry of a gate's operand. A variable gets its rank now: a use of one share is a use of all.
+    fn use_operand(&mut self, id: NodeId) -> Entry {
+        if self.entry(id).rank == UNUSED {
+            self.ranks += 1;
+            let bits = match self.node(id) {
+                Node::Share { sharing, .. } => self.sharings[sharing as usize].nodes(),
+                _ => id as usize..id as usize + 1,
+            };
+            self.nodes[bits].iter_mut().for_each(|entry| entry.rank = self.ranks);
+        }
+        *self.entry(id)
     }
 
     fn intern(&mut self, key: (Lit, Lit), node: Node) -> Lit {
@@ -154,15 +191,10 @@ impl Graph {
         if id != fresh {
             return id << 1;
         }
-        for operand in [key.0 >> 1, key.1 >> 1] {
-            let first_use = match &mut self.nodes[operand as usize] {
-                Node::Mask { first_use } => first_use,
-                Node::Share { sharing, .. } => &mut self.sharings[*sharing as usize].first_use,
-                _ => continue,
-            };
-            *first_use = fresh.min(*first_use);
-        }
-        self.push(node, self.signature(key.0 >> 1) | self.signature(key.1 >> 1))
+        let (a, b) = (self.use_operand(key.0.min(key.1) >> 1), self.use_operand(key.0.max(key.1) >> 1));
+        let top = if a.rank > b.rank { a } else { b };
+        let masked = top.masked && a.rank != b.rank && matches!(node, Node::Xor(..));
+        self.push(Entry { node, rank: top.rank, signature: a.signature | b.signature, masked })
     }
 
     #[inline]
@@ -170,15 +202,34 @@ impl Graph {
         if a.min(b) <= TRUE || a ^ b <= 1 {
             return a ^ b;
         }
-        self.xor_nodes(a.max(b) & !1, a.min(b) & !1) ^ ((a ^ b) & 1)
+        match self.factor(a & !1, b & !1) {
+            Some(sum) => sum ^ ((a ^ b) & 1),
+            None => self.plain_xor(a, b),
+        }
     }
 
-    fn xor_nodes(&mut self, newer: Lit, older: Lit) -> Lit {
-        match self.node(newer >> 1) {
+    fn plain_xor(&mut self, a: Lit, b: Lit) -> Lit {
+        if a.min(b) <= TRUE || a ^ b <= 1 {
+            return a ^ b;
+        }
+        let (newer, older) = (a.max(b) & !1, a.min(b) & !1);
+        let sum = match self.node(newer >> 1) {
             Node::Xor(x, y) if x == older => y,
             Node::Xor(x, y) if y == older => x,
             _ => self.intern((newer, older), Node::Xor(newer, older)),
-        }
+        };
+        sum ^ ((a ^ b) & 1)
+    }
+
+    /// The XOR of two products over one condition, as one product, so that a mask in both cancels:
+    /// `p&x ^ p&y = p&(x^y)` and `p&x ^ ~p&y = p&(x^y) ^ y`.
+    fn factor(&mut self, a: Lit, b: Lit) -> Option<Lit> {
+        let (Node::And(s, t), Node::And(u, v)) = (self.node(a >> 1), self.node(b >> 1)) else { return None };
+        let pairings = [(s, t, u, v), (s, t, v, u), (t, s, u, v), (t, s, v, u)];
+        let (p, x, q, y) = pairings.into_iter().find(|&(p, _, q, _)| p ^ q <= 1)?;
+        let difference = self.plain_xor(x, y);
+        let product = self.and(p, difference);
+        Some(if p == q { product } else { self.plain_xor(product, y) })
     }
 
     #[inline]
@@ -209,7 +260,7 @@ impl Graph {
             }
             if let (Node::And(v, w), true) = (self.node(older >> 1), negated && older & 1 == 1) {
                 if (v ^ 1, w ^ 1) == (x, y) {
-                    return self.xor(x, y);
+                    return self.plain_xor(x, y);
                 }
             }
         }
@@ -283,7 +334,7 @@ impl Graph {
     /// Copy node `id` of `source` here, if it is a mask or a public bit.
     pub fn copy_loose_variable(&mut self, source: &Graph, id: NodeId, copies: &mut Copies) {
         match source.node(id) {
-            Node::Mask { .. } => copies.set(id, self.mask()),
+            Node::Mask => copies.set(id, self.mask()),
             Node::Public { name } => copies.set(id, self.public(name)),
             _ => {}
         }
@@ -303,7 +354,7 @@ impl Graph {
 
     /// Evaluate every gate on 64 assignments per word. `values` holds the variables, by node.
     pub fn evaluate<const N: usize>(&self, values: &mut [[u64; N]]) {
-        for (id, node) in self.nodes.iter().enumerate() {
+        for (id, Entry { node, .. }) in self.nodes.iter().enumerate() {
             let (Node::Xor(a, b) | Node::And(a, b)) = *node else { continue };
             let (x, y) = (value_of(values, a), value_of(values, b));
             let is_xor = matches!(node, Node::Xor(..));

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::problem::{problems_of, PyComponent, PyProblem};
 use super::simulation::{trace_for, PyNetlist};
 use super::{fault_at, require, require_sources};
-use crate::graph::{Graph, NodeId, Secret};
+use crate::graph::{Graph, NodeId, Secret, UNUSED};
 use crate::netlist::NetId;
 use crate::propagate::blame::Blame;
 use crate::propagate::player::Script;
@@ -122,6 +122,12 @@ impl Engine {
     fn tally(&self) -> (u64, u64, u64) {
         let tally = self.triage.tally;
         (tally.views, tally.support, tally.sweep)
+    }
+
+    fn unread_secrets(&self) -> Vec<u32> {
+        let graph = &self.run.tables.graph;
+        let unread = graph.sharings.iter().filter(|sharing| graph.entry(sharing.first).rank == UNUSED);
+        unread.map(|sharing| sharing.secret.name).collect()
     }
 
     fn unknown(&self, index: usize) -> (NetId, usize) {

@@ -52,7 +52,7 @@ impl PyProblem {
     fn nodes(&self) -> Vec<(&'static str, NodeId, NodeId)> {
         let describe = |id| match self.0.graph.node(id) {
             Node::False => ("false", 0, 0),
-            Node::Mask { .. } => ("mask", 0, 0),
+            Node::Mask => ("mask", 0, 0),
             Node::Public { .. } => ("public", 0, 0),
             Node::Share { .. } => ("share", 0, 0),
             Node::Xor(a, b) => ("xor", a >> 1, b >> 1),

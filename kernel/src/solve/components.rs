@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::ladder::is_plainly_secure;
 use super::problem::{independent_groups, Problem};
-use crate::graph::{Graph, Lit, Node, NodeId, UNUSED};
+use crate::graph::{Entry, Graph, Lit, Node, NodeId, UNUSED};
 use crate::propagate::views::{Probe, Verdict, Views};
 
 /// Views that are secure on their own, each with the first probe that sees it.
@@ -40,7 +40,8 @@ impl Collection {
     /// The components of the views that a probe sees before cycle `end`.
     pub fn components(&self, graph: &Graph, end: u32) -> Vec<Component> {
         // A mask that no node reads is independent of all else, and would only tie components together.
-        let matters = |&lit: &Lit| graph.node(lit >> 1) != Node::Mask { first_use: UNUSED };
+        let matters =
+            |&lit: &Lit| !matches!(graph.entry(lit >> 1), Entry { node: Node::Mask, rank: UNUSED, .. });
         let mut seen: Vec<&(Vec<Lit>, Probe)> =
             self.0.iter().filter(|(_, probe)| probe.cycle < end).collect();
         seen.sort_by_key(|(nodes, probe)| (probe.cycle, std::cmp::Reverse(nodes.len())));

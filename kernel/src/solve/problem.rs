@@ -25,7 +25,7 @@ fn structure(graph: &Graph, cone: &[NodeId]) -> FxHashMap<NodeId, u64> {
             (a.min(b), a.max(b))
         };
         let description = match graph.node(id) {
-            Node::False | Node::Mask { .. } => (1, (0, 0)),
+            Node::False | Node::Mask => (1, (0, 0)),
             Node::Public { .. } => (2, (0, 0)),
             Node::Share { position, .. } => (3, (position.into(), 0)),
             Node::Xor(a, b) => (4, pair(a, b)),
@@ -55,7 +55,7 @@ impl Problem {
             }
             graph.copy_loose_variable(source, id, &mut copies);
             match source.node(id) {
-                Node::False | Node::Mask { .. } => key.push(0),
+                Node::False | Node::Mask => key.push(0),
                 Node::Public { .. } => key.push(1),
                 Node::Share { sharing, position } => {
                     let sharing = &source.sharings[sharing as usize];
@@ -98,7 +98,7 @@ pub fn independent_groups<S: AsRef<[Lit]>>(graph: &Graph, sets: &[S]) -> Vec<Vec
     let mut classes = Classes::default();
     for &id in &cone {
         match graph.node(id) {
-            Node::Mask { .. } => classes.insert(id, []),
+            Node::Mask => classes.insert(id, []),
             Node::Share { sharing, .. } => {
                 let first = graph.sharings[sharing as usize].first;
                 classes.insert(first, []);

@@ -40,6 +40,11 @@ impl<const W: usize> Rows<W> {
             .map(|word| 64 * word + self.0[word].trailing_zeros() as usize)
     }
 
+    #[inline]
+    pub fn len(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
     pub fn iter(mut self) -> impl Iterator<Item = Row> {
         std::iter::from_fn(move || self.first().inspect(|&row| self.flip(row)))
     }

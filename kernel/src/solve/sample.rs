@@ -21,13 +21,12 @@ pub fn sample(
     for (id, &bit) in ids(|node| matches!(node, Node::Public { .. })).zip(publics) {
         values[id] = [u64::from(bit).wrapping_neg(); BLOCK];
     }
-    let masks: Vec<usize> = ids(|node| matches!(node, Node::Mask { .. })).collect();
+    let masks: Vec<usize> = ids(|node| matches!(node, Node::Mask)).collect();
     let mut samples = vec![Vec::with_capacity(words + BLOCK); roots.len()];
     for _ in 0..words.div_ceil(BLOCK) {
         masks.iter().for_each(|&id| values[id].fill_with(|| rng.u64(..)));
         for (sharing, &value) in graph.sharings.iter().zip(secrets) {
-            let bits = (sharing.secret.shares() * sharing.secret.width()) as usize;
-            draw_shares(&sharing.secret, value, &mut values[sharing.first as usize..][..bits], &mut rng);
+            draw_shares(&sharing.secret, value, &mut values[sharing.nodes()], &mut rng);
         }
         graph.evaluate(&mut values);
         samples.iter_mut().zip(roots).for_each(|(row, &root)| row.extend(value_of(&values, root)));

@@ -1,16 +1,17 @@
-//! The sweep: removes masks from a view, newest first, without changing its distribution.
+//! The sweep: removes masks from a view, highest rank first, without changing its distribution.
 //!
 //! The view is held as *rows*, each an XOR of *atoms*, and stored by column: every atom has the set of
 //! rows that hold it. An atom is a node that is still to be expanded, a variable whose turn has come, or a
-//! product of two operand rows. A variable's turn comes just before the first node that ever used it, so
-//! that by then all its occurrences are in sight.
+//! product of two operand rows. Atoms are taken by rank, and within a rank newest first. So a variable's
+//! turn comes after that of every node above it, when all its occurrences are in sight, and a node is
+//! expanded only if it holds the variable whose turn is next.
 
 use super::rows::{Row, Rows};
 use crate::graph::{Graph, Lit, Node, NodeId};
 
 #[derive(Clone, Copy)]
 pub struct Pending<const W: usize> {
-    /// The turn, and below it the node.
+    /// The rank, and below it the node.
     key: u64,
     pub rows: Rows<W>,
 }
@@ -58,7 +59,7 @@ pub enum Outcome {
 #[derive(Clone)]
 pub struct Sweep<'g, const W: usize> {
     pub graph: &'g Graph,
-    /// Ascending by turn.
+    /// Ascending by key.
     pub pending: Vec<Pending<W>>,
     /// In the order of their expansion.
     pub products: Vec<Product<W>>,
@@ -68,6 +69,8 @@ pub struct Sweep<'g, const W: usize> {
     /// Root `i` starts as row `i`.
     pub observed: Rows<W>,
     pub used: Rows<W>,
+    /// Rows that are gone, though atoms still list them. They count as used until they are cleared.
+    pub dropped: Rows<W>,
     /// Each time that an observed row was added to others.
     pub additions: Vec<(Row, Rows<W>)>,
     /// Whether to merge products over one condition, and whether that ever was possible.
@@ -88,6 +91,7 @@ impl<'g, const W: usize> Sweep<'g, W> {
             ones: Rows::NONE,
             observed: Rows::NONE,
             used: Rows::NONE,
+            dropped: Rows::NONE,
             additions: Vec::new(),
             merge_pairs,
             saw_pairs: false,
@@ -107,14 +111,10 @@ impl<'g, const W: usize> Sweep<'g, W> {
             self.ones ^= rows;
         }
         let node = lit >> 1;
-        let turn = match self.graph.node(node) {
-            Node::False => return,
-            Node::Public { .. } => 0,
-            Node::Mask { first_use } => 2 * first_use - 1,
-            Node::Share { sharing, .. } => 2 * self.graph.sharings[sharing as usize].first_use - 1,
-            Node::Xor(..) | Node::And(..) => 2 * node,
-        };
-        let key = u64::from(turn) << 32 | u64::from(node);
+        if node == 0 {
+            return;
+        }
+        let key = u64::from(self.graph.entry(node).rank) << 32 | u64::from(node);
         match self.pending.binary_search_by_key(&key, |atom| atom.key) {
             Ok(index) if self.pending[index].rows == rows => _ = self.pending.remove(index),
             Ok(index) => self.pending[index].rows ^= rows,
@@ -134,12 +134,17 @@ impl<'g, const W: usize> Sweep<'g, W> {
     pub fn advance(&mut self) -> Option<Outcome> {
         let known = self.variables.len();
         loop {
-            let Some(atom) = self.pending.pop() else {
+            let Some(mut atom) = self.pending.pop() else {
+                self.clear_dropped();
                 self.tidy(true);
                 return Some(if self.is_secure() { Outcome::Secure } else { Outcome::Stuck });
             };
-            let (node, rows) = (atom.node(), atom.rows);
-            match self.graph.node(node) {
+            atom.rows = atom.rows & !self.dropped;
+            let (node, rows, entry) = (atom.node(), atom.rows, self.graph.entry(atom.node()));
+            // The only node that holds a mask, and holds it linearly, is as good as that mask.
+            let alone = self.pending.last().is_none_or(|next| next.key >> 32 < atom.key >> 32);
+            match if entry.masked && alone { Node::Mask } else { entry.node } {
+                _ if !rows.any() => {}
                 Node::Xor(a, b) => [a, b].into_iter().for_each(|operand| self.add(operand, rows)),
                 Node::And(a, b) => {
                     let (Some(left), Some(right)) = (self.new_row(), self.new_row()) else {
@@ -149,7 +154,17 @@ impl<'g, const W: usize> Sweep<'g, W> {
                     self.add(a, Rows::only(left));
                     self.add(b, Rows::only(right));
                 }
-                Node::Mask { .. } => {
+                // The common case, without a pass over the atoms: it hides one observed row.
+                Node::Mask if rows.len() == 1 && (rows & self.observed).any() => {
+                    self.observed ^= rows;
+                    self.dropped |= rows;
+                    if !self.observed.any() {
+                        return Some(Outcome::Secure);
+                    } else if self.dropped.len() >= self.observed.len() {
+                        break;
+                    }
+                }
+                Node::Mask => {
                     break self.variables.push(Variable { node, role: Role::Mask { home: None }, rows })
                 }
                 Node::Share { sharing, .. } => break self.take_sharing(sharing, atom),
@@ -158,12 +173,25 @@ impl<'g, const W: usize> Sweep<'g, W> {
                 }
             }
         }
+        let freed = self.clear_dropped();
         for index in known..self.variables.len() {
             self.merge_products_around(index);
             self.pivot(index);
         }
-        self.tidy(false);
+        self.tidy(freed);
         self.is_secure().then_some(Outcome::Secure)
+    }
+
+    fn clear_dropped(&mut self) -> bool {
+        let dropped = std::mem::replace(&mut self.dropped, Rows::NONE);
+        dropped.any().then(|| self.clear(dropped)).is_some()
+    }
+
+    /// Take rows out of every column, and free them.
+    fn clear(&mut self, rows: Rows<W>) {
+        (self.used, self.observed) = (self.used & !rows, self.observed & !rows);
+        self.for_each_column(|column| *column = *column & !rows);
+        self.evict(rows);
     }
 
     fn new_row(&mut self) -> Option<Row> {
@@ -294,9 +322,7 @@ impl<'g, const W: usize> Sweep<'g, W> {
                 break;
             }
             freed = true;
-            (self.used, self.observed) = (self.used & !dead, self.observed & !dead);
-            self.for_each_column(|rows| *rows = *rows & !dead);
-            self.evict(dead);
+            self.clear(dead);
         }
         self.pending.retain(|atom| atom.rows.any());
         self.variables.retain(|atom| atom.rows.any());

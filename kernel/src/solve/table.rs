@@ -94,7 +94,7 @@ impl Table {
         let (mut masks, mut knobs): (Vec<NodeId>, Vec<(Knob, NodeId)>) = Default::default();
         for id in graph.cone(roots.iter().copied().chain([in_range])) {
             match graph.node(id) {
-                Node::Mask { .. } => masks.push(id),
+                Node::Mask => masks.push(id),
                 Node::Public { name } => knobs.push((Knob::Public { name }, id)),
                 Node::Share { sharing, position } => {
                     knobs.push((
