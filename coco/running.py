@@ -28,7 +28,7 @@ class RunResult:
 
 
 def run(
-    files: Sequence[str | Path],
+    program: Sequence[str | Path] | str | Path,
     core: str | Path,
     *,
     options: BuildOptions = BuildOptions(),  # noqa: B008 (it is frozen)
@@ -47,9 +47,9 @@ def run(
     and all shares and masks.
     """
     description = load_core(core, params)
-    program = load_program(files, options)
+    loaded = load_program([program] if isinstance(program, str | Path) else program, options)
     execution = execute(
-        program,
+        loaded,
         description,
         values=values,
         seed=seed,
@@ -60,7 +60,7 @@ def run(
     )
     outputs = {
         output.name: to_hex(output, recombine(output, [execution.read(place) for place in output.places]))
-        for output in program.annotations
+        for output in loaded.annotations
         if output.kind == "output"
     }
     return RunResult(outputs, execution.cycles, execution.instructions, execution)

@@ -18,6 +18,11 @@ class Sharing:
     modulus: int = 2
     subtracted: frozenset[int] = frozenset()  # the indices of the shares with a minus sign
 
+    @property
+    def family(self) -> str:
+        """The name without its index."""
+        return self.name.partition("[")[0]
+
 
 @dataclass(frozen=True)
 class Labels:

@@ -96,6 +96,7 @@ class Report:
     findings: tuple[Finding, ...] = ()
     incomplete: str | None = None  # why checking ended early, and what is left
     assumptions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what a reader should know whatever the verdict
     tied_nets: tuple[str, ...] = ()
     settled: Mapping[str, int] = field(default_factory=dict)  # per step of the ladder
 

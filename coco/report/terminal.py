@@ -12,7 +12,7 @@ from click import style
 
 from coco.report.model import Culprit, Finding, Report, Witness
 
-SHOWN_FINDINGS = 8
+SHOWN_FINDINGS = 5
 SHOWN_ITEMS = 6
 WIDTH = 100
 _COLOURS = {"secure": "green", "leak": "red", "unproven": "yellow"}
@@ -33,7 +33,12 @@ def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
     """Findings first and the verdict last, where the eye ends up. Confirmed leaks are shown before doubts."""
     ordered = sorted(report.findings, key=lambda finding: finding.status != "leak")
     shown = ordered[:most_findings]
-    blocks = ["\n".join(_finding(number, it, len(ordered))) for number, it in enumerate(shown, 1)]
+    advice = [finding.advice for finding in shown]
+    blocks = []
+    for index, finding in enumerate(shown):
+        first = advice.index(finding.advice)
+        tip = finding.advice if first == index else f"As for cause {first + 1}."
+        blocks.append("\n".join([*_finding(index + 1, finding, len(ordered)), _field("try", tip)]))
     if len(shown) < len(ordered):
         blocks.append(
             f"... and {_count(len(ordered) - len(shown), 'more cause')}: see --all-findings or --json."
@@ -76,7 +81,11 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
     if finding.mechanism == "control":
         title = "the control flow depends on a labelled value"
     elif finding.status == "leak":
-        title = f"{_ranges(finding.secrets)} leaks{where} {_MECHANISMS[finding.mechanism]}"
+        # A sample shows that these secrets leak, but not that others do not.
+        least = "at least " if finding.witness and finding.witness.samples else ""
+        count = len(finding.probes)
+        who = f"a gate{where} reveals" if count == 1 else f"{count} gates together reveal"
+        title = f"{who} {least}{_ranges(finding.secrets)} {_MECHANISMS[finding.mechanism]}"
     else:
         title = f"{_ranges(finding.secrets)} may leak{where}; neither a proof nor a witness was found"
     head = style(f"{finding.status.capitalize()} {number}/{total}:", fg=_COLOURS[finding.status], bold=True)
@@ -92,7 +101,6 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
         yield _field(
             "reach", f"{_count(len(finding.pairs), 'gate')}, {finding.pair_count:,} gate/cycle pairs"
         )
-    yield _field("try", finding.advice)
 
 
 def _culprit(culprit: Culprit) -> str:
@@ -125,7 +133,7 @@ def _witness(witness: Witness) -> str:
     return (
         f"{observed} is 1 with probability {witness.probabilities[0]:.4g} if {values(first)}, "
         f"and {witness.probabilities[1]:.4g} if {values(second)}"
-        + (f", given {_some(fixed)}" if fixed else "")
+        + (f", given {_some(fixed)} and all else 0" if fixed else "")
         + f" (bias {witness.bias:.3g}, {method})"
     )
 
@@ -146,7 +154,6 @@ def _summary(report: Report) -> Iterator[str]:
         yield _field("stopped", report.incomplete)
     if report.tied_nets:
         yield _field("tied", f"x or undriven, taken as 0 and never steady: {_ranges(report.tied_nets)}")
-    for index, assumption in enumerate(
-        report.assumptions if report.verdict == "secure" else report.assumptions[2:]
-    ):
+    for index, assumption in enumerate(report.assumptions if report.verdict == "secure" else ()):
         yield _field("" if index else "scope", assumption)
+    yield from (_field("note", note) for note in report.notes)

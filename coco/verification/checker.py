@@ -47,6 +47,7 @@ def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report)
         findings=checker.findings.finish(),
         incomplete=incomplete and f"{incomplete}; {checker.what_is_left()}",
         assumptions=tuple(subject.assumptions()),
+        notes=(*subject.notes(), *checker.unread_secrets()),
         tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
         settled=checker.settled(),
         seconds={"verify": monotonic() - started},
@@ -86,6 +87,16 @@ class _Checker:
         if self.settings.order > 1 and done < total:
             left.append("sets of two or more probes were not all checked")
         return ", and ".join(left) or "the findings may be incomplete"
+
+    def unread_secrets(self) -> list[str]:
+        """A proof about a secret that the run never touches most likely has its labels in the wrong place."""
+        if self.checked < self.subject.cycles:
+            return []
+        unread = set(self.engine.unread_secrets())
+        secrets = self.subject.labels.secrets
+        read = {secret.family for number, secret in enumerate(secrets) if number not in unread}
+        idle = dict.fromkeys(secret.family for secret in secrets if secret.family not in read)
+        return [f"No gate computes on the shares of {', '.join(idle)}. Are the labels right?"] if idle else []
 
     def settled(self) -> dict[str, int]:
         views, support, sweep = self.engine.tally

@@ -16,7 +16,7 @@ def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
     families: dict[str, int] = {}
     secrets = [
         (
-            families.setdefault(secret.name.partition("[")[0], len(families)),
+            families.setdefault(secret.family, len(families)),
             secret.modulus,
             [share in secret.subtracted for share in range(len(secret.shares))],
             [net for nets in secret.shares for net in nets],

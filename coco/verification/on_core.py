@@ -41,17 +41,19 @@ class ProgramOnCore(Subject):
         )
 
     def assumptions(self) -> list[str]:
-        notes = [
+        return [
             f"The verdict holds for this netlist of {self.core.name}; synthesis may add leaks.",
             "It holds for the values that unlabelled registers and memory have in this run.",
         ]
-        if stop := self.execution.stop:
-            text = self.execution.program.instruction_at(stop.address).text
-            notes.append(
-                f"Checking ended at the stop in {stop.file}:{stop.line}. "
-                f"`{text}` at {stop.address:#x}, and all that runs after it, was not checked."
-            )
-        return notes
+
+    def notes(self) -> list[str]:
+        if not (stop := self.execution.stop):
+            return []
+        text = self.execution.program.instruction_at(stop.address).text
+        return [
+            f"Checking ended at the stop in {stop.file}:{stop.line}. "
+            f"`{text}` at {stop.address:#x}, and all that runs after it, was not checked."
+        ]
 
     def culprits(
         self, probes: Sequence[tuple[int, int]], seen: Sequence[Sight], mechanism: Mechanism

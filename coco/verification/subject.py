@@ -65,3 +65,6 @@ class Subject:
             "The verdict holds for this netlist; synthesis may add leaks.",
             "It holds for the values that the unlabelled inputs and state have in this trace.",
         ]
+
+    def notes(self) -> list[str]:
+        return []
