@@ -1,0 +1,75 @@
+"""Measures the shipped programs, and holds the figures against the project's goals."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+from bench.measure import Case, Measurement, measure
+
+AND = Case("DOM AND", "dom_and.S", runs=9)
+LOOP = Case("Keccak S-box, looped 200 times", "keccak_sbox_loop.S -DITERATIONS=200")
+AND_3 = Case("DOM AND, order 3", "dom_and_order3.S --order 3")
+SBOX_2 = Case("Keccak S-box, order 2", "keccak_sbox_order2.S --order 2")
+AES = Case("AES-128", "aes128.S")
+LONG_AES = Case("AES-128, 100 rounds", "aes128.S -DROUNDS=100", runs=1)
+ONE_JOB = Case("AES-128, last round broken, 1 job", "aes128.S -DBREAK_LAST_ROUND --jobs 1", "leak")
+TWO_JOBS = Case("AES-128, last round broken, 2 jobs", "aes128.S -DBREAK_LAST_ROUND --jobs 2", "leak")
+CASES = (
+    AND,
+    Case("DOM AND, order 2", "dom_and_order2.S --order 2"),
+    AND_3,
+    Case("Keccak S-box", "keccak_sbox.S"),
+    SBOX_2,
+    LOOP,
+    Case("Goubin's conversion", "goubin_b2a.S"),
+    Case("NTT butterfly mod 3329", "ntt_butterfly.S"),
+    Case("AES S-box", "aes_sbox.S"),
+    AES,
+    LONG_AES,
+    Case("Keccak-f[1600]", "keccak_f1600.S"),
+    ONE_JOB,
+    TWO_JOBS,
+)
+
+
+def goals(of: dict[Case, Measurement]) -> Iterator[tuple[str, float, str, float]]:
+    """What is measured, its figure, and the bound that it should be `above` or `below`."""
+    yield "DOM AND, seconds", of[AND].wall, "below", 1
+    yield (
+        "Looped S-box, cycles per second of the whole command",
+        of[LOOP].cycles / of[LOOP].wall,
+        "above",
+        1250,
+    )
+    yield "AES-128, seconds", of[AES].wall, "below", 60
+    yield "AES-128, MiB", of[AES].mebibytes, "below", 1900
+    yield "Ten times the rounds, factor in time", of[LONG_AES].wall / of[AES].wall, "below", 12
+    yield "Ten times the rounds, factor in memory", of[LONG_AES].mebibytes / of[AES].mebibytes, "below", 12
+    yield "DOM AND at order 3, seconds", of[AND_3].wall, "below", 5
+    yield "Keccak S-box at order 2, seconds", of[SBOX_2].wall, "below", 30
+    yield "Two jobs against one, factor in verifying", of[ONE_JOB].verify / of[TWO_JOBS].verify, "above", 1.5
+
+
+def main() -> int:
+    print("| Program | Verdict | Cycles | Verifying, s | Whole command, s | Peak MiB |")
+    print("|---|---|--:|--:|--:|--:|")
+    results = {}
+    for case in CASES:
+        it = results[case] = measure(case)
+        figures = f"{it.cycles:,} | {it.verify:.2f} | {it.wall:.2f} | {it.mebibytes:.0f}"
+        print(f"| {case.title} | {it.verdict} | {figures} |", flush=True)
+    failures = [
+        f"{case.title}: expected {case.expect}" for case in CASES if results[case].verdict != case.expect
+    ]
+    print("\n| Goal | Bound | Measured |\n|---|---|--:|")
+    for title, figure, side, bound in goals(results):
+        print(f"| {title} | {side} {bound:,} | {figure:,.{2 if figure < 100 else 0}f} |")
+        if not (figure < bound if side == "below" else figure > bound):
+            failures.append(f"{title}: not {side} {bound}")
+    for failure in failures:
+        print(f"FAILED {failure}", file=sys.stderr)
+    return 1 if failures else 0
+
+
+sys.exit(main())
