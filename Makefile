@@ -23,6 +23,7 @@ $(INSTALLED): pyproject.toml $(KERNEL_SOURCES) $(KERNEL) | $(BIN)/python
 	@command -v cargo > /dev/null || { echo "coco needs Rust to build its kernel; install it with rustup." >&2; exit 1; }
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check 'maturin>=1.9,<2'
 	VIRTUAL_ENV="$(VENV)" $(BIN)/maturin develop --release --extras dev
+	$(BIN)/python -m compileall -q coco
 	@touch $@
 
 # The rule above builds it. This one makes that rule run again when the file is gone.

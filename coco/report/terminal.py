@@ -106,7 +106,7 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
 def _culprit(culprit: Culprit) -> str:
     place = f"{culprit.file}:{culprit.line}" if culprit.file else f"{culprit.pc:#010x}"
     source = " ".join((culprit.source or "").split())
-    same = source.partition(" ")[0] == culprit.text.partition(" ")[0]
+    same = culprit.text.partition(" ")[0] in re.split(r"[ :]", source)
     code = source if same else f"{source}  -> {culprit.text}" if source else culprit.text
     role = style(printable(f"({culprit.role})"), dim=True)
     return f"{style(printable(place), fg='cyan')}  {printable(code)}  {role}"

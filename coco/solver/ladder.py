@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -14,11 +15,10 @@ from coco.solver.sampling import judge_by_sampling
 from coco.solver.workers import Workers
 
 # Budgets count work, never time, so that a verdict is the same on every machine.
-LARGE = 5000
-"""A problem with more nodes has defeated the sweep, and most likely leaks: it is sampled first."""
+MOST_SAT_NODES = 5000
 SAT_CONFLICTS = 20_000
 BASELINE_CONFLICTS = 2_000_000
-SMALL_TABLE, LARGE_TABLE = 1 << 24, 1 << 30
+SMALL_TABLE, LARGE_TABLE = 1 << 27, 1 << 30
 CUT_TABLES = 400
 LIGHT_SAMPLING, FULL_SAMPLING = 1 << 20, 1 << 28
 LEAST_EFFORT = 200
@@ -81,13 +81,12 @@ class Ladder:
         unproven = "unproven", Judgement("unproven", tuple(_secrets(problem)))
         if self.baseline:
             return ("sat", SECURE) if suspect_roots(problem, BASELINE_CONFLICTS) == [] else unproven
-        if len(problem) > LARGE and (leak := judge_by_sampling(problem, [], LIGHT_SAMPLING)):
-            return "sampling", leak
-        suspects = suspect_roots(problem, SAT_CONFLICTS) if len(problem) <= LARGE else None
+        suspects = suspect_roots(problem, SAT_CONFLICTS) if len(problem) <= MOST_SAT_NODES else None
         if suspects == []:
             return "sat", SECURE
-        steps = (
+        steps: tuple[tuple[str, Callable[[], Judgement | None]], ...] = (
             ("exact", lambda: judge_exactly(problem, SMALL_TABLE)),
+            ("sampling", lambda: judge_by_sampling(problem, suspects or [], LIGHT_SAMPLING)),
             ("cut", lambda: SECURE if problem.prove_by_cuts(CUT_TABLES) else None),
             ("exact", lambda: judge_exactly(problem, LARGE_TABLE)),
             ("exact", lambda: _confirm_exactly(problem, suspects)),
@@ -95,7 +94,7 @@ class Ladder:
         )
         for step, attempt in steps:
             self.workers.checkpoint()
-            if judgement := attempt():  # type: ignore[no-untyped-call]
+            if judgement := attempt():
                 return step, judgement
         return unproven
 

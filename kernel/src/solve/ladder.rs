@@ -41,32 +41,42 @@ fn sweep<const W: usize>(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
     attempt
 }
 
-/// The cheap attempts come first. With `thorough`, the cone is walked and the rows are many.
-fn attempt(graph: &Graph, roots: &[Lit], keep: bool, thorough: bool) -> Attempt {
+impl Attempt {
+    fn or_if_full(self, next: impl FnOnce() -> Attempt) -> Attempt {
+        match self {
+            Attempt::Full => next(),
+            settled => settled,
+        }
+    }
+}
+
+/// Support by signature, and sweeps with few rows.
+fn attempt_cheaply(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
     if graph.lacks_shares(roots.iter().fold(0, |all, root| all | graph.signature(root >> 1))) {
         return Attempt::Proved(Step::Support);
     }
-    let or_else = |earlier: Attempt, next: &dyn Fn() -> Attempt| {
-        if let Attempt::Full = earlier {
-            next()
-        } else {
-            earlier
-        }
-    };
-    let narrow = or_else(sweep::<1>(graph, roots, keep), &|| sweep::<4>(graph, roots, keep));
-    let narrow = or_else(narrow, &|| sweep::<12>(graph, roots, keep));
-    or_else(narrow, &|| match thorough {
-        false => Attempt::Full,
-        true if graph.complete_in(&graph.cone(roots.iter().copied())).next().is_none() => {
+    sweep::<1>(graph, roots, keep)
+        .or_if_full(|| sweep::<4>(graph, roots, keep))
+        .or_if_full(|| sweep::<12>(graph, roots, keep))
+}
+
+/// Then support by the whole cone, and with `many_rows` a last sweep.
+fn attempt(graph: &Graph, roots: &[Lit], keep: bool, many_rows: bool) -> Attempt {
+    attempt_cheaply(graph, roots, keep).or_if_full(|| {
+        if graph.complete_in(&graph.cone(roots.iter().copied())).next().is_none() {
             Attempt::Proved(Step::Support)
+        } else if many_rows {
+            sweep::<48>(graph, roots, keep)
+        } else {
+            Attempt::Full
         }
-        true => sweep::<48>(graph, roots, keep),
     })
 }
 
-/// The step that proves the view of `roots`, if support or a sweep does.
+/// The step that proves the view of `roots`, if support or a sweep does. A narrow view that needs many
+/// rows most often leaks, so its last sweep waits for `reduce`.
 pub fn prove_quickly(graph: &Graph, roots: &[Lit]) -> Option<Step> {
-    match attempt(graph, roots, false, true) {
+    match attempt(graph, roots, false, roots.len() > 64) {
         Attempt::Proved(step) => Some(step),
         _ => None,
     }
@@ -74,7 +84,7 @@ pub fn prove_quickly(graph: &Graph, roots: &[Lit]) -> Option<Step> {
 
 /// The same, for a caller who loses little when it fails.
 pub fn is_plainly_secure(graph: &Graph, roots: &[Lit]) -> bool {
-    matches!(attempt(graph, roots, false, false), Attempt::Proved(_))
+    matches!(attempt_cheaply(graph, roots, false), Attempt::Proved(_))
 }
 
 /// The independent parts of a view that may depend on a secret, as they stand.
