@@ -217,6 +217,29 @@ def test_a_stop_in_c_lies_between_the_stores_and_the_loads():
     assert (before.count("andi"), before.count("sw"), before.count("xor")) == (2, 2, 0)
 
 
+def test_a_label_named_end_does_not_end_the_file():
+    assert labels(load(f".end: nop\n# {SECRET}{CODE}")) == [("a", "p.S", 2)]
+
+
+@pytest.mark.parametrize(("attribute", "line"), [("always_inline", 8), ("noinline, const", 4)])
+def test_a_helper_that_the_compiler_moves_behind_a_stop_is_refused(attribute, line):
+    text = f"""int out;
+        static int both(int a, int b) __attribute__(({attribute}));
+        void f(int a0, int a1, int late) {{
+            int y = both(a0, a1);
+            // coco: stop
+            if (late) out = y;
+        }}
+        static int both(int a, int b) {{ return a & b; }}"""
+    assert refusal(text, "p.c", entry="f").startswith(f"p.c:5: the compiler put code from p.c:{line} behind")
+
+
+def test_a_stop_in_c_needs_line_numbers():
+    assert refusal("int main() { /* coco: stop */ }", "p.c", cflags=["-g0"]) == (
+        "p.c:1: a stop in C needs line numbers; take -g0 out of --cflags"
+    )
+
+
 def test_code_that_the_compiler_moves_behind_a_stop_is_refused():
     text = """int out;
         void f(int a0, int a1, int late) {
@@ -331,6 +354,16 @@ def test_misspelt_markers(text):
         (f"# {SECRET}\n# coco: public a = x9", "2: the name 'a' is already used at p.S:1"),
         (f"# {SECRET}\n# coco: random x6[0:0]", "2: x6[0:0] is labelled twice: it overlaps x6 at p.S:1"),
         ("f: ret # coco: stop", "1: nothing runs on from 'ret' to this stop; move it up, or below a label"),
+        (f".end\n# {SECRET}", "2: the assembler reads nothing after .end; move this annotation up"),
+        (
+            ".data; coco_rng: k: .word 0; .text # coco: random k[4]",
+            "1: k[4] overlaps coco_rng, whose loads do not read memory",
+        ),
+        (".data; .byte 0; coco_rng: .word 0; .text", " coco_rng must be an aligned word of 4 bytes"),
+        (
+            ".data; coco_rng: .byte 0; k: .byte 0; .text",
+            " coco_rng must be a word of its own, but 'k' lies within it",
+        ),
         (".data\n# coco: stop\n.text", "2: no instruction follows this stop in its section"),
     ],
 )
@@ -352,6 +385,10 @@ def test_misplaced_annotations(text, message):
         (
             "const int k = 3; int main() { return k; } // coco: secret k = k",
             "k is const, so the compiler may have copied its value into the code; remove the const",
+        ),
+        (
+            f'int main() {{ __asm__ volatile("nop\\n" "# {SECRET}"); }}',
+            "an annotation cannot stand in the string of an asm statement; put it in a C comment",
         ),
         ("int main() {} // coco: random ra", "ra is labelled, but the call's return address also sets it"),
     ],

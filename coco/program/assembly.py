@@ -17,6 +17,7 @@ _INCLUDE = re.compile(rf"{STRING}|(?<![\w.$])(?P<include>\.include)\b\s*(?P<name
 _NO_WAY_ON = re.compile(
     r"(?:^|[;:])\s*(?:c\.)?(j|jr|ret|tail|mret|ebreak)(?:\s[^;:]*)?[;\s]*$", re.IGNORECASE
 )
+_END = re.compile(r"(?:^|[;:])\s*\.end\s*(?:$|;|/\*|__coco_note)", re.IGNORECASE)
 # Programs often leave the alignment of their first word unsaid.
 _PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .text"
 
@@ -63,13 +64,16 @@ def _included(
 
 
 def _with_records(lines: Iterable[SourceLine], markers: Markers) -> Iterator[SourceLine]:
-    previous = ""  # the last code seen
+    previous, ended = "", False  # the last code seen, and whether the assembler has stopped reading
     for line in lines:
         start = 0
+        ended = ended or bool(_END.search(line.text))
         for marker in MARKER.finditer(line.text):
             code, start = line.text[start : marker.start()], marker.end()
             previous = _without_comments(code) or previous
             note = markers.note(marker)
+            if ended:
+                raise note.error("the assembler reads nothing after .end; move this annotation up")
             record = markers.record(marker)
             if is_positional(note) and (jump := _NO_WAY_ON.search(previous)):
                 record = (

@@ -38,7 +38,7 @@ class Build:
     elf: bytes = b""
     markers: Markers = field(default_factory=Markers)
     notes: list[Note] = field(default_factory=list)  # those that the ELF does not record
-    c_stops: list[Note] = field(default_factory=list)
+    c_stops: dict[Origin, int] = field(default_factory=dict)  # the last line of the function around each
     c_objects: list[bytes] = field(default_factory=list)
     flattened: dict[str, list[SourceLine]] = field(default_factory=dict)  # by the generated file's name
 
@@ -101,7 +101,7 @@ def _compile(file: str, options: BuildOptions, build: Build, stem: Path) -> Path
         text, stops, notes = extract_notes(
             preprocess(file, dialect, flags, build.markers, stem), build.markers
         )
-        build.c_stops += stops
+        build.c_stops |= stops
         build.notes += notes
     else:
         source = stem.with_suffix(".s")

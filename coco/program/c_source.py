@@ -11,16 +11,23 @@ from coco.program.comments import STRING
 from coco.program.markers import MARKER, Markers, is_positional
 from coco.program.model import Instruction, Stop
 from coco.program.notes import Note
+from coco.program.preprocess import source_lines
+from coco.program.toolchain import Origin
 
+_BRACE = re.compile(r"[{}]")
 _NOT_CODE = re.compile(rf"^#.*|{STRING}|'(?:\\.|[^'\\\n])+'", re.MULTILINE)
-# Memory accesses cannot cross a stop, and addi mostly builds addresses and counts loops.
-_COMPUTATION = re.compile(r"add |sub|and|or|xor|s[lr]|mul|div|rem")
+# Memory accesses cannot cross a stop, and addi mostly builds addresses and counts loops. Calls go through
+# x1, and tail calls through x6.
+_COMPUTATION = re.compile(r"add |sub|and|or|xor|s[lr]|mul|div|rem|jalr? x1,|jalr .*\(x6\)")
 
 
-def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, list[Note], list[Note]]:
-    """C that compiles, its stops, and its other annotations. A stop stays, as a statement."""
+def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, dict[Origin, int], list[Note]]:
+    """C that compiles, its stops with the last line of each one's function, and its other annotations.
+
+    A stop stays, as a statement. Its nop gives it an address that paths around it do not share.
+    """
     output: list[str] = []
-    stops, notes = [], []
+    stops, notes = {}, []
     start = 0
     for marker in MARKER.finditer(preprocessed):
         output.append(preprocessed[start : marker.start()])
@@ -29,8 +36,8 @@ def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, list[Note],
         if is_positional(note):
             _check_between_statements("".join(output), note)
             record = markers.record(marker).replace('"', r"\"")
-            output.append(f'__asm__ __volatile__("{record}" ::: "memory");')
-            stops.append(note)
+            output.append(f'__asm__ __volatile__("{record}; nop" ::: "memory");')
+            stops[note.file, note.line] = _last_line_of_function(preprocessed, start)
         else:
             notes.append(note)
     return "".join(output) + preprocessed[start:], stops, notes
@@ -43,12 +50,31 @@ def _check_between_statements(before: str, note: Note) -> None:
         raise note.error("in C, a stop must stand between the statements of a block in braces")
 
 
-def check_nothing_moved(stop: Stop, rest_of_function: Iterable[Instruction]) -> None:
-    """The compiler may put off work on local variables until after a stop, where it would go unchecked."""
-    for instruction in rest_of_function:
+def _last_line_of_function(preprocessed: str, position: int) -> int:
+    code = _NOT_CODE.sub(lambda match: " " * len(match[0]), preprocessed)
+    depth = code.count("{", 0, position) - code.count("}", 0, position)
+    for brace in _BRACE.finditer(code, position):
+        depth += 1 if brace[0] == "{" else -1
+        position = brace.end()
+        if depth == 0:
+            break
+    *_, last = source_lines(preprocessed[:position])
+    return last.line
+
+
+def check_nothing_moved(stop: Stop, last_line: int, rest_of_function: Iterable[Instruction]) -> None:
+    """The compiler may put off work on local variables until after a stop, where it would go unchecked.
+
+    Only the lines between the stop and its function's end are sure to have been written behind it.
+    """
+    instructions = list(rest_of_function)
+    if not any(instruction.line for instruction in instructions):
+        raise CocoError("a stop in C needs line numbers; take -g0 out of --cflags", stop.file, stop.line)
+    for instruction in instructions:
         if instruction.file is None or instruction.line is None or not _COMPUTATION.match(instruction.text):
             continue
-        if instruction.line < stop.line or os.path.normpath(instruction.file) != os.path.normpath(stop.file):
+        same_file = os.path.normpath(instruction.file) == os.path.normpath(stop.file)
+        if not (same_file and stop.line <= instruction.line <= last_line):
             cause = (
                 f"the compiler put code from {instruction.file}:{instruction.line} behind this stop; "
                 "store its result in a global variable first, "

@@ -34,17 +34,17 @@ def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_O
     try:
         entry, is_call = _entry(image, options.entry)
         arguments = _arguments(options.args, image, is_call)
-        rng_address = _address_if_defined("coco_rng", image)
+        rng_address = _rng_address(image)
         global_pointer = _address_if_defined("__global_pointer$", image)
     except CocoError as error:
         raise CocoError(str(error), name) from None
 
     conflicts.check_overlaps(annotations)
     conflicts.check_names(annotations)
-    conflicts.check_memory(annotations, _unusable_memory(build, image, is_call))
+    conflicts.check_memory(annotations, _unusable_memory(build, image, is_call, rng_address))
     for stop in stops:
-        if any((stop.file, stop.line) == (note.file, note.line) for note in build.c_stops):
-            check_nothing_moved(stop, listing.rest_of_function(stop.address))
+        if last_line := build.c_stops.get((stop.file, stop.line)):
+            check_nothing_moved(stop, last_line, listing.rest_of_function(stop.address))
     return Program(
         name=name,
         sections=image.sections,
@@ -146,9 +146,25 @@ def _address_if_defined(name: str, image: Image) -> int | None:
     return image.find(name).address if name in image.definitions else None
 
 
-def _unusable_memory(build: Build, image: Image, is_call: bool) -> list[tuple[range, str]]:
+def _rng_address(image: Image) -> int | None:
+    """The whole word is random, so any other data in it would pass for a mask."""
+    address = _address_if_defined("coco_rng", image)
+    if address is None:
+        return None
+    if address % 4 or 0 < image.find("coco_rng").size < 4:
+        raise CocoError("coco_rng must be an aligned word of 4 bytes")
+    for name, definitions in image.definitions.items():
+        for other in definitions if name != "coco_rng" else ():
+            if other.section and address < other.address < address + 4:
+                raise CocoError(f"coco_rng must be a word of its own, but '{name}' lies within it")
+    return address
+
+
+def _unusable_memory(build: Build, image: Image, is_call: bool, rng: int | None) -> list[tuple[range, str]]:
     """Where the program would never see a label, so that a proof would be empty."""
     unusable = []
+    if rng is not None:
+        unusable.append((range(rng, rng + 4), "overlaps coco_rng, whose loads do not read memory"))
     for name in {name for data in build.c_objects for name in constant_names(data)}:
         reason = "is const, so the compiler may have copied its value into the code; remove the const"
         unusable += [(range(d.address, d.address + d.size), reason) for d in image.definitions.get(name, ())]

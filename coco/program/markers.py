@@ -23,6 +23,10 @@ _RECORD = re.compile(rb"(.{8})([^\0]*)\0", re.DOTALL)
 _LOCAL_LABEL = 20210811  # any number that a program is unlikely to use
 _ONLY_LABELS = re.compile(r"(?:\s*[\w.$]+\s*:)*\s*")
 _NOTE_IN_DIRECTIVE = re.compile(r"#\s*coco\s*:", re.IGNORECASE)
+_NOTE_IN_STRING = re.compile(r"(?:#|//|/\*)\s*coco\s*:", re.IGNORECASE)
+_OPEN_ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[\w\s]*\([^;]*$")
+_ASM_REACH = 1 << 14
+_IN_ASM = "an annotation cannot stand in the string of an asm statement; put it in a C comment"
 _IN_DIRECTIVE = "an annotation cannot stand in a preprocessor directive; give it a line of its own"
 
 
@@ -40,6 +44,7 @@ class Markers:
         finder = NoteFinder(file)
         output: list[str] = []
         code, waiting, parentheses = "", "", 0  # the line so far, and markers for its end
+        statement = ""  # the latest C code, without its strings
         for piece in split_source(text + "\n", dialect, file):
             if piece.kind == "comment":
                 notes = finder.notes_in(piece)
@@ -52,6 +57,10 @@ class Markers:
                 code, waiting = "", ""
             else:
                 output.append(piece.text)
+                if piece.kind == "code":
+                    statement = f"{statement} {piece.text}"[-_ASM_REACH:] if dialect is Dialect.C else ""
+                elif _NOTE_IN_STRING.search(piece.text) and _OPEN_ASM.search(statement):
+                    raise CocoError(_IN_ASM, file, piece.line)
                 code += piece.text if piece.kind == "code" else '""'
                 if piece.in_directive and _NOTE_IN_DIRECTIVE.search(code):
                     raise CocoError(_IN_DIRECTIVE, file, piece.line)

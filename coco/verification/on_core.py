@@ -48,12 +48,20 @@ class ProgramOnCore(Subject):
 
     def notes(self) -> list[str]:
         if not (stop := self.execution.stop):
-            return []
+            return list(self._ebreak_before_return())
         text = self.execution.program.instruction_at(stop.address).text
         return [
             f"Checking ended at the stop in {stop.file}:{stop.line}. "
             f"`{text}` at {stop.address:#x}, and all that runs after it, was not checked."
         ]
+
+    def _ebreak_before_return(self) -> Iterator[str]:
+        """A failed assertion, say, ends a called function before its work is done."""
+        program, pcs = self.execution.program, self.execution.stage_pcs[-1 - self.core.drain :][0]
+        for pc in pcs[pcs >= 0].tolist() if program.is_call else ():
+            if (at := program.instruction_at(pc)).text.endswith("ebreak"):
+                place = f"in {at.file}:{at.line}" if at.file else f"at {pc:#x}"
+                yield f"The run ended at the ebreak {place}, before the function returned."
 
     def culprits(
         self, probes: Sequence[tuple[int, int]], seen: Sequence[Sight], mechanism: Mechanism

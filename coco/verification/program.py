@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from coco.core import load_core
+from coco.errors import CocoError
 from coco.labels.program import require_secret
 from coco.monitor import SILENT, Monitor
 from coco.program import load_program
 from coco.program.model import BuildOptions
 from coco.report.model import Report
-from coco.trace import MAX_CYCLES, ExecutionError, execute
+from coco.trace import MAX_CYCLES, Execution, ExecutionError, execute
 from coco.verification.engine import explained_faults, start_engine
 from coco.verification.on_core import ProgramOnCore
 from coco.verification.session import conduct
@@ -72,10 +73,25 @@ def verify(
             execution = error.execution
             if execution.cycles < 1 or not _depends_on_labels(ProgramOnCore(execution), monitor):
                 raise
+        else:
+            _require_instruction(execution)
         description.update(simulator=execution.simulator, instructions=execution.instructions)
         return ProgramOnCore(execution)
 
     return conduct(prepare, description, settings, monitor)
+
+
+def _require_instruction(execution: Execution) -> None:
+    """Refuse a run of which `secure` would say nothing."""
+    if execution.instructions:
+        return
+    if stop := execution.stop:
+        raise CocoError(
+            "no instruction runs before this stop, so there is nothing to check", stop.file, stop.line
+        )
+    first = execution.program.instruction_at(execution.program.entry)
+    cause = "no instruction runs before this ebreak, so there is nothing to check"
+    raise CocoError(cause, first.file or execution.program.name, first.line)
 
 
 def _depends_on_labels(subject: Subject, monitor: Monitor) -> bool:
