@@ -2,6 +2,7 @@
 
 import dataclasses
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from coco.trace import execute, verilator
 from coco.trace.model import NET_SHIFT
 from coco.trace.simulators import choose_simulator, compare_with_kernel
 
-needs_verilator = pytest.mark.skipif(shutil.which("verilator") is None, reason="Verilator is not installed")
+needs_verilator = pytest.mark.skipif(choose_simulator(None) == "builtin", reason="Verilator is not installed")
 
 FRESH_MASKS = """# coco: secret a = x5 ^ x6
     la x10, coco_rng; lw x7, 0(x10); xor x5, x5, x7; sw x5, -4(sp)
@@ -85,9 +86,20 @@ def test_a_flop_that_verilator_lacks_is_an_error(new_name, tmp_path, monkeypatch
 
 def test_without_verilator_the_default_is_builtin(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
     assert choose_simulator(None) == "builtin"
     with pytest.raises(CocoError, match="needs `verilator`: install it, or use --simulator builtin"):
         choose_simulator("verilator")
+
+
+def test_a_verilator_beside_python_is_found(tmp_path, monkeypatch):
+    for tool in ("system/make", "system/c++", "venv/verilator"):
+        (tmp_path / tool).parent.mkdir(exist_ok=True)
+        (tmp_path / tool).touch(mode=0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "system"))
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "venv/python"))
+    assert choose_simulator(None) == "verilator"
+    assert shutil.which("verilator") == str(tmp_path / "venv/verilator")
 
 
 def test_unknown_simulator():

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import shutil
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -25,12 +27,20 @@ def choose_simulator(name: str | None) -> str:
         raise CocoError(f"unknown simulator '{name}'{suggest(name, SIMULATORS)}")
     if name == "builtin":
         return name
+    _find_verilator_beside_python()
     missing = [tool for tool in ("verilator", "make", "c++") if shutil.which(tool) is None]
     if missing and name is not None:
         raise CocoError(
             f"simulating with Verilator needs `{missing[0]}`: install it, or use --simulator builtin"
         )
     return "builtin" if missing else "verilator"
+
+
+def _find_verilator_beside_python() -> None:
+    """Put a virtual environment's Verilator on the path, last, even if nobody activated the environment."""
+    folder = os.path.dirname(sys.executable)
+    if not shutil.which("verilator") and shutil.which("verilator", path=folder):
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), folder])
 
 
 def machine_factory(
