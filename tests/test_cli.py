@@ -1,0 +1,291 @@
+"""The `coco` command, run as a user runs it."""
+
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from yosys_designs import Design
+
+from coco.resources import CORES, PROGRAMS
+
+COMMAND = [sys.executable, "-m", "coco"]
+SECURED = ["--core", "ibex_secured", "--simulator", "builtin"]
+DOM_AND, LEAKY_AND = PROGRAMS / "dom_and.S", PROGRAMS / "dom_and_leaky.S"
+SECRET = "# coco: secret a = x5 ^ x6"
+ENDLESS = f"{SECRET}\n_start: j _start"
+NO_LIMIT = ["--max-cycles", str(10**9)]
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def coco(*arguments):
+    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, check=False)
+
+
+def source(text, name="p.S"):
+    Path(name).write_text(f"{text}\n")
+    return name
+
+
+def written():
+    return json.loads(Path("out.json").read_text())
+
+
+def verify(program, *arguments):
+    result = coco("verify", program, *SECURED, "--json", "out.json", *arguments)
+    assert result.stderr == ""
+    return result, written()
+
+
+def unwrapped(text):
+    return " ".join(text.split())
+
+
+def test_help_lists_every_command():
+    result = coco("--help")
+    commands = re.findall(r"^  (\S+)", result.stdout.partition("Commands:")[2], re.MULTILINE)
+    assert result.returncode == 0
+    assert {"cores", "run", "verify", "verify-circuit"} <= set(commands)
+
+
+def test_cores_lists_the_cores_and_their_parameters():
+    result = coco("cores")
+    assert result.returncode == 0
+    assert {"ibex", "ibex_secured"} <= set(re.findall(r"^(\w+) \(rv32", result.stdout, re.MULTILINE))
+    assert "  gate_adder=true " in result.stdout
+
+
+def test_run_prints_and_writes_the_outputs():
+    result = coco("run", DOM_AND, *SECURED, "--set", "a=deadbeef", "--set", "b=ffff", "--json", "out.json")
+    assert (result.returncode, result.stdout) == (0, "y = 0000beef\n11 instructions in 13 cycles\n")
+    assert written() == {"outputs": {"y": "0000beef"}, "cycles": 13, "instructions": 11}
+
+
+def test_a_proof_exits_0_with_the_default_simulator():
+    result = coco("verify", DOM_AND, "--core", "ibex_secured", "--json", "out.json")
+    report = written()
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.startswith(f"SECURE  {DOM_AND} on ibex_secured, order 1, glitch+transition\n")
+    expected = {"format": 1, "verdict": "secure", "order": 1, "model": "glitch+transition", "cycles": 13}
+    assert {name: report[name] for name in expected} == expected
+    assert (report["findings"], report["notes"]) == ([], [])
+    assert report["gates"] > 10_000
+    assert report["seconds"].keys() >= {"total", "verify"}
+
+
+def test_a_leak_exits_1_and_is_explained_once():
+    result, report = verify(source(f"{SECRET}\n_start: not x7, x5\nnot x8, x6\nebreak"))
+    assert (result.returncode, report["verdict"]) == (1, "leak")
+    (finding,) = report["findings"]
+    (probe,) = finding["probes"]
+    assert (finding["status"], probe["cycle"]) == ("leak", 1)
+    assert finding["secrets"] == [f"a[{bit}]" for bit in range(32)]
+    assert [(it["pc"], it["text"], it["file"], it["line"]) for it in finding["instructions"]] == [
+        (0x80, "xori x7, x5, -1", "p.S", 2),
+        (0x84, "xori x8, x6, -1", "p.S", 3),
+    ]
+    assert len(finding["pairs"]) >= 32
+    assert re.fullmatch(r"\w+\.sv:\d+", probe["rtl"])
+
+    text = unwrapped(result.stdout)
+    assert re.findall(r"Leak \d+/\d+", text) == ["Leak 1/1"]
+    assert re.search(r"reveals a\[31:0\] by a (glitch across a )?transition", text)
+    assert f"cycle 1, {probe['net']} ({probe['rtl']})" in text
+    assert "p.S:2 _start: not x7, x5" in text
+    assert "p.S:3 not x8, x6" in text
+    assert "nop" in finding["advice"]
+    assert f"try {finding['advice']}" in text
+
+
+def test_only_the_first_causes_are_printed_unless_all_are_asked_for():
+    arguments = ["verify", DOM_AND, "--core", "ibex", "--simulator", "builtin", "--json", "out.json"]
+    short, full = coco(*arguments).stdout, coco(*arguments, "--all-findings").stdout
+    causes = len(written()["findings"])
+    assert [len(re.findall(r"^Leak \d", text, re.MULTILINE)) for text in (short, full)] == [5, causes]
+    assert f"... and {causes - 5} more cause" in short
+
+
+def test_a_branch_on_a_share_exits_3():
+    result, report = verify(source(f"{SECRET}\n_start: beqz x5, 1f\n1: ebreak"))
+    assert (result.returncode, report["verdict"]) == (3, "unproven")
+    assert "the control flow depends on a labelled value" in result.stdout
+    assert "p.S:2" in result.stdout
+
+
+@pytest.mark.parametrize(("other", "code", "secrets"), [("b", 1, [["secret 0"]]), ("r", 0, [])])
+def test_verify_circuit(other, code, secrets):
+    design = Design()
+    for name in ("a", "b", "r"):
+        design.port(name, "input", [name])
+    design.port("y", "output", ["y"]).cell("$_XOR_", A="a", B=other, Y="y").write(Path())
+    source("a = secret 0\nb = secret 0\nr = static_random", "labels.txt")
+    header = "$scope module top $end\n$var wire 1 ! clk $end\n$upscope $end\n$enddefinitions $end"
+    source(f"$timescale 1ns $end\n{header}\n#0\n1!\n#1\n0!\n#2\n1!\n#3\n0!\n#4", "trace.vcd")
+    files = ["design.json", "--labels", "labels.txt", "--trace", "trace.vcd", "--json", "out.json"]
+    result = coco("verify-circuit", *files, "--clock", "clk")
+    assert (result.returncode, result.stderr) == (code, "")
+    assert [it["secrets"] for it in written()["findings"]] == secrets
+    assert all(it["instructions"] == [] for it in written()["findings"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("_start: frob x5", "p.S:2: unrecognized instruction mnemonic"),
+        ("_start: j nowhere", "p.S:2: undefined symbol: nowhere"),
+        ("# coco: secert b = x7 ^ x8", "p.S:2: unknown annotation 'secert'; did you mean 'secret'?"),
+        ("# coco: secret b x7 ^ x8", "p.S:2: expected 'secret NAME = SHARE ^ SHARE'"),
+        ("# coco: random x32", "p.S:2: unknown register or symbol 'x32'"),
+        ("# coco: random pool[4]", "p.S:2: unknown register or symbol 'pool'"),
+        ("_start: # coco: random t0", "p.S:2: t0 is labelled twice: it overlaps x5 at p.S:1"),
+        ("_start: ecall", "p.S:2: `ecall` at 0x00000080: trap on ibex_secured: environment call"),
+        (
+            "_start: lw x7, 0(x0)",
+            "p.S:2: `lw x7, 0(x0)` at 0x00000080: access to 0x00000000, outside the program's memory",
+        ),
+        ("_start: j _start", "p.S:2: `jal x0, 0x80` at 0x00000080: no ebreak within 100 cycles"),
+    ],
+)
+def test_a_bad_program_exits_2_with_its_file_line_and_cause(lines, message):
+    program = source(f"{SECRET}\n{lines}\nebreak")
+    result = coco("verify", program, *SECURED, "--max-cycles", "100", "--json", "out.json")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert re.fullmatch(f"error: {re.escape(message)}.*\n", result.stderr)
+    assert not Path("out.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["verify", "plain.S", *SECURED], "plain.S: the program labels no secret"),
+        (["verify", "absent.S", *SECURED], "absent.S: cannot read the file: No such file or directory"),
+        (["verify", DOM_AND, "--core", "ibx"], "did you mean 'ibex'?"),
+        (["verify", DOM_AND], "Missing option '--core'"),
+        (["verify", DOM_AND, *SECURED, "--order", "0"], "order must be above 0, not 0"),
+        (["verify", DOM_AND, *SECURED, "--json", "absent/out.json"], "cannot write into the folder 'absent'"),
+        (["verify", "plain.S", *SECURED, "--json", "plain.S"], "--json would overwrite the input 'plain.S'"),
+        (["run", DOM_AND, *SECURED, "--set", "c=1"], "the program has no secret or public value 'c'"),
+        (["prove"], "No such command 'prove'"),
+    ],
+)
+def test_a_bad_command_line_exits_2(arguments, message):
+    source("_start: ebreak", "plain.S")
+    result = coco(*arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_a_yosys_error_exits_2_with_its_file_and_line():
+    head = (CORES / "ibex/core.toml").read_text().partition("[rtl]")[0]
+    source(f'{head}[rtl]\ntop = "top"\n[[rtl.sources]]\nfolder = "."\nfiles = ["top.sv"]', "core.toml")
+    source("module top #(DataBlocks = 1) (output y);\n  assign y = missing;\nendmodule", "top.sv")
+    result = coco("verify", DOM_AND, "--core", "core.toml")
+    assert result.returncode == 2
+    assert re.fullmatch(r"error: \S*top\.sv:2: .*undeclared identifier 'missing'\n", result.stderr)
+
+
+@pytest.mark.parametrize("crash", ["1 / 0", "sys.exit(0)"])
+def test_a_crash_exits_2(crash):
+    script = f"import sys, coco.cli, coco.core; coco.core.load_core = lambda *_: {crash}; coco.cli.main()"
+    command = [sys.executable, "-c", script, "verify", DOM_AND, *SECURED]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.endswith("coco: this is a bug in coco, and there is no verdict\n")
+
+
+@pytest.mark.parametrize(("code", "comment"), [("xor x7, x5, x6", True), ("ecall", False)])
+def test_control_characters_stay_text(code, comment):
+    program = source(f"{SECRET}\n_start: {code} // \x1b]0;title\x07\nebreak", "\x1b[2J\x08.S")
+    result = coco("verify", program, *SECURED)
+    output = result.stdout + result.stderr
+    assert output.replace("\n", "").isprintable()
+    assert r"\x1b[2J\x08.S:2" in output
+    assert (r"\x1b]0;title\x07" in output) == comment
+
+
+def interrupt_on_a_terminal(stop_signal):
+    """Start an endless run, and signal it once its progress bar shows."""
+    screen, terminal = pty.openpty()
+    command = [*COMMAND, "verify", source(ENDLESS), *SECURED, *NO_LIMIT, "--json", "out.json"]
+    with subprocess.Popen(
+        [*command, "--timeout", "300"],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm"},
+        # A shell starts its background jobs with SIGINT ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        os.close(terminal)
+        shown = b""
+        with open(screen, "rb", buffering=0) as reader, suppress(OSError):  # Linux ends a pty with EIO
+            while b"Simulating" not in shown and (more := reader.read(4096)):
+                shown += more
+            process.send_signal(stop_signal)
+            while more := reader.read(4096):
+                shown += more
+        output = process.communicate()[0].decode()
+    return process.returncode, output, shown
+
+
+@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM], ids=["SIGINT", "SIGTERM"])
+def test_a_terminal_shows_progress_and_an_interruption_leaves_a_report(stop_signal):
+    code, output, shown = interrupt_on_a_terminal(stop_signal)
+    assert b"Simulating" in shown
+    assert shown.rfind(b"\x1b[?25h") > shown.rfind(b"\x1b[?25l"), "the cursor stays hidden"
+    assert (code, written()["verdict"]) == (3, "unproven")
+    assert "the run was interrupted; no cycle was checked" in output
+
+
+def test_a_timeout_leaves_a_report_and_a_pipe_shows_no_progress():
+    result, report = verify(source(ENDLESS), *NO_LIMIT, "--timeout", "1.5")
+    assert (result.returncode, report["verdict"]) == (3, "unproven")
+    assert report["incomplete"] == "the time limit of 1.5 s ran out; no cycle was checked"
+    assert "Simulating" not in result.stdout
+    assert "\x1b" not in result.stdout
+
+
+def test_a_memory_limit_leaves_a_report():
+    result, report = verify(DOM_AND, "--memory", "1")
+    assert (result.returncode, report["verdict"]) == (3, "unproven")
+    assert "the memory limit of 1 MiB was reached" in result.stdout
+
+
+@pytest.mark.parametrize(("program", "order"), [(LEAKY_AND, "1"), (DOM_AND, "2")], ids=["order 1", "order 2"])
+def test_the_findings_do_not_depend_on_the_number_of_jobs(program, order):
+    one, two = (verify(program, "--order", order, "--jobs", jobs)[1] for jobs in "12")
+    assert one["verdict"] == "leak"
+    assert one["findings"] == two["findings"]
+    assert max(len(finding["probes"]) for finding in one["findings"]) == int(order)
+
+
+@pytest.mark.parametrize(("program", "codes"), [(DOM_AND, {0}), (LEAKY_AND, {1, 3})], ids=["secure", "leaky"])
+def test_the_sat_solver_alone(program, codes):
+    result, report = verify(program, "--solver", "sat")
+    assert result.returncode in codes
+    assert (report["solver"], report["settled"]["sweep"]) == ("sat", 0)
+
+
+def test_the_report_names_what_a_stop_leaves_unchecked():
+    result, _ = verify(source(f"{SECRET}\n_start: not x7, x5\nnop\n# coco: stop\nxor x7, x5, x6\nebreak"))
+    assert result.returncode == 0
+    assert "stop in p.S:4. `xor x7, x5, x6` at 0x88, and all that runs after it, was not checked." in (
+        unwrapped(result.stdout)
+    )
+
+
+def test_the_report_names_a_secret_that_the_program_never_reads():
+    labels = f"{SECRET}\n# coco: secret b = x7 ^ x8\n# coco: random x9"
+    result, _ = verify(source(f"{labels}\n_start: xor x5, x5, x9\nebreak"))
+    assert result.returncode == 0
+    assert "No gate computes on the shares of b. Are the labels right?" in result.stdout
