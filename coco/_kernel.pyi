@@ -55,6 +55,7 @@ class _Settings(TypedDict):
     quick: bool  # whether to use support and sweep
     collect: bool  # whether to keep views for `components`
     jobs: int
+    bytes: int  # views that take more raise MemoryError
 
 class Engine:
     """One verification. Secrets and public bits are named by their index in the labels."""
@@ -62,6 +63,7 @@ class Engine:
     cycle: int  # the last one played
     finished: bool
     tainted: int | None  # the control output that a label reached in the last cycle, which ends the run
+    wiped: list[int]  # the flops that an asynchronous reset cleared in the first step of cycle 0
     tally: tuple[int, int, int]  # views made, and those that support and that the sweep proved
 
     def __init__(
@@ -92,7 +94,7 @@ class Engine:
     def restart(self) -> None: ...
     def film_cycle(self) -> None:
         """Play one cycle so that `sights` and `find_roots` can be asked about it."""
-    def find_roots(self) -> list[tuple[int, int]]:
+    def find_roots(self, all_judged: bool) -> list[tuple[int, int]]:
         """The nets at which a leak starts, each with the explanation of its view."""
     def blame(self, causes: list[int]) -> int:
         """Give each root its cause. Returns how many spans there are."""

@@ -6,7 +6,7 @@ from bruteforce import gadgets
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.generate import FAMILIES, draw
-from bruteforce.judge import faults, verify
+from bruteforce.judge import faults, verify, verify_drawn
 
 CASES_PER_FAMILY = 80
 
@@ -15,7 +15,7 @@ def judge_seeds(seeds, solver, folder):
     verdicts, found = Counter(), {}
     for seed in seeds:
         attacker = draw(seed)
-        report = verify(attacker.case, folder / str(seed), solver)
+        report = verify_drawn(attacker.case, folder / str(seed), solver)
         verdicts[report["verdict"]] += 1
         if problems := list(faults(attacker, report, may_be_unproven=solver == "sat")):
             found[seed] = problems[0]
@@ -73,7 +73,7 @@ def test_enumeration_gives_the_known_verdicts_of_gadgets(gadget, shares, model, 
 
 def finding(net="and2", cycle=0, status="leak", **changes):
     witness = {
-        "bits": [{"net": "and2", "cycle": 0, "phase": None}],
+        "bits": [{"net": "and2", "cycle": 0, "phase": None, "captured": False}],
         "public": {},
         "secrets": [{}, {"secret 0": 1}],
         "probabilities": [0.5, 0.0],
@@ -96,7 +96,7 @@ def finding(net="and2", cycle=0, status="leak", **changes):
         ("leak", [finding(public={"p": 1})], "bad witness: it gives values"),
         (
             "leak",
-            [finding(bits=[{"net": "s0", "cycle": 0, "phase": None}])],
+            [finding(bits=[{"net": "s0", "cycle": 0, "phase": None, "captured": False}])],
             "bad witness: the probes do not",
         ),
     ],

@@ -219,7 +219,9 @@ def test_a_pulse_that_reaches_an_asynchronous_reset_is_refused(read):
         ({0: 0, 3: 1}, 0),
         ({0: 0, 20: 1}, 1),
         ({0: 0, 22: 1}, 1),
-        ({0: 0, 27: 1}, 1),
+        ({0: 0, 27: 1}, {"$_DFF_P_": 1, "$_DFF_N_": 2}),
+        ({0: "x", 1: 1, 20: 0, 30: 1}, 2),
+        ({0: 0, 1: 1, 20: 0, 30: 1}, 0),
         ({0: 0, 30: 1}, 2),
         ({0: "x", 10: 1, 20: 0, 30: 1, 40: 0, 50: 1}, 2),
         ({0: 1}, 0),
@@ -229,7 +231,9 @@ def test_first_cycle_after_reset(read, kind, changes, cycle):
     clock = [(time, f"{int(time % 10 == 0 and time > 0)}c") for time in range(0, 60, 5)]
     events = sorted(clock + [(time, f"{level}a") for time, level in changes.items()])
     trace, netlist = read(flop(kind), PORTS, "".join(f"#{time} {change}\n" for time, change in events))
-    assert first_cycle_after_reset(trace, netlist, "a", 0) == cycle
+    assert first_cycle_after_reset(trace, netlist, "a", 0) == (
+        cycle[kind] if isinstance(cycle, dict) else cycle
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -43,10 +43,14 @@ class Ladder:
         self._engine = engine
         self._shapes: dict[bytes, _Solved] = {}
 
-    def judge(self, views: list[list[int]]) -> list[Judgement]:
-        """The evidence of a leak observes nodes of its view."""
+    def judge(self, views: list[list[int]]) -> Iterator[Judgement]:
+        """One for each view, a few at a time. The evidence of a leak observes nodes of its view."""
         size = VIEWS_AT_ONCE * self.workers.jobs
-        return [it for start in range(0, len(views), size) for it in self._judge(views[start : start + size])]
+        for start in range(0, len(views), size):
+            yield from self._judge(views[start : start + size])
+
+    def judge_one(self, view: list[int]) -> Judgement:
+        return self._judge([view])[0]
 
     def _judge(self, views: list[list[int]]) -> list[Judgement]:
         reduced = [[(shape_of(part), part) for part in parts] for parts in self._engine.reduce(views)]

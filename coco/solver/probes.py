@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -19,7 +19,8 @@ MOST_NODES = 100_000
 """A larger component is searched without its correlation sets."""
 CANDIDATES = 8
 """How many sets of probes are judged at a time. It does not follow --jobs, and so neither do findings."""
-MOST_UNPROVEN = 8
+MOST_UNPROVEN = 64
+"""A search ends after this many sets of probes that are neither proved nor confirmed."""
 CONFLICTS = 10_000
 """Per call of the solver."""
 GUIDED_CALLS = 10
@@ -34,38 +35,55 @@ class Hit:
     judgement: Judgement
 
 
-def search(components: list[_kernel.Component], order: int, ladder: Ladder) -> Iterator[list[Hit]]:
-    """For each component, sets of at most `order` probes that are not secure, the earliest among them."""
-    known: dict[object, list[tuple[int, ...]]] = {}
-    for component in components:
-        probes = component.probes
-        shape = shape_of(component.problem), repr(component.views), tuple(cycle for _, cycle in probes)
-        if shape in known:
-            ladder.settled["same component"] += 1
-        else:
-            known[shape] = _earliest(component, order, ladder)
-        judgements = ladder.judge([component.nodes(list(views)) for views in known[shape]])
-        yield [
-            Hit(tuple(probes[view] for view in views), judgement)
-            for views, judgement in zip(known[shape], judgements, strict=True)
-            if judgement.status != "secure"
-        ]
+Found = tuple[tuple[int, ...], Judgement]
+"""Views of a component, ascending and so by cycle, and what they show together."""
 
 
-def _earliest(component: _kernel.Component, order: int, ladder: Ladder) -> list[tuple[int, ...]]:
-    """Search the whole run, and then halve the time until no earlier set of probes is left."""
+def search(
+    component: _kernel.Component, order: int, ladder: Ladder, known: dict[object, list[Found]]
+) -> Iterator[Hit]:
+    """Sets of at most `order` probes that are not secure, the earliest among them.
+
+    `known` holds the results for the components so far, by shape.
+    """
+    probes = component.probes
+    shape = shape_of(component.problem), repr(component.views), tuple(cycle for _, cycle in probes)
+    found: Iterable[Found]
+    if shape in known:
+        ladder.settled["same component"] += 1
+        sets = [views for views, _ in known[shape]]
+        found = zip(sets, ladder.judge([component.nodes(list(views)) for views in sets]), strict=True)
+    else:
+        found = _earliest(component, order, ladder)
+    kept = []
+    for views, judgement in found:
+        kept.append((views, judgement))
+        if judgement.status != "secure":
+            yield Hit(tuple(probes[view] for view in views), judgement)
+    known.setdefault(shape, kept)
+
+
+def _earliest(component: _kernel.Component, order: int, ladder: Ladder) -> Iterator[Found]:
+    """Search the whole run. Then halve the time, to the first confirmed leak and to the first doubt."""
     cycles = [cycle for _, cycle in component.probes]
-    found: list[tuple[int, ...]] = []
-    clean, bound = -1, cycles[-1]
-    while True:
+    found: dict[tuple[int, ...], str] = {}
+    searched: list[int] = []
+
+    def search_until(bound: int) -> Iterator[Found]:
         views = component.widest([view for view, cycle in enumerate(cycles) if cycle <= bound])
-        doubtful = _Search(component, views, order, ladder).run() if len(views) > 1 else []
-        found += doubtful
-        clean = clean if doubtful else bound
-        first = min((cycles[views[-1]] for views in found), default=0)
-        if not found or clean >= first - 1:
-            return sorted(set(found), key=lambda views: views[::-1])
-        bound = (clean + first) // 2
+        for doubtful, judgement in _Search(component, views, order, ladder).run() if len(views) > 1 else ():
+            if doubtful not in found:
+                found[doubtful] = judgement.status
+                yield doubtful, judgement
+        searched.append(bound)
+
+    yield from search_until(cycles[-1])
+    for wanted in (("leak",), ("leak", "unproven")):
+        while ends := [cycles[views[-1]] for views, status in found.items() if status in wanted]:
+            clean = max((bound for bound in searched if bound < min(ends)), default=-1)
+            if clean == min(ends) - 1:
+                break
+            yield from search_until((clean + min(ends)) // 2)
 
 
 class _Search:
@@ -97,20 +115,24 @@ class _Search:
         self.formula.clauses.append([-correlated, *wholes])
         return correlated
 
-    def run(self) -> list[tuple[int, ...]]:
+    def run(self) -> Iterator[Found]:
         """Sets of views that are not secure, up to the first round that confirms one."""
-        solver, doubtful = self.formula.solver(), list[tuple[int, ...]]()
-        while len(doubtful) < MOST_UNPROVEN:
-            (candidates,) = self.ladder.workers.map(self._propose, [solver])
-            if not candidates:
-                break
-            statuses = [it.status for it in self.ladder.judge(list(map(self.component.nodes, candidates)))]
-            judged = list(zip(candidates, statuses, strict=True))
-            doubtful += [self._fewest(views, status) for views, status in judged if status != "secure"]
-            if "leak" in statuses:
-                break
-            self._block_around([views for views, status in judged if status == "secure"], solver)
-        return doubtful
+        solver, unproven = self.formula.solver(), 0
+        while unproven < MOST_UNPROVEN and (
+            candidates := self.ladder.workers.map(self._propose, [solver])[0]
+        ):
+            judgements = self.ladder.judge(list(map(self.component.nodes, candidates)))
+            judged = list(zip(candidates, judgements, strict=True))
+            for views, judgement in judged:
+                if judgement.status != "secure":
+                    yield (smallest := self._fewest(views, judgement))
+                if judgement.status == "unproven":
+                    # The run cannot be secure any more. Without this view, the search moves on to others.
+                    solver.add_clause([-self.chosen[smallest[0][-1]]])
+                    unproven += 1
+            if any(judgement.status == "leak" for _, judgement in judged):
+                return
+            self._block_around([views for views, it in judged if it.status == "secure"], solver)
 
     def _propose(self, solver: Any) -> list[list[int]]:
         candidates: list[list[int]] = []
@@ -141,10 +163,13 @@ class _Search:
                 inside = set(grown)
                 solver.add_clause([chosen for view, chosen in self.chosen.items() if view not in inside])
 
-    def _fewest(self, views: list[int], status: str) -> tuple[int, ...]:
+    def _fewest(self, views: list[int], judgement: Judgement) -> Found:
         """Leave out views, the latest first, for as long as the status stays."""
         for view in reversed(views):
             rest = [other for other in views if other != view]
-            if len(rest) > 1 and self.ladder.judge([self.component.nodes(rest)])[0].status == status:
-                views = rest
-        return tuple(views)
+            if (
+                len(rest) > 1
+                and (less := self.ladder.judge_one(self.component.nodes(rest))).status == judgement.status
+            ):
+                views, judgement = rest, less
+        return tuple(views), judgement

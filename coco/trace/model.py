@@ -28,6 +28,7 @@ class Trace:
     events: NDArray[np.uint32]
     offsets: NDArray[np.uint64]  # step i has events[offsets[i] : offsets[i + 1]]
     starts_low: bool = False
+    early: frozenset[tuple[int, int]] = frozenset()  # input and value, for each one that it takes in step 0
 
     @property
     def steps(self) -> int:

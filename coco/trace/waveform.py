@@ -45,7 +45,7 @@ def read_waveform(
 
 
 def first_cycle_after_reset(trace: Trace, netlist: Netlist, port: str, level: int) -> int:
-    """The trace's cycle during which the reset `port`, active at `level`, is first released.
+    """The trace's first cycle whose first step ends with the reset `port`, active at `level`, released.
 
     A release at a rising edge belongs to the cycle that the edge starts. The result is 0 if the release comes
     before the first cycle, or if the reset is never active.
@@ -59,6 +59,7 @@ def first_cycle_after_reset(trace: Trace, netlist: Netlist, port: str, level: in
         raise CocoError(f"the reset's active level must be 0 or 1, not {level}")
     (indices,) = np.nonzero(trace.events >> NET_SHIFT == nets[0])
     values, pulses = trace.events[indices] & _VALUE, trace.events[indices] & PULSE != 0
+    pulses[:1] = (nets[0], level) in trace.early  # going from x to inactive is no release
     was_active = np.logical_or.accumulate((values == level) | pulses)
     inactive = values == 1 - level
     if inactive.any() and not was_active.any():
@@ -66,11 +67,11 @@ def first_cycle_after_reset(trace: Trace, netlist: Netlist, port: str, level: in
     releases = indices[was_active & inactive]
     if not len(releases):
         raise CocoError(f"the reset '{port}' is never released: it does not go from {level} to {1 - level}")
-    return _cycle_of(int(releases[0]), trace, netlist)
+    return _cycle_of(int(releases[0]), trace, netlist, netlist.steps_per_cycle - 1)
 
 
-def _cycle_of(event: int, trace: Trace, netlist: Netlist) -> int:
-    step = int(np.searchsorted(trace.offsets, event, "right")) - 1
+def _cycle_of(event: int, trace: Trace, netlist: Netlist, steps_later: int = 0) -> int:
+    step = int(np.searchsorted(trace.offsets, event, "right")) - 1 + steps_later
     return max(step - trace.starts_low, 0) // netlist.steps_per_cycle
 
 
@@ -100,16 +101,18 @@ def _sample(vcd: Vcd, scope: Scope, netlist: Netlist, clock: str, monitor: Monit
     wanted: dict[Variable, list[tuple[int, int]]] = {}
     for net, (variable, bit) in sources.items():
         wanted.setdefault(variable, []).append((net, bit))
-    parts = [np.zeros(0, np.int64)]
+    parts, early = [np.zeros(0, np.int64)], set[tuple[int, int]]()
     for done, (variable, pairs) in enumerate(wanted.items()):
         monitor.tick("reading the trace", done, len(wanted))
         nets, bits = np.array(pairs).T
         changes = vcd.changes(variable)
         steps = np.searchsorted(edges, changes.times, "right")
         parts.append(_events(steps, changes.bits[:, bits], nets, netlist.kind[nets] == Kind.INPUT))
+        for row in changes.bits[steps == 0][:, bits] if Kind.INPUT in netlist.kind[nets] else ():
+            early.update(zip(nets.tolist(), row.tolist(), strict=True))
     keyed = np.sort(np.concatenate(parts))
     offsets = np.searchsorted(keyed >> 32, np.arange(len(edges) + 2))
-    return Trace(keyed.astype(np.uint32), offsets.astype(np.uint64), starts_low)
+    return Trace(keyed.astype(np.uint32), offsets.astype(np.uint64), starts_low, frozenset(early))
 
 
 def _step_edges(

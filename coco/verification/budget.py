@@ -5,9 +5,8 @@ from __future__ import annotations
 from time import monotonic
 
 from coco.monitor import Monitor, Stopped
-from coco.verification.settings import Settings
+from coco.verification.settings import MEBIBYTE, Settings
 
-MEBIBYTE = 1 << 20
 MEMORY_INTERVAL = 0.1
 """Seconds between two readings of the memory in use."""
 
@@ -36,11 +35,15 @@ class Budget(Monitor):
     def _check_memory(self) -> None:
         import psutil
 
-        limit = self._settings.memory or psutil.virtual_memory().total * 4 // 5 // MEBIBYTE
-        if psutil.Process().memory_info().rss > limit * MEBIBYTE:
-            raise Stopped(f"the memory limit of {limit} MiB was reached")
+        if psutil.Process().memory_info().rss > self._settings.mebibytes * MEBIBYTE:
+            raise Stopped(reason_for(MemoryError(), self._settings))
 
 
-def reason_for(stop: BaseException) -> str:
-    """Why a run ended early, for its report."""
+STOPS = (Stopped, KeyboardInterrupt, MemoryError)
+"""What ends a run early, with a report."""
+
+
+def reason_for(stop: BaseException, settings: Settings) -> str:
+    if isinstance(stop, MemoryError):
+        return f"the memory limit of {settings.mebibytes} MiB was reached"
     return "the run was interrupted" if isinstance(stop, KeyboardInterrupt) else str(stop)

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from time import monotonic
 
+from coco.errors import CocoError
 from coco.monitor import Monitor, Stopped
 from coco.netlist.model import Kind
 from coco.report.model import Report
-from coco.solver import probes
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder
 from coco.solver.workers import Workers
-from coco.verification.budget import reason_for
+from coco.verification.budget import STOPS, reason_for
 from coco.verification.engine import explained_faults, start_engine
-from coco.verification.findings import Findings, Look
+from coco.verification.findings import Findings
+from coco.verification.joint import JointSearch
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
@@ -37,8 +37,10 @@ def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report)
     with closing(checker.ladder.workers), explained_faults(subject):
         try:
             checker.run()
-        except (Stopped, KeyboardInterrupt) as stop:
-            incomplete = reason_for(stop)
+        except STOPS as stop:
+            incomplete = reason_for(stop, settings)
+    if not incomplete and not checker.findings:
+        _refuse_wiped_secrets(subject, set(checker.engine.wiped))
     netlist = subject.netlist
     return replace(
         blank,
@@ -47,11 +49,21 @@ def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report)
         findings=checker.findings.finish(),
         incomplete=incomplete and f"{incomplete}; {checker.what_is_left()}",
         assumptions=tuple(subject.assumptions()),
-        notes=(*subject.notes(), *checker.unread_secrets()),
+        notes=(*checker.notes, *checker.unread_secrets()),
         tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
         settled=checker.settled(),
         seconds={"verify": monotonic() - started},
     )
+
+
+def _refuse_wiped_secrets(subject: Subject, wiped: set[int]) -> None:
+    for secret in subject.labels.secrets if wiped else ():
+        if all(net in wiped for nets in secret.shares for net in nets):
+            flop = subject.netlist.names[secret.shares[0][0]]
+            raise CocoError(
+                f"an asynchronous reset clears every share of {secret.name} in cycle 0, {flop} among them, "
+                "so nothing was checked; start later, with --reset or --from-cycle"
+            )
 
 
 class _Checker:
@@ -62,6 +74,7 @@ class _Checker:
         self.findings = Findings(subject, settings, self.engine, self.ladder)
         self.explanations: list[Judgement] = []
         self.checked = 0
+        self.notes = subject.notes()
         self.first_leak: int | None = None
         self.ended_by: str | None = None
         self.components_done: tuple[int, int] | None = None
@@ -111,7 +124,12 @@ class _Checker:
             known = len(self.explanations)
             early = min(engine.cycle + LONGEST_BATCH, -1)
             engine.play_batch(min(last, max(engine.cycle + size, early)))
-            self.judge_new_views()
+            try:
+                self.judge_new_views()
+            except STOPS:
+                if any(judgement.evidence for judgement in self.explanations[known:]):
+                    self.explain_in_a_hurry()
+                raise
             if engine.has_doubtful_views() or engine.tainted is not None:
                 self.explain_batch()
             self.checked = max(0, engine.cycle + 1)
@@ -128,25 +146,36 @@ class _Checker:
                     self.engine.set_doubtful(view, len(self.explanations), judgement.status == "leak")
                     self.explanations.append(judgement)
 
-    def explain_batch(self) -> None:
-        """Play the batch again, now that its views are judged, and trace every leaking net to its cause."""
-        engine, end, spans = self.engine, self.engine.cycle, 0
+    def blame_cycles(self, all_judged: bool) -> Iterator[list[Judgement]]:
+        """Play the batch again, and trace each leaking net to its cause. Yields each cycle's new leaks."""
+        engine, end = self.engine, self.engine.cycle
         engine.rewind()
         while engine.cycle < end:
             engine.film_cycle()
-            if engine.cycle < 0:
-                continue
-            roots = [(net, self.explanations[index]) for net, index in engine.find_roots()]
-            spans = engine.blame(self.findings.add_roots(roots))
-            if self.first_leak is None and any(judgement.evidence for _, judgement in roots):
+            if engine.cycle >= 0:
+                roots = [(net, self.explanations[index]) for net, index in engine.find_roots(all_judged)]
+                if engine.blame(self.findings.add_roots(roots)) > MOST_SPANS:
+                    self.ended_by = "so many gates leak that the report is full"
+                yield [judgement for _, judgement in roots]
+
+    def explain_in_a_hurry(self) -> None:
+        """Report the first leak that was confirmed before the run was stopped."""
+        self.findings.hurried = True
+        for judgements in self.blame_cycles(all_judged=False):
+            if any(judgement.evidence for judgement in judgements):
+                break
+
+    def explain_batch(self) -> None:
+        engine = self.engine
+        for judgements in self.blame_cycles(all_judged=True):
+            if self.first_leak is None and any(judgement.evidence for judgement in judgements):
                 self.first_leak = engine.cycle
             self.checked = engine.cycle + 1
-            self.tick()
+            if self.findings:  # a stop must not lose the first one
+                self.tick()
         if engine.tainted is not None:
             self.findings.add_control(engine.tainted)
             self.ended_by = "the run's control flow depends on a labelled value"
-        elif spans > MOST_SPANS:
-            self.ended_by = "so many gates leak that the report is full"
 
     def has_seen_enough(self) -> bool:
         spent = self.ladder.effort > MOST_EFFORT and not self.settings.exhaustive
@@ -157,31 +186,18 @@ class _Checker:
     def check_sets_of_probes(self) -> None:
         """Only up to the first leak of a single probe: what matters after it is that leak."""
         components = self.engine.components(self.checked if self.first_leak is None else self.first_leak)
-        self.components_done = 0, len(components)
-        causes: dict[Hashable, probes.Hit] = {}
-        secrets: dict[Hashable, set[int]] = defaultdict(set)
+        joint = JointSearch(self.engine, self.ladder, self.findings, self.settings.order)
         try:
-            for done, hits in enumerate(probes.search(components, self.settings.order, self.ladder), 1):
-                for hit in hits:
-                    key = self.findings.key_of(hit.probes, hit.judgement)
-                    causes[key] = min(causes.get(key, hit), hit, key=lambda it: it.probes[-1][1])
-                    secrets[key].update(hit.judgement.secrets)
+            for done, component in enumerate(components):
                 self.components_done = done, len(components)
+                joint.search(component)
+            self.components_done = len(components), len(components)
+        except STOPS:
+            self.findings.hurried = True
+            raise
         finally:
             # What was found before a stop is still reported.
             self.monitor = Monitor()
-            looks = self.look_at({probe for hit in causes.values() for probe in hit.probes})
-            for key, hit in causes.items():
-                self.findings.add_joint([looks[probe] for probe in hit.probes], hit.judgement, secrets[key])
-
-    def look_at(self, wanted: set[tuple[int, int]]) -> dict[tuple[int, int], Look]:
-        """Play the run again, to learn by which nets each probe sees its view."""
-        self.engine.restart()
-        looks = {}
-        for net, cycle in sorted(wanted, key=lambda probe: probe[1]):
-            while self.engine.cycle < cycle - 1:
-                self.engine.play_batch(cycle - 1)
-            while self.engine.cycle < cycle:
-                self.engine.film_cycle()
-            looks[net, cycle] = self.findings.look(net)
-        return looks
+            joint.report()
+        if joint.has_doubts():
+            self.notes.append("Beside an unproven set of probes, not all others were judged. Some may leak.")

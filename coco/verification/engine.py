@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from coco import _kernel
 from coco.errors import CocoError
-from coco.verification.settings import Settings
+from coco.verification.settings import MEBIBYTE, Settings
 from coco.verification.subject import Subject
 
 
@@ -40,6 +40,7 @@ def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
             "quick": settings.solver != "sat",
             "collect": settings.order > 1,
             "jobs": settings.threads,
+            "bytes": settings.mebibytes * MEBIBYTE,
         },
     )
 

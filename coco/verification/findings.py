@@ -31,8 +31,12 @@ class Findings:
 
     def __init__(self, subject: Subject, settings: Settings, engine: _kernel.Engine, ladder: Ladder) -> None:
         self._subject, self._settings, self._engine, self._ladder = subject, settings, engine, ladder
+        self.hurried = False  # the run has been stopped, so the ladder is not asked any more
         self._causes: dict[Hashable, int] = {}
         self._findings: list[tuple[Finding, set[int]]] = []
+
+    def __len__(self) -> int:
+        return len(self._findings)
 
     def look(self, net: int) -> Look:
         """At a net in the cycle that was just filmed."""
@@ -116,7 +120,9 @@ class Findings:
 
     def _leaks(self, view: set[int], known: Judgement) -> bool:
         assert known.evidence
-        return view >= set(known.evidence.observed) or self._ladder.judge([sorted(view)])[0].status == "leak"
+        if view >= set(known.evidence.observed):
+            return True
+        return not self.hurried and self._ladder.judge_one(sorted(view)).status == "leak"
 
     def _finding(
         self, looks: Sequence[Look], mechanism: Mechanism, judgement: Judgement, seen: Sequence[Sight]

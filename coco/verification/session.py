@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from coco.monitor import Monitor, Stopped
+from coco.monitor import Monitor
 from coco.report.model import Report
-from coco.verification.budget import Budget, reason_for
+from coco.verification.budget import STOPS, Budget, reason_for
 from coco.verification.checker import check
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
@@ -22,8 +22,8 @@ def conduct(
     report = Report(settings.order, settings.model, settings.solver, description, {"verify": 0.0})
     try:
         subject = prepare(budget)
-    except (Stopped, KeyboardInterrupt) as stop:
-        report = replace(report, incomplete=f"{reason_for(stop)}; no cycle was checked")
+    except STOPS as stop:
+        report = replace(report, incomplete=f"{reason_for(stop, settings)}; no cycle was checked")
     else:
         report = check(subject, settings, budget, report)
     seconds = {"total": budget.elapsed, **report.seconds}

@@ -11,6 +11,7 @@ MODELS = ("value", "transition", "glitch", "glitch+transition")
 DEFAULT_MODEL = "glitch+transition"
 SOLVERS = ("ladder", "sat")
 MOST_JOBS = 1024
+MEBIBYTE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,8 @@ class Settings:
     def threads(self) -> int:
         usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.jobs or usable or 1
+
+    @property
+    def mebibytes(self) -> int:
+        machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MEBIBYTE
+        return min(self.memory, machine) if self.memory else machine * 4 // 5

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from bruteforce.generate import draw
-from bruteforce.judge import faults, verify
+from bruteforce.judge import faults, verify_drawn
 
 
 def run(seed, solver, folder):
@@ -17,7 +17,7 @@ def run(seed, solver, folder):
     attacker = draw(seed)
     case = attacker.case
     try:
-        report = verify(case, folder, solver)
+        report = verify_drawn(case, folder, solver)
     except Exception as error:
         found = [f"crash: {error!r}"]
     else:

@@ -8,7 +8,7 @@ from bruteforce.simulate import FUNCTIONS
 _TOLERANCES = {"exact": 1e-6, "sampling": 0.05}
 
 
-def verify(case, folder, solver="ladder"):
+def verify(case, folder, solver="ladder", **options):
     write_files(case, folder)
     return coco.verify_circuit(
         [folder / "design.json"],
@@ -19,7 +19,18 @@ def verify(case, folder, solver="ladder"):
         model=case.model,
         from_cycle=case.from_cycle,
         solver=solver,
+        **options,
     ).to_dict()
+
+
+def verify_drawn(case, folder, solver):
+    """A drawn reset may wipe a secret at once. The refusal then stands for a run without findings."""
+    try:
+        return verify(case, folder, solver)
+    except coco.CocoError as error:
+        if "clears every share" not in str(error):
+            raise
+        return {"verdict": "secure", "findings": []}
 
 
 def faults(attacker, report, may_be_unproven=False):

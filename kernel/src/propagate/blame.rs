@@ -50,12 +50,18 @@ impl Blame {
     }
 
     /// The nets of the cycle just played that leak though nothing that they read does.
-    pub fn find_roots(&mut self, player: &Player, views: &Views, cycle: u32) -> Vec<(NetId, Verdict)> {
+    pub fn find_roots(
+        &mut self,
+        player: &Player,
+        views: &Views,
+        cycle: u32,
+        all_judged: bool,
+    ) -> Vec<(NetId, Verdict)> {
         let verdict_of = |net: NetId| views.verdict(player.probe_view(net));
         self.flagged.clear();
         for (net, cell) in (0..).zip(&player.evaluator.netlist.cells) {
             let verdict = verdict_of(net);
-            assert!(verdict != Verdict::Open, "net {net} has a view that was never judged");
+            assert!(verdict != Verdict::Open || !all_judged, "net {net} has a view that was never judged");
             if verdict.severity() == 0 {
                 continue;
             }

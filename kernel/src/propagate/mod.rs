@@ -18,6 +18,8 @@ pub enum Fault {
     Mismatch(NetId),
     /// A label reaches the flop's asynchronous reset.
     LabelledReset(NetId),
+    /// The views do not fit in the memory allowed.
+    Memory,
 }
 
 #[derive(Clone, Copy, Default)]

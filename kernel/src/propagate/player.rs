@@ -78,6 +78,8 @@ pub struct Player {
     widened: Vec<NetId>,
     /// Per source, the steps in which it took its value and the one before.
     pub written: Vec<[u32; 2]>,
+    /// The flops that an asynchronous reset cleared in the first step of cycle 0.
+    pub wiped: Vec<NetId>,
 }
 
 impl Player {
@@ -95,6 +97,7 @@ impl Player {
             unknown_inputs: BTreeSet::new(),
             wider: vec![EMPTY; netlist.len()],
             widened: Vec::new(),
+            wiped: Vec::new(),
             written: vec![[0; 2]; netlist.len()],
             evaluator: Evaluator::new(netlist),
         }
@@ -229,6 +232,12 @@ impl Player {
         self.compare(&script.trace)?;
         if watched {
             self.watch(tables, low, first_watched);
+        }
+        if first_watched {
+            self.wiped = self.evaluator.cleared.iter().map(|&(flop, _)| flop).collect();
+        }
+        if tables.views.is_full() {
+            return Err(Fault::Memory);
         }
         self.step += 1;
         Ok(())

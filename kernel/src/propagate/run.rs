@@ -108,7 +108,8 @@ impl Run {
     /// Go back to the start of the trace, and forget the views.
     pub fn restart(&mut self) {
         self.at_batch.clone_from(&self.at_start);
-        (self.tables.views, self.live) = Default::default();
+        self.tables.views.keep_only(std::iter::empty());
+        self.live = (0, 0);
         self.rewind();
     }
 }

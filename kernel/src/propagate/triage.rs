@@ -151,7 +151,7 @@ fn pass_on_verdicts(views: &mut Views) {
         if views.verdict(whole) == Verdict::Secure {
             assert!(views.verdict(part).severity() < 2, "a part of a proved view leaks");
             views.verdicts[part as usize] = Verdict::Secure;
-        } else if part >= views.first_new && whole >= views.first_new {
+        } else if part >= views.first_new && whole >= views.first_new && views.is_seen_as_early(whole, part) {
             is_part[(part - views.first_new) as usize] = true;
         }
     }

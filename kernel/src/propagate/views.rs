@@ -61,6 +61,7 @@ pub struct Views {
     pub first_new: ViewId,
     /// The probe whose view is being computed.
     pub probe: Probe,
+    pub most_volume: usize,
 }
 
 impl Default for Views {
@@ -74,6 +75,7 @@ impl Default for Views {
             parts: Vec::new(),
             first_new: 2,
             probe: Probe::default(),
+            most_volume: usize::MAX,
         }
     }
 }
@@ -95,6 +97,15 @@ impl Views {
 
     pub fn first_probe(&self, view: ViewId) -> Probe {
         self.entries[view as usize].probe
+    }
+
+    pub fn is_seen_as_early(&self, view: ViewId, other: ViewId) -> bool {
+        self.first_probe(view).cycle <= self.first_probe(other).cycle
+    }
+
+    /// Once this is true, unions are wrong, and the run must end.
+    pub fn is_full(&self) -> bool {
+        self.arena.len() > self.most_volume
     }
 
     pub fn verdict(&self, view: ViewId) -> Verdict {
@@ -150,6 +161,9 @@ impl Views {
         if let Some(&view) = self.unions.get(&key) {
             return view;
         }
+        if self.is_full() {
+            return a;
+        }
         let start = self.arena.len();
         let [mut left, mut right] = [a, b].map(|view| {
             let entry = &self.entries[view as usize];
@@ -181,7 +195,7 @@ impl Views {
 
     /// Forget every view but those in `held`, which are renumbered in place.
     pub fn keep_only<'a>(&mut self, held: impl Iterator<Item = &'a mut ViewId>) {
-        let mut kept = Views::default();
+        let mut kept = Views { most_volume: self.most_volume, ..Views::default() };
         let mut renumbered = vec![STEADY; self.entries.len()];
         for view in held.filter(|view| **view > EMPTY) {
             if renumbered[*view as usize] == STEADY {

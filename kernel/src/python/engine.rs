@@ -46,6 +46,7 @@ struct Settings {
     quick: bool,
     collect: bool,
     jobs: usize,
+    bytes: usize,
 }
 
 /// A node, whether the net holds its complement, the net, the cycle, whether in the low phase, the
@@ -93,8 +94,10 @@ impl Engine {
             first_cycle: settings.first_cycle,
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
+        let mut run = Run::new(Arc::clone(&netlist.0), graph, script, settings.control);
+        run.tables.views.most_volume = settings.bytes / size_of::<NodeId>();
         Ok(Engine {
-            run: Run::new(Arc::clone(&netlist.0), graph, script, settings.control),
+            run,
             triage: Triage::new(settings.quick),
             blame: Blame::new(netlist.0.len()),
             collection: settings.collect.then(Collection::default),
@@ -116,6 +119,11 @@ impl Engine {
     #[getter]
     fn tainted(&self) -> Option<NetId> {
         self.run.tainted
+    }
+
+    #[getter]
+    fn wiped(&self) -> Vec<NetId> {
+        self.run.player.wiped.clone()
     }
 
     #[getter]
@@ -196,8 +204,13 @@ impl Engine {
         self.run.play_cycle(true).map_err(|fault| fault_at(self.run.player.step, fault))
     }
 
-    fn find_roots(&mut self) -> Vec<(NetId, u32)> {
-        let roots = self.blame.find_roots(&self.run.player, &self.run.tables.views, self.run.cycle() as u32);
+    fn find_roots(&mut self, all_judged: bool) -> Vec<(NetId, u32)> {
+        let roots = self.blame.find_roots(
+            &self.run.player,
+            &self.run.tables.views,
+            self.run.cycle() as u32,
+            all_judged,
+        );
         let explained = |(net, verdict)| match verdict {
             Verdict::Leak(explanation) | Verdict::Unproven(explanation) => Some((net, explanation)),
             Verdict::Open | Verdict::Secure => None,

@@ -4,7 +4,7 @@ mod engine;
 mod problem;
 mod simulation;
 
-use pyo3::exceptions::{PyException, PyValueError};
+use pyo3::exceptions::{PyException, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::netlist::{NetId, Netlist};
@@ -16,6 +16,7 @@ fn fault_at(step: usize, fault: Fault) -> PyErr {
     KernelError::new_err(match fault {
         Fault::Mismatch(net) => ("mismatch", net, step),
         Fault::LabelledReset(net) => ("labelled reset", net, step),
+        Fault::Memory => return PyMemoryError::new_err("the views of one cycle do not fit"),
     })
 }
 

@@ -27,7 +27,7 @@ impl Collection {
         let mut wanted: Vec<bool> =
             views.verdicts[views.first_new as usize..].iter().map(|&it| it == Verdict::Secure).collect();
         for &(part, whole) in &views.parts {
-            let in_time = views.first_probe(whole).cycle <= views.first_probe(part).cycle;
+            let in_time = views.is_seen_as_early(whole, part);
             if part >= views.first_new && in_time && views.verdict(whole) == Verdict::Secure {
                 wanted[(part - views.first_new) as usize] = false;
             }

@@ -97,13 +97,26 @@ pub fn split(graph: &Graph, roots: Vec<(Lit, Vec<NodeId>)>) -> Vec<Problem> {
 }
 
 /// What support and sweeps leave of a view, in independent parts. None are left of a secure view.
-pub fn reduce(graph: &Graph, mut roots: Vec<(Lit, Vec<NodeId>)>) -> Vec<Problem> {
+pub fn reduce(graph: &Graph, roots: Vec<(Lit, Vec<NodeId>)>) -> Vec<Problem> {
+    let count = roots.len();
+    let (parts, swept) = reduce_whole(graph, roots);
+    if swept || parts.iter().any(|part| part.roots.len() == count) {
+        return parts;
+    }
+    // The view had too many rows, but its parts may not.
+    let reduce_part =
+        |part: Problem| reduce_whole(&part.graph, part.roots.into_iter().zip(part.origins).collect()).0;
+    parts.into_iter().flat_map(reduce_part).collect()
+}
+
+/// The parts, and whether a sweep had enough rows.
+fn reduce_whole(graph: &Graph, mut roots: Vec<(Lit, Vec<NodeId>)>) -> (Vec<Problem>, bool) {
     let mut reduced: Option<Graph> = None;
     for round in 0..MOST_ROUNDS {
         let current = reduced.as_ref().unwrap_or(graph);
         let lits: Vec<Lit> = roots.iter().map(|(root, _)| *root).collect();
         let remainder = match attempt(current, &lits, true, true) {
-            Attempt::Proved(_) => return Vec::new(),
+            Attempt::Proved(_) => return (Vec::new(), true),
             Attempt::Stuck(Some(remainder)) => remainder,
             Attempt::Stuck(None) | Attempt::Full => break,
         };
@@ -116,7 +129,7 @@ pub fn reduce(graph: &Graph, mut roots: Vec<(Lit, Vec<NodeId>)>) -> Vec<Problem>
             break;
         }
     }
-    split(reduced.as_ref().unwrap_or(graph), roots)
+    (split(reduced.as_ref().unwrap_or(graph), roots), reduced.is_some())
 }
 
 /// The nodes that stand in an odd number of the sets.

@@ -1,0 +1,133 @@
+"""Runs that are stopped, or that meet something the solver cannot decide, keep what they know."""
+
+from random import Random
+
+import pytest
+from bruteforce import gadgets
+from bruteforce.builder import Builder
+from bruteforce.case import Flop
+from bruteforce.judge import verify
+
+import coco
+from coco.verification.budget import Budget
+
+
+def circuit(build, cycles, model="value", order=1):
+    """`build` returns, for some control inputs, the first cycle in which each is 1."""
+    builder = Builder(Random(0), set())
+    rises = build(builder) or {}
+    case = builder.finish(cycles)
+    case.model, case.order = model, order
+    case.waves |= {net: [(int(cycle >= first),) for cycle in range(cycles)] for net, first in rises.items()}
+    return case
+
+
+def rarely(b):
+    """A net that is 1 too rarely for a sample, over too many masks for a table."""
+    rare = b.mask()
+    for _ in range(40):
+        rare = b.gate("AND", rare, b.mask())
+    return rare
+
+
+def leak_cycles(report):
+    leaks = [finding for finding in report["findings"] if finding["status"] == "leak"]
+    return [max(probe["cycle"] for probe in finding["probes"]) for finding in leaks]
+
+
+class StopAt(coco.Monitor):
+    def __init__(self, tick, stop):
+        self.left, self.stop = tick, stop
+
+    def tick(self, stage, done=0, total=None):
+        self.left -= 1
+        if self.left < 0:
+            raise self.stop
+
+
+@pytest.mark.parametrize("stop", [coco.Stopped("enough"), KeyboardInterrupt()])
+@pytest.mark.parametrize(("shares", "order", "verdict"), [(3, 2, "secure"), (2, 2, "leak")])
+def test_a_run_that_is_stopped_at_any_point_is_never_secure(tmp_path, stop, shares, order, verdict):
+    def build(b):
+        gadgets.hpc2(b, b.secret(shares), b.secret(shares))
+
+    case, verdicts = circuit(build, 3, "glitch", order), []
+    while True:
+        monitor = StopAt(len(verdicts), stop)
+        report = verify(case, tmp_path, monitor=monitor)
+        if monitor.left >= 0:
+            break
+        assert report["incomplete"]
+        verdicts.append(report["verdict"])
+    assert report["verdict"] == verdict
+    assert verdicts[0] == "unproven"
+    assert "secure" not in verdicts
+    assert ("leak" in verdicts) == (verdict == "leak")
+
+
+def test_views_that_outgrow_the_memory_within_a_cycle_end_the_run(tmp_path):
+    def build(b):
+        b.xor(b.secret(2)[0], *(b.mask() for _ in range(3000)))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Budget, "_check_memory", lambda _: None)  # the process is past 4 MiB from the start
+        report = verify(circuit(build, 1, "glitch"), tmp_path, memory=4)
+    assert (report["verdict"], report["cycles"]) == ("unproven", 0)
+    assert report["incomplete"] == "the memory limit of 4 MiB was reached; cycles 0 to 0 were not checked"
+
+
+def test_an_unproven_part_does_not_hide_a_leak_of_its_cycle(tmp_path):
+    def build(b):
+        x, y, rare, early, late = b.secret(2), b.secret(2), rarely(b), b._add("c", None), b._add("c", None)
+        faint = [b.register(b.gate("AND", b.gate("AND", share, rare), early)) for share in x]
+        enabled = b.register(early)
+        for flop in (*faint, enabled):
+            b.case.cells[flop].start = 0
+        plain = b.xor(*faint, y[0], b.gate("AND", y[1], enabled))
+        b.xor(b.gate("AND", plain, late), b.mask())
+        return {early: 2, late: 5}
+
+    assert min(leak_cycles(verify(circuit(build, 7, "glitch"), tmp_path))) == 3
+
+
+def test_many_unproven_pairs_do_not_hide_a_pair_that_leaks(tmp_path):
+    def build(b):
+        x, rare, late = b.secret(3), rarely(b), b._add("c", None)
+        for gate in [*(b.gate("AND", rare, b.mask()) for _ in range(20)), late]:
+            b.xor(b.gate("AND", x[0], gate), b.gate("AND", x[1], gate))
+        return {late: 3}
+
+    report = verify(circuit(build, 5, order=2), tmp_path)
+    assert leak_cycles(report) == [3]
+    assert report["notes"] == (
+        "Beside an unproven set of probes, not all others were judged. Some may leak.",
+    )
+
+
+def test_labels_that_a_reset_wipes_at_once_give_no_verdict(tmp_path):
+    def build(b):
+        reset, shares = b._add("rst", None), b.secret(2)
+        b.case.cells = {net: cell for net, cell in b.case.cells.items() if net not in shares}
+        b.case.cells |= {net: Flop(net, reset=reset) for net in shares}
+        b.resets[reset] = 1
+        b.xor(*shares)
+        return {reset: 0}
+
+    with pytest.raises(
+        coco.CocoError, match="reset clears every share of secret 0 in cycle 0, s1 among them"
+    ):
+        verify(circuit(build, 2), tmp_path)
+
+
+def test_a_leak_is_found_after_many_views_have_been_forgotten(tmp_path):
+    def build(b):
+        x, late = b.secret(2), b._add("c", None)
+        masks = [b.mask() for _ in range(60)]
+        b.case.labels = dict.fromkeys(masks, "volatile_random")
+        b.xor(b.register(x[0]), *masks)
+        b.xor(x[0], b.gate("AND", x[1], late))
+        return {late: 895}
+
+    report = verify(circuit(build, 900, "glitch+transition"), tmp_path)
+    assert report["settled"]["views"] > 150_000
+    assert leak_cycles(report) == [895]
