@@ -51,7 +51,7 @@ class ProgramOnCore(Subject):
             return list(self._ebreak_before_return())
         text = self.execution.program.instruction_at(stop.address).text
         return [
-            f"Checking ended at the stop in {stop.file}:{stop.line}. "
+            f"Checking goes no further than the stop in {stop.file}:{stop.line}. "
             f"`{text}` at {stop.address:#x}, and all that runs after it, was not checked."
         ]
 
