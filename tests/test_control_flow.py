@@ -74,7 +74,7 @@ def test_a_division_by_a_share_steers_only_a_core_whose_divider_ends_early(core,
 
 @every_core
 def test_the_first_instruction_is_checked(core, tmp_path):
-    report = verify(tmp_path, "xor x7, x5, x6; ebreak", core.name, model="value")
+    report = verify(tmp_path, "xor x7, x5, x6; ebreak", core.name, "# coco: secret a = x5[0:0] ^ x6[0:0]")
     assert (report.verdict, report.findings[0].cycle) == ("leak", 0)
 
 
