@@ -10,7 +10,8 @@ from coco.core import load_core
 from coco.monitor import SILENT, Monitor
 from coco.program import load_program
 from coco.program.model import BuildOptions
-from coco.trace import MAX_CYCLES, Execution, execute
+from coco.trace.execution import Execution
+from coco.trace.runner import MAX_CYCLES, execute
 from coco.trace.values import recombine, to_hex
 
 

@@ -288,4 +288,4 @@ def test_the_report_names_a_secret_that_the_program_never_reads():
     labels = f"{SECRET}\n# coco: secret b = x7 ^ x8\n# coco: random x9"
     result, _ = verify(source(f"{labels}\n_start: xor x5, x5, x9\nebreak"))
     assert result.returncode == 0
-    assert "No gate computes on the shares of b. Are the labels right?" in result.stdout
+    assert "The shares of b are at most copied or inverted. Are the labels right?" in result.stdout

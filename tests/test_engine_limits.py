@@ -131,3 +131,20 @@ def test_a_leak_is_found_after_many_views_have_been_forgotten(tmp_path):
     report = verify(circuit(build, 900, "glitch+transition"), tmp_path)
     assert report["settled"]["views"] > 150_000
     assert leak_cycles(report) == [895]
+
+
+def test_a_run_that_gives_up_on_more_leaks_still_has_the_earliest(tmp_path, monkeypatch):
+    """The transition in cycle 4 is judged after the values of cycle 5, which use up the work allowed."""
+
+    def build(b):
+        x, y, early, late = b.secret(2), b.secret(2), b._add("c", None), b._add("c", None)
+        b.gate("MUX", *x, early)
+        b.xor(y[0], b.gate("AND", y[1], late))
+        return {early: 4, late: 5}
+
+    monkeypatch.setattr("coco.verification.checker.MOST_EFFORT", 0)
+    case = circuit(build, 9, "transition")
+    report = verify(case, tmp_path)
+    assert min(leak_cycles(report)) == 4
+    assert report["incomplete"].startswith("there are many leaks, and only --exhaustive goes on")
+    assert verify(case, tmp_path, exhaustive=True)["incomplete"] is None

@@ -7,7 +7,8 @@ from running import assemble, every_core, has_compressed, link_firmware
 from coco.core import load_core
 from coco.errors import CocoError
 from coco.monitor import Monitor, Stopped
-from coco.trace import ExecutionError, demand, runner
+from coco.trace import demand, runner
+from coco.trace.execution import ExecutionError
 from coco.trace.memory_map import plan_memory
 
 

@@ -12,7 +12,8 @@ from unicorn.riscv_const import UC_RISCV_REG_X0
 
 from coco.program import load_program
 from coco.program.model import BuildOptions
-from coco.trace import ExecutionError, execute
+from coco.trace.execution import ExecutionError
+from coco.trace.runner import execute
 
 ISA_TESTS = Path(pythondata_cpu_ibex.data_location) / "vendor" / "riscv-tests" / "isa"
 INCLUDES = [Path(__file__).parent / "riscv_env", ISA_TESTS / "macros" / "scalar"]

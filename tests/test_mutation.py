@@ -16,7 +16,7 @@ import coco
 from coco.core import load_core
 from coco.program import load_program
 from coco.resources import PROGRAMS
-from coco.trace import execute
+from coco.trace.runner import execute
 
 SEEDS = range(int(os.environ.get("COCO_MUTATION_SEEDS", "1")))
 REGISTER = re.compile(r"\bx[1-9]\d*\b")

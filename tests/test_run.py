@@ -7,7 +7,7 @@ from coco import run
 from coco.core import load_core
 from coco.errors import CocoError
 from coco.labels.program import program_labels
-from coco.trace import execute
+from coco.trace.runner import execute
 
 SHARINGS = """ebreak
 # coco: secret a = x5 ^ x6 ^ x7

@@ -11,8 +11,9 @@ from test_instruction_set import random_program
 
 from coco.core import BuiltCore, load_core
 from coco.errors import CocoError
-from coco.trace import execute, verilator
+from coco.trace import verilator
 from coco.trace.model import NET_SHIFT
+from coco.trace.runner import execute
 from coco.trace.simulators import choose_simulator, compare_with_kernel
 
 needs_verilator = pytest.mark.skipif(choose_simulator(None) == "builtin", reason="Verilator is not installed")

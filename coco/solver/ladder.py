@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import chain
+from time import monotonic
 
 from coco import _kernel
 from coco.solver.correlation import suspect_roots
 from coco.solver.exact import judge_exactly
 from coco.solver.judgement import SECURE, Judgement
 from coco.solver.sampling import judge_by_sampling
-from coco.solver.workers import Workers
+from coco.solver.workers import POLL_SECONDS, Workers
 
 # Budgets count work, never time, so that a verdict is the same on every machine.
 MOST_SAT_NODES = 5000
@@ -21,13 +23,15 @@ BASELINE_CONFLICTS = 2_000_000
 SMALL_TABLE, LARGE_TABLE = 1 << 27, 1 << 30
 CUT_TABLES = 400
 LIGHT_SAMPLING, FULL_SAMPLING = 1 << 20, 1 << 28
-LEAST_EFFORT = 200
+LEAST_EFFORT, SHAPE_EFFORT = 200, 50_000
+"""A problem counts as at least this many nodes, and solving a new shape as this many more."""
 VIEWS_AT_ONCE = 16
-"""Per thread. This bounds the memory of the problems in hand, and the time between two ticks."""
+"""Each may take a moment that nothing can interrupt, and much memory."""
 
 
 @dataclass(frozen=True)
 class _Solved:
+    step: str
     judgement: Judgement
     secrets: list[int]
     publics: list[int]
@@ -42,34 +46,43 @@ class Ladder:
         self.effort = 0  # the nodes of all the problems so far
         self._engine = engine
         self._shapes: dict[bytes, _Solved] = {}
+        self._counted: set[bytes] = set()
 
     def judge(self, views: list[list[int]]) -> Iterator[Judgement]:
         """One for each view, a few at a time. The evidence of a leak observes nodes of its view."""
-        size = VIEWS_AT_ONCE * self.workers.jobs
-        for start in range(0, len(views), size):
-            yield from self._judge(views[start : start + size])
+        start, size = 0, self.workers.jobs
+        while start < len(views):
+            started = monotonic()
+            reduced = self._solve_parts(views[start : start + size])
+            start += size
+            quick = monotonic() - started < POLL_SECONDS
+            size = min(2 * size, VIEWS_AT_ONCE * self.workers.jobs) if quick else self.workers.jobs
+            for parts in reduced:
+                self.settled["support" if self.baseline else "sweep"] += not parts
+                yield _combine([self._recall(shape, part) for shape, part in parts])
 
     def judge_one(self, view: list[int]) -> Judgement:
-        return self._judge([view])[0]
+        return next(self.judge([view]))
 
-    def _judge(self, views: list[list[int]]) -> list[Judgement]:
+    def _solve_parts(self, views: list[list[int]]) -> list[list[tuple[bytes, _kernel.Problem]]]:
+        """The parts of each view, by shape, with all those shapes solved."""
         reduced = [[(shape_of(part), part) for part in parts] for parts in self._engine.reduce(views)]
         new: dict[bytes, _kernel.Problem] = {}
-        for parts in reduced:
-            self.settled["support" if self.baseline else "sweep"] += not parts
-            for shape, part in parts:
-                self.effort += max(len(part), LEAST_EFFORT)
-                self.settled["same shape"] += shape in self._shapes or shape in new
-                if shape not in self._shapes:
-                    new.setdefault(shape, part)
-        results = self.workers.map(self._climb, new.values())
-        for (shape, part), (step, judgement) in zip(new.items(), results, strict=True):
-            self.settled[step] += 1
-            self._shapes[shape] = _Solved(judgement, _secrets(part), part.publics)
-        return [_combine([self._recall(shape, part) for shape, part in parts]) for parts in reduced]
+        for shape, part in chain.from_iterable(reduced):
+            if shape not in self._shapes:
+                new.setdefault(shape, part)
+        for (shape, part), result in zip(
+            new.items(), self.workers.map(self._climb, new.values()), strict=True
+        ):
+            self._shapes[shape] = _Solved(*result, _secrets(part), part.publics)
+        return reduced
 
     def _recall(self, shape: bytes, part: _kernel.Problem) -> Judgement:
-        solved = self._shapes[shape]
+        """The work is counted here, so that the counts do not depend on how many views were in hand."""
+        solved, first_use = self._shapes[shape], shape not in self._counted
+        self._counted.add(shape)
+        self.settled[solved.step if first_use else "same shape"] += 1
+        self.effort += max(len(part), LEAST_EFFORT) + SHAPE_EFFORT * first_use
         if solved.judgement.status == "secure":
             return SECURE
         judgement = solved.judgement.renamed(

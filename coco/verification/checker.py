@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import replace
 from time import monotonic
 
-from coco.errors import CocoError
 from coco.monitor import Monitor, Stopped
 from coco.netlist.model import Kind
 from coco.report.model import Report
@@ -20,6 +19,7 @@ from coco.verification.findings import Findings
 from coco.verification.joint import JointSearch
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
+from coco.verification.vacuity import note_unread_secrets, refuse_wiped_secrets
 
 LONGEST_BATCH = 1024
 """Cycles. Batches start short and shrink after a leak, since a view that is known to leak costs nothing."""
@@ -40,30 +40,22 @@ def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report)
         except STOPS as stop:
             incomplete = reason_for(stop, settings)
     if not incomplete and not checker.findings:
-        _refuse_wiped_secrets(subject, set(checker.engine.wiped))
-    netlist = subject.netlist
+        refuse_wiped_secrets(subject, set(checker.engine.wiped))
+    netlist, findings = subject.netlist, checker.findings.finish()
+    if checker.checked == subject.cycles:
+        checker.notes += note_unread_secrets(subject, set(checker.engine.unread_secrets()), findings)
     return replace(
         blank,
         cycles=checker.checked,
         gates=netlist.gates,
-        findings=checker.findings.finish(),
+        findings=findings,
         incomplete=incomplete and f"{incomplete}; {checker.what_is_left()}",
         assumptions=tuple(subject.assumptions()),
-        notes=(*checker.notes, *checker.unread_secrets()),
+        notes=tuple(checker.notes),
         tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
         settled=checker.settled(),
         seconds={"verify": monotonic() - started},
     )
-
-
-def _refuse_wiped_secrets(subject: Subject, wiped: set[int]) -> None:
-    for secret in subject.labels.secrets if wiped else ():
-        if all(net in wiped for nets in secret.shares for net in nets):
-            flop = subject.netlist.names[secret.shares[0][0]]
-            raise CocoError(
-                f"an asynchronous reset clears every share of {secret.name} in cycle 0, {flop} among them, "
-                "so nothing was checked; start later, with --reset or --from-cycle"
-            )
 
 
 class _Checker:
@@ -77,6 +69,7 @@ class _Checker:
         self.notes = subject.notes()
         self.first_leak: int | None = None
         self.ended_by: str | None = None
+        self.cut_short: int | None = None  # from this cycle on, views were left unjudged
         self.components_done: tuple[int, int] | None = None
 
     def tick(self) -> None:
@@ -101,16 +94,6 @@ class _Checker:
             left.append("sets of two or more probes were not all checked")
         return ", and ".join(left) or "the findings may be incomplete"
 
-    def unread_secrets(self) -> list[str]:
-        """A proof about a secret that the run never touches most likely has its labels in the wrong place."""
-        if self.checked < self.subject.cycles:
-            return []
-        unread = set(self.engine.unread_secrets())
-        secrets = self.subject.labels.secrets
-        read = {secret.family for number, secret in enumerate(secrets) if number not in unread}
-        idle = dict.fromkeys(secret.family for secret in secrets if secret.family not in read)
-        return [f"No gate computes on the shares of {', '.join(idle)}. Are the labels right?"] if idle else []
-
     def settled(self) -> dict[str, int]:
         views, support, sweep = self.engine.tally
         counts = self.ladder.settled.copy()
@@ -119,7 +102,7 @@ class _Checker:
 
     def check_single_probes(self) -> None:
         engine, size, last = self.engine, 1, self.subject.cycles - 1
-        while engine.cycle < last and not self.has_seen_enough():
+        while engine.cycle < last and not self.ended_by:
             self.tick()
             known = len(self.explanations)
             early = min(engine.cycle + LONGEST_BATCH, -1)
@@ -132,19 +115,42 @@ class _Checker:
                 raise
             if engine.has_doubtful_views() or engine.tainted is not None:
                 self.explain_batch()
-            self.checked = max(0, engine.cycle + 1)
+            self.note_checked()
             size = min(2 * size, LONGEST_BATCH) if known == len(self.explanations) else 1
 
+    def note_checked(self) -> None:
+        played = max(0, self.engine.cycle + 1)
+        self.checked = played if self.cut_short is None else min(played, self.cut_short)
+
     def judge_new_views(self) -> None:
-        self.engine.begin_triage()
-        while (views := self.engine.triage()) is not None:
+        engine = self.engine
+        engine.begin_triage()
+        while (views := engine.triage()) is not None:
             self.tick()
             for (view, _), judgement in zip(views, self.ladder.judge([it for _, it in views]), strict=True):
-                if judgement.status == "secure":
-                    self.engine.set_secure(view)
-                else:
-                    self.engine.set_doubtful(view, len(self.explanations), judgement.status == "leak")
-                    self.explanations.append(judgement)
+                self.record(view, judgement)
+                if self.has_seen_enough():
+                    break
+
+    def record(self, view: int, judgement: Judgement) -> None:
+        if judgement.status == "secure":
+            self.engine.set_secure(view)
+            return
+        self.engine.set_doubtful(view, len(self.explanations), judgement.status == "leak")
+        self.explanations.append(judgement)
+        if judgement.status == "leak":
+            cycle = self.engine.first_cycle(view)
+            self.first_leak = cycle if self.first_leak is None else min(self.first_leak, cycle)
+
+    def has_seen_enough(self) -> bool:
+        """Whether this is the moment to give up on more leaks. Cycles before the first are still judged."""
+        spent = self.ladder.effort > MOST_EFFORT and not self.settings.exhaustive
+        if not spent or self.first_leak is None or self.cut_short is not None:
+            return False
+        self.cut_short = max(self.first_leak, self.checked)
+        self.engine.skip_from(self.cut_short)
+        self.ended_by = "there are many leaks, and only --exhaustive goes on to find them all"
+        return True
 
     def blame_cycles(self, all_judged: bool) -> Iterator[list[Judgement]]:
         """Play the batch again, and trace each leaking net to its cause. Yields each cycle's new leaks."""
@@ -167,21 +173,13 @@ class _Checker:
 
     def explain_batch(self) -> None:
         engine = self.engine
-        for judgements in self.blame_cycles(all_judged=True):
-            if self.first_leak is None and any(judgement.evidence for judgement in judgements):
-                self.first_leak = engine.cycle
-            self.checked = engine.cycle + 1
+        for _ in self.blame_cycles(all_judged=True):
+            self.note_checked()
             if self.findings:  # a stop must not lose the first one
                 self.tick()
         if engine.tainted is not None:
             self.findings.add_control(engine.tainted)
             self.ended_by = "the run's control flow depends on a labelled value"
-
-    def has_seen_enough(self) -> bool:
-        spent = self.ladder.effort > MOST_EFFORT and not self.settings.exhaustive
-        if spent and self.first_leak is not None and not self.ended_by:
-            self.ended_by = "there are many leaks, and only --exhaustive goes on to find them all"
-        return self.ended_by is not None
 
     def check_sets_of_probes(self) -> None:
         """Only up to the first leak of a single probe: what matters after it is that leak."""

@@ -8,7 +8,7 @@ from functools import cache
 
 from coco.labels.program import program_labels
 from coco.report.model import Culprit, Mechanism
-from coco.trace import Execution
+from coco.trace.execution import Execution
 from coco.verification.subject import Sight, Subject
 
 BRANCH_REACH = 8

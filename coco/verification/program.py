@@ -13,7 +13,8 @@ from coco.monitor import SILENT, Monitor
 from coco.program import load_program
 from coco.program.model import BuildOptions
 from coco.report.model import Report
-from coco.trace import MAX_CYCLES, Execution, ExecutionError, execute
+from coco.trace.execution import Execution, ExecutionError
+from coco.trace.runner import MAX_CYCLES, execute
 from coco.verification.engine import explained_faults, start_engine
 from coco.verification.on_core import ProgramOnCore
 from coco.verification.session import conduct

@@ -20,6 +20,8 @@ pub const EMPTY: ViewId = 1;
 pub enum Verdict {
     Open,
     Secure,
+    /// Never judged, since the run ends before it.
+    Skipped,
     Unproven(u32),
     Leak(u32),
 }
@@ -28,7 +30,7 @@ impl Verdict {
     /// 2 for a leak, 1 for an unproven view, else 0.
     pub fn severity(self) -> u8 {
         match self {
-            Verdict::Open | Verdict::Secure => 0,
+            Verdict::Open | Verdict::Secure | Verdict::Skipped => 0,
             Verdict::Unproven(_) => 1,
             Verdict::Leak(_) => 2,
         }
@@ -185,6 +187,15 @@ impl Views {
             }
         }
         view
+    }
+
+    /// Leave unjudged the open views that no probe sees before `cycle`.
+    pub fn skip_from(&mut self, cycle: u32) {
+        for (verdict, entry) in self.verdicts.iter_mut().zip(&self.entries) {
+            if *verdict == Verdict::Open && entry.probe.cycle >= cycle {
+                *verdict = Verdict::Skipped;
+            }
+        }
     }
 
     /// Note that the new views are dealt with.

@@ -174,6 +174,14 @@ impl Engine {
             if confirmed { Verdict::Leak(explanation) } else { Verdict::Unproven(explanation) };
     }
 
+    fn first_cycle(&self, view: ViewId) -> u32 {
+        self.run.tables.views.first_probe(view).cycle
+    }
+
+    fn skip_from(&mut self, cycle: u32) {
+        self.run.tables.views.skip_from(cycle);
+    }
+
     fn has_doubtful_views(&self) -> bool {
         self.run.tables.views.verdicts.iter().any(|verdict| verdict.severity() > 0)
     }
@@ -213,7 +221,7 @@ impl Engine {
         );
         let explained = |(net, verdict)| match verdict {
             Verdict::Leak(explanation) | Verdict::Unproven(explanation) => Some((net, explanation)),
-            Verdict::Open | Verdict::Secure => None,
+            _ => None,
         };
         roots.into_iter().filter_map(explained).collect()
     }

@@ -1,0 +1,28 @@
+"""Catches proofs that say nothing, because the labels were in the wrong place or at the wrong time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from coco.errors import CocoError
+from coco.report.model import Finding
+from coco.verification.subject import Subject
+
+
+def refuse_wiped_secrets(subject: Subject, wiped: set[int]) -> None:
+    """`wiped` are the flops that a reset cleared in the step that labelled them."""
+    for secret in subject.labels.secrets if wiped else ():
+        if all(net in wiped for nets in secret.shares for net in nets):
+            flop = subject.netlist.names[secret.shares[0][0]]
+            raise CocoError(
+                f"an asynchronous reset clears every share of {secret.name} in cycle 0, {flop} among them, "
+                "so nothing was checked; start later, with --reset or --from-cycle"
+            )
+
+
+def note_unread_secrets(subject: Subject, unread: set[int], findings: Sequence[Finding]) -> list[str]:
+    """`unread` numbers the secrets of which no gate combined a share with another labelled value."""
+    secrets, named = subject.labels.secrets, {name for finding in findings for name in finding.secrets}
+    read = {it.family for number, it in enumerate(secrets) if number not in unread or it.name in named}
+    idle = ", ".join(dict.fromkeys(secret.family for secret in secrets if secret.family not in read))
+    return [f"The shares of {idle} are at most copied or inverted. Are the labels right?"] if idle else []
