@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import chain
@@ -26,7 +26,7 @@ LIGHT_SAMPLING, FULL_SAMPLING = 1 << 20, 1 << 28
 LEAST_EFFORT, SHAPE_EFFORT = 200, 50_000
 """A problem counts as at least this many nodes, and solving a new shape as this many more."""
 VIEWS_AT_ONCE = 16
-"""Each may take a moment that nothing can interrupt, and much memory."""
+"""Per thread, and fewer where reducing them is slow: nothing can interrupt that."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,12 @@ class Ladder:
         start, size = 0, self.workers.jobs
         while start < len(views):
             started = monotonic()
-            reduced = self._solve_parts(views[start : start + size])
+            problems = self._engine.reduce(views[start : start + size])
             start += size
             quick = monotonic() - started < POLL_SECONDS
             size = min(2 * size, VIEWS_AT_ONCE * self.workers.jobs) if quick else self.workers.jobs
+            reduced = [[(shape_of(part), part) for part in parts] for parts in problems]
+            self._solve_new(chain.from_iterable(reduced))
             for parts in reduced:
                 self.settled["support" if self.baseline else "sweep"] += not parts
                 yield _combine([self._recall(shape, part) for shape, part in parts])
@@ -64,18 +66,15 @@ class Ladder:
     def judge_one(self, view: list[int]) -> Judgement:
         return next(self.judge([view]))
 
-    def _solve_parts(self, views: list[list[int]]) -> list[list[tuple[bytes, _kernel.Problem]]]:
-        """The parts of each view, by shape, with all those shapes solved."""
-        reduced = [[(shape_of(part), part) for part in parts] for parts in self._engine.reduce(views)]
+    def _solve_new(self, parts: Iterable[tuple[bytes, _kernel.Problem]]) -> None:
         new: dict[bytes, _kernel.Problem] = {}
-        for shape, part in chain.from_iterable(reduced):
+        for shape, part in parts:
             if shape not in self._shapes:
                 new.setdefault(shape, part)
         for (shape, part), result in zip(
             new.items(), self.workers.map(self._climb, new.values()), strict=True
         ):
             self._shapes[shape] = _Solved(*result, _secrets(part), part.publics)
-        return reduced
 
     def _recall(self, shape: bytes, part: _kernel.Problem) -> Judgement:
         """The work is counted here, so that the counts do not depend on how many views were in hand."""

@@ -113,16 +113,18 @@ class Findings:
         *narrower, full = alternatives[0][0].sights
         for mechanism in narrower if judgement.evidence else ():
             views = [{it.node for look in looks for it in look.sights[mechanism]} for looks in alternatives]
-            for looks, view in zip(alternatives, views, strict=True):
-                if self._leaks(view, judgement):
-                    return looks, mechanism
+            found = self._first_leaking(views, judgement)
+            if found is not None:
+                return alternatives[found], mechanism
         return alternatives[0], full
 
-    def _leaks(self, view: set[int], known: Judgement) -> bool:
+    def _first_leaking(self, views: list[set[int]], known: Judgement) -> int | None:
         assert known.evidence
-        if view >= set(known.evidence.observed):
-            return True
-        return not self.hurried and self._ladder.judge_one(sorted(view)).status == "leak"
+        for index, view in enumerate(views):
+            if view >= set(known.evidence.observed):
+                return index
+        judgements = self._ladder.judge([] if self.hurried else [sorted(view) for view in views])
+        return next((index for index, it in enumerate(judgements) if it.status == "leak"), None)
 
     def _finding(
         self, looks: Sequence[Look], mechanism: Mechanism, judgement: Judgement, seen: Sequence[Sight]
