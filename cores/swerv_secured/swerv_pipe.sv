@@ -15,12 +15,12 @@ module swerv_pipe import swerv_pkg::*; (
 );
 
   slot_t [Depth-1:0] slots_d, slots_q;
-  word_t [Depth-1:1] results_d, results_q;
+  word_t [Depth-1:1] results_d, results;
+  word_t             product;
 
+  assign product   = product_i & {32{slots_q[2].multiply}};
   assign slots_o   = slots_q;
-  assign results_o = {
-    results_q[4:3], results_q[2] | (product_i & {32{slots_q[2].multiply}}), results_q[1], result_i
-  };
+  assign results_o = {results[4:3], results[2] | product, results[1], result_i};
 
   always_comb begin
     slots_d   = {slots_q[Depth-2:0], issued_i};
@@ -40,6 +40,11 @@ module swerv_pipe import swerv_pkg::*; (
     else         slots_q <= slots_d;
   end
 
-  always_ff @(posedge clk_i) results_q <= results_d;
+  for (genvar s = 1; s < Depth; s++) begin : g_stage
+    word_t result_q;
+
+    always_ff @(posedge clk_i) result_q <= results_d[s];
+    assign results[s] = result_q;
+  end
 
 endmodule

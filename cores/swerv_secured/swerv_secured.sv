@@ -31,8 +31,8 @@ module swerv_secured import swerv_pkg::*; #(
   output logic [4:0]               trap_cause_o,
   output logic [1:0]               retire_o,
   output logic [2*32-1:0]          retire_pc_o,
-  output logic [14:0]              stage_valid_o,
-  output logic [15*32-1:0]         stage_pc_o
+  output logic [18:0]              stage_valid_o,
+  output logic [19*32-1:0]         stage_pc_o
 );
 
   // Fetch, align and decode
@@ -303,6 +303,7 @@ module swerv_secured import swerv_pkg::*; #(
     .ops_i        (ops),
     .slots_i      (slots),
     .command_i    (command),
+    .issue_i      (issue),
     .decode_trap_i(decode_trap),
     .access_i     (accessing),
     .replay_i     (replay != '0),

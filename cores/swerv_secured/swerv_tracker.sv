@@ -9,6 +9,7 @@ module swerv_tracker import swerv_pkg::*; (
   input  slot_t [Pipes-1:0][Depth-1:0] slots_i,
   input  access_t                      command_i,
   /* verilator lint_on UNUSEDSIGNAL */
+  input  logic  [Pipes-1:0]            issue_i,
   input  logic                         decode_trap_i,
   input  logic                         access_i,  // in the load-store pipe's first stage
   input  logic                         replay_i,
@@ -20,27 +21,31 @@ module swerv_tracker import swerv_pkg::*; (
   output logic  [4:0]                  trap_cause_o,
   output logic  [Pipes-1:0]            retire_o,
   output word_t [Pipes-1:0]            retire_pc_o,
-  output logic  [14:0]                 stage_valid_o,
-  output word_t [14:0]                 stage_pc_o
+  output logic  [18:0]                 stage_valid_o,
+  output word_t [18:0]                 stage_pc_o
 );
 
-  // The cycles after decode in which an access has its data on the bus, and a load is written.
-  localparam int OnBus   = 5;
-  localparam int Written = 7;
+  // The steps of an access, in cycles after decode.
+  localparam int Allocate = 3;
+  localparam int Command  = 4;
+  localparam int OnBus    = 5;
+  localparam int Complete = 6;
+  localparam int Written  = 7;
 
   logic  [Written:2] valid_q;
   word_t [Written:2] pcs_q;
-  logic  [Pipes-1:0] bad_target;
-  logic              replay_q;
+  logic  [Pipes-1:0] bad_target, issues_access;
+  logic              replay_q, load_on_bus_q;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      {valid_q, pcs_q, replay_q, data_addr_o} <= '0;
+      {valid_q, pcs_q, replay_q, load_on_bus_q, data_addr_o} <= '0;
     end else begin
-      replay_q    <= access_i && replay_i;
-      valid_q     <= {valid_q[Written-1:2], access_i || replay_q};
-      pcs_q       <= {pcs_q[Written-1:2], replay_q ? pcs_q[2] : access_pc_i};
-      data_addr_o <= {command_i.address, command_i.shape.second ? 2'b0 : command_i.shape.offset};
+      load_on_bus_q <= command_i.load;
+      replay_q      <= access_i && replay_i;
+      valid_q       <= {valid_q[Written-1:2], access_i || replay_q};
+      pcs_q         <= {pcs_q[Written-1:2], replay_q ? pcs_q[2] : access_pc_i};
+      data_addr_o   <= {command_i.address, command_i.shape.second ? 2'b0 : command_i.shape.offset};
     end
   end
 
@@ -51,6 +56,7 @@ module swerv_tracker import swerv_pkg::*; (
 
     assign stage_valid_o[p] = ops_i[p].valid;
     assign stage_pc_o[p]    = ops_i[p].pc;
+    assign issues_access[p] = issue_i[p] && (ops_i[p].load || ops_i[p].store);
 
     for (genvar s = 0; s < Depth; s++) begin : g_stage
       assign stage_valid_o[Pipes*(s+1)+p] = slots_i[p][s].valid;
@@ -58,8 +64,15 @@ module swerv_tracker import swerv_pkg::*; (
     end
   end
 
-  assign stage_valid_o[14:12] = {valid_q[Written], valid_q[OnBus], access_i};
-  assign stage_pc_o[14:12]    = {pcs_q[Written], pcs_q[OnBus], access_pc_i};
+  assign stage_valid_o[13:12] = {access_i, issues_access != '0};
+  assign stage_pc_o[13:12]    = {access_pc_i, ops_i[issues_access[1]].pc};
+
+  // An entry of the bus buffer gets a load's data from the bus, and a store's as it is allocated.
+  assign stage_valid_o[14] = load_on_bus_q || valid_q[Allocate];
+  assign stage_pc_o[14]    = load_on_bus_q ? pcs_q[OnBus] : pcs_q[Allocate];
+
+  assign stage_valid_o[18:15] = {valid_q[Written], valid_q[Complete], valid_q[OnBus], valid_q[Command]};
+  assign stage_pc_o[18:15]    = {pcs_q[Written], pcs_q[Complete], pcs_q[OnBus], pcs_q[Command]};
 
   assign trap_o       = decode_trap_i || bad_target != '0;
   assign trap_pc_o    = decode_trap_i ? ops_i[0].pc : retire_pc_o[bad_target[1]];
