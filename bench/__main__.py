@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
 import sys
 from collections.abc import Iterator
 
+from bench.goals import Goal, judge
 from bench.measure import Case, Measurement, measure
+from bench.swerv import swerv
 
 AND = Case("DOM AND", "dom_and.S", runs=9)
 LOOP = Case("Keccak S-box, looped 200 times", "keccak_sbox_loop.S -DITERATIONS=200")
@@ -33,8 +36,7 @@ CASES = (
 )
 
 
-def goals(of: dict[Case, Measurement]) -> Iterator[tuple[str, float, str, float]]:
-    """What is measured, its figure, and the bound that it should be `above` or `below`."""
+def goals(of: dict[Case, Measurement]) -> Iterator[Goal]:
     yield "DOM AND, seconds", of[AND].wall, "below", 1
     yield (
         "Looped S-box, cycles per second of the whole command",
@@ -51,7 +53,8 @@ def goals(of: dict[Case, Measurement]) -> Iterator[tuple[str, float, str, float]
     yield "Two jobs against one, factor in verifying", of[ONE_JOB].verify / of[TWO_JOBS].verify, "above", 1.5
 
 
-def main() -> int:
+def ibex() -> list[str]:
+    """Prints the figures on ibex_secured, and returns what failed."""
     print("| Program | Verdict | Cycles | Verifying, s | Whole command, s | Peak MiB |")
     print("|---|---|--:|--:|--:|--:|")
     results = {}
@@ -59,14 +62,21 @@ def main() -> int:
         it = results[case] = measure(case)
         figures = f"{it.cycles:,} | {it.verify:.2f} | {it.wall:.2f} | {it.mebibytes:.0f}"
         print(f"| {case.title} | {it.verdict} | {figures} |", flush=True)
-    failures = [
-        f"{case.title}: expected {case.expect}" for case in CASES if results[case].verdict != case.expect
-    ]
-    print("\n| Goal | Bound | Measured |\n|---|---|--:|")
-    for title, figure, side, bound in goals(results):
-        print(f"| {title} | {side} {bound:,} | {figure:,.{2 if figure < 100 else 0}f} |")
-        if not (figure < bound if side == "below" else figure > bound):
-            failures.append(f"{title}: not {side} {bound}")
+    return judge(results, goals(results))
+
+
+PARTS = {"ibex": ibex, "swerv": swerv}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("part", nargs="?", choices=PARTS, help="run only this part")
+    chosen = parser.parse_args().part
+    failures = []
+    for name in [chosen] if chosen else PARTS:
+        print(f"## {name}\n")
+        failures += PARTS[name]()
+        print()
     for failure in failures:
         print(f"FAILED {failure}", file=sys.stderr)
     return 1 if failures else 0

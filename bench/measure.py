@@ -20,12 +20,15 @@ class Case:
     arguments: str  # a file of programs/, and options
     expect: str = "secure"
     runs: int = 3
+    core: str = "ibex_secured"
 
 
 @dataclass(frozen=True)
 class Measurement:
     verdict: str
     cycles: int
+    instructions: int
+    gates: int
     verify: float  # seconds of propagation and solving
     wall: float  # seconds of the whole command
     mebibytes: float
@@ -46,13 +49,21 @@ def _measure_once(case: Case) -> Measurement:
         if not path.exists():
             sys.exit(f"{case.title}: no verdict\n{messages}")
         report = json.loads(path.read_text())
-    return Measurement(report["verdict"], report["cycles"], report["seconds"]["verify"], wall, mebibytes)
+    return Measurement(
+        verdict=report["verdict"],
+        cycles=report["cycles"],
+        instructions=report["subject"]["instructions"],
+        gates=report["gates"],
+        verify=report["seconds"]["verify"],
+        wall=wall,
+        mebibytes=mebibytes,
+    )
 
 
 def _verify(case: Case, *extra: str) -> tuple[float, str]:
     """The command's peak memory, and what it wrote to stderr."""
     program, *options = case.arguments.split()
-    command = [sys.executable, "-m", "coco", "verify", str(PROGRAMS / program), "--core", "ibex_secured"]
+    command = [sys.executable, "-m", "coco", "verify", str(PROGRAMS / program), "--core", case.core]
     with subprocess.Popen(
         [*command, *options, *extra], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as run:

@@ -30,6 +30,8 @@
 #define TEMP_0  x28
 #define TEMP_1  x29
 
+// A program that loads and stores these registers labels its memory instead.
+#ifndef SHARES_IN_MEMORY
 # coco: secret in0 = IN0_0 ^ IN0_1
 # coco: secret in1 = IN1_0 ^ IN1_1
 # coco: secret in2 = IN2_0 ^ IN2_1
@@ -40,6 +42,7 @@
 # coco: output out2 = OUT2_0 ^ OUT2_1
 # coco: output out3 = OUT3_0 ^ OUT3_1
 # coco: output out4 = OUT4_0 ^ OUT4_1
+#endif
 
 // out = (b & c) ^ mask, for shares b and c of different domains.
 .macro cross out, b, c, mask

@@ -1,7 +1,7 @@
 // 32 Keccak S-boxes with the multiplication of Ishai, Sahai and Wagner (2003), at -D ORDER=1 to 4.
 //
 // The masking is right value by value, so the compiled code is secure at that order with `--model value`.
-// The compiler knows nothing of the pipeline, and in the default model one probe breaks the code at every ORDER.
+// The compiler knows nothing of the pipeline, so in the default model one probe breaks every ORDER.
 
 #include <stdint.h>
 
