@@ -51,6 +51,8 @@ def causes(report):
 @every_core
 @pytest.mark.parametrize("case", STEERED)
 def test_a_branch_on_a_share_is_never_called_secure(case, core, tmp_path):
+    if "csr" in STEERED[case] and core.name == "swerv_secured":
+        pytest.skip("the core has no CSRs")
     assert causes(verify(tmp_path, STEERED[case], core.name, model="value")) == ("unproven", {"control"})
 
 
@@ -75,7 +77,8 @@ def test_a_division_by_a_share_steers_only_a_core_whose_divider_ends_early(core,
 @every_core
 def test_the_first_instruction_is_checked(core, tmp_path):
     report = verify(tmp_path, "xor x7, x5, x6; ebreak", core.name, "# coco: secret a = x5[0:0] ^ x6[0:0]")
-    assert (report.verdict, report.findings[0].cycle) == ("leak", 0)
+    executed = 1 if core.stages[0] == "decode" else 0
+    assert (report.verdict, report.findings[0].cycle) == ("leak", executed)
 
 
 @pytest.mark.parametrize("ending", ["ebreak", "# coco: stop\nnop; ebreak"], ids=["ebreak", "stop"])

@@ -84,12 +84,13 @@ def _sources(table: Table) -> Sources:
 
 
 def _unit(table: Table, stages: tuple[str, ...]) -> Unit:
-    table.allow("name", "stage", "advice", "files", "nets")
+    table.allow("name", "stage", "advice", "files", "nets", "instructions")
     stage = table.get("stage", str, stages[0])
     if stage not in stages:
         raise table.refuse("stage", f"must be one of the pipeline's stages: {', '.join(stages)}")
     advice = " ".join(table.get("advice", str).split())
-    return Unit(table.get("name", str), stage, advice, table.strings("files"), table.strings("nets"))
+    patterns = (table.strings(key) for key in ("files", "nets", "instructions"))
+    return Unit(table.get("name", str), stage, advice, *patterns)
 
 
 def _parameters(tables: Table) -> tuple[Parameter, ...]:

@@ -56,7 +56,7 @@ class Findings:
 
     def add_roots(self, roots: Sequence[tuple[int, Judgement]]) -> list[int]:
         """Note the nets at which a leak starts in the cycle just filmed. Returns the cause of each."""
-        keys = [(judgement.status, self._subject.site(net, self._engine.cycle)) for net, judgement in roots]
+        keys = [(judgement.status, self._site(net, judgement)) for net, judgement in roots]
         for key, (_, judgement) in zip(keys, roots, strict=True):
             if key not in self._causes:
                 alike = [
@@ -97,12 +97,16 @@ class Findings:
         ]
         return tuple(sorted(findings, key=lambda finding: finding.cycle))
 
+    def _site(self, net: int, judgement: Judgement) -> Hashable:
+        def seen() -> list[Sight]:
+            sights = self._engine.sights(net, self._settings.glitch, self._settings.transition)
+            return _leaking([Sight(*sight) for sight in sights], judgement)
+
+        return self._subject.site(net, self._engine.cycle, seen)
+
     def _add(self, key: Hashable, alternatives: Sequence[Sequence[Look]], judgement: Judgement) -> None:
         looks, mechanism = self._plainest(alternatives, judgement)
-        seen = [sight for look in looks for sight in list(look.sights.values())[-1]]
-        if judgement.evidence:
-            first_sight = {sight.node: sight for sight in reversed(seen)}
-            seen = [first_sight[node] for node in judgement.evidence.observed]
+        seen = _leaking([sight for look in looks for sight in list(look.sights.values())[-1]], judgement)
         self._findings.append((self._finding(looks, mechanism, judgement, seen), set()))
         self._causes[key] = len(self._findings) - 1
 
@@ -173,3 +177,11 @@ class Findings:
             return list(self._subject.labels.public.values())[number]
         net, step = self._engine.unknown(number - _kernel.FIRST_UNKNOWN)
         return f"{self._subject.netlist.names[net]}@{step}"
+
+
+def _leaking(seen: list[Sight], judgement: Judgement) -> list[Sight]:
+    """The sights that a witness needs, or all if there is no witness."""
+    if not judgement.evidence:
+        return seen
+    first_sight = {sight.node: sight for sight in reversed(seen)}
+    return [first_sight[node] for node in judgement.evidence.observed]

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 
 from coco.labels.program import program_labels
 from coco.report.model import Culprit, Mechanism
 from coco.trace.execution import Execution
+from coco.verification.blame import Blame
 from coco.verification.subject import Sight, Subject
-
-BRANCH_REACH = 8
-"""A label reaches a control output at most this many cycles after the instruction that lets it."""
 
 
 class ProgramOnCore(Subject):
@@ -22,10 +19,17 @@ class ProgramOnCore(Subject):
         self.execution, self.core = execution, execution.built.core
         self.control = [net for port in self.core.control_outputs for net in netlist.signals[port].nets]
         self._unit_of = cache(lambda net: self.core.unit_of(netlist, net))
+        self._blame = Blame(execution, self._unit_of)
 
-    def site(self, net: int, cycle: int) -> Hashable:
-        """A unit and the instruction in it, so that the turns of a loop share their cause."""
-        return self.unit(net), self._pc(net, cycle)
+    def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
+        """A unit and the instruction in it, so that the turns of a loop share their cause.
+
+        In a longer pipeline, two instructions meet again in stage after stage while others pass through the
+        unit. There, it is those two that count.
+        """
+        if seen is None or len(self.core.stages) == 1:
+            return self.unit(net), self._blame.pc(net, cycle)
+        return self.unit(net), frozenset(role.pc for role in self._blame.handlers(net, cycle, seen()))
 
     def unit(self, net: int) -> str | None:
         unit = self._unit_of(net)
@@ -67,36 +71,15 @@ class ProgramOnCore(Subject):
         self, probes: Sequence[tuple[int, int]], seen: Sequence[Sight], mechanism: Mechanism
     ) -> tuple[Culprit, ...]:
         """In the order of their execution, each once."""
-        roles = [role for net, cycle in probes for role in self._at_probe(net, cycle, seen, mechanism)]
-        for sight in seen:
-            if sight.since > 0 and mechanism != "control":
-                pc, place = self._pc(sight.net, sight.since - 1), self.holder(sight.net)
-                roles.append((sight.since - 1, pc, f"wrote {place or self.netlist.names[sight.net]}"))
-        first_role = {pc: (cycle, role) for cycle, pc, role in reversed(roles) if pc is not None}
+        blame = self._blame
+        if mechanism == "control":
+            roles = [role for net, cycle in probes for role in blame.steering(net, cycle)]
+        else:
+            roles = [role for net, cycle in probes for role in blame.handlers(net, cycle, seen)]
+            roles += filter(None, map(blame.writer, seen))
+        first_roles = {role.pc: role for role in reversed(roles)}
         culprits = []
-        for pc, (_, role) in sorted(first_role.items(), key=lambda item: item[1][0]):
-            at = self.execution.program.instruction_at(pc)
-            culprits.append(Culprit(pc, at.text, at.file, at.line, at.source, role))
+        for role in sorted(first_roles.values(), key=lambda it: (blame.entry(it), it.pc)):
+            at = self.execution.program.instruction_at(role.pc)
+            culprits.append(Culprit(role.pc, at.text, at.file, at.line, at.source, role.text))
         return tuple(culprits)
-
-    def _at_probe(
-        self, net: int, cycle: int, seen: Sequence[Sight], mechanism: Mechanism
-    ) -> Iterator[tuple[int, int | None, str]]:
-        """The instruction in the probed unit, and the one before it unless the first explains everything."""
-        recent = (self._pc(net, cycle - age) for age in range(BRANCH_REACH if mechanism == "control" else 1))
-        pc = next((it for it in recent if it is not None), None)
-        yield cycle, pc, "executing"
-        named = (
-            set(re.findall(r"\bx\d+\b", self.execution.program.instruction_at(pc).text))
-            if pc is not None
-            else set()
-        )
-        if mechanism != "control" and not all(self.holder(sight.net) in named for sight in seen):
-            yield cycle - 1, self._pc(net, cycle - 1), "just before"
-
-    def _pc(self, net: int, cycle: int) -> int | None:
-        """The instruction in the stage to which a net belongs."""
-        unit = self._unit_of(net)
-        slot = self.core.stages.index(unit.stage) if unit else 0
-        pc = int(self.execution.stage_pcs[self.first_cycle + cycle, slot]) if cycle >= 0 else -1
-        return pc if pc >= 0 else None

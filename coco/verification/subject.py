@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from coco.labels.model import Labels
@@ -42,8 +42,11 @@ class Subject:
         self.netlist, self.trace, self.labels = netlist, trace, labels
         self.first_cycle, self.cycles = first_cycle, cycles
 
-    def site(self, net: int, cycle: int) -> Hashable:
-        """Leaks that start at one site have one cause, whatever their bit and their cycle."""
+    def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
+        """Leaks that start at one site have one cause, whatever their bit and their cycle.
+
+        `seen` gives the values that leak there, if that is still known.
+        """
         return self.netlist.location(net), re.sub(r"\[\d+\]|\$\d+$", "", self.netlist.names[net])
 
     def unit(self, net: int) -> str | None:
