@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from coco.monitor import Monitor, Stopped
     from coco.program.model import BuildOptions
     from coco.report.model import Finding, Report
+    from coco.rules import Rules, measure_rules
     from coco.running import RunResult, run
     from coco.verification.circuit import verify_circuit
     from coco.verification.program import verify
@@ -22,9 +23,11 @@ _HOMES = {
     "Finding": "report.model",
     "Monitor": "monitor",
     "Report": "report.model",
+    "Rules": "rules",
     "RunResult": "running",
     "Stopped": "monitor",
     "load_core": "core",
+    "measure_rules": "rules",
     "run": "running",
     "shipped_cores": "core",
     "verify": "verification.program",
@@ -37,9 +40,11 @@ __all__ = [
     "Finding",
     "Monitor",
     "Report",
+    "Rules",
     "RunResult",
     "Stopped",
     "load_core",
+    "measure_rules",
     "run",
     "shipped_cores",
     "verify",

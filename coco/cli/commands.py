@@ -12,8 +12,10 @@ import coco as api
 from coco.cli.options import (
     assignments,
     json_option,
+    param_option,
     program_options,
     refuse_overwriting,
+    simulator_option,
     verification_options,
 )
 from coco.cli.progress import progress_bar
@@ -121,8 +123,29 @@ def run(json_file: Path | None, **given: Any) -> int:
 
 
 @coco.command()
-def cores() -> int:
-    """List the cores that come with coco, and their parameters."""
+@click.option("--rules", "core", metavar="CORE", help="Measure what masked code must obey on this core.")
+@param_option
+@simulator_option
+@click.option("--timeout", type=float, metavar="SECONDS", help="Give up if one probe takes longer.")
+def cores(core: str | None, **given: Any) -> int:
+    """List the cores and their parameters, or measure one's rules."""
+    if core is not None:
+        return _print_rules(core, given)
+    if any(value not in (None, {}) for value in given.values()):
+        raise click.UsageError("--param, --simulator and --timeout need --rules CORE")
+    return _list_cores()
+
+
+def _print_rules(core: str, given: dict[str, Any]) -> int:
+    from coco.rules import describe
+
+    with progress_bar() as monitor:
+        rules = api.measure_rules(core, **given, monitor=monitor)
+    click.echo("\n".join(map(printable, describe(rules).split("\n"))))
+    return 0
+
+
+def _list_cores() -> int:
     for core in api.shipped_cores():
         click.echo(f"{click.style(core.name, bold=True)} ({core.isa}): {core.summary}")
         for parameter in core.parameters:

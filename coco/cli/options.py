@@ -64,17 +64,25 @@ json_option = click.option(
     help="Write the result to this file too.",
 )
 
+param_option = click.option(
+    "--param",
+    "params",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=assignments,
+    help="Set a parameter of the core.",
+)
+
+simulator_option = click.option(
+    "--simulator",
+    type=click.Choice(["verilator", "builtin"]),
+    help="Default: verilator where it is installed.",
+)
+
 program_options: Callable[[Any], Any] = _all(
     click.argument("program", nargs=-1, required=True),
     click.option("--core", required=True, help="A name from `coco cores`, or the path of a core.toml."),
-    click.option(
-        "--param",
-        "params",
-        metavar="NAME=VALUE",
-        multiple=True,
-        callback=assignments,
-        help="Set a parameter of the core.",
-    ),
+    param_option,
     click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search this folder for includes."),
     click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
     click.option("--cflags", metavar="FLAGS", multiple=True, callback=_flags, help="More flags for clang."),
@@ -88,11 +96,7 @@ program_options: Callable[[Any], Any] = _all(
         callback=assignments,
         help="Set a register, as in a0=&state.",
     ),
-    click.option(
-        "--simulator",
-        type=click.Choice(["verilator", "builtin"]),
-        help="Default: verilator where it is installed.",
-    ),
+    simulator_option,
     click.option(
         "--stack", type=click.IntRange(min=1), metavar="BYTES", help="The least room for the stack."
     ),

@@ -1,0 +1,39 @@
+"""What the probes found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+MOST_NOPS = 32
+"""The longest distance that is tried."""
+MOST_DUMMIES = 16
+"""The most accesses to unrelated data that are tried."""
+
+
+@dataclass(frozen=True)
+class Distance:
+    """How many unrelated instructions keep two shares apart."""
+
+    count: int | None  # None: nothing up to the bound does
+    units: tuple[str, ...]  # those that leak with one fewer, or at the bound
+
+
+@dataclass(frozen=True)
+class Clearing:
+    """What must lie between two loads, or two stores, of different shares.
+
+    Dummies are accesses of the same kind to unrelated data. They are tried only where nops do not help.
+    """
+
+    nops: Distance
+    dummies: int | None = None  # how many in a row help, if any number does
+    fenced: bool = False  # it helps to put, between two fences, a dummy for each access since the last fence
+
+
+@dataclass(frozen=True)
+class Rules:
+    core: str
+    alu: tuple[Distance, Distance]  # with the first instruction at an even word, and at an odd one
+    branch: Distance  # behind a taken branch
+    loads: Clearing
+    stores: Clearing

@@ -1,0 +1,63 @@
+"""The probe programs. Each handles one share of a secret, does something else, and handles the other."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from coco.rules.model import MOST_NOPS
+
+# Neighbouring registers are the worst case for a tree of multiplexers.
+_IN_REGISTERS = "x6[7:0] ^ x7[7:0]"
+_IN_MEMORY = "first[1] ^ second[1]"
+_FIRST, _SECOND = "and x10, x6, x6", "and x11, x7, x7"
+
+# Every probe has the same data, so that one netlist serves all. The words lie far apart in one block.
+_DATA = """
+.data
+.balign 256
+first: .zero 64
+second: .zero 64
+unrelated: .zero 64
+"""
+
+
+@dataclass(frozen=True)
+class Access:
+    """Loads or stores: where the shares are, and the instructions that move them and unrelated data."""
+
+    shares: str
+    first: str
+    second: str
+    dummy: str
+
+    def probe(self, between: Sequence[str], before: Sequence[str] = ()) -> str:
+        return _program(self.shares, ["lui x4, %hi(first)", *before, self.first, *between, self.second])
+
+    def fenced_probe(self, accesses: int) -> str:
+        """The first share is the last of so many accesses after a fence, and as many dummies follow."""
+        before = ["fence", *[self.dummy] * (accesses - 1)]
+        return self.probe(["fence", *[self.dummy] * accesses, "fence"], before)
+
+
+LOADS = Access(_IN_MEMORY, "lw x10, %lo(first)(x4)", "lw x11, %lo(second)(x4)", "lw x0, %lo(unrelated)(x4)")
+STORES = Access(_IN_REGISTERS, "sw x6, %lo(first)(x4)", "sw x7, %lo(second)(x4)", "sw x0, %lo(unrelated)(x4)")
+
+
+def nops(count: int) -> list[str]:
+    return ["nop"] * count
+
+
+def alu_probe(alignment: int, distance: int) -> str:
+    return _program(_IN_REGISTERS, [*nops(alignment), _FIRST, *nops(distance), _SECOND])
+
+
+def branch_probe(alignment: int, distance: int) -> str:
+    """The instruction on the second share never executes."""
+    branch = [_FIRST, "beq x0, x0, target", *nops(distance), _SECOND, "target:"]
+    return _program(_IN_REGISTERS, [*nops(alignment), *branch])
+
+
+def _program(shares: str, lines: Sequence[str]) -> str:
+    code = [".balign 8", "_start:", *lines, *nops(MOST_NOPS), "ebreak"]
+    return "\n".join([f"# coco: secret probe = {shares}", *code, _DATA])

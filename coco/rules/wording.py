@@ -1,0 +1,66 @@
+"""Puts measured rules into words."""
+
+from __future__ import annotations
+
+from textwrap import fill
+
+from coco.rules.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
+
+_WIDTH = 100
+
+
+def describe(rules: Rules) -> str:
+    return "\n".join(
+        [
+            f"Rules for {rules.core}, measured with probe programs",
+            "R1  Between two instructions that handle different shares of a secret:",
+            _line("ALU", _alu(*rules.alu)),
+            _line("branches", _distance(rules.branch, " behind a taken branch")),
+            "R2  Between two accesses to different shares of a secret:",
+            _line("loads", _clearing(rules.loads, "load")),
+            _line("stores", _clearing(rules.stores, "store")),
+        ]
+    )
+
+
+def _line(title: str, text: str) -> str:
+    start = f"    {title:<10}"
+    return fill(text, _WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
+
+
+def _alu(even: Distance, odd: Distance) -> str:
+    better, worse = sorted((even, odd), key=lambda it: MOST_NOPS + 1 if it.count is None else it.count)
+    if better.count == worse.count:
+        return _distance(worse)
+    return f"{_distance(worse)} In one of the two issue alignments, {better.count} will do."
+
+
+def _distance(distance: Distance, where: str = "") -> str:
+    if distance.count is None:
+        return f"Nothing helps, up to {MOST_NOPS} unrelated instructions{where}: {_leak(distance)}."
+    if distance.count == 0:
+        return f"Nothing is needed{where}."
+    return f"Put {_unrelated(distance.count, 'instruction')}{where}, or {_leak(distance)}."
+
+
+def _clearing(clearing: Clearing, access: str) -> str:
+    if clearing.nops.count is not None:
+        return f"{_distance(clearing.nops)} No buffer needs clearing."
+    remedies = []
+    if clearing.fenced:
+        remedies.append(f"a fence, 1 unrelated {access} for each access since the last fence, and a fence")
+    if clearing.dummies:
+        remedies.append(_unrelated(clearing.dummies, access))
+    if remedies:
+        return f"Put {'; or '.join(remedies)}. With nops alone, {_leak(clearing.nops)}."
+    tried = f"up to {MOST_NOPS} nops or {_unrelated(MOST_DUMMIES, access)}, nor do fences"
+    return f"Nothing helps, {tried}: {_leak(clearing.nops)}."
+
+
+def _unrelated(count: int, noun: str) -> str:
+    return f"{count} unrelated {noun}{'' if count == 1 else 's'}"
+
+
+def _leak(distance: Distance) -> str:
+    *others, last = (f"the {unit}" for unit in distance.units)
+    return f"there is a leak in {', '.join(others)}{' and ' if others else ''}{last}"
