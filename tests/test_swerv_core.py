@@ -8,7 +8,8 @@ from running import assemble, write_source
 
 import coco
 from coco.core import load_core
-from coco.trace import ExecutionError, execute
+from coco.trace.execution import ExecutionError
+from coco.trace.runner import execute
 
 CORE = load_core("swerv_secured")
 APART = "nop; " * 13

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from coco.core import Unit
 from coco.netlist.model import Kind
-from coco.trace.execution import Execution
-from coco.trace.execution import REGISTERS
+from coco.trace.execution import REGISTERS, Execution
 from coco.verification.subject import Sight
 
 BRANCH_REACH = 8
