@@ -16,8 +16,10 @@ AND_3 = Case("DOM AND, order 3", "dom_and_order3.S --order 3")
 SBOX_2 = Case("Keccak S-box, order 2", "keccak_sbox_order2.S --order 2")
 AES = Case("AES-128", "aes128.S")
 LONG_AES = Case("AES-128, 100 rounds", "aes128.S -DROUNDS=100", runs=1)
-ONE_JOB = Case("AES-128, last round broken, 1 job", "aes128.S -DBREAK_LAST_ROUND --jobs 1", "leak")
-TWO_JOBS = Case("AES-128, last round broken, 2 jobs", "aes128.S -DBREAK_LAST_ROUND --jobs 2", "leak")
+# Plain Ibex feeds every operand to its multiplier, whose deep logic makes solving dominate.
+_DEEP = "keccak_sbox_loop.S -DITERATIONS=2 --model value"
+ONE_JOB = Case("Two Keccak S-boxes on ibex, value model, 1 job", f"{_DEEP} --jobs 1", core="ibex")
+TWO_JOBS = Case("Two Keccak S-boxes on ibex, value model, 2 jobs", f"{_DEEP} --jobs 2", core="ibex")
 CASES = (
     AND,
     Case("DOM AND, order 2", "dom_and_order2.S --order 2"),
@@ -31,6 +33,7 @@ CASES = (
     AES,
     LONG_AES,
     Case("Keccak-f[1600]", "keccak_f1600.S"),
+    Case("AES-128, last round broken", "aes128.S -DBREAK_LAST_ROUND", "leak"),
     ONE_JOB,
     TWO_JOBS,
 )

@@ -66,7 +66,7 @@ LARGE = _case("16 KiB", f"{LONG_PROGRAM} --stack {63 * 256}")
 
 def swerv() -> list[str]:
     """Prints the figures on swerv_secured, and returns what failed."""
-    results = _table_one() | _memory_sizes()
+    results = _table_one() | _compiled() | _memory_sizes()
     return judge(results, _goals(results))
 
 
@@ -86,6 +86,21 @@ def _table_one() -> Results:
             f"| {row.overhead(results):.0f}% | {secure.verdict} | {secure.verify:.2f} | {secure.wall:.2f} |",
             flush=True,
         )
+    return results
+
+
+def _compiled() -> Results:
+    print("\n| Order | Cycles | Instructions | Value model | Verifying, s | Default model, one probe |")
+    print("|--:|--:|--:|---|--:|---|")
+    results: Results = {}
+    for order in range(1, 5):
+        program = f"c/isw_keccak.c -DORDER={order}"
+        values = _case(f"C at order {order}, value model", f"{program} --order {order} --model value", runs=1)
+        default = _case(f"C at order {order}", program, "leak", runs=1)
+        results |= {case: measure(case) for case in (values, default)}
+        it = results[values]
+        figures = f"{it.cycles:,} | {it.instructions:,} | {it.verdict} | {it.verify:.2f}"
+        print(f"| {order} | {figures} | {results[default].verdict} |", flush=True)
     return results
 
 
