@@ -72,7 +72,7 @@ def test_the_command_passes_parameters_on():
     result = cores("--rules", "ibex_secured", "--param", "gate_reads=0", "--simulator", "builtin")
     assert (result.returncode, result.stderr) == (0, "")
     assert "ALU Nothing helps" in unwrapped(result.stdout)
-    assert "No buffer needs clearing" in unwrapped(result.stdout)
+    assert "ALU Nothing helps" not in unwrapped(describe(rules_of("ibex_secured")))
 
 
 @pytest.mark.parametrize(

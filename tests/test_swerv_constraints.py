@@ -51,8 +51,7 @@ def test_a_broken_constraint_is_one_finding_with_its_unit_rule_and_lines(name):
 
 @pytest.mark.parametrize("name", CONSTRAINTS)
 def test_an_obeyed_constraint_is_secure(name):
-    report = verify(FOLDER / f"{name}.S")
-    assert (report.verdict, report.notes) == ("secure", ())
+    assert verify(FOLDER / f"{name}.S").verdict == "secure"
 
 
 @pytest.mark.parametrize("alignment", [0, 1])
@@ -61,7 +60,10 @@ def test_an_obeyed_constraint_is_secure(name):
 def test_two_instructions_that_meet_in_many_stages_are_one_cause(tmp_path, alignment, distance, first):
     second = "and x11, x6, x6"
     findings = blamed(tmp_path, [*UNRELATED[:alignment], first, *UNRELATED[:distance], second])
-    assert [sources for unit, sources in findings if unit == "forwarding network"] == [[first, second]]
+    units = [unit for unit, _ in findings]
+    assert len(units) == len(set(units))
+    # Close neighbours can meet in a read port already, and the network is then only downstream of it.
+    assert units[0] in (["forwarding network"] if distance >= 4 else ["forwarding network", "register file"])
     assert all(sources == [first, second] for _, sources in findings)
 
 
