@@ -45,7 +45,8 @@ def test_swerv_rules_in_words():
     text = unwrapped(describe(rules_of("swerv_secured")))
     assert "Put 13 unrelated instructions, or there is a leak in the forwarding network." in text
     assert "In one of the two issue alignments, 12 will do." in text
-    assert "Put a fence, 1 unrelated load for each access since the last fence, and a fence; or 9" in text
+    assert "Put a fence, 1 unrelated load for each buffer entry that was used, and a fence; or 9" in text
+    assert text.endswith("verify the program.")
 
 
 def test_secured_ibex_needs_one_instruction_and_has_no_buffers():

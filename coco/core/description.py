@@ -17,7 +17,7 @@ FILE_NAME = "core.toml"
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
 _INTEGERS = range(-(2**31), 2**31)
 _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
-_CONTROL_OUTPUTS = ("instr_req_o", "instr_addr_o", "fault_o", "halt_o", "trap_o", "retire_o")
+_CONTROL_OUTPUTS = ("instr_req_o", "instr_addr_o", "fault_o", "halt_o", "trap_o", "retire_o", "retire_pc_o")
 
 
 def shipped_cores() -> list[Core]:

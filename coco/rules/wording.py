@@ -7,6 +7,10 @@ from textwrap import fill
 from coco.rules.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
 
 _WIDTH = 100
+_SCOPE = (
+    "The probes use aligned words that lie far apart, and overwrite no share. Overwriting, neighbouring "
+    "words, and narrow or misaligned accesses can need more: verify the program."
+)
 
 
 def describe(rules: Rules) -> str:
@@ -19,6 +23,7 @@ def describe(rules: Rules) -> str:
             "R2  Between two accesses to different shares of a secret:",
             _line("loads", _clearing(rules.loads, "load")),
             _line("stores", _clearing(rules.stores, "store")),
+            fill(_SCOPE, _WIDTH),
         ]
     )
 
@@ -45,12 +50,12 @@ def _distance(distance: Distance, where: str = "") -> str:
 
 def _clearing(clearing: Clearing, access: str) -> str:
     if clearing.nops.count is not None:
-        return f"{_distance(clearing.nops)} No buffer needs clearing."
+        return _distance(clearing.nops)
     remedies = []
     if clearing.fenced:
-        remedies.append(f"a fence, 1 unrelated {access} for each access since the last fence, and a fence")
+        remedies.append(f"a fence, 1 unrelated {access} for each buffer entry that was used, and a fence")
     if clearing.dummies:
-        remedies.append(_unrelated(clearing.dummies, access))
+        remedies.append(f"{_unrelated(clearing.dummies, access)} in a row")
     if remedies:
         return f"Put {'; or '.join(remedies)}. With nops alone, {_leak(clearing.nops)}."
     tried = f"up to {MOST_NOPS} nops or {_unrelated(MOST_DUMMIES, access)}, nor do fences"

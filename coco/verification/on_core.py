@@ -45,10 +45,13 @@ class ProgramOnCore(Subject):
         )
 
     def assumptions(self) -> list[str]:
-        return [
+        assumptions = [
             f"The verdict holds for this netlist of {self.core.name}; synthesis may add leaks.",
             "It holds for the values that unlabelled registers and memory have in this run.",
         ]
+        if self.execution.program.is_call:
+            assumptions.append("It holds for this call alone, not beside a caller's work on the same shares.")
+        return assumptions
 
     def notes(self) -> list[str]:
         if not (stop := self.execution.stop):
