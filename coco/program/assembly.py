@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from coco.program import mnemonics
 from coco.program.comments import STRING, Dialect
 from coco.program.files import read_text
 from coco.program.markers import MARKER, Markers, is_positional
@@ -33,7 +34,9 @@ def flatten(
 ) -> list[SourceLine]:
     """The lines with each `.include` replaced by its file, and each marker by its record."""
     included = _with_includes(lines, folders, markers, (os.path.realpath(file),))
-    return [SourceLine(_PROLOGUE, file, 1), *_with_records(included, markers)]
+    body = list(_with_records(included, markers))
+    head = [_PROLOGUE, *mnemonics.definitions("\n".join(line.text for line in body))]
+    return [*(SourceLine(text, file, 1) for text in head), *body]
 
 
 def _with_includes(

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco.errors import CocoError
-from coco.program import assembly
+from coco.program import assembly, mnemonics
 from coco.program.c_source import extract_notes
 from coco.program.comments import Dialect
 from coco.program.files import write_text
@@ -101,6 +101,7 @@ def _compile(file: str, options: BuildOptions, build: Build, stem: Path) -> Path
         text, stops, notes = extract_notes(
             preprocess(file, dialect, flags, build.markers, stem), build.markers
         )
+        text = mnemonics.with_definitions_in_c(text)
         build.c_stops |= stops
         build.notes += notes
     else:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from coco.program import extension
+
 _IMMEDIATE = {0: "addi", 2: "slti", 3: "sltiu", 4: "xori", 6: "ori", 7: "andi"}
 _SHIFT = {(0, 1): "slli", (0, 5): "srli", (32, 5): "srai"}
 _REGISTER = {
@@ -92,6 +94,10 @@ def _full(word: int, pc: int) -> str | None:
             return _FENCE[funct3]
         case 0x73:
             return f"{_CSR[funct3]} {rd}, {word >> 20:#x}, {rs1 if funct3 < 4 else word >> 15 & 31}"
+        case extension.OPCODE if decoded := extension.decode(word):
+            name, fields = decoded
+            written = (str(n) if kind is extension.Operand.SHIFT else f"x{n}" for kind, n in fields)
+            return f"{name} {', '.join(written)}"
     return None
 
 
