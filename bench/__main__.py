@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from bench.goals import Goal, judge
+from bench.ise_ciphers import ise_ciphers
 from bench.measure import Case, Measurement, measure
 from bench.swerv import swerv
 
@@ -68,7 +69,7 @@ def ibex() -> list[str]:
     return judge(results, goals(results))
 
 
-PARTS = {"ibex": ibex, "swerv": swerv}
+PARTS = {"ibex": ibex, "swerv": swerv, "ise_ciphers": ise_ciphers}
 
 
 def main() -> int:
