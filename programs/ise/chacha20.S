@@ -10,13 +10,13 @@
 #error ChaCha20 has no key schedule, and decrypts with the same key stream
 #endif
 
-#define COUNT   x15
-#define STATE   x16
-#define FROM    x17
 #define A       x18, x19
 #define B       x20, x21
 #define C       x22, x23
 #define D       x24, x25
+#define COUNT   x26
+#define STATE   x27
+#define FROM    x28
 
 secret_data key, 32
 secret_data text, 16
@@ -62,7 +62,28 @@ output result, state, 64
         share_public D, FROM
 .endm
 
+#ifdef UNMASKED
+// During the rounds, word n is in register n + 1.
+.macro access_state operation
+.irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16
+        \operation x\n, 4*(\n-1)(STATE)
+.endr
+.endm
+
+.macro quarter a, b, c, d
+        .altmacro
+        in_registers %(\a+1), %(\b+1), %(\c+1), %(\d+1)
+.endm
+
+.macro in_registers a, b, c, d
+        .noaltmacro
+        quarter_round x\a, x0, x\b, x0, x\c, x0, x\d, x0
+.endm
+#else
 // The shares of 16 words do not fit the registers, so each quarter round fetches its own.
+.macro access_state operation
+.endm
+
 .macro access_four operation, a, b, c, d
         access_two \operation, A, B, 4*\a, STATE, 64, 4*(\b-\a)
         access_two \operation, C, D, 4*\c, STATE, 64, 4*(\d-\c)
@@ -73,6 +94,7 @@ output result, state, 64
         quarter_round A, B, C, D
         access_four sw, \a, \b, \c, \d
 .endm
+#endif
 
         .text
         .globl  _start
@@ -83,6 +105,7 @@ _start:
         access_two sw, C, D, 4*\n, STATE, 64
 .endr
 
+        access_state lw
         li      COUNT, ROUNDS
 1:      quarter 0, 4, 8, 12
         quarter 1, 5, 9, 13
@@ -95,7 +118,7 @@ _start:
         addi    COUNT, COUNT, -1
         beqz    COUNT, 2f
         j       1b                      // too far for a branch in the base ISA
-2:
+2:      access_state sw
 .irp n, 0, 2, 4, 6, 8, 10, 12, 14
         access_two lw, A, B, 4*\n, STATE, 64
         input   \n

@@ -27,7 +27,7 @@
 .endif
 .endm
 
-// The terms with the other share's gs and ps, which they overwrite.
+// The terms with the other share's gs and ps, which they overwrite and then clear.
 .macro cross_terms g, p, gs, ps, q, k
 .if \k < WIDTH / 2
         and     \ps, \ps, \p
@@ -41,7 +41,8 @@
         apart
 .endif
         xor     \g, \g, \gs
-        apart
+        li      \ps, 0
+        li      \gs, 0
 .endm
 
 .macro carry_step k
@@ -67,6 +68,7 @@
         xor     \p, \a, \b
         xor     \p, \p, MASK_P
         mv      \a, \p
+        li      \t, 0
         apart
 .endm
 
