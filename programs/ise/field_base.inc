@@ -1,0 +1,150 @@
+// The form of field.inc that is masked in the base ISA, after Rivain and Prouff (2010).
+//
+// It handles the four bytes of a word at once, and needs no table. The S-boxes are subroutines that work on X.
+
+#include "field_words.inc"
+
+#define Z       x24, x25
+#define W       x26, x27
+#define SUM     x19
+#define CROSS0  x21
+#define CROSS1  x23
+#define OWN_BITS x28
+#define OWN_TERM x29
+#define LINK    x7              // of `invert`
+
+.macro change_share
+        li      T, 0
+        li      U, 0
+        li      SPARE, 0
+.endm
+
+// A matrix times each byte of one share. Each diagonal of the matrix is a shift and a mask.
+.macro transform_share to, from, matrix
+        li      U, 0
+.irp shift, -7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7
+        .set    diagonal, 0
+  .irp bit, 0, 1, 2, 3, 4, 5, 6, 7
+        .set    diagonal, diagonal | ((\matrix >> (8 * \bit)) & 0xff & (1 << (8 + \bit + \shift) >> 8))
+  .endr
+  .if diagonal
+        li      PUBLIC, diagonal * EACH_BYTE
+    .if \shift < 0
+        srli    T, \from, -(\shift)
+    .else
+        slli    T, \from, \shift
+    .endif
+        and     T, T, PUBLIC
+        xor     U, U, T
+  .endif
+.endr
+        mv      \to, U
+        li      T, 0
+        li      U, 0
+.endm
+
+.macro transform to0, to1, from0, from1, matrix
+        transform_share \to0, \from0, \matrix
+        transform_share \to1, \from1, \matrix
+.endm
+
+.macro refresh share0, share1
+        draw    T
+        xor     \share0, \share0, T
+        separate
+        xor     \share1, \share1, T
+        li      T, 0
+.endm
+
+// Adds each byte of `multiple` to the sum if that byte of `factor` has the bit set.
+.macro add_term sum, multiple, factor, bit, bits, term
+.if \bit
+        srli    \bits, \factor, \bit
+        and     \bits, \bits, LOW_BITS
+.else
+        and     \bits, \factor, LOW_BITS
+.endif
+        slli    \term, \bits, 8
+        sub     \bits, \term, \bits
+.if \bit
+        and     \term, \bits, \multiple
+        xor     \sum, \sum, \term
+.else
+        and     \sum, \bits, \multiple
+.endif
+.endm
+
+// cross = share * other, and share *= own. Both products use the same multiples of the share.
+.macro multiply_share share, cross, own, other
+.irp bit, 0, 1, 2, 3, 4, 5, 6, 7
+  .if \bit
+        double_word \share
+  .endif
+        add_term SUM, \share, \own, \bit, OWN_BITS, OWN_TERM
+        separate
+        add_term \cross, \share, \other, \bit, T, U
+.endr
+        change_share
+        mv      \share, SUM
+        li      OWN_BITS, 0
+        li      OWN_TERM, 0
+        li      SUM, 0
+.endm
+
+// x *= y, for independent sharings. The mask comes last, which lets a proof drop the products at once.
+.macro multiply x0, x1, y0, y1
+        multiply_share \x0, CROSS0, \y0, \y1
+        multiply_share \x1, CROSS1, \y1, \y0
+        refresh CROSS0, CROSS1
+        xor     \x0, \x0, CROSS0
+        li      CROSS0, 0
+        separate
+        xor     \x1, \x1, CROSS1
+        li      CROSS1, 0
+        separate
+.endm
+
+        .text
+invert:                         // X^254
+        transform Z, X, POWER_2
+        refresh Z
+        multiply X, Z           // 3
+        transform W, X, POWER_4
+        refresh W
+        multiply X, W           // 15
+        transform X, X, POWER_16
+        multiply X, W           // 252
+        multiply X, Z
+        jr      LINK
+
+.macro define_sbox name, before, first, after, second
+\name:
+.if \before != IDENTITY
+        transform X, X, \before
+.endif
+        add_to_bytes \first, X
+        jal     LINK, invert
+.if \after != IDENTITY
+        transform X, X, \after
+.endif
+        add_to_bytes \second, X
+        ret
+.endm
+
+.macro use_sbox name
+.endm
+
+.macro move_pair to0, to1, from0, from1
+.ifnc \to0, \from0
+        mv      \to0, \from0
+        separate
+        mv      \to1, \from1
+        separate
+.endif
+.endm
+
+.macro substitute name, share0, share1
+        move_pair X, \share0, \share1
+        jal     \name
+        move_pair \share0, \share1, X
+.endm
