@@ -36,6 +36,14 @@
 #endif
 .endm
 
+// Clearing shows the old value once more.
+.macro clear registers:vararg
+.irp register, \registers
+        li      \register, 0
+.endr
+        separate
+.endm
+
 // Runs `step share, a, b, c, d, x` on the registers of each share in turn.
 .macro each_share step
         \step   0, x8, x10, x12, x14, x16

@@ -14,9 +14,7 @@
 #define LINK    x7              // of `invert`
 
 .macro change_share
-        li      T, 0
-        li      U, 0
-        li      SPARE, 0
+        clear   T, U, SPARE
 .endm
 
 // A matrix times each byte of one share. Each diagonal of the matrix is a shift and a mask.
@@ -39,8 +37,7 @@
   .endif
 .endr
         mv      \to, U
-        li      T, 0
-        li      U, 0
+        clear   T, U
 .endm
 
 .macro transform to0, to1, from0, from1, matrix
@@ -53,7 +50,7 @@
         xor     \share0, \share0, T
         separate
         xor     \share1, \share1, T
-        li      T, 0
+        clear   T
 .endm
 
 // Adds each byte of `multiple` to the sum if that byte of `factor` has the bit set.
@@ -84,11 +81,9 @@
         separate
         add_term \cross, \share, \other, \bit, T, U
 .endr
-        change_share
+        clear   T, U, SPARE
         mv      \share, SUM
-        li      OWN_BITS, 0
-        li      OWN_TERM, 0
-        li      SUM, 0
+        clear   OWN_BITS, OWN_TERM, SUM
 .endm
 
 // x *= y, for independent sharings. The mask comes last, which lets a proof drop the products at once.
@@ -97,11 +92,9 @@
         multiply_share \x1, CROSS1, \y1, \y0
         refresh CROSS0, CROSS1
         xor     \x0, \x0, CROSS0
-        li      CROSS0, 0
-        separate
+        clear   CROSS0
         xor     \x1, \x1, CROSS1
-        li      CROSS1, 0
-        separate
+        clear   CROSS1
 .endm
 
         .text

@@ -20,8 +20,7 @@
 .endm
 
 .macro change_share
-        li      T, 0
-        li      U, 0
+        clear   T, U
 .endm
 
 .macro move_word to, from
