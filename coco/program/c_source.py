@@ -18,7 +18,7 @@ _BRACE = re.compile(r"[{}]")
 _NOT_CODE = re.compile(rf"^#.*|{STRING}|'(?:\\.|[^'\\\n])+'", re.MULTILINE)
 # Memory accesses cannot cross a stop, and addi mostly builds addresses and counts loops. Calls go through
 # x1, and tail calls through x6.
-_COMPUTATION = re.compile(r"add |sub|and|or|xor|s[lr]|mul|div|rem|jalr? x1,|jalr .*\(x6\)")
+_COMPUTATION = re.compile(r"add |sub|and|or|xor|s[lr]|mul|div|rem|mask\.|jalr? x1,|jalr .*\(x6\)")
 
 
 def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, dict[Origin, int], list[Note]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import Enum
 from typing import NamedTuple
 
@@ -66,3 +67,14 @@ def decode(word: int) -> tuple[str, list[tuple[Operand, int]]] | None:
         if word & ~sum(kind.field_mask << position for kind, position in fields) == fixed:
             return name, [(kind, word >> position & kind.field_mask) for kind, position in fields]
     return None
+
+
+def named_registers(text: str) -> list[tuple[str, ...]]:
+    """The registers of each register operand of any disassembled instruction. A pair has two."""
+    numbers = [int(number) for number in re.findall(r"\bx(\d+)\b", text)]
+    encoding = ENCODINGS.get(text.partition(" ")[0])
+    kinds = encoding.operands if encoding else [Operand.REGISTER] * len(numbers)
+    return [
+        (f"x{n}", f"x{n + 1}") if kind is Operand.PAIR else (f"x{n}",)
+        for kind, n in zip(kinds, numbers, strict=False)
+    ]

@@ -31,9 +31,10 @@ def with_definitions_in_c(preprocessed: str) -> str:
     lines = definitions(preprocessed)
     if not lines:
         return preprocessed
-    text = "".join(line.replace("\\", r"\\").replace('"', r"\"") + r"\n" for line in lines)
+    escaped = (line.replace("\\", r"\\").replace('"', r"\"") for line in lines)
+    statements = "".join(f'__asm__("{line}");' for line in escaped)  # one long string would upset -pedantic
     first, _, rest = preprocessed.partition("\n")
-    return f'{first}\n__asm__("{text}");\n{first}\n{rest}'
+    return f"{first}\n{statements}\n{first}\n{rest}"
 
 
 def _operand_symbols() -> Iterator[str]:

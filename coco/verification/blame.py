@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from coco.core import Unit
 from coco.netlist.model import Kind
+from coco.program.extension import named_registers
 from coco.trace.execution import REGISTERS, Execution
 from coco.verification.subject import Sight
 
@@ -18,7 +19,7 @@ BRANCH_REACH = 8
 
 _BRANCH = re.compile(r"(c\.)?(b|jalr|jr|ret)")
 _ACCESS = re.compile(r"(c\.)?[ls][bhw]")
-_DESTINATION = re.compile(r"(?!(?:c\.)?(?:b|s[bhw]))\S+\s+(x\d+)")
+_NO_DESTINATION = re.compile(r"(c\.)?(b|s[bhw])")
 
 
 class Role(NamedTuple):
@@ -38,6 +39,7 @@ class Blame:
         self._registers = {net: f"x{n}" for n in REGISTERS for net in execution.built.register_nets(n)}
         self._holder = cache(execution.holder)
         self._text = cache(lambda pc: execution.program.instruction_at(pc).text)
+        self._operands = cache(lambda pc: named_registers(self._text(pc)))
         self._user = cache(self._find_user)
 
     def pc(self, net: int, cycle: int) -> int | None:
@@ -69,7 +71,7 @@ class Blame:
         pc = self.pc(sight.net, cycle)
         if sight.net in self._registers:
             nearby = self._nearest(self._slot(sight.net), cycle)
-            pc = next((it for it in nearby if self._destination(it) == place), pc)
+            pc = next((it for it in nearby if place in self._destination(it)), pc)
         return None if pc is None else Role(cycle, pc, f"wrote {place or self._netlist.names[sight.net]}")
 
     def steering(self, net: int, cycle: int) -> list[Role]:
@@ -99,7 +101,7 @@ class Blame:
         """The instruction nearest to a stage that names a register, in this cycle or the one before."""
         for near in self._slots_around(slot):
             for then in (cycle, cycle - 1):
-                if (pc := self._pcs(then)[near]) >= 0 and register in re.findall(r"\bx\d+\b", self._text(pc)):
+                if (pc := self._pcs(then)[near]) >= 0 and any(register in it for it in self._operands(pc)):
                     return Role(then, pc, _when(then, cycle))
         return None
 
@@ -111,9 +113,9 @@ class Blame:
         mnemonic = self._text(pc).partition(" ")[0]
         return any(fnmatchcase(mnemonic, pattern) for pattern in unit.instructions)
 
-    def _destination(self, pc: int) -> str | None:
-        match = _DESTINATION.match(self._text(pc))
-        return match[1] if match else None
+    def _destination(self, pc: int) -> tuple[str, ...]:
+        operands = self._operands(pc)
+        return operands[0] if operands and not _NO_DESTINATION.match(self._text(pc)) else ()
 
     def _nearest(self, slot: int, cycle: int) -> Iterator[int]:
         """The instructions in flight, from one stage outwards."""

@@ -11,8 +11,8 @@
 .macro coco.pair mnemonic, position, operand
 .ifndef ".Lcoco.pair.\operand"
 .error "\mnemonic takes a pair here, not '\operand'; name its even register, as x10, or both, as (x11,x10)"
-.elseif \position == 7 && ".Lcoco.pair.\operand" == 0
-.error "\mnemonic cannot write the pair '\operand', since x0 would lose its share"
+.elseif ".Lcoco.pair.\operand" == 0
+.error "\mnemonic cannot use the pair '\operand', since x0 holds no share"
 .else
 .set .Lcoco.word, .Lcoco.word | (".Lcoco.pair.\operand" << \position)
 .endif
@@ -36,4 +36,13 @@
 .reloc ., R_RISCV_32, .Lcoco.word
 xor x0, x0, x0
 .option pop
+.endm
+
+# A load or store of a pair's odd register, which inline assembly has no way to name. It serves coco_mask.h.
+.macro coco.odd operation, pair, address
+.irp n, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
+.if \n == ".Lcoco.pair.\pair" + 1
+\operation x\n, \address
+.endif
+.endr
 .endm
