@@ -1,0 +1,87 @@
+"""Speck, Sparx and ChaCha20 in their three forms: known answers, and proofs of a few rounds."""
+
+import pytest
+
+import coco
+from coco.resources import PROGRAMS
+
+CORE = "ise_core"
+FORMS = {"unmasked": ["UNMASKED"], "base": ["BASE"], "extension": []}
+
+
+def little_endian(words):
+    return "".join(bytes.fromhex(word)[::-1].hex() for word in words.split())
+
+
+# The designers' vectors, and that of RFC 8439, section 2.3.2: key, input and output.
+VECTORS = {
+    "speck": ("03020100 0b0a0908 13121110 1b1a1918", "7475432d 3b726574", "454e028b 8c6fa548"),
+    "sparx": ("0011 2233 4455 6677 8899 aabb ccdd eeff", "0123 4567 89ab cdef", "2bbe f152 01f5 5f98"),
+    "chacha20": (
+        "03020100 07060504 0b0a0908 0f0e0d0c 13121110 17161514 1b1a1918 1f1e1d1c",
+        "00000001 09000000 4a000000 00000000",
+        "e4e7f110 15593bd1 1fdd0f50 c47120a3 c7f4d1c7 0368c033 9aaa2204 4e6cd4c3 "
+        "466482d2 09aa9f07 05d7c214 a2028bd9 d19c12b5 b94e16de e883d0cb 4e3c50a2",
+    ),
+}
+# Enough rounds to take every loop's branch.
+SHORT = {"speck": 5, "sparx": 2, "chacha20": 2}
+
+every_operation = pytest.mark.parametrize(
+    ("cipher", "operation"),
+    [("speck", []), ("speck", ["DECRYPT"]), ("sparx", []), ("sparx", ["DECRYPT"]), ("chacha20", [])],
+    ids=["speck", "speck-decrypt", "sparx", "sparx-decrypt", "chacha20"],
+)
+
+
+def run(cipher, defines, key, text, seed=0):
+    options, values = coco.BuildOptions(defines=defines), {"key": key, "text": text}
+    path = PROGRAMS / "ise" / f"{cipher}.S"
+    return coco.run(path, CORE, options=options, values=values, seed=seed, simulator="builtin").outputs[
+        "result"
+    ]
+
+
+def verdict(cipher, defines):
+    path, options = PROGRAMS / "ise" / f"{cipher}.S", coco.BuildOptions(defines=defines)
+    return coco.verify([path], CORE, options=options, simulator="builtin", jobs=1).verdict
+
+
+@every_operation
+@pytest.mark.parametrize("form", FORMS)
+def test_known_answer(cipher, operation, form):
+    key, text, result = map(little_endian, VECTORS[cipher])
+    if operation:
+        text, result = result, text
+    assert run(cipher, FORMS[form] + operation, key, text) == result
+
+
+@pytest.mark.parametrize("cipher", ["speck", "sparx"])
+def test_the_forms_agree_on_a_key_schedule_full_of_carries(cipher):
+    key, text = "ff" * 12 + "01000100", "00" * 8
+    schedules = {run(cipher, [*form, "SCHEDULE", "ROUNDS=3"], key, text, seed=1) for form in FORMS.values()}
+    assert len(schedules) == 1
+    assert "ffffffff" in schedules.pop()
+
+
+@every_operation
+def test_a_few_rounds_with_the_extension_are_secure(cipher, operation):
+    assert verdict(cipher, [*operation, f"ROUNDS={SHORT[cipher]}"]) == "secure"
+
+
+@pytest.mark.parametrize("cipher", ["speck", "sparx"])
+def test_a_round_in_the_base_isa_is_secure(cipher):
+    assert verdict(cipher, ["BASE", "DECRYPT", "ROUNDS=1"]) == "secure"
+
+
+def test_the_unmasked_form_leaks():
+    assert verdict("speck", ["UNMASKED", "ROUNDS=1"]) == "leak"
+
+
+@pytest.mark.parametrize(
+    ("cipher", "define", "cause"),
+    [("chacha20", "DECRYPT", "no key schedule"), ("speck", "ROUNDS=28", "ROUNDS must lie between")],
+)
+def test_an_impossible_define_is_an_error(cipher, define, cause):
+    with pytest.raises(coco.CocoError, match=cause):
+        verdict(cipher, [define])

@@ -1,0 +1,80 @@
+"""AES-128 and SM4 on ise_core, in their three forms. `python -m bench` proves them whole."""
+
+import random
+
+import pytest
+
+import coco
+from coco.resources import PROGRAMS
+
+CORE = "ise_core"
+FORMS = {"unmasked": ("UNMASKED",), "base": ("BASE",), "extension": ()}
+
+# Key, plaintext and ciphertext of the standards' examples.
+EXAMPLES = {
+    "aes128": (
+        "000102030405060708090a0b0c0d0e0f",
+        "00112233445566778899aabbccddeeff",
+        "69c4e0d86a7b0430d8cdb78070b4c55a",
+    ),
+    "sm4": (
+        "0123456789abcdeffedcba9876543210",
+        "0123456789abcdeffedcba9876543210",
+        "681edf34d206965e86b3e94f536e4246",
+    ),
+}
+LAST_ROUND_KEYS = {"aes128": "13111d7fe3944a17f307a78b4d2b30c5", "sm4": "12a02491"}
+
+each_cipher = pytest.mark.parametrize("cipher", EXAMPLES)
+
+
+def run(cipher, form, *defines, key, text):
+    options = coco.BuildOptions(defines=FORMS[form] + defines)
+    path = PROGRAMS / "ise" / f"{cipher}.S"
+    return coco.run(path, CORE, options=options, values={"key": key, "text": text}, simulator="builtin")
+
+
+def verify(cipher, form, *defines):
+    options = coco.BuildOptions(defines=FORMS[form] + defines)
+    return coco.verify(PROGRAMS / "ise" / f"{cipher}.S", CORE, options=options, simulator="builtin", jobs=1)
+
+
+@each_cipher
+def test_known_answer_and_speed(cipher):
+    key, plaintext, ciphertext = EXAMPLES[cipher]
+    runs = {form: run(cipher, form, key=key, text=plaintext) for form in FORMS}
+    assert {form: it.outputs["result"] for form, it in runs.items()} == dict.fromkeys(FORMS, ciphertext)
+    assert 10 * runs["extension"].cycles <= runs["base"].cycles
+
+
+@each_cipher
+@pytest.mark.parametrize("form", ["unmasked", "extension"])
+def test_known_answer_backwards(cipher, form):
+    key, plaintext, ciphertext = EXAMPLES[cipher]
+    assert run(cipher, form, "DECRYPT", key=key, text=ciphertext).outputs["result"] == plaintext
+
+
+@each_cipher
+def test_key_schedule(cipher):
+    key, plaintext, _ = EXAMPLES[cipher]
+    round_keys = run(cipher, "extension", "SCHEDULE", key=key, text=plaintext).outputs["result"]
+    assert round_keys.endswith(LAST_ROUND_KEYS[cipher])
+
+
+@each_cipher
+def test_base_form_decrypts_what_the_extension_encrypts(cipher):
+    rng = random.Random(cipher)
+    key, plaintext = rng.randbytes(16).hex(), rng.randbytes(16).hex()
+    ciphertext = run(cipher, "extension", "ROUNDS=2", key=key, text=plaintext).outputs["result"]
+    assert run(cipher, "base", "ROUNDS=2", "DECRYPT", key=key, text=ciphertext).outputs["result"] == plaintext
+
+
+@each_cipher
+@pytest.mark.parametrize("operation", [(), ("DECRYPT",)], ids=["encrypt", "decrypt"])
+def test_extension_is_secure(cipher, operation):
+    assert verify(cipher, "extension", "ROUNDS=2", *operation).verdict == "secure"
+
+
+@each_cipher
+def test_base_form_is_secure(cipher):
+    assert verify(cipher, "base", "ROUNDS=1").verdict == "secure"
