@@ -25,11 +25,15 @@
 #endif
 .endm
 
-// Loads or stores two neighbouring words of a value of `bytes` bytes. Each word's shares are kept apart by the other's.
+// Loads or stores two neighbouring words of a value of `bytes` bytes. Each word's shares are kept apart by the other's,
+// unless the two are halves of one word of memory.
 .macro access_two operation, a0, a1, b0, b1, offset, base, bytes, size=WIDTH/8
         \operation \a0, \offset(\base)
         \operation \b0, \offset+\size(\base)
 #ifndef UNMASKED
+.if \size == 2
+        apart
+.endif
         \operation \a1, \offset+\bytes(\base)
         \operation \b1, \offset+\bytes+\size(\base)
 #endif

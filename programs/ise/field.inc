@@ -5,10 +5,10 @@
 
 #include "common.inc"
 
-#define AT      x2
+#define AT      x5
 #define END     x3
 #define ROUND_CONSTANT x4
-#define PUBLIC  x5              // for a moment only
+#define PUBLIC  x2              // for a moment only; even, like the share that it is added to
 #define MASK    x6              // x7 stays zero, so that the extension can read it as a sharing
 
 #define A       x8, x9

@@ -1,0 +1,100 @@
+"""Verifies the 18 instructions from shares to shares on ise_core: alone, and in every ordered pair."""
+
+from __future__ import annotations
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import coco
+from coco.program.extension import ENCODINGS, Operand
+
+INSTRUCTIONS = tuple(name for name, it in ENCODINGS.items() if Operand.REGISTER not in it.operands)
+
+# Four independent sharings of each kind, a matrix, and room for two results.
+_BOOLEAN, _ARITHMETIC = ("x4", "x6", "x8", "x10"), ("x12", "x14", "x16", "x18")
+_MATRIX, _FIRST, _SECOND = "x20", "x22", "x24"
+_HEAD = """
+# coco: secret a = x4 ^ x5
+# coco: secret b = x6 ^ x7
+# coco: secret c = x8 ^ x9
+# coco: secret d = x10 ^ x11
+# coco: secret p = x12 - x13
+# coco: secret q = x14 - x15
+# coco: secret r = x16 - x17
+# coco: secret s = x18 - x19
+# coco: public low = x20
+# coco: public high = x21
+.globl _start
+_start:
+"""
+_CLEAR = "nop; nop; nop; li x22, 0; li x24, 0; nop; li x23, 0; li x25, 0; nop; nop; nop"
+
+# The second instruction's operands. The first reads sharings 0 and 1, and None stands for its result.
+OPERANDS: dict[str, tuple[int | None, int | None]] = {
+    "independent": (2, 3),
+    "result as first operand": (None, 3),
+    "result as second operand": (2, None),
+    "result as both operands": (None, None),
+    "result and first operand": (None, 0),
+    "result and second operand": (None, 1),
+    "same operands": (0, 1),
+    "swapped operands": (1, 0),
+}
+
+
+def instruction(name: str, destination: str, x: int | None, y: int | None, shift: int = 7) -> str:
+    sharings = _ARITHMETIC if name.startswith("mask.a") else _BOOLEAN
+    operands = [destination, *(_FIRST if n is None else sharings[n] for n in (x, y))]
+    kinds = ENCODINGS[name].operands
+    if name == "mask.f.aff":
+        operands[2] = _MATRIX
+    elif kinds[-1] is Operand.SHIFT:
+        operands[2] = str(shift)
+    return f"{name} {', '.join(operands[: len(kinds)])}"
+
+
+def alone(name: str) -> list[str]:
+    """An instruction into a free pair, with every shift that it takes."""
+    return list(dict.fromkeys(instruction(name, _FIRST, 0, 1, shift) for shift in range(32)))
+
+
+def pair(first: str, second: str, operands: str) -> str:
+    return f"{instruction(first, _FIRST, 0, 1)}; {instruction(second, _SECOND, *OPERANDS[operands])}"
+
+
+def verify(snippets: Sequence[str]) -> coco.Report:
+    """Runs the snippets one after another, each on an empty pipeline."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "pairs.S")
+        path.write_text(_HEAD + "".join(f"{snippet}\n{_CLEAR}\n" for snippet in snippets) + "ebreak\n")
+        return coco.verify([path], "ise_core", simulator="builtin")
+
+
+def not_secure(snippets: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each snippet that is not proved, with its verdict."""
+    verdict = verify(snippets).verdict
+    if verdict != "secure" and len(snippets) == 1:
+        yield snippets[0], verdict
+    elif verdict != "secure":
+        yield from not_secure(snippets[: len(snippets) // 2])
+        yield from not_secure(snippets[len(snippets) // 2 :])
+
+
+def ise_pairs() -> list[str]:
+    """Prints the pairs that are not secure, and returns what failed."""
+    failures = [f"{it}: {verdict}" for name in INSTRUCTIONS for it, verdict in not_secure(alone(name))]
+    print("| Second instruction | Its operands | Verdict | After |\n|---|---|---|---|")
+    for second in INSTRUCTIONS:
+        for operands in OPERANDS:
+            firsts = {pair(first, second, operands): first for first in INSTRUCTIONS}
+            found = defaultdict(list)
+            for snippet, verdict in not_secure(list(firsts)):
+                found[verdict].append(firsts[snippet])
+            for verdict, names in found.items():
+                after = "any" if len(names) == len(INSTRUCTIONS) else ", ".join(names)
+                print(f"| {second} | {operands} | {verdict} | {after} |", flush=True)
+                if verdict != "leak" or operands == "independent":
+                    failures.append(f"{second} with {operands}: {verdict} after {after}")
+    return failures
