@@ -4,138 +4,117 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-import coco
 from bench.goals import Goal, judge
+from bench.ise_costs import CORE, FORMS, Cost, beside, cost_of
 from bench.measure import Case, Measurement, measure
-from coco.program import load_program
-from coco.resources import PROGRAMS
 
-CORE = "ise_core"
-
-# The defines of programs/ise/common.inc.
-FORMS = {"unmasked": ("UNMASKED",), "base ISA": ("BASE",), "extension": ()}
 OPERATIONS = {"key schedule": ("SCHEDULE",), "encrypt": (), "decrypt": ("DECRYPT",), "block": ()}
 
-
-class Cost(NamedTuple):
-    instructions: int
-    cycles: int
-    code: int  # bytes
-
-
-Paper = tuple[int, int, int | None]
-"""The paper's instructions, cycles and bytes of code. Some of its sizes cover several operations."""
+Paper = tuple[int | None, int | None, int | None]
+"""The paper's cycles, instructions and bytes of code, where it gives them for this operation alone."""
+_NOT_GIVEN: Paper = (None, None, None)
 
 
 @dataclass(frozen=True)
 class Cipher:
     title: str
     file: str
-    operations: Mapping[str, tuple[Paper, Paper, Paper] | None]  # the paper's figures, in the order of FORMS
+    operations: Mapping[str, tuple[Paper, Paper, Paper]]  # in the order of FORMS
 
 
+AES = Cipher(
+    "AES-128",
+    "aes128.S",
+    {
+        "key schedule": ((842, 668, None), (22509, 18319, None), (1528, 1389, 756)),
+        "encrypt": ((2427, 1932, None), (64200, 59823, None), (1113, 1012, 968)),
+        "decrypt": ((2761, 2265, None), (65811, 61459, None), (1690, 1229, 1100)),
+    },
+)
 CIPHERS = (
+    AES,
+    Cipher(
+        "SM4",
+        "sm4.S",
+        {
+            "key schedule": (_NOT_GIVEN,) * 3,
+            "encrypt": ((2367, 1570, 192), (50919, 46727, 6040), (2825, 1863, 536)),
+            "decrypt": (_NOT_GIVEN,) * 3,
+        },
+    ),
     Cipher(
         "Speck64/128",
         "speck.S",
         {
-            "key schedule": ((208, 265, 658), (5777, 6229, 12748), (256, 446, 952)),
-            "encrypt": ((185, 256, 612), (6020, 6489, 13316), (249, 453, 924)),
-            "decrypt": ((185, 242, 666), (6506, 6975, 15260), (249, 462, 924)),
+            "key schedule": ((265, 208, 658), (6229, 5777, 12748), (446, 256, 952)),
+            "encrypt": ((256, 185, 612), (6489, 6020, 13316), (453, 249, 924)),
+            "decrypt": ((242, 185, 666), (6975, 6506, 15260), (462, 249, 924)),
         },
     ),
     Cipher(
         "Sparx-64/128",
         "sparx.S",
         {
-            "key schedule": ((444, 608, 120), (14366, 15465, 2176), (694, 1178, 246)),
-            "encrypt": ((718, 875, 352), (12810, 13677, 4196), (945, 1283, 608)),
-            "decrypt": ((717, 828, 360), (13681, 14502, 4632), (938, 1350, 580)),
+            "key schedule": ((608, 444, 120), (15465, 14366, 2176), (1178, 694, 246)),
+            "encrypt": ((875, 718, 352), (13677, 12810, 4196), (1283, 945, 608)),
+            "decrypt": ((828, 717, 360), (14502, 13681, 4632), (1350, 938, 580)),
         },
     ),
     Cipher(
-        "ChaCha20", "chacha20.S", {"block": ((1268, 1583, 476), (72439, 77823, 37224), (1793, 3882, 1777))}
+        "ChaCha20", "chacha20.S", {"block": ((1583, 1268, 476), (77823, 72439, 37224), (3882, 1793, 1777))}
     ),
 )
 
-Costs = dict[tuple[str, str, str], Cost]  # by cipher, operation and form
 Results = dict[Case, Measurement]
 
 
 def ise_ciphers() -> list[str]:
     """Prints the ciphers' figures on ise_core, and returns what failed."""
-    costs = _costs()
+    _print_costs()
     results = _proofs()
-    return judge(results, _goals(costs, results))
+    return judge(results, _goals(results))
 
 
-def _costs() -> Costs:
-    print("| Cipher | Operation | Form | Instructions | Paper | Cycles | Paper | Code, B | Paper | Data, B |")
-    print("|---|---|---|--:|--:|--:|--:|--:|--:|--:|")
-    costs: Costs = {}
+def _cost(cipher: Cipher, operation: str, form: str) -> Cost:
+    cost = cost_of(cipher.file, FORMS[form] + OPERATIONS[operation])
+    return cost - _cost(cipher, "key schedule", form) if operation in ("encrypt", "decrypt") else cost
+
+
+def _print_costs() -> None:
+    print("| Cipher | Operation | Form | Cycles | Instructions | Code, bytes | Data, bytes |")
+    print("|---|---|---|--:|--:|--:|--:|")
     for cipher in CIPHERS:
-        for operation, paper in cipher.operations.items():
-            for n, form in enumerate(FORMS):
-                cost, data = _run(cipher, operation, form)
-                if operation != "key schedule" and "key schedule" in cipher.operations:
-                    schedule = costs[cipher.title, "key schedule", form]
-                    cost = Cost(*(whole - part for whole, part in zip(cost, schedule, strict=True)))
-                costs[cipher.title, operation, form] = cost
-                figures = " | ".join(map(_beside, cost, paper[n] if paper else (None, None, None)))
-                print(f"| {cipher.title} | {operation} | {form} | {figures} | {data:,} |", flush=True)
-    return costs
-
-
-def _run(cipher: Cipher, operation: str, form: str) -> tuple[Cost, int]:
-    """The cost of a whole program, and its bytes of data."""
-    path = PROGRAMS / "ise" / cipher.file
-    options = coco.BuildOptions(defines=FORMS[form] + OPERATIONS[operation])
-    sections = load_program([path], options).sections
-    code, data = (sum(len(it.data) for it in sections if it.executable == kind) for kind in (True, False))
-    result = coco.run(path, CORE, options=options, simulator="builtin")
-    return Cost(result.instructions, result.cycles, code), data
-
-
-def _beside(ours: int, paper: int | None) -> str:
-    """Bold marks a figure over 1.5 times the paper's."""
-    if paper is None:
-        return f"{ours:,} | "
-    return f"**{ours:,}** | {paper:,}" if ours > 1.5 * paper else f"{ours:,} | {paper:,}"
+        for operation, papers in cipher.operations.items():
+            for form, paper in zip(FORMS, papers, strict=True):
+                cost = _cost(cipher, operation, form)
+                figures = " | ".join(map(beside, (cost.cycles, cost.instructions, cost.code), paper))
+                print(f"| {cipher.title} | {operation} | {form} | {figures} | {cost.data:,} |", flush=True)
 
 
 def _proofs() -> Results:
-    print("\n| Program | Verdict | Cycles | Verifying, s | Whole command, s | Peak MiB |")
-    print("|---|---|--:|--:|--:|--:|")
+    """The key schedule is proved as part of the other operations."""
+    print("\n| Cipher | Operation | Extension | Base ISA, `value` model | Base ISA |\n|---|---|---|---|---|")
     results = {}
-    for case, may_leak in _cases():
-        it = measure(case)
-        results[replace(case, expect="leak") if may_leak and it.verdict == "leak" else case] = it
-        figures = f"{it.cycles:,} | {it.verify:.1f} | {it.wall:.1f} | {it.mebibytes:.0f}"
-        print(f"| {case.title} | {it.verdict} | {figures} |", flush=True)
+    for cipher in CIPHERS:
+        for operation in (it for it in cipher.operations if it != "key schedule"):
+            cases = [_case(cipher, operation, *it) for it in (["extension"], ["base ISA", "value"], ["base ISA"])]
+            measured = [measure(case) for case in cases]
+            if measured[-1].verdict == "leak":  # confirmed, which will do for the base ISA
+                cases[-1] = replace(cases[-1], expect="leak")
+            results.update(zip(cases, measured, strict=True))
+            cells = " | ".join(f"{it.verdict}, {it.wall:.1f} s" for it in measured)
+            print(f"| {cipher.title} | {operation} | {cells} |", flush=True)
     return results
 
 
-def _cases() -> Iterator[tuple[Case, bool]]:
-    """Each proof, and whether a confirmed leak will do. The key schedule is proved as part of the others."""
-    for cipher in CIPHERS:
-        for operation in cipher.operations:
-            if operation != "key schedule":
-                yield _case(cipher, operation, "extension"), False
-                yield _case(cipher, operation, "base ISA", "value"), False
-                yield _case(cipher, operation, "base ISA"), True
-
-
-def _case(cipher: Cipher, operation: str, form: str, model: str | None = None) -> Case:
+def _case(cipher: Cipher, operation: str, form: str, model: str = "glitch+transition") -> Case:
     options = [f"-D{name}" for name in FORMS[form] + OPERATIONS[operation]]
-    options += ["--simulator builtin --timeout 1800", *([f"--model {model}"] if model else [])]
-    title = f"{cipher.title}, {operation}, {form}" + (f", {model} model" if model else "")
-    return Case(title, " ".join([f"ise/{cipher.file}", *options]), runs=1, core=CORE)
+    arguments = " ".join([f"ise/{cipher.file}", *options, f"--model {model} --simulator builtin"])
+    return Case(f"{cipher.title}, {operation}, {form}, {model}", arguments, runs=1, core=CORE)
 
 
-def _goals(costs: Costs, results: Results) -> Iterator[Goal]:
-    for (title, operation, form), cost in costs.items():
-        if form == "extension" and operation in ("encrypt", "block"):
-            factor = costs[title, operation, "base ISA"].cycles / cost.cycles
-            yield f"{title}, factor in cycles that the extension saves", factor, "above", 1
+def _goals(results: Results) -> Iterator[Goal]:
+    yield "AES-128 with the extension, seconds", results[_case(AES, "encrypt", "extension")].wall, "below", 60
+    factor = _cost(AES, "encrypt", "base ISA").cycles / _cost(AES, "encrypt", "extension").cycles
+    yield "AES-128, factor in cycles that the extension saves", factor, "above", 10

@@ -1,0 +1,45 @@
+"""What a program of programs/ise/ costs on ise_core."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+import coco
+from coco.program import load_program
+from coco.resources import PROGRAMS
+
+CORE = "ise_core"
+
+# The defines of programs/ise/common.inc.
+FORMS = {"unmasked": ("UNMASKED",), "base ISA": ("BASE",), "extension": ()}
+
+
+@dataclass(frozen=True)
+class Cost:
+    instructions: int
+    cycles: int
+    code: int  # bytes
+    data: int
+
+    def __sub__(self, part: Cost) -> Cost:
+        """What a program adds to a part of itself. The data stays that of the whole."""
+        return Cost(
+            self.instructions - part.instructions, self.cycles - part.cycles, self.code - part.code, self.data
+        )
+
+
+@cache
+def cost_of(file: str, defines: tuple[str, ...]) -> Cost:
+    path, options = PROGRAMS / "ise" / file, coco.BuildOptions(defines=defines)
+    sections = load_program([path], options).sections
+    code, data = (sum(len(it.data) for it in sections if it.executable == kind) for kind in (True, False))
+    result = coco.run(path, CORE, options=options, simulator="builtin")
+    return Cost(result.instructions, result.cycles, code, data)
+
+
+def beside(ours: int, paper: int | None) -> str:
+    """Our figure with the paper's in brackets. Bold marks one over 1.5 times the paper's."""
+    if paper is None:
+        return f"{ours:,}"
+    return f"**{ours:,}** ({paper:,})" if ours > 1.5 * paper else f"{ours:,} ({paper:,})"
