@@ -95,10 +95,12 @@ def _print_costs() -> None:
 def _proofs() -> Results:
     """The key schedule is proved as part of the other operations."""
     print("\n| Cipher | Operation | Extension | Base ISA, `value` model | Base ISA |\n|---|---|---|---|---|")
-    results = {}
+    results: Results = {}
     for cipher in CIPHERS:
         for operation in (it for it in cipher.operations if it != "key schedule"):
-            cases = [_case(cipher, operation, *it) for it in (["extension"], ["base ISA", "value"], ["base ISA"])]
+            cases = [
+                _case(cipher, operation, *it) for it in (["extension"], ["base ISA", "value"], ["base ISA"])
+            ]
             measured = [measure(case) for case in cases]
             if measured[-1].verdict == "leak":  # confirmed, which will do for the base ISA
                 cases[-1] = replace(cases[-1], expect="leak")

@@ -51,7 +51,7 @@ def causes(report):
 @every_core
 @pytest.mark.parametrize("case", STEERED)
 def test_a_branch_on_a_share_is_never_called_secure(case, core, tmp_path):
-    if "csr" in STEERED[case] and core.name == "swerv_secured":
+    if "csr" in STEERED[case] and not core.name.startswith("ibex"):
         pytest.skip("the core has no CSRs")
     assert causes(verify(tmp_path, STEERED[case], core.name, model="value")) == ("unproven", {"control"})
 

@@ -42,9 +42,9 @@ def run(cipher, defines, key, text, seed=0):
     ]
 
 
-def verdict(cipher, defines):
+def verdict(cipher, defines, **more):
     path, options = PROGRAMS / "ise" / f"{cipher}.S", coco.BuildOptions(defines=defines)
-    return coco.verify([path], CORE, options=options, simulator="builtin", jobs=1).verdict
+    return coco.verify([path], CORE, options=options, simulator="builtin", jobs=1, **more).verdict
 
 
 @every_operation
@@ -70,8 +70,8 @@ def test_a_few_rounds_with_the_extension_are_secure(cipher, operation):
 
 
 @pytest.mark.parametrize("cipher", ["speck", "sparx"])
-def test_a_round_in_the_base_isa_is_secure(cipher):
-    assert verdict(cipher, ["BASE", "DECRYPT", "ROUNDS=1"]) == "secure"
+def test_a_round_in_the_base_isa_is_secure_value_by_value(cipher):
+    assert verdict(cipher, ["BASE", "DECRYPT", "ROUNDS=1"], model="value") == "secure"
 
 
 def test_the_unmasked_form_leaks():

@@ -56,6 +56,13 @@ def test_secured_ibex_needs_one_instruction_and_has_no_buffers():
     assert (rules.branch, rules.loads, rules.stores) == (FREE, Clearing(FREE), Clearing(FREE))
 
 
+def test_a_forwarding_port_of_the_ise_core_shows_an_older_result():
+    # When it opens, it shows the result ahead of the forwarded one, beside its own last operand.
+    rules = rules_of("ise_core")
+    assert rules.alu == (Distance(3, ("forwarding network",)),) * 2
+    assert rules.loads == Clearing(Distance(1, ("data memory",)))
+
+
 def test_nothing_helps_against_the_multiplexers_of_plain_ibex():
     rules = rules_of("ibex")
     for distance in (*rules.alu, rules.branch, rules.stores.nops):

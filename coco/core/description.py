@@ -84,13 +84,14 @@ def _sources(table: Table) -> Sources:
 
 
 def _unit(table: Table, stages: tuple[str, ...]) -> Unit:
-    table.allow("name", "stage", "advice", "files", "nets", "instructions")
+    table.allow("name", "stage", "advice", "value_advice", "files", "nets", "instructions")
     stage = table.get("stage", str, stages[0])
     if stage not in stages:
         raise table.refuse("stage", f"must be one of the pipeline's stages: {', '.join(stages)}")
     advice = " ".join(table.get("advice", str).split())
-    patterns = (table.strings(key) for key in ("files", "nets", "instructions"))
-    return Unit(table.get("name", str), stage, advice, *patterns)
+    value_advice = " ".join(table.get("value_advice", str, "").split())
+    files, nets, instructions = map(table.strings, ("files", "nets", "instructions"))
+    return Unit(table.get("name", str), stage, advice, files, nets, instructions, value_advice)
 
 
 def _parameters(tables: Table) -> tuple[Parameter, ...]:

@@ -33,6 +33,7 @@ class Unit:
     files: tuple[str, ...] = ()  # patterns for the names of its RTL files
     nets: tuple[str, ...] = ()  # patterns for the names of its nets
     instructions: tuple[str, ...] = ()  # patterns for the mnemonics that use it, where pipes share it
+    value_advice: str = ""  # what to try against a leak by value, if not the usual
 
     def holds(self, file: str, net: str) -> bool:
         """Whether each list of patterns that the unit gives has a match."""

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import coco
 from coco.monitor import SILENT, Monitor
 from coco.rules.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
-from coco.rules.probes import LOADS, STORES, Access, alu_probe, branch_probe, nops
+from coco.rules.probes import LOADS, STORES, Access, alu_probe, branch_probe, forwarding_probe, nops
 
 Leaks = Callable[[str], tuple[str, ...]]
 """The units in which a probe leaks, given its source. There are none only if it is proved secure."""
@@ -58,7 +58,10 @@ def _leaking_units(report: coco.Report) -> tuple[str, ...]:
 
 
 def _alu(leaks: Leaks, alignment: int) -> Distance:
-    return _least(lambda count: leaks(alu_probe(alignment, count)), MOST_NOPS)
+    return _least(
+        lambda count: leaks(alu_probe(alignment, count)) or leaks(forwarding_probe(alignment, count)),
+        MOST_NOPS,
+    )
 
 
 def _clearing(leaks: Leaks, access: Access) -> Clearing:

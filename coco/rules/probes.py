@@ -52,6 +52,16 @@ def alu_probe(alignment: int, distance: int) -> str:
     return _program(_IN_REGISTERS, [*nops(alignment), _FIRST, *nops(distance), _SECOND])
 
 
+def forwarding_probe(alignment: int, distance: int) -> str:
+    """An unrelated result follows the first share down the pipeline, and is forwarded behind the second.
+
+    All registers are even, which is the worst case for a core with two banks.
+    """
+    between = ["li x14, 1", *nops(distance - 1)] if distance else []
+    lines = [*nops(alignment), _FIRST, *between, "and x12, x8, x8", "and x16, x14, x14"]
+    return _program("x6[7:0] ^ x8[7:0]", lines)
+
+
 def branch_probe(alignment: int, distance: int) -> str:
     """The instruction on the second share never executes."""
     branch = [_FIRST, "beq x0, x0, target", *nops(distance), _SECOND, "target:"]

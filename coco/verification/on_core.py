@@ -40,9 +40,9 @@ class ProgramOnCore(Subject):
 
     def advice(self, net: int, mechanism: Mechanism) -> str:
         unit = self._unit_of(net)
-        return (
-            unit.advice if unit and mechanism not in ("value", "control") else super().advice(net, mechanism)
-        )
+        if unit is None or mechanism == "control":
+            return super().advice(net, mechanism)
+        return (unit.value_advice if mechanism == "value" else unit.advice) or super().advice(net, mechanism)
 
     def assumptions(self) -> list[str]:
         assumptions = [
