@@ -41,11 +41,13 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 	cargo fmt $(CRATE) --check
 	cargo clippy $(CRATE) --all-targets -- -D warnings
 
 test: lint
 	cargo test $(CRATE)
+	$(BIN)/coco check programs/suite.toml --tag quick --no-cache
 	$(BIN)/pytest -n 2
 
 bench: install

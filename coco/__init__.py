@@ -11,44 +11,79 @@ if TYPE_CHECKING:
     from coco.monitor import Monitor, Stopped
     from coco.program.model import BuildOptions
     from coco.report.model import Finding, Report
+    from coco.report.page import to_html, write_html
+    from coco.report.reading import load_report
+    from coco.report.waves import to_vcd, write_vcd
     from coco.rules import Rules, measure_rules
     from coco.running import RunResult, run
+    from coco.suite.checking import check
+    from coco.suite.file import load_suite
+    from coco.suite.model import Job, JobResult, Suite, SuiteResult
     from coco.verification.circuit import verify_circuit
     from coco.verification.program import verify
+    from coco.waivers import apply_waivers, read_waivers, waiver_stubs
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
     "BuildOptions": "program.model",
     "CocoError": "errors",
     "Finding": "report.model",
+    "Job": "suite.model",
+    "JobResult": "suite.model",
     "Monitor": "monitor",
     "Report": "report.model",
     "Rules": "rules",
     "RunResult": "running",
     "Stopped": "monitor",
+    "Suite": "suite.model",
+    "SuiteResult": "suite.model",
+    "apply_waivers": "waivers",
+    "check": "suite.checking",
     "load_core": "core",
+    "load_report": "report.reading",
+    "load_suite": "suite.file",
     "measure_rules": "rules",
+    "read_waivers": "waivers",
     "run": "running",
     "shipped_cores": "core",
+    "to_html": "report.page",
+    "to_vcd": "report.waves",
     "verify": "verification.program",
     "verify_circuit": "verification.circuit",
+    "waiver_stubs": "waivers",
+    "write_html": "report.page",
+    "write_vcd": "report.waves",
 }
 
 __all__ = [
     "BuildOptions",
     "CocoError",
     "Finding",
+    "Job",
+    "JobResult",
     "Monitor",
     "Report",
     "Rules",
     "RunResult",
     "Stopped",
+    "Suite",
+    "SuiteResult",
+    "apply_waivers",
+    "check",
     "load_core",
+    "load_report",
+    "load_suite",
     "measure_rules",
+    "read_waivers",
     "run",
     "shipped_cores",
+    "to_html",
+    "to_vcd",
     "verify",
     "verify_circuit",
+    "waiver_stubs",
+    "write_html",
+    "write_vcd",
 ]
 
 

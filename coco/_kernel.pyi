@@ -103,6 +103,14 @@ class Engine:
         """Give each root its cause. Returns how many spans there are."""
     def spans(self) -> NDArray[np.uint32]:
         """Cause, net, first and last cycle, for every run of cycles in which a net leaks."""
+    def keep_journal(self, shares: list[list[int]], holders: list[list[int]]) -> None:
+        """Record what these groups of flops or inputs hold. `shares` has the tags of each secret's shares."""
+    def journal(self) -> tuple[int, NDArray[np.uint64]]:
+        """How many cycles were recorded; and a cycle, a holder and its tags for each change."""
+    def routes(self, net: int) -> list[tuple[int, int]]:
+        """The nets by which labels reach a probe, nearest first, each with the net that reads it."""
+    def tags(self, net: int) -> tuple[int, int]:
+        """Of a net's value before the filmed cycle, and at its end."""
     def sights(
         self, net: int, glitch: bool, transition: bool
     ) -> list[tuple[int, bool, int, int, bool, int, bool]]:

@@ -9,19 +9,21 @@ from typing import Any
 import click
 
 import coco as api
+from coco.cli.check import check, waive
 from coco.cli.options import (
     assignments,
     json_option,
     param_option,
     program_options,
     refuse_overwriting,
+    report_options,
     simulator_option,
     verification_options,
 )
+from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
 from coco.report.files import write_json
-from coco.report.model import Report
-from coco.report.terminal import SHOWN_FINDINGS, printable, render
+from coco.report.terminal import printable
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -33,33 +35,32 @@ def coco() -> None:
     """
 
 
-def _program_arguments(given: dict[str, Any], json_file: Path | None) -> dict[str, Any]:
+coco.add_command(check)
+coco.add_command(waive)
+
+
+def _program_inputs(given: dict[str, Any]) -> list[str | None]:
+    return [*given["program"], given["labels"], given["core"], given.get("waivers")]
+
+
+def _program_arguments(given: dict[str, Any]) -> dict[str, Any]:
     """The command line's options as the API takes them."""
-    refuse_overwriting(json_file, *given["program"], given["labels"], given["core"])
     options = api.BuildOptions(**{field.name: given.pop(field.name) for field in fields(api.BuildOptions)})
     return {name: value for name, value in given.items() if value is not None} | {"options": options}
-
-
-def _conclude(report: Report, json_file: Path | None, all_findings: bool) -> int:
-    try:
-        if json_file:
-            write_json(json_file, report.to_dict())
-    finally:
-        click.echo(render(report, None if all_findings else SHOWN_FINDINGS))
-    return report.exit_code
 
 
 @coco.command()
 @program_options
 @verification_options
-def verify(json_file: Path | None, all_findings: bool, **given: Any) -> int:
+def verify(**given: Any) -> int:
     """Verify a masked program on a core.
 
     PROGRAM is assembly or C in one or more files, or a linked ELF.
     """
+    outputs = Outputs.take(given, _program_inputs(given))
     with progress_bar() as monitor:
-        report = api.verify(**_program_arguments(given, json_file), monitor=monitor)
-    return _conclude(report, json_file, all_findings)
+        report = api.verify(**_program_arguments(given), monitor=monitor)
+    return outputs.deliver(report)
 
 
 def _reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, int] | None:
@@ -81,15 +82,26 @@ def _reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
 @click.option("--from-cycle", type=int, default=0, metavar="N", help="Start this many cycles later.")
 @click.option("--cycles", type=int, metavar="N", help="How many cycles to check. Default: all.")
 @verification_options
-def verify_circuit(json_file: Path | None, all_findings: bool, **given: Any) -> int:
+def verify_circuit(**given: Any) -> int:
     """Verify masked hardware along a trace.
 
     DESIGN is a gate-level Yosys JSON netlist.
     """
-    refuse_overwriting(json_file, *given["design"], given["labels"], given["trace"])
+    outputs = Outputs.take(given, [*given["design"], given["labels"], given["trace"], given["waivers"]])
     with progress_bar() as monitor:
         report = api.verify_circuit(**given, monitor=monitor)
-    return _conclude(report, json_file, all_findings)
+    return outputs.deliver(report)
+
+
+@coco.command("report")
+@click.argument("file", metavar="REPORT.json")
+@report_options
+def show_report(file: str, **given: Any) -> int:
+    """Show a saved report, or turn it into a page or a waveform.
+
+    REPORT.json is what --json wrote. The exit code is that of its verdict.
+    """
+    return Outputs.take(given, [file]).deliver(api.load_report(file))
 
 
 @coco.command()
@@ -112,8 +124,9 @@ def verify_circuit(json_file: Path | None, all_findings: bool, **given: Any) -> 
 @json_option
 def run(json_file: Path | None, **given: Any) -> int:
     """Run a program on a core, and print its outputs."""
+    refuse_overwriting(json_file, *_program_inputs(given))
     with progress_bar() as monitor:
-        result = api.run(**_program_arguments(given, json_file), monitor=monitor)
+        result = api.run(**_program_arguments(given), monitor=monitor)
     for name, value in result.outputs.items():
         click.echo(printable(f"{name} = {value}"))
     click.echo(f"{result.instructions:,} instructions in {result.cycles:,} cycles")

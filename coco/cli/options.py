@@ -51,17 +51,22 @@ def _writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path 
     return path
 
 
-def refuse_overwriting(output: Path | None, *inputs: str | None) -> None:
+def refuse_overwriting(output: Path | None, *inputs: str | None, option: str = "--json") -> None:
     if output and output.exists() and any(it and os.path.exists(it) and output.samefile(it) for it in inputs):
-        raise click.UsageError(f"--json would overwrite the input '{output}'")
+        raise click.UsageError(f"{option} would overwrite the input '{output}'")
 
 
-json_option = click.option(
-    "--json",
-    "json_file",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    callback=_writable,
-    help="Write the result to this file too.",
+def _output_option(kind: str, text: str) -> Callable[[Any], Any]:
+    path = click.Path(dir_okay=False, writable=True, path_type=Path)
+    return click.option(f"--{kind}", f"{kind}_file", type=path, callback=_writable, help=text)
+
+
+json_option = _output_option("json", "Write the result to this file too.")
+
+report_options: Callable[[Any], Any] = _all(
+    _output_option("html", "Write a page to browse the result in. It needs no network."),
+    _output_option("vcd", "Write the labels and leaks as a waveform."),
+    click.option("--all-findings", is_flag=True, help="Print every cause, not only the first few."),
 )
 
 param_option = click.option(
@@ -130,6 +135,7 @@ verification_options: Callable[[Any], Any] = _all(
         "--memory", type=int, metavar="MIB", help="Likewise. Default: four fifths of the machine's."
     ),
     click.option("--exhaustive", is_flag=True, help="Go on to the last cycle, however many leaks there are."),
+    click.option("--waivers", metavar="FILE", help="Mark the findings that this file accepts."),
     json_option,
-    click.option("--all-findings", is_flag=True, help="Print every cause, not only the first few."),
+    report_options,
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from coco.errors import CocoError
@@ -26,6 +27,16 @@ def read_text(name: str) -> str:
     if "\0" in text:
         raise CocoError("this is not a text file in UTF-8", name)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def shown_lines(name: str | Path) -> list[str]:
+    """The lines of a file, to show in a report. None where it is gone, or is no text."""
+    try:
+        text = read_text(str(name)) if os.path.isfile(name) else ""
+    except CocoError:
+        return []
+    text = text.encode(errors="surrogateescape").decode(errors="replace")
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def write_text(path: Path, text: str) -> None:

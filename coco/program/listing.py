@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from elftools.common.exceptions import DWARFError
 
-from coco.errors import CocoError
 from coco.program.build import Build
 from coco.program.disassemble import disassemble, instruction_size
 from coco.program.elf import DAMAGE, Image, open_elf
-from coco.program.files import read_text
+from coco.program.files import shown_lines
 from coco.program.model import Instruction
 
 
@@ -30,13 +29,14 @@ class _Row(NamedTuple):
 
 
 class Listing:
-    """Debug information and sources are read on first use, since a secure run needs neither."""
+    """Debug information and sources are read on first use, since merely running needs neither."""
 
     def __init__(self, build: Build, image: Image, files: Sequence[str]) -> None:
         self._build = build
         self._image = image
         self._given = {os.path.normpath(file): file for file in files}
-        self._sources: dict[str, list[str]] = {}
+        self._paths: dict[str, str] = {}
+        self._lines = cache(shown_lines)
 
     def instruction_at(self, pc: int) -> Instruction:
         code = self._image.code_at(pc)
@@ -47,8 +47,14 @@ class Listing:
         row = self._rows[index]
         file, line = self._build.locate(row.file, row.line)
         file = os.path.normpath(file)
-        source = self._source_line(os.path.join(row.folder, file), line)
-        return Instruction(pc, text, self._given.get(file, file), line, source)
+        name = self._given.get(file, file)
+        self._paths[name] = os.path.join(row.folder, file)
+        lines = self.source_lines(name)
+        return Instruction(pc, text, name, line, lines[line - 1].strip() if line <= len(lines) else None)
+
+    def source_lines(self, file: str) -> list[str]:
+        """Of a file that an instruction or an annotation names."""
+        return self._lines(self._paths.get(file, file))
 
     def rest_of_function(self, pc: int) -> Iterator[Instruction]:
         """The instructions from `pc` to the end of the symbol that holds it."""
@@ -64,17 +70,6 @@ class Listing:
             return sorted(_line_rows(self._build.elf))
         except (*DAMAGE, DWARFError, NotImplementedError):  # a verdict does not need source lines
             return []
-
-    def _source_line(self, path: str, line: int) -> str | None:
-        if path not in self._sources:
-            try:
-                self._sources[path] = read_text(path).split("\n") if os.path.isfile(path) else []
-            except CocoError:
-                self._sources[path] = []
-        lines = self._sources[path]
-        if line > len(lines):
-            return None
-        return lines[line - 1].strip().encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _line_rows(data: bytes) -> Iterator[_Row]:

@@ -47,6 +47,7 @@ def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_O
             check_nothing_moved(stop, last_line, listing.rest_of_function(stop.address))
     return Program(
         name=name,
+        files=tuple(names),
         sections=image.sections,
         symbols=image.symbols(),
         entry=entry,
@@ -56,6 +57,7 @@ def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_O
         stops=stops,
         rng_address=rng_address,
         instruction_at=listing.instruction_at,
+        source_lines=listing.source_lines,
     )
 
 

@@ -88,6 +88,7 @@ class Program:
     """Everything that a core needs to run a program, and a report to point into it."""
 
     name: str  # the user's files, for reports
+    files: tuple[str, ...]
     sections: tuple[Section, ...]
     symbols: Mapping[str, Symbol]
     entry: int
@@ -97,3 +98,4 @@ class Program:
     stops: tuple[Stop, ...]
     rng_address: int | None  # of the symbol coco_rng
     instruction_at: Callable[[int], Instruction]
+    source_lines: Callable[[str], list[str]]  # empty where the file cannot be read

@@ -11,16 +11,20 @@ from coco.errors import CocoError
 
 
 def write_json(path: str | Path, content: Mapping[str, object]) -> None:
+    write_text(path, json.dumps(content) + "\n")
+
+
+def write_text(path: str | Path, text: str) -> None:
     """Write the file whole or not at all."""
-    target, text = Path(path), json.dumps(content) + "\n"
+    target, content = Path(path), text.encode(errors="backslashreplace")
     try:
         if target.exists() and not target.is_file():  # a pipe or a terminal cannot be replaced
-            target.write_text(text)
+            target.write_bytes(content)
             return
         target = target.resolve()
         draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
-            draft.write_text(text)
+            draft.write_bytes(content)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from coco.report.context import Context, Gate
+
 FORMAT = 1
 Verdict = Literal["secure", "leak", "unproven"]
 Mechanism = Literal["value", "transition", "glitch", "glitch+transition", "control"]
@@ -56,8 +58,31 @@ class Culprit:
     text: str
     file: str | None
     line: int | None
-    source: str | None
-    role: str  # such as "executing" or "wrote x7"
+    source: str | None = None
+    role: str = ""  # such as "executing" or "wrote x7"
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """Why some findings are accepted, and how that fared in this run."""
+
+    reason: str
+    file: str
+    line: int | None = None
+    matched: int = 0  # how many findings it waives
+    stale: bool = False  # it no longer describes a finding
+    note: str | None = None  # why it waives none
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+    @property
+    def standing(self) -> str:
+        if self.matched:
+            waives = f"waives {self.matched} finding{'s' * (self.matched != 1)}"
+            return f"{waives}, but is stale: {self.note}" if self.stale else waives
+        return f"{'stale' if self.stale else 'unused'}: {self.note}"
 
 
 @dataclass(frozen=True)
@@ -65,14 +90,17 @@ class Finding:
     """One cause: the first probes that show it, and all the gates and cycles that it reaches."""
 
     status: Literal["leak", "unproven"]
-    mechanism: Mechanism
     probes: tuple[Probe, ...]
     secrets: tuple[str, ...]
     instructions: tuple[Culprit, ...]
-    witness: Witness | None
-    unit: str | None
-    advice: str
+    mechanism: Mechanism | None = None  # None only in a report that was read from a file
+    witness: Witness | None = None
+    unit: str | None = None
+    advice: str = ""
     pairs: Mapping[str, list[list[int]]] = field(default_factory=dict)  # net -> [first, last] cycles
+    waiver: Waiver | None = None
+    holders: tuple[str, ...] = ()  # those of the timeline in which the values that meet lie
+    drawings: tuple[tuple[Gate, ...], ...] = field(default=(), repr=False)  # one for each probe
 
     @property
     def cycle(self) -> int:
@@ -99,6 +127,8 @@ class Report:
     notes: tuple[str, ...] = ()  # what a reader should know whatever the verdict
     tied_nets: tuple[str, ...] = ()
     settled: Mapping[str, int] = field(default_factory=dict)  # per step of the ladder
+    waivers: tuple[Waiver, ...] = ()
+    context: Context = field(default_factory=Context, repr=False)
 
     @property
     def verdict(self) -> Verdict:
@@ -107,11 +137,64 @@ class Report:
         return "unproven" if self.findings or self.incomplete or not self.cycles else "secure"
 
     @property
+    def why_not_waived(self) -> str | None:
+        """None if every finding has a waiver, and the search for others ran to its end."""
+        if self.incomplete:
+            return f"checking ended early: {self.incomplete}"
+        if not self.findings:
+            return "there is no finding to waive"
+        if self.order > 1:
+            return "above order 1 the search ends at the first findings, so others may be left"
+        bare = sum(finding.waiver is None for finding in self.findings)
+        return (
+            f"{bare} of {len(self.findings)} findings {'have' if bare > 1 else 'has'} no waiver"
+            if bare
+            else None
+        )
+
+    @property
+    def waived(self) -> bool:
+        return self.why_not_waived is None
+
+    @property
+    def ranked(self) -> list[Finding]:
+        """The findings as they are numbered for people: confirmed leaks, then doubts, then what is waived."""
+        return sorted(self.findings, key=lambda finding: (bool(finding.waiver), finding.status != "leak"))
+
+    @property
+    def title(self) -> str:
+        """What was verified, in a few words."""
+        if "core" in self.subject:
+            return f"{', '.join(self.subject.get('program', ()))} on {self.subject['core']}"
+        return str(self.subject.get("design", "a design"))
+
+    @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.verdict]
 
+    @staticmethod
+    def from_dict(content: object) -> Report:
+        """The inverse of `to_dict`. Anything but a consistent report of a known format raises `CocoError`."""
+        from coco.report.reading import parse_report
+
+        return parse_report(content)
+
     def to_dict(self) -> dict[str, Any]:
-        # The pairs can be many, and need no copying.
-        findings = [asdict(replace(it, pairs={})) | {"pairs": it.pairs} for it in self.findings]
-        fields = asdict(replace(self, findings=()))
-        return {"format": FORMAT, "verdict": self.verdict, **fields, "findings": findings}
+        from msgspec import to_builtins
+
+        # These parts can be large, and `asdict` is slow.
+        findings = [
+            asdict(replace(it, pairs={}, drawings=()))
+            | {"pairs": it.pairs, "drawings": to_builtins(it.drawings)}
+            for it in self.findings
+        ]
+        fields = asdict(replace(self, findings=(), context=Context())) | {
+            "context": to_builtins(self.context)
+        }
+        return {
+            "format": FORMAT,
+            "verdict": self.verdict,
+            "waived": self.waived,
+            **fields,
+            "findings": findings,
+        }

@@ -31,14 +31,21 @@ def printable(text: str) -> str:
 
 def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
     """Findings first and the verdict last, where the eye ends up. Confirmed leaks are shown before doubts."""
-    ordered = sorted(report.findings, key=lambda finding: finding.status != "leak")
+    ordered = report.ranked
     shown = ordered[:most_findings]
     advice = [finding.advice for finding in shown]
     blocks = []
     for index, finding in enumerate(shown):
         first = advice.index(finding.advice)
         tip = finding.advice if first == index else f"As for cause {first + 1}."
-        blocks.append("\n".join([*_finding(index + 1, finding, len(ordered)), _field("try", tip)]))
+        blocks.append(
+            "\n".join(
+                [
+                    *_finding(index + 1, finding, len(ordered)),
+                    *([_field("try", tip)] if finding.advice else []),
+                ]
+            )
+        )
     if len(shown) < len(ordered):
         blocks.append(
             f"... and {_count(len(ordered) - len(shown), 'more cause')}: see --all-findings or --json."
@@ -56,7 +63,7 @@ def _some(items: Iterable[str], separator: str = ", ") -> str:
     return separator.join(listed[:SHOWN_ITEMS] + more)
 
 
-def _ranges(names: Iterable[str]) -> str:
+def ranges(names: Iterable[str]) -> str:
     """Such as `a[31:0], b[3]`."""
     indices: dict[str, list[int]] = defaultdict(list)
     for name in names:
@@ -76,20 +83,22 @@ def _field(label: str, text: str) -> str:
     return f"  {style(f'{label:<8}', dim=True)} " + f"\n{'':11}".join(lines)
 
 
-def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
+def headline(finding: Finding) -> str:
     where = f" in the {finding.unit}" if finding.unit else ""
     if finding.mechanism == "control":
-        title = "the control flow depends on a labelled value"
-    elif finding.status == "leak":
-        # A sample shows that these secrets leak, but not that others do not.
-        least = "at least " if finding.witness and finding.witness.samples else ""
-        count = len(finding.probes)
-        who = f"a gate{where} reveals" if count == 1 else f"{count} gates together reveal"
-        title = f"{who} {least}{_ranges(finding.secrets)} {_MECHANISMS[finding.mechanism]}"
-    else:
-        title = f"{_ranges(finding.secrets)} may leak{where}; neither a proof nor a witness was found"
+        return "the control flow depends on a labelled value"
+    if finding.status != "leak":
+        return f"{ranges(finding.secrets)} may leak{where}; neither a proof nor a witness was found"
+    # A sample shows that these secrets leak, but not that others do not.
+    least = "at least " if finding.witness and finding.witness.samples else ""
+    count = len(finding.probes)
+    who = f"a gate{where} reveals" if count == 1 else f"{count} gates together reveal"
+    return f"{who} {least}{ranges(finding.secrets)} {_MECHANISMS.get(finding.mechanism or '', '')}".rstrip()
+
+
+def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
     head = style(f"{finding.status.capitalize()} {number}/{total}:", fg=_COLOURS[finding.status], bold=True)
-    yield f"{head} {style(printable(title), bold=True)}"
+    yield f"{head} {style(printable(headline(finding)), bold=True)}"
     for index, probe in enumerate(finding.probes):
         rtl = f" ({probe.rtl})" if probe.rtl else ""
         yield _field("" if index else "probe", f"cycle {probe.cycle}, {probe.net}{rtl}")
@@ -97,6 +106,8 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
         yield f"  {style('' if index else 'source', dim=True)}{'':{9 if index else 3}}{_culprit(culprit)}"
     if finding.witness:
         yield _field("witness", _witness(finding.witness))
+    if finding.waiver:
+        yield _field("waived", f"{finding.waiver.reason} ({finding.waiver.place})")
     if finding.pair_count > 1:
         yield _field(
             "reach", f"{_count(len(finding.pairs), 'gate')}, {finding.pair_count:,} gate/cycle pairs"
@@ -108,7 +119,7 @@ def _culprit(culprit: Culprit) -> str:
     source = " ".join((culprit.source or "").split())
     same = culprit.text.partition(" ")[0] in re.split(r"[ :]", source)
     code = source if same else f"{source}  -> {culprit.text}" if source else culprit.text
-    role = style(printable(f"({culprit.role})"), dim=True)
+    role = style(printable(f"({culprit.role})"), dim=True) if culprit.role else ""
     return f"{style(printable(place), fg='cyan')}  {printable(code)}  {role}"
 
 
@@ -139,21 +150,23 @@ def _witness(witness: Witness) -> str:
 
 
 def _summary(report: Report) -> Iterator[str]:
-    subject = report.subject
-    what = f"{', '.join(subject['program'])} on {subject['core']}" if "core" in subject else subject["design"]
     verdict = style(report.verdict.upper(), fg=_COLOURS[report.verdict], bold=True)
     causes = f", {_count(len(report.findings), 'cause')}" if report.findings else ""
-    yield f"{verdict}  {printable(what)}, order {report.order}, {report.model}{causes}"
+    causes += ", waived" * report.waived
+    yield f"{verdict}  {printable(report.title)}, order {report.order}, {printable(report.model)}{causes}"
     size = f"{_count(report.cycles, 'cycle')} of {_count(report.gates, 'gate')}"
     yield _field(
         "checked", f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
     )
     if steps := [f"{count:,} {step}" for step, count in report.settled.items() if count and step != "views"]:
-        yield _field("solver", f"{_count(report.settled['views'], 'view')}; {', '.join(steps)}")
+        yield _field("solver", f"{_count(report.settled.get('views', 0), 'view')}; {', '.join(steps)}")
     if report.incomplete:
         yield _field("stopped", report.incomplete)
     if report.tied_nets:
-        yield _field("tied", f"x or undriven, taken as 0 and never steady: {_ranges(report.tied_nets)}")
+        yield _field("tied", f"x or undriven, taken as 0 and never steady: {ranges(report.tied_nets)}")
     for index, assumption in enumerate(report.assumptions if report.verdict == "secure" else ()):
         yield _field("" if index else "scope", assumption)
     yield from (_field("note", note) for note in report.notes)
+    yield from (_field("waiver", f"{it.place} ({it.standing}): {it.reason}") for it in report.waivers)
+    if any(it.matched for it in report.waivers) and not report.waived:
+        yield _field("", f"The run is not waived: {report.why_not_waived}.")

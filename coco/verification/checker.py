@@ -17,6 +17,7 @@ from coco.verification.budget import STOPS, reason_for
 from coco.verification.engine import explained_faults, start_engine
 from coco.verification.findings import Findings
 from coco.verification.joint import JointSearch
+from coco.verification.recorder import Recorder
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 from coco.verification.vacuity import note_unread_secrets, refuse_wiped_secrets
@@ -55,6 +56,7 @@ def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report)
         tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
         settled=checker.settled(),
         seconds={"verify": monotonic() - started},
+        context=checker.recorder.context(findings, checker.checked),
     )
 
 
@@ -63,7 +65,8 @@ class _Checker:
         self.subject, self.settings, self.monitor = subject, settings, monitor
         self.engine = start_engine(subject, settings)
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
-        self.findings = Findings(subject, settings, self.engine, self.ladder)
+        self.recorder = Recorder(subject, self.engine)
+        self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
         self.explanations: list[Judgement] = []
         self.checked = 0
         self.notes = subject.notes()

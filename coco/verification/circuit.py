@@ -14,6 +14,7 @@ from coco.trace.waveform import first_cycle_after_reset, read_waveform
 from coco.verification.session import conduct
 from coco.verification.settings import DEFAULT_MODEL, Settings
 from coco.verification.subject import Subject
+from coco.waivers import apply_waivers, read_waivers
 
 
 def verify_circuit(
@@ -33,6 +34,7 @@ def verify_circuit(
     timeout: float | None = None,
     memory: int | None = None,
     exhaustive: bool = False,
+    waivers: str | Path | None = None,
     monitor: Monitor = SILENT,
 ) -> Report:
     """Verify a design, given as gate-level Yosys JSON, along a VCD trace.
@@ -41,6 +43,7 @@ def verify_circuit(
     and goes on for `cycles` cycles or to the end of the trace. The other arguments are those of `verify`.
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive)
+    patterns = read_waivers(waivers)
     files = [design] if isinstance(design, str | Path) else list(design)
     if len(files) != 1 or Path(files[0]).suffix.lower() in (".v", ".sv"):
         raise CocoError(
@@ -59,6 +62,10 @@ def verify_circuit(
         if first + (cycles or 1) > length:
             wanted = f"cycles {first} to {first + cycles - 1}" if cycles else f"cycle {first}"
             raise CocoError(f"the trace has {length} cycles, which is too few to check its {wanted}", trace)
-        return Subject(netlist, recorded, marks, first, cycles or length - first)
+        subject = Subject(netlist, recorded, marks, first, cycles or length - first)
+        subject.rtl_folders = [Path(files[0]).parent, Path()]
+        return subject
 
-    return conduct(prepare, {"design": str(files[0]), "trace": str(trace)}, settings, monitor)
+    return apply_waivers(
+        conduct(prepare, {"design": str(files[0]), "trace": str(trace)}, settings, monitor), patterns
+    )

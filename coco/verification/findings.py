@@ -10,6 +10,8 @@ from coco import _kernel
 from coco.report.model import Bit, Finding, Mechanism, Probe, Witness
 from coco.solver.judgement import Evidence, Judgement
 from coco.solver.ladder import Ladder
+from coco.verification.drawing import Cone, draw
+from coco.verification.recorder import Recorder
 from coco.verification.settings import Settings
 from coco.verification.subject import Sight, Subject
 
@@ -24,13 +26,17 @@ class Look:
     net: int
     cycle: int
     sights: Mapping[Mechanism, list[Sight]]
+    cone: Cone
 
 
 class Findings:
     """The causes of one run, in the order of their discovery."""
 
-    def __init__(self, subject: Subject, settings: Settings, engine: _kernel.Engine, ladder: Ladder) -> None:
+    def __init__(
+        self, subject: Subject, settings: Settings, engine: _kernel.Engine, ladder: Ladder, recorder: Recorder
+    ) -> None:
         self._subject, self._settings, self._engine, self._ladder = subject, settings, engine, ladder
+        self._recorder = recorder
         self.hurried = False  # the run has been stopped, so the ladder is not asked any more
         self._causes: dict[Hashable, int] = {}
         self._findings: list[tuple[Finding, set[int]]] = []
@@ -52,7 +58,7 @@ class Findings:
             for name, *needs in models
             if needs[0] <= glitch and needs[1] <= transition
         }
-        return Look(net, self._engine.cycle, sights)
+        return Look(net, self._engine.cycle, sights, Cone.filmed(self._engine, self._subject.netlist, net))
 
     def add_roots(self, roots: Sequence[tuple[int, Judgement]]) -> list[int]:
         """Note the nets at which a leak starts in the cycle just filmed. Returns the cause of each."""
@@ -134,6 +140,7 @@ class Findings:
         self, looks: Sequence[Look], mechanism: Mechanism, judgement: Judgement, seen: Sequence[Sight]
     ) -> Finding:
         subject, netlist, last = self._subject, self._subject.netlist, looks[-1].net
+        nets = [sight.net for sight in seen]
         return Finding(
             status="leak" if judgement.evidence else "unproven",
             mechanism=mechanism,
@@ -146,6 +153,8 @@ class Findings:
             witness=self._witness(judgement.evidence, seen) if judgement.evidence else None,
             unit=subject.unit(last),
             advice=subject.advice(last, mechanism),
+            holders=self._recorder.holders_of(nets),
+            drawings=tuple(draw(it.cone, nets, subject, self._recorder.legend) for it in looks),
         )
 
     def _witness(self, evidence: Evidence, seen: Sequence[Sight]) -> Witness:

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
+import numpy as np
+
+from coco.core.build import design_of
 from coco.labels.program import program_labels
+from coco.program.files import shown_lines
+from coco.report.context import Code, Label, Stage
 from coco.report.model import Culprit, Mechanism
-from coco.trace.execution import Execution
+from coco.trace.execution import REGISTERS, Execution
+from coco.trace.memory_map import BLOCK_BYTES
 from coco.verification.blame import Blame
-from coco.verification.subject import Sight, Subject
+from coco.verification.subject import Holding, Sight, Subject
 
 
 class ProgramOnCore(Subject):
@@ -18,6 +24,8 @@ class ProgramOnCore(Subject):
         super().__init__(netlist, execution.trace, labels, execution.first_cycle, execution.cycles)
         self.execution, self.core = execution, execution.built.core
         self.control = [net for port in self.core.control_outputs for net in netlist.signals[port].nets]
+        self.stages = self.core.stages
+        self._holder = cache(execution.holder)
         self._unit_of = cache(lambda net: self.core.unit_of(netlist, net))
         self._blame = Blame(execution, self._unit_of)
 
@@ -36,7 +44,7 @@ class ProgramOnCore(Subject):
         return unit.name if unit else None
 
     def holder(self, net: int) -> str | None:
-        return self.execution.holder(net)
+        return self._holder(net)
 
     def advice(self, net: int, mechanism: Mechanism) -> str:
         unit = self._unit_of(net)
@@ -86,3 +94,51 @@ class ProgramOnCore(Subject):
             at = self.execution.program.instruction_at(role.pc)
             culprits.append(Culprit(role.pc, at.text, at.file, at.line, at.source, role.text))
         return tuple(culprits)
+
+    def listed_labels(self) -> tuple[list[Label], list[int]]:
+        labels = [
+            Label(it.kind, it.name, tuple(place.text for place in it.places), it.modulus, it.file, it.line)
+            for it in self.execution.program.annotations
+            if it.kind != "output"
+        ]
+        if self.execution.program.rng_address is not None:
+            labels.append(Label("random", "coco_rng", ("coco_rng",)))
+        indices = {label.name: index for index, label in enumerate(labels) if label.kind == "secret"}
+        return labels, [indices[secret.family] for secret in self.labels.secrets]
+
+    def holders(self) -> list[Holding]:
+        """Registers, words of memory, and the core's other flops."""
+        execution, memory = self.execution, self.execution.built.memory_nets()
+        holders = [
+            Holding(partial(str, f"x{n}"), "register", execution.built.register_nets(n)) for n in REGISTERS
+        ]
+        for block, words in zip(
+            execution.memory_map.blocks, memory.reshape(len(memory), -1, 32), strict=False
+        ):
+            holders += [
+                Holding(partial(execution.address_name, block * BLOCK_BYTES + 4 * index), "memory", nets)
+                for index, nets in enumerate(words.tolist())
+            ]
+        is_listed = np.zeros(len(self.netlist), bool)
+        is_listed[memory] = is_listed[[it.nets for it in holders[: len(REGISTERS)]]] = True
+        flops = self.netlist.flops
+        return holders + self._state(flops[~is_listed[flops]].tolist())
+
+    def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:
+        pcs = self.execution.stage_pcs[self.first_cycle :][cycles.start : cycles.stop]
+        distinct = sorted(set(pcs[pcs >= 0].tolist()))
+        columns = np.where(pcs >= 0, np.searchsorted(distinct, pcs), -1).T.tolist()
+        instructions = map(self.execution.program.instruction_at, distinct)
+        return (
+            tuple(Code(it.pc, it.text, it.file, it.line) for it in instructions),
+            tuple(Stage(name, tuple(column)) for name, column in zip(self.stages, columns, strict=True)),
+        )
+
+    def source_lines(self, file: str) -> list[str]:
+        return self.execution.program.source_lines(file)
+
+    def rtl_lines(self, file: str) -> list[str]:
+        design = design_of(self.core, self.execution.built.data_blocks)
+        paths = [path for path in design.files if path.name == file]
+        paths = paths or [folder / file for folder in design.include_dirs if (folder / file).is_file()]
+        return shown_lines(paths[0]) if len(paths) == 1 else []

@@ -11,7 +11,7 @@ from coco.errors import CocoError
 from coco.labels.program import require_secret
 from coco.monitor import SILENT, Monitor
 from coco.program import load_program
-from coco.program.model import BuildOptions
+from coco.program.model import BuildOptions, Program
 from coco.report.model import Report
 from coco.trace.execution import Execution, ExecutionError
 from coco.trace.runner import MAX_CYCLES, execute
@@ -20,13 +20,14 @@ from coco.verification.on_core import ProgramOnCore
 from coco.verification.session import conduct
 from coco.verification.settings import DEFAULT_MODEL, Settings
 from coco.verification.subject import Subject
+from coco.waivers import apply_waivers, read_waivers
 
 CONTROL_CYCLES = 50_000
 """How far into a failed run coco looks for a branch on a share that explains the failure."""
 
 
 def verify(
-    program: Sequence[str | Path] | str | Path,
+    program: Sequence[str | Path] | str | Path | Program,
     core: str | Path,
     *,
     options: BuildOptions = BuildOptions(),  # noqa: B008 (it is frozen)
@@ -41,15 +42,18 @@ def verify(
     timeout: float | None = None,
     memory: int | None = None,
     exhaustive: bool = False,
+    waivers: str | Path | None = None,
     monitor: Monitor = SILENT,
 ) -> Report:
-    """Verify a program, given as source files or a linked ELF, on a core.
+    """Verify a program, given as source files, a linked ELF or what `load_program` made of them, on a core.
 
     Input that allows no verdict raises `CocoError`. Running out of `timeout` seconds or `memory` MiB, or a
     KeyboardInterrupt, returns a report of what was checked, which is never secure.
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive)
-    files = [program] if isinstance(program, str | Path) else list(program)
+    patterns = read_waivers(waivers)
+    given = program.files if isinstance(program, Program) else program
+    files = [given] if isinstance(given, str | Path) else list(given)
     processor = load_core(core, params)
     description: dict[str, Any] = {
         "program": [str(file) for file in files],
@@ -58,7 +62,7 @@ def verify(
     }
 
     def prepare(monitor: Monitor) -> Subject:
-        loaded = load_program(files, options)
+        loaded = program if isinstance(program, Program) else load_program(files, options)
         require_secret(loaded)
         try:
             execution = execute(
@@ -79,7 +83,7 @@ def verify(
         description.update(simulator=execution.simulator, instructions=execution.instructions)
         return ProgramOnCore(execution)
 
-    return conduct(prepare, description, settings, monitor)
+    return apply_waivers(conduct(prepare, description, settings, monitor), patterns)
 
 
 def _require_instruction(execution: Execution) -> None:

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 from coco.labels.model import Labels
-from coco.netlist.model import Netlist
+from coco.netlist.model import Kind, Netlist
+from coco.program.files import shown_lines
+from coco.report.context import Code, HolderKind, Label, Stage
 from coco.report.model import Culprit, Mechanism
 from coco.trace.model import Trace
 
@@ -18,6 +24,15 @@ _ADVICE: dict[Mechanism, str] = {
     "glitch+transition": "The shares reach this gate in consecutive steps: leave an idle cycle between them.",
     "control": "Nothing may branch on a labelled value, or take its timing or its alignment from one.",
 }
+_BIT = re.compile(r"(\[\d+\])?(\$\d+)?$")
+
+
+class Holding(NamedTuple):
+    """Flops or inputs that the timeline follows as one."""
+
+    name: Callable[[], str]  # most are never needed, and naming an address takes a search
+    kind: HolderKind
+    nets: list[int]
 
 
 class Sight(NamedTuple):
@@ -37,6 +52,9 @@ class Subject:
 
     control: Sequence[int] = ()
     """The outputs that the environment reacts to."""
+    stages: Sequence[str] = ()
+    rtl_folders: Sequence[Path] = ()
+    """Where to look for an RTL file, of which the netlist has only the name."""
 
     def __init__(self, netlist: Netlist, trace: Trace, labels: Labels, first_cycle: int, cycles: int) -> None:
         self.netlist, self.trace, self.labels = netlist, trace, labels
@@ -71,3 +89,68 @@ class Subject:
 
     def notes(self) -> list[str]:
         return []
+
+    def listed_labels(self) -> tuple[list[Label], list[int]]:
+        """The labels in a person's terms, and for each secret the index of its label.
+
+        Secrets whose shares lie in the same signals have one label.
+        """
+        secrets = self.labels.secrets
+        keys = [(it.modulus, tuple(self._signal(nets[0]) for nets in it.shares)) for it in secrets]
+        families: dict[tuple[int, tuple[str, ...]], list[str]] = defaultdict(list)
+        for key, secret in zip(keys, secrets, strict=True):
+            families[key].append(secret.family)
+        labels = [
+            Label("secret", _joint_name(names), places, modulus)
+            for (modulus, places), names in families.items()
+        ]
+        masks = self._by_signal([*self.labels.random, *self.labels.volatile])
+        labels += [Label("random", name, (name,)) for name in masks]
+        labels += [Label("public", name, (name,)) for name in self._by_signal(self.labels.public)]
+        indices = {key: index for index, key in enumerate(families)}
+        return labels, [indices[key] for key in keys]
+
+    def holders(self) -> list[Holding]:
+        """The signals whose labels the timeline follows."""
+        inputs = self._by_signal(
+            sorted(it for it in self.labels.nets() if self.netlist.kind[it] == Kind.INPUT)
+        )
+        ports = [Holding(partial(str, name), "input", nets) for name, nets in inputs.items()]
+        return ports + self._state(self.netlist.flops.tolist())
+
+    def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:
+        return (), ()
+
+    def source_lines(self, file: str) -> list[str]:
+        return self.rtl_lines(file)
+
+    def rtl_lines(self, file: str) -> list[str]:
+        """Only a file that is named like RTL is read, so a netlist cannot put others into a report."""
+        folders = self.rtl_folders if Path(file).suffix in (".v", ".sv", ".vh", ".svh") else ()
+        return next(filter(None, (shown_lines(folder / Path(file).name) for folder in folders)), [])
+
+    def _state(self, flops: Iterable[int]) -> list[Holding]:
+        return [
+            Holding(partial(str, name), "state", nets)
+            for name, nets in sorted(self._by_signal(flops).items())
+        ]
+
+    def _by_signal(self, nets: Iterable[int]) -> dict[str, list[int]]:
+        signals = defaultdict(list)
+        for net in nets:
+            signals[self._signal(net)].append(net)
+        return signals
+
+    def _signal(self, net: int) -> str:
+        name = self.netlist.names[net]
+        return _BIT.sub("", name) or name
+
+
+def _joint_name(names: Sequence[str]) -> str:
+    """Such as `secret 0-3, 8`."""
+    distinct = list(dict.fromkeys(names))
+    if not all(re.fullmatch(r"secret \d+", name) for name in distinct):
+        return ", ".join(distinct)
+    numbers = [int(name.split()[1]) for name in distinct]
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda it: it[1] - it[0])]
+    return "secret " + ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

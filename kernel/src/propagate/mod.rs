@@ -2,6 +2,7 @@
 
 pub mod blame;
 pub mod evaluator;
+pub mod journal;
 pub mod machine;
 pub mod player;
 pub mod run;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::evaluator::Tables;
+use super::journal::Journal;
 use super::player::{Draws, Player, Script};
 use super::sight::{Film, Still};
 use super::Fault;
@@ -25,6 +26,7 @@ pub struct Run {
     at_start: Player,
     at_batch: Player,
     pub film: Film,
+    pub journal: Journal,
     /// The size of the view table after it was last collected.
     live: (u32, usize),
 }
@@ -41,6 +43,7 @@ impl Run {
             at_batch: player.clone(),
             player,
             film: Film::default(),
+            journal: Journal::default(),
             live: (0, 0),
         }
     }
@@ -66,6 +69,7 @@ impl Run {
         }
         while !self.player.finished() && self.player.time_of(self.player.step).0 == cycle {
             self.player.play_step(&mut self.tables, &mut self.draws)?;
+            self.journal.note_step(cycle, &self.player.evaluator);
             if filmed {
                 self.film.steps.push(Still::of(&self.player));
             }
@@ -75,6 +79,7 @@ impl Run {
             };
             self.tainted = self.tainted.or_else(|| self.control.iter().copied().find(labelled));
         }
+        self.journal.end_cycle(cycle, &self.player.evaluator, &self.tables.graph);
         Ok(())
     }
 

@@ -1,11 +1,14 @@
 //! Names what a probe sees by the nets that hold it, so that a witness can be checked on the netlist.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::evaluator::{unblocked, Net};
 use super::player::Player;
+use super::views::EMPTY;
 use crate::graph::{Lit, TRUE};
-use crate::netlist::NetId;
+use crate::netlist::{Kind, NetId};
 
 /// The state of every net at the end of a step.
 pub struct Still {
@@ -70,5 +73,41 @@ impl Film {
         }
         sights.sort_by_key(|sight| (sight.captured, std::cmp::Reverse(sight.step)));
         sights
+    }
+
+    /// The nets by which labels reach `probe`, nearest first, each with the net through which it does.
+    pub fn routes(&self, player: &Player, probe: NetId) -> Vec<(NetId, NetId)> {
+        let (cells, model) = (&player.evaluator.netlist.cells, player.script.model);
+        let before = self.before.as_ref().filter(|_| model.transition && !model.glitch);
+        let (mut routes, mut known) = (vec![(probe, probe)], FxHashSet::from_iter([probe]));
+        for still in self.steps.iter().rev().chain(before) {
+            let carries = |net: NetId| {
+                let Net { value, view } = still.nets[net as usize];
+                value > TRUE || model.glitch && view > EMPTY
+            };
+            let (mut queue, mut seen) = (VecDeque::from([probe]), FxHashSet::from_iter([probe]));
+            while let Some(net) = queue.pop_front() {
+                let cell = &cells[net as usize];
+                let select = still.nets[cell.fanin[2] as usize].value;
+                let inputs = match cell.kind {
+                    _ if !carries(net) => &[],
+                    _ if model.glitch => unblocked(cell, &still.nets),
+                    Kind::Mux if select <= TRUE => std::slice::from_ref(&cell.fanin[select as usize]),
+                    _ => cell.operands(),
+                };
+                for &input in inputs.iter().filter(|&&input| carries(input) && seen.insert(input)) {
+                    queue.push_back(input);
+                    routes.extend(known.insert(input).then_some((input, net)));
+                }
+            }
+        }
+        routes
+    }
+
+    /// A net's value before the cycle, and at its end.
+    pub fn values(&self, net: NetId) -> [Lit; 2] {
+        let value = |still: &Still| still.nets[net as usize].value;
+        let now = self.steps.last().map_or(0, value);
+        [self.before.as_ref().map_or(now, value), now]
     }
 }

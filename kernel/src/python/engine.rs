@@ -14,6 +14,7 @@ use super::{fault_at, require, require_sources};
 use crate::graph::{Graph, NodeId, Secret, UNUSED};
 use crate::netlist::NetId;
 use crate::propagate::blame::Blame;
+use crate::propagate::journal::{Journal, Tags};
 use crate::propagate::player::Script;
 use crate::propagate::run::Run;
 use crate::propagate::triage::{Progress, Triage};
@@ -236,6 +237,26 @@ impl Engine {
             py,
             self.blame.spans.iter().flat_map(|span| [span.cause, span.net, span.first, span.last]),
         )
+    }
+
+    fn keep_journal(&mut self, shares: Vec<Vec<Tags>>, holders: Vec<Vec<NetId>>) -> PyResult<()> {
+        let netlist = &self.run.player.evaluator.netlist;
+        holders.iter().try_for_each(|nets| require_sources(netlist, nets))?;
+        self.run.journal = Journal::new(netlist.len(), shares, holders);
+        Ok(())
+    }
+
+    fn journal<'py>(&self, py: Python<'py>) -> (i64, Bound<'py, PyArray1<u64>>) {
+        (self.run.journal.cycles, PyArray1::from_slice(py, self.run.journal.changes.as_flattened()))
+    }
+
+    fn routes(&self, net: NetId) -> Vec<(NetId, NetId)> {
+        self.run.film.routes(&self.run.player, net)
+    }
+
+    fn tags(&mut self, net: NetId) -> (Tags, Tags) {
+        let Run { film, journal, tables, .. } = &mut self.run;
+        film.values(net).map(|value| journal.tags(&tables.graph, value)).into()
     }
 
     fn sights(&self, net: NetId, glitch: bool, transition: bool) -> Vec<SightOutput> {

@@ -1,0 +1,60 @@
+"""Where a report goes: the terminal, and the files that the options name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import click
+
+import coco as api
+from coco.cli.options import refuse_overwriting
+from coco.errors import CocoError
+from coco.report.files import write_json
+from coco.report.model import Report
+from coco.report.terminal import SHOWN_FINDINGS, render
+
+
+@dataclass(frozen=True)
+class Outputs:
+    files: dict[str, Path]  # by the option's name
+    all_findings: bool
+
+    @staticmethod
+    def take(given: dict[str, Any], inputs: Iterable[str | None]) -> Outputs:
+        """Remove the output options from `given`, and refuse those that would lose a file."""
+        files = {kind: path for kind in ("json", "html", "vcd") if (path := given.pop(f"{kind}_file", None))}
+        inputs = list(inputs)
+        for kind, path in files.items():
+            refuse_overwriting(path, *inputs, option=f"--{kind}")
+        for one, other in combinations(files, 2):
+            if files[one].resolve() == files[other].resolve() and not files[one].is_char_device():
+                raise click.UsageError(f"--{one} and --{other} name the same file '{files[one]}'")
+        return Outputs(files, given.pop("all_findings"))
+
+    def deliver(self, report: Report) -> int:
+        """Returns the exit code. A file that cannot be written costs none of the others."""
+        failures = []
+        try:
+            for kind, path in self.files.items():
+                try:
+                    _write(kind, report, path)
+                except CocoError as error:
+                    failures.append(str(error))
+        finally:
+            click.echo(render(report, None if self.all_findings else SHOWN_FINDINGS))
+        if failures:
+            raise CocoError("\n".join(failures))
+        return report.exit_code
+
+
+def _write(kind: str, report: Report, path: Path) -> None:
+    if kind == "json":
+        write_json(path, report.to_dict())
+    elif kind == "html":
+        api.write_html(report, path)
+    else:
+        api.write_vcd(report, path)

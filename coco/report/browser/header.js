@@ -1,0 +1,34 @@
+// The verdict, and the switch between light and dark.
+
+import { byId, count, h, replace } from "./dom.js";
+import { report } from "./report.js";
+import { linkTo } from "./state.js";
+
+export function switchTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+}
+
+export function startHeader() {
+  const facts = [
+    `order ${report.order}`,
+    report.model,
+    count(report.cycles, "cycle"),
+    count(report.gates, "gate"),
+  ];
+  const flag = (kind, text) => h("a", { class: `badge ${kind}`, href: linkTo(null) }, text);
+  replace(
+    byId("header"),
+    flag(report.verdict, report.verdict.toUpperCase()),
+    h("h1", { title: report.title }, report.title),
+    report.waived && flag("waived", "waived"),
+    report.incomplete && flag("unproven", "stopped early"),
+    report.waivers.some((it) => it.stale) && flag("unproven", "stale waiver"),
+    h("p", { class: "quiet" }, facts.join(" · ")),
+    h("button", { onclick: switchTheme }, "Theme"),
+    h("button", { onclick: () => byId("help").showModal() }, "Keys"),
+  );
+}

@@ -1,0 +1,31 @@
+// Shares in words and in colours.
+
+import { context } from "./report.js";
+
+const SHARE_COLOURS = 4;
+const subscript = (value) => String(value).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[digit]);
+
+export const shareName = ([label, share]) => context.labels[label].name + subscript(share);
+export const isLabelled = (index) => index > 1;
+
+/** Such as `a₀`, or `f(a₀, b₁, mask)`. Contents 0 and 1 are those concrete bits. */
+export function describe(index) {
+  if (!isLabelled(index)) return String(index);
+  const content = context.contents[index];
+  const others = [content.other_shares && "shares", content.random && "mask", content.public && "public"];
+  const parts = [...content.shares.map(shareName), ...others.filter(Boolean)].join(", ");
+  return content.computed ? `f(${parts})` : parts;
+}
+
+export function describeChange({ before, now }) {
+  return before === now ? describe(now) : `${describe(before)} → ${describe(now)}`;
+}
+
+/** The class that colours some contents together: by their share's number, if they have only one. */
+export function toneOf(...indices) {
+  const labelled = indices.filter(isLabelled).map((index) => context.contents[index]);
+  const numbers = new Set(labelled.flatMap((it) => it.shares.map(([, share]) => share)));
+  if (numbers.size > 1) return "tone-mixed";
+  if (numbers.size) return `tone-${[...numbers][0] % SHARE_COLOURS}`;
+  return labelled.length ? "tone-mask" : "tone-none";
+}

@@ -1,0 +1,145 @@
+"""Reads a saved report back, and refuses one that is damaged, inconsistent or too new."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypedDict
+
+from coco.errors import CocoError
+from coco.report.context import Gate
+from coco.report.model import FORMAT, Finding, Report, Verdict
+
+
+class _Seconds(TypedDict):
+    total: float
+    verify: float
+
+
+class _Subject(TypedDict, total=False):
+    program: list[str]
+    core: str
+    params: dict[str, str | int | bool]
+    design: str
+    trace: str
+
+
+class _Outline(TypedDict):
+    """What a file must state, beyond what `Report` demands."""
+
+    verdict: Verdict
+    cycles: int
+    gates: int
+    findings: Any
+    seconds: _Seconds
+    subject: _Subject
+
+
+def load_report(path: str | Path) -> Report:
+    """Read what `--json` wrote. Anything but a consistent report of a known format raises `CocoError`."""
+    try:
+        text = Path(path).read_text(encoding="utf-8-sig")
+        return parse_report(json.loads(text, parse_float=_finite, parse_constant=_finite))
+    except OSError as error:
+        raise CocoError(f"cannot read the report: {error.strerror}", path) from error
+    except UnicodeDecodeError as error:
+        raise CocoError("not a JSON report: it is not UTF-8 text", path) from error
+    except json.JSONDecodeError as error:
+        raise CocoError(_why_not_json(error), path, error.lineno) from error
+    except (ValueError, RecursionError) as error:
+        raise CocoError(f"the report is malformed: {error}", path) from error
+    except CocoError as error:
+        raise CocoError(str(error), path) from error
+
+
+def parse_report(content: object) -> Report:
+    import msgspec
+
+    if not isinstance(content, dict) or type(version := content.get("format")) is not int or version < 1:
+        raise CocoError("not a verification report: it has no `format` number")
+    if version > FORMAT:
+        raise CocoError(f"the report has format {version}, which is newer than {FORMAT}; upgrade coco")
+    fields = {"solver": "", "subject": {}} | content
+    try:
+        stated = msgspec.convert(fields, _Outline)["verdict"]
+        report = msgspec.convert(fields, Report)
+    except msgspec.ValidationError as error:
+        raise CocoError(f"the report is malformed: {error}") from error
+    if report.order < 1 or report.cycles < 0:
+        raise CocoError("the report is malformed: its order is below 1, or its cycles are below 0")
+    for number, finding in enumerate(report.findings, 1):
+        if fault := _fault(finding):
+            raise CocoError(f"the report is malformed: finding {number} {fault}")
+    if fault := _context_fault(report):
+        raise CocoError(f"the report is malformed: {fault}")
+    if stated == "unproven" and report.verdict == "secure" and "incomplete" not in content:
+        report = replace(report, incomplete="the report does not say why")
+    if stated != report.verdict:
+        raise CocoError(f"the report's verdict is '{stated}', but its content says '{report.verdict}'")
+    return report
+
+
+def _fault(finding: Finding) -> str | None:
+    if not finding.probes:
+        return "has no probe"
+    if any(probe.cycle < 0 for probe in finding.probes):
+        return "has a probe before cycle 0"
+    if any(len(it) != 2 or not 0 <= it[0] <= it[1] for spans in finding.pairs.values() for it in spans):
+        return "has a range of cycles that is not [first, last]"
+    if (witness := finding.witness) and not witness.bits:
+        return "has a witness without bits"
+    if witness and witness.secrets[0].keys() != witness.secrets[1].keys():
+        return "has a witness whose two assignments name different secrets"
+    return None
+
+
+def _context_fault(report: Report) -> str | None:
+    """Every index must point at something."""
+    context, timeline = report.context, report.context.timeline
+    contents, cycles = range(len(context.contents)), range(timeline.first, timeline.first + timeline.cycles)
+    for label, share in (share for content in context.contents for share in content.shares):
+        if not (0 <= label < len(context.labels) and 0 <= share < len(context.labels[label].places)):
+            return "a content names a share that no label has"
+    if timeline.first < 0 or timeline.cycles < 0:
+        return "the timeline's cycles are below 0"
+    for stage in timeline.stages:
+        if len(stage.code) != timeline.cycles or not all(-1 <= it < len(timeline.code) for it in stage.code):
+            return f"stage '{stage.name}' does not fit the timeline"
+    for holder in timeline.holders:
+        times = [cycle for cycle, content in holder.changes if cycle in cycles and content in contents]
+        if len(times) != len(holder.changes) or times != sorted(set(times)):
+            return f"the changes of '{holder.name}' do not fit the timeline"
+    for number, finding in enumerate(report.findings, 1):
+        is_whole = len(finding.drawings) in (0, len(finding.probes))
+        if not is_whole or not all(_is_drawing(gates, contents) for gates in finding.drawings):
+            return f"finding {number} has drawings that are not one tree for each probe"
+    return None
+
+
+def _is_drawing(gates: Sequence[Gate], contents: range) -> bool:
+    inputs = sorted(it for index, gate in enumerate(gates) for it in gate.inputs if it > index)
+    return (
+        bool(gates)
+        and inputs == list(range(1, len(gates))) == sorted(it for gate in gates for it in gate.inputs)
+        and all(gate.before in contents and gate.now in contents for gate in gates)
+    )
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number
+
+
+def _why_not_json(error: json.JSONDecodeError) -> str:
+    text = error.doc.strip()
+    if not text:
+        return "the report is empty"
+    if not text.startswith("{"):
+        return "not a JSON report: give the file that --json wrote"
+    if text.count("{") > text.count("}") or error.pos >= len(error.doc.rstrip()):
+        return "the report is truncated: its JSON ends early"
+    return f"the report is not valid JSON: {error.msg} (column {error.colno})"

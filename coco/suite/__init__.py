@@ -1,0 +1,1 @@
+"""Many verifications with their expected verdicts, as CI runs them. docs/ci.md describes the files."""

@@ -1,0 +1,86 @@
+"""Runs a suite's jobs, and holds each report against its waivers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+
+from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor, Stopped
+from coco.report.model import Report
+from coco.suite.file import load_suite
+from coco.suite.local import run_locally
+from coco.suite.model import Job, JobResult, Suite, SuiteResult
+from coco.suite.process import INTERRUPTED, Reply, Task
+from coco.verification.settings import Settings
+from coco.waivers import Pattern, apply_waivers, read_waivers, share_waivers
+
+
+def check(
+    suite: Suite | str | Path,
+    *,
+    tags: Collection[str] = (),
+    skip_tags: Collection[str] = (),
+    name: str = "",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
+    on_result: Callable[[JobResult], None] | None = None,
+    monitor: Monitor = SILENT,
+) -> SuiteResult:
+    """Run the selected jobs of a suite, `jobs` at a time or on the Dask cluster at `scheduler`.
+
+    A suite that cannot be read raises `CocoError`. Whatever goes wrong in a job is that job's `error`, and
+    so is a KeyboardInterrupt in each job that had not ended.
+    """
+    started, processes = monotonic(), Settings(jobs=jobs).threads
+    chosen = (suite if isinstance(suite, Suite) else load_suite(suite)).select(tags, skip_tags, name)
+    if len({job.name for job in chosen.jobs}) < len(chosen.jobs):
+        raise CocoError("two jobs have the same name", chosen.path)
+    results: dict[str, JobResult] = {}
+    patterns: dict[str, Sequence[Pattern]] = {}
+    by_name = {job.name: job for job in chosen.jobs}
+
+    def deliver(task: Task, reply: Reply) -> None:
+        job = by_name[task.job.name]
+        results[job.name] = _result(job, reply, patterns.get(job.name, ()))
+        if on_result:
+            on_result(results[job.name])
+
+    def tick() -> None:
+        monitor.tick("Running the jobs", len(results), len(chosen.jobs))
+
+    threads = 1 if scheduler is not None else max(1, processes // len(chosen.jobs))
+    with suppress(KeyboardInterrupt, Stopped):
+        tasks = []
+        for job in chosen.jobs:
+            settings = replace(job.settings, jobs=job.settings.jobs or threads)
+            task = Task(replace(job, settings=settings), str(job.suite.parent.absolute()), cache)
+            try:
+                patterns[job.name] = read_waivers(job.path_to(job.waivers) if job.waivers else None)
+                tasks.append(task)
+            except CocoError as error:
+                deliver(task, Reply(error=str(error)))
+        if scheduler is None:
+            run_locally(tasks, processes, deliver, tick)
+        else:
+            from coco.suite.cluster import run_on_cluster
+
+            run_on_cluster(tasks, scheduler, processes, deliver, tick)
+    ordered = [results.get(job.name) or JobResult(job, error=INTERRUPTED) for job in chosen.jobs]
+    shared = iter(share_waivers([it.report for it in ordered if it.report]))
+    final = tuple(replace(it, report=next(shared)) if it.report else it for it in ordered)
+    return SuiteResult(chosen, final, monotonic() - started)
+
+
+def _result(job: Job, reply: Reply, patterns: Sequence[Pattern]) -> JobResult:
+    if reply.report is None:
+        return JobResult(job, error=reply.error, seconds=reply.seconds)
+    try:
+        report = apply_waivers(Report.from_dict(reply.report), patterns)
+    except CocoError as error:
+        return JobResult(job, error=str(error), seconds=reply.seconds)
+    return JobResult(job, report, cached=reply.cached, seconds=reply.seconds)

@@ -1,0 +1,59 @@
+"""The process of one job. It reads a `Task`, and writes a `Reply`."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import signal
+import sys
+import time
+from threading import Event, Thread
+from typing import NoReturn
+
+from coco.errors import CocoError
+from coco.suite.attempt import attempt
+from coco.suite.process import GRACE_SECONDS, Reply, Task
+
+
+def _end_with_parent() -> None:
+    """Nobody waits for the result once the input closes."""
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _answer(task: Task) -> Reply:
+    try:
+        os.chdir(task.folder)
+    except OSError as error:
+        return Reply(error=f"{task.folder}: cannot enter the suite's folder: {error.strerror}")
+    try:
+        return attempt(task)
+    except CocoError as error:
+        return Reply(error=str(error))
+
+
+def main() -> None:
+    told_to_end = Event()
+
+    def end(*_: object) -> NoReturn:
+        told_to_end.set()
+        raise KeyboardInterrupt
+
+    with os.fdopen(os.dup(1), "wb") as answer:
+        os.dup2(2, 1)  # whatever a library prints stays out of the reply
+        task = pickle.load(sys.stdin.buffer)
+        signal.signal(signal.SIGTERM, end)
+        signal.signal(signal.SIGINT, end)
+        Thread(target=_end_with_parent, daemon=True).start()
+        try:
+            pickle.dump(_answer(task), answer)
+        finally:
+            if told_to_end.is_set():  # half a run is not the job's verdict
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                signal.raise_signal(signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    main()

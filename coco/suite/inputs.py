@@ -1,0 +1,134 @@
+"""Everything that a job's report depends on, as hashes. A wrong cache hit would be a false `secure`.
+
+A program is built every time, and what is hashed is the very object that is then verified. So it does not
+matter how an include was found, or what else the compiler read. Files that the verification reads for itself
+are looked at before it and after it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import NamedTuple
+
+from coco.cache import content_key
+from coco.core import load_core
+from coco.core.build import design_of
+from coco.errors import CocoError
+from coco.netlist.lower import _rtl
+from coco.program.model import Program
+from coco.suite.model import CircuitInput, Job, ProgramInput
+from coco.trace.simulators import choose_simulator
+
+PACKAGE = Path(__file__).resolve().parents[1]
+_DISTRIBUTIONS = ("coco-verifier", "numpy", "pyosys", "python-sat", "pywellen")
+_NOT_CODE = ("__pycache__", "cores", "programs")
+_RTL_SUFFIXES = (".v", ".sv", ".vh", ".svh")
+
+
+class Snapshot(NamedTuple):
+    name: str  # the same on every machine
+    digest: str
+    changed: int  # its ctime, which gives away an edit that was undone
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Two are equal only if nothing was touched in between."""
+
+    described: str  # the job's options and its linked program
+    files: tuple[Snapshot, ...]
+    tool: tuple[Snapshot, ...]
+    installed: str
+
+    @property
+    def digest(self) -> str:
+        """What two machines must agree on: all but what each has built or installed for itself."""
+        code = [it for it in self.tool if it.name.endswith(".py")]
+        return content_key([self.described, *_contents(self.files), *_contents(code)])
+
+    @property
+    def key(self) -> list[str]:
+        return [self.digest, self.installed, *_contents(self.tool)]
+
+
+def inputs_of(job: Job, program: Program | None) -> Inputs:
+    """From within the suite's folder. A job's name, tags, expectation, threads and waivers do not count."""
+    given, described = job.input, [repr(job.input), repr(replace(job.settings, jobs=None))]
+    installed = [_version(name) for name in _DISTRIBUTIONS]
+    if isinstance(given, CircuitInput):
+        files = tuple(_circuit(given))
+    else:
+        assert program
+        described += _linked(program)
+        installed.append(choose_simulator(given.simulator))
+        files = tuple(_core(given))
+    return Inputs(content_key(described), files, tuple(_tool()), repr(installed))
+
+
+def are_all_known(job: Job) -> bool:
+    """A design that is no netlist could include files that nothing here follows."""
+    design = job.input.design if isinstance(job.input, CircuitInput) else ()
+    return all(Path(name).suffix.lower() == ".json" for name in design)
+
+
+def _contents(files: Iterable[Snapshot]) -> list[str]:
+    return [ascii((it.name, it.digest)) for it in files]
+
+
+def _snapshot(name: str, path: Path) -> Snapshot:
+    try:
+        if path.exists() and not path.is_file():
+            raise CocoError("a job's input must be a regular file", path)
+        with path.open("rb") as file:
+            changed = os.fstat(file.fileno()).st_ctime_ns
+            return Snapshot(name, hashlib.file_digest(file, "sha256").hexdigest(), changed)
+    except OSError as error:
+        raise CocoError(f"cannot read the file: {error.strerror}", path) from error
+
+
+def _linked(program: Program) -> list[str]:
+    """Every field of the program, even one that it gains later, and the lines that a report may quote."""
+    fields = {name: value for name, value in vars(program).items() if not callable(value)}
+    code = [
+        program.instruction_at(pc)
+        for section in program.sections
+        if section.executable
+        for pc in range(section.address, section.address + len(section.data), 4)
+    ]
+    files = {*program.files, *(it.file for it in program.annotations), *(it.file for it in code if it.file)}
+    return [ascii(fields), ascii(code), *(ascii(program.source_lines(file)) for file in sorted(files))]
+
+
+def _circuit(given: CircuitInput) -> Iterator[Snapshot]:
+    yield from (_snapshot(name, Path(name)) for name in (*given.design, given.labels, given.trace))
+    for folder in dict.fromkeys([Path(given.design[0]).parent, Path()]):
+        for path in sorted(folder.iterdir()):  # a report quotes the RTL that it finds here
+            if path.suffix in _RTL_SUFFIXES and path.is_file() and os.access(path, os.R_OK):
+                yield _snapshot(str(path), path)
+
+
+def _core(given: ProgramInput) -> Iterator[Snapshot]:
+    core = load_core(given.core, given.params)
+    yield _snapshot(core.path.name, core.path)
+    for path, _ in _rtl(design_of(core, 1)):
+        yield _snapshot(path.name, path)
+
+
+def _tool() -> Iterator[Snapshot]:
+    """coco's code itself, since a checkout changes without its version number."""
+    for folder, inner, names in os.walk(PACKAGE):
+        inner[:] = sorted(name for name in inner if name not in _NOT_CODE)
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            yield _snapshot(path.relative_to(PACKAGE).as_posix(), path)
+
+
+def _version(distribution: str) -> str:
+    with suppress(PackageNotFoundError):
+        return version(distribution)
+    return "unknown"

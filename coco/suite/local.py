@@ -1,0 +1,26 @@
+"""Runs tasks side by side on this machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from threading import Event
+
+from coco.suite.process import POLL_SECONDS, Reply, Task, run_in_process
+
+Deliver = Callable[[Task, Reply], None]
+
+
+def run_locally(tasks: Sequence[Task], processes: int, deliver: Deliver, tick: Callable[[], None]) -> None:
+    """Deliver each reply as it comes. An exception from a callback, or an interrupt, ends every process."""
+    stop, pool = Event(), ThreadPoolExecutor(processes, "coco-job")
+    try:
+        pending = {pool.submit(run_in_process, task, stop): task for task in tasks}
+        while pending:
+            for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
+                deliver(pending.pop(future), future.result())
+            tick()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop.set()
+        pool.shutdown()

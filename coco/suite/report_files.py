@@ -1,0 +1,35 @@
+"""Each job's report as JSON or as a page, in a folder."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from coco.cache import content_key
+from coco.errors import CocoError
+from coco.report.files import write_json
+from coco.report.page import write_html
+from coco.suite.model import SuiteResult
+
+_LONGEST_STEM = 100
+
+
+def file_name(job_name: str, form: str) -> str:
+    """The hash keeps names apart that differ only in what a file's name cannot hold."""
+    stem = re.sub(r"[^A-Za-z0-9_+]+", "-", job_name).strip("-")[:_LONGEST_STEM] or "job"
+    return f"{stem}.{content_key([ascii(job_name)])[:8]}.{form}"
+
+
+def write_reports(outcome: SuiteResult, folder: Path, form: str) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for result in outcome.results:
+            path = folder / file_name(result.job.name, form)
+            if result.report is None:  # an earlier run's verdict must not pass for this one's
+                path.unlink(missing_ok=True)
+            elif form == "html":
+                write_html(result.report, path)
+            else:
+                write_json(path, result.report.to_dict())
+    except OSError as error:
+        raise CocoError(f"cannot write the reports: {error.strerror}", folder) from error

@@ -1,0 +1,44 @@
+"""Numbers the shares for the kernel's journal, and puts its tags in the report's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from coco.report.context import Content, Label
+
+# As in kernel/src/propagate/journal.rs.
+_COMPUTED, _RANDOM, _PUBLIC = 2, 4, 8
+_OTHER_SHARES, _FIRST_SHARE, _BITS = 16, 5, 64
+
+
+class Legend:
+    """`members` has, for each secret bit or word of the run, the index of its label."""
+
+    def __init__(self, labels: Sequence[Label], members: Sequence[int]) -> None:
+        self.labels = tuple(labels)
+        self._tags: dict[tuple[int, int], int] = {}
+        for index, label in enumerate(labels):
+            if label.kind == "secret" and _FIRST_SHARE + len(self._tags) + len(label.places) <= _BITS:
+                for share in range(len(label.places)):
+                    self._tags[index, share] = 1 << _FIRST_SHARE + len(self._tags)
+        self.share_tags = [
+            [self._tags.get((index, share), _OTHER_SHARES) for share in range(len(labels[index].places))]
+            for index in members
+        ]
+        self._indices = {0: 0, 1: 1}
+
+    def index(self, tags: int) -> int:
+        """Where `contents` will list these tags."""
+        return self._indices.setdefault(tags, len(self._indices))
+
+    def contents(self) -> tuple[Content, ...]:
+        return tuple(
+            Content(
+                shares=tuple(share for share, tag in self._tags.items() if tags & tag),
+                other_shares=bool(tags & _OTHER_SHARES),
+                random=bool(tags & _RANDOM),
+                public=bool(tags & _PUBLIC),
+                computed=bool(tags & _COMPUTED),
+            )
+            for tags in self._indices
+        )

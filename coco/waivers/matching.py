@@ -1,0 +1,68 @@
+"""Marks the findings of a report that have a waiver."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from coco.report.model import Report, Waiver
+from coco.waivers.pattern import Pattern
+
+_NO_FINDING = "no finding fits it"
+
+
+def apply_waivers(report: Report, patterns: Sequence[Pattern]) -> Report:
+    """The report with these waivers in place of any that it had. Its verdict stays."""
+    waivers: list[Waiver] = []
+    waiver_of: dict[int, Waiver] = {}
+    for pattern in patterns:
+        waiver, matches = _match(pattern, report)
+        waivers.append(waiver)
+        waiver_of = dict.fromkeys(matches, waiver) | waiver_of
+    findings = tuple(replace(it, waiver=waiver_of.get(index)) for index, it in enumerate(report.findings))
+    return replace(report, findings=findings, waivers=tuple(waivers))
+
+
+def share_waivers(reports: Sequence[Report]) -> list[Report]:
+    """Among runs with one file of waivers, a waiver is not stale for lack of a finding that another has."""
+    used = {_identity(waiver) for report in reports for waiver in report.waivers if waiver.matched}
+
+    def excused(waiver: Waiver) -> Waiver:
+        is_excused = waiver.note == _NO_FINDING and _identity(waiver) in used
+        return replace(waiver, stale=False, note="it serves another job") if is_excused else waiver
+
+    return [replace(report, waivers=tuple(map(excused, report.waivers))) for report in reports]
+
+
+def _identity(waiver: Waiver) -> tuple[str, int | None, str]:
+    return os.path.abspath(waiver.file), waiver.line, waiver.reason
+
+
+def _match(pattern: Pattern, report: Report) -> tuple[Waiver, list[int]]:
+    """How a waiver fares in a report, and the indices of the findings that it waives."""
+    waiver = pattern.waiver
+    if pattern.core is not None and pattern.core.casefold() != report.subject.get("core", "").casefold():
+        return replace(waiver, note=f"it is for the core {pattern.core}"), []
+    if not set(pattern.mechanism.split("+")) <= {"value", *report.model.split("+")}:
+        return replace(waiver, note=f"the model {report.model} cannot show its finding"), []
+    objections = {
+        index: pattern.objection_to(finding)
+        for index, finding in enumerate(report.findings)
+        if pattern.has_site_of(finding)
+    }
+    matches = [index for index, objection in objections.items() if objection is None]
+    if len(matches) > pattern.count:
+        # Nothing tells the new finding from the accepted ones.
+        note = f"{len(matches)} findings fit it, but its count is {pattern.count}"
+        return replace(waiver, stale=True, note=note), []
+    if matches and len(matches) < pattern.count and not report.incomplete:
+        note = f"its count of {pattern.count} leaves room for a new leak"
+        return replace(waiver, matched=len(matches), stale=True, note=note), matches
+    if matches:
+        return replace(waiver, matched=len(matches)), matches
+    if objections:
+        return replace(waiver, stale=True, note=f"its finding {next(iter(objections.values()))}"), []
+    if report.incomplete:
+        return replace(waiver, note="checking ended early"), []
+    return replace(waiver, stale=True, note=_NO_FINDING), []

@@ -1,0 +1,91 @@
+"""What a waiver says of a finding: only things that outlast moved lines and renumbered nets."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from coco.report.model import Culprit, Finding, Waiver
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|$)|//.*|#.*")
+_LABELS = re.compile(r"^(?:\s*[\w.$]+\s*:)+")
+_BITS = re.compile(r"(.*)\[(\d{1,9})(?::(\d{1,9}))?\]", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """One waiver of a file. A field that is None allows anything."""
+
+    waiver: Waiver
+    status: str
+    mechanism: str
+    unit: str | None
+    signal: str | None
+    secrets: tuple[str, ...]
+    instructions: tuple[str, ...]
+    files: tuple[str, ...] | None
+    core: str | None
+    count: int  # the most findings that it may match
+    reach: int | None  # the most gates that each may reach
+
+    def has_site_of(self, finding: Finding) -> bool:
+        """Whether the finding arises in the place, and from the instructions, that the waiver names."""
+        return (
+            can_be_waived(finding)
+            and (self.unit is None or self.unit.casefold() == (finding.unit or "").casefold())
+            and self.signal in (None, signal_of(finding))
+            and (self.files is None or set(self.files) == set(files_of(finding)))
+            and [_squeezed(code_in(it)) for it in self.instructions]
+            == [_squeezed(code_of(it)) for it in finding.instructions]
+        )
+
+    def objection_to(self, finding: Finding) -> str | None:
+        """How a finding at the waiver's site goes beyond what was accepted."""
+        if (finding.status, finding.mechanism) != (self.status, self.mechanism):
+            return f"now has the status {finding.status} and the mechanism {finding.mechanism}"
+        for secret in finding.secrets:
+            if not any(_covers(listed, secret) for listed in self.secrets):
+                return f"also reveals {secret}"
+        if self.reach is not None and len(finding.pairs) > self.reach:
+            return f"now reaches {len(finding.pairs)} gates, not {self.reach}"
+        return None
+
+
+def can_be_waived(finding: Finding) -> bool:
+    """Checking ends at a control finding, and a set of probes is only the earliest of its kind."""
+    return finding.mechanism not in (None, "control") and len(finding.probes) == 1
+
+
+def code_in(line: str) -> str:
+    """A source line without its labels, its comments and its alignment."""
+    return " ".join(_LABELS.sub("", _COMMENT.sub(" ", line)).split())
+
+
+def code_of(culprit: Culprit) -> str:
+    return code_in(culprit.source or "") or code_in(culprit.text)
+
+
+def files_of(finding: Finding) -> list[str]:
+    names = {PurePath(it.file).name for it in finding.instructions if it.file}
+    return sorted(name.encode(errors="backslashreplace").decode() for name in names)
+
+
+def signal_of(finding: Finding) -> str:
+    """The probe's net without its bit index, and without the numbers that synthesis gives out."""
+    return re.sub(r"\[\d+\]|\$\d+|(?<![^.])_\d+_(?=$|[\[$])", "", finding.probes[0].net) or "unnamed"
+
+
+def _squeezed(code: str) -> str:
+    return code.replace(" ", "")
+
+
+def _covers(listed: str, secret: str) -> bool:
+    """Whether `a`, `a[3]` or `a[7:0]` takes in a secret's bit or word."""
+    bit, span = _BITS.fullmatch(secret), _BITS.fullmatch(listed)
+    if listed == secret or (bit and bit[1] == listed):
+        return True
+    if not (bit and span and bit[1] == span[1]):
+        return False
+    low, high = sorted((int(span[2]), int(span[3] or span[2])))
+    return low <= int(bit[2]) <= high
