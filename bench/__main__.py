@@ -9,10 +9,11 @@ from bench.ibex import ibex
 from bench.ise_ciphers import ise_ciphers
 from bench.ise_operations import ise_operations
 from bench.ise_pairs import ise_pairs
+from bench.page import page
 from bench.suite import suite
 from bench.swerv import swerv
 
-PARTS = {part.__name__: part for part in (ibex, swerv, ise_pairs, ise_operations, ise_ciphers, suite)}
+PARTS = {part.__name__: part for part in (ibex, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite)}
 
 
 def main() -> int:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from coco.report.model import Finding, Report
     from coco.report.page import to_html, write_html
     from coco.report.reading import load_report
+    from coco.report.terminal import to_text
     from coco.report.waves import to_vcd, write_vcd
     from coco.rules import Rules, measure_rules
     from coco.running import RunResult, run
@@ -47,6 +48,7 @@ _HOMES = {
     "run": "running",
     "shipped_cores": "core",
     "to_html": "report.page",
+    "to_text": "report.terminal",
     "to_vcd": "report.waves",
     "verify": "verification.program",
     "verify_circuit": "verification.circuit",
@@ -78,6 +80,7 @@ __all__ = [
     "run",
     "shipped_cores",
     "to_html",
+    "to_text",
     "to_vcd",
     "verify",
     "verify_circuit",

@@ -62,11 +62,11 @@ class Lowered:
 
 def lower(design: Design, origin: Path, monitor: Monitor = SILENT) -> Lowered:
     """Lower the design, or find it in the cache. Errors that have no RTL line name the file `origin`."""
-    rtl = list(_rtl(design))
+    rtl = list(rtl_texts(design))
 
     def build(folder: Path) -> None:
         _build(design, origin, folder, monitor)
-        if rtl != list(_rtl(design)):
+        if rtl != list(rtl_texts(design)):
             raise CocoError("the RTL changed while it was being lowered; run the command again", origin)
 
     texts = [part for path, text in rtl for part in (path.name.encode(errors="replace"), text)]
@@ -96,7 +96,7 @@ def _yosys_version() -> str:
     return version("pyosys")
 
 
-def _rtl(design: Design) -> Iterator[tuple[Path, bytes]]:
+def rtl_texts(design: Design) -> Iterator[tuple[Path, bytes]]:
     """The source files, and every file that one of their `include lines could mean."""
     paths = list(design.files)
     for path in paths:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,6 +19,11 @@ def write_text(path: str | Path, text: str) -> None:
     """Write the file whole or not at all."""
     target, content = Path(path), text.encode(errors="backslashreplace")
     try:
+        if _is_stdout(target):  # replacing the file behind it would lose the rest of the output
+            sys.stdout.flush()
+            with open(1, "wb", closefd=False) as stream:
+                stream.write(content)
+            return
         if target.exists() and not target.is_file():  # a pipe or a terminal cannot be replaced
             target.write_bytes(content)
             return
@@ -30,3 +36,10 @@ def write_text(path: str | Path, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise CocoError(f"cannot write the report: {error.strerror}", path) from error
+
+
+def _is_stdout(path: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(1))
+    except OSError:
+        return False

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
-from click import style
+from click import style, unstyle
 
 from coco.report.model import Culprit, Finding, Report, Witness
 
@@ -29,6 +29,11 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else " " if char == "\t" else repr(char)[1:-1] for char in text)
 
 
+def to_text(report: Report, most_findings: int | None = None) -> str:
+    """The report as the terminal shows it, without colours."""
+    return unstyle(render(report, most_findings))
+
+
 def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
     """Findings first and the verdict last, where the eye ends up. Confirmed leaks are shown before doubts."""
     ordered = report.ranked
@@ -38,14 +43,8 @@ def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
     for index, finding in enumerate(shown):
         first = advice.index(finding.advice)
         tip = finding.advice if first == index else f"As for cause {first + 1}."
-        blocks.append(
-            "\n".join(
-                [
-                    *_finding(index + 1, finding, len(ordered)),
-                    *([_field("try", tip)] if finding.advice else []),
-                ]
-            )
-        )
+        tips = [_field("try", tip)] if finding.advice else []
+        blocks.append("\n".join([*_finding(index + 1, finding, len(ordered)), *tips]))
     if len(shown) < len(ordered):
         blocks.append(
             f"... and {_count(len(ordered) - len(shown), 'more cause')}: see --all-findings or --json."

@@ -20,7 +20,7 @@ from coco.cache import content_key
 from coco.core import load_core
 from coco.core.build import design_of
 from coco.errors import CocoError
-from coco.netlist.lower import _rtl
+from coco.netlist.lower import rtl_texts
 from coco.program.model import Program
 from coco.suite.model import CircuitInput, Job, ProgramInput
 from coco.trace.simulators import choose_simulator
@@ -116,7 +116,7 @@ def _circuit(given: CircuitInput) -> Iterator[Snapshot]:
 def _core(given: ProgramInput) -> Iterator[Snapshot]:
     core = load_core(given.core, given.params)
     yield _snapshot(core.path.name, core.path)
-    for path, _ in _rtl(design_of(core, 1)):
+    for path, _ in rtl_texts(design_of(core, 1)):
         yield _snapshot(path.name, path)
 
 

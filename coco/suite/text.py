@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 
-from click import unstyle
-
 from coco.report.model import Culprit, Finding
-from coco.report.terminal import headline, printable, render
+from coco.report.terminal import headline, printable, to_text
 from coco.suite.model import Job, JobResult
 
 MOST_FINDINGS = 20
@@ -20,7 +18,7 @@ def printable_lines(text: str) -> str:
 
 def details(result: JobResult) -> str:
     """The report as the terminal shows it, or the error."""
-    return unstyle(render(result.report, MOST_FINDINGS)) if result.report else result.error or ""
+    return to_text(result.report, MOST_FINDINGS) if result.report else result.error or ""
 
 
 def sentence(finding: Finding) -> str:

@@ -33,8 +33,14 @@ function culpritRow(culprit) {
     ? h("button", { class: "link", onclick: show }, `${baseName(culprit.file)}:${culprit.line}`)
     : `0x${culprit.pc.toString(16)}`;
   const isExpanded = !source.split(/[ :]/).includes(culprit.text.split(" ")[0]);
-  const text = [source && code(source), isExpanded && [source && " → ", code(culprit.text)]];
-  return h("tr", {}, h("td", {}, place), h("td", {}, text), h("td", { class: "quiet" }, culprit.role));
+  const text = h("td", { title: source }, code(isExpanded ? culprit.text : source));
+  return h(
+    "tr",
+    {},
+    h("td", {}, place),
+    text,
+    h("td", { class: "quiet", title: culprit.role }, culprit.role),
+  );
 }
 
 function probeSection(finding, probe, index) {
@@ -84,8 +90,8 @@ export function findingView(finding, index) {
       h("p", { class: "callout waived" }, h("b", {}, "Waived: "), `${waiver.reason} (${waiver.file})`),
     finding.instructions.length && h("table", { class: "culprits" }, finding.instructions.map(culpritRow)),
     finding.advice && h("p", { class: "callout" }, h("b", {}, "Try: "), finding.advice),
-    finding.probes.map((probe, at) => probeSection(finding, probe, at)),
     witness && section("Witness", witnessInWords(witness, finding.probes.length)),
+    finding.probes.map((probe, at) => probeSection(finding, probe, at)),
     finding.gate_count && reach(finding),
   ];
 }

@@ -7,9 +7,15 @@ import { scrubber } from "./scrubber.js";
 import { goToCycle, rememberCycle, selectedFinding, state, watch } from "./state.js";
 
 const [NAME_WIDTH, CYCLE_WIDTH, MOST_ROWS] = [170, 124, 80];
-const HOLDER_KINDS = { register: "registers", memory: "memory", input: "inputs", state: "other flops" };
+const ROW_KINDS = {
+  stage: "stages",
+  register: "registers",
+  memory: "memory",
+  input: "inputs",
+  state: "other flops",
+};
 
-const shownKinds = new Set(timeline.stages.length ? ["register"] : ["input", "state"]);
+const shownKinds = new Set(timeline.stages.length ? ["stage", "register"] : ["input", "state"]);
 const grid = h("div", { class: "grid" });
 
 function visit(cycle, place) {
@@ -53,7 +59,11 @@ function stageRow(stage, cycles) {
 function holderRow({ holder, contents }, cycles, isWitnessed) {
   const cell = (content, at) => {
     const text = isLabelled(content) && describe(content);
-    const chip = classes({ chip: true, [toneOf(content)]: true, kept: content === contents[at - 1] });
+    const chip = classes({
+      chip: true,
+      [toneOf(content)]: true,
+      kept: content === valueAt(holder.changes, cycles[at] - 1),
+    });
     return h(
       "td",
       { class: classes({ now: cycles[at] === state.cycle }), title: text, onclick: () => visit(cycles[at]) },
@@ -75,8 +85,14 @@ function drawTimeline() {
   const held = timeline.holders
     .filter((holder) => shownKinds.has(holder.kind) || witnessed.has(holder.name))
     .map((holder) => ({ holder, contents: cycles.map((cycle) => valueAt(holder.changes, cycle)) }))
-    .filter((it) => it.contents.some(isLabelled))
-    .sort((one, other) => witnessed.has(other.holder.name) - witnessed.has(one.holder.name));
+    .filter((it) => it.contents.some(isLabelled));
+  const rows = (isWitnessed) =>
+    held
+      .filter((it) => witnessed.has(it.holder.name) === isWitnessed)
+      .slice(0, MOST_ROWS)
+      .map((it) => holderRow(it, cycles, isWitnessed));
+  const [first, others] = [rows(true), rows(false)];
+  const hidden = held.length - first.length - others.length;
   replace(
     grid,
     h(
@@ -86,12 +102,12 @@ function drawTimeline() {
       h(
         "tbody",
         {},
-        timeline.stages.map((stage) => stageRow(stage, cycles)),
-        held.slice(0, MOST_ROWS).map((it) => holderRow(it, cycles, witnessed.has(it.holder.name))),
+        first,
+        shownKinds.has("stage") && timeline.stages.map((stage) => stageRow(stage, cycles)),
+        others,
       ),
     ),
-    held.length > MOST_ROWS &&
-      h("p", { class: "quiet" }, `${number(held.length - MOST_ROWS)} more are not shown.`),
+    hidden && h("p", { class: "quiet" }, `${number(hidden)} more are not shown.`),
   );
 }
 
@@ -101,12 +117,13 @@ function kindSwitch(kind) {
     drawTimeline();
   };
   const box = h("input", { type: "checkbox", checked: shownKinds.has(kind), onchange: toggle });
-  return h("label", {}, box, HOLDER_KINDS[kind]);
+  return h("label", {}, box, ROW_KINDS[kind]);
 }
 
 export function startTimeline() {
   if (!timeline.cycles) return;
-  const kinds = Object.keys(HOLDER_KINDS).filter((kind) => timeline.holders.some((it) => it.kind === kind));
+  const present = new Set([...timeline.holders.map((it) => it.kind), timeline.stages.length && "stage"]);
+  const kinds = Object.keys(ROW_KINDS).filter((kind) => present.has(kind));
   const isPart = timeline.cycles < report.cycles;
   const title = isPart ? `Cycles ${number(timeline.first)} to ${number(lastCycle)} only` : "Timeline";
   replace(

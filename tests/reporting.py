@@ -1,0 +1,44 @@
+"""What the tests of reports and suites share."""
+
+import json
+import subprocess
+import sys
+
+from yosys_designs import Design
+
+COMMAND = [sys.executable, "-m", "coco"]
+MARKUP = "<img src=x onerror=alert(1)>]]>&amp;`*b*|[l](u)$title{0}"
+MARKUP_FILE = MARKUP.replace(";", "") + ".S"  # clang takes no semicolon in a path
+REFRESH = (
+    "# coco: secret a = x5 ^ x6\n# coco: random x7\n_start: xor x5, x5, x7\n{}\nxor x6, x6, x7\nebreak\n"
+)
+SECURE, LEAKY = REFRESH.format("nop"), REFRESH.format("")
+
+
+def command(*arguments, folder=None):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, cwd=folder
+    )
+
+
+def write_circuit(folder, other="b", output="y"):
+    """One XOR of the share a with `other`: the share b, which leaks, or the mask r. Returns a job's keys."""
+    design = Design("a", "b", "r").port(output, "output", [output])
+    design.cell("$_XOR_", A="a", B=other, Y=output).write(folder)
+    (folder / "labels.txt").write_text("a = secret 0\nb = secret 0\nr = static_random\n")
+    header = "$scope module top $end\n$var wire 1 ! clk $end\n$upscope $end\n$enddefinitions $end"
+    (folder / "trace.vcd").write_text(f"$timescale 1ns $end\n{header}\n#0\n1!\n#1\n0!\n#2\n1!\n#3\n0!\n#4\n")
+    return {"design": "design.json", "labels": "labels.txt", "trace": "trace.vcd", "clock": "clk"}
+
+
+def program_job(folder, name, text, expect="secure", **more):
+    (folder / name).write_text(text)
+    return {"program": name, "core": "ibex_secured", "simulator": "builtin", "expect": expect, **more}
+
+
+def write_suite(folder, *jobs):
+    entries = (
+        "[[job]]\n" + "".join(f"{key} = {json.dumps(it)}\n" for key, it in job.items()) for job in jobs
+    )
+    (folder / "suite.toml").write_text("".join(entries))
+    return folder / "suite.toml"

@@ -1,0 +1,184 @@
+"""`coco check`: suites, expectations, the cache of results, and jobs that fail."""
+
+import re
+import shutil
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+from reporting import COMMAND, LEAKY, SECURE, command, program_job, write_circuit, write_suite
+
+import coco
+from coco.resources import CORES, PROGRAMS
+
+ENDLESS = "# coco: secret a = x5 ^ x6\n_start: j _start\n"
+
+
+def test_the_shipped_suite_has_every_program():
+    listed = {
+        PROGRAMS / it for job in coco.load_suite(PROGRAMS / "suite.toml").jobs for it in job.input.program
+    }
+    assert listed == {*PROGRAMS.rglob("*.S"), *PROGRAMS.rglob("*.c")}
+
+
+def test_lists_make_a_matrix(tmp_path):
+    job = {"program": "p.S", "core": ["ibex", "ise_core"], "order": [1, 2], "model": ["value", "glitch"]}
+    jobs = coco.load_suite(write_suite(tmp_path, job | {"expect": "leak"})).jobs
+    assert len({(it.input.core, it.settings.order, it.settings.model) for it in jobs}) == len(jobs) == 8
+    assert jobs[-1].name == "p.S on ise_core, order 2, glitch"
+
+
+def test_tags_select(tmp_path):
+    tags = {"one": ["quick"], "two": ["quick", "big"], "three": []}
+    jobs = (
+        {"name": name, "tags": it, **write_circuit(tmp_path), "expect": "leak"} for name, it in tags.items()
+    )
+    path = write_suite(tmp_path, *jobs)
+    assert command("check", path, "--list", "--tag", "quick", "--skip-tag", "big").stdout.split()[1::3] == [
+        "one"
+    ]
+    with pytest.raises(coco.CocoError, match="no job has the tag 'quik'; did you mean 'quick'"):
+        coco.check(path, tags=["quik"])
+
+
+def test_a_suite_as_windows_saves_it(tmp_path):
+    path = write_suite(tmp_path, write_circuit(tmp_path) | {"expect": "leak"})
+    clean = coco.load_suite(path)
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    assert coco.load_suite(path) == clean
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"modle": "value"}, r"suite.toml:6: .*modle.*did you mean 'model'"),
+        ({"expect": "unproven"}, "must be one of secure, leak, waived"),
+        ({"order": 0}, "must be an integer above 0"),
+        ({"timeout": "1"}, "must be a number of seconds"),
+        ({"clock": "clk"}, "has no meaning in the job of a program"),
+        ({"program": "gone.S"}, "gone.S: .*No such file"),
+        ({"waivers": "gone.toml"}, "gone.toml: .*No such file"),
+        ({"core": "ibx"}, "ibx"),
+    ],
+)
+def test_a_bad_suite_exits_2(change, cause, tmp_path):
+    result = command("check", write_suite(tmp_path, program_job(tmp_path, "p.S", SECURE) | change))
+    assert result.returncode == 2
+    assert re.search(cause, result.stderr)
+    assert "Traceback" not in result.stderr
+
+
+def test_a_missing_suite_exits_2(tmp_path):
+    result = command("check", tmp_path / "gone.toml")
+    assert (result.returncode, "gone.toml" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("other", "expect", "code"),
+    [("r", "secure", 0), ("b", "leak", 0), ("b", "secure", 1), ("r", "waived", 1)],
+)
+def test_exit_codes(other, expect, code, tmp_path):
+    path = write_suite(tmp_path, write_circuit(tmp_path, other) | {"expect": expect})
+    assert command("check", path).returncode == code
+
+
+def test_an_unproven_job_meets_no_expectation_and_is_not_cached(tmp_path):
+    job = program_job(tmp_path, "p.S", SECURE, timeout=1e-6)
+    outcome = coco.check(write_suite(tmp_path, job, job | {"expect": "leak"}), jobs=1)
+    assert [(it.outcome, it.status, it.cached) for it in outcome.results] == [
+        ("unproven", "failed", False)
+    ] * 2
+
+
+def checked(path):
+    (result,) = coco.check(path).results
+    return result.outcome, result.cached
+
+
+def replace_in(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_the_cache_follows_includes_data_labels_and_options(tmp_path):
+    # The comment makes the job new to the cache. The second share's offset is data.
+    code = "la x4, a; lw x3, 8(x4); add x3, x3, x4; lw x5, 0(x4); lw x6, 0(x3); xor x7, x5, x6; ebreak"
+    text = f'// {tmp_path}\n#include "offset.h"\n_start: {code}\n.data\na: .word 0, 0, OFFSET, 0\n'
+    (tmp_path / "offset.h").write_text("#define OFFSET 12\n")
+    (tmp_path / "labels.txt").write_text("secret s = a[4] ^ a+4[4]\n")
+    job = program_job(tmp_path, "p.S", text, labels="labels.txt", model="value")
+    path = write_suite(tmp_path, job)
+    assert [checked(path), checked(path)] == [("secure", False), ("secure", True)]
+    replace_in(tmp_path / "offset.h", "12", "4")
+    assert checked(path) == ("leak", False)
+    replace_in(tmp_path / "labels.txt", "a+4", "a+12")
+    assert checked(path) == ("secure", False)
+    assert checked(write_suite(tmp_path, job | {"order": 2})) == ("leak", False)
+    assert checked(write_suite(tmp_path, job | {"name": "other", "expect": "leak"})) == ("secure", True)
+    assert not coco.check(path, cache=False).results[0].cached
+
+
+def test_the_cache_follows_a_netlist(tmp_path):
+    path = write_suite(tmp_path, write_circuit(tmp_path, "r") | {"expect": "secure"})
+    assert [checked(path)[0], checked(path)] == ["secure", ("secure", True)]
+    write_circuit(tmp_path, "b")
+    assert checked(path)[0] == "leak"
+
+
+def test_the_cache_key_follows_the_rtl_and_the_tool(tmp_path, monkeypatch):
+    from coco.program import load_program
+    from coco.suite import inputs
+
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(CORES, "cores")
+    job = program_job(tmp_path, "p.S", SECURE, core="cores/ise_core/core.toml")
+    (job,) = coco.load_suite(write_suite(tmp_path, job)).jobs
+    program = load_program(["p.S"])
+    keys = [inputs.inputs_of(job, program).key]
+    for file, old, new in [
+        ("common/data_block.sv", "&", "|"),
+        ("ise_core/core.toml", "drain = 2", "drain = 3"),
+    ]:
+        replace_in(tmp_path / "cores" / file, old, new)
+        keys.append(inputs.inputs_of(job, program).key)
+    monkeypatch.setattr(inputs, "version", lambda _: "99")
+    keys.append(inputs.inputs_of(job, program).key)
+    assert len(set(map(tuple, keys))) == 4
+
+
+def start_with_an_endless_job(folder):
+    """Returns once the first job has ended, and the second is running."""
+    jobs = [
+        program_job(folder, "first.S", SECURE),
+        program_job(folder, "endless.S", ENDLESS, max_cycles=10**9),
+        program_job(folder, "last.S", LEAKY, "leak"),
+    ]
+    arguments = ["check", write_suite(folder, *jobs), "--jobs", "1", "--markdown", folder / "out.md"]
+    run = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    assert run.stdout.readline().startswith("PASS")
+    while not (children := psutil.Process(run.pid).children()):
+        time.sleep(0.02)
+    return run, children[0]
+
+
+def statuses(folder):
+    return re.findall(
+        r"^\| \w+\.S on ibex_secured \| \W*(\w+)", (folder / "out.md").read_text(), re.MULTILINE
+    )
+
+
+def test_a_crash_loses_no_other_result(tmp_path):
+    run, child = start_with_an_endless_job(tmp_path)
+    child.kill()
+    assert "killed by signal 9" in run.communicate()[1]
+    assert (run.returncode, statuses(tmp_path)) == (2, ["passed", "error", "passed"])
+
+
+def test_an_interrupt_keeps_the_results_so_far(tmp_path):
+    run, child = start_with_an_endless_job(tmp_path)
+    run.send_signal(signal.SIGTERM)
+    run.communicate()
+    assert (run.returncode, statuses(tmp_path)) == (2, ["passed", "error", "error"])
+    assert not child.is_running()

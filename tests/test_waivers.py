@@ -1,0 +1,115 @@
+"""A waiver follows its finding through harmless edits, and covers nothing else."""
+
+from dataclasses import replace
+
+import pytest
+from reporting import LEAKY, SECURE, command, program_job, write_circuit, write_suite
+
+import coco
+from coco.resources import PROGRAMS
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def verify(folder, text, **options):
+    (folder / "p.S").write_text(text)
+    return coco.verify("p.S", "ibex_secured", simulator="builtin", **options)
+
+
+@pytest.fixture
+def waivers(tmp_path):
+    (tmp_path / "waivers.toml").write_text(coco.waiver_stubs(verify(tmp_path, LEAKY), "Accepted."))
+    return tmp_path / "waivers.toml"
+
+
+def test_it_survives_moved_lines_and_a_new_netlist(tmp_path, waivers):
+    # More data means a larger memory, and so other net numbers.
+    moved = LEAKY.replace("_start:", "\n\n_start: nop\nnop\nagain:").replace("x6, x7", "x6,x7  # here")
+    before, report = (
+        verify(tmp_path, LEAKY),
+        verify(tmp_path, f"{moved}la x1, big\n.data\nbig: .zero 1100", waivers=waivers),
+    )
+    assert report.gates > verify(tmp_path, LEAKY).gates
+    assert (report.verdict, report.exit_code, report.waived) == ("leak", 1, True)
+    assert [(it.reason, it.matched, it.stale) for it in report.waivers] == [("Accepted.", 1, False)]
+
+
+def test_it_survives_renumbered_nets_of_a_circuit(tmp_path):
+    stubs = coco.waiver_stubs(coco.verify_circuit(**write_circuit(tmp_path, output="sbox._12_")), "Accepted.")
+    (tmp_path / "w.toml").write_text(stubs)
+    for name, is_waived in [("sbox._57_", True), ("mixer._12_", False)]:
+        assert (
+            coco.verify_circuit(**write_circuit(tmp_path, output=name), waivers="w.toml").waived == is_waived
+        )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "standing"),
+    [
+        ("\n\nxor", "\nnop\nxor", "stale: no finding fits it"),
+        ("xor x6, x6, x7", "and x6, x6, x7", "stale: no finding fits it"),
+        ("secret a", "secret key", "stale: its finding also reveals key[0]"),
+        ("ebreak", "nop\nxor x8, x5, x6\nebreak", "waives 1 finding"),
+    ],
+)
+def test_it_covers_no_other_leak(old, new, standing, tmp_path, waivers):
+    report = verify(tmp_path, LEAKY.replace(old, new), waivers=waivers)
+    assert (report.waived, report.waivers[0].standing) == (False, standing)
+
+
+def test_a_second_finding_like_the_waived_one_voids_the_waiver(tmp_path, waivers):
+    report = verify(tmp_path, LEAKY)
+    report = coco.apply_waivers(replace(report, findings=report.findings * 2), coco.read_waivers(waivers))
+    assert (report.waived, report.waivers[0].standing) == (
+        False,
+        "stale: 2 findings fit it, but its count is 1",
+    )
+
+
+def test_a_run_that_did_not_search_everywhere_is_not_waived(tmp_path, waivers):
+    report = verify(tmp_path, LEAKY, waivers=waivers)
+    assert report.waived
+    assert not replace(report, incomplete="the time ran out").waived
+    assert not verify(tmp_path, LEAKY, waivers=waivers, order=2).waived
+    assert (
+        coco.waiver_stubs(coco.verify(PROGRAMS / "dom_and.S", "ibex_secured", simulator="builtin", order=2))
+        == ""
+    )
+
+
+def test_a_waived_run_meets_only_that_expectation(tmp_path, waivers):
+    job = program_job(tmp_path, "p.S", LEAKY, waivers=waivers.name)
+    jobs = [job | {"expect": it} for it in ("waived", "leak", "secure")]
+    jobs.append(program_job(tmp_path, "q.S", SECURE, "waived", waivers=waivers.name))
+    results = coco.check(write_suite(tmp_path, *jobs)).results
+    assert [it.status for it in results] == ["passed", "failed", "failed", "failed"]
+    assert results[0].report.verdict == "leak"
+
+
+def test_a_draft_needs_its_reason(tmp_path):
+    (tmp_path / "p.S").write_text(LEAKY)
+    verifying = ["verify", "p.S", "--core", "ibex_secured", "--simulator", "builtin"]
+    command(*verifying, "--json", "r.json")
+    (tmp_path / "w.toml").write_text(draft := command("waive", "r.json").stdout)
+    refused = command(*verifying, "--waivers", "w.toml")
+    assert (refused.returncode, "w.toml:3: " in refused.stderr, "say why" in refused.stderr) == (
+        2,
+        True,
+        True,
+    )
+    (tmp_path / "w.toml").write_text(draft.replace('""', '"Test keys only."'))
+    accepted = command(*verifying, "--waivers", "w.toml")
+    assert (accepted.returncode, "(waives 1 finding): Test keys only." in accepted.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('reason = "Accepted."', "", "reason' is missing"), ("unit =", "unti =", "did you mean 'unit'")],
+)
+def test_a_bad_waiver_is_an_error(old, new, cause, waivers):
+    waivers.write_text(waivers.read_text().replace(old, new))
+    with pytest.raises(coco.CocoError, match=cause):
+        coco.read_waivers(waivers)
