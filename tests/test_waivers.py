@@ -28,10 +28,7 @@ def waivers(tmp_path):
 def test_it_survives_moved_lines_and_a_new_netlist(tmp_path, waivers):
     # More data means a larger memory, and so other net numbers.
     moved = LEAKY.replace("_start:", "\n\n_start: nop\nnop\nagain:").replace("x6, x7", "x6,x7  # here")
-    before, report = (
-        verify(tmp_path, LEAKY),
-        verify(tmp_path, f"{moved}la x1, big\n.data\nbig: .zero 1100", waivers=waivers),
-    )
+    report = verify(tmp_path, f"{moved}la x1, big\n.data\nbig: .zero 1100", waivers=waivers)
     assert report.gates > verify(tmp_path, LEAKY).gates
     assert (report.verdict, report.exit_code, report.waived) == ("leak", 1, True)
     assert [(it.reason, it.matched, it.stale) for it in report.waivers] == [("Accepted.", 1, False)]
