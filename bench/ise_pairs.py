@@ -44,9 +44,12 @@ OPERANDS: dict[str, tuple[int | None, int | None]] = {
 }
 
 
-def instruction(name: str, destination: str, x: int | None, y: int | None, shift: int = 7) -> str:
-    sharings = _ARITHMETIC if name.startswith("mask.a") else _BOOLEAN
-    operands = [destination, *(_FIRST if n is None else sharings[n] for n in (x, y))]
+def _sharings(name: str) -> tuple[str, ...]:
+    return _ARITHMETIC if name.startswith("mask.a") else _BOOLEAN
+
+
+def instruction(name: str, destination: str, x: str, y: str, shift: int = 7) -> str:
+    operands = [destination, x, y]
     kinds = ENCODINGS[name].operands
     if name == "mask.f.aff":
         operands[2] = _MATRIX
@@ -57,11 +60,14 @@ def instruction(name: str, destination: str, x: int | None, y: int | None, shift
 
 def alone(name: str) -> list[str]:
     """An instruction into a free pair, with every shift that it takes."""
-    return list(dict.fromkeys(instruction(name, _FIRST, 0, 1, shift) for shift in range(32)))
+    x, y, *_ = _sharings(name)
+    return list(dict.fromkeys(instruction(name, _FIRST, x, y, shift) for shift in range(32)))
 
 
 def pair(first: str, second: str, operands: str) -> str:
-    return f"{instruction(first, _FIRST, 0, 1)}; {instruction(second, _SECOND, *OPERANDS[operands])}"
+    sharings = (*_sharings(first)[:2], *_sharings(second)[2:])
+    x, y = (_FIRST if n is None else sharings[n] for n in OPERANDS[operands])
+    return f"{instruction(first, _FIRST, sharings[0], sharings[1])}; {instruction(second, _SECOND, x, y)}"
 
 
 def verify(snippets: Sequence[str]) -> coco.Report:

@@ -57,6 +57,8 @@ def test_a_suite_as_windows_saves_it(tmp_path):
         ({"expect": "unproven"}, "must be one of secure, leak, waived"),
         ({"order": 0}, "must be an integer above 0"),
         ({"timeout": "1"}, "must be a number of seconds"),
+        ({"timeout": 10**400}, "must be a number of seconds"),
+        ({"waivers": "a\0"}, "must not hold a null character"),
         ({"clock": "clk"}, "has no meaning in the job of a program"),
         ({"program": "gone.S"}, "gone.S: .*No such file"),
         ({"waivers": "gone.toml"}, "gone.toml: .*No such file"),
@@ -182,3 +184,12 @@ def test_an_interrupt_keeps_the_results_so_far(tmp_path):
     run.communicate()
     assert (run.returncode, statuses(tmp_path)) == (2, ["passed", "error", "error"])
     assert not child.is_running()
+
+
+@pytest.mark.parametrize("output", ["/dev/full", "/dev/null"])
+def test_a_failing_terminal_loses_no_result(output, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    path = write_suite(tmp_path, write_circuit(tmp_path) | {"name": "a→b", "expect": "leak"})
+    with open(output, "w") as stream:
+        subprocess.run([*COMMAND, "check", path, "--junit", tmp_path / "j.xml"], stdout=stream, check=False)
+    assert 'name="a→b"' in (tmp_path / "j.xml").read_text()

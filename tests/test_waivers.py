@@ -110,3 +110,40 @@ def test_a_bad_waiver_is_an_error(old, new, cause, waivers):
     waivers.write_text(waivers.read_text().replace(old, new))
     with pytest.raises(coco.CocoError, match=cause):
         coco.read_waivers(waivers)
+
+
+TOP_BIT = """# coco: secret key = x14 - x15
+# coco: secret p = x12 - x13
+_start: {}
+srli x20, x12, 31; srli x21, x13, 31; nop
+xor x22, x20, x21
+ebreak"""
+REVEAL = """# coco: secret pt = x4 ^ x5
+# coco: secret key = x6 ^ x7
+_start: {}; jal reveal; ebreak
+reveal: nop
+mask.b.unmask x20, x10
+ret"""
+ENCRYPT = "mask.b.xor x10, x4, x6"
+
+
+@pytest.mark.parametrize(
+    ("program", "accepted", "changed", "note"),
+    [
+        (TOP_BIT, "nop", "mask.a.add x12, x12, x14", "may also reveal key"),
+        (REVEAL, ENCRYPT, f"mask.b.remask x10, x6; jal reveal; {ENCRYPT}", "gate/cycle pairs, not"),
+        (REVEAL, ENCRYPT, "mask.b.remask x10, x6", "no longer involves pt[31:0]"),
+    ],
+    ids=["sampled", "more often", "fewer secrets"],
+)
+def test_it_covers_no_other_value_at_the_same_instruction(program, accepted, changed, note, tmp_path):
+    def report_of(code):
+        (tmp_path / "p.S").write_text(program.format(code))
+        return coco.verify("p.S", "ise_core", model="value", simulator="builtin", exhaustive=True)
+
+    (tmp_path / "w.toml").write_text(coco.waiver_stubs(before := report_of(accepted), "Accepted."))
+    patterns = coco.read_waivers("w.toml")
+    assert coco.apply_waivers(before, patterns).waived
+    after = coco.apply_waivers(report_of(changed), patterns)
+    assert not after.waived
+    assert note in after.waivers[-1].note

@@ -7,6 +7,7 @@ import sys
 import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
+from os.path import realpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -81,16 +82,16 @@ def check(
 
 def _prepare_outputs(files: Mapping[str, Path], suite: Suite) -> None:
     """Refuse before the run what would lose a result or an input after it."""
-    taken = {suite.path.resolve(): "the suite"}
-    taken |= {job.path_to(it).resolve(): "a job's input" for job in suite.jobs for it in job.files}
+    taken = {realpath(suite.path): "the suite"}
+    taken |= {realpath(job.path_to(it)): "a job's input" for job in suite.jobs for it in job.files}
     folders = []
     for option, path in files.items():
         if option in _FOLDER_OPTIONS:
             folders.append(path)
             continue
-        if other := taken.get(path.resolve()):
+        if other := taken.get(realpath(path)):
             raise click.UsageError(f"--{option} would overwrite {other}, '{path}'")
-        taken[path.resolve()] = f"the file of --{option}"
+        taken[realpath(path)] = f"the file of --{option}"
         folders += [] if path.exists() else [path.parent]
     for folder in folders:
         with suppress(OSError):
@@ -120,7 +121,7 @@ def _announce(result: JobResult) -> None:
     line = (
         f"{click.style(word, fg=colour, bold=True)} {printable(result.job.name)}: {result.outcome} ({time})"
     )
-    with suppress(BrokenPipeError):  # the files are still wanted
+    with suppress(OSError):  # the files are still wanted
         click.echo(line, file=sys.stdout)  # which a progress bar replaces, to print above itself
 
 

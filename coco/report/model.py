@@ -98,6 +98,7 @@ class Finding:
     unit: str | None = None
     advice: str = ""
     pairs: Mapping[str, list[list[int]]] = field(default_factory=dict)  # net -> [first, last] cycles
+    suspects: tuple[str, ...] = ()  # further secrets that go into what the probes see, and may leak too
     waiver: Waiver | None = None
     holders: tuple[str, ...] = ()  # those of the timeline in which the values that meet lie
     drawings: tuple[tuple[Gate, ...], ...] = field(default=(), repr=False)  # one for each probe

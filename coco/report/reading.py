@@ -66,7 +66,7 @@ def parse_report(content: object) -> Report:
     try:
         stated = msgspec.convert(fields, _Outline)["verdict"]
         report = msgspec.convert(fields, Report)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise CocoError(f"the report is malformed: {error}") from error
     if report.order < 1 or report.cycles < 0:
         raise CocoError("the report is malformed: its order is below 1, or its cycles are below 0")

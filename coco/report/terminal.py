@@ -88,8 +88,7 @@ def headline(finding: Finding) -> str:
         return "the control flow depends on a labelled value"
     if finding.status != "leak":
         return f"{ranges(finding.secrets)} may leak{where}; neither a proof nor a witness was found"
-    # A sample shows that these secrets leak, but not that others do not.
-    least = "at least " if finding.witness and finding.witness.samples else ""
+    least = "at least " if finding.suspects else ""
     count = len(finding.probes)
     who = f"a gate{where} reveals" if count == 1 else f"{count} gates together reveal"
     return f"{who} {least}{ranges(finding.secrets)} {_MECHANISMS.get(finding.mechanism or '', '')}".rstrip()

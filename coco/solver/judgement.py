@@ -29,6 +29,7 @@ class Judgement:
     status: Status
     secrets: tuple[int, ...] = ()  # those that leak, or may
     evidence: Evidence | None = None
+    suspects: tuple[int, ...] = ()  # of a leak, the secrets that nothing has ruled out
 
     def renamed(self, secret: Mapping[int, int], public: Mapping[int, int]) -> Judgement:
         """The same judgement of a problem of the same shape."""
@@ -37,7 +38,8 @@ class Judgement:
             first, second = ({secret[name]: value for name, value in it.items()} for it in evidence.secrets)
             publics = {public[name]: value for name, value in evidence.public.items()}
             evidence = replace(evidence, secrets=(first, second), public=publics)
-        return Judgement(self.status, tuple(secret[name] for name in self.secrets), evidence)
+        secrets, suspects = (tuple(secret[name] for name in it) for it in (self.secrets, self.suspects))
+        return Judgement(self.status, secrets, evidence, suspects)
 
     def observing(self, observed: list[int]) -> Judgement:
         """The same judgement, with the evidence's bits named in other terms."""

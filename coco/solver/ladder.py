@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import chain
 from time import monotonic
@@ -130,7 +130,7 @@ def _confirm_exactly(problem: _kernel.Problem, suspects: list[int] | None) -> Ju
     for part in problem.parity(suspects):
         judgement = judge_exactly(part, SMALL_TABLE)
         if judgement and judgement.evidence:
-            return judgement.observing(suspects)
+            return replace(judgement.observing(suspects), suspects=tuple(_secrets(problem)))
     return None
 
 
@@ -141,5 +141,7 @@ def _combine(parts: list[Judgement]) -> Judgement:
             secrets = tuple(sorted({name for part in worst for name in part.secrets}))
             chances = [part.evidence.probabilities if part.evidence else (0, 0) for part in worst]
             biases = [abs(first - second) for first, second in chances]
-            return Judgement(worst[0].status, secrets, worst[biases.index(max(biases))].evidence)
+            suspects = {name for part in parts for name in (*part.secrets, *part.suspects)}
+            evidence = worst[biases.index(max(biases))].evidence
+            return Judgement(worst[0].status, secrets, evidence, tuple(sorted(suspects)))
     return SECURE

@@ -125,7 +125,8 @@ class _Sampler:
         public = {name: 1 for name, bit in zip(self.problem.publics, guess.publics, strict=True) if bit}
         chances = ones[0] / samples, ones[1] / samples
         evidence = Evidence(tuple(guess.roots), (first, second), public, chances, samples, p_value)
-        return Judgement("leak", tuple(name for name in first if first[name] != second[name]), evidence)
+        shown = tuple(name for name in first if first[name] != second[name])
+        return Judgement("leak", shown, evidence, suspects=tuple(self.names))
 
 
 def _outcomes(rows: NDArray[np.uint64]) -> parity.Bits:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import shlex
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
@@ -164,6 +164,8 @@ def _text(entry: Entry, key: str) -> str:
 def _some_texts(entry: Entry, key: str) -> tuple[str, ...]:
     if not (texts := entry.texts(key)) or not all(map(str.strip, texts)):
         raise entry.refuse(key, "must not be empty")
+    if any("\0" in text for text in texts):
+        raise entry.refuse(key, "must not hold a null character")
     return texts
 
 
@@ -173,7 +175,7 @@ def _positive(entry: Entry, key: str) -> int:
 
 def _seconds(entry: Entry, key: str) -> float:
     value = entry.values[key]
-    if type(value) not in (int, float) or not 0 < value < math.inf:
+    if type(value) not in (int, float) or not 0 < value <= sys.float_info.max:
         raise entry.refuse(key, "must be a number of seconds above 0")
     return float(value)
 

@@ -40,6 +40,7 @@ class Findings:
         self.hurried = False  # the run has been stopped, so the ladder is not asked any more
         self._causes: dict[Hashable, int] = {}
         self._findings: list[tuple[Finding, set[int]]] = []
+        self._suspects: dict[int, set[int]] = defaultdict(set)  # by cause
 
     def __len__(self) -> int:
         return len(self._findings)
@@ -72,6 +73,7 @@ class Findings:
                 ]
                 self._add(key, [[self.look(net)] for net in alike[:MOST_ALTERNATIVES]], judgement)
             self._findings[self._causes[key]][1].update(judgement.secrets)
+            self._suspects[self._causes[key]].update(judgement.suspects)
         return [self._causes[key] for key in keys]
 
     def key_of(self, probes: Sequence[tuple[int, int]], judgement: Judgement) -> Hashable:
@@ -82,6 +84,7 @@ class Findings:
         key = self.key_of([(look.net, look.cycle) for look in looks], judgement)
         self._add(key, [looks], judgement)
         self._findings[-1][1].update(secrets)
+        self._suspects[self._causes[key]].update(judgement.suspects)
 
     def add_control(self, net: int) -> None:
         """Note that a label reaches a control output in the cycle just filmed."""
@@ -97,9 +100,12 @@ class Findings:
             pairs[cause][names[net]].append([first, last])
         findings = [
             replace(
-                finding, secrets=tuple(secrets[name].name for name in sorted(leaked)), pairs=dict(reached)
+                finding,
+                secrets=tuple(secrets[name].name for name in sorted(leaked)),
+                suspects=tuple(secrets[name].name for name in sorted(self._suspects[cause] - leaked)),
+                pairs=dict(pairs[cause]),
             )
-            for (finding, leaked), reached in zip(self._findings, pairs, strict=True)
+            for cause, (finding, leaked) in enumerate(self._findings)
         ]
         return tuple(sorted(findings, key=lambda finding: finding.cycle))
 

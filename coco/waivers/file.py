@@ -20,7 +20,7 @@ def read_waivers(path: str | Path | None) -> tuple[Pattern, ...]:
 
 
 def _pattern(entry: Entry, file: str) -> Pattern:
-    entry.allow(*_KEYS, "count", "reach")
+    entry.allow(*_KEYS, "count", "reach", "pairs")
     entry.require("reason", "mechanism", "secrets")
     given = entry.values
     if not (reason := entry.get("reason", str).strip()):
@@ -39,4 +39,5 @@ def _pattern(entry: Entry, file: str) -> Pattern:
         core=entry.get("core", str) if "core" in given else None,
         count=entry.at_least("count", 1) if "count" in given else 1,
         reach=entry.at_least("reach", 0) if "reach" in given else None,
+        pairs=entry.at_least("pairs", 0) if "pairs" in given else None,
     )

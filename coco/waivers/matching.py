@@ -56,6 +56,8 @@ def _match(pattern: Pattern, report: Report) -> tuple[Waiver, list[int]]:
         # Nothing tells the new finding from the accepted ones.
         note = f"{len(matches)} findings fit it, but its count is {pattern.count}"
         return replace(waiver, stale=True, note=note), []
+    if matches and (absent := pattern.absent_secret([report.findings[index] for index in matches])):
+        return replace(waiver, stale=True, note=f"its finding no longer involves {absent}"), []
     if matches and len(matches) < pattern.count and not report.incomplete:
         note = f"its count of {pattern.count} leaves room for a new leak"
         return replace(waiver, matched=len(matches), stale=True, note=note), matches

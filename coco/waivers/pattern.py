@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -28,6 +29,7 @@ class Pattern:
     core: str | None
     count: int  # the most findings that it may match
     reach: int | None  # the most gates that each may reach
+    pairs: int | None  # the most gate/cycle pairs, which grow if its instructions run more often
 
     def has_site_of(self, finding: Finding) -> bool:
         """Whether the finding arises in the place, and from the instructions, that the waiver names."""
@@ -44,12 +46,22 @@ class Pattern:
         """How a finding at the waiver's site goes beyond what was accepted."""
         if (finding.status, finding.mechanism) != (self.status, self.mechanism):
             return f"now has the status {finding.status} and the mechanism {finding.mechanism}"
-        for secret in finding.secrets:
-            if not any(_covers(listed, secret) for listed in self.secrets):
-                return f"also reveals {secret}"
+        for verb, secrets in (("also reveals", finding.secrets), ("may also reveal", finding.suspects)):
+            for secret in secrets:
+                if not any(_covers(listed, secret) for listed in self.secrets):
+                    return f"{verb} {secret}"
         if self.reach is not None and len(finding.pairs) > self.reach:
             return f"now reaches {len(finding.pairs)} gates, not {self.reach}"
+        if self.pairs is not None and finding.pair_count > self.pairs:
+            return f"now has {finding.pair_count} gate/cycle pairs, not {self.pairs}"
         return None
+
+    def absent_secret(self, findings: Sequence[Finding]) -> str | None:
+        """One that it lists and they lack. Without it, another value leaks: a key, say, for a ciphertext."""
+        present = {secret for it in findings for secret in (*it.secrets, *it.suspects)}
+        return next(
+            (listed for listed in self.secrets if not any(_covers(listed, it) for it in present)), None
+        )
 
 
 def can_be_waived(finding: Finding) -> bool:

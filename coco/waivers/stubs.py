@@ -39,8 +39,9 @@ def _site(finding: Finding, report: Report) -> Iterator[str]:
 
 
 def _extent(findings: list[Finding]) -> Iterator[str]:
-    yield _line("secrets", list(_spans({secret for it in findings for secret in it.secrets})))
+    yield _line("secrets", list(_spans({secret for it in findings for secret in it.secrets + it.suspects})))
     yield f"reach = {max(len(it.pairs) for it in findings)}\n"
+    yield f"pairs = {max(it.pair_count for it in findings)}\n"
     if len(findings) > 1:
         yield f"count = {len(findings)}\n"
 
