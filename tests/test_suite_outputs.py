@@ -67,7 +67,7 @@ def test_sarif_points_at_source_lines(out):
         ("leak", "error", "suite.toml", 11),
         ("leak", "note", "old.S", 5),
         ("no-verdict", "error", "suite.toml", 23),
-        ("stale-waiver", "warning", "waivers.toml", 12),
+        ("stale-waiver", "warning", "waivers.toml", 13),
     ]
     assert results[2]["suppressions"][0]["justification"] == f"reason {MARKUP}"
     # SARIF's own markup is links and placeholders.
