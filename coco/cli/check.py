@@ -17,7 +17,7 @@ import coco as api
 from coco.cli.progress import progress_bar
 from coco.errors import CocoError
 from coco.report.files import write_text
-from coco.report.terminal import printable, render
+from coco.report.terminal import printable, printable_lines, render
 
 if TYPE_CHECKING:
     from coco.suite.model import JobResult, Suite, SuiteResult
@@ -128,7 +128,7 @@ def _announce(result: JobResult) -> None:
 def _conclude(outcome: SuiteResult) -> None:
     for result in outcome.results:
         if result.problem:
-            job, lines = result.job, "\n".join(map(printable, result.problem.split("\n")))
+            job, lines = result.job, printable_lines(result.problem)
             place = printable(f"{job.suite}:{job.line}" if job.line else str(job.suite))
             head = click.style(printable(job.name), bold=True)
             click.echo(f"\n{place}: {head}: {lines}", err=result.report is None)

@@ -23,7 +23,7 @@ from coco.cli.options import (
 from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
 from coco.report.files import write_json
-from coco.report.terminal import printable
+from coco.report.terminal import printable, printable_lines
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -154,7 +154,7 @@ def _print_rules(core: str, given: dict[str, Any]) -> int:
 
     with progress_bar() as monitor:
         rules = api.measure_rules(core, **given, monitor=monitor)
-    click.echo("\n".join(map(printable, describe(rules).split("\n"))))
+    click.echo(printable_lines(describe(rules)))
     return 0
 
 

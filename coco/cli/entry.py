@@ -34,7 +34,7 @@ def _run(arguments: Sequence[str] | None) -> int:
 
     from coco.cli.commands import coco
     from coco.errors import CocoError
-    from coco.report.terminal import printable
+    from coco.report.terminal import printable_lines
 
     try:
         with coco.make_context("coco", list(sys.argv[1:] if arguments is None else arguments)) as context:
@@ -44,7 +44,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     except click.ClickException as error:
         error.show()
     except CocoError as error:
-        text = "\n".join(map(printable, str(error).split("\n")))
+        text = printable_lines(str(error))
         click.echo(f"{click.style('error:', fg='red', bold=True)} {text}", err=True)
     except KeyboardInterrupt:
         click.echo("interrupted", err=True)

@@ -6,11 +6,11 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 
 from click import style, unstyle
 
 from coco.report.model import Culprit, Finding, Report, Witness
+from coco.runs import consecutive_runs
 
 SHOWN_FINDINGS = 5
 SHOWN_ITEMS = 6
@@ -27,6 +27,10 @@ _MECHANISMS = {
 def printable(text: str) -> str:
     """Users' text with its control characters spelt out, so that it cannot steer the terminal."""
     return "".join(char if char.isprintable() else " " if char == "\t" else repr(char)[1:-1] for char in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def to_text(report: Report, most_findings: int | None = None) -> str:
@@ -70,9 +74,7 @@ def ranges(names: Iterable[str]) -> str:
         indices[match[1] if match else name] += [int(match[2])] if match else []
     parts = []
     for stem, numbers in indices.items():
-        runs = [
-            [n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda it: it[1] - it[0])
-        ]
+        runs = consecutive_runs(sorted(numbers))
         parts += [f"{stem}[{run[-1]}:{run[0]}]" if run[1:] else f"{stem}[{run[0]}]" for run in runs] or [stem]
     return _some(parts)
 

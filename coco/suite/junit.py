@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from coco.report.terminal import printable
+from coco.report.terminal import printable, printable_lines
 from coco.suite.model import JobResult, SuiteResult
-from coco.suite.text import details, printable_lines
+from coco.suite.text import details
 
 
 def junit(outcome: SuiteResult) -> str:

@@ -5,15 +5,11 @@ from __future__ import annotations
 import os
 
 from coco.report.model import Culprit, Finding
-from coco.report.terminal import headline, printable, to_text
+from coco.report.terminal import headline, to_text
 from coco.suite.model import Job, JobResult
 
 MOST_FINDINGS = 20
 """Of each job, in JUnit and Markdown."""
-
-
-def printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
 
 
 def details(result: JobResult) -> str:

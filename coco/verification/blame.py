@@ -33,11 +33,12 @@ class Role(NamedTuple):
 class Blame:
     """A net belongs to its unit's stage. A register belongs to whichever instruction in flight names it."""
 
-    def __init__(self, execution: Execution, unit_of: Callable[[int], Unit | None]) -> None:
-        self._execution, self._unit_of = execution, unit_of
+    def __init__(
+        self, execution: Execution, unit_of: Callable[[int], Unit | None], holder: Callable[[int], str | None]
+    ) -> None:
+        self._execution, self._unit_of, self._holder = execution, unit_of, holder
         self._netlist, self._stages = execution.built.netlist, execution.built.core.stages
         self._registers = {net: f"x{n}" for n in REGISTERS for net in execution.built.register_nets(n)}
-        self._holder = cache(execution.holder)
         self._text = cache(lambda pc: execution.program.instruction_at(pc).text)
         self._operands = cache(lambda pc: named_registers(self._text(pc)))
         self._user = cache(self._find_user)

@@ -27,7 +27,7 @@ class ProgramOnCore(Subject):
         self.stages = self.core.stages
         self._holder = cache(execution.holder)
         self._unit_of = cache(lambda net: self.core.unit_of(netlist, net))
-        self._blame = Blame(execution, self._unit_of)
+        self._blame = Blame(execution, self._unit_of, self._holder)
 
     def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
         """A unit and the instruction in it, so that the turns of a loop share their cause.

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from coco.netlist.model import Kind, Netlist
 from coco.program.files import shown_lines
 from coco.report.context import Code, HolderKind, Label, Stage
 from coco.report.model import Culprit, Mechanism
+from coco.runs import consecutive_runs
 from coco.trace.model import Trace
 
 _ADVICE: dict[Mechanism, str] = {
@@ -151,6 +151,5 @@ def _joint_name(names: Sequence[str]) -> str:
     distinct = list(dict.fromkeys(names))
     if not all(re.fullmatch(r"secret \d+", name) for name in distinct):
         return ", ".join(distinct)
-    numbers = [int(name.split()[1]) for name in distinct]
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda it: it[1] - it[0])]
+    runs = consecutive_runs(int(name.split()[1]) for name in distinct)
     return "secret " + ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

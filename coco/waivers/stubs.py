@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from coco.report.model import Finding, Report
+from coco.runs import consecutive_runs
 from coco.waivers.pattern import can_be_waived, code_of, files_of, signal_of
 
 _WIDTH = 100
@@ -51,9 +52,9 @@ def _spans(secrets: set[str]) -> Iterator[str]:
     matches = {secret: re.fullmatch(r"(.*)\[(\d{1,9})\]", secret) for secret in secrets}
     yield from sorted(secret for secret, match in matches.items() if not match)
     bits = sorted((match[1], int(match[2])) for match in matches.values() if match)
-    for (name, _), run in groupby(enumerate(bits), lambda it: (it[1][0], it[1][1] - it[0])):
-        low, *higher = (bit for _, (_, bit) in run)
-        yield f"{name}[{higher[-1]}:{low}]" if higher else f"{name}[{low}]"
+    for name, own in groupby(bits, lambda it: it[0]):
+        for low, *higher in consecutive_runs(bit for _, bit in own):
+            yield f"{name}[{higher[-1]}:{low}]" if higher else f"{name}[{low}]"
 
 
 def _line(key: str, value: str | Sequence[str]) -> str:
