@@ -11,6 +11,17 @@ from coco.program.model import BuildOptions
 
 every_core = pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)
 
+# One use of a share by each unit that computes.
+ALU_USES = [
+    "xor {result}, {share}, x0",
+    "or {result}, x0, {share}",
+    "addi {result}, {share}, 1",
+    "sltu {result}, x0, {share}",
+    "srai {result}, {share}, 0",
+    "mul {result}, {share}, a1",
+    "divu {result}, {share}, a1",
+]
+
 
 def has_compressed(core):
     return "c" in core.isa.removeprefix("rv32").split("_")[0]

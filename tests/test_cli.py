@@ -11,11 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from yosys_designs import Design
+from reporting import COMMAND, write_circuit
+from reporting import command as coco
 
 from coco.resources import CORES, PROGRAMS
 
-COMMAND = [sys.executable, "-m", "coco"]
 SECURED = ["--core", "ibex_secured", "--simulator", "builtin"]
 DOM_AND, LEAKY_AND = PROGRAMS / "dom_and.S", PROGRAMS / "dom_and_leaky.S"
 SECRET = "# coco: secret a = x5 ^ x6"
@@ -26,10 +26,6 @@ NO_LIMIT = ["--max-cycles", str(10**9)]
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def coco(*arguments):
-    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, check=False)
 
 
 def source(text, name="p.S"):
@@ -124,13 +120,7 @@ def test_a_branch_on_a_share_exits_3():
 
 @pytest.mark.parametrize(("other", "code", "secrets"), [("b", 1, [["secret 0"]]), ("r", 0, [])])
 def test_verify_circuit(other, code, secrets):
-    design = Design()
-    for name in ("a", "b", "r"):
-        design.port(name, "input", [name])
-    design.port("y", "output", ["y"]).cell("$_XOR_", A="a", B=other, Y="y").write(Path())
-    source("a = secret 0\nb = secret 0\nr = static_random", "labels.txt")
-    header = "$scope module top $end\n$var wire 1 ! clk $end\n$upscope $end\n$enddefinitions $end"
-    source(f"$timescale 1ns $end\n{header}\n#0\n1!\n#1\n0!\n#2\n1!\n#3\n0!\n#4", "trace.vcd")
+    write_circuit(Path(), other)
     files = ["design.json", "--labels", "labels.txt", "--trace", "trace.vcd", "--json", "out.json"]
     result = coco("verify-circuit", *files, "--clock", "clk")
     assert (result.returncode, result.stderr) == (code, "")

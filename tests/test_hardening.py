@@ -3,6 +3,7 @@
 import itertools
 
 import pytest
+from running import ALU_USES
 
 import coco
 from coco.core import load_core
@@ -29,13 +30,7 @@ MEASURES = {
 
 # One use of a share by each part of the data path. a0 points to scratch memory.
 USES = [
-    "xor {result}, {share}, x0",
-    "or {result}, x0, {share}",
-    "addi {result}, {share}, 1",
-    "sltu {result}, x0, {share}",
-    "srai {result}, {share}, 0",
-    "mul {result}, {share}, a1",
-    "divu {result}, {share}, a1",
+    *ALU_USES,
     "sw {share}, {offset}(a0)",
     "sb {share}, {offset}(a0)",
     "sw {share}, {offset}+1(a0)",

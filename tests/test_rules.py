@@ -1,10 +1,9 @@
 """The measured rules of each core, against what its RTL implies."""
 
-import subprocess
-import sys
 from functools import cache
 
 import pytest
+from reporting import command
 
 import coco
 from coco.rules import Clearing, Distance, describe
@@ -18,8 +17,7 @@ def rules_of(core):
 
 
 def cores(*arguments):
-    command = [sys.executable, "-m", "coco", "cores", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    return command("cores", *arguments)
 
 
 def unwrapped(text):

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from running import assemble, write_source
+from running import ALU_USES, assemble, write_source
 
 import coco
 from coco.core import load_core
@@ -124,22 +124,10 @@ def test_thirteen_instructions_are_needed(verify, between, verdict):
     assert verify(TWO_REGISTERS + f"mv x20, x5; {'nop; ' * between} mv x21, x6").verdict == verdict
 
 
-# One use of a share by each unit of the pipes.
-USES = [
-    "xor {result}, {share}, x0",
-    "or {result}, x0, {share}",
-    "addi {result}, {share}, 1",
-    "sltu {result}, x0, {share}",
-    "srai {result}, {share}, 0",
-    "mul {result}, {share}, a1",
-    "divu {result}, {share}, a1",
-]
-
-
 @pytest.mark.parametrize("pipe", [0, 1])
 def test_thirteen_instructions_separate_any_two(verify, pipe):
     lines = ["# coco: secret s = x5[0:0] ^ x6[0:0]", SCRATCH]
-    for first, second in itertools.product(USES, repeat=2):
+    for first, second in itertools.product(ALU_USES, repeat=2):
         lines += ["fence", "nop; " * pipe, first.format(share="x5", result="x20"), APART]
         lines += [second.format(share="x6", result="x21"), APART]
     assert verify("\n".join(lines)).verdict == "secure"
