@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from coco.core import load_core, shipped_cores
     from coco.errors import CocoError
+    from coco.labels.template import label_template
     from coco.monitor import Monitor, Stopped
     from coco.program.model import BuildOptions
     from coco.report.model import Finding, Report
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from coco.report.waves import to_vcd, write_vcd
     from coco.rules import Rules, measure_rules
     from coco.running import RunResult, run
+    from coco.selftest import SelfTest, check_core
     from coco.suite.checking import check
     from coco.suite.file import load_suite
     from coco.suite.model import Job, JobResult, Suite, SuiteResult
@@ -35,11 +37,14 @@ _HOMES = {
     "Report": "report.model",
     "Rules": "rules",
     "RunResult": "running",
+    "SelfTest": "selftest",
     "Stopped": "monitor",
     "Suite": "suite.model",
     "SuiteResult": "suite.model",
     "apply_waivers": "waivers",
     "check": "suite.checking",
+    "check_core": "selftest",
+    "label_template": "labels.template",
     "load_core": "core",
     "load_report": "report.reading",
     "load_suite": "suite.file",
@@ -67,11 +72,14 @@ __all__ = [
     "Report",
     "Rules",
     "RunResult",
+    "SelfTest",
     "Stopped",
     "Suite",
     "SuiteResult",
     "apply_waivers",
     "check",
+    "check_core",
+    "label_template",
     "load_core",
     "load_report",
     "load_suite",

@@ -1,5 +1,6 @@
 """The Rust kernel. Nets, nodes and views are integers."""
 
+from os import PathLike
 from typing import Literal, TypedDict
 
 import numpy as np
@@ -8,12 +9,16 @@ from numpy.typing import NDArray
 class KernelError(Exception):
     """Its arguments are a cause, a net and a step."""
 
+def fst_to_vcd(source: str | PathLike[str], target: str | PathLike[str]) -> None:
+    """Raises ValueError for most damage. Some may end the process."""
+
 class Netlist:
     def __init__(
         self,
         kind: NDArray[np.uint8],
         fanin: NDArray[np.uint32],
         initial: NDArray[np.uint8],
+        gated: list[tuple[int, int]],
         steps_per_cycle: int,
     ) -> None: ...
 
@@ -30,26 +35,29 @@ class Machine:
         """The events and offsets of a `Trace`."""
 
 class Replay:
-    """Evaluates a trace's inputs, and compares every flop with it."""
+    """Evaluates a trace's inputs, and compares all else that it records."""
 
     def __init__(
         self, netlist: Netlist, events: NDArray[np.uint32], offsets: NDArray[np.uint64], starts_low: bool
     ) -> None: ...
     def advance(self, steps: int) -> bool:
-        """Whether steps remain. Raises KernelError("mismatch", flop, step)."""
+        """Whether steps remain. Raises KernelError."""
 
 FIRST_UNKNOWN: int
 """Public bits with a name from this one on stand for an x in the trace: see `Engine.unknown`."""
 
+_Place = tuple[int, int, int]  # a net, the first cycle of its label, and the first one after it
+
 class _Labels(TypedDict):
-    secrets: list[tuple[int, int, list[bool], list[int]]]  # family, modulus, minus signs, nets of all shares
-    random: list[int]
-    volatile: list[int]
-    public: list[int]
+    secrets: list[tuple[int, int, list[bool], list[_Place]]]  # family, modulus, minus signs, all shares' bits
+    random: list[_Place]
+    volatile: list[_Place]
+    public: list[_Place]
 
 class _Settings(TypedDict):
     glitch: bool
     transition: bool
+    classic: bool
     first_cycle: int
     control: list[int]
     quick: bool  # whether to use support and sweep
@@ -63,7 +71,7 @@ class Engine:
     cycle: int  # the last one played
     finished: bool
     tainted: int | None  # the control output that a label reached in the last cycle, which ends the run
-    wiped: list[int]  # the flops that an asynchronous reset cleared in the first step of cycle 0
+    wiped: list[int]  # the flops and latches that a load overwrote in the step that labelled them
     tally: tuple[int, int, int]  # views made, and those that support and that the sweep proved
 
     def __init__(
@@ -107,6 +115,14 @@ class Engine:
         """Record what these groups of flops or inputs hold. `shares` has the tags of each secret's shares."""
     def journal(self) -> tuple[int, NDArray[np.uint64]]:
         """How many cycles were recorded; and a cycle, a holder and its tags for each change."""
+    def distinct_probes(self) -> list[int]:
+        """For each view of the cycle just played, the first net on which a probe sees it."""
+    def view(self, net: int) -> list[int]:
+        """The nodes that a probe sees in that cycle."""
+    def support(self, nodes: list[int]) -> list[int]:
+        """The secrets from whose shares these nodes are computed."""
+    def pad(self, net: int) -> tuple[int, int, bool]:
+        """A new secret bit; and its XOR with the net's value, as a node and whether that is negated."""
     def routes(self, net: int) -> list[tuple[int, int]]:
         """The nets by which labels reach a probe, nearest first, each with the net that reads it."""
     def tags(self, net: int) -> tuple[int, int]:

@@ -27,7 +27,8 @@ def judge_seeds(seeds, solver, folder):
 def test_the_verifier_agrees_with_enumeration(family, tmp_path):
     seeds = range(FAMILIES.index(family), CASES_PER_FAMILY * len(FAMILIES), len(FAMILIES))
     verdicts = judge_seeds(seeds, "ladder", tmp_path)
-    assert min(verdicts["secure"], verdicts["leak"]) >= CASES_PER_FAMILY // 5
+    assert min(verdicts["secure"], verdicts["leak"]) >= CASES_PER_FAMILY // 6
+    assert verdicts["refused"] <= CASES_PER_FAMILY // 10
 
 
 def test_the_sat_step_alone_misses_no_leak(tmp_path):

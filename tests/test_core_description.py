@@ -148,7 +148,10 @@ def test_a_bad_parameter_is_refused(path, params, message):
 
 def test_a_parameter_that_the_rtl_lacks_is_refused(path):
     path.write_text(DESCRIPTION.replace('"Tap"', '"Tip"'))
-    assert refusal(build_core, load_core(path), 1) == f"{path}: module 'tiny' has no parameter 'Tip'"
+    assert (
+        refusal(build_core, load_core(path), 1)
+        == f"{path}: module 'tiny' has no parameter 'Tip'; did you mean 'Tap'?"
+    )
 
 
 def test_what_is_missing_is_named(path):

@@ -114,7 +114,7 @@ def test_labels_that_a_reset_wipes_at_once_give_no_verdict(tmp_path):
         return {reset: 0}
 
     with pytest.raises(
-        coco.CocoError, match="reset clears every share of secret 0 in cycle 0, s1 among them"
+        coco.CocoError, match="clears every share of secret 0 as it is labelled, s1 among them"
     ):
         verify(circuit(build, 2), tmp_path)
 

@@ -8,7 +8,8 @@ import pytest
 
 from coco.errors import CocoError
 from coco.monitor import Monitor, Stopped
-from coco.netlist.lower import NO_FLOP, Design, lower
+from coco.netlist.design import Design
+from coco.netlist.lower import NO_FLOP, lower
 from coco.netlist.model import Kind, Netlist, Signal
 from coco.netlist.store import load_netlist, save_netlist
 

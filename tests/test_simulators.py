@@ -12,9 +12,10 @@ from test_instruction_set import random_program
 from coco.core import BuiltCore, load_core
 from coco.errors import CocoError
 from coco.trace import verilator
+from coco.trace.faults import compare_with_kernel
 from coco.trace.model import NET_SHIFT
 from coco.trace.runner import execute
-from coco.trace.simulators import choose_simulator, compare_with_kernel
+from coco.trace.simulators import choose_simulator
 
 needs_verilator = pytest.mark.skipif(choose_simulator(None) == "builtin", reason="Verilator is not installed")
 
@@ -66,7 +67,7 @@ def test_execute_refuses_a_wrong_simulation(tmp_path, monkeypatch):
         return events[: offsets[1]], np.minimum(offsets, offsets[1])
 
     monkeypatch.setattr(verilator.VerilatorMachine, "recording", lose_the_later_changes)
-    with pytest.raises(CocoError, match=r"trace and the netlist disagree on flop \S+ in cycle 1 "):
+    with pytest.raises(CocoError, match=r"netlist and the trace disagree on flop \S+ in cycle 1 "):
         execute(assemble(tmp_path, "ebreak"), load_core("ibex"))
 
 

@@ -162,8 +162,8 @@ def test_a_panic_in_the_decoder_is_an_error(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"\x00\x00\x01\xff", "the trace is not a VCD file"),
-        (b"", "the trace is not a VCD file"),
+        (b"\x00\x00\x01\xff", "the trace is not a VCD or FST file"),
+        (b"", "the trace is not a VCD or FST file"),
         (
             b"$scope module top $end\n$var wire 1",
             "the trace is truncated or damaged before \\$enddefinitions",

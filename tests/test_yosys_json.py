@@ -2,17 +2,16 @@ import itertools
 import json
 import random
 import re
-import subprocess
-import sys
 
 import pytest
-from yosys_designs import Design
+from yosys_designs import Design, yosys
 
 from coco.errors import CocoError
 from coco.netlist.model import ONE, UNKNOWN, ZERO, Kind
 from coco.netlist.yosys_json import read_yosys_json
 from coco.netlist.yosys_names import rtl_line
 
+OTHER_CLOCK = "not by 'clk' or a gate on it; coco does not model several clocks, or a divided one"
 LOGIC = {
     Kind.BUF: lambda a, b, s: a,
     Kind.NOT: lambda a, b, s: 1 - a,
@@ -44,13 +43,6 @@ def refusal(design, folder, **options):
     with pytest.raises(CocoError) as caught:
         design.read(folder, **options)
     return str(caught.value).removeprefix(f"{folder / 'design.json'}: ")
-
-
-def yosys(script):
-    code = "import sys; from pyosys import libyosys as y; y.run_pass(sys.argv[1], y.Design())"
-    return subprocess.run(
-        [sys.executable, "-c", code, script], check=True, capture_output=True, text=True
-    ).stdout
 
 
 GATES = {
@@ -213,29 +205,22 @@ def test_a_deep_chain_needs_no_recursion(tmp_path):
 @pytest.mark.parametrize(
     ("kind", "reason"),
     [
-        ("$_DLATCH_P_", "is a latch, which coco does not model"),
-        ("$_SR_PP_", "is a latch, which coco does not model"),
-        ("$_DFFSR_PPP_", "is a flop with both set and reset, which coco does not model"),
-        ("$_ALDFF_PP_", "is a flop with an asynchronous load, which coco does not model"),
-        ("$_FF_", "is a flop without a clock, which coco does not model"),
-        ("$_TBUF_", "is a tristate buffer, which coco does not model"),
-        ("$add", "is a word-level cell; lower the design with Yosys's `memory_map; techmap`"),
-        ("$_SDFF_P_", "is unknown; coco reads Yosys's one-bit gates and flops, such as $_AND_"),
-        ("NAND2X1", "is unknown; coco reads Yosys's one-bit gates and flops, such as $_AND_"),
-        ("child", "is an instance of a submodule; flatten the design with Yosys's `flatten`"),
-        ("ram", "is a black box, so its gates are not known"),
+        ("$_TBUF_", "is a tristate driver, which coco does not model"),
+        ("$_NAMD_", "is unknown; did you mean '$_NAND_'?"),
+        ("NAND2X1", "is unknown; give its source, or its library with --liberty"),
+        ("ram", "is a black box, so its gates are not known; give its source, or its library with --liberty"),
     ],
 )
 def test_unsupported_cells(tmp_path, kind, reason):
     design = Design().cell(kind, "u", src="rtl/top.v:4.1-4.9", Q="q")
-    design.modules |= {"child": {}, "ram": {"attributes": {"blackbox": "0001"}}}
+    design.modules |= {"ram": {"attributes": {"blackbox": "0001"}}}
     assert refusal(design, tmp_path, top="top") == f"cell 'u' of type {kind} (driving 'q', top.v:4) {reason}"
 
 
 @pytest.mark.parametrize(
     ("design", "message"),
     [
-        (Design().port("io", "inout", ["io"]), "port 'io' is an inout, which coco does not model"),
+        (Design().port("io", "inout", ["io"]), "port 'io' is an inout; coco does not model tristate nets"),
         (
             Design("a").cell("$_NOT_", "u", A="a", Y="y").cell("$_BUF_", "v", A="a", Y="y"),
             "net 'y' has several drivers: cell 'u' and cell 'v'",
@@ -257,12 +242,12 @@ def test_unsupported_cells(tmp_path, kind, reason):
             "there is a combinational loop through net 'q'",
         ),
         (
-            Design("a").cell("$_AND_", A="clk", B="a", Y="g").cell("$_DFF_P_", C="g", D="a", Q="q"),
-            "flop 'q' is clocked by 'g', not by 'clk'; coco does not model gated clocks or several clocks",
+            Design("a").cell("$_DFF_P_", C="clk", D="a", Q="g").cell("$_DFF_P_", C="g", D="a", Q="q"),
+            f"flop 'q' is clocked by 'g', {OTHER_CLOCK}",
         ),
         (
             Design("clk2").cell("$_DFF_P_", C="clk2", D="q", Q="q"),
-            "flop 'q' is clocked by 'clk2', not by 'clk'; coco does not model gated clocks or several clocks",
+            f"flop 'q' is clocked by 'clk2', {OTHER_CLOCK}",
         ),
         (
             Design("a").cell("$_AND_", "u", A="a", Y="y"),
@@ -295,11 +280,11 @@ def test_choice_of_clock_and_top(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b'{"modules":\n {"top": {', ":2: malformed or truncated JSON: Expecting property name"),
-        (b'{"name": 1}', ": not a Yosys JSON netlist: 'modules' is missing"),
+        (b'{"modules":\n {"top": {', ":2: malformed or truncated JSON: Input data was truncated"),
+        (b'{"name": 1}', ": not a Yosys JSON netlist: Object missing required field `modules`"),
         (b'{"modules": {}}', ": there is no module to verify"),
-        (b"\xff\xfe{", ": the netlist is not UTF-8 text"),
-        (b"[" * 200_000, ": malformed JSON: it nests too deeply"),
+        (b'{"modules": {"\xff": {}}}', ": the netlist is not UTF-8 text"),
+        (b'{"other": ' + b"[" * 200_000, ": malformed JSON: it nests too deeply"),
         (None, ": cannot read the netlist: No such file"),
     ],
     ids=range(6),

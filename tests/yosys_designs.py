@@ -1,8 +1,17 @@
 """Writes small Yosys JSON netlists in which wires go by name."""
 
 import json
+import subprocess
+import sys
 
 from coco.netlist.yosys_json import read_yosys_json
+
+
+def yosys(script):
+    code = "import sys; from pyosys import libyosys as y; y.run_pass(sys.argv[1], y.Design())"
+    return subprocess.run(
+        [sys.executable, "-c", code, script], check=True, capture_output=True, text=True
+    ).stdout
 
 
 class Design:

@@ -10,20 +10,20 @@ import click
 
 import coco as api
 from coco.cli.check import check, waive
+from coco.cli.circuits import labels, verify_circuit
+from coco.cli.cores import cores
 from coco.cli.options import (
     assignments,
     json_option,
-    param_option,
     program_options,
     refuse_overwriting,
     report_options,
-    simulator_option,
     verification_options,
 )
 from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
 from coco.report.files import write_json
-from coco.report.terminal import printable, printable_lines
+from coco.report.terminal import printable
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -35,8 +35,8 @@ def coco() -> None:
     """
 
 
-coco.add_command(check)
-coco.add_command(waive)
+for command in (check, cores, labels, verify_circuit, waive):
+    coco.add_command(command)
 
 
 def _program_inputs(given: dict[str, Any]) -> list[str | None]:
@@ -60,36 +60,6 @@ def verify(**given: Any) -> int:
     outputs = Outputs.take(given, _program_inputs(given))
     with progress_bar() as monitor:
         report = api.verify(**_program_arguments(given), monitor=monitor)
-    return outputs.deliver(report)
-
-
-def _reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, int] | None:
-    if text is None:
-        return None
-    port, _equals, level = (part.strip() for part in text.rpartition("="))
-    if not port or level not in ("0", "1"):
-        raise click.BadParameter("give the port and its active level, as in rst_n=0")
-    return port, int(level)
-
-
-@coco.command("verify-circuit")
-@click.argument("design", nargs=-1, required=True)
-@click.option("--labels", metavar="FILE", required=True, help="Which nets hold shares and masks.")
-@click.option("--clock", metavar="PORT", required=True, help="The clock input.")
-@click.option("--trace", metavar="FILE", required=True, help="A VCD file of one run.")
-@click.option("--top", metavar="NAME", help="The top module, where the design does not say.")
-@click.option("--reset", metavar="PORT=LEVEL", callback=_reset, help="Start once this reset is released.")
-@click.option("--from-cycle", type=int, default=0, metavar="N", help="Start this many cycles later.")
-@click.option("--cycles", type=int, metavar="N", help="How many cycles to check. Default: all.")
-@verification_options
-def verify_circuit(**given: Any) -> int:
-    """Verify masked hardware along a trace.
-
-    DESIGN is a gate-level Yosys JSON netlist.
-    """
-    outputs = Outputs.take(given, [*given["design"], given["labels"], given["trace"], given["waivers"]])
-    with progress_bar() as monitor:
-        report = api.verify_circuit(**given, monitor=monitor)
     return outputs.deliver(report)
 
 
@@ -132,35 +102,4 @@ def run(json_file: Path | None, **given: Any) -> int:
     click.echo(f"{result.instructions:,} instructions in {result.cycles:,} cycles")
     if json_file:
         write_json(json_file, result.to_dict())
-    return 0
-
-
-@coco.command()
-@click.option("--rules", "core", metavar="CORE", help="Measure what masked code must obey on this core.")
-@param_option
-@simulator_option
-@click.option("--timeout", type=float, metavar="SECONDS", help="Give up if one probe takes longer.")
-def cores(core: str | None, **given: Any) -> int:
-    """List the cores and their parameters, or measure one's rules."""
-    if core is not None:
-        return _print_rules(core, given)
-    if any(value not in (None, {}) for value in given.values()):
-        raise click.UsageError("--param, --simulator and --timeout need --rules CORE")
-    return _list_cores()
-
-
-def _print_rules(core: str, given: dict[str, Any]) -> int:
-    from coco.rules import describe
-
-    with progress_bar() as monitor:
-        rules = api.measure_rules(core, **given, monitor=monitor)
-    click.echo(printable_lines(describe(rules)))
-    return 0
-
-
-def _list_cores() -> int:
-    for core in api.shipped_cores():
-        click.echo(f"{click.style(core.name, bold=True)} ({core.isa}): {core.summary}")
-        for parameter in core.parameters:
-            click.echo(f"  {f'{parameter.name}={parameter.default}'.lower():<22}{parameter.doc}")
     return 0

@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 
 import click
 
-from coco.verification.settings import DEFAULT_MODEL, MODELS, SOLVERS
+from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, MODELS, PROBINGS, SOLVERS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def _all(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+def combined(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     def apply(command: F) -> F:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -63,7 +63,7 @@ def _output_option(kind: str, text: str) -> Callable[[Any], Any]:
 
 json_option = _output_option("json", "Write the result to this file too.")
 
-report_options: Callable[[Any], Any] = _all(
+report_options: Callable[[Any], Any] = combined(
     _output_option("html", "Write a page to browse the result in. It needs no network."),
     _output_option("vcd", "Write the labels and leaks as a waveform."),
     click.option("--all-findings", is_flag=True, help="Print every cause, not only the first few."),
@@ -75,7 +75,7 @@ param_option = click.option(
     metavar="NAME=VALUE",
     multiple=True,
     callback=assignments,
-    help="Set a parameter of the core.",
+    help="Set a parameter of the core or the design.",
 )
 
 simulator_option = click.option(
@@ -84,12 +84,16 @@ simulator_option = click.option(
     help="Default: verilator where it is installed.",
 )
 
-program_options: Callable[[Any], Any] = _all(
+preprocessor_options: Callable[[Any], Any] = combined(
+    click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search this folder for includes."),
+    click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
+)
+
+program_options: Callable[[Any], Any] = combined(
     click.argument("program", nargs=-1, required=True),
     click.option("--core", required=True, help="A name from `coco cores`, or the path of a core.toml."),
     param_option,
-    click.option("-I", "include_dirs", metavar="DIR", multiple=True, help="Search this folder for includes."),
-    click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
+    preprocessor_options,
     click.option("--cflags", metavar="FLAGS", multiple=True, callback=_flags, help="More flags for clang."),
     click.option("--labels", metavar="FILE", help="Annotations that are kept apart from the source."),
     click.option("--entry", metavar="FUNCTION", help="Call this function in place of starting at _start."),
@@ -113,7 +117,7 @@ program_options: Callable[[Any], Any] = _all(
     ),
 )
 
-verification_options: Callable[[Any], Any] = _all(
+verification_options: Callable[[Any], Any] = combined(
     click.option("--order", type=int, default=1, metavar="D", show_default=True, help="How many probes."),
     click.option(
         "--model",
@@ -121,6 +125,13 @@ verification_options: Callable[[Any], Any] = _all(
         default=DEFAULT_MODEL,
         show_default=True,
         help="What a probe sees.",
+    ),
+    click.option(
+        "--probing",
+        type=click.Choice(PROBINGS),
+        default=DEFAULT_PROBING,
+        show_default=True,
+        help="A classic probe watches its net in all cycles.",
     ),
     click.option(
         "--solver",

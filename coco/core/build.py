@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
@@ -11,15 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.core.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
+from coco.core.shell import shell_design
 from coco.errors import CocoError, suggest
 from coco.monitor import SILENT, Monitor
-from coco.netlist.lower import Design, Lowered, lower
-from coco.netlist.model import Kind, Netlist
+from coco.netlist.design import Design
+from coco.netlist.lower import Lowered, lower
+from coco.netlist.model import STATE, Netlist
 
 MAX_DATA_BLOCKS = 128
 
 _BLOCK_BITS = 2048
 _REGISTER_BITS = 32
+_SLICE = re.compile(r"(.+)\[(?:(\d{1,6})([+-]))?32\*(\d+)(-\d{1,6})?\+:32\]")  # as in mem[992-32*5+:32]
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class BuiltCore:
 
     @property
     def verilog(self) -> Path:
-        """The same design as one word-level module, `core.top`."""
+        """The same design as one word-level module, `netlist.module`."""
         return self._lowered.verilog
 
     def verilog_registers(self) -> dict[str, list[int]]:
@@ -78,13 +82,22 @@ class BuiltCore:
         return nets
 
     def _flops(self, key: str, name: str) -> tuple[int, ...]:
-        signals = self.netlist.signals
-        if name not in signals:
-            raise CocoError(f"'{key}': there is no signal '{name}'{suggest(name, signals)}", self.core.path)
-        nets = signals[name].nets
-        if not set(self.netlist.kind[list(nets)].tolist()) <= {Kind.RISING, Kind.FALLING}:
+        signals, part = self.netlist.signals, _SLICE.fullmatch(name.replace(" ", ""))
+        whole = part[1] if part else name
+        if whole not in signals:
+            raise CocoError(f"'{key}': there is no signal '{whole}'{self._hint(whole)}", self.core.path)
+        nets = signals[whole].nets
+        if part:
+            low = int(part[2] or 0) + _REGISTER_BITS * int(f"{part[3] or ''}{part[4]}") + int(part[5] or 0)
+            nets = nets[low : low + _REGISTER_BITS] if low >= 0 else ()
+        if not set(self.netlist.kind[list(nets)].tolist()).issubset(STATE):
             raise CocoError(f"'{key}': not every bit of '{name}' is a flop", self.core.path)
         return nets
+
+    def _hint(self, name: str) -> str:
+        if (array := name.rpartition("[")[0]) not in self.netlist.signals:
+            return suggest(name, self.netlist.signals)
+        return f"; '{array}' is one vector, so take slices, as in [32*{{n}} +: 32] or [992-32*{{n}} +: 32]"
 
 
 def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> BuiltCore:
@@ -92,26 +105,32 @@ def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> Built
     if not 1 <= data_blocks <= MAX_DATA_BLOCKS:
         limit = f"from 1 to {MAX_DATA_BLOCKS} ({MAX_DATA_BLOCKS // 4} KiB)"
         raise CocoError(f"data memory needs {data_blocks} blocks of 256 bytes, but a core can have {limit}")
-    return BuiltCore(core, data_blocks, lower(design_of(core, data_blocks), core.path, monitor))
+    design = design_of(core, data_blocks)
+    if core.wiring:
+        design = shell_design(core, design, data_blocks, monitor)
+    return BuiltCore(core, data_blocks, lower(design, core.path, monitor))
 
 
 def design_of(core: Core, data_blocks: int) -> Design:
-    """The core's files and parameters, as a tool that reads RTL needs them."""
+    """The core's files and parameters, as a tool that reads RTL needs them. A bare CPU has no shell yet."""
     groups = [(_folder(core, sources), sources) for sources in core.sources]
     parameters = {parameter.rtl_name: int(core.params[parameter.name]) for parameter in core.parameters}
+    files = [folder / file for folder, sources in groups for file in sources.files]
     return Design(
         top=core.top,
-        clock=CLOCK,
-        files=tuple(folder / file for folder, sources in groups for file in sources.files),
+        clock=core.wiring.clock if core.wiring else CLOCK,
+        files=tuple(file for file in files if file.suffix.lower() != ".json"),
+        netlists=tuple(file for file in files if file.suffix.lower() == ".json"),
+        liberty=core.liberty,
         include_dirs=tuple(folder / name for folder, sources in groups for name in sources.include_dirs),
         defines=core.defines,
-        parameters={**parameters, BLOCKS_PARAMETER: data_blocks},
+        parameters={**core.fixed, **parameters, **({} if core.wiring else {BLOCKS_PARAMETER: data_blocks})},
     )
 
 
 def _folder(core: Core, sources: Sources) -> Path:
     if sources.package is None:
-        return (core.path.parent / sources.folder).resolve()
+        return Path(sources.folder).resolve()
     spec = find_spec(sources.package)
     if spec is None or not spec.submodule_search_locations:
         raise CocoError(f"the Python package '{sources.package}' is not installed", core.path)

@@ -6,39 +6,55 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from coco.core.model import BLOCKS_PARAMETER, Core, Parameter, Sources, Unit
+from coco.core.layers import IDENTIFIER, locate, read_layers, shipped_paths
+from coco.core.model import BLOCKS_PARAMETER, Core, Parameter, Unit
 from coco.core.table import Table
+from coco.core.wiring import read_wiring
 from coco.errors import CocoError, suggest
-from coco.resources import CORES
 
-FORMAT = 1
-FILE_NAME = "core.toml"
-
-_IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]*"
 _INTEGERS = range(-(2**31), 2**31)
 _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 _CONTROL_OUTPUTS = ("instr_req_o", "instr_addr_o", "fault_o", "halt_o", "trap_o", "retire_o", "retire_pc_o")
+_SHELL_MEMORY = "memory.u_data.g_block[{block}].u_block.g_word[{word}].word_q"
+_SHELL_UNITS = (
+    (
+        "data memory",
+        ("data_memory.sv", "data_block.sv"),
+        "Clear a word before it takes another share, and access something public between two shares.",
+    ),
+    ("memory interface", ("coco_*.sv",), "Load or store something public between two shares."),
+)
 
 
 def shipped_cores() -> list[Core]:
     """The cores that come with coco, by name."""
-    return [load_core(path) for path in _shipped().values()]
+    return [load_core(path) for path in shipped_paths().values()]
 
 
 def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}) -> Core:
     """A shipped core by its name, or any core by the path of its description or of that file's folder."""
-    path = _locate(name_or_path)
-    root = Table.read(path)
-    if root.get("format", int) != FORMAT:
-        raise root.refuse("format", f"must be {FORMAT} for this version of coco")
-    root.allow("format", "name", "summary", "isa", "rtl", "parameters", "pipeline", "state", "units")
-    rtl = root.table("rtl").allow("top", "defines", "sources")
-    pipeline = root.table("pipeline").allow("boot_offset", "stages", "drain")
-    state = root.table("state").allow("register", "memory")
+    path = locate(name_or_path)
+    root, sources, liberty, bases = read_layers(path)
+    rtl, pipeline, state = map(root.table, ("rtl", "pipeline", "state"))
+    register = state.matching("register", r".*\{n\}.*", "a signal's name with {n} in it")
+    wiring = read_wiring(root.table("cpu")) if "cpu" in root.values else None
+    if wiring:
+        pipeline.allow("boot_offset", "drain").values.setdefault("boot_offset", 0)
+        state.allow("register")
+        stages, register, memory = tuple(wiring.stages), f"cpu.{register}", _SHELL_MEMORY
+    elif "netlist" in rtl.values:
+        raise rtl.refuse("netlist", "must be the CPU alone, with a [cpu] table to connect it")
+    else:
+        stages = pipeline.allow("boot_offset", "stages", "drain").strings("stages", required=True)
+        memory = state.allow("register", "memory").matching(
+            "memory", r".*\{block\}.*", "a signal's name with {block} in it"
+        )
+    units = [_unit(table, stages) for table in root.tables("units", required=False)]
+    units += [Unit(name, stages[-1], advice, files) for name, files, advice in _SHELL_UNITS if wiring]
 
     name = root.get("name", str)
-    stages = pipeline.strings("stages", required=True)
-    parameters = _parameters(root.table("parameters", required=False))
+    fixed = _fixed(rtl.table("parameters", required=False))
+    parameters = _parameters(root.table("parameters", required=False), {BLOCKS_PARAMETER, *fixed})
     return Core(
         path=path,
         name=name,
@@ -46,41 +62,31 @@ def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}) ->
         isa=root.matching("isa", r"rv32im?c?(_z[a-z0-9]+)*", "like 'rv32imc' or 'rv32im_zicsr'"),
         parameters=parameters,
         params=_chosen(name, parameters, params),
-        top=rtl.matching("top", _IDENTIFIER, "a module's name"),
+        top=rtl.matching("top", IDENTIFIER, "a module's name"),
         defines=rtl.strings("defines"),
-        sources=tuple(map(_sources, rtl.tables("sources"))),
+        sources=sources,
         boot_offset=pipeline.number("boot_offset", range(0, 256, 4)),
         stages=stages,
         drain=pipeline.number("drain", range(1001)),
         control_outputs=_CONTROL_OUTPUTS,
-        register_signal=state.matching("register", r".*\{n\}.*", "a signal's name with {n} in it"),
-        memory_signal=state.matching("memory", r".*\{block\}.*", "a signal's name with {block} in it"),
-        units=tuple(_unit(table, stages) for table in root.tables("units", required=False)),
+        register_signal=register,
+        memory_signal=memory,
+        units=tuple(units),
+        fixed=fixed,
+        liberty=liberty,
+        wiring=wiring,
+        bases=bases,
     )
 
 
-def _shipped() -> dict[str, Path]:
-    return {path.parent.name: path for path in sorted(CORES.glob(f"*/{FILE_NAME}"))}
-
-
-def _locate(name_or_path: str | Path) -> Path:
-    shipped, path = _shipped(), Path(name_or_path)
-    if isinstance(name_or_path, str) and name_or_path in shipped:
-        return shipped[name_or_path]
-    if path.is_dir():
-        return path / FILE_NAME
-    if path.exists() or path.suffix or len(path.parts) > 1:
-        return path
-    hint = suggest(path.name, shipped) or f"; name one of {', '.join(shipped)}, or the path of a {FILE_NAME}"
-    raise CocoError(f"unknown core '{name_or_path}'{hint}")
-
-
-def _sources(table: Table) -> Sources:
-    table.allow("package", "folder", "files", "include_dirs")
-    package = table.matching("package", _IDENTIFIER, "an import name") if "package" in table.values else None
-    return Sources(
-        package, table.get("folder", str, "."), table.strings("files"), table.strings("include_dirs")
-    )
+def _fixed(table: Table) -> dict[str, int]:
+    for name in table.values:
+        if name == BLOCKS_PARAMETER or not re.fullmatch(IDENTIFIER, name):
+            raise table.refuse(name, "is no parameter that a description can set")
+    return {
+        name: int(value) if isinstance(value, bool) else table.number(name, range(-(2**31), 2**32))
+        for name, value in table.values.items()
+    }
 
 
 def _unit(table: Table, stages: tuple[str, ...]) -> Unit:
@@ -94,12 +100,11 @@ def _unit(table: Table, stages: tuple[str, ...]) -> Unit:
     return Unit(table.get("name", str), stage, advice, files, nets, instructions, value_advice)
 
 
-def _parameters(tables: Table) -> tuple[Parameter, ...]:
+def _parameters(tables: Table, taken: set[str]) -> tuple[Parameter, ...]:
     parameters = []
-    taken = {BLOCKS_PARAMETER}
     for name in tables.values:
         table = tables.table(name).allow("rtl", "default", "doc")
-        rtl_name = table.matching("rtl", _IDENTIFIER, "a parameter of the top module")
+        rtl_name = table.matching("rtl", IDENTIFIER, "a parameter of the top module")
         if rtl_name in taken:
             raise table.refuse("rtl", f"names {rtl_name}, which is already set")
         taken.add(rtl_name)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from coco.core.wiring import Wiring
 from coco.netlist.model import Netlist
 
 CLOCK = "clk_i"
@@ -45,7 +46,7 @@ class Unit:
 
 @dataclass(frozen=True)
 class Sources:
-    """RTL in one folder, which is a Python package's or else the description's."""
+    """RTL in one folder, which is absolute unless it lies in a Python package."""
 
     package: str | None
     folder: str
@@ -73,6 +74,16 @@ class Core:
     register_signal: str  # the flops of register {n}
     memory_signal: str  # the flops of {word} in {block}
     units: tuple[Unit, ...]
+    fixed: Mapping[str, int] = field(default_factory=dict)  # further parameters of the top module
+    liberty: tuple[Path, ...] = ()
+    wiring: Wiring | None = None  # if the top module is a bare CPU
+    bases: tuple[Path, ...] = ()  # the descriptions that this one extends
+
+    @property
+    def fixed_boot(self) -> int | None:
+        """The address of the first fetch, if no input sets it."""
+        boot = self.wiring.boot if self.wiring else None
+        return boot + self.boot_offset if isinstance(boot, int) else None
 
     def unit_of(self, netlist: Netlist, net: int) -> Unit | None:
         """The first unit that holds the cell which drives `net`."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from coco.errors import CocoError, suggest
+from coco.files import read_bytes
 
 MAX_BYTES = 2**20
 
@@ -25,12 +26,8 @@ class Table:
     @classmethod
     def read(cls, path: Path) -> Table:
         try:
-            if path.stat().st_size > MAX_BYTES:
-                raise CocoError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB", path)
-            text = path.read_text("utf-8-sig")
+            text = re.sub(r"\r\n?", "\n", read_bytes(path, "file", MAX_BYTES).decode())
             return cls(path, text, tomllib.loads(text))
-        except OSError as error:
-            raise CocoError(f"cannot read the file: {error.strerror}", path) from error
         except UnicodeDecodeError as error:
             raise CocoError("the file is not UTF-8 text", path) from error
         except RecursionError as error:
@@ -39,6 +36,9 @@ class Table:
             place = _PLACE.search(str(error))
             cause = f"malformed TOML: {_PLACE.sub('', str(error))}"
             raise CocoError(cause, path, int(place[1]) if place else None) from error
+
+    def with_values(self, values: dict[str, Any]) -> Table:
+        return Table(self._path, self._text, values, self._title)
 
     def refuse(self, key: str, cause: str) -> CocoError:
         """An error about a key, with its line where only one line can be meant."""

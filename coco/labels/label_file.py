@@ -1,153 +1,198 @@
-"""Reads a circuit's labels in CocoAlma's format, extended by public bits and arithmetic shares."""
+"""Reads a circuit's labels in CocoAlma's format, extended as docs/labels.md describes."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from coco.errors import CocoError, suggest
-from coco.labels.model import Labels, Sharing
-from coco.netlist.model import Kind, Netlist
+from coco.files import read_text
+from coco.labels.model import FOREVER, Cycles, Labels, Output, Sharing, Timed
+from coco.labels.targets import RANGE, NoSuchSignal, numbers_of, target_nets
+from coco.netlist.model import STATE, Kind, Netlist
 
+MAX_BYTES = 2**26
+MAX_LINE = 4096
+MAX_BITS = 1_000_000
 MAX_MODULUS = 2**32
 
-_RANGE = r"([0-9]{1,9})(?:\s*:\s*([0-9]{1,9}))?"
-_SELECTION = re.compile(rf"(.*?\S)(\s*)\[\s*{_RANGE}\s*\]")
 _SHARE = re.compile(r"([+-]?)\s*([\w.\[\]]+)\s+mod\s+(0x[0-9a-f]{1,20}|[1-9][0-9]{0,20})", re.IGNORECASE)
-_WORDS = ("static_random", "volatile_random", "random", "public", "unimportant")
+_WHEN = re.compile(
+    r"(?:^|(?<=\s))(?:at\s+([0-9]{1,9})|(fresh\s+)?from\s+([0-9]{1,9})(?:\s+to\s+([0-9]{1,9}))?)$",
+    re.IGNORECASE,
+)
+_MASKS: dict[str, Literal["random", "volatile", "public"]] = {
+    "static_random": "random",
+    "volatile_random": "volatile",
+    "random": "volatile",
+    "public": "public",
+}
+_KINDS = ("secret", "share", "output", "unimportant", *_MASKS)
 
 
-def read_label_file(path: str | Path, netlist: Netlist) -> Labels:
-    """Read lines of `NAME [HIGH:LOW] = KIND`. Ranges count from a signal's least significant bit."""
-    try:
-        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise CocoError(f"cannot read the labels: {error.strerror}", path) from error
-    reader = _Reader(path, netlist)
-    for reader.line, line in enumerate(text.split("\n"), 1):
-        if statement := line.partition("#")[0].strip():
-            reader.read(statement)
+class _Claim(NamedTuple):
+    first: int
+    end: int
+    line: int
+
+
+def read_label_file(path: str | Path, netlist: Netlist, names_may_differ: bool = False) -> Labels:
+    """Read lines of `NAME [HIGH:LOW] = KIND`. Ranges count from a signal's least significant bit.
+
+    With `names_may_differ`, an `unimportant` line may name what only another tool's netlist of the RTL has.
+    """
+    reader = _Reader(netlist, names_may_differ)
+    for reader.line, line in enumerate(read_text(Path(path), "labels", MAX_BYTES).split("\n"), 1):
+        try:
+            if statement := line.partition("#")[0].strip():
+                reader.read(statement)
+        except CocoError as error:
+            raise CocoError(str(error), path, reader.line) from error
+    if not reader.secrets:
+        raise CocoError("no secret is labelled; mark its shares as in 'NAME = secret 0'", path)
     return reader.labels()
 
 
 class _Reader:
-    def __init__(self, path: str | Path, netlist: Netlist) -> None:
-        self.path, self.netlist, self.line = path, netlist, 0
-        self.claims: dict[int, tuple[int, str]] = {}  # net -> the line and the kind of its label
-        self.boolean: dict[int, list[int]] = {}
-        self.arithmetic: dict[str, Sharing] = {}
+    def __init__(self, netlist: Netlist, names_may_differ: bool) -> None:
+        self.netlist, self.names_may_differ = netlist, names_may_differ
+        self.line = self.bits = 0
+        self.claims: dict[int, list[_Claim]] = {}  # by net, in order of time
+        self.secrets: dict[tuple[int, str], Sharing] = {}  # by the number or else last, and the name
+        self.plain: dict[str, list[int]] = {kind: [] for kind in _MASKS.values()}
+        self.timed: list[Timed] = []
+        self.outputs: dict[int, list[tuple[int, int | None]]] = {}
+
+    def labels(self) -> Labels:
+        return Labels(
+            secrets=tuple(self.secrets[key] for key in sorted(self.secrets, key=lambda key: key[0])),
+            random=tuple(self.plain["random"]),
+            volatile=tuple(self.plain["volatile"]),
+            public={net: self.netlist.names[net] for net in self.plain["public"]},
+            timed=tuple(self.timed),
+            outputs=tuple(Output(f"output {n}", tuple(shares)) for n, shares in sorted(self.outputs.items())),
+        )
 
     def read(self, statement: str) -> None:
+        if len(statement) > MAX_LINE:
+            raise CocoError(f"the line is longer than the limit of {MAX_LINE} characters")
         target, _, label = (part.strip() for part in statement.rpartition("="))
         words = re.fullmatch(r"([a-z_]+)\s*(.*)", label, re.IGNORECASE)
         if not target or not words:
-            raise self._refuse(f"expected 'NAME [HIGH:LOW] = KIND', found {statement[:60]!r}")
+            raise CocoError(f"expected 'NAME [HIGH:LOW] = KIND', found {statement[:60]!r}")
         kind, details = words[1].lower(), words[2]
-        if kind not in (kinds := ("secret", "share", *_WORDS)):
-            raise self._refuse(f"unknown kind of label '{words[1]}'{suggest(kind, kinds)}")
-        if details and kind in _WORDS:
-            raise self._refuse(f"unexpected '{details}' after '{kind}'")
-        nets = self._nets(target.removeprefix("\\"), needs_range=kind != "unimportant")
-        for net in nets:
-            self._claim(net, target, kind)
-        if kind == "secret":
-            self._add_boolean_shares(target, nets, details)
-        elif kind == "share":
-            self._add_arithmetic_share(target, nets, details)
+        if kind not in _KINDS:
+            raise CocoError(f"unknown kind of label '{words[1]}'{suggest(kind, _KINDS)}")
+        when = _WHEN.search(details) if kind != "unimportant" else None
+        details = details[: when.start()].strip() if when else details
+        if details and kind in (*_MASKS, "unimportant"):
+            raise CocoError(f"unexpected '{details}' after '{kind}'")
+        if kind == "unimportant":
+            return self._check_name(target)
+        nets = target_nets(self.netlist, target, needs_range=True)
+        if kind == "output":
+            return self._add_outputs(target, nets, details, when)
+        windows = self._windows(when, len(nets))
+        for cycles in windows:
+            suffix = f"@{cycles.start}" if cycles and when and when[2] else ""
+            for net in nets:
+                self._claim(net, target, cycles, _MASKS.get(kind) == "volatile")
+            if kind == "secret":
+                for number, net in zip(_numbers(target, nets, kind, details), nets, strict=True):
+                    self._add_share(number, Sharing(f"secret {number}{suffix}", ()), (net,), False, cycles)
+            elif kind == "share":
+                self._add_arithmetic_share(target, nets, details, suffix, cycles)
+            elif cycles is None:
+                self.plain[_MASKS[kind]] += nets
+            else:
+                names = self.netlist.names
+                self.timed += [Timed(_MASKS[kind], n, cycles, f"{names[n]}@{cycles.start}") for n in nets]
 
-    def labels(self) -> Labels:
-        boolean = [
-            Sharing(f"secret {number}", tuple((net,) for net in nets))
-            for number, nets in sorted(self.boolean.items())
-        ]
-        if not boolean and not self.arithmetic:
-            raise CocoError("no secret is labelled; mark its shares as in 'NAME = secret 0'", self.path)
+    def _check_name(self, target: str) -> None:
+        try:
+            target_nets(self.netlist, target, needs_range=False)
+        except NoSuchSignal:
+            if not self.names_may_differ:
+                target_nets(self.netlist, target, needs_range=True)  # which fails too, and suggests a name
 
-        def labelled(*kinds: str) -> tuple[int, ...]:
-            return tuple(net for net, (_, kind) in self.claims.items() if kind in kinds)
+    def _windows(self, when: re.Match[str] | None, width: int) -> list[Cycles]:
+        at, fresh, first, last = when.groups() if when else (None,) * 4
+        cycles = range(int(at or first or 0), int(at or last or FOREVER - 1) + 1)
+        if not cycles or (fresh and not last):
+            raise CocoError(
+                f"expected '{'fresh ' * bool(fresh)}from FIRST to LAST', with LAST no earlier than FIRST"
+            )
+        self.bits += width * (len(cycles) if fresh else 1)
+        if self.bits > MAX_BITS:
+            raise CocoError(f"more bits are labelled than the limit of {MAX_BITS:,}")
+        return [range(cycle, cycle + 1) for cycle in cycles] if fresh else [cycles if when else None]
 
-        return Labels(
-            secrets=(*boolean, *self.arithmetic.values()),
-            random=labelled("static_random"),
-            volatile=labelled("volatile_random", "random"),
-            public={net: self.netlist.names[net] for net in labelled("public")},
+    def _claim(self, net: int, target: str, cycles: Cycles, is_volatile: bool) -> None:
+        driver = self.netlist.kind[net]
+        if driver == Kind.CLOCK:
+            raise CocoError(f"'{target}' is the clock, which cannot be labelled")
+        if driver != Kind.INPUT and driver not in STATE:
+            what = "constant or unused" if driver == Kind.CONST else "neither an input nor a flop"
+            raise CocoError(f"'{target}' cannot be labelled: it has a bit that is {what}")
+        lasts = driver == Kind.INPUT or is_volatile
+        if cycles and not lasts and len(cycles) > 1:
+            raise CocoError(
+                f"'{target}' is a flop, which takes a label in one cycle; say 'at {cycles.start}'"
+            )
+        cycles = cycles or range(FOREVER if lasts else 1)
+        claims, claim = self.claims.setdefault(net, []), _Claim(cycles.start, cycles.stop, self.line)
+        index = bisect_left(claims, claim)
+        for other in claims[max(index - 1, 0) : index + 1]:
+            if other.first < claim.end and claim.first < other.end:
+                raise CocoError(f"'{self.netlist.names[net]}' is already labelled on line {other.line}")
+        claims.insert(index, claim)
+
+    def _add_share(
+        self, number: int, empty: Sharing, nets: tuple[int, ...], minus: bool, cycles: Cycles
+    ) -> None:
+        known = self.secrets.get((number, empty.name), empty)
+        if known.modulus != empty.modulus:
+            raise CocoError(
+                f"secret '{empty.name}' is shared modulo {known.modulus} above, not {empty.modulus}"
+            )
+        index = len(known.shares)
+        self.secrets[number, empty.name] = replace(
+            known,
+            shares=(*known.shares, nets),
+            subtracted=known.subtracted | {index} if minus else known.subtracted,
+            cycles={**known.cycles, index: cycles} if cycles else known.cycles,
         )
 
-    def _refuse(self, cause: str) -> CocoError:
-        return CocoError(cause, self.path, self.line)
-
-    def _signal(self, name: str) -> tuple[int, ...] | None:
-        """A signal's nets. A flop that the design leaves anonymous goes by the name in our reports."""
-        if name in self.netlist.signals:
-            return self.netlist.signals[name].nets
-        if re.search(r"\$\d+$", name) and name in self.netlist.names:
-            return (self.netlist.names.index(name),)
-        return None
-
-    def _nets(self, target: str, needs_range: bool) -> tuple[int, ...]:
-        """Brackets select bits, unless they are attached to a name that the design has with them."""
-        whole = self._signal(target)
-        selection = _SELECTION.fullmatch(target)
-        if whole is not None:
-            if len(whole) != 1 and needs_range:
-                example = f"{target} [{len(whole) - 1}:0]"
-                raise self._refuse(f"'{target}' has {len(whole)} bits; say which, as in '{example}'")
-            return whole
-        name = selection[1] if selection else target
-        nets = self._signal(name)
-        if nets is None or not selection:
-            name = name if selection and selection[2] else target
-            raise self._refuse(f"the design has no signal '{name}'{suggest(name, self.netlist.signals)}")
-        bits = self._range(selection[3], selection[4])
-        if bits[-1] >= len(nets):
-            raise self._refuse(
-                f"bit {bits[-1]} is out of range: the bits of '{name}' count from 0, "
-                f"the least significant, to {len(nets) - 1}"
-            )
-        return nets[bits.start : bits.stop]
-
-    def _range(self, high: str, low: str | None) -> range:
-        numbers = range(int(low or high), int(high) + 1)
-        if not numbers:
-            raise self._refuse(f"the range {high}:{low} runs upwards; write it as {low}:{high}")
-        return numbers
-
-    def _claim(self, net: int, target: str, kind: str) -> None:
-        driver = self.netlist.kind[net]
-        if driver not in (Kind.INPUT, Kind.RISING, Kind.FALLING):
-            if kind == "unimportant":
-                return
-            if driver == Kind.CLOCK:
-                raise self._refuse(f"'{target}' is the clock, which cannot be labelled")
-            what = "constant or unused" if driver == Kind.CONST else "neither an input nor a flop"
-            raise self._refuse(f"'{target}' cannot be labelled: it has a bit that is {what}")
-        line, earlier = self.claims.get(net, (0, ""))
-        if line and not kind == earlier == "unimportant":
-            raise self._refuse(f"'{self.netlist.names[net]}' is already labelled on line {line}")
-        self.claims[net] = self.line, kind
-
-    def _add_boolean_shares(self, target: str, nets: tuple[int, ...], details: str) -> None:
-        match = re.fullmatch(_RANGE, details)
-        if not match:
-            raise self._refuse("expected 'secret N' or 'secret HIGH:LOW'")
-        numbers = self._range(match[1], match[2])
-        if len(numbers) != len(nets):
-            raise self._refuse(f"'{target}' has width {len(nets)}, but 'secret {details}' has {len(numbers)}")
-        for number, net in zip(numbers, nets, strict=True):
-            self.boolean.setdefault(number, []).append(net)
-
-    def _add_arithmetic_share(self, target: str, nets: tuple[int, ...], details: str) -> None:
+    def _add_arithmetic_share(
+        self, target: str, nets: tuple[int, ...], details: str, suffix: str, cycles: Cycles
+    ) -> None:
         match = _SHARE.fullmatch(details)
         if not match:
-            raise self._refuse("expected 'share NAME mod Q' or 'share -NAME mod Q'")
+            raise CocoError("expected 'share NAME mod Q' or 'share -NAME mod Q'")
         sign, name, modulus = match[1], match[2], int(match[3], 0)
         if not 2 <= modulus <= MAX_MODULUS:
-            raise self._refuse(f"the modulus must be from 2 to 2^32, not {modulus}")
+            raise CocoError(f"the modulus must be from 2 to 2^32, not {modulus}")
         if len(nets) != (width := (modulus - 1).bit_length()):
-            raise self._refuse(f"'{target}' has width {len(nets)}, but a share modulo {modulus} has {width}")
-        known = self.arithmetic.get(name, Sharing(name, (), modulus))
-        if known.modulus != modulus:
-            raise self._refuse(f"secret '{name}' is shared modulo {known.modulus} above, not {modulus}")
-        subtracted = known.subtracted | {len(known.shares)} if sign == "-" else known.subtracted
-        self.arithmetic[name] = replace(known, shares=(*known.shares, nets), subtracted=subtracted)
+            raise CocoError(f"'{target}' has width {len(nets)}, but a share modulo {modulus} has {width}")
+        self._add_share(FOREVER, Sharing(name + suffix, (), modulus), nets, sign == "-", cycles)
+
+    def _add_outputs(
+        self, target: str, nets: tuple[int, ...], details: str, when: re.Match[str] | None
+    ) -> None:
+        if when and not when[1]:
+            raise CocoError("an output is taken in one cycle; say 'at N'")
+        for number, net in zip(_numbers(target, nets, "output", details), nets, strict=True):
+            self.outputs.setdefault(number, []).append((net, int(when[1]) if when else None))
+
+
+def _numbers(target: str, nets: tuple[int, ...], kind: str, details: str) -> range:
+    match = re.fullmatch(RANGE, details)
+    if not match:
+        raise CocoError(f"expected '{kind} N' or '{kind} HIGH:LOW'")
+    numbers = numbers_of(match[1], match[2])
+    if len(numbers) != len(nets):
+        raise CocoError(f"'{target}' has width {len(nets)}, but '{kind} {details}' has {len(numbers)}")
+    return numbers

@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+FOREVER = 2**63 - 1
+"""The end of a label that lasts."""
+
+Cycles = range | None
+"""When a label is in place. None is the whole trace for an input, and cycle 0 or from then on for a flop."""
 
 
 @dataclass(frozen=True)
@@ -17,23 +24,55 @@ class Sharing:
     shares: tuple[tuple[int, ...], ...]  # the nets of each share, least significant first
     modulus: int = 2
     subtracted: frozenset[int] = frozenset()  # the indices of the shares with a minus sign
+    cycles: Mapping[int, range] = field(default_factory=dict)  # by index, of the shares that state theirs
 
     @property
     def family(self) -> str:
         """The name without its index."""
         return self.name.partition("[")[0]
 
+    def places(self) -> Iterator[tuple[int, Cycles]]:
+        return ((net, self.cycles.get(index)) for index, nets in enumerate(self.shares) for net in nets)
+
+
+class Timed(NamedTuple):
+    """A mask or a public bit that states its cycles."""
+
+    kind: Literal["random", "volatile", "public"]
+    net: int
+    cycles: range
+    name: str
+
+
+class Output(NamedTuple):
+    """One bit that a gadget computes."""
+
+    name: str
+    shares: tuple[tuple[int, int | None], ...]  # a net and a cycle, or None for the last that is checked
+
 
 @dataclass(frozen=True)
 class Labels:
-    """The labels of one run. Each net is an input or a flop, and has at most one."""
+    """The labels of one run. Each net is an input or a flop, and has at most one at a time."""
 
     secrets: tuple[Sharing, ...]
     random: tuple[int, ...] = ()  # drawn once
     volatile: tuple[int, ...] = ()  # drawn anew in every cycle
     public: Mapping[int, str] = field(default_factory=dict)  # net -> the bit's name, such as "p[3]"
+    timed: tuple[Timed, ...] = ()
+    outputs: tuple[Output, ...] = ()
+
+    def places(self, *kinds: str) -> list[tuple[int, Cycles]]:
+        """Of these kinds of `Timed`, or of every label."""
+        plain = {"random": self.random, "volatile": self.volatile, "public": tuple(self.public)}
+        places: list[tuple[int, Cycles]] = [(net, None) for kind in kinds or plain for net in plain[kind]]
+        places += [(it.net, it.cycles) for it in self.timed if it.kind in (kinds or plain)]
+        return places if kinds else places + [place for secret in self.secrets for place in secret.places()]
 
     def nets(self) -> set[int]:
         """Every net that has a label."""
-        shares = (net for secret in self.secrets for nets in secret.shares for net in nets)
-        return {*shares, *self.random, *self.volatile, *self.public}
+        return {net for net, _ in self.places()}
+
+    def public_names(self) -> list[str]:
+        """In the order of `places("public")`."""
+        return [*self.public.values(), *(it.name for it in self.timed if it.kind == "public")]

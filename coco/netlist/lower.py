@@ -1,45 +1,27 @@
-"""Lowers SystemVerilog to one-bit gates with Yosys, keeping its structure, names and lines."""
+"""Lowers a core to one-bit gates, keeping its structure, names and lines, and caches the result."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
-import subprocess
-import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from coco.cache import cached_folder
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
-from coco.netlist import yosys_child
+from coco.netlist.design import Design, rtl_texts
 from coco.netlist.model import Netlist
 from coco.netlist.store import load_netlist, save_netlist
 
 NO_FLOP = -1
 
-_NETLIST = "netlist.npz"
-_PARAMETER_CHECK = "coco_parameters.sv"
-_POLL_SECONDS = 0.1
-_INCLUDE = re.compile(rb'`include\s*(?:"([^"\n]+)"|(`\w+))')
-_LOCATED_ERROR = re.compile(r"(.+?):(\d+)(?:[:.][\d.-]+)?: (?:fatal )?error: (.*)", re.IGNORECASE)
-_ERROR = re.compile(r"error: (.*)", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Design:
-    """What to elaborate."""
-
-    top: str
-    clock: str
-    files: tuple[Path, ...]
-    include_dirs: tuple[Path, ...] = ()
-    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
-    parameters: Mapping[str, int] = field(default_factory=dict)
+_NETLIST, _VERILOG, _REGISTERS = "netlist.npz", "design.v", "registers.json"
+_MODULE, _PORTS = "module.il", "ports.json"
 
 
 @dataclass(frozen=True)
@@ -51,36 +33,93 @@ class Lowered:
 
     @property
     def verilog(self) -> Path:
-        return self.folder / yosys_child.VERILOG
+        return self.folder / _VERILOG
 
     def verilog_registers(self) -> dict[str, list[int]]:
         """For each `reg` of the Verilog, the flop of each bit from the lowest up, or NO_FLOP for a bit
         that is constant or unused. Every flop of the netlist appears once."""
-        registers: dict[str, list[int]] = json.loads((self.folder / yosys_child.REGISTERS).read_bytes())
+        registers: dict[str, list[int]] = json.loads((self.folder / _REGISTERS).read_bytes())
         return registers
+
+
+class Port(NamedTuple):
+    is_input: bool
+    width: int
+    offset: int
 
 
 def lower(design: Design, origin: Path, monitor: Monitor = SILENT) -> Lowered:
     """Lower the design, or find it in the cache. Errors that have no RTL line name the file `origin`."""
+
+    def build(folder: Path, scratch: Path) -> None:
+        from coco.netlist.yosys import Yosys
+        from coco.netlist.yosys_document import load_document
+        from coco.netlist.yosys_json import Background, read_module
+
+        gates, registers = scratch / "gates.json", folder / _REGISTERS
+        yosys = Yosys(design, origin, scratch, monitor)
+        yosys.run(
+            *(["to_words", True], ["design", "-push-copy"], ["own_registers", str(registers)]),
+            *(["simplemap", "t:$bwmux"], ["rename", "-hide", "w:*", "w:coco_state_*", "%d"]),
+            *(["write_verilog", "-noattr", str(folder / _VERILOG)], ["design", "-pop"]),
+            *(["to_gates", True], ["write_json", str(gates)]),
+        )
+        monitor.tick(f"Reading the gates of {design.top}")
+        netlist = read_module(
+            load_document(gates), design.clock, None, origin, Background(yosys.cell_types())
+        )
+        registers.write_text(json.dumps(_register_flops(json.loads(registers.read_bytes()), netlist, origin)))
+        save_netlist(netlist, folder / _NETLIST)
+
+    folder = _cached("netlists", design, "", build, origin, monitor)
+    return Lowered(folder, load_netlist(folder / _NETLIST))
+
+
+def elaborate(
+    design: Design, exposed: Mapping[str, str], origin: Path, monitor: Monitor
+) -> tuple[Path, dict[str, Port]]:
+    """A flat module for another design to use, and its ports. `exposed` gives some of its signals a port."""
+
+    def build(folder: Path, scratch: Path) -> None:
+        from coco.netlist.yosys import Yosys
+
+        module = folder / _MODULE
+        Yosys(design, origin, scratch, monitor).run(
+            ["expose", dict(exposed), str(folder / _PORTS)],
+            *(["setattr", "-mod", "-unset", "top"], ["rename", "-enumerate", "-pattern", "$inner%"]),
+            ["write_rtlil", str(module)],
+        )
+        places = re.compile(rb'^ *attribute \\\w*src ".*', re.MULTILINE)
+        text = module.read_bytes().replace(b"\\$inner", b"$inner")  # private again, and without paths
+        module.write_bytes(places.sub(lambda it: re.sub(rb'[^"|]*/', b"", it[0]), text))
+
+    folder = _cached("modules", design, repr(exposed), build, origin, monitor)
+    ports = json.loads((folder / _PORTS).read_bytes())
+    return folder / _MODULE, {name: Port(*port) for name, port in ports.items()}
+
+
+def _cached(
+    kind: str, design: Design, extra: str, build: Callable[[Path, Path], None], origin: Path, monitor: Monitor
+) -> Path:
+    """`build` gets the folder to fill, and one for scratch files."""
     rtl = list(rtl_texts(design))
 
-    def build(folder: Path) -> None:
-        _build(design, origin, folder, monitor)
+    def build_unchanged(folder: Path) -> None:
+        with TemporaryDirectory(dir=folder) as scratch:
+            build(folder, Path(scratch))
         if rtl != list(rtl_texts(design)):
             raise CocoError("the RTL changed while it was being lowered; run the command again", origin)
 
     texts = [part for path, text in rtl for part in (path.name.encode(errors="replace"), text)]
-    folder = cached_folder("netlists", [*_recipe(design), *texts], build, monitor)
-    return Lowered(folder, load_netlist(folder / _NETLIST))
+    return cached_folder(kind, [*_recipe(design), extra, *texts], build_unchanged, monitor)
 
 
 def _recipe(design: Design) -> Iterator[str | bytes]:
     """All that a netlist depends on, apart from its RTL."""
-    yield repr((design.top, design.clock, design.defines, sorted(design.parameters.items())))
+    counts = len(design.files), len(design.netlists), len(design.liberty)
+    yield repr((design.top, design.clock, design.defines, sorted(design.parameters.items()), counts))
     yield _yosys_version()
-    here = Path(__file__).parent
-    code = [here / "lower.py", here / "model.py", here / "store.py", *sorted(here.glob("yosys_*.py"))]
-    yield from (path.read_bytes() for path in code)
+    yield from (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
 def _yosys_version() -> str:
@@ -94,96 +133,6 @@ def _yosys_version() -> str:
     from importlib.metadata import version
 
     return version("pyosys")
-
-
-def rtl_texts(design: Design) -> Iterator[tuple[Path, bytes]]:
-    """The source files, and every file that one of their `include lines could mean."""
-    paths = list(design.files)
-    for path in paths:
-        try:
-            text = path.read_bytes()
-        except OSError as error:
-            raise CocoError(f"cannot read the RTL: {error.strerror}", path) from error
-        yield path, text
-        for match in _INCLUDE.finditer(text):
-            if match[2]:
-                line = text.count(b"\n", 0, match.start()) + 1
-                raise CocoError("an `include must name its file in quotes, not through a macro", path, line)
-            for folder in (path.parent, *design.include_dirs):
-                included = folder / os.fsdecode(match[1])
-                if included.is_file() and included.resolve() not in paths:
-                    paths.append(included.resolve())
-
-
-def _build(design: Design, origin: Path, folder: Path, monitor: Monitor) -> None:
-    from coco.netlist.yosys_json import read_yosys_json
-
-    with TemporaryDirectory(dir=folder) as name:
-        scratch = Path(name)
-        (scratch / yosys_child.READ_ARGUMENTS).write_text("\n".join(_read_arguments(design)), "utf-8")
-        (scratch / _PARAMETER_CHECK).write_text("\n".join(_parameter_check(design)))
-        _run_yosys(scratch, design, origin, monitor)
-        monitor.tick(f"Reading the gates of {design.top}")
-        try:
-            netlist = read_yosys_json(scratch / yosys_child.GATES, design.clock, design.top)
-        except CocoError as error:
-            raise CocoError(str(error).removeprefix(f"{scratch / yosys_child.GATES}: "), origin) from error
-        registers = _register_flops(
-            json.loads((scratch / yosys_child.REGISTERS).read_bytes()), netlist, origin
-        )
-        (scratch / yosys_child.VERILOG).rename(folder / yosys_child.VERILOG)
-    (folder / yosys_child.REGISTERS).write_text(json.dumps(registers))
-    save_netlist(netlist, folder / _NETLIST)
-
-
-def _read_arguments(design: Design) -> Iterator[str]:
-    def quoted(word: object) -> str:
-        return '"' + str(word).replace("\\", "\\\\").replace('"', '\\"') + '"'
-
-    yield f"--top {quoted(design.top)} --ignore-assertions --unroll-limit 1000000"
-    yield from (f"-I {quoted(folder)}" for folder in design.include_dirs)
-    yield from (f"-D {quoted(define)}" for define in design.defines)
-    yield from (f"-G {name}={value}" for name, value in design.parameters.items())
-    yield from map(quoted, [*design.files, _PARAMETER_CHECK])
-
-
-def _parameter_check(design: Design) -> Iterator[str]:
-    """Source whose line n fails unless the top has parameter n: `read_slang` ignores one that it lacks."""
-    for name in design.parameters:
-        yield f"bind {design.top} coco_parameter #({name}) coco_parameter_{name} ();"
-    yield "module coco_parameter #(parameter Value = 0); wire unused; endmodule"
-
-
-def _run_yosys(scratch: Path, design: Design, origin: Path, monitor: Monitor) -> None:
-    log = scratch / "yosys.log"
-    with log.open("wb") as output:
-        command = [sys.executable, "-P", yosys_child.__file__]
-        child = subprocess.Popen(command, cwd=scratch, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        try:
-            while child.returncode is None:
-                monitor.tick(f"Lowering {design.top} to gates")
-                try:
-                    child.wait(_POLL_SECONDS)
-                except subprocess.TimeoutExpired:
-                    continue
-        finally:
-            child.kill()
-            child.wait()
-    if child.returncode != 0:
-        raise _failure(log, child.returncode, design, origin)
-
-
-def _failure(log: Path, status: int, design: Design, origin: Path) -> CocoError:
-    for report in log.read_text("utf-8", errors="replace").splitlines():
-        if located := _LOCATED_ERROR.match(report):
-            file, line, cause = located[1], int(located[2]), located[3]
-            if file != _PARAMETER_CHECK:
-                return CocoError(cause, (log.parent / file).resolve(), line)
-            name = list(design.parameters)[line - 1]
-            return CocoError(f"module '{design.top}' has no parameter '{name}'", origin)
-        if error := _ERROR.match(report):
-            return CocoError(f"Yosys: {error[1]}", origin)
-    return CocoError(f"Yosys ended with status {status}, perhaps for lack of memory", origin)
 
 
 def _register_flops(

@@ -26,17 +26,24 @@ class Kind(IntEnum):
     TIED = 1  # an x or undriven net: 0, and never steady
     INPUT = 2
     CLOCK = 3
-    RISING = 4  # a flop; fanin: D, asynchronous reset (active high, ZERO for none), reset value (ZERO or ONE)
+    RISING = (
+        4  # a flop; fanin: D, the asynchronous load (active high, ZERO for none), the value that it loads
+    )
     FALLING = 5
-    BUF = 6
-    NOT = 7
-    AND = 8
-    OR = 9
-    XOR = 10
-    NAND = 11
-    NOR = 12
-    XNOR = 13
-    MUX = 14  # fanin: the input chosen by 0, the input chosen by 1, the select
+    LATCH = 6  # a flop that no edge reaches: its load is its enable
+    BUF = 7
+    NOT = 8
+    AND = 9
+    OR = 10
+    XOR = 11
+    NAND = 12
+    NOR = 13
+    XNOR = 14
+    MUX = 15  # fanin: the input chosen by 0, the input chosen by 1, the select
+
+
+STATE = (Kind.RISING, Kind.FALLING, Kind.LATCH)
+"""The cells that hold a value. Where the difference does not matter, "flop" means all of them."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +59,8 @@ class Signal:
 class Netlist:
     """Cells in a list. Each drives one net, which has the cell's index.
 
-    A cell comes after everything that it reads, except that a flop's D may come anywhere.
-    Unused fanin slots hold ZERO.
+    A cell comes after everything that it reads, except that a flop's D may come anywhere, and so may a
+    latch's where latches form a loop. Unused fanin slots hold ZERO.
     """
 
     kind: NDArray[np.uint8]
@@ -65,6 +72,9 @@ class Netlist:
     signals: Mapping[str, Signal]  # every name that the design gives, ports and aliases included
     inputs: tuple[str, ...]  # port names, the clock among them
     outputs: tuple[str, ...]
+    gated: Sequence[tuple[int, int]] = ()  # each flop that the clock reaches through gates, and its clock pin
+    module: str = ""
+    has_x: bool = False  # whether the design leaves values undefined, which a simulator may choose otherwise
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -75,7 +85,7 @@ class Netlist:
 
     @property
     def flops(self) -> NDArray[np.uint32]:
-        return self.nets_of(Kind.RISING, Kind.FALLING)
+        return self.nets_of(*STATE)
 
     @property
     def gates(self) -> int:
@@ -84,14 +94,15 @@ class Netlist:
 
     @cached_property
     def steps_per_cycle(self) -> int:
-        """Two if a flop takes the falling edge or the clock is used as data, else one."""
+        """One if the clock reaches nothing but rising-edge flops and there is no latch, else two."""
         clock_is_data = np.isin(self.fanin, self.nets_of(Kind.CLOCK)).any()
-        return 2 if clock_is_data or (self.kind == Kind.FALLING).any() else 1
+        return 2 if clock_is_data or np.isin(self.kind, (Kind.FALLING, Kind.LATCH)).any() else 1
 
     @cached_property
     def compiled(self) -> _kernel.Netlist:
         """The same graph, as the kernel holds it."""
-        return _kernel.Netlist(self.kind, self.fanin.reshape(-1), self.initial, self.steps_per_cycle)
+        fanin, gated = self.fanin.reshape(-1), list(self.gated)
+        return _kernel.Netlist(self.kind, fanin, self.initial, gated, self.steps_per_cycle)
 
     def location(self, net: int) -> str | None:
         """The RTL line of the cell that drives `net`."""

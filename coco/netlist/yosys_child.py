@@ -1,58 +1,194 @@
 """Runs Yosys in a process of its own, because an error in Yosys ends the process.
 
-It works in the current folder, from the `read_slang` arguments in READ_ARGUMENTS. No pass here may
-restructure logic, merge flops or give an x a value: that rules out `opt`, `abc` and `setundef`.
+Its argument is a JSON list of steps. Each is a Yosys command as a list of words, or the name of a method of
+`Session` with its arguments. No pass here may restructure logic, merge flops or give an x a value: that
+rules out `opt`, `abc` and `setundef`.
 """
 
 from __future__ import annotations
 
 import json
+import re
+import sys
+from collections import Counter
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-READ_ARGUMENTS = "read.f"
-GATES = "gates.json"
-VERILOG = "design.v"
-REGISTERS = "registers.json"
+MAX_GATES = 2_000_000
+MAX_DEPTH = 128
+SAMPLE = "coco_sample"
+REFUSAL = "coco: error: "
 
 # -mux_undef makes a MUX with an x input a wire, as the model does, so the Verilog and the gates agree.
 _TIDY = "opt_expr -keepdc -mux_undef; opt_clean"
 _DROP_CONSTANT_FLOPS = "opt_dff -nodffe -nosdff -keepdc"
-_MERGE_GATES = "opt_merge -keepdc t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr %% %n"
+_MERGE_GATES = "opt_merge -keepdc t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr t:$ff t:$_FF_ %% %n"
+_NO_LOGIC = re.compile(r"\$(_.*_|scopeinfo|print|check|assert|assume|cover|live|fair|spec.*)|[^$].*")
+_SQUARE = ("$mul", "$div", "$mod", "$divfloor", "$modfloor", "$pow", "$macc", "$macc_v2")
 
-_TO_WORDS = f"memory_map; {_TIDY}; {_DROP_CONSTANT_FLOPS}; {_MERGE_GATES}; {_TIDY}"
-_TO_GATES = f"techmap; opt_expr -keepdc; {_DROP_CONSTANT_FLOPS}; opt_expr -keepdc; {_MERGE_GATES}; opt_clean"
+
+def _refuse(cause: str) -> NoReturn:
+    print(f"\n{REFUSAL}{cause}", flush=True)
+    sys.exit(1)
 
 
-def _own_registers(yosys: Any, module: Any) -> dict[str, list[tuple[str, int]]]:
-    """Give each word of flops a `reg` with a plain name, and say which signal's bits it holds."""
-    registers: dict[str, list[tuple[str, int]]] = {}
-    output = yosys.IdString("\\Q")
-    for cell in module.selected_cells():
-        if cell.is_builtin_ff():
-            name, bits = f"coco_state_{len(registers)}", cell.getPort(output)
-            registers[name] = [
-                (bit.wire.name.str().removeprefix("\\"), bit.offset) for bit in bits.to_sigbit_vector()
-            ]
-            register = yosys.SigSpec(module.addWire(yosys.IdString(f"\\{name}"), bits.size()))
-            module.connect(bits, register)
-            cell.setPort(output, register)
-    return registers
+def _name(item: Any) -> str:
+    return str(item.str()).removeprefix("\\")
+
+
+class Session:
+    def __init__(self) -> None:
+        from pyosys import libyosys
+
+        self.yosys, self.design = libyosys, libyosys.Design()
+
+    def call(self, *words: str) -> None:
+        self.yosys.Pass.call(self.design, list(words))
+
+    def script(self, commands: str) -> None:
+        for command in commands.split("; "):
+            self.call(*command.split())
+
+    def _modules(self) -> dict[str, Any]:
+        self.script("select -clear")
+        return {_name(module.name): module for module in self.design.selected_unboxed_whole_modules()}
+
+    def choose_top(self, top: str | None, options: list[str]) -> None:
+        """`options` are for `hierarchy`."""
+        modules = self._modules()
+        if top is None:
+            used = {_name(cell.type) for module in modules.values() for cell in module.selected_cells()}
+            tops = [name for name, module in modules.items() if module.get_bool_attribute(self._id("top"))]
+            tops = tops or sorted(modules.keys() - used)
+            if len(tops) != 1:
+                _refuse(f"choose the top module with --top: {', '.join(tops[:10]) or 'none stands out'}")
+            top = tops[0]
+        names = {name.removeprefix("$abstract\\") for name in modules}
+        if top not in names:
+            close = "".join(f"; did you mean '{it}'?" for it in get_close_matches(top, list(names), 1))
+            _refuse(f"there is no module '{top}' with a body{close}")
+        self.call("hierarchy", "-top", top, *options)
+
+    def _id(self, name: str) -> Any:
+        return self.yosys.IdString(f"\\{name}")
+
+    def flatten(self) -> None:
+        """An unknown cell stays even if nothing reads it, so that it is refused."""
+        self._limit_size()
+        self.script("setattr -mod -unset keep_hierarchy; setattr -unset keep_hierarchy")
+        self.script("proc -noopt; flatten; setattr -set keep 1 t:* t:$* %d")
+
+    def _limit_size(self) -> None:
+        """By an estimate, since it must come before the work."""
+        modules, sizes = self._modules(), dict[str, tuple[int, int]]()
+
+        def size_of(name: str, depth: int) -> tuple[int, int]:
+            if depth > MAX_DEPTH:
+                _refuse(f"module '{name}' lies deeper in the hierarchy than the limit of {MAX_DEPTH}")
+            if name not in sizes:
+                module, instances, gates, levels = modules[name], Counter[str](), 0, 0
+                for cell in module.selected_cells():
+                    if (kind := _name(cell.type)) in modules:
+                        instances[kind] += 1
+                    else:
+                        gates += 1 if _NO_LOGIC.fullmatch(kind) else self._gates_of(cell, kind)
+                gates += sum(2 * memory.width * memory.size for memory in module.selected_memories())
+                for kind, number in instances.items():
+                    inner, below = size_of(kind, depth + 1)
+                    gates, levels = gates + number * max(inner, 1), max(levels, below + 1)
+                sizes[name] = gates, levels
+            return sizes[name]
+
+        gates, levels = size_of(_name(self.design.top_module().name), 0)
+        if levels > MAX_DEPTH:
+            _refuse(f"the hierarchy is deeper than the limit of {MAX_DEPTH}")
+        if gates > MAX_GATES:
+            _refuse(f"the design would have {gates:,} gates or more; the limit is {MAX_GATES:,}")
+
+    def _gates_of(self, cell: Any, kind: str) -> int:
+        def number(name: str) -> int:
+            return int(cell.getParam(self._id(name)).as_int()) if cell.hasParam(self._id(name)) else 0
+
+        if kind in _SQUARE:
+            return min(number("A_WIDTH"), number("Y_WIDTH")) * min(number("B_WIDTH"), number("Y_WIDTH"))
+        return 2 * number("SIZE") * number("WIDTH") or number("Y_WIDTH") or number("WIDTH")
+
+    def note_x(self, file: str) -> None:
+        """Make the file if the design has an undefined constant."""
+        if re.search(r"^ *connect .*'[01]*[xz]", self.design.top_module().to_rtlil_str(), re.MULTILINE):
+            Path(file).touch()
+
+    def lower_unless_gates(self) -> None:
+        """A gate-level netlist stays as it is."""
+        if not all(
+            _NO_LOGIC.fullmatch(_name(cell.type)) for cell in self.design.top_module().selected_cells()
+        ):
+            self.to_words(drop_constant_flops=False)
+            self.to_gates(drop_constant_flops=False)
+
+    def to_words(self, drop_constant_flops: bool) -> None:
+        drop = f"{_DROP_CONSTANT_FLOPS}; " * drop_constant_flops
+        self.script(f"tribuf; memory_map; {_TIDY}; {drop}{_MERGE_GATES}; {_TIDY}")
+
+    def to_gates(self, drop_constant_flops: bool) -> None:
+        drop = f"{_DROP_CONSTANT_FLOPS}; opt_expr -keepdc; " * drop_constant_flops
+        self.script(f"techmap; opt_expr -keepdc; {drop}{_MERGE_GATES}; opt_clean")
+
+    def own_registers(self, file: str) -> None:
+        """Give each word of flops a `reg` with a plain name, and write down which signal's bits it holds."""
+        module, output, registers = self.design.top_module(), self._id("Q"), dict[str, Any]()
+        sample = module.addWire(self._id(SAMPLE), 2)
+        sample.port_input = True
+        module.fixup_ports()
+        for cell in module.selected_cells():
+            if cell.is_builtin_ff():
+                name, bits = f"coco_state_{len(registers)}", cell.getPort(output)
+                registers[name] = [(_name(bit.wire.name), bit.offset) for bit in bits.to_sigbit_vector()]
+                register = self.yosys.SigSpec(module.addWire(self._id(name), bits.size()))
+                if _name(cell.type) == "$dlatch":
+                    self._sample_latch(module, cell, register, self.yosys.SigSpec(sample))
+                else:
+                    module.connect(bits, register)
+                    cell.setPort(output, register)
+        Path(file).write_text(json.dumps(registers))
+
+    def _sample_latch(self, module: Any, latch: Any, held: Any, sample: Any) -> None:
+        """A simulator's latch would open before the flops take their inputs, and would catch glitches.
+
+        This one can open only under bit 0 of SAMPLE, and keeps its value when bit 1 rises.
+        """
+        enable, data, output = (latch.getPort(self._id(pin)) for pin in ("EN", "D", "Q"))
+        low, high = (held, data) if latch.getParam(self._id("EN_POLARITY")).as_bool() else (data, held)
+        passing, opened, kept = (self.yosys.IdString(f"{latch.name.str()}${it}") for it in range(3))
+        module.remove(latch)
+        module.addMux(opened, held, module.Mux(passing, low, high, enable), sample.extract(0, 1), output)
+        module.addDff(kept, sample.extract(1, 1), output, held)
+
+    def expose(self, signals: dict[str, str], file: str) -> None:
+        """Lead each signal out by a port, and write down every port's direction, width and lowest index."""
+        module = self.design.top_module()
+        wires = {_name(wire.name): wire for wire in module.selected_wires()}
+        for signal, port in signals.items():
+            if signal not in wires:
+                close = "".join(f"; did you mean '{it}'?" for it in get_close_matches(signal, list(wires), 1))
+                _refuse(f"module '{_name(module.name)}' has no signal '{signal}'{close}")
+            wire = wires[port] = module.addWire(self._id(port), wires[signal].width)
+            wire.port_output, wire.start_offset = True, wires[signal].start_offset
+            wire.set_bool_attribute(self._id("coco_pin"))
+            module.connect(self.yosys.SigSpec(wire), self.yosys.SigSpec(wires[signal]))
+        module.fixup_ports()
+        ports = {name: (it.port_input, it.width, it.start_offset) for name, it in wires.items() if it.port_id}
+        Path(file).write_text(json.dumps(ports))
 
 
 def main() -> None:
-    from pyosys import libyosys as yosys
-
-    design = yosys.Design()
-
-    def run(script: str) -> None:
-        for command in script.split("; "):
-            yosys.run_pass(command, design)
-
-    run(f"read_slang -f {READ_ARGUMENTS}; {_TO_WORDS}; design -push-copy")
-    Path(REGISTERS).write_text(json.dumps(_own_registers(yosys, design.top_module())))
-    run(f"rename -hide w:* w:coco_state_* %d; write_verilog -noattr {VERILOG}; design -pop")
-    run(f"{_TO_GATES}; write_json {GATES}")
+    session = Session()
+    for name, *arguments in json.loads(Path(sys.argv[1]).read_bytes()):
+        if hasattr(Session, name):
+            getattr(session, name)(*arguments)
+        else:
+            session.call(name, *arguments)
 
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
-from coco.netlist.model import ONE, Kind, Signal
-from coco.netlist.yosys_cells import Draft
+from coco.netlist.draft import Draft
+from coco.netlist.model import ONE, STATE, Kind, Signal
 
 _SOURCE = re.compile(r"(.*[/\\])?([^/\\]+?):(\d+)(?:\.\d+)?(?:-[\d.]+)?")
 _YOSYS_FOLDER = re.compile(r"^\+/|share[/\\]yosys[/\\]|yosys[/\\](share|techlibs)[/\\]")
@@ -16,8 +17,7 @@ _REGISTER_STYLE = re.compile(r"_(q|r|ff|reg)(\[\d+\])*$")
 _PORT_STYLE = re.compile(r"_n?(i|o)(\[\d+\])*$")
 
 
-@dataclass(frozen=True)
-class Wire:
+class Wire(NamedTuple):
     """A signal that the design names, with nets of the draft."""
 
     name: str
@@ -25,8 +25,10 @@ class Wire:
     direction: str | None  # for a port of the top module
     line: str | None
     has_initial_value: bool
+    is_spare: bool = False  # a library cell's pin, or a whole array: any other alias is preferred
 
 
+@lru_cache(maxsize=1 << 16)
 def rtl_line(src: str) -> str | None:
     """The first place in a `src` attribute that is not in one of Yosys's own files, as "file:line"."""
     for place in src.split("|"):
@@ -90,13 +92,14 @@ def _owners(draft: Draft, wires: Sequence[Wire], lines: Sequence[str | None]) ->
             rank: tuple[int, ...]
             if kind is Kind.INPUT or kind is Kind.CLOCK:
                 rank = (wire.direction == "input",)
-            elif kind is Kind.RISING or kind is Kind.FALLING:
+            elif kind in STATE:
                 own_cell = draft.cell[net].startswith(cell_prefixes)
                 inner = not port_style and not wire.direction
                 above = same_file and declared <= used
                 rank = (own_cell, wire.has_initial_value, above, register_style, inner, above * declared)
             else:
                 rank = (same_file, not (port_style and port_style[1] == "i"), wire.direction == "output")
+            rank = (not wire.is_spare, *rank)
             if net not in best or rank > best[net]:
                 best[net], owners[net] = rank, (wire, position)
     return owners

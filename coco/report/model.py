@@ -30,7 +30,7 @@ class Bit:
     cycle: int  # -1 is the step before cycle 0
     phase: Literal["high", "low"] | None  # None in a design with one step per cycle
     holder: str | None = None  # the register or the byte of memory, such as "x5"
-    captured: bool = False  # not the settled value, but the one that an asynchronous reset cleared
+    captured: bool = False  # not the settled value, but the one that a reset or an open latch replaced
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Finding:
     probes: tuple[Probe, ...]
     secrets: tuple[str, ...]
     instructions: tuple[Culprit, ...]
-    mechanism: Mechanism | None = None  # None only in a report that was read from a file
+    mechanism: Mechanism | None = None  # None with a `violation`, and in some reports from files
     witness: Witness | None = None
     unit: str | None = None
     advice: str = ""
@@ -102,6 +102,7 @@ class Finding:
     waiver: Waiver | None = None
     holders: tuple[str, ...] = ()  # those of the timeline in which the values that meet lie
     drawings: tuple[tuple[Gate, ...], ...] = field(default=(), repr=False)  # one for each probe
+    violation: str | None = None  # how it breaks a notion other than probing; `secrets` may end the sentence
 
     @property
     def cycle(self) -> int:
@@ -130,6 +131,8 @@ class Report:
     settled: Mapping[str, int] = field(default_factory=dict)  # per step of the ladder
     waivers: tuple[Waiver, ...] = ()
     context: Context = field(default_factory=Context, repr=False)
+    probing: str = "time-constrained"
+    notion: str = "probing"
 
     @property
     def verdict(self) -> Verdict:
@@ -144,6 +147,8 @@ class Report:
             return f"checking ended early: {self.incomplete}"
         if not self.findings:
             return "there is no finding to waive"
+        if self.notion != "probing":
+            return "the search ends at the first violation of a notion, so others may be left"
         if self.order > 1:
             return "above order 1 the search ends at the first findings, so others may be left"
         bare = sum(finding.waiver is None for finding in self.findings)
@@ -168,6 +173,16 @@ class Report:
         if "core" in self.subject:
             return f"{', '.join(self.subject.get('program', ()))} on {self.subject['core']}"
         return str(self.subject.get("design", "a design"))
+
+    @property
+    def question(self) -> list[str]:
+        """What was asked of it, in a few words each."""
+        if self.notion == "uniform":
+            return ["uniform outputs"]
+        unusual = ["classic probes"] * (self.probing == "classic") + [self.notion.upper()] * (
+            self.notion != "probing"
+        )
+        return [f"order {self.order}", self.model, *unusual]
 
     @property
     def exit_code(self) -> int:

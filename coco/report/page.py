@@ -70,6 +70,7 @@ def _data(report: Report) -> dict[str, Any]:
         )
     return data | {
         "title": report.title,
+        "question": report.question,
         "why_not_waived": report.why_not_waived,
         "waivers": [
             {"place": it.place, "standing": it.standing, "reason": it.reason, "stale": it.stale}

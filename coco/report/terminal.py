@@ -86,6 +86,8 @@ def _field(label: str, text: str) -> str:
 
 def headline(finding: Finding) -> str:
     where = f" in the {finding.unit}" if finding.unit else ""
+    if finding.violation:
+        return f"{finding.violation} {ranges(finding.secrets)}".rstrip()
     if finding.mechanism == "control":
         return "the control flow depends on a labelled value"
     if finding.status != "leak":
@@ -153,7 +155,7 @@ def _summary(report: Report) -> Iterator[str]:
     verdict = style(report.verdict.upper(), fg=_COLOURS[report.verdict], bold=True)
     causes = f", {_count(len(report.findings), 'cause')}" if report.findings else ""
     causes += ", waived" * report.waived
-    yield f"{verdict}  {printable(report.title)}, order {report.order}, {printable(report.model)}{causes}"
+    yield f"{verdict}  {printable(', '.join([report.title, *report.question]))}{causes}"
     size = f"{_count(report.cycles, 'cycle')} of {_count(report.gates, 'gate')}"
     yield _field(
         "checked", f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"

@@ -66,5 +66,5 @@ def _verify(job: Job, program: Program | None) -> Report:
     given = {name: value for name, value in vars(job.input).items() if value is not None} | vars(job.settings)
     if program is None:
         return verify_circuit(**given)
-    del given["program"]
+    del given["program"], given["notion"]
     return verify(program, **given)

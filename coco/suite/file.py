@@ -14,23 +14,31 @@ from coco.entries import Entry
 from coco.errors import CocoError
 from coco.program.model import BuildOptions
 from coco.suite.model import EXPECTATIONS, CircuitInput, Job, ProgramInput, Suite
-from coco.verification.settings import DEFAULT_MODEL, MODELS, MOST_JOBS, SOLVERS, Settings
+from coco.verification.settings import (
+    DEFAULT_MODEL,
+    DEFAULT_NOTION,
+    DEFAULT_PROBING,
+    MODELS,
+    MOST_JOBS,
+    NOTIONS,
+    PROBINGS,
+    SOLVERS,
+    Settings,
+)
 
 MOST_SUITE_JOBS = 10_000
 
 T = TypeVar("T")
 Input = ProgramInput | CircuitInput
 
-_PROGRAM_KEYS = (
-    *("program", "core", "params", "include_dirs", "defines", "cflags", "entry", "args"),
-    *("simulator", "stack", "max_cycles"),
-)
-_CIRCUIT_KEYS = ("design", "clock", "trace", "top", "reset", "from_cycle", "cycles")
+_RUN_KEYS = ("trace", "stimulus", "testbench")
+_PROGRAM_KEYS = ("program", "core", "cflags", "entry", "args", "simulator", "stack", "max_cycles")
+_CIRCUIT_KEYS = ("design", "clock", *_RUN_KEYS, "top", "liberty", "reset", "from_cycle", "cycles", "notion")
 _KEYS = (
     *_PROGRAM_KEYS,
     *_CIRCUIT_KEYS,
-    *("labels", "expect", "tags", "waivers", "order", "model", "solver"),
-    *("threads", "timeout", "memory", "exhaustive"),
+    *("labels", "params", "include_dirs", "defines", "expect", "tags", "waivers"),
+    *("order", "model", "probing", "solver", "threads", "timeout", "memory", "exhaustive"),
 )
 
 
@@ -81,6 +89,7 @@ def _jobs(keys: _Keys, suite: Path) -> Iterator[Job]:
         memory=keys.optional("memory", _positive),
         # A run that gives up on further leaks cannot be waived.
         exhaustive=expect == "waived" if exhaustive is None else exhaustive,
+        probing=keys.optional("probing", lambda entry, key: entry.keyword(key, PROBINGS)) or DEFAULT_PROBING,
     )
     tags = frozenset(
         tag.strip().lower() for entry in (keys.own, keys.defaults) for tag in entry.texts("tags")
@@ -91,19 +100,22 @@ def _jobs(keys: _Keys, suite: Path) -> Iterator[Job]:
         keys.optional("order", _orders) or [1],
         keys.optional("model", _models) or [DEFAULT_MODEL],
     )
-    for given, order, model in product(inputs, orders, models):
+    notions = keys.optional("notion", _notions) if isinstance(inputs[0], CircuitInput) else None
+    for given, order, model, notion in product(inputs, orders, models, notions or [DEFAULT_NOTION]):
         name = title or _title(given)
         if isinstance(given, ProgramInput) and (len(inputs) > 1 or not title):
             name += f" on {' '.join([given.core, *(f'{n}={v}'.lower() for n, v in given.params.items())])}"
         name += f", order {order}" * (len(orders) > 1 or (order != 1 and not title))
         name += f", {model}" * (len(models) > 1 or (model != DEFAULT_MODEL and not title))
-        chosen = replace(settings, order=order, model=model)
+        name += ", classic" * (settings.probing != DEFAULT_PROBING and not title)
+        name += f", {notion}" * (len(notions or ()) > 1 or (notion != DEFAULT_NOTION and not title))
+        chosen = replace(settings, order=order, model=model, notion=notion)
         yield Job(name, given, chosen, expect, suite, keys.own.line, tags, waivers)
 
 
 def _title(given: Input) -> str:
     if isinstance(given, CircuitInput):
-        return f"{' '.join(given.design)} along {given.trace}"
+        return f"{' '.join(given.design)} along {given.run}"
     options = given.options
     entry = [f"{options.entry}()"] if options.entry else []
     return " ".join([*given.program, *entry, *options.cflags, *(f"-D{it}" for it in options.defines)])
@@ -144,11 +156,23 @@ def _programs(keys: _Keys) -> list[ProgramInput]:
 
 
 def _circuit(keys: _Keys) -> CircuitInput:
+    runs = [key for key in _RUN_KEYS if key in keys.own.values]
+    runs = runs or [key for key in _RUN_KEYS if key in keys.defaults.values] or ["trace"]
+    if len(runs) > 1:
+        raise keys.own.refuse(runs[1], f"cannot stand beside '{runs[0]}'")
+    run = keys.required(runs[0], _text)
+    trace, stimulus, testbench = (run if key in runs else None for key in _RUN_KEYS)
     return CircuitInput(
         design=keys.required("design", _some_texts),
         labels=keys.required("labels", _text),
         clock=keys.required("clock", _text),
-        trace=keys.required("trace", _text),
+        trace=trace,
+        stimulus=stimulus,
+        testbench=testbench,
+        include_dirs=keys.optional("include_dirs", Entry.texts) or (),
+        defines=keys.optional("defines", _defines) or (),
+        params=keys.optional("params", _assignments) or {},
+        liberty=keys.optional("liberty", _some_texts) or (),
         top=keys.optional("top", _text),
         reset=keys.optional("reset", _reset),
         from_cycle=keys.optional("from_cycle", lambda entry, key: entry.at_least(key, 0)) or 0,
@@ -189,6 +213,10 @@ def _orders(entry: Entry, key: str) -> list[int]:
 
 def _models(entry: Entry, key: str) -> list[str]:
     return list(dict.fromkeys(entry.keyword(key, MODELS, model) for model in _some_texts(entry, key)))
+
+
+def _notions(entry: Entry, key: str) -> list[str]:
+    return list(dict.fromkeys(entry.keyword(key, NOTIONS, notion) for notion in _some_texts(entry, key)))
 
 
 def _flags(entry: Entry, key: str) -> tuple[str, ...]:

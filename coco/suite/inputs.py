@@ -19,8 +19,9 @@ from typing import NamedTuple
 from coco.cache import content_key
 from coco.core import load_core
 from coco.core.build import design_of
+from coco.core.shell import shell_files
 from coco.errors import CocoError
-from coco.netlist.lower import rtl_texts
+from coco.netlist.design import RTL_SUFFIXES, rtl_texts
 from coco.program.model import Program
 from coco.suite.model import CircuitInput, Job, ProgramInput
 from coco.trace.simulators import choose_simulator
@@ -28,7 +29,6 @@ from coco.trace.simulators import choose_simulator
 PACKAGE = Path(__file__).resolve().parents[1]
 _DISTRIBUTIONS = ("coco-verifier", "numpy", "pyosys", "python-sat", "pywellen")
 _NOT_CODE = ("__pycache__", "cores", "programs")
-_RTL_SUFFIXES = (".v", ".sv", ".vh", ".svh")
 
 
 class Snapshot(NamedTuple):
@@ -72,9 +72,11 @@ def inputs_of(job: Job, program: Program | None) -> Inputs:
 
 
 def are_all_known(job: Job) -> bool:
-    """A design that is no netlist could include files that nothing here follows."""
-    design = job.input.design if isinstance(job.input, CircuitInput) else ()
-    return all(Path(name).suffix.lower() == ".json" for name in design)
+    """RTL and a bench can include or read files that nothing here follows."""
+    given = job.input
+    if not isinstance(given, CircuitInput):
+        return True
+    return given.testbench is None and all(Path(name).suffix.lower() == ".json" for name in given.design)
 
 
 def _contents(files: Iterable[Snapshot]) -> list[str]:
@@ -106,18 +108,21 @@ def _linked(program: Program) -> list[str]:
 
 
 def _circuit(given: CircuitInput) -> Iterator[Snapshot]:
-    yield from (_snapshot(name, Path(name)) for name in (*given.design, given.labels, given.trace))
-    for folder in dict.fromkeys([Path(given.design[0]).parent, Path()]):
-        for path in sorted(folder.iterdir()):  # a report quotes the RTL that it finds here
-            if path.suffix in _RTL_SUFFIXES and path.is_file() and os.access(path, os.R_OK):
+    yield from (
+        _snapshot(name, Path(name)) for name in (*given.design, *given.liberty, given.labels, given.run)
+    )
+    for folder in dict.fromkeys(
+        [*(Path(name).parent for name in given.design), *map(Path, given.include_dirs), Path()]
+    ):
+        for path in sorted(folder.glob("*")):  # a report quotes the RTL that it finds here
+            if path.suffix in RTL_SUFFIXES and path.is_file() and os.access(path, os.R_OK):
                 yield _snapshot(str(path), path)
 
 
 def _core(given: ProgramInput) -> Iterator[Snapshot]:
     core = load_core(given.core, given.params)
-    yield _snapshot(core.path.name, core.path)
-    for path, _ in rtl_texts(design_of(core, 1)):
-        yield _snapshot(path.name, path)
+    texts = [path for path, _ in rtl_texts(design_of(core, 1))]
+    yield from (_snapshot(path.name, path) for path in (core.path, *core.bases, *texts, *shell_files(core)))
 
 
 def _tool() -> Iterator[Snapshot]:

@@ -38,11 +38,21 @@ class CircuitInput:
     design: tuple[str, ...]
     labels: str
     clock: str
-    trace: str
+    trace: str | None = None
     top: str | None = None
     reset: tuple[str, int] | None = None
     from_cycle: int = 0
     cycles: int | None = None
+    stimulus: str | None = None
+    testbench: str | None = None
+    include_dirs: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    params: Mapping[str, str | int] = field(default_factory=dict)
+    liberty: tuple[str, ...] = ()
+
+    @property
+    def run(self) -> str:
+        return self.trace or self.stimulus or self.testbench or ""
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,7 @@ class Job:
         """Those that the suite names for it."""
         given = self.input
         if isinstance(given, CircuitInput):
-            named = [*given.design, given.labels, given.trace, self.waivers]
+            named = [*given.design, *given.liberty, given.labels, given.run, self.waivers]
         else:
             named = [*given.program, given.core, os.fspath(given.options.labels or ""), self.waivers]
         return [name for name in named if name]

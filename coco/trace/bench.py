@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from coco.core import BuiltCore
 from coco.monitor import Monitor
 from coco.trace.code import EBREAK, NOP, Code
+from coco.trace.faults import explained_faults
 from coco.trace.memory_map import MemoryMap, extent_of
 from coco.trace.model import Trace
 from coco.trace.ports import POLLED, Ports
@@ -99,9 +100,10 @@ class Bench:
 
     def run(self, stops: Collection[int] = (), cut: Cut | None = None) -> Run:
         """Run until the core halts or fails, or an instruction at one of `stops` retires."""
-        machine, log = self.new_machine(), bytearray()
-        fixed = self._fixed_inputs()
-        ending, end_cycle = self._drive(machine, fixed, self._reset(machine, fixed), stops, cut, log)
+        fixed, log = self._fixed_inputs(), bytearray()
+        with explained_faults(self.built.netlist):
+            machine = self.new_machine()
+            ending, end_cycle = self._drive(machine, fixed, self._reset(machine, fixed), stops, cut, log)
         words = np.frombuffer(log, "<u4").reshape(-1, len(self.ports.output_nets) // 32)
         return Run(Trace(*machine.recording()), ending, end_cycle, self.ports, words)
 

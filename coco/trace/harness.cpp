@@ -75,6 +75,7 @@ class Machine {
         pending_(nets, -1) {
     watch(&model_.inputs, inputs, input_nets);
     model_.eval();
+    sample_latches();
   }
 
   bool watch_register(const char* name, uint32_t bits, const uint32_t* nets) {
@@ -119,6 +120,14 @@ class Machine {
     return &context;
   }
 
+  void sample_latches() {
+    for (const int phase : {1, 3}) {  // open, then keep
+      model_.sample = phase;
+      model_.eval();
+    }
+    model_.sample = 0;
+  }
+
   void watch(void* data, uint32_t bits, const uint32_t* nets) {
     const uint32_t bytes = bits <= 8 ? 1 : bits <= 16 ? 2 : 4;
     for (uint32_t low = 0; low < bits; low += 32) {
@@ -127,6 +136,7 @@ class Machine {
   }
 
   void record_step() {
+    if (two_steps_) sample_latches();
     if (offsets.empty()) return;
     for (Word& word : words_) word.record(events, offsets.size() == 1);
     std::sort(events.begin() + offsets.back(), events.end());

@@ -19,7 +19,7 @@ class Trace:
     An event is `net << NET_SHIFT | value`, where the value is 0, 1 or UNKNOWN, possibly with PULSE. It
     gives the net's last value in the step. Within a step, events ascend by net. Step 0 has one for every
     net that the trace records; a later step only for those that change. The clock has none. Inputs drive
-    the kernel's evaluation; flops start it in step 0, and are compared with it afterwards.
+    the kernel's evaluation; flops start it in step 0, and they and any outputs are compared with it.
 
     Every cycle has `Netlist.steps_per_cycle` steps, except that a trace which starts with the clock low
     has a single step before its first cycle, and that the last cycle may lack its low phase.

@@ -15,10 +15,11 @@ from coco.trace.code import Code
 from coco.trace.demand import map_for_fault, values_held
 from coco.trace.execution import Execution, ExecutionError
 from coco.trace.failures import explain, fault_address, overwritten_instruction
+from coco.trace.faults import compare_with_kernel
 from coco.trace.memory_map import MAX_BLOCKS, MemoryMap, plan_memory
 from coco.trace.model import Trace
 from coco.trace.ports import Ports
-from coco.trace.simulators import choose_simulator, compare_with_kernel, machine_factory
+from coco.trace.simulators import choose_simulator, machine_factory
 from coco.trace.start import SP, start_registers, start_state
 from coco.trace.stops import reached_stop, run_to_stop
 from coco.trace.values import draw_places
@@ -47,7 +48,7 @@ def execute(
         raise CocoError(f"--max-cycles must be at least 1, not {max_cycles}")
     simulator = choose_simulator(simulator)
     places = draw_places(program, values, seed)
-    code = Code(program, core.boot_offset)
+    code = Code(program, core.boot_offset, core.fixed_boot)
     planned = plan_memory(program, stack)
     registers = start_registers(program, planned.stack_top, code.return_address)
     stops = {stop.address: stop for stop in reversed(program.stops)} if until_stop else {}
@@ -76,7 +77,7 @@ def execute(
         memory_map = _wider_map(program, bench, run)
 
     if simulator != "builtin":
-        compare_with_kernel(built.netlist, run.trace, monitor)
+        compare_with_kernel(built.netlist, run.trace, monitor, "try --simulator builtin")
     if overwritten := overwritten_instruction(bench, run):
         cycle, pc = overwritten
         cause = "the program overwrote this instruction, but fetches do not see stores"
@@ -103,7 +104,9 @@ def _execution(
     offsets = run.trace.offsets[: cycles * bench.built.netlist.steps_per_cycle + 1]
     stage_pcs = run.slots("stage_valid_o", "stage_pc_o")[:cycles]
     stub = bench.code.stub_extent
-    stage_pcs[(stub.start <= stage_pcs) & (stage_pcs < stub.stop)] = -1
+    stage_pcs[
+        (stub.start <= stage_pcs) & (stage_pcs < stub.stop) | np.isin(stage_pcs, list(bench.code.hops))
+    ] = -1
     entered = np.flatnonzero((stage_pcs == program.entry).any(axis=1))
     if run.ending is Ending.HALT and not len(entered):
         raise CocoError(f"stage_pc_o of {bench.built.core.name} never shows the program's first instruction")

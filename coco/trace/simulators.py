@@ -11,14 +11,11 @@ from functools import partial
 from coco import _kernel
 from coco.core import BuiltCore
 from coco.errors import CocoError, suggest
-from coco.monitor import SILENT, Monitor
-from coco.netlist.model import Netlist
+from coco.monitor import Monitor
 from coco.trace.bench import Machine
-from coco.trace.model import Trace
 from coco.trace.ports import Ports
 
 SIMULATORS = ("verilator", "builtin")
-_STEPS_PER_TICK = 256
 
 
 def choose_simulator(name: str | None) -> str:
@@ -27,13 +24,18 @@ def choose_simulator(name: str | None) -> str:
         raise CocoError(f"unknown simulator '{name}'{suggest(name, SIMULATORS)}")
     if name == "builtin":
         return name
-    _find_verilator_beside_python()
-    missing = [tool for tool in ("verilator", "make", "c++") if shutil.which(tool) is None]
+    missing = missing_tool()
     if missing and name is not None:
         raise CocoError(
-            f"simulating with Verilator needs `{missing[0]}`: install it, or use --simulator builtin"
+            f"simulating with Verilator needs `{missing}`: install it, or use --simulator builtin"
         )
     return "builtin" if missing else "verilator"
+
+
+def missing_tool() -> str | None:
+    """The first of those that simulating with Verilator needs."""
+    _find_verilator_beside_python()
+    return next((tool for tool in ("verilator", "make", "c++") if shutil.which(tool) is None), None)
 
 
 def _find_verilator_beside_python() -> None:
@@ -51,21 +53,3 @@ def machine_factory(
     from coco.trace.verilator import VerilatorMachine, build_model
 
     return partial(VerilatorMachine, build_model(built, ports, monitor), built.netlist, ports)
-
-
-def compare_with_kernel(netlist: Netlist, trace: Trace, monitor: Monitor = SILENT) -> None:
-    """Evaluate the gates on the trace's inputs, and refuse a trace in which any flop differs."""
-    replay = _kernel.Replay(netlist.compiled, trace.events, trace.offsets, trace.starts_low)
-    done = 0
-    try:
-        while replay.advance(_STEPS_PER_TICK):
-            done += _STEPS_PER_TICK
-            monitor.tick("Comparing the trace", done, trace.steps)
-    except _kernel.KernelError as error:
-        cause, flop, step = error.args
-        if cause != "mismatch":
-            raise
-        raise CocoError(
-            f"the simulator's trace and the netlist disagree on flop {netlist.names[flop]} in cycle "
-            f"{step // netlist.steps_per_cycle} of the trace; try --simulator builtin"
-        ) from None

@@ -6,12 +6,10 @@ import ctypes
 import os
 import platform
 import shutil
-import signal
 import subprocess
 import tempfile
 import weakref
 from collections.abc import Sequence
-from contextlib import suppress
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_void_p
 from dataclasses import dataclass
 from functools import cache
@@ -26,6 +24,7 @@ from coco.core import BuiltCore
 from coco.errors import CocoError
 from coco.monitor import Monitor
 from coco.netlist.model import ZERO, Netlist
+from coco.processes import first_error, run_logged
 from coco.trace.ports import Ports
 from coco.trace.verilog_model import wrap_design
 
@@ -136,35 +135,18 @@ def _version() -> str:
 
 
 def _compile(built: BuiltCore, ports: Ports, target: Path, monitor: Monitor) -> None:
-    design = wrap_design(built.verilog.read_text("utf-8"), built.core.top, built.verilog_registers(), ports)
+    design = wrap_design(
+        built.verilog.read_text("utf-8"), built.netlist.module, built.verilog_registers(), ports
+    )
     # Verilator's makefiles refuse a folder with a space in its path, which the cache may have.
     with tempfile.TemporaryDirectory(prefix="coco-verilator-") as name:
         scratch = Path(name)
         (scratch / "model.v").write_text(design, encoding="utf-8")
         shutil.copyfile(_HERE / "harness.cpp", scratch / "harness.cpp")
         for command in (_VERILATE, [*_MAKE, f"-j{os.cpu_count() or 1}"]):
-            _run_tool(command, scratch, f"Compiling {built.core.name} with Verilator", monitor)
+            log, stage = scratch / "log.txt", f"Compiling {built.core.name} with Verilator"
+            if status := run_logged(command, log, stage, monitor, scratch, has_children=True):
+                raise CocoError(
+                    f"`{command[0]}` failed on the core's model: {first_error(log, status)}; {_WAY_OUT}"
+                )
         shutil.copy(scratch / _LIBRARY, target)
-
-
-def _run_tool(command: list[str], folder: Path, stage: str, monitor: Monitor) -> None:
-    """Run a build step in a process group of its own, so that an interruption ends the compilers too."""
-    log = folder / "log.txt"
-    inherited = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MFLAGS")}
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            command, cwd=folder, env=inherited, stdout=output, stderr=output, start_new_session=True
-        )
-    try:
-        while process.poll() is None:
-            monitor.tick(stage)
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.1)
-    finally:
-        if process.poll() is None:
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-    if process.returncode:
-        lines = log.read_text(errors="replace").splitlines() or [f"exit status {process.returncode}"]
-        reason = next((line for line in lines if "error" in line.lower()), lines[-1])
-        raise CocoError(f"`{command[0]}` failed on the core's model: {reason}; {_WAY_OUT}")

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from itertools import groupby
 
 from coco.core.model import CLOCK
+from coco.netlist.yosys_child import SAMPLE
 from coco.trace.ports import Ports
 
 _REGISTER = re.compile(r"^( *reg (?:\[[\d:]+\] )?(\w+)) *(?:= [^;]+)?;", re.MULTILINE)
@@ -25,12 +26,12 @@ def wrap_design(verilog: str, top: str, registers: Collection[str], ports: Ports
         return f"{match[1]} /*verilator public_flat_rw*/;" if match[2] in registers else match[0]
 
     design = _CONCATENATION.sub(_with_replication, _split_vectors(_REGISTER.sub(declare, verilog)))
-    connections = [f".{CLOCK}(clock)"]
+    connections = [f".{CLOCK}(clock)", f".{SAMPLE}(sample)"]
     for vector, layout in (("inputs", ports.inputs), ("outputs", ports.outputs)):
         connections += [f".{name}({vector}[{bits.stop - 1}:{bits.start}])" for name, bits in layout.items()]
     return (
         f"{design}\n"
-        f"module coco_bench(input clock, input [{len(ports.input_nets) - 1}:0] inputs,"
+        f"module coco_bench(input clock, input [1:0] sample, input [{len(ports.input_nets) - 1}:0] inputs,"
         f" output [{len(ports.output_nets) - 1}:0] outputs);\n"
         f"  {top} core({', '.join(connections)});\n"
         "endmodule\n"

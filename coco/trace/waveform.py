@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from coco.errors import CocoError, suggest
 from coco.monitor import SILENT, Monitor
-from coco.netlist.model import ONE, UNKNOWN, ZERO, Kind, Netlist
+from coco.netlist.model import UNKNOWN, ZERO, Kind, Netlist
 from coco.trace.model import NET_SHIFT, PULSE, Trace
+from coco.trace.waveform_names import unhashed
 from coco.trace.waveform_scope import Scope, best_scopes
 from coco.trace.waveform_vcd import Changes, Variable, Vcd
 
@@ -21,12 +22,12 @@ _VALUE = PULSE - 1
 def read_waveform(
     path: str | Path, netlist: Netlist, clock: str, labelled: Collection[int], monitor: Monitor = SILENT
 ) -> Trace:
-    """The inputs and flops of `netlist` as a VCD file records them.
+    """The inputs, flops and outputs of `netlist` as a VCD or FST file records them.
 
-    Flops and `labelled` inputs may be missing. A pulse that reaches an asynchronous reset is refused.
+    Only the clock and the inputs that are not `labelled` must be there.
     """
-    vcd = Vcd(Path(path))
-    scopes = best_scopes(vcd.variables, netlist, clock)
+    vcd = Vcd(Path(path), monitor)
+    scopes = best_scopes(unhashed(vcd.variables, netlist.signals), netlist, clock)
     if not scopes:
         names = {variable.path.rpartition(".")[2] for variable in vcd.variables} - {clock}
         raise CocoError(
@@ -40,7 +41,7 @@ def read_waveform(
             raise CocoError(
                 f"scopes {both} both match the design, with different values; dump only one", path
             )
-    _refuse_reset_pulses(trace, netlist, vcd.path)
+    _refuse_pulses(trace, netlist, vcd.path)
     return trace
 
 
@@ -151,36 +152,46 @@ def _differs_from_previous(rows: NDArray[np.uint8]) -> NDArray[np.bool_]:
     return np.vstack([np.ones_like(rows[:1], np.bool_), rows[1:] != rows[:-1]])
 
 
-def _refuse_reset_pulses(trace: Trace, netlist: Netlist, path: Path) -> None:
-    """Only settled values are evaluated, so a flop that a pulse clears would be taken to keep its value."""
+def _refuse_pulses(trace: Trace, netlist: Netlist, path: Path) -> None:
+    """Only settled values are evaluated, so a flop that a pulse clears or clocks would keep its value."""
     (pulses,) = np.nonzero(trace.events & PULSE)
     flops = netlist.flops[netlist.fanin[netlist.flops, 1] != ZERO]
     # A pulse in the first step matters only to a flop that would start from another, declared value.
     omitted = ~np.isin(flops, trace.events[: trace.offsets[1]] >> NET_SHIFT)
-    starts_otherwise = netlist.initial[flops] == 1 - (netlist.fanin[flops, 2] == ONE)
+    starts_otherwise = (netlist.initial[flops] != UNKNOWN) & (
+        netlist.initial[flops] != netlist.fanin[flops, 2]
+    )
     first = pulses < trace.offsets[1]
-    for events, victims in ((pulses[first], flops[omitted & starts_otherwise]), (pulses[~first], flops)):
-        cone = _reset_cone(victims, netlist) if len(events) else {}
+    for events, victims, clocks in (
+        (pulses[first], flops[omitted & starts_otherwise], ()),
+        (pulses[~first], flops, netlist.gated),
+    ):
+        pins = [*zip(victims.tolist(), netlist.fanin[victims, 1].tolist(), strict=True), *clocks]
+        cone = _control_cone(pins, netlist) if len(events) else {}
         for event in events[np.isin(trace.events[events] >> NET_SHIFT, list(cone))][:1]:
             net = int(trace.events[event] >> NET_SHIFT)
+            flop, pin = cone[net]
+            role = "enable" if netlist.kind[flop] == Kind.LATCH else "asynchronous reset"
             raise CocoError(
                 f"input '{netlist.names[net]}' pulses within cycle {_cycle_of(event, trace, netlist)} of the "
-                f"trace and reaches the asynchronous reset of '{netlist.names[cone[net]]}'; "
-                "hold each of its values across a rising clock edge",
+                f"trace and reaches the {role if pin == netlist.fanin[flop, 1] else 'clock'} of "
+                f"'{netlist.names[flop]}'; hold each of its values across a rising clock edge",
                 path,
             )
 
 
-def _reset_cone(flops: NDArray[np.uint32], netlist: Netlist) -> dict[int, int]:
-    """The nets that reach the asynchronous reset of one of `flops` within a step, each with such a flop."""
-    cone: dict[int, int] = {}
-    pending = [(int(netlist.fanin[flop, 1]), int(flop)) for flop in flops]
+def _control_cone(pins: list[tuple[int, int]], netlist: Netlist) -> dict[int, tuple[int, int]]:
+    """The nets that reach one of these pins within a step, each with such a flop and pin.
+
+    A latch's data does not count: that of a clock gate passes only while the gate is shut.
+    """
+    cone: dict[int, tuple[int, int]] = {}
+    pending = [(pin, (flop, pin)) for flop, pin in pins]
     while pending:
-        net, flop = pending.pop()
+        net, end = pending.pop()
         if net not in cone:
-            cone[net] = flop
-            if netlist.kind[net] >= Kind.BUF:
-                pending += [(source, flop) for source in netlist.fanin[net].tolist()]
-            elif netlist.kind[net] >= Kind.RISING:
-                pending.append((int(netlist.fanin[net, 1]), flop))
+            cone[net] = end
+            inputs, kind = netlist.fanin[net].tolist(), netlist.kind[net]
+            passing = inputs if kind >= Kind.BUF else inputs[1:2] if kind == Kind.LATCH else inputs[1:]
+            pending += [(source, end) for source in passing]
     return cone

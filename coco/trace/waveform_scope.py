@@ -1,4 +1,4 @@
-"""Finds a design's inputs and flops among the variables of a waveform."""
+"""Finds a design's inputs, flops and outputs among the variables of a waveform."""
 
 from __future__ import annotations
 
@@ -43,7 +43,8 @@ def best_scopes(variables: Sequence[Variable], netlist: Netlist, clock: str) -> 
 
 
 def _match(prefix: str, variables: Sequence[Variable], netlist: Netlist, flops: set[int]) -> Scope:
-    scope, inputs = Scope(prefix), set(netlist.inputs)
+    scope, inputs = Scope(prefix), {name.partition("[")[0] for name in netlist.inputs}
+    outputs = set(() if netlist.has_x else netlist.outputs)
     for variable in variables:
         if not variable.path.startswith(prefix):
             continue
@@ -52,7 +53,8 @@ def _match(prefix: str, variables: Sequence[Variable], netlist: Netlist, flops: 
         for name, nets in _readings(local, variable, netlist):
             scope.known_signals.add(name)
             for bit, net in enumerate(nets):
-                if name in inputs or net in flops:
+                is_input = name.partition("[")[0] in inputs and netlist.kind[net] in (Kind.INPUT, Kind.CLOCK)
+                if is_input or net in flops or (name in outputs and netlist.kind[net] >= Kind.BUF):
                     is_own_name = netlist.names[net].startswith(name)
                     if net not in scope.sources or is_own_name:
                         scope.sources[net] = variable, bit

@@ -18,7 +18,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.errors import CocoError
+from coco.files import read_text
+from coco.monitor import Monitor
 from coco.netlist.model import UNKNOWN
+from coco.trace.waveform_fst import fst_as_vcd, is_fst
 
 MAX_BYTES = 2**30
 MAX_WIDTH = 2**20
@@ -33,6 +36,7 @@ _CHANGES = re.compile(
 _CODE = re.compile(
     r"\s*+(?:\$comment\s.*?\$end|[$#]\S*+|(?:[brs]\S*+\s++|\S)(\S++))", re.IGNORECASE | re.DOTALL | re.ASCII
 )
+_ROUND_INDEX = re.compile(r"\((-?\d+)\)")  # as older Verilators write one
 _NOT_BITS = ("real", "realtime", "shortreal", "real_parameter", "string", "event")
 _LEVELS = np.full(256, UNKNOWN, np.uint8)
 _LEVELS[[ord("0"), ord("1")]] = 0, 1
@@ -57,12 +61,12 @@ class Changes:
 
 
 class Vcd:
-    """A VCD file, opened and checked."""
+    """A VCD file, or an FST file as one, opened and checked."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, monitor: Monitor) -> None:
         self.path = path
         self.variables: list[Variable] = []
-        text = self._text()
+        text = fst_as_vcd(path, MAX_BYTES, monitor) if is_fst(path) else read_text(path, "trace", MAX_BYTES)
         declarations, body = self._read_header(text)
         self._start = self._check_body(text, body, set(declarations))
         self._check_last_line(text, set(declarations))
@@ -101,14 +105,6 @@ class Vcd:
                 raise
             raise CocoError(f"the trace is damaged: {' '.join(str(error).split())}", self.path) from None
 
-    def _text(self) -> str:
-        try:
-            if self.path.stat().st_size > MAX_BYTES:
-                raise CocoError(f"the trace is larger than the limit of {MAX_BYTES >> 20} MiB", self.path)
-            return self.path.read_text(encoding="utf-8-sig", errors="replace")
-        except OSError as error:
-            raise CocoError(f"cannot read the trace: {error.strerror}", self.path) from error
-
     def _refuse(self, cause: str, text: str, position: int) -> CocoError:
         return CocoError(cause, self.path, text.count("\n", 0, position) + 1)
 
@@ -132,7 +128,7 @@ class Vcd:
                 if declarations.setdefault(words[2], shape) != shape:
                     raise self._refuse(f"code '{words[2]}' is declared with two widths", text, match.start(1))
         if position == 0 and not text.lstrip().startswith("$"):
-            raise CocoError("the trace is not a VCD file", self.path)
+            raise CocoError("the trace is not a VCD or FST file", self.path)
         raise self._refuse("the trace is truncated or damaged before $enddefinitions", text, position)
 
     def _add_variable(self, scopes: list[str], kind: str, width: str, code: str, *reference: str) -> str:
@@ -140,7 +136,9 @@ class Vcd:
             return f"{kind.lower()} {width}"
         select = reference[-1] if len(reference) > 1 and reference[-1].startswith("[") else ""
         name = "".join(reference[:-1] if select else reference).removeprefix("\\")
-        self.variables.append(Variable(".".join([*filter(None, scopes), name]), select, int(width), code))
+        path = ".".join([*filter(None, scopes), name])
+        path = _ROUND_INDEX.sub(r"[\1]", path) if "(" in path else path
+        self.variables.append(Variable(path, select, int(width), code))
         return f"wire {width}"
 
     def _check_body(self, text: str, position: int, codes: set[str]) -> int:

@@ -13,8 +13,9 @@ from coco.report.model import Report
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder
 from coco.solver.workers import Workers
+from coco.trace.faults import explained_faults
 from coco.verification.budget import STOPS, reason_for
-from coco.verification.engine import explained_faults, start_engine
+from coco.verification.engine import start_engine
 from coco.verification.findings import Findings
 from coco.verification.joint import JointSearch
 from coco.verification.recorder import Recorder
@@ -31,11 +32,10 @@ MOST_EFFORT = 10_000_000
 STEPS = ("support", "sweep", "sat", "exact", "cut", "sampling", "unproven", "same shape", "same component")
 
 
-def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report) -> Report:
+def check(checker: Checker, blank: Report) -> Report:
     """Fill in a report. A run that is stopped or interrupted reports what it has checked."""
-    started, incomplete = monotonic(), None
-    checker = _Checker(subject, settings, monitor)
-    with closing(checker.ladder.workers), explained_faults(subject):
+    subject, settings, incomplete = checker.subject, checker.settings, None
+    with closing(checker.ladder.workers), explained_faults(subject.netlist, subject.trace.starts_low):
         try:
             checker.run()
         except STOPS as stop:
@@ -55,14 +55,15 @@ def check(subject: Subject, settings: Settings, monitor: Monitor, blank: Report)
         notes=tuple(checker.notes),
         tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
         settled=checker.settled(),
-        seconds={"verify": monotonic() - started},
+        seconds={"verify": monotonic() - checker.started},
         context=checker.recorder.context(findings, checker.checked),
     )
 
 
-class _Checker:
+class Checker:
     def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
         self.subject, self.settings, self.monitor = subject, settings, monitor
+        self.started = monotonic()
         self.engine = start_engine(subject, settings)
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
         self.recorder = Recorder(subject, self.engine)
@@ -187,7 +188,7 @@ class _Checker:
     def check_sets_of_probes(self) -> None:
         """Only up to the first leak of a single probe: what matters after it is that leak."""
         components = self.engine.components(self.checked if self.first_leak is None else self.first_leak)
-        joint = JointSearch(self.engine, self.ladder, self.findings, self.settings.order)
+        joint = JointSearch(self.ladder, self.findings, self.settings.order)
         try:
             for done, component in enumerate(components):
                 self.components_done = done, len(components)

@@ -1,34 +1,51 @@
-"""Verifying a gate-level netlist along a recorded trace."""
+"""Verifying masked hardware along one run."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from coco.errors import CocoError
 from coco.labels.label_file import read_label_file
+from coco.labels.model import Labels
 from coco.monitor import SILENT, Monitor
-from coco.netlist.yosys_json import read_yosys_json
+from coco.netlist.model import Kind, Netlist
+from coco.netlist.reading import Paths, as_paths, gather_design, read_design
 from coco.report.model import Report
+from coco.trace.faults import compare_with_kernel
+from coco.trace.model import NET_SHIFT, Trace
+from coco.trace.stimulus import read_stimulus
+from coco.trace.testbench import recorded_bench
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
 from coco.verification.session import conduct
-from coco.verification.settings import DEFAULT_MODEL, Settings
+from coco.verification.settings import DEFAULT_MODEL, DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 from coco.waivers import apply_waivers, read_waivers
 
 
 def verify_circuit(
-    design: Sequence[str | Path] | str | Path,
+    design: Paths,
     *,
     labels: str | Path,
     clock: str,
-    trace: str | Path,
+    trace: str | Path | None = None,
+    stimulus: str | Path | None = None,
+    testbench: str | Path | None = None,
     top: str | None = None,
+    include_dirs: Paths = (),
+    defines: Sequence[str] = (),
+    params: Mapping[str, str | int] = {},
+    liberty: Paths = (),
     reset: tuple[str, int] | None = None,
     from_cycle: int = 0,
     cycles: int | None = None,
     order: int = 1,
     model: str = DEFAULT_MODEL,
+    probing: str = DEFAULT_PROBING,
+    notion: str = DEFAULT_NOTION,
     solver: str = "ladder",
     jobs: int | None = None,
     timeout: float | None = None,
@@ -37,35 +54,62 @@ def verify_circuit(
     waivers: str | Path | None = None,
     monitor: Monitor = SILENT,
 ) -> Report:
-    """Verify a design, given as gate-level Yosys JSON, along a VCD trace.
+    """Verify a design, given as RTL, file lists, Yosys JSON or a netlist of `liberty` cells.
 
-    `reset` is a port and its active level. Checking starts `from_cycle` cycles after that is released,
-    and goes on for `cycles` cycles or to the end of the trace. The other arguments are those of `verify`.
+    The run is a VCD or FST `trace`, a `stimulus` file, or a Verilator `testbench`. `reset` is a port and its
+    active level. Checking starts `from_cycle` cycles after that is released, and goes on for `cycles` cycles
+    or to the end of the run. The other arguments are those of `verify`.
     """
-    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive)
+    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion)
     patterns = read_waivers(waivers)
-    files = [design] if isinstance(design, str | Path) else list(design)
-    if len(files) != 1 or Path(files[0]).suffix.lower() in (".v", ".sv"):
-        raise CocoError(
-            "the design must be one gate-level Yosys JSON file; docs/circuits.md shows how to make it"
-        )
+    runs = [Path(it) for it in (trace, stimulus, testbench) if it is not None]
+    if len(runs) != 1:
+        raise CocoError("give exactly one of --trace, --stimulus and --testbench")
     if from_cycle < 0 or (cycles is not None and cycles < 1):
         raise CocoError("the first cycle cannot be negative, and at least one cycle must be checked")
+    sources, run = gather_design(design, clock, top, include_dirs, defines, params, liberty), runs[0]
 
     def prepare(monitor: Monitor) -> Subject:
-        monitor.tick("Reading the netlist")
-        netlist = read_yosys_json(files[0], clock, top)
-        marks = read_label_file(labels, netlist)
-        recorded = read_waveform(trace, netlist, clock, marks.nets(), monitor)
+        netlist = read_design(sources, monitor)
+        marks = read_label_file(labels, netlist, names_may_differ=bool(sources.files))
+        always = {net for net, when in marks.places() if when is None}
+        if stimulus is not None:
+            netlist, recorded = read_stimulus(run, netlist, always)
+        elif testbench is not None:
+            with recorded_bench(run, sources, netlist.module, monitor) as waveform:
+                recorded = read_waveform(waveform, netlist, clock, always, monitor)
+        else:
+            recorded = read_waveform(run, netlist, clock, always, monitor)
         first = from_cycle + (first_cycle_after_reset(recorded, netlist, *reset) if reset else 0)
         length = recorded.cycles(netlist.steps_per_cycle)
         if first + (cycles or 1) > length:
             wanted = f"cycles {first} to {first + cycles - 1}" if cycles else f"cycle {first}"
-            raise CocoError(f"the trace has {length} cycles, which is too few to check its {wanted}", trace)
+            raise CocoError(f"the trace has {length} cycles, which is too few to check its {wanted}", run)
         subject = Subject(netlist, recorded, marks, first, cycles or length - first)
-        subject.rtl_folders = [Path(files[0]).parent, Path()]
+        _require_labels_in_window(marks, subject.cycles, labels)
+        _require_own_trace(netlist, recorded, first + subject.cycles, monitor)
+        subject.rtl_folders = [*(it.parent for it in sources.netlists), *sources.include_dirs, Path()]
         return subject
 
-    return apply_waivers(
-        conduct(prepare, {"design": str(files[0]), "trace": str(trace)}, settings, monitor), patterns
-    )
+    description = {
+        "design": ", ".join(map(str, as_paths(design))),
+        "trace": str(trace or stimulus or testbench),
+    }
+    return apply_waivers(conduct(prepare, description, settings, monitor), patterns)
+
+
+def _require_labels_in_window(labels: Labels, cycles: int, path: str | Path) -> None:
+    """A share that never arrives would make its secret look safe."""
+    starts = [when.start for _, when in labels.places() if when]
+    last = max([0, *starts, *(cycle or 0 for output in labels.outputs for _, cycle in output.shares)])
+    if last >= cycles:
+        raise CocoError(f"a label is for cycle {last}, but only cycles 0 to {cycles - 1} are checked", path)
+
+
+def _require_own_trace(netlist: Netlist, trace: Trace, cycles: int, monitor: Monitor) -> None:
+    """With the labels in place, only unlabelled nets can be compared. Without them, all can."""
+    if np.any(netlist.kind[trace.events[: trace.offsets[1]] >> NET_SHIFT] != Kind.INPUT):
+        offsets = trace.offsets[: trace.starts_low + cycles * netlist.steps_per_cycle + 1]
+        compare_with_kernel(
+            netlist, replace(trace, events=trace.events[: offsets[-1]], offsets=offsets), monitor
+        )

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from coco import _kernel
-from coco.netlist.model import Kind, Netlist
+from coco.netlist.model import STATE, Kind, Netlist
 from coco.report.context import Gate
 from coco.verification.legend import Legend
 from coco.verification.subject import Subject
@@ -17,7 +17,7 @@ MOST_GATES = 160
 SOURCES_PER_INPUT = 2
 """Where no witness names flops, this many of the nearest are drawn for each input of the probed gate."""
 
-_NAMES = {Kind.RISING: "flop", Kind.FALLING: "flop"}
+_NAMES = {Kind.RISING: "flop", Kind.FALLING: "flop", Kind.LATCH: "latch"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def draw(cone: Cone, witnessed: Sequence[int], subject: Subject, legend: Legend)
         drawn.update(route[: MOST_GATES // len(routes)])
     gates, queue = [], [(cone.probe, False)]
     for net, aside in queue:  # which grows meanwhile
-        first, operands = len(queue), [] if aside else _operands(netlist, net)
+        first, operands = len(queue), [] if aside else _operands(netlist, net, cone)
         for pin, operand in enumerate(operands):
             is_followed = operand in drawn and cone.readers[operand] == net and operand not in operands[:pin]
             queue.append((operand, not is_followed))
@@ -82,8 +82,10 @@ def _nearest_routes(cone: Cone, netlist: Netlist) -> list[list[int]]:
     return routes
 
 
-def _operands(netlist: Netlist, net: int) -> list[int]:
+def _operands(netlist: Netlist, net: int, cone: Cone) -> list[int]:
     kind = netlist.kind[net]
+    if kind in STATE:  # only what it lets through
+        return [it for it in netlist.fanin[net, 1:].tolist() if it != net and cone.readers.get(it) == net]
     count = 0 if kind < Kind.BUF else 1 if kind <= Kind.NOT else 3 if kind == Kind.MUX else 2
     operands: list[int] = netlist.fanin[net, :count].tolist()
     return operands

@@ -1,25 +1,37 @@
-"""Sets the kernel up for a subject, and puts its faults in the user's terms."""
+"""Sets the kernel up for a subject."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from coco import _kernel
-from coco.errors import CocoError
+from coco.labels.model import FOREVER, Cycles
+from coco.netlist.model import Kind
 from coco.verification.settings import MEBIBYTE, Settings
 from coco.verification.subject import Subject
 
 
 def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
     labels, trace = subject.labels, subject.trace
+    inputs = set(subject.netlist.nets_of(Kind.INPUT).tolist())
+
+    def timed(places: Iterable[tuple[int, Cycles]], flop_end: int = 1) -> list[tuple[int, int, int]]:
+        return [
+            (net, when.start, when.stop)
+            if when
+            else (net, -FOREVER, FOREVER)
+            if net in inputs
+            else (net, 0, flop_end)
+            for net, when in places
+        ]
+
     families: dict[str, int] = {}
     secrets = [
         (
             families.setdefault(secret.family, len(families)),
             secret.modulus,
             [share in secret.subtracted for share in range(len(secret.shares))],
-            [net for nets in secret.shares for net in nets],
+            timed(secret.places()),
         )
         for secret in labels.secrets
     ]
@@ -28,13 +40,14 @@ def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
         (trace.events, trace.offsets, trace.starts_low),
         {
             "secrets": secrets,
-            "random": list(labels.random),
-            "volatile": list(labels.volatile),
-            "public": list(labels.public),
+            "random": timed(labels.places("random")),
+            "volatile": timed(labels.places("volatile"), FOREVER),
+            "public": timed(labels.places("public")),
         },
         {
             "glitch": settings.glitch,
             "transition": settings.transition,
+            "classic": settings.probing == "classic",
             "first_cycle": subject.first_cycle,
             "control": list(subject.control),
             "quick": settings.solver != "sat",
@@ -43,20 +56,3 @@ def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
             "bytes": settings.mebibytes * MEBIBYTE,
         },
     )
-
-
-@contextmanager
-def explained_faults(subject: Subject) -> Iterator[None]:
-    try:
-        yield
-    except _kernel.KernelError as error:
-        cause, net, step = error.args
-        cycle = (step - subject.trace.starts_low) // subject.netlist.steps_per_cycle
-        flop = f"flop {subject.netlist.names[net]} in cycle {max(cycle, 0)} of the trace"
-        if cause == "mismatch":
-            raise CocoError(
-                f"the netlist and the trace disagree on {flop}; is the trace of this design?"
-            ) from None
-        raise CocoError(
-            f"a labelled or unknown value reaches the asynchronous reset of {flop}, which coco does not model"
-        ) from None

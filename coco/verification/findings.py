@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from coco import _kernel
 from coco.report.model import Bit, Finding, Mechanism, Probe, Witness
@@ -61,6 +62,19 @@ class Findings:
         }
         return Look(net, self._engine.cycle, sights, Cone.filmed(self._engine, self._subject.netlist, net))
 
+    def look_at(self, wanted: set[tuple[int, int]]) -> dict[tuple[int, int], Look]:
+        """Play the run again, to learn by which nets each probe sees its view."""
+        engine, looks = self._engine, {}
+        if wanted:
+            engine.restart()
+        for net, cycle in sorted(wanted, key=lambda probe: probe[1]):
+            while engine.cycle < cycle - 1:
+                engine.play_batch(cycle - 1)
+            while engine.cycle < cycle:
+                engine.film_cycle()
+            looks[net, cycle] = self.look(net)
+        return looks
+
     def add_roots(self, roots: Sequence[tuple[int, Judgement]]) -> list[int]:
         """Note the nets at which a leak starts in the cycle just filmed. Returns the cause of each."""
         keys = [(judgement.status, self._site(net, judgement)) for net, judgement in roots]
@@ -85,6 +99,15 @@ class Findings:
         self._add(key, [looks], judgement)
         self._findings[-1][1].update(secrets)
         self._suspects[self._causes[key]].update(judgement.suspects)
+
+    def add_violation(self, looks: Sequence[Look], judgement: Judgement, text: str, advice: str) -> None:
+        """Note probes that break a notion other than probing security, or may."""
+        widest = list(looks[0].sights)[-1]
+        seen = _leaking([sight for look in looks for sight in look.sights[widest]], judgement)
+        finding = self._finding(looks, widest, judgement, seen)
+        status: Literal["leak", "unproven"] = "leak" if judgement.status == "leak" else "unproven"
+        finding = replace(finding, status=status, mechanism=None, violation=text, advice=advice)
+        self._findings.append((finding, set(judgement.secrets)))
 
     def add_control(self, net: int) -> None:
         """Note that a label reaches a control output in the cycle just filmed."""
@@ -172,7 +195,7 @@ class Findings:
         return Witness(
             bits=tuple(map(self._bit, sorted(seen, key=lambda sight: (sight.cycle, sight.low, sight.net)))),
             secrets=(first, second),
-            public={self._public_name(name): bit for name, bit in sorted(evidence.public.items())},
+            public={self.public_name(name): bit for name, bit in sorted(evidence.public.items())},
             probabilities=chances,
             bias=abs(chances[0] - chances[1]),
             method="sampling" if evidence.samples else "exact",
@@ -187,9 +210,9 @@ class Findings:
         )
         return replace(bit, phase="low" if sight.low else "high") if netlist.steps_per_cycle == 2 else bit
 
-    def _public_name(self, number: int) -> str:
+    def public_name(self, number: int) -> str:
         if number < _kernel.FIRST_UNKNOWN:
-            return list(self._subject.labels.public.values())[number]
+            return self._subject.labels.public_names()[number]
         net, step = self._engine.unknown(number - _kernel.FIRST_UNKNOWN)
         return f"{self._subject.netlist.names[net]}@{step}"
 

@@ -8,12 +8,12 @@ from collections.abc import Hashable
 from coco import _kernel
 from coco.solver import probes
 from coco.solver.ladder import Ladder
-from coco.verification.findings import Findings, Look
+from coco.verification.findings import Findings
 
 
 class JointSearch:
-    def __init__(self, engine: _kernel.Engine, ladder: Ladder, findings: Findings, order: int) -> None:
-        self._engine, self._ladder, self._findings, self._order = engine, ladder, findings, order
+    def __init__(self, ladder: Ladder, findings: Findings, order: int) -> None:
+        self._ladder, self._findings, self._order = ladder, findings, order
         self._known: dict[object, list[probes.Found]] = {}
         self._earliest: dict[Hashable, probes.Hit] = {}
         self._secrets: dict[Hashable, set[int]] = defaultdict(set)
@@ -29,19 +29,6 @@ class JointSearch:
 
     def report(self) -> None:
         """Add what was found to the findings."""
-        looks = self._look_at({probe for hit in self._earliest.values() for probe in hit.probes})
+        looks = self._findings.look_at({probe for hit in self._earliest.values() for probe in hit.probes})
         for key, hit in self._earliest.items():
             self._findings.add_joint([looks[it] for it in hit.probes], hit.judgement, self._secrets[key])
-
-    def _look_at(self, wanted: set[tuple[int, int]]) -> dict[tuple[int, int], Look]:
-        """Play the run again, to learn by which nets each probe sees its view."""
-        engine, looks = self._engine, {}
-        if wanted:
-            engine.restart()
-        for net, cycle in sorted(wanted, key=lambda probe: probe[1]):
-            while engine.cycle < cycle - 1:
-                engine.play_batch(cycle - 1)
-            while engine.cycle < cycle:
-                engine.film_cycle()
-            looks[net, cycle] = self._findings.look(net)
-        return looks

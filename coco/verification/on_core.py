@@ -8,6 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 from coco.core.build import design_of
+from coco.core.shell import shell_files
 from coco.labels.program import program_labels
 from coco.program.files import shown_lines
 from coco.report.context import Code, Label, Stage
@@ -56,6 +57,7 @@ class ProgramOnCore(Subject):
         assumptions = [
             f"The verdict holds for this netlist of {self.core.name}; synthesis may add leaks.",
             "It holds for the values that unlabelled registers and memory have in this run.",
+            *self._clocking_assumption(),
         ]
         if self.execution.program.is_call:
             assumptions.append("It holds for this call alone, not beside a caller's work on the same shares.")
@@ -139,6 +141,6 @@ class ProgramOnCore(Subject):
 
     def rtl_lines(self, file: str) -> list[str]:
         design = design_of(self.core, self.execution.built.data_blocks)
-        paths = [path for path in design.files if path.name == file]
+        paths = [path for path in (*design.files, *shell_files(self.core)) if path.name == file]
         paths = paths or [folder / file for folder in design.include_dirs if (folder / file).is_file()]
         return shown_lines(paths[0]) if len(paths) == 1 else []

@@ -14,11 +14,12 @@ from coco.program import load_program
 from coco.program.model import BuildOptions, Program
 from coco.report.model import Report
 from coco.trace.execution import Execution, ExecutionError
+from coco.trace.faults import explained_faults
 from coco.trace.runner import MAX_CYCLES, execute
-from coco.verification.engine import explained_faults, start_engine
+from coco.verification.engine import start_engine
 from coco.verification.on_core import ProgramOnCore
 from coco.verification.session import conduct
-from coco.verification.settings import DEFAULT_MODEL, Settings
+from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 from coco.waivers import apply_waivers, read_waivers
 
@@ -34,6 +35,7 @@ def verify(
     params: Mapping[str, str | int] = {},
     order: int = 1,
     model: str = DEFAULT_MODEL,
+    probing: str = DEFAULT_PROBING,
     solver: str = "ladder",
     simulator: str | None = None,
     stack: int | None = None,
@@ -50,7 +52,7 @@ def verify(
     Input that allows no verdict raises `CocoError`. Running out of `timeout` seconds or `memory` MiB, or a
     KeyboardInterrupt, returns a report of what was checked, which is never secure.
     """
-    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive)
+    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing)
     patterns = read_waivers(waivers)
     given = program.files if isinstance(program, Program) else program
     files = [given] if isinstance(given, str | Path) else list(given)
@@ -105,7 +107,7 @@ def _depends_on_labels(subject: Subject, monitor: Monitor) -> bool:
         start_engine(subject, Settings(model="value", jobs=1)),
         min(subject.cycles, CONTROL_CYCLES) - 1,
     )
-    with explained_faults(subject):
+    with explained_faults(subject.netlist):
         while not engine.finished and engine.cycle < last:
             monitor.tick("Looking for a branch on a share", max(engine.cycle, 0), last)
             engine.play_batch(min(last, engine.cycle + 1024))

@@ -10,6 +10,9 @@ from coco.errors import CocoError, suggest
 MODELS = ("value", "transition", "glitch", "glitch+transition")
 DEFAULT_MODEL = "glitch+transition"
 SOLVERS = ("ladder", "sat")
+PROBINGS = ("time-constrained", "classic")
+NOTIONS = ("probing", "ni", "sni", "pini", "uniform")
+DEFAULT_PROBING, DEFAULT_NOTION = PROBINGS[0], NOTIONS[0]
 MOST_JOBS = 1024
 MEBIBYTE = 1 << 20
 
@@ -23,10 +26,17 @@ class Settings:
     timeout: float | None = None  # seconds
     memory: int | None = None  # MiB; None: four fifths of the machine's
     exhaustive: bool = False  # go on to the last cycle, however many leaks there are
+    probing: str = DEFAULT_PROBING
+    notion: str = DEFAULT_NOTION
 
     def __post_init__(self) -> None:
-        for name, value, known in (("model", self.model, MODELS), ("solver", self.solver, SOLVERS)):
-            if value not in known:
+        for name, known in (
+            ("model", MODELS),
+            ("solver", SOLVERS),
+            ("probing", PROBINGS),
+            ("notion", NOTIONS),
+        ):
+            if (value := getattr(self, name)) not in known:
                 hint = suggest(value, known) or f"; choose from {', '.join(known)}"
                 raise CocoError(f"unknown {name} '{value}'{hint}")
         for name in ("order", "jobs", "timeout", "memory"):

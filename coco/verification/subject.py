@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coco.labels.model import Labels
+from coco.netlist.design import RTL_SUFFIXES
 from coco.netlist.model import Kind, Netlist
 from coco.program.files import shown_lines
 from coco.report.context import Code, HolderKind, Label, Stage
@@ -44,7 +45,7 @@ class Sight(NamedTuple):
     cycle: int
     low: bool
     since: int  # the cycle in which a flop took it
-    captured: bool  # an asynchronous reset cleared it within the step
+    captured: bool  # the flop lost it within the step, to a reset or as an open latch
 
 
 class Subject:
@@ -85,7 +86,13 @@ class Subject:
         return [
             "The verdict holds for this netlist; synthesis may add leaks.",
             "It holds for the values that the unlabelled inputs and state have in this trace.",
+            *self._clocking_assumption(),
         ]
+
+    def _clocking_assumption(self) -> list[str]:
+        if not self.netlist.gated and Kind.LATCH not in self.netlist.kind:
+            return []
+        return ["It holds if no unlabelled glitch reaches a gated clock or a latch's enable."]
 
     def notes(self) -> list[str]:
         return []
@@ -104,9 +111,10 @@ class Subject:
             Label("secret", _joint_name(names), places, modulus)
             for (modulus, places), names in families.items()
         ]
-        masks = self._by_signal([*self.labels.random, *self.labels.volatile])
+        masks = self._by_signal(net for net, _ in self.labels.places("random", "volatile"))
         labels += [Label("random", name, (name,)) for name in masks]
-        labels += [Label("public", name, (name,)) for name in self._by_signal(self.labels.public)]
+        publics = self._by_signal(net for net, _ in self.labels.places("public"))
+        labels += [Label("public", name, (name,)) for name in publics]
         indices = {key: index for index, key in enumerate(families)}
         return labels, [indices[key] for key in keys]
 
@@ -126,7 +134,7 @@ class Subject:
 
     def rtl_lines(self, file: str) -> list[str]:
         """Only a file that is named like RTL is read, so a netlist cannot put others into a report."""
-        folders = self.rtl_folders if Path(file).suffix in (".v", ".sv", ".vh", ".svh") else ()
+        folders = self.rtl_folders if Path(file).suffix in RTL_SUFFIXES else ()
         return next(filter(None, (shown_lines(folder / Path(file).name) for folder in folders)), [])
 
     def _state(self, flops: Iterable[int]) -> list[Holding]:
@@ -149,7 +157,7 @@ class Subject:
 def _joint_name(names: Sequence[str]) -> str:
     """Such as `secret 0-3, 8`."""
     distinct = list(dict.fromkeys(names))
-    if not all(re.fullmatch(r"secret \d+", name) for name in distinct):
+    if not all(re.fullmatch(r"secret \d+(@\d+)?", name) for name in distinct):
         return ", ".join(distinct)
-    runs = consecutive_runs(int(name.split()[1]) for name in distinct)
+    runs = consecutive_runs(sorted({int(re.split("[ @]", name)[1]) for name in distinct}))
     return "secret " + ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -10,13 +10,13 @@ from coco.verification.subject import Subject
 
 
 def refuse_wiped_secrets(subject: Subject, wiped: set[int]) -> None:
-    """`wiped` are the flops that a reset cleared in the step that labelled them."""
+    """`wiped` are the flops that a load overwrote in the step that labelled them."""
     for secret in subject.labels.secrets if wiped else ():
         if all(net in wiped for nets in secret.shares for net in nets):
             flop = subject.netlist.names[secret.shares[0][0]]
             raise CocoError(
-                f"an asynchronous reset clears every share of {secret.name} in cycle 0, {flop} among them, "
-                "so nothing was checked; start later, with --reset or --from-cycle"
+                f"a reset or an open latch clears every share of {secret.name} as it is labelled, {flop} "
+                "among them, so nothing was checked; start later, with --reset or --from-cycle"
             )
 
 

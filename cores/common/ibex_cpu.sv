@@ -1,6 +1,9 @@
-// lowRISC's ibex_core as RV32IMC with two stages, without interrupts, debug or caches, on buses
-// that grant every request and answer in the next cycle. It also reports what the core is doing.
-module ibex_cpu import ibex_pkg::*; (
+// lowRISC's ibex_core as RV32IMC with two or three stages, without interrupts, debug or caches, on
+// buses that grant every request and answer in the next cycle. It also reports what the core is doing.
+module ibex_cpu import ibex_pkg::*; #(
+  parameter  bit WritebackStage = 1'b0,
+  localparam int Stages         = WritebackStage ? 2 : 1
+) (
   input  logic        clk_i,
   input  logic        rst_ni,
   input  logic [31:0] boot_addr_i,
@@ -24,8 +27,10 @@ module ibex_cpu import ibex_pkg::*; (
   output logic        rd_we_o,
   output logic [31:0] rd_data_o,
 
-  output logic        valid_o,  // an instruction is in decode and execute
-  output logic [31:0] pc_o,     // its address
+  // The instruction in decode and execute, and above it the one in writeback.
+  output logic [Stages-1:0]    valid_o,
+  output logic [32*Stages-1:0] pc_o,
+
   output logic        retire_o,
   output logic        halt_o,
   output logic        trap_o,
@@ -52,7 +57,9 @@ module ibex_cpu import ibex_pkg::*; (
 
   // The outputs of the features that are off stay open.
   /* verilator lint_off PINMISSING */
-  ibex_core u_core (
+  ibex_core #(
+    .WritebackStage(WritebackStage)
+  ) u_core (
     .clk_i,
     .rst_ni,
     .boot_addr_i,
@@ -96,10 +103,15 @@ module ibex_cpu import ibex_pkg::*; (
   );
   /* verilator lint_on PINMISSING */
 
-  assign valid_o      = u_core.instr_valid_id;
-  assign pc_o         = u_core.pc_id;
+  if (WritebackStage) begin : g_writeback
+    assign valid_o[1]  = u_core.wb_stage_i.g_writeback_stage.wb_valid_q;
+    assign pc_o[63:32] = u_core.pc_wb;
+  end
+
+  assign valid_o[0]   = u_core.instr_valid_id;
+  assign pc_o[31:0]   = u_core.pc_id;
   assign retire_o     = u_core.perf_instr_ret_wb;
-  assign halt_o       = valid_o && u_core.id_stage_i.ebrk_insn && !u_core.illegal_insn_id;
+  assign halt_o       = valid_o[0] && u_core.id_stage_i.ebrk_insn && !u_core.illegal_insn_id;
   assign trap_o       = u_core.csr_save_cause && !halt_o;
   assign trap_cause_o = u_core.exc_cause.lower_cause;
 

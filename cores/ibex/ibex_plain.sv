@@ -1,6 +1,8 @@
 // lowRISC's Ibex and its flop register file as they are, with an ordinary data memory.
 module ibex_plain #(
-  parameter int DataBlocks = 1
+  parameter  int DataBlocks     = 1,
+  parameter  bit WritebackStage = 1'b0,
+  localparam int Stages         = WritebackStage ? 2 : 1
 ) (
   input  logic                     clk_i,
   input  logic                     rst_ni,
@@ -23,8 +25,8 @@ module ibex_plain #(
   output logic [4:0]               trap_cause_o,
   output logic                     retire_o,
   output logic [31:0]              retire_pc_o,
-  output logic                     stage_valid_o,
-  output logic [31:0]              stage_pc_o
+  output logic [Stages-1:0]        stage_valid_o,
+  output logic [32*Stages-1:0]     stage_pc_o
 );
 
   logic        data_req, data_we, rd_we;
@@ -34,7 +36,9 @@ module ibex_plain #(
   logic        unused_regfile_err;
   logic [1:0]  unused_rng_offset;
 
-  ibex_cpu u_cpu (
+  ibex_cpu #(
+    .WritebackStage(WritebackStage)
+  ) u_cpu (
     .clk_i,
     .rst_ni,
     .boot_addr_i,
@@ -62,8 +66,8 @@ module ibex_plain #(
     .trap_cause_o
   );
 
-  assign trap_pc_o   = stage_pc_o;
-  assign retire_pc_o = stage_pc_o;
+  assign trap_pc_o   = stage_pc_o[31:0];
+  assign retire_pc_o = stage_pc_o[32*Stages-1-:32];
 
   ibex_register_file_ff u_regfile (
     .clk_i,

@@ -3,6 +3,7 @@
 //! `propagate` turns a netlist, a trace and labels into views over the nodes of a `graph`. `solve`
 //! decides whether a view depends on a secret. Only `python` knows about PyO3.
 
+mod clocking;
 mod graph;
 mod netlist;
 mod propagate;

@@ -1,5 +1,7 @@
 //! The gate graph, as `coco/netlist/model.py` describes it, with each net's readers.
 
+use crate::clocking::Network;
+
 pub type NetId = u32;
 
 /// A bit that is neither 0 nor 1.
@@ -13,6 +15,7 @@ pub enum Kind {
     Clock,
     Rising,
     Falling,
+    Latch,
     Buf,
     Not,
     And,
@@ -27,7 +30,7 @@ pub enum Kind {
 impl Kind {
     fn from_number(number: u8) -> Option<Kind> {
         use Kind::*;
-        [Const, Tied, Input, Clock, Rising, Falling, Buf, Not, And, Or, Xor, Nand, Nor, Xnor, Mux]
+        [Const, Tied, Input, Clock, Rising, Falling, Latch, Buf, Not, And, Or, Xor, Nand, Nor, Xnor, Mux]
             .get(number as usize)
             .copied()
     }
@@ -36,15 +39,21 @@ impl Kind {
         matches!(self, Kind::Rising | Kind::Falling)
     }
 
-    /// Whether the net has a value of its own: an input or a flop.
+    pub fn is_state(self) -> bool {
+        self == Kind::Latch || self.is_flop()
+    }
+
+    /// Whether the net has a value of its own: an input, a flop or a latch.
     pub fn is_source(self) -> bool {
-        self == Kind::Input || self.is_flop()
+        self == Kind::Input || self.is_state()
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Cell {
     pub kind: Kind,
+    /// Of a gate that leads only to clock pins and latch enables, a bit for each input that the clock drives.
+    pub clock_inputs: u8,
     pub fanin: [NetId; 3],
 }
 
@@ -53,12 +62,20 @@ impl Cell {
     pub fn operands(&self) -> &[NetId] {
         use Kind::*;
         match self.kind {
-            Const | Tied | Input | Clock | Rising | Falling => &[],
+            Const | Tied | Input | Clock | Rising | Falling | Latch => &[],
             Buf | Not => &self.fanin[..1],
             And | Or | Xor | Nand | Nor | Xnor => &self.fanin[..2],
             Mux => &self.fanin,
         }
     }
+}
+
+/// What a flop waits for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edge {
+    Rising = 1,
+    Falling,
+    Gated,
 }
 
 /// Work is named by *tasks*: a net's own number to evaluate its cell, and `capture_task` to let a flop
@@ -68,6 +85,9 @@ pub struct Netlist {
     pub initial: Vec<u8>,
     pub two_steps: bool,
     pub clocks: Vec<NetId>,
+    pub clocking: Network,
+    /// Whether some latch comes before its data input.
+    pub has_latch_loops: bool,
     /// How many 64-bit words hold one bit per net.
     pub words: usize,
     reader_starts: Vec<u32>,
@@ -75,7 +95,13 @@ pub struct Netlist {
 }
 
 impl Netlist {
-    pub fn new(kinds: &[u8], fanin: &[u32], initial: &[u8], two_steps: bool) -> Result<Self, String> {
+    pub fn new(
+        kinds: &[u8],
+        fanin: &[u32],
+        initial: &[u8],
+        gated: &[(NetId, NetId)],
+        two_steps: bool,
+    ) -> Result<Self, String> {
         let count = kinds.len();
         if !(2..1 << 28).contains(&count) || fanin.len() != 3 * count || initial.len() != count {
             return Err("the netlist's arrays differ in length".into());
@@ -83,19 +109,22 @@ impl Netlist {
         let mut cells = Vec::with_capacity(count);
         for (net, (&kind, fanin)) in kinds.iter().zip(fanin.chunks(3)).enumerate() {
             let kind = Kind::from_number(kind).ok_or(format!("net {net} has an unknown kind"))?;
-            let cell = Cell { kind, fanin: [fanin[0], fanin[1], fanin[2]] };
-            let ordered = if kind.is_flop() { &fanin[1..] } else { cell.operands() };
+            let cell = Cell { kind, clock_inputs: 0, fanin: [fanin[0], fanin[1], fanin[2]] };
+            let ordered = if kind.is_state() { &fanin[1..2] } else { cell.operands() };
             if (kind == Kind::Const) != (net < 2)
                 || fanin.iter().any(|&input| input as usize >= count)
                 || ordered.iter().any(|&input| input as usize >= net)
-                || kind.is_flop() && fanin[2] > 1
-                || kind == Kind::Falling && !two_steps
+                || matches!(kind, Kind::Falling | Kind::Latch) && !two_steps
             {
                 return Err(format!("net {net} is out of order or malformed"));
             }
             cells.push(cell);
         }
         let mut netlist = Netlist {
+            clocking: Network::new(&mut cells, gated)?,
+            has_latch_loops: (0..)
+                .zip(&cells)
+                .any(|(net, cell)| cell.kind.is_state() && cell.fanin[2] >= net),
             clocks: (0..count as u32).filter(|&net| cells[net as usize].kind == Kind::Clock).collect(),
             cells,
             initial: initial.to_vec(),
@@ -113,7 +142,10 @@ impl Netlist {
         for (net, cell) in (0..).zip(&self.cells) {
             edges.extend(cell.operands().iter().map(|&input| (input, net)));
             if cell.kind.is_flop() {
-                edges.extend([(cell.fanin[0], self.capture_task(net)), (cell.fanin[1], net)]);
+                edges.push((cell.fanin[0], self.capture_task(net)));
+            }
+            if cell.kind.is_state() {
+                edges.extend(cell.fanin[1..].iter().filter(|&&input| input > 1).map(|&input| (input, net)));
             }
         }
         let mut starts = vec![0; self.len() + 1];
@@ -142,12 +174,21 @@ impl Netlist {
     }
 
     /// The first word, in a bitset of tasks, of those that wait for this kind of edge.
-    pub fn capture_word(&self, edge: Kind) -> usize {
-        self.words * if edge == Kind::Rising { 1 } else { 2 }
+    pub fn capture_word(&self, edge: Edge) -> usize {
+        self.words * edge as usize
+    }
+
+    pub fn task_words(&self) -> usize {
+        self.capture_word(Edge::Gated) + self.words
     }
 
     pub fn capture_task(&self, flop: NetId) -> u32 {
-        64 * self.capture_word(self.kind(flop)) as u32 + flop
+        let edge = match self.kind(flop) {
+            _ if self.clocking.slot_of_clock(flop).is_some() => Edge::Gated,
+            Kind::Rising => Edge::Rising,
+            _ => Edge::Falling,
+        };
+        64 * self.capture_word(edge) as u32 + flop
     }
 
     /// The tasks that a change of `net` causes.

@@ -4,9 +4,18 @@ from functools import reduce
 from itertools import combinations
 from operator import or_
 
-from bruteforce.case import CLOCK, Flop, Gate
+from bruteforce.case import CLOCK, Flop, Gate, Latch
 from bruteforce.simulate import deciding_inputs, simulate
 from bruteforce.tables import Space
+
+
+def _gathered(views, counts):
+    """Each probe also sees what it saw in the other cycles that count."""
+    cycles = {cycle for _, cycle in views}
+    return {
+        (net, cycle): frozenset().union(*(views[net, other] for other in cycles if counts(other, cycle)))
+        for net, cycle in views
+    }
 
 
 class Attacker:
@@ -21,6 +30,9 @@ class Attacker:
         self.steps = simulate(case, self.space)
         self.least = self._views(lambda value: value.table.constant is not None, "glitch" in case.model)
         self.most = self._views(lambda value: value.plain, True)
+        if case.probing == "classic":
+            self.least = _gathered(self.least, lambda earlier, cycle: earlier <= cycle)
+            self.most = _gathered(self.most, lambda earlier, cycle: True)
         self.first_leak = self._first_leak()
         self.space.allowance = float("inf")
 
@@ -65,15 +77,25 @@ class Attacker:
                 sources[net] = set().union(*(sources[source] for source in inputs))
                 is_steady = cell.kind != "TIED" and all(source in steady for source in inputs)
             else:
-                is_steady = self._holds_still(net, index, is_concrete)
+                passing = self._passing(cell, self.steps[index].values, is_concrete)
+                sources[net] = sources[net].union(*(sources[source] for source in passing))
+                is_steady = self._holds_still(net, index, is_concrete) and all(it in steady for it in passing)
             if is_steady:
                 steady[net] = self.steps[index].values[net].table.constant
         return sources
 
+    def _passing(self, cell, values, is_concrete):
+        """What shows through an open latch, or through a flop with a labelled reset."""
+        load = cell.enable if isinstance(cell, Latch) else cell and cell.reset
+        data = [cell.data] if isinstance(cell, Latch) else []
+        if load and not is_concrete(values[load]):
+            return [load, *data]
+        return data if load and values[load].table.constant else []
+
     def _holds_still(self, net, index, is_concrete):
         step = self.steps[index]
         history = [self.steps[max(index - 1, 0)].values[net], step.values[net]]
-        if isinstance(self.case.cells[net], Flop):
+        if isinstance(self.case.cells[net], Flop | Latch):
             history.append(step.captured[net])
         elif len(set(self.case.waves[net][index])) > 1:
             return False

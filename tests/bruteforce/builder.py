@@ -1,6 +1,6 @@
 """Adds cells to a case, in forms that vary with the features drawn for it."""
 
-from bruteforce.case import CLOCK, Case, Flop, Gate, Sharing, X
+from bruteforce.case import CLOCK, Case, Flop, Gate, Latch, Sharing, X
 
 FEATURES = {
     "rebuilt_xors": 0.25,
@@ -15,6 +15,11 @@ FEATURES = {
     "unknowns": 0.2,
     "starts_low": 0.35,
     "late_start": 0.3,
+    "latches": 0.2,
+    "clock_gates": 0.2,
+    "labelled_resets": 0.1,
+    "late_labels": 0.2,
+    "classic": 0.1,
 }
 """How likely a case is to have each."""
 
@@ -71,14 +76,21 @@ class Builder:
     def register(self, data=None):
         """A flop. Without `data`, it keeps its value."""
         rng, cells = self.rng, self.case.cells
+        if data and self.sometimes("latches"):
+            return self.latch(data)
+        clock = self._gated_clock() if data and self.sometimes("clock_gates", 0.6) else CLOCK
         enable = self.control() if data and self.sometimes("enables") else None
         reset = self._reset(may_be_low=not enable) if self.sometimes("resets") else None
         net = f"q{len(cells)}"
         flop = Flop(
             data or net, self.sometimes("falling_edges"), reset, rng.getrandbits(1), rng.getrandbits(1)
         )
+        if clock != CLOCK:
+            flop.clock, flop.falling = clock, False
+        if not reset and self.case.labelled and self.sometimes("labelled_resets"):
+            flop.reset, flop.start = rng.choice(sorted(self.case.labelled)), flop.reset_value
         flop.recorded = not self.sometimes("omitted_flops")
-        if self.sometimes("unknowns", 0.15):
+        if flop.reset == reset and self.sometimes("unknowns", 0.15):
             flop.start = X
         if reset and self.resets[reset] == 0:
             cells[f"{net}$1"], flop.reset = Gate("NOT", [reset]), f"{net}$1"
@@ -86,6 +98,15 @@ class Builder:
         if enable:
             cells[f"{net}$1"], flop.data = Gate("MUX", [net, data, enable]), f"{net}$1"
         return net
+
+    def latch(self, data, enable=None):
+        """Open in one phase of the clock, perhaps behind a clock gate, or by a control input."""
+        forms = (lambda: CLOCK, lambda: self.gate("NOT", CLOCK), self._gated_clock, self.control)
+        enable = enable or self.rng.choice(forms)()
+        return self._add("l", Latch(data, enable, self.rng.getrandbits(1), recorded=False))
+
+    def _gated_clock(self):
+        return self.gate("AND", CLOCK, self.latch(self.control(), self.gate("NOT", CLOCK)))
 
     def _reset(self, may_be_low):
         shared = [net for net, level in self.resets.items() if level == 1]
@@ -127,6 +148,12 @@ class Builder:
         case.steps = case.starts_low + (case.from_cycle + cycles) * (1 + case.has_phases)
         case.steps -= case.has_phases and self.rng.random() < 0.2
         labelled = case.labelled
+        case.probing = "classic" if "classic" in self.features else case.probing
+        for net in [it for it in sorted(labelled) if "[" not in it and self.sometimes("late_labels")]:
+            first = self.rng.randrange(cycles)
+            case.windows[net] = range(
+                first, self.rng.randint(first, cycles) + 1 if net in case.inputs else first + 1
+            )
         for net in case.inputs:
             if net in self.resets:
                 active = self.resets[net]
@@ -138,7 +165,7 @@ class Builder:
         # A flop that starts in reset has captured nothing yet.
         for net, flop in case.of_type(Flop).items():
             reset = flop.reset and (case.cells[flop.reset].inputs[0] if "$" in flop.reset else flop.reset)
-            if reset and case.waves[reset][0] == (self.resets[reset],):
+            if reset in self.resets and case.waves[reset][0] == (self.resets[reset],):
                 case.cells[net].start = flop.reset_value
         return case
 

@@ -21,6 +21,15 @@ class Flop:
     reset_value: int = 0
     start: int | str = 0  # its value in the first step, or X
     recorded: bool = True  # if not, `start` is its declared initial value
+    clock: str = CLOCK  # or the AND of the clock and a latch, for a rising-edge flop
+
+
+@dataclass
+class Latch:
+    data: str
+    enable: str
+    start: int | str = 0
+    recorded: bool = True
 
 
 @dataclass
@@ -36,17 +45,17 @@ class Case:
     """A net called `OWNER$1` is part of the cell that drives OWNER: an enable, an inverter or an x."""
 
     family: str = ""
-    cells: dict[str, Gate | Flop | None] = field(default_factory=dict)  # None for an input
+    cells: dict[str, Gate | Flop | Latch | None] = field(default_factory=dict)  # None for an input
     sharings: list[Sharing] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)  # net -> static_random, volatile_random or public
-    waves: dict[str, list[tuple]] = field(
-        default_factory=dict
-    )  # input -> the values it takes within each step
+    windows: dict[str, range] = field(default_factory=dict)  # net -> the cycles of its label, if it says
+    waves: dict[str, list[tuple]] = field(default_factory=dict)  # input -> its values within each step
     steps: int = 1
     starts_low: bool = False
     from_cycle: int = 0
     order: int = 1
     model: str = "glitch+transition"
+    probing: str = "time-constrained"
 
     def of_type(self, kind):
         return {net: cell for net, cell in self.cells.items() if isinstance(cell, kind)}
@@ -68,7 +77,7 @@ class Case:
         read = [flop.data for flop in flops] + [
             n for gate in self.of_type(Gate).values() for n in gate.inputs
         ]
-        return CLOCK in read or any(flop.falling for flop in flops)
+        return CLOCK in read or bool(self.of_type(Latch)) or any(flop.falling for flop in flops)
 
     def timeline(self):
         """The cycle and phase of each step. Checking starts in cycle 0. A whole cycle counts as "high"."""

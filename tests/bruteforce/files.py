@@ -4,7 +4,7 @@ import json
 
 from vcd import VCDWriter
 
-from bruteforce.case import CLOCK, Flop, Gate, X
+from bruteforce.case import CLOCK, Flop, Gate, Latch, X
 from bruteforce.simulate import simulate
 from bruteforce.tables import Space
 
@@ -31,12 +31,17 @@ def _label_lines(case):
     for sharing in case.sharings:
         for share, sign in zip(sharing.shares, sharing.signs, strict=True):
             if sharing.modulus == 2:
-                yield f"{share[0]} = {sharing.name}"
+                yield f"{share[0]} = {sharing.name}{_when(case, share[0])}"
             else:
                 (word,) = _words(share)
                 term = f"-{sharing.name}" if sign < 0 else sharing.name
                 yield f"{word} [{len(share) - 1}:0] = share {term} mod {sharing.modulus}"
-    yield from (f"{net} = {kind}" for net, kind in case.labels.items())
+    yield from (f"{net} = {kind}{_when(case, net)}" for net, kind in case.labels.items())
+
+
+def _when(case, net):
+    cycles = case.windows.get(net)
+    return "" if not cycles else f" from {cycles[0]} to {cycles[-1]}" if cycles[1:] else f" at {cycles[0]}"
 
 
 def _module(case):
@@ -50,10 +55,12 @@ def _module(case):
             kind, pins = cell.kind, {"Y": net, **dict(zip("ABS", cell.inputs, strict=False))}
         elif isinstance(cell, Flop):
             kind, pins = _flop_cell(net, cell, case.cells.get(f"{net}$1"))
-            if not cell.recorded:
-                netnames[net]["attributes"] = {"init": str(cell.start)}
+        elif isinstance(cell, Latch):
+            kind, pins = "DLATCH_P", {"E": cell.enable, "D": cell.data, "Q": net}
         else:
             continue
+        if not isinstance(cell, Gate) and not cell.recorded:
+            netnames[net]["attributes"] = {"init": str(cell.start)}
         connections = {pin: [number.get(source, X)] for pin, source in pins.items()}
         cells[f"$cell{number[net]}"] = {"type": f"$_{kind}_", "connections": connections}
     ports = {word: {"direction": "input", **netnames[word]} for word in _words([CLOCK, *case.inputs])}
@@ -62,7 +69,7 @@ def _module(case):
 
 def _flop_cell(net, flop, part):
     """`part` is the gate, if any, that the cell's type implies."""
-    kind, pins = f"DFF_{'PN'[flop.falling]}", {"C": CLOCK, "D": flop.data, "Q": net}
+    kind, pins = f"DFF_{'PN'[flop.falling]}", {"C": flop.clock, "D": flop.data, "Q": net}
     if part and part.kind == "NOT":
         return f"{kind}N{flop.reset_value}", {**pins, "R": part.inputs[0]}
     if flop.reset:
@@ -74,7 +81,7 @@ def _flop_cell(net, flop, part):
 
 def _record(case, writer):
     steps = simulate(case, Space(), with_labels=False)
-    flops = [net for net, flop in case.of_type(Flop).items() if flop.recorded]
+    flops = [net for net, flop in case.of_type(Flop | Latch).items() if flop.recorded]
     words = _words([CLOCK, *case.inputs, *flops])
     variables = {word: writer.register_var("tb.dut", word, "wire", len(nets)) for word, nets in words.items()}
     for index, (step, (_, phase)) in enumerate(zip(steps, case.timeline(), strict=True)):

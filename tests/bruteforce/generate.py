@@ -4,7 +4,7 @@ from random import Random
 
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
-from bruteforce.case import MODELS, Flop, Gate
+from bruteforce.case import CLOCK, MODELS, Flop, Gate
 from bruteforce.gadgets import SHARE_COUNTS
 from bruteforce.tables import TooLarge
 
@@ -55,6 +55,7 @@ def _mutate(b):
     rng, case = b.rng, b.case
     nets = [net for net in case.cells if "$" not in net]
     gates = [net for net in nets if isinstance(case.cells[net], Gate) and case.cells[net].kind in _BINARY]
+    gates = [net for net in gates if CLOCK not in case.cells[net].inputs]
     masks = [net for net, kind in case.labels.items() if kind != "public"]
     net = rng.choice(gates)
     gate, side, slip = case.cells[net], rng.randrange(2), rng.randrange(4)

@@ -17,6 +17,7 @@ def verify(case, folder, solver="ladder", **options):
         trace=folder / "trace.vcd",
         order=case.order,
         model=case.model,
+        probing=case.probing,
         from_cycle=case.from_cycle,
         solver=solver,
         **options,
@@ -24,10 +25,15 @@ def verify(case, folder, solver="ladder", **options):
 
 
 def verify_drawn(case, folder, solver):
-    """A drawn reset may wipe a secret at once. The refusal then stands for a run without findings."""
+    """A drawn reset may wipe a secret at once. The refusal then stands for a run without findings.
+
+    Labels may also glitch onto a reset or a clock, and an input may pulse a latch: a verifier may refuse those.
+    """
     try:
         return verify(case, folder, solver)
     except coco.CocoError as error:
+        if "which coco does not model" in str(error) or "reaches the enable" in str(error):
+            return {"verdict": "refused"}
         if "clears every share" not in str(error):
             raise
         return {"verdict": "secure", "findings": []}
@@ -35,6 +41,8 @@ def verify_drawn(case, folder, solver):
 
 def faults(attacker, report, may_be_unproven=False):
     """Everything that is wrong with a report, in words."""
+    if report["verdict"] == "refused":
+        return
     statuses, cycles = set(), []
     for finding in report["findings"]:
         probes = [(probe["net"], probe["cycle"]) for probe in finding["probes"]]

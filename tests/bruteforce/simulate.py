@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bruteforce.case import CLOCK, Flop, Gate, X
+from bruteforce.case import CLOCK, Flop, Gate, Latch, X
 from bruteforce.tables import Secret, Table
 
 FUNCTIONS = {
@@ -28,7 +28,7 @@ class Value:
 @dataclass(frozen=True)
 class Step:
     values: dict[str, Value]
-    captured: dict[str, Value]  # of each flop, before its asynchronous reset acts
+    captured: dict[str, Value]  # of each flop and latch, before its reset or its enable acts
 
 
 def deciding_inputs(gate, known):
@@ -43,41 +43,50 @@ def simulate(case, space, with_labels=True):
     """One `Step` for each step of the case. Without labels, this is the run that a simulator would record."""
     static = _static_labels(case, space) if with_labels else {}
     volatile = [net for net, kind in case.labels.items() if kind == "volatile_random" and with_labels]
-    flops, steps, draws = case.of_type(Flop), [], {}
+    steps, draws = [], {}
 
     def from_trace(net, level):
         table = space.public_bit(f"{net}@{len(steps)}") if level == X else space.constant(level)
         return Value(table, level != X)
+
+    def choose(low, high, select):
+        return _evaluate(Gate("MUX", [0, 1, 2]), [low, high, select], space)
+
+    def clocked(net, flop, phase):
+        before = steps[-1].values
+        if isinstance(flop, Latch) or flop.falling != (phase == "low"):
+            return before[net]
+        taken = before[flop.data]
+        if flop.clock != CLOCK:
+            taken = choose(before[net], taken, before[case.cells[flop.clock].inputs[1]])
+        return choose(taken, before[net], before[flop.reset]) if flop.reset else taken
 
     for index, (cycle, phase) in enumerate(case.timeline()):
         if phase == "high" or index == 0:
             draws = {net: Value(space.bit(space.variable()), False) for net in volatile}
         now = {CLOCK: Value(space.constant(phase == "high"), True)}
         for net in case.inputs:
-            now[net] = draws.get(net) or static.get(net) or from_trace(net, case.waves[net][index][-1])
+            label = (draws.get(net) or static.get(net)) if cycle in case.windows.get(net, [cycle]) else None
+            now[net] = label or from_trace(net, case.waves[net][index][-1])
         captured = {}
-        for net, flop in flops.items():
-            if phase == "high" and cycle >= 0 and net in draws:
+        for net, flop in case.of_type(Flop | Latch).items():
+            if phase == "high" and cycle >= 0 and net in draws and cycle in case.windows.get(net, [cycle]):
                 captured[net] = draws[net]
-            elif phase == "high" and cycle == 0 and net in static:
+            elif phase == "high" and net in static and cycle in case.windows.get(net, [0]):
                 captured[net] = static[net]
-            elif index == 0:
-                captured[net] = from_trace(net, flop.start)
             else:
-                before = steps[-1].values
-                takes_input = flop.falling == (phase == "low") and not _is_reset(flop, before)
-                captured[net] = before[flop.data if takes_input else net]
+                captured[net] = clocked(net, flop, phase) if index else from_trace(net, flop.start)
         for net, cell in case.cells.items():
-            if isinstance(cell, Flop):
-                now[net] = from_trace(net, cell.reset_value) if _is_reset(cell, now) else captured[net]
+            if isinstance(cell, Latch):
+                now[net] = choose(captured[net], now[cell.data], now[cell.enable])
+            elif isinstance(cell, Flop) and cell.reset:
+                now[net] = choose(captured[net], from_trace(net, cell.reset_value), now[cell.reset])
+            elif isinstance(cell, Flop):
+                now[net] = captured[net]
             elif isinstance(cell, Gate):
                 now[net] = _evaluate(cell, now, space)
         steps.append(Step(now, captured))
     return steps
-
-
-def _is_reset(flop, values):
-    return flop.reset is not None and values[flop.reset].table.constant == 1
 
 
 def _evaluate(gate, values, space):
@@ -97,5 +106,6 @@ def _static_labels(case, space):
             tables |= {net: space.bit(axis, position) for position, net in enumerate(share)}
     for net, kind in case.labels.items():
         if kind != "volatile_random":
-            tables[net] = space.public_bit(net) if kind == "public" else space.bit(space.variable())
+            name = f"{net}@{case.windows[net][0]}" if net in case.windows else net
+            tables[net] = space.public_bit(name) if kind == "public" else space.bit(space.variable())
     return {net: Value(table, False) for net, table in tables.items()}

@@ -14,8 +14,7 @@ export function switchTheme() {
 
 export function startHeader() {
   const facts = [
-    `order ${report.order}`,
-    report.model,
+    ...report.question,
     count(report.cycles, "cycle"),
     count(report.gates, "gate"),
   ];

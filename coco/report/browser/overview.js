@@ -26,6 +26,12 @@ const factRow = (name, value) => value && h("tr", {}, h("th", {}, name), h("td",
 function claim() {
   const probes = report.order === 1 ? "single probe" : `set of up to ${report.order} probes`;
   const scope = `${count(report.gates, "gate")} in ${count(report.cycles, "cycle")}`;
+  if (report.verdict === "secure" && report.notion === "uniform") {
+    return ["What was proved", "All shares but one of each output are uniform, whatever the secrets."];
+  }
+  if (report.verdict === "secure" && report.notion !== "probing") {
+    return ["What was proved", `The gadget is ${report.order}-${report.notion.toUpperCase()}, on ${scope}.`];
+  }
   if (report.verdict === "secure") {
     return ["What was proved", `No ${probes} learns anything about the secrets, on any of ${scope}.`];
   }
@@ -74,7 +80,7 @@ export function overviewView() {
   const tied =
     report.tied_nets && `These nets are x or undriven, and count as 0 and never steady: ${report.tied_nets}.`;
   const assumptions = [
-    `A probe watches one cycle, and sees ${PROBES_SEE.get(report.model) ?? report.model}.`,
+    `A probe watches ${report.probing === "classic" ? "every" : "one"} cycle, and sees ${PROBES_SEE.get(report.model) ?? report.model}.`,
     "Shares and masks are uniform and independent.",
     ...report.assumptions,
     ...(tied ? [tied] : []),

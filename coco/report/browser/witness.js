@@ -20,7 +20,7 @@ function observed(bit) {
     " ",
     h("button", { class: "link", onclick: () => goToCycle(bit.cycle) }, when),
     bit.phase && ` (clock ${bit.phase})`,
-    bit.captured && ", as it was before its reset",
+    bit.captured && ", as it was before it was reset or opened",
   ];
 }
 

@@ -66,7 +66,8 @@ impl Blame {
                 continue;
             }
             let as_bad = |other: Verdict| other.severity() >= verdict.severity();
-            let mut operands = cell.operands().iter().copied();
+            let inputs = if cell.kind.is_state() { &cell.fanin[2..] } else { cell.operands() };
+            let mut operands = inputs.iter().copied().filter(|&input| input < net);
             let upstream = operands.clone().find(|&input| verdict_of(input) == verdict).or_else(|| {
                 // A settled value leaks in its own way, but still because its operand does.
                 operands.find(|&input| !player.script.model.glitch && as_bad(verdict_of(input)))

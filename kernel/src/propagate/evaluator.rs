@@ -2,59 +2,42 @@
 
 use std::sync::Arc;
 
-use super::views::{ViewId, Views, EMPTY, STEADY};
+use rustc_hash::FxHashMap;
+
+use super::edge::may_glitch;
+use super::gate::{gate, shut, Net, Tables};
+use super::views::{EMPTY, STEADY};
 use super::{Fault, Model};
-use crate::graph::{Graph, Lit, FALSE, TRUE};
+use crate::graph::{Lit, FALSE, TRUE};
 use crate::netlist::{Cell, Kind, NetId, Netlist};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Net {
-    pub value: Lit,
-    pub view: ViewId,
-}
-
-impl Net {
-    /// Whether this input decides, all through the step, a gate whose controlling value is `value`.
-    #[inline]
-    fn holds(self, value: Lit) -> bool {
-        self == Net { value, view: STEADY }
-    }
-}
-
-/// The inputs of a gate that a glitch can pass through.
-pub fn unblocked<'a>(cell: &'a Cell, nets: &[Net]) -> &'a [NetId] {
-    let [a, b, select] = cell.fanin.map(|net| nets[net as usize]);
-    match cell.kind {
-        Kind::And | Kind::Nand if a.holds(FALSE) || b.holds(FALSE) => &[],
-        Kind::Or | Kind::Nor if a.holds(TRUE) || b.holds(TRUE) => &[],
-        Kind::Mux if select.view == STEADY => std::slice::from_ref(&cell.fanin[select.value as usize]),
-        _ => cell.operands(),
-    }
-}
-
-/// The tables that values and views point into.
-#[derive(Default)]
-pub struct Tables {
-    pub graph: Graph,
-    pub views: Views,
-}
 
 #[derive(Clone)]
 pub struct Evaluator {
     pub netlist: Arc<Netlist>,
     pub nets: Vec<Net>,
-    /// What each input, flop or clock has been given for this step.
-    given: Vec<Lit>,
+    /// What each input, flop, latch or clock has been given for this step.
+    pub(super) given: Vec<Lit>,
     /// A bitset of the netlist's tasks.
-    tasks: Vec<u64>,
+    pub(super) tasks: Vec<u64>,
+    /// Per net of the clock's network, its value before this step's edge and just after it.
+    pub(super) swings: Vec<[Lit; 2]>,
+    /// The labelled value that a flop's or a latch's asynchronous load had when it was last evaluated.
+    loads: FxHashMap<NetId, Lit>,
     /// Sources whose view is not yet that of a value at rest.
     settling: Vec<NetId>,
     /// Inputs that toggle within this step.
     pulsed: Vec<NetId>,
     /// Nets that changed in this step, ascending, with their former state. Gates only where asked for.
     pub changed: Vec<(NetId, Net)>,
-    /// Flops that an asynchronous reset cleared in this step, with the value just captured.
+    /// Flops and latches that a load overwrote in this step, ascending, with the value that they lost.
     pub cleared: Vec<(NetId, Lit)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visit {
+    New,
+    Open,
+    Done,
 }
 
 impl Evaluator {
@@ -62,7 +45,9 @@ impl Evaluator {
         let mut evaluator = Evaluator {
             nets: vec![Net { value: FALSE, view: EMPTY }; netlist.len()],
             given: vec![FALSE; netlist.len()],
-            tasks: vec![0; 3 * netlist.words],
+            tasks: vec![0; netlist.task_words()],
+            swings: Vec::new(),
+            loads: FxHashMap::default(),
             settling: Vec::new(),
             pulsed: Vec::new(),
             changed: Vec::new(),
@@ -82,7 +67,7 @@ impl Evaluator {
         (0..self.netlist.len() as NetId).for_each(|net| self.schedule(net));
     }
 
-    /// Give an input, a flop or a clock its value for the coming step.
+    /// Give a source or a clock its value for the coming step.
     pub fn give(&mut self, net: NetId, value: Lit) {
         self.given[net as usize] = value;
         self.schedule(net);
@@ -104,23 +89,6 @@ impl Evaluator {
         }
     }
 
-    /// Let the flops of one kind take their inputs, unless their reset holds them.
-    pub fn edge(&mut self, kind: Kind) {
-        let first = self.netlist.capture_word(kind);
-        for word in 0..self.netlist.words {
-            let mut waiting = std::mem::take(&mut self.tasks[first + word]);
-            while waiting != 0 {
-                let flop = 64 * word + waiting.trailing_zeros() as usize;
-                waiting &= waiting - 1;
-                let [data, reset, _] =
-                    self.netlist.cells[flop].fanin.map(|net| self.nets[net as usize].value);
-                if reset == FALSE && data != self.given[flop] {
-                    self.give(flop as NetId, data);
-                }
-            }
-        }
-    }
-
     /// Evaluate what is scheduled. Without `model.glitch`, every net keeps its view.
     pub fn settle(&mut self, tables: &mut Tables, model: Model, list_gates: bool) -> Result<(), Fault> {
         self.changed.clear();
@@ -135,7 +103,7 @@ impl Evaluator {
             self.run::<false>(tables, false, list_gates)
         };
         self.pulsed.clear();
-        result
+        result.and_then(|()| self.check_clock_gates(tables, model.glitch))
     }
 
     fn run<const GLITCH: bool>(
@@ -145,26 +113,89 @@ impl Evaluator {
         list_gates: bool,
     ) -> Result<(), Fault> {
         let netlist = Arc::clone(&self.netlist);
+        if netlist.has_latch_loops {
+            return self.run_through_latches::<GLITCH>(&netlist, tables, transition, list_gates);
+        }
         for word in 0..netlist.words {
             while self.tasks[word] != 0 {
                 let id = 64 * word + self.tasks[word].trailing_zeros() as usize;
                 self.tasks[word] &= self.tasks[word] - 1;
-                let (cell, old) = (&netlist.cells[id], self.nets[id]);
-                tables.views.probe.net = id as NetId;
-                let mut new = match gate::<GLITCH>(cell, &self.nets, tables) {
-                    Some(new) => new,
-                    None => self.source::<GLITCH>(id as NetId, &mut tables.views, transition)?,
-                };
-                if !GLITCH {
-                    new.view = old.view;
+                self.evaluate::<GLITCH>(&netlist, id, tables, transition, list_gates)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where latches form loops, the order of evaluation depends on which of them are open.
+    fn run_through_latches<const GLITCH: bool>(
+        &mut self,
+        netlist: &Netlist,
+        tables: &mut Tables,
+        transition: bool,
+        list_gates: bool,
+    ) -> Result<(), Fault> {
+        let mut visits = vec![Visit::New; netlist.len()];
+        let mut stack: Vec<usize> = (0..netlist.len()).rev().collect();
+        while let Some(&id) = stack.last() {
+            if visits[id] == Visit::Done {
+                stack.pop();
+                continue;
+            }
+            visits[id] = Visit::Open;
+            let cell = &netlist.cells[id];
+            let clock = usize::from(cell.clock_inputs == 2);
+            let inputs = match self.nets[cell.fanin[1] as usize].value {
+                // A shut clock gate does not wait for its enable.
+                _ if matches!(cell.clock_inputs, 1 | 2)
+                    && (visits[cell.fanin[clock] as usize] != Visit::Done
+                        || shut(cell, &self.nets).is_some()) =>
+                {
+                    &cell.fanin[clock..=clock]
                 }
-                if new != old {
-                    self.nets[id] = new;
-                    netlist.readers(id).iter().for_each(|&task| self.schedule(task));
-                    if list_gates || cell.kind.is_source() {
-                        self.changed.push((id as NetId, old));
+                _ if !cell.kind.is_state() => cell.operands(),
+                FALSE => &cell.fanin[1..2],
+                _ => &cell.fanin[1..],
+            };
+            match inputs.iter().find(|&&input| visits[input as usize] != Visit::Done) {
+                Some(&input) if visits[input as usize] == Visit::Open => return Err(Fault::Loop(input)),
+                Some(&input) => stack.push(input as usize),
+                None => {
+                    visits[id] = Visit::Done;
+                    if self.tasks[id / 64] >> (id % 64) & 1 == 1 {
+                        self.tasks[id / 64] ^= 1 << (id % 64);
+                        self.evaluate::<GLITCH>(netlist, id, tables, transition, list_gates)?;
                     }
                 }
+            }
+        }
+        self.changed.sort_unstable_by_key(|&(net, _)| net);
+        self.cleared.sort_unstable();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn evaluate<const GLITCH: bool>(
+        &mut self,
+        netlist: &Netlist,
+        id: usize,
+        tables: &mut Tables,
+        transition: bool,
+        list_gates: bool,
+    ) -> Result<(), Fault> {
+        let (cell, old) = (&netlist.cells[id], self.nets[id]);
+        tables.views.probe.net = id as NetId;
+        let mut new = match gate::<GLITCH>(cell, &self.nets, tables) {
+            Some(new) => new,
+            None => self.source::<GLITCH>(id as NetId, cell, tables, transition)?,
+        };
+        if !GLITCH {
+            new.view = old.view;
+        }
+        if new != old {
+            self.nets[id] = new;
+            netlist.readers(id).iter().for_each(|&task| self.schedule(task));
+            if list_gates || cell.kind.is_source() {
+                self.changed.push((id as NetId, old));
             }
         }
         Ok(())
@@ -173,71 +204,62 @@ impl Evaluator {
     fn source<const GLITCH: bool>(
         &mut self,
         id: NetId,
-        views: &mut Views,
+        cell: &Cell,
+        tables: &mut Tables,
         transition: bool,
     ) -> Result<Net, Fault> {
-        let cell = self.netlist.cells[id as usize];
         let (before, captured) = (self.nets[id as usize].value, self.given[id as usize]);
-        let mut value = captured;
-        match cell.kind {
+        let loaded = match cell.kind {
             Kind::Const => return Ok(Net { value: id, view: STEADY }),
-            Kind::Tied | Kind::Clock => return Ok(Net { value, view: EMPTY }),
-            Kind::Input => {}
-            _ => {
-                let reset = self.nets[cell.fanin[1] as usize];
-                if reset.value > TRUE || GLITCH && reset.view > EMPTY {
-                    return Err(Fault::LabelledReset(id));
-                }
-                if reset.value == TRUE && captured != cell.fanin[2] {
-                    value = cell.fanin[2];
-                    self.given[id as usize] = value;
-                    self.cleared.push((id, captured));
-                }
-                self.schedule(self.netlist.capture_task(id));
-            }
-        }
+            Kind::Tied | Kind::Clock => return Ok(Net { value: captured, view: EMPTY }),
+            Kind::Input => Net { value: captured, view: STEADY },
+            _ => self.load::<GLITCH>(id, cell, tables)?,
+        };
+        let (value, views) = (loaded.value, &mut tables.views);
         if !GLITCH {
             return Ok(Net { value, view: EMPTY });
         }
-        if before == value && captured == value && self.pulsed.binary_search(&id).is_err() {
-            return Ok(Net { value, view: if value <= TRUE { STEADY } else { views.single(value) } });
+        let rests = before == value && captured == value && self.pulsed.binary_search(&id).is_err();
+        let mut view = if rests && value <= TRUE { STEADY } else { views.single(captured) };
+        if !rests {
+            self.settling.push(id);
+            if transition {
+                let earlier = views.single(before);
+                view = views.union(view, earlier);
+            }
         }
-        self.settling.push(id);
-        let mut view = views.single(captured);
-        if transition {
-            let earlier = views.single(before);
-            view = views.union(view, earlier);
+        Ok(Net { value, view: views.union(view, loaded.view) })
+    }
+
+    /// A flop's or a latch's value after its asynchronous load, and the view that passes through it.
+    fn load<const GLITCH: bool>(
+        &mut self,
+        id: NetId,
+        cell: &Cell,
+        tables: &mut Tables,
+    ) -> Result<Net, Fault> {
+        let (load, captured) = (self.nets[cell.fanin[1] as usize], self.given[id as usize]);
+        if cell.kind.is_flop() {
+            self.schedule(self.netlist.capture_task(id));
         }
+        if cell.fanin[1] != 0 {
+            let before = if self.loads.is_empty() { None } else { self.loads.remove(&id) };
+            self.loads.extend((load.value > TRUE).then_some((id, load.value)));
+            if GLITCH && load.view > EMPTY && may_glitch(load, before.unwrap_or(FALSE), &tables.views) {
+                return Err(Fault::LabelledGlitch(id));
+            }
+        }
+        if load.value == FALSE {
+            return Ok(Net { value: captured, view: STEADY });
+        }
+        let data = self.nets[cell.fanin[2] as usize];
+        let value = tables.graph.mux(load.value, captured, data.value);
+        if value != captured {
+            self.given[id as usize] = value;
+            self.cleared.push((id, captured));
+        }
+        let view =
+            if GLITCH && load.value > TRUE { tables.views.union(data.view, load.view) } else { data.view };
         Ok(Net { value, view })
     }
-}
-
-/// Evaluate a cell, if it is a gate.
-#[inline(always)]
-fn gate<const GLITCH: bool>(cell: &Cell, nets: &[Net], tables: &mut Tables) -> Option<Net> {
-    let Tables { graph, views } = tables;
-    let (a, b) = (nets[cell.fanin[0] as usize], nets[cell.fanin[1] as usize]);
-    let mut join = |x, y| if GLITCH { views.union(x, y) } else { EMPTY };
-    let negate = Lit::from(matches!(cell.kind, Kind::Not | Kind::Nand | Kind::Nor | Kind::Xnor));
-    let Net { value, view } = match cell.kind {
-        Kind::Buf | Kind::Not => a,
-        Kind::And | Kind::Nand if GLITCH && (a.holds(FALSE) || b.holds(FALSE)) => {
-            Net { value: FALSE, view: STEADY }
-        }
-        Kind::Or | Kind::Nor if GLITCH && (a.holds(TRUE) || b.holds(TRUE)) => {
-            Net { value: TRUE, view: STEADY }
-        }
-        Kind::And | Kind::Nand => Net { value: graph.and(a.value, b.value), view: join(a.view, b.view) },
-        Kind::Or | Kind::Nor => Net { value: graph.or(a.value, b.value), view: join(a.view, b.view) },
-        Kind::Xor | Kind::Xnor => Net { value: graph.xor(a.value, b.value), view: join(a.view, b.view) },
-        Kind::Mux => match nets[cell.fanin[2] as usize] {
-            Net { value, view: STEADY } if GLITCH => [a, b][value as usize],
-            select => {
-                let data = join(a.view, b.view);
-                Net { value: graph.mux(select.value, a.value, b.value), view: join(data, select.view) }
-            }
-        },
-        _ => return None,
-    };
-    Some(Net { value: value ^ negate, view })
 }

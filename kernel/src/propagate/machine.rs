@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::evaluator::{Evaluator, Tables};
+use super::evaluator::Evaluator;
+use super::gate::Tables;
 use super::player::{Trace, NET_SHIFT};
-use super::Model;
+use super::{Fault, Model};
 use crate::graph::Lit;
-use crate::netlist::{Kind, NetId, Netlist};
+use crate::netlist::{NetId, Netlist};
 
 pub struct Machine {
     evaluator: Evaluator,
@@ -20,7 +21,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(netlist: Arc<Netlist>, inputs: Vec<NetId>, outputs: Vec<NetId>) -> Self {
+    pub fn new(netlist: Arc<Netlist>, inputs: Vec<NetId>, outputs: Vec<NetId>) -> Result<Self, Fault> {
         let mut machine = Machine {
             evaluator: Evaluator::new(netlist),
             tables: Tables::default(),
@@ -30,8 +31,8 @@ impl Machine {
             to_load: None,
             recording: None,
         };
-        machine.step(false);
-        machine
+        machine.step(false)?;
+        Ok(machine)
     }
 
     pub fn input_bytes(&self) -> usize {
@@ -46,8 +47,8 @@ impl Machine {
         self.evaluator.nets[net as usize].value as u8
     }
 
-    pub fn cycle(&mut self, inputs: &[u8]) -> Vec<u8> {
-        self.evaluator.edge(Kind::Rising);
+    pub fn cycle(&mut self, inputs: &[u8]) -> Result<Vec<u8>, Fault> {
+        self.evaluator.edge(true, &mut self.tables);
         if let Some(values) = self.to_load.take() {
             values.into_iter().for_each(|(flop, value)| self.evaluator.give(flop, value));
             self.recording = Some(Trace { events: Vec::new(), offsets: vec![0], starts_low: false });
@@ -57,20 +58,20 @@ impl Machine {
                 (0..).zip(nets).for_each(|(bit, &net)| self.evaluator.give(net, Lit::from(byte >> bit & 1)));
             }
         }
-        self.step(true);
+        self.step(true)?;
         if self.evaluator.netlist.two_steps {
-            self.evaluator.edge(Kind::Falling);
-            self.step(false);
+            self.evaluator.edge(false, &mut self.tables);
+            self.step(false)?;
         }
         let pack = |nets: &[NetId]| nets.iter().rev().fold(0, |byte, &net| byte << 1 | self.peek(net));
-        self.outputs.chunks(8).map(pack).collect()
+        Ok(self.outputs.chunks(8).map(pack).collect())
     }
 
-    fn step(&mut self, high: bool) {
+    fn step(&mut self, high: bool) -> Result<(), Fault> {
         let evaluator = &mut self.evaluator;
         evaluator.set_clock(high);
-        evaluator.settle(&mut self.tables, Model::default(), false).expect("concrete values carry no label");
-        let Some(trace) = &mut self.recording else { return };
+        evaluator.settle(&mut self.tables, Model::default(), false)?;
+        let Some(trace) = &mut self.recording else { return Ok(()) };
         let event = |net: NetId| net << NET_SHIFT | evaluator.nets[net as usize].value;
         if trace.steps() == 0 {
             trace.events.extend(evaluator.netlist.sources().map(event));
@@ -78,5 +79,6 @@ impl Machine {
             trace.events.extend(evaluator.changed.iter().map(|&(net, _)| event(net)));
         }
         trace.offsets.push(trace.events.len() as u64);
+        Ok(())
     }
 }

@@ -1,8 +1,11 @@
 //! Following values and labels through the gates, step by step.
 
 pub mod blame;
+mod edge;
 pub mod evaluator;
+pub mod gate;
 pub mod journal;
+pub mod labels;
 pub mod machine;
 pub mod player;
 pub mod run;
@@ -15,10 +18,14 @@ use crate::netlist::NetId;
 /// Why a run cannot go on.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// The flop's value differs from the trace's.
+    /// The net's value differs from the trace's.
     Mismatch(NetId),
-    /// A label reaches the flop's asynchronous reset.
-    LabelledReset(NetId),
+    /// A labelled value can glitch onto the clock or the asynchronous input of this flop or latch.
+    LabelledGlitch(NetId),
+    /// Its clock gate opens or shuts within the phase in which the clock passes.
+    Race(NetId),
+    /// The net lies on a loop of gates and open latches.
+    Loop(NetId),
     /// The views do not fit in the memory allowed.
     Memory,
 }
@@ -27,4 +34,6 @@ pub enum Fault {
 pub struct Model {
     pub glitch: bool,
     pub transition: bool,
+    /// A probe keeps all that it has seen.
+    pub classic: bool,
 }

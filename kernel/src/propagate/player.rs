@@ -1,9 +1,11 @@
-//! Plays a trace through the evaluator, with the labels in place, and compares the flops with it.
+//! Plays a trace through the evaluator, with the labels in place, and compares its state and outputs with it.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::evaluator::{Evaluator, Tables};
+use super::evaluator::Evaluator;
+use super::gate::Tables;
+use super::labels::{Label, Schedule};
 use super::views::{ViewId, EMPTY};
 use super::{Fault, Model};
 use crate::graph::{Graph, Lit, TRUE};
@@ -32,7 +34,7 @@ impl Trace {
     pub fn fits(&self, netlist: &Netlist) -> bool {
         let sound = |&event: &u32| {
             let cell = netlist.cells.get((event >> NET_SHIFT) as usize);
-            cell.is_some_and(|cell| cell.kind.is_source()) && event & 3 <= UNKNOWN.into()
+            cell.is_some_and(|cell| cell.kind != Kind::Clock) && event & 3 <= UNKNOWN.into()
         };
         self.offsets.is_sorted()
             && self.offsets.last() == Some(&(self.events.len() as u64))
@@ -44,9 +46,8 @@ impl Trace {
 pub struct Script {
     pub trace: Trace,
     pub model: Model,
-    /// Static labels: on an input from the first step, on a flop at the start of cycle 0.
-    pub labels: Vec<(NetId, Lit)>,
-    pub volatile: Vec<NetId>,
+    /// By their first cycle.
+    pub labels: Vec<Label>,
     /// The cycle of the trace that is cycle 0. Before it, nothing is seen.
     pub first_cycle: usize,
 }
@@ -71,29 +72,32 @@ pub struct Player {
     drawn: usize,
     /// Per net, its value in the trace.
     traced: Vec<u8>,
-    labelled: Arc<[bool]>,
+    /// The gates that the trace records.
+    outputs: Vec<NetId>,
+    schedule: Schedule,
+    /// Per input, whether it holds a label now.
+    labelled: Vec<bool>,
     unknown_inputs: BTreeSet<NetId>,
     /// Where a probe sees more in this cycle than its net's present view: EMPTY elsewhere.
     wider: Vec<ViewId>,
     widened: Vec<NetId>,
     /// Per source, the steps in which it took its value and the one before.
     pub written: Vec<[u32; 2]>,
-    /// The flops that an asynchronous reset cleared in the first step of cycle 0.
+    /// The flops and latches that a load overwrote in the step that labelled them.
     pub wiped: Vec<NetId>,
 }
 
 impl Player {
     pub fn new(netlist: Arc<Netlist>, script: Script) -> Self {
-        let mut labelled = vec![false; netlist.len()];
-        for &net in script.labels.iter().map(|(net, _)| net).chain(&script.volatile) {
-            labelled[net as usize] = true;
-        }
+        let recorded = (0..script.trace.steps().min(1)).flat_map(|step| script.trace.events(step));
         Player {
+            outputs: recorded.map(|(net, ..)| net).filter(|&net| !netlist.kind(net).is_source()).collect(),
+            schedule: Schedule::default(),
             script: Arc::new(script),
             step: 0,
             drawn: 0,
             traced: vec![UNKNOWN; netlist.len()],
-            labelled: labelled.into(),
+            labelled: vec![false; netlist.len()],
             unknown_inputs: BTreeSet::new(),
             wider: vec![EMPTY; netlist.len()],
             widened: Vec::new(),
@@ -190,35 +194,47 @@ impl Player {
         }
     }
 
-    fn apply_labels(&mut self, script: &Script, graph: &mut Graph, draws: &mut Draws) {
+    /// Hand inputs over between the trace and the labels. Returns the labels to give in this step.
+    fn due_labels(&mut self, script: &Script) -> Vec<Label> {
         let (cycle, low) = self.time_of(self.step);
-        let (first_step, cycle_starts) = (self.step == 0, !low);
-        if first_step || cycle == 0 && cycle_starts {
-            for &(net, value) in &script.labels {
-                if self.evaluator.netlist.kind(net) == Kind::Input || cycle == 0 {
-                    self.evaluator.give(net, value);
-                }
+        if low && self.step > 0 {
+            return Vec::new();
+        }
+        let (ended, due) = self.schedule.advance(&script.labels, cycle);
+        for net in ended {
+            if std::mem::take(&mut self.labelled[net as usize]) {
+                self.drive(net);
             }
         }
-        if first_step || cycle_starts {
-            for &net in &script.volatile {
-                if self.evaluator.netlist.kind(net) == Kind::Input || cycle >= 0 {
-                    let value = self.draw(draws, |_| graph.mask());
-                    self.evaluator.give(net, value);
-                }
-            }
+        for label in due.iter().filter(|label| self.evaluator.netlist.kind(label.net) == Kind::Input) {
+            self.labelled[label.net as usize] = true;
+            self.unknown_inputs.remove(&label.net);
         }
+        due
+    }
+
+    fn note_wiped(&mut self, labels: &[Label]) {
+        let Evaluator { netlist, nets, cleared, .. } = &self.evaluator;
+        let is_wiped = |net: &NetId| {
+            cleared.binary_search_by_key(net, |&(flop, _)| flop).is_ok()
+                && nets[netlist.cells[*net as usize].fanin[1] as usize].value == TRUE
+        };
+        self.wiped.extend(labels.iter().filter(|it| it.value.is_some()).map(|it| it.net).filter(is_wiped));
     }
 
     pub fn play_step(&mut self, tables: &mut Tables, draws: &mut Draws) -> Result<(), Fault> {
         let script = Arc::clone(&self.script);
         let (cycle, low) = self.time_of(self.step);
         if self.step > 0 {
-            self.evaluator.edge(if low { Kind::Falling } else { Kind::Rising });
+            self.evaluator.edge(!low, tables);
         }
         self.evaluator.set_clock(!low);
+        let labels = self.due_labels(&script);
         self.apply_trace(&script, &mut tables.graph, draws);
-        self.apply_labels(&script, &mut tables.graph, draws);
+        for label in &labels {
+            let value = label.value.unwrap_or_else(|| self.draw(draws, |_| tables.graph.mask()));
+            self.evaluator.give(label.net, value);
+        }
         if self.step == 0 {
             self.evaluator.forget_past();
         }
@@ -228,14 +244,12 @@ impl Player {
         }
         let model = if watched { script.model } else { Model::default() };
         tables.views.probe.cycle = cycle.max(0) as u32;
-        self.evaluator.settle(tables, model, watched && (low || !model.glitch))?;
+        self.evaluator.settle(tables, model, watched && (low || !model.glitch || model.classic))?;
         self.compare(&script.trace)?;
         if watched {
             self.watch(tables, low, first_watched);
         }
-        if first_watched {
-            self.wiped = self.evaluator.cleared.iter().map(|&(flop, _)| flop).collect();
-        }
+        self.note_wiped(&labels);
         if tables.views.is_full() {
             return Err(Fault::Memory);
         }
@@ -254,29 +268,42 @@ impl Player {
         }
         let differs = |&net: &NetId| {
             let (value, traced) = (nets[net as usize].value, self.traced[net as usize]);
-            netlist.kind(net).is_flop() && value <= TRUE && traced != UNKNOWN && value != Lit::from(traced)
+            netlist.kind(net) != Kind::Input
+                && value <= TRUE
+                && traced != UNKNOWN
+                && value != Lit::from(traced)
         };
-        let mut suspects = sources.map(|&(net, _)| net).chain(trace.events(self.step).map(|(net, ..)| net));
-        suspects.find(differs).map_or(Ok(()), |flop| Err(Fault::Mismatch(flop)))
+        let suspects = sources.map(|&(net, _)| net).chain(trace.events(self.step).map(|(net, ..)| net));
+        let wrong = suspects.chain(self.outputs.iter().copied()).find(differs);
+        wrong.map_or(Ok(()), |net| Err(Fault::Mismatch(net)))
     }
 
-    /// Make the views that the evaluator does not: those of settled values, and those over both phases.
+    /// Make the views that the evaluator does not: those of settled values, and those over several steps.
     fn watch(&mut self, tables: &mut Tables, low: bool, first: bool) {
         let (views, model) = (&mut tables.views, self.script.model);
-        let Evaluator { nets, changed, cleared, .. } = &mut self.evaluator;
-        if !low {
+        let Evaluator { netlist, nets, changed, cleared, .. } = &mut self.evaluator;
+        if model.classic {
+            self.widened.clear();
+        } else if !low {
             self.widened.drain(..).for_each(|net| self.wider[net as usize] = EMPTY);
         }
-        if !model.glitch {
+        if !model.glitch || model.classic {
             let all = if first { 0..nets.len() as NetId } else { 0..0 };
             for net in all.chain(changed.iter().map(|&(net, _)| net)) {
                 views.probe.net = net;
-                nets[net as usize].view = views.single(nets[net as usize].value);
+                let (state, wider) = (&mut nets[net as usize], &mut self.wider[net as usize]);
+                if !model.glitch {
+                    state.view = views.single(state.value);
+                }
+                if model.classic {
+                    *wider = views.union(*wider, state.view);
+                }
             }
         }
         let sees_former = low || !model.glitch && model.transition && self.step > 0;
         let former = changed.iter().filter(|_| sees_former).map(|&(net, old)| (net, old.value, old.view));
-        let captured = cleared.iter().filter(|_| !model.glitch).map(|&(net, value)| (net, value, EMPTY));
+        let captured = cleared.iter().filter(|&&(net, _)| !model.glitch && netlist.kind(net).is_flop());
+        let captured = captured.map(|&(net, value)| (net, value, EMPTY));
         for (net, value, view) in former.chain(captured) {
             views.probe.net = net;
             let extra = if model.glitch { view } else { views.single(value) };

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::evaluator::Tables;
+use super::gate::Tables;
 use super::journal::Journal;
 use super::player::{Draws, Player, Script};
-use super::sight::{Film, Still};
+use super::sight::{Film, Still, Undo};
 use super::Fault;
 use crate::graph::{Graph, TRUE};
 use crate::netlist::{NetId, Netlist};
@@ -26,6 +26,8 @@ pub struct Run {
     at_start: Player,
     at_batch: Player,
     pub film: Film,
+    /// For classic probes, each step from cycle 0 on.
+    pub past: Vec<Undo>,
     pub journal: Journal,
     /// The size of the view table after it was last collected.
     live: (u32, usize),
@@ -43,6 +45,7 @@ impl Run {
             at_batch: player.clone(),
             player,
             film: Film::default(),
+            past: Vec::new(),
             journal: Journal::default(),
             live: (0, 0),
         }
@@ -70,6 +73,10 @@ impl Run {
         while !self.player.finished() && self.player.time_of(self.player.step).0 == cycle {
             self.player.play_step(&mut self.tables, &mut self.draws)?;
             self.journal.note_step(cycle, &self.player.evaluator);
+            let is_new = self.past.last().is_none_or(|last| last.step + 1 < self.player.step);
+            if self.player.script.model.classic && cycle >= 0 && is_new {
+                self.past.push(Undo::of(&self.player));
+            }
             if filmed {
                 self.film.steps.push(Still::of(&self.player));
             }

@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::evaluator::{unblocked, Net};
+use super::gate::{unblocked, Net};
 use super::player::Player;
 use super::views::EMPTY;
+use super::Model;
 use crate::graph::{Lit, TRUE};
 use crate::netlist::{Kind, NetId};
 
 /// The state of every net at the end of a step.
+#[derive(Clone)]
 pub struct Still {
     step: usize,
     nets: Vec<Net>,
@@ -23,6 +25,53 @@ impl Still {
         let evaluator = &player.evaluator;
         Still { step: player.step - 1, nets: evaluator.nets.clone(), cleared: evaluator.cleared.clone() }
     }
+
+    fn sights(&self, before: Option<&Still>, player: &Player, net: NetId, model: Model) -> Vec<Sight> {
+        let mut sights = Vec::new();
+        let mut note = |net: NetId, step: usize, value: Lit, captured: bool| {
+            let since = player.written[net as usize].into_iter().find(|&written| written as usize <= step);
+            if value > TRUE {
+                sights.push(Sight { value, net, step, since: since.unwrap_or(0) as usize, captured });
+            }
+        };
+        let (mut stack, mut seen) = (vec![net], FxHashSet::from_iter([net]));
+        while let Some(net) = stack.pop() {
+            let cell = &player.evaluator.netlist.cells[net as usize];
+            if model.glitch {
+                stack.extend(unblocked(cell, &self.nets).iter().filter(|&&input| seen.insert(input)));
+                if !cell.operands().is_empty() {
+                    continue;
+                }
+            }
+            for shown in [self].into_iter().chain(before.filter(|_| model.transition)) {
+                note(net, shown.step, shown.nets[net as usize].value, false);
+            }
+            let lost = self.cleared.binary_search_by_key(&net, |&(flop, _)| flop);
+            if let (Ok(index), true) = (lost, model.glitch || cell.kind.is_flop()) {
+                note(net, self.step, self.cleared[index].1, true);
+            }
+        }
+        sights
+    }
+}
+
+/// What it takes to go from the end of a step back to the end of the one before.
+pub struct Undo {
+    pub step: usize,
+    changed: Vec<(NetId, Net)>,
+    cleared: Vec<(NetId, Lit)>,
+}
+
+impl Undo {
+    pub fn of(player: &Player) -> Self {
+        let evaluator = &player.evaluator;
+        Undo { step: player.step - 1, changed: evaluator.changed.clone(), cleared: evaluator.cleared.clone() }
+    }
+
+    fn apply(&self, still: &mut Still) {
+        self.changed.iter().for_each(|&(net, old)| still.nets[net as usize] = old);
+        still.step = self.step.saturating_sub(1);
+    }
 }
 
 /// A labelled value that a net has at the end of a step.
@@ -32,7 +81,7 @@ pub struct Sight {
     pub step: usize,
     /// The step in which a flop took this value.
     pub since: usize,
-    /// The flop only captured the value: its asynchronous reset cleared it within the step.
+    /// The cell lost the value within the step: a reset cleared the flop, or the latch opened.
     pub captured: bool,
 }
 
@@ -44,31 +93,22 @@ pub struct Film {
 }
 
 impl Film {
-    /// What a probe on `net` sees, the latest values first. `glitch` and `transition` narrow the model.
-    pub fn sights(&self, player: &Player, net: NetId, glitch: bool, transition: bool) -> Vec<Sight> {
-        let cells = &player.evaluator.netlist.cells;
+    /// What a probe on `net` sees, the latest values first. `model` may be narrower than the run's.
+    pub fn sights(&self, player: &Player, past: &[Undo], net: NetId, model: Model) -> Vec<Sight> {
         let mut sights = Vec::new();
-        let mut note = |net: NetId, step: usize, value: Lit, captured: bool| {
-            let since = player.written[net as usize].into_iter().find(|&written| written as usize <= step);
-            if value > TRUE {
-                sights.push(Sight { value, net, step, since: since.unwrap_or(0) as usize, captured });
-            }
-        };
         for (index, still) in self.steps.iter().enumerate().rev() {
             let before = if index == 0 { self.before.as_ref() } else { self.steps.get(index - 1) };
-            let (mut stack, mut seen) = (vec![net], FxHashSet::from_iter([net]));
-            while let Some(net) = stack.pop() {
-                let cell = &cells[net as usize];
-                if glitch && !cell.operands().is_empty() {
-                    stack.extend(unblocked(cell, &still.nets).iter().filter(|&&input| seen.insert(input)));
-                    continue;
-                }
-                for shown in [still].into_iter().chain(before.filter(|_| transition)) {
-                    note(net, shown.step, shown.nets[net as usize].value, false);
-                }
-                if let Ok(index) = still.cleared.binary_search_by_key(&net, |&(flop, _)| flop) {
-                    note(net, still.step, still.cleared[index].1, true);
-                }
+            sights.extend(still.sights(before, player, net, model));
+        }
+        if let Some(start) = self.before.as_ref().filter(|_| !past.is_empty()) {
+            let mut known: FxHashSet<Lit> = sights.iter().map(|sight| sight.value >> 1).collect();
+            let (mut still, mut before) = (start.clone(), start.clone());
+            for undo in past.iter().rev().filter(|undo| undo.step <= start.step) {
+                undo.apply(&mut before);
+                still.cleared.clone_from(&undo.cleared);
+                let older = still.sights((undo.step > 0).then_some(&before), player, net, model);
+                sights.extend(older.into_iter().filter(|sight| known.insert(sight.value >> 1)));
+                undo.apply(&mut still);
             }
         }
         sights.sort_by_key(|sight| (sight.captured, std::cmp::Reverse(sight.step)));

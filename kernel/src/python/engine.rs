@@ -7,34 +7,63 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::problem::{problems_of, PyComponent, PyProblem};
 use super::simulation::{trace_for, PyNetlist};
 use super::{fault_at, require, require_sources};
-use crate::graph::{Graph, NodeId, Secret, UNUSED};
+use crate::graph::{Graph, Lit, NodeId, Secret, UNUSED};
 use crate::netlist::NetId;
 use crate::propagate::blame::Blame;
 use crate::propagate::journal::{Journal, Tags};
+use crate::propagate::labels::Label;
 use crate::propagate::player::Script;
 use crate::propagate::run::Run;
 use crate::propagate::triage::{Progress, Triage};
-use crate::propagate::views::{Verdict, ViewId};
+use crate::propagate::views::{Verdict, ViewId, EMPTY};
 use crate::propagate::Model;
 use crate::solve::components::Collection;
 
 /// How long `triage` works before it lets Python show progress or stop.
 const SLICE: Duration = Duration::from_millis(150);
 
-/// Its family, modulus, signs, and the nets of all its shares.
-type SharingInput = (u32, u64, Vec<bool>, Vec<NetId>);
+/// A net, the first cycle of its label, and the first one after it.
+type Place = (NetId, i64, i64);
+
+/// Its family, modulus, signs, and the bits of all its shares.
+type SharingInput = (u32, u64, Vec<bool>, Vec<Place>);
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct LabelInput {
     secrets: Vec<SharingInput>,
-    random: Vec<NetId>,
-    volatile: Vec<NetId>,
-    public: Vec<NetId>,
+    random: Vec<Place>,
+    volatile: Vec<Place>,
+    public: Vec<Place>,
+}
+
+impl LabelInput {
+    /// Make their variables. Returns the labels by their first cycle.
+    fn declare(self, graph: &mut Graph) -> PyResult<Vec<Label>> {
+        let mut values: Vec<(Place, Option<Lit>)> = Vec::new();
+        for (name, (family, modulus, subtracted, places)) in (0..).zip(self.secrets) {
+            require((2..=1 << 32).contains(&modulus) && !subtracted.is_empty(), "a sharing is malformed")?;
+            let bits = graph.sharing(Secret { name, modulus, subtracted }, family);
+            require(bits.len() == places.len(), "a sharing has the wrong number of nets")?;
+            values.extend(places.into_iter().zip(bits.into_iter().map(Some)));
+        }
+        values.extend(self.random.iter().map(|&place| (place, Some(graph.mask()))));
+        values.extend((0..).zip(self.public).map(|(name, place)| (place, Some(graph.public(name)))));
+        values.extend(self.volatile.into_iter().map(|place| (place, None)));
+        let mut places: Vec<Place> = values.iter().map(|&(place, _)| place).collect();
+        places.sort_unstable();
+        require(
+            places.windows(2).all(|it| it[0].0 != it[1].0 || it[0].2 <= it[1].1),
+            "a net has two labels",
+        )?;
+        values.sort_by_key(|&((_, first, _), _)| first);
+        Ok(values.into_iter().map(|((net, first, end), value)| Label { net, value, first, end }).collect())
+    }
 }
 
 #[derive(FromPyObject)]
@@ -42,6 +71,7 @@ struct LabelInput {
 struct Settings {
     glitch: bool,
     transition: bool,
+    classic: bool,
     first_cycle: usize,
     control: Vec<NetId>,
     quick: bool,
@@ -73,25 +103,17 @@ impl Engine {
         labels: LabelInput,
         settings: Settings,
     ) -> PyResult<Self> {
-        let (mut graph, mut values) = (Graph::default(), Vec::new());
-        for (name, (family, modulus, subtracted, nets)) in (0..).zip(labels.secrets) {
-            require((2..=1 << 32).contains(&modulus) && !subtracted.is_empty(), "a sharing is malformed")?;
-            let bits = graph.sharing(Secret { name, modulus, subtracted }, family);
-            require(bits.len() == nets.len(), "a sharing has the wrong number of nets")?;
-            values.extend(nets.into_iter().zip(bits));
-        }
-        values.extend(labels.random.iter().map(|&net| (net, graph.mask())));
-        values.extend((0..).zip(&labels.public).map(|(name, &net)| (net, graph.public(name))));
-        let mut nets: Vec<NetId> =
-            values.iter().map(|&(net, _)| net).chain(labels.volatile.iter().copied()).collect();
-        require_sources(&netlist.0, &nets)?;
-        nets.sort_unstable();
-        require(nets.windows(2).all(|pair| pair[0] != pair[1]), "a net has two labels")?;
+        let mut graph = Graph::default();
+        let labels = labels.declare(&mut graph)?;
+        require_sources(&netlist.0, labels.iter().map(|label| &label.net))?;
         let script = Script {
             trace: trace_for(&netlist.0, trace.0, trace.1, trace.2)?,
-            model: Model { glitch: settings.glitch, transition: settings.transition },
-            labels: values,
-            volatile: labels.volatile,
+            model: Model {
+                glitch: settings.glitch,
+                transition: settings.transition,
+                classic: settings.classic,
+            },
+            labels,
             first_cycle: settings.first_cycle,
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
@@ -250,6 +272,30 @@ impl Engine {
         (self.run.journal.cycles, PyArray1::from_slice(py, self.run.journal.changes.as_flattened()))
     }
 
+    fn distinct_probes(&self) -> Vec<NetId> {
+        let (player, mut known) = (&self.run.player, FxHashSet::default());
+        let is_new = |&net: &NetId| player.probe_view(net) > EMPTY && known.insert(player.probe_view(net));
+        (0..player.evaluator.netlist.len() as NetId).filter(is_new).collect()
+    }
+
+    fn view(&self, net: NetId) -> Vec<NodeId> {
+        self.run.tables.views.nodes(self.run.player.probe_view(net)).to_vec()
+    }
+
+    fn support(&self, nodes: Vec<NodeId>) -> Vec<u32> {
+        let graph = &self.run.tables.graph;
+        let touched = graph.shares_in(&graph.cone(nodes.into_iter().map(|node| node << 1)));
+        touched.into_iter().map(|(index, _)| graph.sharings[index as usize].secret.name).collect()
+    }
+
+    fn pad(&mut self, net: NetId) -> (u32, NodeId, bool) {
+        let graph = &mut self.run.tables.graph;
+        let name = graph.sharings.len() as u32;
+        let secret = graph.sharing(Secret { name, modulus: 2, subtracted: vec![false] }, name)[0];
+        let sum = graph.xor(secret, self.run.player.evaluator.nets[net as usize].value);
+        (name, sum >> 1, sum & 1 == 1)
+    }
+
     fn routes(&self, net: NetId) -> Vec<(NetId, NetId)> {
         self.run.film.routes(&self.run.player, net)
     }
@@ -261,7 +307,8 @@ impl Engine {
 
     fn sights(&self, net: NetId, glitch: bool, transition: bool) -> Vec<SightOutput> {
         let player = &self.run.player;
-        let sights = self.run.film.sights(player, net, glitch, transition).into_iter();
+        let model = Model { glitch, transition, ..player.script.model };
+        let sights = self.run.film.sights(player, &self.run.past, net, model).into_iter();
         sights
             .map(|sight| {
                 let (cycle, low) = player.time_of(sight.step);

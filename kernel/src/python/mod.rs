@@ -1,6 +1,7 @@
 //! The Python module `coco._kernel`. `coco/_kernel.pyi` documents it.
 
 mod engine;
+mod fst;
 mod problem;
 mod simulation;
 
@@ -15,7 +16,9 @@ pyo3::create_exception!(_kernel, KernelError, PyException);
 fn fault_at(step: usize, fault: Fault) -> PyErr {
     KernelError::new_err(match fault {
         Fault::Mismatch(net) => ("mismatch", net, step),
-        Fault::LabelledReset(net) => ("labelled reset", net, step),
+        Fault::LabelledGlitch(net) => ("labelled glitch", net, step),
+        Fault::Race(net) => ("race", net, step),
+        Fault::Loop(net) => ("loop", net, step),
         Fault::Memory => return PyMemoryError::new_err("the views of one cycle do not fit"),
     })
 }
@@ -26,13 +29,14 @@ fn require(condition: bool, message: &'static str) -> PyResult<()> {
 
 fn require_sources<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a NetId>) -> PyResult<()> {
     let is_source = |&net: &NetId| netlist.cells.get(net as usize).is_some_and(|cell| cell.kind.is_source());
-    require(nets.into_iter().all(is_source), "a net is neither an input nor a flop")
+    require(nets.into_iter().all(is_source), "a net is neither an input, a flop nor a latch")
 }
 
 #[pymodule]
 fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("KernelError", module.py().get_type::<KernelError>())?;
     module.add("FIRST_UNKNOWN", crate::propagate::player::FIRST_UNKNOWN)?;
+    module.add_function(wrap_pyfunction!(fst::fst_to_vcd, module)?)?;
     module.add_class::<simulation::PyNetlist>()?;
     module.add_class::<simulation::PyMachine>()?;
     module.add_class::<simulation::Replay>()?;

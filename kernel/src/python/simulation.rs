@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use super::{fault_at, require, require_sources};
 use crate::netlist::{NetId, Netlist};
-use crate::propagate::evaluator::Tables;
+use crate::propagate::gate::Tables;
 use crate::propagate::machine::Machine;
 use crate::propagate::player::{Draws, Player, Script, Trace};
 use crate::propagate::Model;
@@ -25,10 +25,16 @@ impl PyNetlist {
         kind: PyReadonlyArray1<u8>,
         fanin: PyReadonlyArray1<u32>,
         initial: PyReadonlyArray1<u8>,
+        gated: Vec<(NetId, NetId)>,
         steps_per_cycle: u8,
     ) -> PyResult<Self> {
-        let netlist =
-            Netlist::new(kind.as_slice()?, fanin.as_slice()?, initial.as_slice()?, steps_per_cycle == 2);
+        let netlist = Netlist::new(
+            kind.as_slice()?,
+            fanin.as_slice()?,
+            initial.as_slice()?,
+            &gated,
+            steps_per_cycle == 2,
+        );
         Ok(PyNetlist(Arc::new(netlist.map_err(PyValueError::new_err)?)))
     }
 }
@@ -53,12 +59,15 @@ impl PyMachine {
     #[new]
     fn new(netlist: &PyNetlist, inputs: Vec<NetId>, outputs: Vec<NetId>) -> PyResult<Self> {
         require_sources(&netlist.0, &inputs)?;
-        Ok(PyMachine(Machine::new(Arc::clone(&netlist.0), inputs, outputs), Arc::clone(&netlist.0)))
+        let machine = Machine::new(Arc::clone(&netlist.0), inputs, outputs);
+        Ok(PyMachine(machine.map_err(|fault| fault_at(0, fault))?, Arc::clone(&netlist.0)))
     }
 
     fn cycle(&mut self, inputs: &[u8]) -> PyResult<Vec<u8>> {
         require(inputs.len() == self.0.input_bytes(), "the inputs have the wrong length")?;
-        Ok(self.0.cycle(inputs))
+        self.0
+            .cycle(inputs)
+            .map_err(|fault| fault_at(self.0.recording.as_ref().map_or(0, Trace::steps), fault))
     }
 
     fn load(&mut self, flops: PyReadonlyArray1<u32>, values: PyReadonlyArray1<u8>) -> PyResult<()> {
@@ -96,8 +105,7 @@ impl Replay {
     ) -> PyResult<Self> {
         let trace = trace_for(&netlist.0, events, offsets, starts_low)?;
         let first_cycle = trace.steps();
-        let script =
-            Script { trace, model: Model::default(), labels: Vec::new(), volatile: Vec::new(), first_cycle };
+        let script = Script { trace, model: Model::default(), labels: Vec::new(), first_cycle };
         Ok(Replay(Player::new(Arc::clone(&netlist.0), script), Tables::default(), Draws::default()))
     }
 

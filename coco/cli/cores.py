@@ -1,0 +1,71 @@
+"""The command that lists cores, tests a description, and measures a core's rules."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import coco as api
+from coco.cli.options import param_option, simulator_option
+from coco.cli.progress import progress_bar
+from coco.report.terminal import printable, printable_lines
+
+
+@click.command()
+@click.option("--check", "checked", metavar="CORE", help="Run self-tests on a core's description.")
+@click.option("--rules", "measured", metavar="CORE", help="Measure what masked code must obey on this core.")
+@param_option
+@simulator_option
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", help="With --rules: give up if one probe takes longer."
+)
+def cores(checked: str | None, measured: str | None, **given: Any) -> int:
+    """List the cores and their parameters, test a description, or measure a core's rules.
+
+    --check exits with 0 if every self-test passes, and with 2 otherwise.
+    """
+    if checked is not None:
+        if measured is not None or given.pop("timeout") is not None:
+            raise click.UsageError("--check takes neither --rules nor --timeout")
+        return _print_self_tests(checked, given)
+    if measured is not None:
+        return _print_rules(measured, given)
+    if any(value not in (None, {}) for value in given.values()):
+        raise click.UsageError("--param, --simulator and --timeout need --rules CORE or --check CORE")
+    return _list_cores()
+
+
+def _print_self_tests(core: str, given: dict[str, Any]) -> int:
+    with progress_bar() as monitor:
+        tests = api.check_core(core, **given, monitor=monitor)
+    for test in tests:
+        mark = (
+            click.style("FAILED", fg="red", bold=True) if test.problem else click.style("ok    ", fg="green")
+        )
+        click.echo(f"{mark} {test.title}")
+        if test.problem:
+            click.echo(f"       {printable(test.problem)}\n       {test.advice}")
+    if failed := sum(test.problem is not None for test in tests):
+        raise api.CocoError(
+            f"{failed} of {len(tests)} self-tests failed; do not trust a verdict on this core"
+        )
+    click.echo(f"All {len(tests)} self-tests passed.")
+    return 0
+
+
+def _print_rules(core: str, given: dict[str, Any]) -> int:
+    from coco.rules import describe
+
+    with progress_bar() as monitor:
+        rules = api.measure_rules(core, **given, monitor=monitor)
+    click.echo(printable_lines(describe(rules)))
+    return 0
+
+
+def _list_cores() -> int:
+    for core in api.shipped_cores():
+        click.echo(f"{click.style(core.name, bold=True)} ({core.isa}): {core.summary}")
+        for parameter in core.parameters:
+            click.echo(f"  {f'{parameter.name}={parameter.default}'.lower():<22}{parameter.doc}")
+    return 0

@@ -1,0 +1,159 @@
+"""Writes the top module around a bare CPU: its adapters, its memories, and the standard ports."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from coco.cache import cached_folder
+from coco.core.model import BLOCKS_PARAMETER, CLOCK, Core
+from coco.core.wiring import PROTOCOLS, SIGNAL, Bus, Wiring
+from coco.errors import CocoError, suggest
+from coco.monitor import Monitor
+from coco.netlist.design import Design
+from coco.netlist.lower import Port, elaborate
+from coco.resources import CORES
+
+TOP = "coco_shell"
+
+_HEADER = """\
+module coco_shell import coco_bus_pkg::*; #(parameter int DataBlocks = 1) (
+  input clk_i, rst_ni, rng_en_i,
+  input [31:0] boot_addr_i, instr_rdata_i, rng_addr_i, rng_i,
+  input [24*DataBlocks-1:0] block_addr_i,
+  output instr_req_o, fault_o, halt_o, trap_o,
+  output [31:0] instr_addr_o, data_addr_o, trap_pc_o,
+  output [4:0] trap_cause_o,
+  output [{retire}-1:0] retire_o,
+  output [32*{retire}-1:0] retire_pc_o,
+  output [{stages}-1:0] stage_valid_o,
+  output [32*{stages}-1:0] stage_pc_o
+);
+(* coco_pin *) request_t instructions_request, data_request;
+(* coco_pin *) wire [31:0] instructions_response, data_response;
+coco_memories #(DataBlocks) memory (
+  .instructions_i(instructions_request), .instructions_o(instructions_response),
+  .data_i(data_request), .data_o(data_response), .*
+);"""
+
+
+def shell_files(core: Core) -> list[Path]:
+    """The RTL that the top module needs beside the CPU."""
+    if core.wiring is None:
+        return []
+    adapters = ["bus_pkg", "memories", *sorted({bus.protocol for bus in core.wiring.buses})]
+    names = ["data_memory_pkg", "data_block", "data_memory", *(f"adapters/coco_{it}" for it in adapters)]
+    return [CORES / "common" / f"{name}.sv" for name in names]
+
+
+def shell_design(core: Core, cpu: Design, data_blocks: int, monitor: Monitor) -> Design:
+    """The CPU is elaborated on its own, so that any front end may read it and any signal can be reached."""
+    assert core.wiring
+    exposed = {name: f"coco_signal_{index}" for index, name in enumerate(core.wiring.signals())}
+    module, ports = elaborate(cpu, exposed, core.path, monitor)
+    text = "\n".join(_Shell(core, core.wiring, exposed, ports).lines())
+
+    def write(folder: Path) -> None:
+        (folder / f"{TOP}.sv").write_text(text)
+
+    top = cached_folder("shells", [text], write, monitor) / f"{TOP}.sv"
+    files, parameters = (*shell_files(core), top), {BLOCKS_PARAMETER: data_blocks}
+    return Design(TOP, CLOCK, files, parameters=parameters, netlists=(module,))
+
+
+class _Shell:
+    def __init__(
+        self, core: Core, wiring: Wiring, exposed: Mapping[str, str], ports: Mapping[str, Port]
+    ) -> None:
+        self.core, self.wiring, self.exposed, self.ports = core, wiring, exposed, ports
+        self.inputs = [name for name, port in ports.items() if port.is_input]
+        self.driven: dict[str, str] = {}
+
+    def lines(self) -> Iterator[str]:
+        wiring = self.wiring
+        yield _HEADER.format(retire=len(wiring.retire), stages=len(wiring.stages))
+        for wire in self.exposed.values():
+            _, width, offset = self.ports[wire]
+            yield f"(* coco_pin *) wire [{offset + width - 1}:{offset}] {wire};"
+        for bus in wiring.buses:
+            yield from self._adapter(bus)
+        yield from (f"assign {name}_o = {self._read(text)};" for name, text in wiring.status.items())
+        for slot, (valid, pc) in enumerate(wiring.retire):
+            yield from self._slot("retire_o", "retire_pc_o", slot, self._read(valid), self._read(pc))
+        for slot, stage in enumerate(wiring.stages.values()):
+            yield from self._stage(slot, {key: self._read(text) for key, text in stage.items()})
+        self._drive_the_rest()
+        pins = [*self.driven.items(), *((wire, wire) for wire in self.exposed.values())]
+        yield f"{self.core.top} cpu ("
+        yield ",\n".join(f"  .\\{port} ({source})" for port, source in pins)
+        yield ");\nendmodule\n"
+
+    def _read(self, expression: str) -> str:
+        return f"({SIGNAL.sub(self._wire, expression)})"
+
+    def _wire(self, match: re.Match[str]) -> str:
+        name, selection = match[0], re.match(r" *\[(\d+)(?: *: *(\d+))?\]", match.string[match.end() :])
+        _, width, offset = self.ports[self.exposed[name]]
+        if selection and not all(0 <= int(it) - offset < width for it in selection.groups() if it):
+            bits = f"[{offset + width - 1}:{offset}]"
+            raise CocoError(f"'{name}{selection[0]}' lies outside the signal's bits, {bits}", self.core.path)
+        return self.exposed[name]
+
+    def _adapter(self, bus: Bus) -> Iterator[str]:
+        protocol = PROTOCOLS[bus.protocol]
+        pins = [f".{key}_i({self._read(text)})" for key, text in bus.requests.items()]
+        for key in (*protocol.answers, *protocol.optional):
+            wire, width = f"{bus.name}_{key}", 32 if key == "rdata" else 1
+            yield f"(* coco_pin *) wire [{width - 1}:0] {wire};"
+            pins.append(f".{key}_o({wire})")
+            if key in bus.answers:
+                self._drive(f"{bus.name}.{key}", bus.answers[key], wire, width)
+        request, response = f"{bus.name}_request", f"{bus.name}_response"
+        if bus.name == "bus":
+            request, response = "data_request", "data_response | instructions_response"
+            yield "assign instructions_request = data_request;"
+        pins += [".clk_i", ".rst_ni", f".request_o({request})", f".response_i({response})"]
+        yield f"coco_{bus.protocol} {bus.name}_adapter ({', '.join(pins)});"
+
+    def _slot(self, valids: str, pcs: str, slot: int, valid: str, pc: str) -> Iterator[str]:
+        yield f"assign {valids}[{slot}] = {valid};"
+        yield f"assign {pcs}[{32 * slot}+:32] = {pc} & {{32{{{valids}[{slot}]}}}};"
+
+    def _stage(self, slot: int, stage: Mapping[str, str]) -> Iterator[str]:
+        """Where the CPU keeps no address, the shell carries it on from the stage before."""
+        valid, pc = stage.get("valid", f"stage{slot}_valid_q"), stage.get("pc", f"stage{slot}_pc_q")
+        if "enters" in stage:
+            yield f"logic {valid}; logic [31:0] {pc};"
+            yield f"always_ff @(posedge clk_i) if ({stage['enters']}) begin"
+            yield f"  {valid} <= stage_valid_o[{slot - 1}]; {pc} <= stage_pc_o[{32 * slot - 32}+:32];"
+            yield f"end else if ({stage['leaves']}) {valid} <= 1'b0;"
+        yield from self._slot("stage_valid_o", "stage_pc_o", slot, valid, pc)
+
+    def _drive(self, key: str, port: str, source: str, width: int | None = None) -> None:
+        if port not in self.inputs:
+            cause = f"{self.core.top} has no input '{port}'{suggest(port, self.inputs)}"
+        elif port in self.driven:
+            cause = f"input '{port}' is connected twice"
+        elif width not in (None, self.ports[port].width):
+            cause = f"input '{port}' has {self.ports[port].width} bits, not {width}"
+        else:
+            self.driven[port] = source
+            return
+        raise CocoError(f"'cpu.{key}': {cause}", self.core.path)
+
+    def _drive_the_rest(self) -> None:
+        wiring, ties = self.wiring, dict(self.wiring.ties)
+        self._drive("clock", wiring.clock, CLOCK, 1)
+        self._drive("reset", wiring.reset, "!rst_ni" if wiring.reset_level else "rst_ni", 1)
+        if isinstance(wiring.boot, str):
+            self._drive("boot", wiring.boot, "boot_addr_i", 32)
+        if (others := ties.pop("*", None)) is not None:
+            ties |= {port: others for port in self.inputs if port not in self.driven and port not in ties}
+        for port, value in ties.items():
+            self._drive("ties", port, f"32'd{value}")
+            if value >> self.ports[port].width:
+                raise CocoError(f"'cpu.ties': {value} does not fit in input '{port}'", self.core.path)
+        if loose := [port for port in self.inputs if port not in self.driven]:
+            cause = f"""'cpu.ties' needs a value for {", ".join(loose)}; "*" = 0 ties all that are left"""
+            raise CocoError(cause, self.core.path)

@@ -1,0 +1,69 @@
+"""A label file that lists all that a design can have labelled, with nothing labelled yet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from coco.monitor import SILENT, Monitor
+from coco.netlist.model import Netlist
+from coco.netlist.reading import Paths, gather_design, read_design
+from coco.runs import consecutive_runs
+
+_HEADER = """\
+# Replace `unimportant` where a signal holds shares or masks:
+#   secret 7:0       bits with the same number XOR to one secret bit
+#   static_random    a mask that is drawn once
+#   volatile_random  a mask that is drawn anew in every cycle
+#   public           any value that the attacker knows
+# Ranges count from 0 at the least significant bit."""
+
+
+def label_template(
+    design: Paths,
+    *,
+    top: str | None = None,
+    include_dirs: Paths = (),
+    defines: Sequence[str] = (),
+    params: Mapping[str, str | int] = {},
+    liberty: Paths = (),
+    monitor: Monitor = SILENT,
+) -> str:
+    """The text of a label file in which every input, flop and latch of a circuit is `unimportant`."""
+    netlist = read_design(gather_design(design, None, top, include_dirs, defines, params, liberty), monitor)
+    inputs = [net for port in netlist.inputs for net in netlist.signals[port].nets]
+    flops = sorted(netlist.flops.tolist(), key=lambda net: _natural(netlist.names[net]))
+    lines = [
+        _HEADER,
+        "",
+        "# Inputs",
+        *_lines(netlist, inputs),
+        "",
+        "# Flops and latches",
+        *_lines(netlist, flops),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _natural(name: str) -> list[str]:
+    return [part.rjust(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def _lines(netlist: Netlist, nets: Iterable[int]) -> Iterator[str]:
+    positions: dict[str, dict[int, int]] = {}
+    chosen: dict[str, list[int]] = {}
+    for net in nets:
+        name = netlist.names[net]
+        vector = name.rpartition("[")[0]
+        if vector in netlist.signals and vector not in positions:
+            positions[vector] = {bit: index for index, bit in enumerate(netlist.signals[vector].nets)}
+        if net in positions.get(vector, ()):
+            chosen.setdefault(vector, []).append(positions[vector][net])
+        else:
+            chosen[name] = []
+    for name, bits in chosen.items():
+        ranges = [f" [{run[-1]}:{run[0]}]" for run in consecutive_runs(sorted(bits))] or [""]
+        if "#" in name or not name.isprintable():
+            yield f"# A label file cannot name {name!r}."
+        else:
+            yield from (f"{name}{it} = unimportant" for it in ranges)

@@ -1,0 +1,73 @@
+"""The syntax of a Liberty file: nested groups with attributes."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from coco.errors import CocoError
+from coco.files import read_text
+
+MAX_BYTES = 2**28
+MAX_DEPTH = 32
+
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_GAP = r"(?:\s++|\\|/\*.*?\*/|//[^\n]*+)*+"
+_STATEMENT = re.compile(
+    rf"""{_GAP} (?: (?P<close>\}}) | ; | \Z | (?P<name>[\w.]++) {_GAP}
+         (?: : [ \t]*+ (?:\\\s*+)? (?P<value> {_STRING} | (?:[^;\n"{{}}/]|/(?![*/]))++ )
+           | \( (?P<arguments> (?:{_STRING} | [^()"]++)*+ ) \) (?P<opens> {_GAP} \{{ )? ) )""",
+    re.VERBOSE | re.DOTALL,
+)
+_ARGUMENT = re.compile(rf'{_STRING}|[^\s,"\\]+', re.DOTALL)
+
+
+@dataclass
+class Group:
+    kind: str
+    names: list[str]
+    attributes: dict[str, str] = field(default_factory=dict)  # a list keeps its quotes and commas
+    groups: list[Group] = field(default_factory=list)
+
+    def of_kind(self, *kinds: str) -> list[Group]:
+        return [group for group in self.groups if group.kind in kinds]
+
+
+def read_liberty(path: Path) -> list[Group]:
+    """The file's `cell` groups."""
+    text, position = read_text(path, "library", MAX_BYTES), 0
+    stack = [Group("", [])]
+
+    def refuse(cause: str) -> CocoError:
+        return CocoError(cause, path, text.count("\n", 0, len(text) - len(text[position:].lstrip())) + 1)
+
+    while position < len(text):
+        match = _STATEMENT.match(text, position)
+        if not match or (match["close"] and len(stack) == 1):
+            raise refuse(f"malformed or truncated Liberty at {text[position:].lstrip()[:30]!r}")
+        if match["close"]:
+            stack.pop()
+        elif match["opens"]:
+            if len(stack) > MAX_DEPTH:
+                raise refuse(f"groups nest deeper than the limit of {MAX_DEPTH}")
+            group = Group(match["name"], [_plain(it) for it in _ARGUMENT.findall(match["arguments"])])
+            stack[-1].groups.append(group)
+            stack.append(group)
+        elif match["name"]:
+            stack[-1].attributes[match["name"]] = (
+                _plain(match["value"]) if match["value"] else match["arguments"]
+            )
+        position = match.end()
+    if len(stack) > 1:
+        raise refuse(f"the library is truncated: a `{stack[-1].kind}` group is not closed")
+    cells = [
+        cell for library in stack[0].of_kind("library") for cell in library.of_kind("cell") if cell.names
+    ]
+    if not cells:
+        raise CocoError("not a Liberty library: it has no cell", path)
+    return cells
+
+
+def _plain(value: str) -> str:
+    return value.replace("\\\n", " ").strip().strip('"').strip()

@@ -1,0 +1,188 @@
+"""Has Yosys read a design into one flat module, and puts its errors in the user's terms."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from coco.errors import CocoError, suggest
+from coco.monitor import Monitor
+from coco.netlist import yosys_child
+from coco.netlist.aliases import Shape, array_shapes
+from coco.netlist.design import Design
+from coco.netlist.liberty_cells import read_library
+from coco.processes import run_logged
+
+Step = Sequence[Any]
+
+_READ = "coco: the design is read"
+_PARAMETER_CHECK = "coco_parameters.sv"
+_LOCATED_ERROR = re.compile(r"(.+?):(\d+)(?:[:.][\d.-]+)?: (?:fatal )?error: (.*)", re.IGNORECASE)
+_ERROR = re.compile(r"error: (.*)", re.IGNORECASE)
+_HIERARCHICAL = re.compile(r"(.+?):(\d+): Warning: Identifier `\\(.*\..*)' is implicitly declared")
+_TOPS = re.compile(r"^Top level design units:\n((?: +\S+\n)+)", re.MULTILINE)
+
+
+class _Unreadable(CocoError):
+    """One front end does not take the RTL. Another may."""
+
+
+class Yosys:
+    """Errors that have no RTL line name the file `origin`. With `with_arrays`, `arrays` gets filled."""
+
+    def __init__(
+        self, design: Design, origin: Path, scratch: Path, monitor: Monitor, with_arrays: bool = False
+    ) -> None:
+        self._design, self._origin, self._scratch, self._monitor = design, origin, scratch.absolute(), monitor
+        self._with_arrays, self._top = with_arrays, design.top
+        self._library = read_library(design.liberty)
+        self.arrays: dict[str, Shape] = {}
+
+    def run(self, *steps: Step) -> None:
+        """Read and flatten the design, and take these steps.
+
+        Plain Verilog goes to Yosys's own front end first, which knows `full_case` and names things as other
+        Yosys flows do. SystemVerilog goes to slang.
+        """
+        files, errors = self._design.files, list[_Unreadable]()
+        plain = [file.suffix.lower() != ".sv" for file in files]
+        readers = ["verilog"] * all(plain) + ["slang"] * bool(files) + ["mixed"] * (len(set(plain)) == 2)
+        for reader in readers:
+            try:
+                return self._attempt(reader, steps)
+            except _Unreadable as error:
+                errors.append(error)
+        also = f"\nRead as SystemVerilog: {errors[1]}" if readers == ["verilog", "slang"] else ""
+        raise CocoError(f"{errors[0]}{also}")
+
+    def cell_types(self) -> dict[str, str]:
+        """The design's modules and the library's cells, each with why it is unusable, if it is."""
+        return dict.fromkeys(self._declared(r"\bmodule\s+(\w+)"), "") | self._library.cell_types
+
+    def _attempt(self, reader: str, steps: Sequence[Step]) -> None:
+        if reader != "verilog" and self._top is None and self._design.parameters:
+            self._execute(list(self._read(reader)))
+        self._execute([*self._read(reader), ["log", _READ], ["flatten"], *steps])
+
+    def _read(self, reader: str) -> Iterator[Step]:
+        design, cells = self._design, self._scratch / "library.json"
+        if modules := self._library.modules:
+            cells.write_text(json.dumps({"modules": modules}))
+            yield from (["read_json", str(cells)], ["design", "-stash", "library"])
+        for netlist in design.netlists:
+            command = {".json": ["read_json"], ".il": ["read_rtlil"]}.get(netlist.suffix.lower())
+            yield [*(command or ["read_verilog", "-icells"]), _quoted(netlist.absolute())]
+        if reader == "verilog":
+            options = ["-defer"] * bool(design.top) + [f"-D{it}" for it in design.defines]
+            options += [f"-I{it.absolute()}" for it in design.include_dirs]
+            if design.files:
+                yield ["read_verilog", "-icells", *options, *(_quoted(it.absolute()) for it in design.files)]
+            changes = [word for it in design.parameters.items() for word in ("-chparam", it[0], str(it[1]))]
+            yield ["choose_top", design.top, changes]
+        else:
+            if modules:
+                boxes = {
+                    name: {"attributes": {"blackbox": 1}, "ports": it["ports"]}
+                    for name, it in modules.items()
+                }
+                (self._scratch / "boxes.json").write_text(json.dumps({"modules": boxes}))
+                yield ["read_json", str(self._scratch / "boxes.json")]
+            yield ["read_slang", *self._slang_arguments(reader == "mixed")]
+            yield ["choose_top", self._top, []]
+        if modules:
+            yield ["techmap", "-map", "%library"]
+
+    def _slang_arguments(self, old_keywords: bool) -> Iterator[str]:
+        design, top = self._design, self._top
+        yield from ("--single-unit", "--ignore-assertions", "--ignore-timing", "--empty-blackboxes")
+        yield from ("--allow-use-before-declare", "--timescale", "1ns/1ps", "--unroll-limit", "1000000")
+        yield from ["--dump-ast", "--disable-instance-caching"] * self._with_arrays
+        yield from ["--map-keyword-version", "1364-2005+/.../*.v"] * old_keywords
+        yield from (word for folder in design.include_dirs for word in ("-I", str(folder.absolute())))
+        yield from (word for define in design.defines for word in ("-D", define))
+        yield from (str(file.absolute()) for file in design.files)
+        if top is not None:
+            yield from ("--top", top)
+        if top is not None and design.parameters:
+            yield from (
+                word for name, value in design.parameters.items() for word in ("-G", f"{name}={value}")
+            )
+            # Line n fails unless the top has parameter n: `read_slang` ignores one that it lacks.
+            lines = [f"bind {top} coco_parameter #({it}) coco_parameter_{it} ();" for it in design.parameters]
+            lines.append("module coco_parameter #(parameter Value = 0); wire unused; endmodule")
+            (self._scratch / _PARAMETER_CHECK).write_text("\n".join(lines))
+            yield str(self._scratch / _PARAMETER_CHECK)
+
+    def _execute(self, steps: list[Step]) -> None:
+        job, log = self._scratch / "steps.json", self._scratch / "yosys.log"
+        job.write_text(json.dumps(steps))
+        stage = f"Lowering {self._top or 'the design'} to gates"
+        status = run_logged([sys.executable, "-P", yosys_child.__file__, job], log, stage, self._monitor)
+        text = self._without_tree(log.read_text("utf-8", errors="replace"))
+        if reference := _HIERARCHICAL.search(text):  # it would be an undriven wire
+            raise _Unreadable(f"cannot resolve '{reference[3]}'", reference[1], int(reference[2]))
+        if status:
+            raise self._failure(text, status)
+        if tops := _TOPS.search(text):
+            self._top = self._top or tops[1].split()[0]
+
+    def _without_tree(self, log: str) -> str:
+        """Take the arrays from slang's syntax tree, if the log has one."""
+        start = log.find('{\n  "name": "$root"')
+        if start < 0:
+            return log
+        try:
+            tree, end = json.JSONDecoder(strict=False).raw_decode(log, start)
+        except (ValueError, RecursionError):
+            return log
+        for member in tree["members"]:
+            self.arrays |= array_shapes(member) if member["kind"] == "Instance" else {}
+        return log[:start] + log[end:]
+
+    def _failure(self, log: str, status: int) -> CocoError:
+        kind = CocoError if _READ in log else _Unreadable
+        for report in log.splitlines():
+            if report.startswith(yosys_child.REFUSAL):
+                return CocoError(report.removeprefix(yosys_child.REFUSAL), self._origin)
+            if located := _LOCATED_ERROR.match(report):
+                file, line, cause = Path(located[1]), int(located[2]), located[3]
+                if file.name == _PARAMETER_CHECK:
+                    return self._no_parameter(list(self._design.parameters)[line - 1])
+                if unknown := re.search(r"Can't find object for defparam `\\?(\w+)", cause):
+                    return self._no_parameter(unknown[1])
+                return kind(cause + self._hint(cause), self._as_given(file), line)
+            if error := _ERROR.match(report):
+                return kind(f"Yosys: {error[1]}{self._hint(error[1])}", self._origin)
+        return CocoError(
+            f"Yosys ended with status {status}; the design may be malformed or too large", self._origin
+        )
+
+    def _as_given(self, file: Path) -> Path:
+        return next((it for it in self._design.files if it.resolve() == file.resolve()), file.resolve())
+
+    def _declared(self, keyword: str) -> list[str]:
+        texts = (file.read_text(errors="replace") for file in self._design.files)
+        return [name for text in texts for name in re.findall(keyword, text)]
+
+    def _no_parameter(self, name: str) -> CocoError:
+        hint = suggest(name, set(self._declared(r"\b(\w+)\s*=")) - {name})
+        return CocoError(
+            f"module '{self._top or 'at the top'}' has no parameter '{name}'{hint}", self._origin
+        )
+
+    def _hint(self, cause: str) -> str:
+        missing = re.search(r"unknown module '(.*)'|'(.*)' is not a valid top-level module", cause)
+        if not missing:
+            return ""
+        name, known = missing[1] or missing[2], self.cell_types()
+        if known.get(name):
+            return f": the cell {known[name]}"
+        return suggest(name, known.keys() - {name})
+
+
+def _quoted(path: Path) -> str:
+    return f'"{path}"'

@@ -1,0 +1,118 @@
+"""A file of Yosys's JSON: the parts of it that coco reads, and its top module."""
+
+from __future__ import annotations
+
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from coco.errors import CocoError, suggest
+from coco.files import read_bytes
+from coco.netlist.draft import Bit
+from coco.netlist.yosys_cells import IGNORED, builder_of
+
+MAX_BYTES = 2**30
+
+
+class Attributes(msgspec.Struct, frozen=True):
+    src: str = ""
+    init: str | int | None = None
+    top: str | int = 0
+    blackbox: str | int = 0
+    whitebox: str | int = 0
+    coco_pin: str | int = 0  # on the wires inside a library's cell
+
+
+class Entry(msgspec.Struct):
+    """A port or a wire."""
+
+    bits: list[Bit]
+    direction: str | None = None
+    hide_name: int | None = None
+    offset: int = 0
+    upto: int = 0
+    attributes: Attributes = Attributes()
+
+
+class Cell(msgspec.Struct):
+    type: str
+    connections: dict[str, tuple[Bit, ...]] = {}
+    attributes: Attributes = Attributes()
+
+
+class Module(msgspec.Struct):
+    ports: dict[str, Entry] = {}
+    cells: dict[str, Cell] = {}
+    netnames: dict[str, Entry] = {}
+    memories: dict[str, Any] = {}
+    attributes: Attributes = Attributes()
+
+    @property
+    def is_box(self) -> bool:
+        return is_set(self.attributes.blackbox) or is_set(self.attributes.whitebox)
+
+    def foreign_types(self) -> set[str]:
+        """Those of its cells that are no one-bit gates, flops or latches."""
+        return {it for it in {cell.type for cell in self.cells.values()} - IGNORED if not builder_of(it)}
+
+
+class Document(msgspec.Struct):
+    modules: dict[str, Module]
+
+    def top_name(self, top: str | None) -> str:
+        """`top`, or else the module that Yosys marked as the top, or else the only one that no other uses."""
+        designs = [name for name, module in self.modules.items() if not module.is_box]
+        if top is not None:
+            if top not in self.modules:
+                raise CocoError(f"there is no module '{top}'{suggest(top, designs)}")
+            if top not in designs:
+                raise CocoError(f"module '{top}' is a black box")
+            return top
+        if not designs:
+            raise CocoError("there is no module to verify")
+        candidates = [name for name in designs if is_set(self.modules[name].attributes.top)] or designs
+        if len(candidates) > 1:
+            used = {cell.type for name in designs for cell in self.modules[name].cells.values()}
+            candidates = [name for name in candidates if name not in used] or candidates
+        if len(candidates) > 1:
+            raise CocoError(f"choose the top module with --top: {', '.join(sorted(candidates)[:10])}")
+        return candidates[0]
+
+
+def is_set(attribute: str | int) -> bool:
+    return bool(str(attribute).strip("0 "))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Millions of small objects without cycles are about to be made; scanning them doubles the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def load_document(path: Path) -> Document:
+    content = read_bytes(path, "netlist", MAX_BYTES)
+    try:
+        with collector_paused():
+            return msgspec.json.decode(content, type=Document)
+    except msgspec.ValidationError as error:
+        raise CocoError(f"not a Yosys JSON netlist: {error}", path) from error
+    except UnicodeDecodeError as error:
+        raise CocoError("the netlist is not UTF-8 text", path) from error
+    except RecursionError as error:
+        raise CocoError("malformed JSON: it nests too deeply", path) from error
+    except msgspec.DecodeError as error:
+        place = re.search(r"\(byte (\d+)\)", str(error))
+        line = content.count(b"\n", 0, int(place[1]) if place else None) + 1
+        cause = str(error).removeprefix("JSON is malformed: ")
+        raise CocoError(f"malformed or truncated JSON: {cause}", path, line) from error

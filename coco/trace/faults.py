@@ -1,0 +1,53 @@
+"""Puts the kernel's refusals in the user's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from coco import _kernel
+from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
+from coco.netlist.model import STATE, Kind, Netlist
+from coco.trace.model import Trace
+
+OTHER_DESIGN = (
+    "is the trace of this design, and whole? A test bench must not change an input in the same instant as "
+    "the clock and before it"
+)
+_STEPS_PER_TICK = 256
+_CAUSES = {
+    "mismatch": "the netlist and the trace disagree on {net} in {cycle}; {hint}",
+    "labelled glitch": "a labelled or unknown value can glitch onto the clock, the enable or the "
+    "asynchronous reset of {net} in {cycle}, which coco does not model",
+    "race": "the gate on the clock of {net} switches while the clock passes it in {cycle}, which coco does "
+    "not model; a latch must hold the gate's enable",
+    "loop": "there is a combinational loop through open latches and {net} in {cycle}",
+}
+
+
+@contextmanager
+def explained_faults(netlist: Netlist, starts_low: bool = False, hint: str = OTHER_DESIGN) -> Iterator[None]:
+    """`hint` ends the message about a trace that the netlist does not follow."""
+    try:
+        yield
+    except _kernel.KernelError as error:
+        cause, net, step = error.args
+        kind = netlist.kind[net]
+        noun = "latch" if kind == Kind.LATCH else "flop" if kind in STATE else "net"
+        cycle = f"cycle {max(step - starts_low, 0) // netlist.steps_per_cycle} of the trace"
+        raise CocoError(
+            _CAUSES[cause].format(net=f"{noun} {netlist.names[net]}", cycle=cycle, hint=hint)
+        ) from None
+
+
+def compare_with_kernel(
+    netlist: Netlist, trace: Trace, monitor: Monitor = SILENT, hint: str = OTHER_DESIGN
+) -> None:
+    """Evaluate the gates on the trace's inputs, and refuse a trace in which any other net differs."""
+    replay = _kernel.Replay(netlist.compiled, trace.events, trace.offsets, trace.starts_low)
+    done = 0
+    with explained_faults(netlist, trace.starts_low, hint):
+        while replay.advance(_STEPS_PER_TICK):
+            done += _STEPS_PER_TICK
+            monitor.tick("Comparing the trace", done, trace.steps)

@@ -1,0 +1,114 @@
+"""A trace from a stimulus file, whose lines are `CYCLES: NAME=VALUE ...`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from coco.errors import CocoError, suggest
+from coco.files import read_text
+from coco.labels.targets import NoSuchSignal, target_nets
+from coco.netlist.model import STATE, UNKNOWN, Kind, Netlist
+from coco.trace.model import NET_SHIFT, Trace
+
+MAX_BYTES = 2**26
+MAX_CYCLES = 10_000_000
+
+_COUNT = re.compile(r"([0-9]{1,12})\s*:")
+_ASSIGNMENT = re.compile(r"[\s,]*+([^\s=,]++(?:\s++\[[^\]]*+\])?)\s*+=\s*+([^\s,]++)[\s,]*+")
+_VALUE = re.compile(r"0x[0-9a-f_]+|0b[01_]+|[0-9]{1,4000}|x", re.IGNORECASE)
+
+
+def read_stimulus(path: Path, netlist: Netlist, labelled: Collection[int]) -> tuple[Netlist, Trace]:
+    """The trace, and the netlist with the initial values that the first line gives its flops."""
+    levels: dict[int, int] = {}
+    initial, events, counts, cycles = netlist.initial.copy(), list[int](), dict[int, int](), 0
+    for number, line in enumerate(read_text(path, "stimulus", MAX_BYTES).split("\n"), 1):
+        if not (statement := line.partition("#")[0].strip()):
+            continue
+        try:
+            count, given = _statement(statement, netlist, is_first=not cycles)
+            if not cycles:
+                _require_inputs(netlist, {*given, *labelled})
+            if cycles + count > MAX_CYCLES:
+                raise CocoError(f"the stimulus is longer than the limit of {MAX_CYCLES:,} cycles")
+        except CocoError as error:
+            raise CocoError(str(error), path, number) from error
+        for flop in [net for net in given if netlist.kind[net] != Kind.INPUT]:
+            initial[flop] = given.pop(flop)
+        changes = sorted(net << NET_SHIFT | level for net, level in given.items() if levels.get(net) != level)
+        counts[cycles * netlist.steps_per_cycle], cycles = len(changes), cycles + count
+        events += changes
+        levels |= given
+    if not cycles:
+        raise CocoError("the stimulus has no cycle; a line such as '10: enable=1' gives ten", path)
+    sizes = np.zeros(cycles * netlist.steps_per_cycle + 1, np.uint64)
+    sizes[[step + 1 for step in counts]] = list(counts.values())
+    return replace(netlist, initial=initial), Trace(np.array(events, np.uint32), np.cumsum(sizes))
+
+
+def _statement(statement: str, netlist: Netlist, is_first: bool) -> tuple[int, dict[int, int]]:
+    """How many cycles a line lasts, and the level of each net that it names."""
+    head = _COUNT.match(statement)
+    if not head or not int(head[1]):
+        raise CocoError(
+            f"expected 'CYCLES: NAME=VALUE ...' with at least one cycle, found {statement[:40]!r}"
+        )
+    given: dict[int, int] = {}
+    others: dict[int, int] = {}
+    for name, value in _assignments(statement, head.end()):
+        if name == "*":
+            others = {net: _levels(name, value, 1)[0] for net in netlist.nets_of(Kind.INPUT).tolist()}
+            continue
+        nets = _nets(netlist, name, is_first)
+        if not given.keys().isdisjoint(nets):
+            raise CocoError(f"'{name}' is set twice in one line")
+        given.update(zip(nets, _levels(name, value, len(nets)), strict=True))
+    return int(head[1]), others | given
+
+
+def _assignments(statement: str, position: int) -> Iterator[tuple[str, str]]:
+    while position < len(statement):
+        if not (match := _ASSIGNMENT.match(statement, position)):
+            raise CocoError(f"expected NAME=VALUE, found {statement[position:].strip()[:40]!r}")
+        yield match[1], match[2]
+        position = match.end()
+
+
+def _nets(netlist: Netlist, name: str, is_first: bool) -> tuple[int, ...]:
+    try:
+        nets = target_nets(netlist, name, needs_range=False)
+    except NoSuchSignal as error:
+        raise CocoError(f"{error}{suggest(name, netlist.inputs)}") from None
+    kinds = set(netlist.kind[list(nets)].tolist())
+    if Kind.CLOCK in kinds:
+        raise CocoError(f"'{name}' is the clock, which coco drives")
+    if not kinds <= {Kind.INPUT, *(STATE if is_first else ())}:
+        raise CocoError(f"'{name}' is no input; only the first line may set flops too")
+    return nets
+
+
+def _levels(name: str, value: str, width: int) -> list[int]:
+    digits = value.lower().replace("_", "")
+    if not _VALUE.fullmatch(value) or digits in ("0x", "0b"):
+        raise CocoError(
+            f"the value of '{name}' must be a number such as 10, 0xa or 0b1010, or x, not {value[:40]!r}"
+        )
+    if digits == "x":
+        return [UNKNOWN] * width
+    number = int(digits) if digits.isdigit() else int(digits, 0)
+    if number >> width:
+        raise CocoError(f"{value[:40]} does not fit in the {width} bit{'s' * (width != 1)} of '{name}'")
+    return [number >> bit & 1 for bit in range(width)]
+
+
+def _require_inputs(netlist: Netlist, known: set[int]) -> None:
+    for net in netlist.nets_of(Kind.INPUT).tolist():
+        if net not in known:
+            raise CocoError(
+                f"input '{netlist.names[net]}' has no value; give it one, or add *=0 for all the rest"
+            )

@@ -1,0 +1,44 @@
+"""Turns an FST file into VCD text, in a process of its own: damage can crash the decoder."""
+
+from __future__ import annotations
+
+import resource
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from coco import _kernel
+from coco.errors import CocoError
+from coco.monitor import Monitor
+from coco.processes import run_logged
+
+_MAGIC = (b"\0" * 7 + b"\1\x49", b"\xfe\0\0\0")  # the header block, or the wrapper of a packed file
+_MOST_MEMORY = 8 << 30
+_TOO_LARGE = "too large"
+
+
+def is_fst(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            return file.read(9).startswith(_MAGIC)
+    except OSError:
+        return False
+
+
+def fst_as_vcd(path: Path, limit: int, monitor: Monitor) -> str:
+    with TemporaryDirectory(prefix="coco-") as folder:
+        vcd, log = Path(folder, "trace.vcd"), Path(folder, "log.txt")
+        command = [sys.executable, "-P", "-m", __name__, str(path), str(vcd), str(limit)]
+        if not run_logged(command, log, "Reading the trace", monitor):
+            return vcd.read_text("utf-8", errors="replace")
+        if _TOO_LARGE in log.read_text(errors="replace"):
+            raise CocoError(f"unpacked, the trace is larger than the limit of {limit >> 20} MiB", path)
+    raise CocoError("the trace is truncated or damaged, or the simulator did not close it", path)
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[3]),) * 2)
+    resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY,) * 2)
+    _kernel.fst_to_vcd(sys.argv[1], sys.argv[2])

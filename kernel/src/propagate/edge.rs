@@ -1,0 +1,97 @@
+//! A clock edge: which flops it reaches, and what they take.
+//!
+//! The edge passes the clock's gates while their other inputs still have the values of the step before.
+
+use super::evaluator::Evaluator;
+use super::gate::{gate, Net, Tables};
+use super::views::{Views, EMPTY};
+use super::Fault;
+use crate::clocking::Role;
+use crate::graph::{Graph, Lit, FALSE, TRUE};
+use crate::netlist::{Cell, Edge, Kind, NetId};
+
+/// Whether a probe on a clock or an asynchronous input sees a labelled value that is not the net's own.
+pub fn may_glitch(net: Net, before: Lit, views: &Views) -> bool {
+    views.nodes(net.view).iter().any(|&node| node != net.value >> 1 && node != before >> 1)
+}
+
+impl Evaluator {
+    /// Let the flops take their inputs as the clock goes to this level.
+    pub fn edge(&mut self, high: bool, tables: &mut Tables) {
+        self.capture(if high { Edge::Rising } else { Edge::Falling }, &mut tables.graph);
+        if !self.netlist.clocking.nets.is_empty() {
+            self.pass_clock_gates(high, tables);
+            self.capture(Edge::Gated, &mut tables.graph);
+        }
+    }
+
+    fn pass_clock_gates(&mut self, high: bool, tables: &mut Tables) {
+        let network = &self.netlist.clocking.nets;
+        self.swings.clear();
+        for &net in network {
+            let cell = self.netlist.cells[net as usize];
+            let inputs = cell.fanin.map(|input| match network.binary_search(&input) {
+                Ok(slot) => Net { value: self.swings[slot][1], view: EMPTY },
+                Err(_) => self.nets[input as usize],
+            });
+            let after = gate::<false>(&Cell { fanin: [0, 1, 2], ..cell }, &inputs, tables);
+            self.swings.push([self.nets[net as usize].value, after.map_or(high.into(), |it| it.value)]);
+        }
+    }
+
+    fn capture(&mut self, edge: Edge, graph: &mut Graph) {
+        let first = self.netlist.capture_word(edge);
+        for word in 0..self.netlist.words {
+            let mut waiting = std::mem::take(&mut self.tasks[first + word]);
+            while waiting != 0 {
+                let flop = 64 * word + waiting.trailing_zeros() as usize;
+                waiting &= waiting - 1;
+                let [data, load, _] = self.netlist.cells[flop].fanin.map(|net| self.nets[net as usize].value);
+                let held = self.given[flop];
+                if load == TRUE || data == held {
+                    continue;
+                }
+                let reached = if edge == Edge::Gated { self.is_reached(flop as NetId, graph) } else { TRUE };
+                let takes = graph.and(reached, load ^ 1);
+                if takes != TRUE {
+                    self.tasks[first + word] |= 1 << (flop % 64);
+                }
+                if takes != FALSE {
+                    self.give(flop as NetId, graph.mux(takes, held, data));
+                }
+            }
+        }
+    }
+
+    fn is_reached(&self, flop: NetId, graph: &mut Graph) -> Lit {
+        let slot = self.netlist.clocking.slot_of_clock(flop).expect("the flop's clock is gated");
+        let falling = Lit::from(self.netlist.kind(flop) == Kind::Falling);
+        let [before, after] = self.swings[slot as usize].map(|level| level ^ falling);
+        graph.and(before ^ 1, after)
+    }
+
+    /// Once the step has settled, refuse what the edge did not foresee: a later edge, or a short pulse.
+    pub(super) fn check_clock_gates(&mut self, tables: &mut Tables, glitch: bool) -> Result<(), Fault> {
+        let (network, Tables { graph, views }) = (&self.netlist.clocking, tables);
+        for pin in network.pins.iter().filter(|_| !self.swings.is_empty()) {
+            let [before, after] = self.swings[pin.slot as usize];
+            let settled = self.nets[network.nets[pin.slot as usize] as usize];
+            let race = match pin.role {
+                Role::Rising => graph.and(after ^ 1, settled.value),
+                Role::Falling => graph.and(after, settled.value ^ 1),
+                Role::Load => {
+                    let closes = graph.and(after, settled.value ^ 1);
+                    graph.and(before ^ 1, closes)
+                }
+            };
+            if race != FALSE {
+                return Err(Fault::Race(pin.user));
+            }
+            if glitch && may_glitch(settled, before, views) {
+                return Err(Fault::LabelledGlitch(pin.user));
+            }
+        }
+        self.swings.clear();
+        Ok(())
+    }
+}

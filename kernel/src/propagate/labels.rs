@@ -1,0 +1,35 @@
+//! Which nets are labelled, and when.
+
+use crate::graph::Lit;
+use crate::netlist::NetId;
+
+/// A label that a flop takes at the start of cycle `first`, and that an input holds until cycle `end`.
+#[derive(Clone, Copy)]
+pub struct Label {
+    pub net: NetId,
+    /// None for a mask that is drawn anew in each of those cycles.
+    pub value: Option<Lit>,
+    pub first: i64,
+    pub end: i64,
+}
+
+/// A run's place in its labels, which are sorted by their first cycle.
+#[derive(Clone, Default)]
+pub struct Schedule {
+    next: usize,
+    /// Those that have begun, and that end or are drawn again.
+    active: Vec<Label>,
+}
+
+impl Schedule {
+    /// Go on to a cycle. Returns the nets whose labels end before it, and the labels to give in it.
+    pub fn advance(&mut self, labels: &[Label], cycle: i64) -> (Vec<NetId>, Vec<Label>) {
+        let ended = self.active.iter().filter(|it| it.end <= cycle).map(|it| it.net).collect();
+        self.active.retain(|it| it.end > cycle);
+        let new = &labels[self.next..self.next + labels[self.next..].partition_point(|it| it.first <= cycle)];
+        self.next += new.len();
+        let due = self.active.iter().filter(|it| it.value.is_none()).chain(new).copied().collect();
+        self.active.extend(new.iter().filter(|it| it.value.is_none() || it.end < i64::MAX));
+        (ended, due)
+    }
+}
