@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
+from bench.circuit import circuit
 from bench.ibex import ibex
 from bench.ise_ciphers import ise_ciphers
 from bench.ise_operations import ise_operations
@@ -13,7 +14,10 @@ from bench.page import page
 from bench.suite import suite
 from bench.swerv import swerv
 
-PARTS = {part.__name__: part for part in (ibex, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite)}
+PARTS = {
+    part.__name__: part
+    for part in (ibex, circuit, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite)
+}
 
 
 def main() -> int:

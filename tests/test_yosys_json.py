@@ -283,7 +283,7 @@ def test_choice_of_clock_and_top(tmp_path):
         (b'{"modules":\n {"top": {', ":2: malformed or truncated JSON: Input data was truncated"),
         (b'{"name": 1}', ": not a Yosys JSON netlist: Object missing required field `modules`"),
         (b'{"modules": {}}', ": there is no module to verify"),
-        (b'{"modules": {"\xff": {}}}', ": the netlist is not UTF-8 text"),
+        (b'{"modules": {"\xff": {}}}', ":1: malformed or truncated JSON: Invalid UTF-8"),
         (b'{"other": ' + b"[" * 200_000, ": malformed JSON: it nests too deeply"),
         (None, ": cannot read the netlist: No such file"),
     ],

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.core.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
-from coco.core.shell import shell_design
+from coco.core.shell import blaming_expressions, shell_design
 from coco.errors import CocoError, suggest
 from coco.monitor import SILENT, Monitor
 from coco.netlist.design import Design
@@ -108,7 +108,8 @@ def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> Built
     design = design_of(core, data_blocks)
     if core.wiring:
         design = shell_design(core, design, data_blocks, monitor)
-    return BuiltCore(core, data_blocks, lower(design, core.path, monitor))
+    with blaming_expressions(core, design):
+        return BuiltCore(core, data_blocks, lower(design, core.path, monitor))
 
 
 def design_of(core: Core, data_blocks: int) -> Design:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from coco.cache import cached_folder
@@ -17,6 +18,7 @@ from coco.resources import CORES
 
 TOP = "coco_shell"
 
+_NEXT = ",\n  "
 _HEADER = """\
 module coco_shell import coco_bus_pkg::*; #(parameter int DataBlocks = 1) (
   input clk_i, rst_ni, rng_en_i,
@@ -62,6 +64,19 @@ def shell_design(core: Core, cpu: Design, data_blocks: int, monitor: Monitor) ->
     return Design(TOP, CLOCK, files, parameters=parameters, netlists=(module,))
 
 
+@contextmanager
+def blaming_expressions(core: Core, design: Design) -> Iterator[None]:
+    """An error in the shell's own file comes from the description, whose words that line quotes."""
+    try:
+        yield
+    except CocoError as error:
+        place = re.match(rf".*{TOP}\.sv:(\d+): (.*)", str(error))
+        line = design.files[-1].read_text().split("\n")[int(place[1]) - 1] if place else ""
+        if not place or not (quoted := re.search(r"/\* (.*?) \*/", line)):
+            raise
+        raise CocoError(f"'{quoted[1]}' is no Verilog expression: {place[2]}", core.path) from error
+
+
 class _Shell:
     def __init__(
         self, core: Core, wiring: Wiring, exposed: Mapping[str, str], ports: Mapping[str, Port]
@@ -86,11 +101,11 @@ class _Shell:
         self._drive_the_rest()
         pins = [*self.driven.items(), *((wire, wire) for wire in self.exposed.values())]
         yield f"{self.core.top} cpu ("
-        yield ",\n".join(f"  .\\{port} ({source})" for port, source in pins)
+        yield _NEXT.join(f".\\{port} ({source})" for port, source in pins)
         yield ");\nendmodule\n"
 
     def _read(self, expression: str) -> str:
-        return f"({SIGNAL.sub(self._wire, expression)})"
+        return f"({SIGNAL.sub(self._wire, expression)} /* {expression} */)"
 
     def _wire(self, match: re.Match[str]) -> str:
         name, selection = match[0], re.match(r" *\[(\d+)(?: *: *(\d+))?\]", match.string[match.end() :])
@@ -114,7 +129,7 @@ class _Shell:
             request, response = "data_request", "data_response | instructions_response"
             yield "assign instructions_request = data_request;"
         pins += [".clk_i", ".rst_ni", f".request_o({request})", f".response_i({response})"]
-        yield f"coco_{bus.protocol} {bus.name}_adapter ({', '.join(pins)});"
+        yield f"coco_{bus.protocol} {bus.name}_adapter ({_NEXT.join(pins)});"
 
     def _slot(self, valids: str, pcs: str, slot: int, valid: str, pc: str) -> Iterator[str]:
         yield f"assign {valids}[{slot}] = {valid};"

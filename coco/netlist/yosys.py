@@ -31,6 +31,23 @@ class _Unreadable(CocoError):
     """One front end does not take the RTL. Another may."""
 
 
+class _DepthGuard(Monitor):
+    """Yosys expands a module that contains itself without end. Its log indents each level by four."""
+
+    def __init__(self, monitor: Monitor, log: Path, origin: Path) -> None:
+        self._monitor, self._log, self._origin, self._seen = monitor, log, origin, 0
+
+    def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._monitor.tick(stage)
+        with self._log.open("rb") as log:
+            log.seek(self._seen)
+            if b"Used module: " + b"    " * (yosys_child.MAX_DEPTH + 1) in log.read():
+                raise CocoError(
+                    f"the hierarchy is deeper than the limit of {yosys_child.MAX_DEPTH}", self._origin
+                )
+            self._seen = log.tell()
+
+
 class Yosys:
     """Errors that have no RTL line name the file `origin`. With `with_arrays`, `arrays` gets filled."""
 
@@ -50,13 +67,13 @@ class Yosys:
         """
         files, errors = self._design.files, list[_Unreadable]()
         plain = [file.suffix.lower() != ".sv" for file in files]
-        readers = ["verilog"] * all(plain) + ["slang"] * bool(files) + ["mixed"] * (len(set(plain)) == 2)
+        readers = ["verilog"] * all(plain) + ["slang"] * bool(files) + ["mixed"] * any(plain)
         for reader in readers:
             try:
                 return self._attempt(reader, steps)
             except _Unreadable as error:
                 errors.append(error)
-        also = f"\nRead as SystemVerilog: {errors[1]}" if readers == ["verilog", "slang"] else ""
+        also = f"\nRead as SystemVerilog: {errors[1]}" if len(readers) == 3 else ""
         raise CocoError(f"{errors[0]}{also}")
 
     def cell_types(self) -> dict[str, str]:
@@ -121,7 +138,12 @@ class Yosys:
         job, log = self._scratch / "steps.json", self._scratch / "yosys.log"
         job.write_text(json.dumps(steps))
         stage = f"Lowering {self._top or 'the design'} to gates"
-        status = run_logged([sys.executable, "-P", yosys_child.__file__, job], log, stage, self._monitor)
+        status = run_logged(
+            [sys.executable, "-P", yosys_child.__file__, job],
+            log,
+            stage,
+            _DepthGuard(self._monitor, log, self._origin),
+        )
         text = self._without_tree(log.read_text("utf-8", errors="replace"))
         if reference := _HIERARCHICAL.search(text):  # it would be an undriven wire
             raise _Unreadable(f"cannot resolve '{reference[3]}'", reference[1], int(reference[2]))

@@ -68,6 +68,8 @@ class Session:
         if top not in names:
             close = "".join(f"; did you mean '{it}'?" for it in get_close_matches(top, list(names), 1))
             _refuse(f"there is no module '{top}' with a body{close}")
+        if top in modules and not options:  # `hierarchy` itself is slow on a deep design
+            self._limit_size(top)
         self.call("hierarchy", "-top", top, *options)
 
     def _id(self, name: str) -> Any:
@@ -75,11 +77,11 @@ class Session:
 
     def flatten(self) -> None:
         """An unknown cell stays even if nothing reads it, so that it is refused."""
-        self._limit_size()
+        self._limit_size(_name(self.design.top_module().name))
         self.script("setattr -mod -unset keep_hierarchy; setattr -unset keep_hierarchy")
         self.script("proc -noopt; flatten; setattr -set keep 1 t:* t:$* %d")
 
-    def _limit_size(self) -> None:
+    def _limit_size(self, top: str) -> None:
         """By an estimate, since it must come before the work."""
         modules, sizes = self._modules(), dict[str, tuple[int, int]]()
 
@@ -100,7 +102,7 @@ class Session:
                 sizes[name] = gates, levels
             return sizes[name]
 
-        gates, levels = size_of(_name(self.design.top_module().name), 0)
+        gates, levels = size_of(top, 0)
         if levels > MAX_DEPTH:
             _refuse(f"the hierarchy is deeper than the limit of {MAX_DEPTH}")
         if gates > MAX_GATES:

@@ -150,6 +150,8 @@ class _Reader:
             return (
                 "is a black box, so its gates are not known; give its source, or its library with --liberty"
             )
+        if cell.type in known:
+            return f"has other pins than its definition: {', '.join(map(repr, cell.connections))}"
         hint = suggest(cell.type, [*known, *self.modules, *FIXED_CELLS])
         return f"is unknown{hint or '; give its source, or its library with --liberty'}"
 

@@ -27,27 +27,29 @@ _CAUSES = {
 
 
 @contextmanager
-def explained_faults(netlist: Netlist, starts_low: bool = False, hint: str = OTHER_DESIGN) -> Iterator[None]:
-    """`hint` ends the message about a trace that the netlist does not follow."""
+def explained_faults(
+    netlist: Netlist, starts_low: bool = False, hint: str = OTHER_DESIGN, skipped: int = 0
+) -> Iterator[None]:
+    """`hint` ends the message about a trace that the netlist does not follow. It lacks `skipped` cycles."""
     try:
         yield
     except _kernel.KernelError as error:
         cause, net, step = error.args
         kind = netlist.kind[net]
         noun = "latch" if kind == Kind.LATCH else "flop" if kind in STATE else "net"
-        cycle = f"cycle {max(step - starts_low, 0) // netlist.steps_per_cycle} of the trace"
+        cycle = f"cycle {skipped + max(step - starts_low, 0) // netlist.steps_per_cycle} of the trace"
         raise CocoError(
             _CAUSES[cause].format(net=f"{noun} {netlist.names[net]}", cycle=cycle, hint=hint)
         ) from None
 
 
 def compare_with_kernel(
-    netlist: Netlist, trace: Trace, monitor: Monitor = SILENT, hint: str = OTHER_DESIGN
+    netlist: Netlist, trace: Trace, monitor: Monitor = SILENT, hint: str = OTHER_DESIGN, skipped: int = 0
 ) -> None:
     """Evaluate the gates on the trace's inputs, and refuse a trace in which any other net differs."""
     replay = _kernel.Replay(netlist.compiled, trace.events, trace.offsets, trace.starts_low)
     done = 0
-    with explained_faults(netlist, trace.starts_low, hint):
+    with explained_faults(netlist, trace.starts_low, hint, skipped):
         while replay.advance(_STEPS_PER_TICK):
             done += _STEPS_PER_TICK
             monitor.tick("Comparing the trace", done, trace.steps)

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from coco.errors import CocoError
 from coco.labels.label_file import read_label_file
 from coco.labels.model import Labels
 from coco.monitor import SILENT, Monitor
-from coco.netlist.model import Kind, Netlist
 from coco.netlist.reading import Paths, as_paths, gather_design, read_design
 from coco.report.model import Report
-from coco.trace.faults import compare_with_kernel
-from coco.trace.model import NET_SHIFT, Trace
+from coco.trace.comparison import compared
 from coco.trace.stimulus import read_stimulus
 from coco.trace.testbench import recorded_bench
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
@@ -85,17 +80,21 @@ def verify_circuit(
         if first + (cycles or 1) > length:
             wanted = f"cycles {first} to {first + cycles - 1}" if cycles else f"cycle {first}"
             raise CocoError(f"the trace has {length} cycles, which is too few to check its {wanted}", run)
-        subject = Subject(netlist, recorded, marks, first, cycles or length - first)
-        _require_labels_in_window(marks, subject.cycles, labels)
-        _require_own_trace(netlist, recorded, first + subject.cycles, monitor)
+        checked = cycles or length - first
+        _require_labels_in_window(marks, checked, labels)
+        subject = Subject(*compared(netlist, recorded, first + checked, monitor), marks, first, checked)
         subject.rtl_folders = [*(it.parent for it in sources.netlists), *sources.include_dirs, Path()]
         return subject
 
     description = {
-        "design": ", ".join(map(str, as_paths(design))),
+        "design": _title(as_paths(design)),
         "trace": str(trace or stimulus or testbench),
     }
     return apply_waivers(conduct(prepare, description, settings, monitor), patterns)
+
+
+def _title(files: Sequence[Path]) -> str:
+    return ", ".join(map(str, files)) if len(files) < 4 else f"{files[0]} and {len(files) - 1} more files"
 
 
 def _require_labels_in_window(labels: Labels, cycles: int, path: str | Path) -> None:
@@ -104,12 +103,3 @@ def _require_labels_in_window(labels: Labels, cycles: int, path: str | Path) -> 
     last = max([0, *starts, *(cycle or 0 for output in labels.outputs for _, cycle in output.shares)])
     if last >= cycles:
         raise CocoError(f"a label is for cycle {last}, but only cycles 0 to {cycles - 1} are checked", path)
-
-
-def _require_own_trace(netlist: Netlist, trace: Trace, cycles: int, monitor: Monitor) -> None:
-    """With the labels in place, only unlabelled nets can be compared. Without them, all can."""
-    if np.any(netlist.kind[trace.events[: trace.offsets[1]] >> NET_SHIFT] != Kind.INPUT):
-        offsets = trace.offsets[: trace.starts_low + cycles * netlist.steps_per_cycle + 1]
-        compare_with_kernel(
-            netlist, replace(trace, events=trace.events[: offsets[-1]], offsets=offsets), monitor
-        )

@@ -27,8 +27,9 @@ FEATURES = {
 class Builder:
     def __init__(self, rng, features=None):
         self.rng, self.case = rng, Case()
-        drawn = {name for name, likelihood in FEATURES.items() if rng.random() < likelihood}
-        self.features = drawn if features is None else features
+        if features is None:
+            features = {name for name, likelihood in FEATURES.items() if rng.random() < likelihood}
+        self.features = features
         self.resets = {}  # input -> active level
 
     def sometimes(self, feature, likelihood=0.4):

@@ -50,7 +50,7 @@ def _gated(b, first, second):
     return b.gate(b.rng.choice(_BINARY[:4]), second, b.control())
 
 
-def _mutate(b):
+def mutate(b):
     """Make one of the slips that designers make."""
     rng, case = b.rng, b.case
     nets = [net for net in case.cells if "$" not in net]
@@ -110,7 +110,7 @@ def gadget(b):
     b.case.order = b.rng.choice((shares - 1, b.rng.randint(1, shares - 1)))
     multiply(b, b.secret(shares), b.secret(shares))
     for _ in range(b.rng.choice((0, 1, 1, 2))):
-        _mutate(b)
+        mutate(b)
 
 
 def gadget_chain(b):
@@ -124,7 +124,7 @@ def gadget_chain(b):
     other = b.secret(shares) if b.rng.random() < 0.5 else b.rng.choice((x, y))
     second(b, *b.rng.sample([product, other], 2))
     if b.rng.random() < 0.4:
-        _mutate(b)
+        mutate(b)
 
 
 def arithmetic(b):

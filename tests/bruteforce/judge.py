@@ -27,7 +27,7 @@ def verify(case, folder, solver="ladder", **options):
 def verify_drawn(case, folder, solver):
     """A drawn reset may wipe a secret at once. The refusal then stands for a run without findings.
 
-    Labels may also glitch onto a reset or a clock, and an input may pulse a latch: a verifier may refuse those.
+    A verifier may also refuse labels that glitch onto a reset or a clock, and an input that pulses a latch.
     """
     try:
         return verify(case, folder, solver)

@@ -1,0 +1,110 @@
+"""Cells behave as their library says."""
+
+import re
+from random import Random
+
+import pytest
+from circuits import OSU, first_leak, icarus, needs_icarus, needs_osu, refusal, verify, write
+
+from coco.errors import CocoError
+from coco.netlist.liberty import read_liberty
+from coco.netlist.liberty_cells import read_library
+from coco.netlist.liberty_function import Gate, parse_function
+
+LIBRARY = """\
+/* Spelled as different vendors do. */
+library (small) {
+  define (note, cell, string);
+  cell ("XO") { pg_pin (VDD) { pg_type : primary_power; }
+    pin (A, B) { direction : input } pin (X) { direction : "output"; function : "(A&!B) | \\
+      (!A&B)"; timing () { values ("1, 2", \\
+      "3, 4"); } } }
+  cell (GATE) { clock_gating_integrated_cell : "latch_posedge_precontrol";
+    statetable ("CK E TE", "IQ") { table : "L L L : - : L"; }
+    pin (CK) { direction : input; clock_gate_clock_pin : true; }
+    pin (E) { direction : input; clock_gate_enable_pin : true; }
+    pin (TE) { direction : input; clock_gate_test_pin : true; }
+    pin (G) { direction : output; clock_gate_out_pin : true; state_function : "CK * IQ"; } }
+  cell (SCAN) { ff (IQ, IQN) { clocked_on : CK; next_state : "D SE' + SI SE"; clear : "RN'"; }
+    pin (CK, D, SE, SI, RN) { direction : input; }
+    pin (QN) { direction : output; function : IQN; } } // no Q
+  cell (ROM) { pin (Q) { direction : output; } }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A B + C", Gate("OR", (Gate("AND", ("A", "B")), "C"))),
+        ("A & B ^ C", Gate("AND", ("A", Gate("XOR", ("B", "C"))))),
+        ("(A*B)'", Gate("NAND", ("A", "B"))),
+        ("!A B", Gate("AND", (Gate("NOT", ("A",)), "B"))),
+        ("A B + A' B'", Gate("XNOR", ("A", "B"))),
+        ("(S B) | (!S A)", Gate("MUX", ("A", "B", "S"))),
+    ],
+)
+def test_functions(text, expected):
+    assert parse_function(text) == expected
+
+
+@pytest.mark.parametrize(("enable", "cycle"), [(1, 2), (0, None)])
+def test_a_scan_flop_behind_a_clock_gate(tmp_path, enable, cycle):
+    body = """wire g, n; GATE u1(.CK(clk), .E(p), .TE(1'b0), .G(g));
+        SCAN u2(.CK(g), .D(a0), .SE(1'b0), .SI(1'b0), .RN(r), .QN(n)); XO u3(.A(n), .B(a1), .X(y), .VDD(1'b1));"""
+    library = write(tmp_path, "small.lib", "\ufeff" + LIBRARY.replace("\n", "\r\n"))
+    report = verify(
+        tmp_path, body, "a0 = secret 0\na1 = secret 0", f"1: *=0\n2: r=1 p={enable}", liberty=library
+    )
+    assert first_leak(report) == cycle
+
+
+def test_a_cell_without_a_function_is_a_black_box(tmp_path):
+    message = refusal(tmp_path, "ROM u(.Q(y));", liberty=write(tmp_path, "small.lib", LIBRARY))
+    assert message.endswith("is a black box: the library gives no function for its pin 'Q' (small.lib)")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (LIBRARY[:-3], "the library is truncated: a `library` group is not closed"),
+        ("a(){" * 100, "groups nest deeper than the limit of 32"),
+        ("module top; endmodule", ":1: malformed or truncated Liberty at 'module top"),
+    ],
+    ids=range(3),
+)
+def test_bad_libraries(tmp_path, text, cause):
+    with pytest.raises(CocoError, match=re.escape(cause)):
+        read_liberty(write(tmp_path, "bad.lib", text))
+
+
+@needs_osu
+@needs_icarus
+def test_every_osu_cell_behaves_as_in_the_library_s_verilog(tmp_path):
+    """coco compares the outputs and the flops of a trace with its own evaluation."""
+    cells = {name: it["ports"] for name, it in read_library([OSU]).modules.items() if it["cells"]}
+    assert len(cells) >= 25
+    rng, lines, outputs = Random(0), [], []
+    for name, ports in cells.items():
+        inputs = [pin for pin, port in ports.items() if port["direction"] == "input"]
+        wires = {pin: f"d[{index}]" for index, pin in enumerate(inputs)}
+        if "CLK" in ports:
+            wires |= {
+                pin: it for pin, it in {"CLK": "clk", "R": "~d[4]", "S": "~d[5]"}.items() if pin in ports
+            }
+        for pin in ports.keys() - inputs:
+            outputs.append(wires.setdefault(pin, f"{name}_{pin}"))
+        lines.append(f"{name} u_{name}({', '.join(f'.{pin}({wire})' for pin, wire in wires.items())});")
+    text = "\n".join(
+        [f"module top(input clk, a0, a1, input [5:0] d, output {', '.join(outputs)});", *lines, "endmodule"]
+    )
+    words = [rng.getrandbits(4) | resets << 4 for resets in (0, 1, 0, 0, 2, 0) * 50]
+    steps = [f"#50 d = {word}; #50 clk = 1; #50 clk = 0;" for word in words]
+    bench = ["`timescale 1ns/10ps", "module bench; reg clk = 0; reg [5:0] d = 16; top dut(.clk(clk), .d(d));"]
+    bench += ['initial begin $dumpfile("trace.vcd"); $dumpvars(1, dut);', *steps, "#50; end endmodule"]
+    design = write(tmp_path, "top.v", text)
+    icarus(tmp_path, write(tmp_path, "bench.v", "\n".join(bench)), design, OSU.with_suffix(".v"))
+    run = {"labels": "a0 = secret 0\na1 = secret 0", "trace": tmp_path / "trace.vcd"}
+    assert verify(tmp_path, design, liberty=OSU, **run).cycles == 300
+    wrong = write(tmp_path, "wrong.lib", OSU.read_text().replace('"(!((A B)+C))"', '"(!((A C)+B))"'))
+    assert "disagree on net AOI21X1_Y" in refusal(tmp_path, design, liberty=wrong, **run)

@@ -1,0 +1,117 @@
+"""NI, SNI, PINI and uniformity, against the literature and against enumeration."""
+
+from collections import Counter
+from itertools import combinations
+from random import Random
+
+import numpy as np
+import pytest
+from bruteforce import gadgets
+from bruteforce.attacker import Attacker
+from bruteforce.builder import Builder
+from bruteforce.files import write_files
+from bruteforce.generate import mutate
+
+import coco
+
+CYCLES = 3
+
+
+def build(gadget, shares, model, seed=None, registered=False):
+    """With a seed, the gadget has a slip in it. Flops start at 0, and masks are static."""
+    b = Builder(Random(seed), set())
+    outputs = gadget(b, b.secret(shares), b.secret(shares))
+    outputs = [b.register(net) for net in outputs] if registered else outputs
+    b.case.labels = dict.fromkeys(b.case.labels, "static_random")
+    if seed is not None:
+        mutate(b)
+    b.case.model, b.case.order = model, shares - 1
+    case = b.finish(CYCLES + 1)
+    case.from_cycle = CYCLES
+    return case, outputs
+
+
+def verify(case, outputs, notion, folder):
+    write_files(case, folder)
+    with (folder / "labels.txt").open("a") as labels:
+        labels.writelines(f"{net} = output 0\n" for net in outputs)
+    files = {"labels": folder / "labels.txt", "trace": folder / "trace.vcd"}
+    question = {"order": case.order, "model": case.model, "notion": notion, "from_cycle": CYCLES}
+    return coco.verify_circuit(folder / "design.json", clock="clk", **files, **question)
+
+
+def outcomes_of(space, tables):
+    """The sorted outcomes of the tables, with an axis for each share and each public bit."""
+    fixed = [axis for secret in space.secrets for axis in secret.axes] + list(space.public)
+    axes = [*fixed, *(axis for axis in range(len(space.sizes)) if axis not in fixed)]
+    grid, outcome = np.indices([2] * len(axes)), np.zeros([2] * len(axes), np.int64)
+    for table in tables:
+        outcome = 2 * outcome + table.values[tuple(grid[axes.index(axis)] for axis in table.axes)]
+    return np.sort(outcome.reshape([2] * len(fixed) + [-1]))
+
+
+def is_uniform(outcomes, shares):
+    """For each value of the two secrets and the public bits."""
+    pools = {}
+    for fixed in np.ndindex(outcomes.shape[:-1]):
+        key = sum(fixed[:shares]) % 2, sum(fixed[shares : 2 * shares]) % 2, fixed[2 * shares :]
+        pools[key] = pools.get(key, 0) + np.bincount(outcomes[fixed], minlength=2 ** (shares - 1))
+    return all(len(set(counts)) == 1 for counts in pools.values())
+
+
+def enumerated(case, outputs, notion):
+    attacker = Attacker(case)
+    space, shares = attacker.space, len(outputs)
+    if notion == "uniform":
+        tables = [attacker.settled(net, 0, "high", False) for net in outputs]
+        return all(is_uniform(outcomes_of(space, part), shares) for part in combinations(tables, shares - 1))
+    probes = [(view, None) for view in set(attacker.least.values())]
+    probes += [(attacker.least[net, 0], index) for index, net in enumerate(outputs) if notion != "ni"]
+    for chosen in (it for size in range(1, shares) for it in combinations(probes, size)):
+        counts = outcomes_of(space, frozenset().union(*(view for view, _ in chosen)))
+        needed = [divmod(it, shares) for it in range(2 * shares) if (counts != np.flip(counts, it)).any()]
+        outer = {index for _, index in chosen} - {None}
+        if notion == "pini":
+            taken = len({index for _, index in needed} - outer)
+        else:
+            taken = max(Counter(secret for secret, _ in needed).values(), default=0)
+        if taken > len(chosen) - len(outer):
+            return False
+    return True
+
+
+@pytest.mark.parametrize(
+    ("gadget", "shares", "model", "registered", "holds", "fails"),
+    [
+        (gadgets.isw, 3, "value", False, "ni sni uniform", "pini"),
+        (gadgets.dom, 2, "glitch", False, "ni uniform", "sni pini"),
+        (gadgets.dom, 3, "glitch", True, "ni sni", "pini"),
+        (gadgets.hpc2, 3, "glitch", False, "ni pini", ""),
+        (gadgets.threshold, 3, "value", False, "", "ni uniform"),
+    ],
+)
+def test_known_gadgets(tmp_path, gadget, shares, model, registered, holds, fails):
+    case, outputs = build(gadget, shares, model, registered=registered)
+    for notion in (holds + " " + fails).split():
+        report = verify(case, outputs, notion, tmp_path)
+        assert report.verdict == ("secure" if notion in holds.split() else "leak"), notion
+        assert notion in holds.split() or f"not {notion}" in coco.to_text(report).lower()
+
+
+@pytest.mark.parametrize("notion", ["ni", "sni", "pini", "uniform"])
+def test_gadgets_with_slips(tmp_path, notion):
+    verdicts = Counter()
+    for seed in range(60):
+        rng = Random(f"{notion} {seed}")
+        gadget = rng.choice([gadgets.dom, gadgets.hpc2, gadgets.isw_with_registers])
+        shares, model = 2 + (seed % 6 == 0), rng.choice(["value", "glitch"])
+        case, outputs = build(gadget, shares, model, seed, rng.random() < 0.5)
+        verdict = verify(case, outputs, notion, tmp_path).verdict
+        assert verdict == ("secure" if enumerated(case, outputs, notion) else "leak"), seed
+        verdicts[verdict] += 1
+    assert min(verdicts["secure"], verdicts["leak"]) >= 3
+
+
+def test_a_notion_needs_outputs(tmp_path):
+    with pytest.raises(coco.CocoError, match="--notion sni needs the outputs' shares"):
+        verify(build(gadgets.dom, 2, "value")[0], [], "sni", tmp_path)

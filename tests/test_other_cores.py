@@ -1,0 +1,182 @@
+"""Cores that come from a description alone, and the self-tests that catch a wrong one."""
+
+import subprocess
+
+import pytest
+import pythondata_cpu_picorv32
+from circuits import OSU, needs_osu, needs_verilator, write
+from reporting import command
+from running import assemble, link_firmware
+from yosys_designs import yosys
+
+import coco
+from coco.resources import CORES, PROGRAMS
+from coco.trace.runner import execute
+
+EXAMPLES = CORES.parent / "examples" / "cores"
+PICORV32 = EXAMPLES / "picorv32" / "core.toml"
+WISHBONE = """
+[cpu.bus]
+protocol = "wishbone"
+fetch = "mem_instr"
+cyc = "wbm_cyc_o"
+stb = "wbm_stb_o"
+adr = "wbm_adr_o"
+we = "wbm_we_o"
+sel = "wbm_sel_o"
+wdata = "wbm_dat_o"
+ack = "wbm_ack_i"
+rdata = "wbm_dat_i"
+"""
+AXI_PORTS = "arvalid araddr arready rvalid rready rdata awvalid awaddr awready wvalid wstrb wdata wready bvalid bready"
+AXI = '[cpu.bus]\nprotocol = "axi4_lite"\nfetch = "mem_axi_arprot[2]"\n' + "".join(
+    f'{port} = "mem_axi_{port}"\n' for port in AXI_PORTS.split()
+)
+
+
+def problems(core, simulator="builtin"):
+    return {it.title: it.problem for it in coco.check_core(core, simulator=simulator) if it.problem}
+
+
+def extended(folder, text, base=PICORV32):
+    return write(folder, "core.toml", f'format = 1\nname = "mine"\nextends = "{base}"\n{text}')
+
+
+@pytest.mark.parametrize("core", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)
+def test_an_example_passes_its_self_tests_and_gets_verdicts(core):
+    assert problems(core) == {}
+    options = {"simulator": "builtin", "model": "value"}
+    assert coco.verify(PROGRAMS / "dom_and.S", core, **options).verdict == "secure"
+    (finding, *_) = coco.verify(PROGRAMS / "isw_and_leaky.S", core, **options).findings
+    assert any("not masked yet" in it.source for it in finding.instructions)
+
+
+@pytest.mark.parametrize("core", coco.shipped_cores(), ids=lambda core: core.name)
+def test_a_shipped_core_passes_its_self_tests(core):
+    assert problems(core.name) == {}
+
+
+@needs_verilator
+def test_verilator_agrees_on_latches_and_clock_gates():
+    result = command("cores", "--check", EXAMPLES / "ibex_latches", "--simulator", "verilator")
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "All 11 self-tests passed.")
+
+
+@pytest.mark.parametrize(
+    ("top", "bus", "clock", "reset"),
+    [("wb", WISHBONE, "wb_clk_i", "wb_rst_i=1"), ("axi", AXI, "clk", "resetn=0")],
+    ids=["wishbone", "axi4_lite"],
+)
+def test_other_buses(tmp_path, top, bus, clock, reset):
+    text = PICORV32.read_text().replace('top = "picorv32"', f'top = "picorv32_{top}"')
+    for inner in ("dbg_", "launch_", "cpuregs[{"):
+        text = text.replace(inner, f"picorv32_core.{inner}")
+    write(tmp_path, "base/core.toml", text)
+    assert problems(extended(tmp_path, f'[cpu]\nclock = "{clock}"\nreset = "{reset}"\n{bus}', "base")) == {}
+
+
+@needs_osu
+def test_a_synthesised_netlist(tmp_path):
+    source = pythondata_cpu_picorv32.data_file("picorv32.v")
+    keep = "setattr -set keep 1 w:dbg_insn_addr w:dbg_insn_opcode w:dbg_valid_insn w:launch_next_insn"
+    lower = f"hierarchy -top picorv32; {keep}; synth -flatten; dfflibmap -liberty {OSU}; abc -liberty {OSU}"
+    yosys(f'read_verilog {source}; {lower}; opt_clean; write_verilog -noattr "{tmp_path}/gates.v"')
+    core = extended(tmp_path, f'isa = "rv32i"\n[rtl]\nnetlist = "gates.v"\nliberty = ["{OSU}"]')
+    assert problems(core) == {}
+    assert coco.verify(PROGRAMS / "dom_and_leaky.S", core, simulator="builtin").verdict == "leak"
+
+
+@pytest.mark.parametrize(
+    ("base", "text", "title"),
+    [
+        ("ibex", "[pipeline]\nboot_offset = 0xfc", "boots and halts"),
+        (
+            EXAMPLES / "ibex_latches",
+            '[state]\nregister = "u_regfile.u_latches.mem[32*{n}-32 +: 32]"',
+            "registers are",
+        ),
+        (EXAMPLES / "ibex_writeback", "[pipeline]\ndrain = 0", "the last instruction finishes"),
+        (
+            PICORV32,
+            '[cpu.stages]\nexecute = {valid = "latched_store", pc = "dbg_insn_addr"}',
+            "labels reach the first",
+        ),
+        (PICORV32, '[cpu.status]\ntrap = "0"', "reports traps"),
+    ],
+    ids=range(5),
+)
+def test_a_wrong_description_fails_a_self_test(tmp_path, base, text, title):
+    result = command("cores", "--check", extended(tmp_path, text, base), "--simulator", "builtin")
+    assert result.returncode == 2
+    assert f"FAILED {title}" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            '[cpu.bus]\nready = "mem_redy"',
+            "'cpu.bus.ready': picorv32 has no input 'mem_redy'; did you mean 'mem_ready'?",
+        ),
+        ('[cpu.bus]\nready = "irq"', "'cpu.bus.ready': input 'irq' has 32 bits, not 1"),
+        ("[cpu.ties]\nclk = 0", "'cpu.ties': input 'clk' is connected twice"),
+        ("[cpu.ties]\npcpi_wr = 2", "'cpu.ties': 2 does not fit in input 'pcpi_wr'"),
+        ('[cpu.status]\nhalt = "trapp"', "module 'picorv32' has no signal 'trapp'; did you mean 'trap'?"),
+        (
+            '[cpu.status]\nhalt = "trap; wire"',
+            "'cpu.status.halt' must be a Verilog expression, not 'trap; wire'",
+        ),
+        ('[cpu.status]\nhalt = "trap[1]"', "'trap[1]' lies outside the signal's bits, [0:0]"),
+        ('[cpu.status]\nhalt = "trap &&"', "'trap &&' is no Verilog expression"),
+        (
+            '[rtl.replace]\n"picorv.v" = "a.v"',
+            "names no file of the extended core; did you mean 'picorv32.v'?",
+        ),
+        ("[parameters]\nbarel = true", "'parameters.barel.rtl' is missing"),
+    ],
+    ids=range(10),
+)
+def test_bad_wiring(tmp_path, text, cause):
+    with pytest.raises(coco.CocoError) as error:
+        coco.check_core(extended(tmp_path, text))
+    assert cause in str(error.value)
+
+
+def test_an_input_is_never_tied_in_silence(tmp_path):
+    path = write(tmp_path, "core.toml", PICORV32.read_text().replace('"*" = 0', "irq = 0"))
+    with pytest.raises(coco.CocoError, match="needs a value for pcpi_"):
+        coco.check_core(path)
+
+
+def test_a_circle_of_descriptions(tmp_path):
+    with pytest.raises(coco.CocoError, match="goes through more than 8 descriptions"):
+        coco.load_core(extended(tmp_path, "", "."))
+
+
+def test_an_extension_changes_a_default(tmp_path):
+    core = coco.load_core(extended(tmp_path, "[parameters]\ngate_adder = false", "ibex_secured"))
+    assert core.params == {**coco.load_core("ibex_secured").params, "gate_adder": False}
+
+
+def test_a_fixed_boot_address_far_from_the_code(tmp_path):
+    run = execute(link_firmware(tmp_path, "li x5, 7; ebreak"), coco.load_core(PICORV32), simulator="builtin")
+    assert (run.register(5), run.instructions) == (7, 1)
+
+
+def test_a_fixed_boot_address_within_the_code(tmp_path):
+    program = assemble(tmp_path, "nop; nop; ebreak")
+    core = coco.load_core(extended(tmp_path, f"[cpu]\nboot = {program.entry + 4}"))
+    with pytest.raises(coco.CocoError, match="which is in the program's code but is not its entry"):
+        execute(program, core, simulator="builtin")
+
+
+@needs_verilator
+def test_the_adapters_pass_lint():
+    common = CORES / "common"
+    files = [
+        *sorted(common.glob("**/*_pkg.sv")),
+        *(it for it in common.glob("adapters/*") if "_pkg" not in it.name),
+    ]
+    flags = ["--lint-only", "-Wall", "-Wno-MULTITOP", "-y", common]
+    result = subprocess.run(["verilator", *flags, *files], capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
