@@ -1,4 +1,4 @@
-"""Reads core.toml, which docs/cores.md describes."""
+"""Reads core.toml, which docs/own_core.md describes."""
 
 from __future__ import annotations
 

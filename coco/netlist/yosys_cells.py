@@ -21,8 +21,14 @@ Builder = Callable[[Draft, Pins], None]
 
 
 def _gate(kind: Kind, inputs: str) -> Builder:
+    names = f"Y{inputs}"
+
     def build(draft: Draft, pins: Pins) -> None:
-        draft.drive(draft.pin(pins, "Y"), kind, *[draft.pin(pins, name) for name in inputs])
+        known, nets = draft.nets, []
+        for name in names:  # as `draft.pin`, without two calls for each pin of a large netlist
+            (bit,) = pins[name]
+            nets.append(known.get(bit) or draft.net(bit))
+        draft.drive(nets[0], kind, *nets[1:])
 
     return build
 

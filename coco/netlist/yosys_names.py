@@ -78,7 +78,15 @@ def _owners(draft: Draft, wires: Sequence[Wire], lines: Sequence[str | None]) ->
     """
     owners: dict[int, tuple[Wire, int]] = {}
     best: dict[int, tuple[int, ...]] = {}
-    for wire in sorted(wires, key=lambda wire: (wire.name.count("."), len(wire.name), wire.name)):
+    aliases, contested = Counter(net for wire in wires for net in wire.signal.nets), []
+    for wire in wires:
+        for position, net in enumerate(wire.signal.nets):
+            if net > ONE and aliases[net] > 1:
+                contested.append(wire)
+                break
+            if net > ONE:
+                owners[net] = wire, position
+    for wire in sorted(contested, key=lambda wire: (wire.name.count("."), len(wire.name), wire.name)):
         file, declared = _split(wire.line)
         register_style = bool(_REGISTER_STYLE.search(wire.name))
         port_style = _PORT_STYLE.search(wire.name)
