@@ -1,7 +1,7 @@
 """Leaks that hide behind rewritten logic, resets, clock edges and clock gates, each beside a secure twin."""
 
 import pytest
-from circuits import MASKED, SHARES, first_leak, refusal, verify
+from circuits import MASKED, SHARES, first_leak, module, refusal, verify, write
 
 from coco.verification.settings import MODELS
 
@@ -92,3 +92,50 @@ def test_a_pipeline_takes_a_new_secret_in_each_cycle(tmp_path, when, cycle):
 def test_a_label_past_the_window_gives_no_verdict(tmp_path):
     message = refusal(tmp_path, "assign y = a0 ^ a1;", MASKED.replace("secret 0", "secret 0 at 3", 1))
     assert message.endswith("a label is for cycle 3, but only cycles 0 to 2 are checked")
+
+
+@pytest.mark.parametrize("name", ["top.v", "top.sv"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "wire [1:0] w = {1'bx, a0}; assign y = w + a1;",
+        "wire [1:0] w = {1'bx, a0}; assign y = (w >> p) ^ a1;",
+        "wire unread = a0 ^ a1; assign y = p & r;",
+        "reg unread; always @(posedge clk) unread <= a0 ^ a1; assign y = p;",
+        "reg m[0:3]; initial begin m[0] = 0; m[1] = 1; m[2] = 1; m[3] = 0; end assign y = m[{a0, a1}];",
+    ],
+)
+def test_lowering_loses_no_leak(tmp_path, name, body):
+    assert first_leak(verify(tmp_path, write(tmp_path, name, module(body)))) == 0
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "module top(input clk, a1, input logic a[2][2], output y);",
+        "typedef logic pair_t[2][2]; module top(input clk, a1, input pair_t a, output y);",
+        "package k; typedef logic pair_t[2]; endpackage module top(input clk, a1, input k::pair_t a[2], output y);",
+    ],
+)
+def test_a_label_finds_its_element_of_an_array(tmp_path, declaration):
+    design = write(tmp_path, "top.sv", f"{declaration} assign y = a[1][0] ^ a1; endmodule")
+    assert first_leak(verify(tmp_path, design, "a[1][0] = secret 0\na1 = secret 0")) == 0
+
+
+@pytest.mark.parametrize("expression", ["{1'bx, a0} < {1'b0, a1}", "^{a0, a1, 1'bx}"])
+def test_an_expression_that_is_always_x_is_kept_or_listed(tmp_path, expression):
+    assert first_leak(verify(tmp_path, f"assign y = {expression};")) == 0
+    assert verify(tmp_path, write(tmp_path, "top.sv", module(f"assign y = {expression};"))).tied_nets == (
+        "y",
+    )
+
+
+def test_ranges_that_differ_from_the_declared_ones_are_pointed_out(tmp_path):
+    design = write(
+        tmp_path,
+        "top.v",
+        "module top(input clk, a1, input [0:1] a, output y); assign y = a[0] ^ a1; endmodule",
+    )
+    labels = "a[0] = secret 0\na1 = secret 0"
+    assert "so 'a[0]' labels a[1]." in verify(tmp_path, design, labels).notes[0]
+    assert "'a[1]' would set a[0]" in refusal(tmp_path, design, labels, "1: a[1]=0")

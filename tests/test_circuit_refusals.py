@@ -9,6 +9,7 @@ from vcd import VCDWriter
 
 BODY = "reg state; always @(posedge clk) state <= p; assign y = (a0 & state) ^ r;"
 RECURSION = "module inner #(parameter N = 0) (input a, output z); inner #(N + 1) u(a, z); endmodule"
+TOGGLE = "reg q; reg [1:0] s = 1; always @(posedge clk) s <= ~s;"
 RUN = ["--labels", "labels.txt", "--clock", "clk", "--trace", "trace.vcd"]
 
 
@@ -108,10 +109,33 @@ def test_a_cell_that_the_library_does_not_give(tmp_path, refused, cell, cause):
         ("reg q; always @(posedge p) q <= a0; assign y = q;", "flop 'q' is clocked by 'p', not by 'clk'"),
         ("reg q; always @(posedge (clk & p)) q <= a0; assign y = q;", "a latch must hold the gate's enable"),
         ("assign y = a0 +;", ":2: "),
+        ("assign y = a0 ^ a1; assign y = 1'b0;", "has several drivers"),
+        ("wire w = 0; assign w = a1 & p; assign y = w ^ a0;", "has several drivers"),
+        ("tri1 w; assign y = w ^ a0;", ":2: "),
+        ('reg m[0:3]; initial $readmemh("gone.hex", m); assign y = m[{a0, a1}];', "gone.hex"),
+        (
+            f"{TOGGLE} always @* if (s == 3) q = a0; assign y = q ^ a1;",
+            "enable of latch q can glitch in cycle 1",
+        ),
+        (
+            f"{TOGGLE} wire g = clk & s == 3; always @(posedge g) q <= a0; assign y = q;",
+            "of flop q can glitch",
+        ),
     ],
 )
 def test_what_the_model_lacks(tmp_path, name, body, cause):
     assert cause in refusal(tmp_path, write(tmp_path, name, module(body)), stimulus="1: *=0\n1: p=1")
+
+
+@pytest.mark.parametrize("name", ["top.v", "top.sv"])
+def test_a_memory_that_nothing_fills(tmp_path, name):
+    design = write(tmp_path, name, module("reg [1:0] m[0:3]; assign y = m[{a0, a1}][0];"))
+    assert "memory 'm' is read, but has no contents and no writer" in refusal(tmp_path, design)
+
+
+def test_an_array_that_verilog_s_front_end_flattens(tmp_path):
+    body = "reg m[0:1][0:1]; always @(posedge clk) m[p][r] <= 0; assign y = m[r][p] ^ a1;"
+    assert "'m[1]' is one bit" in refusal(tmp_path, body, "m[1][0] = secret 0\na1 = secret 0")
 
 
 def chain(levels, width):

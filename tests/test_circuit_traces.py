@@ -49,7 +49,9 @@ def outcome(folder, **run):
 
 
 def test_a_stimulus_file(tmp_path):
-    stimulus = f"\ufeff# reset\r\n1: *=0, \\odd.name=0b10 {LONG} = 1\r\n\r\n1:rst_n=1\r\n 4 : up [0]=0X1 # go"
+    stimulus = (
+        f"\ufeff# reset\r\n1: *=0, \\odd.name=0b10 {LONG} = 1\r\n\r\n1:rst_n=1\r\n 4 : up [2:0]=0X1 # go"
+    )
     assert outcome(tmp_path, stimulus=stimulus) == (3, 5)
 
 

@@ -108,3 +108,11 @@ def test_every_osu_cell_behaves_as_in_the_library_s_verilog(tmp_path):
     assert verify(tmp_path, design, liberty=OSU, **run).cycles == 300
     wrong = write(tmp_path, "wrong.lib", OSU.read_text().replace('"(!((A B)+C))"', '"(!((A C)+B))"'))
     assert "disagree on net AOI21X1_Y" in refusal(tmp_path, design, liberty=wrong, **run)
+
+
+@needs_osu
+@pytest.mark.parametrize(
+    "cell", ["MUX2X1 u(.A(a1), .B(a1), .S(a0), .Y(w));", "XOR2X1 u(.A(a0), .B(a1), .Y());"]
+)
+def test_cells_beside_rtl_stay_as_they_are(tmp_path, cell):
+    assert first_leak(verify(tmp_path, f"wire w; {cell} assign y = w ^ r;", liberty=OSU)) == 0

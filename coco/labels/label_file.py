@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from coco.errors import CocoError, suggest
 from coco.files import read_text
 from coco.labels.model import FOREVER, Cycles, Labels, Output, Sharing, Timed
-from coco.labels.targets import RANGE, NoSuchSignal, numbers_of, target_nets
+from coco.labels.targets import RANGE, NoSuchSignal, declared_otherwise, numbers_of, target_nets
 from coco.netlist.model import STATE, Kind, Netlist
 
 MAX_BYTES = 2**26
@@ -64,6 +64,7 @@ class _Reader:
         self.secrets: dict[tuple[int, str], Sharing] = {}  # by the number or else last, and the name
         self.plain: dict[str, list[int]] = {kind: [] for kind in _MASKS.values()}
         self.timed: list[Timed] = []
+        self.notes: list[str] = []
         self.outputs: dict[int, list[tuple[int, int | None]]] = {}
 
     def labels(self) -> Labels:
@@ -73,6 +74,7 @@ class _Reader:
             volatile=tuple(self.plain["volatile"]),
             public={net: self.netlist.names[net] for net in self.plain["public"]},
             timed=tuple(self.timed),
+            notes=tuple(self.notes),
             outputs=tuple(Output(f"output {n}", tuple(shares)) for n, shares in sorted(self.outputs.items())),
         )
 
@@ -93,6 +95,10 @@ class _Reader:
         if kind == "unimportant":
             return self._check_name(target)
         nets = target_nets(self.netlist, target, needs_range=True)
+        if not self.notes and (declared := declared_otherwise(self.netlist, target)):
+            self.notes.append(
+                f"Ranges count from the least significant bit, so '{target}' labels {declared}."
+            )
         if kind == "output":
             return self._add_outputs(target, nets, details, when)
         windows = self._windows(when, len(nets))

@@ -61,6 +61,7 @@ class Labels:
     public: Mapping[int, str] = field(default_factory=dict)  # net -> the bit's name, such as "p[3]"
     timed: tuple[Timed, ...] = ()
     outputs: tuple[Output, ...] = ()
+    notes: tuple[str, ...] = ()  # for the report
 
     def places(self, *kinds: str) -> list[tuple[int, Cycles]]:
         """Of these kinds of `Timed`, or of every label."""

@@ -6,6 +6,7 @@ import re
 
 from coco.errors import CocoError, suggest
 from coco.netlist.model import Netlist
+from coco.netlist.yosys_names import bit_name
 
 RANGE = r"([0-9]{1,9})(?:\s*:\s*([0-9]{1,9}))?"
 
@@ -39,6 +40,8 @@ def target_nets(netlist: Netlist, target: str, needs_range: bool) -> tuple[int, 
         raise NoSuchSignal(
             f"the design has no signal '{name}'{suggest(name, netlist.signals) if needs_range else ''}"
         )
+    if len(nets) == 1 and name.endswith("]") and len(name) == selection.start():
+        raise CocoError(f"'{name}' is one bit: `coco labels` shows how the words of its array are numbered")
     bits = numbers_of(selection[1], selection[2])
     if bits[-1] >= len(nets):
         raise CocoError(
@@ -46,6 +49,18 @@ def target_nets(netlist: Netlist, target: str, needs_range: bool) -> tuple[int, 
             f"the least significant, to {len(nets) - 1}"
         )
     return nets[bits.start : bits.stop]
+
+
+def declared_otherwise(netlist: Netlist, target: str) -> str | None:
+    """The declared indices of the bits that a target selects, if they are others than it seems to name."""
+    target = target.removeprefix("\\")
+    selection = None if target in netlist.signals else _SELECTION.search(target, 1)
+    signal = netlist.signals.get(name := target[: selection.start()].rstrip()) if selection else None
+    if not selection or not signal or not (signal.offset or signal.ascending):
+        return None
+    bits = numbers_of(selection[1], selection[2])
+    ends = dict.fromkeys(bit_name(name, signal, it) for it in (bits[-1], bits[0]))
+    return " to ".join(ends) if len(bits) < len(signal.nets) else None
 
 
 def _signal(netlist: Netlist, name: str) -> tuple[int, ...] | None:

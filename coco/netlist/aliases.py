@@ -14,19 +14,19 @@ from coco.netlist.yosys_names import Wire
 Shape = Sequence[range]
 """The indices of each unpacked dimension, from left to right."""
 
-_UNPACKED = re.compile(r".*\$((?:\[-?\d+:-?\d+\])+)")
+_TYPE = re.compile(r"(?:(\d+) )?(.*?)(?:\$((?:\[-?\d+:-?\d+\])+))?")  # address, name, unpacked dimensions
 _BIT = re.compile(r"(.+)\[(\d{1,9})\]")
 
 
-def array_shapes(instance: Mapping[str, Any]) -> dict[str, Shape]:
-    """The unpacked arrays under an instance in slang's syntax tree, by their flattened names."""
-    shapes: dict[str, Shape] = {}
-    pending = [("", member) for member in _members(instance)]
+def array_shapes(root: Mapping[str, Any]) -> dict[str, Shape]:
+    """The unpacked arrays in slang's syntax tree, by their flattened names."""
+    shapes, typedefs = dict[str, Shape](), _typedefs(root)
+    pending = [("", it) for top in _members(root) if top["kind"] == "Instance" for it in _members(top)]
     while pending:
         scope, member = pending.pop()
         name, kind = scope + member.get("name", ""), member["kind"]
-        if kind in ("Net", "Variable") and (match := _UNPACKED.fullmatch(str(member.get("type")))):
-            bounds = [map(int, pair) for pair in re.findall(r"(-?\d+):(-?\d+)", match[1])]
+        if kind in ("Net", "Variable") and (dimensions := _dimensions(str(member.get("type")), typedefs)):
+            bounds = [map(int, pair) for pair in re.findall(r"(-?\d+):(-?\d+)", dimensions)]
             shapes[name] = [range(a, b + 1) if a <= b else range(a, b - 1, -1) for a, b in bounds]
         elif kind == "GenerateBlockArray":
             pending += [
@@ -35,6 +35,30 @@ def array_shapes(instance: Mapping[str, Any]) -> dict[str, Shape]:
         elif kind in ("Instance", "GenerateBlock") and member.get("name"):
             pending += [(f"{name}.", it) for it in _members(member)]
     return shapes
+
+
+def _typedefs(root: Mapping[str, Any]) -> dict[str, set[str]]:
+    """What each typedef stands for, by its address and by its name."""
+    targets, pending = dict[str, set[str]](), [root]
+    while pending:
+        symbol = pending.pop()
+        pending += _members(symbol)
+        for key in ("addr", "name") if symbol["kind"] == "TypeAlias" else ():
+            targets.setdefault(str(symbol.get(key)), set()).add(str(symbol.get("target")))
+    return targets
+
+
+def _dimensions(spelled: str, typedefs: Mapping[str, set[str]]) -> str:
+    """The unpacked ones of a type, as `[0:1][3:0]`."""
+    dimensions = ""
+    for _ in range(len(typedefs) + 1):
+        address, name, own = match.groups("") if (match := _TYPE.fullmatch(spelled)) else ("", "", "")
+        dimensions += own
+        targets = typedefs.get(address) or typedefs.get(re.split(r"[:.]", name)[-1], set())
+        if len(targets) != 1:
+            break
+        (spelled,) = targets
+    return dimensions
 
 
 def _members(symbol: Mapping[str, Any]) -> list[Any]:

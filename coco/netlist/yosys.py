@@ -21,9 +21,12 @@ Step = Sequence[Any]
 
 _READ = "coco: the design is read"
 _PARAMETER_CHECK = "coco_parameters.sv"
-_LOCATED_ERROR = re.compile(r"(.+?):(\d+)(?:[:.][\d.-]+)?: (?:fatal )?error: (.*)", re.IGNORECASE)
+_LOCATED_ERROR = re.compile(r"(.+?):(\d+)(?:[:.][\d.-]+)?: (?:fatal )?error: ?(.*)", re.IGNORECASE)
 _ERROR = re.compile(r"error: (.*)", re.IGNORECASE)
 _HIERARCHICAL = re.compile(r"(.+?):(\d+): Warning: Identifier `\\(.*\..*)' is implicitly declared")
+_CONSTANT_DRIVER = re.compile(r"Drivers conflicting with a constant 1'[01] driver:\n +(.*)")
+_DRIVERS = re.compile(r"Warning: multiple conflicting drivers for [^.]*\.\\?(.*):")
+_PULLED_NET = re.compile(r"^[ \t]*(?:(?:input|output)\s+)?(supply[01]|tri[01]|trireg)\b", re.MULTILINE)
 _TOPS = re.compile(r"^Top level design units:\n((?: +\S+\n)+)", re.MULTILINE)
 
 
@@ -147,6 +150,13 @@ class Yosys:
         text = self._without_tree(log.read_text("utf-8", errors="replace"))
         if reference := _HIERARCHICAL.search(text):  # it would be an undriven wire
             raise _Unreadable(f"cannot resolve '{reference[3]}'", reference[1], int(reference[2]))
+        if conflict := _DRIVERS.search(text):
+            cause = f"net '{conflict[1]}' has several drivers; coco does not model tristate or wired nets"
+            raise CocoError(cause, self._origin)
+        if conflict := _CONSTANT_DRIVER.search(text):  # the constant would win
+            place = re.search(r"([^\s/$]+):(\d+)\$", conflict[1])
+            other = f"the cell in {place[1]}:{place[2]}" if place else conflict[1]
+            raise CocoError(f"a net has several drivers: a constant and {other}", self._origin)
         if status:
             raise self._failure(text, status)
         if tops := _TOPS.search(text):
@@ -161,8 +171,7 @@ class Yosys:
             tree, end = json.JSONDecoder(strict=False).raw_decode(log, start)
         except (ValueError, RecursionError):
             return log
-        for member in tree["members"]:
-            self.arrays |= array_shapes(member) if member["kind"] == "Instance" else {}
+        self.arrays |= array_shapes(tree)
         return log[:start] + log[end:]
 
     def _failure(self, log: str, status: int) -> CocoError:
@@ -177,6 +186,10 @@ class Yosys:
                 if unknown := re.search(r"Can't find object for defparam `\\?(\w+)", cause):
                     return self._no_parameter(unknown[1])
                 return kind(cause + self._hint(cause), self._as_given(file), line)
+            for source in self._design.files if "Assert `" in report else ():
+                if net := _PULLED_NET.search(text := source.read_text(errors="replace")):
+                    cause = f"a `{net[1]}` net is not supported here; make it a wire, and assign it"
+                    return kind(cause, source, text.count("\n", 0, net.start()) + 1)
             if error := _ERROR.match(report):
                 return kind(f"Yosys: {error[1]}{self._hint(error[1])}", self._origin)
         return CocoError(

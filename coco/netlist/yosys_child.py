@@ -20,9 +20,15 @@ MAX_DEPTH = 128
 SAMPLE = "coco_sample"
 REFUSAL = "coco: error: "
 
+_GIVEN = "a:coco_given"  # the gates that the design instantiates, which stay as they are
+# `opt_expr` replaces the whole result of these by x if one bit of an operand is x.
+_ARITHMETIC = (
+    "t:$add t:$sub t:$neg t:$mul t:$div* t:$mod* t:$pow t:$lt t:$le t:$ge t:$gt t:$s*h[lr] t:$shift*"
+)
 # -mux_undef makes a MUX with an x input a wire, as the model does, so the Verilog and the gates agree.
-_TIDY = "opt_expr -keepdc -mux_undef; opt_clean"
-_DROP_CONSTANT_FLOPS = "opt_dff -nodffe -nosdff -keepdc"
+_TIDY = f"opt_expr -keepdc -mux_undef {_GIVEN} {_ARITHMETIC} t:$reduce_x* %% %n; opt_clean"
+_FOLD_GATES = f"opt_expr -keepdc {_GIVEN} %n"
+_DROP_CONSTANT_FLOPS = "opt_dff -nodffe -nosdff -keepdc a:coco_given %n"
 _MERGE_GATES = "opt_merge -keepdc t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr t:$ff t:$_FF_ %% %n"
 _NO_LOGIC = re.compile(r"\$(_.*_|scopeinfo|print|check|assert|assume|cover|live|fair|spec.*)|[^$].*")
 _SQUARE = ("$mul", "$div", "$mod", "$divfloor", "$modfloor", "$pow", "$macc", "$macc_v2")
@@ -79,7 +85,8 @@ class Session:
         """An unknown cell stays even if nothing reads it, so that it is refused."""
         self._limit_size(_name(self.design.top_module().name))
         self.script("setattr -mod -unset keep_hierarchy; setattr -unset keep_hierarchy")
-        self.script("proc -noopt; flatten; setattr -set keep 1 t:* t:$* %d")
+        self.script("proc -noopt; flatten; setattr -set keep 1 t:* t:$* %d; check")
+        self.script("setattr -set keep 1 -set coco_given 1 t:$_*_")
 
     def _limit_size(self, top: str) -> None:
         """By an estimate, since it must come before the work."""
@@ -122,20 +129,38 @@ class Session:
             Path(file).touch()
 
     def lower_unless_gates(self) -> None:
-        """A gate-level netlist stays as it is."""
+        """A gate-level netlist stays as it is. Otherwise all that has a name stays, even if nothing reads it."""
         if not all(
             _NO_LOGIC.fullmatch(_name(cell.type)) for cell in self.design.top_module().selected_cells()
         ):
+            self.script("setattr -set keep 1 w:* w:$* %d")
             self.to_words(drop_constant_flops=False)
             self.to_gates(drop_constant_flops=False)
 
+    def _refuse_empty_memories(self) -> None:
+        """Their reads would be x, and the logic of their addresses would vanish."""
+        self.script("opt_expr -keepdc t:$meminit*")  # whose enables must be constants
+        read, filled = set[str](), set[str]()
+        for cell in self.design.top_module().selected_cells():
+            if (kind := _name(cell.type)).startswith("$mem"):
+                name = cell.getParam(self._id("MEMID")).decode_string().removeprefix("\\")
+                is_whole = cell.hasParam(self._id("INIT"))
+                is_empty = is_whole and cell.getParam(self._id("INIT")).is_fully_undef()
+                is_empty = is_empty and not cell.getParam(self._id("WR_PORTS")).as_int()
+                (read if is_empty or kind.startswith("$memrd") else filled).add(name)
+        for name in sorted(read - filled):
+            _refuse(
+                f"memory '{name}' is read, but has no contents and no writer; is it filled only in simulation?"
+            )
+
     def to_words(self, drop_constant_flops: bool) -> None:
         drop = f"{_DROP_CONSTANT_FLOPS}; " * drop_constant_flops
+        self._refuse_empty_memories()
         self.script(f"tribuf; memory_map; {_TIDY}; {drop}{_MERGE_GATES}; {_TIDY}")
 
     def to_gates(self, drop_constant_flops: bool) -> None:
-        drop = f"{_DROP_CONSTANT_FLOPS}; opt_expr -keepdc; " * drop_constant_flops
-        self.script(f"techmap; opt_expr -keepdc; {drop}{_MERGE_GATES}; opt_clean")
+        drop = f"{_DROP_CONSTANT_FLOPS}; {_FOLD_GATES}; " * drop_constant_flops
+        self.script(f"techmap; {_FOLD_GATES}; {drop}{_MERGE_GATES}; opt_clean")
 
     def own_registers(self, file: str) -> None:
         """Give each word of flops a `reg` with a plain name, and write down which signal's bits it holds."""

@@ -22,6 +22,8 @@ _CAUSES = {
     "asynchronous reset of {net} in {cycle}, which coco does not model",
     "race": "the gate on the clock of {net} switches while the clock passes it in {cycle}, which coco does "
     "not model; a latch must hold the gate's enable",
+    "hazard": "the logic on the clock or the enable of {net} can glitch in {cycle}, which coco does not "
+    "model; drive it from a flop, or through a clock gate with a latch",
     "loop": "there is a combinational loop through open latches and {net} in {cycle}",
 }
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from coco.errors import CocoError, suggest
 from coco.files import read_text
-from coco.labels.targets import NoSuchSignal, target_nets
+from coco.labels.targets import NoSuchSignal, declared_otherwise, target_nets
 from coco.netlist.model import STATE, UNKNOWN, Kind, Netlist
 from coco.trace.model import NET_SHIFT, Trace
 
@@ -84,6 +84,10 @@ def _nets(netlist: Netlist, name: str, is_first: bool) -> tuple[int, ...]:
         nets = target_nets(netlist, name, needs_range=False)
     except NoSuchSignal as error:
         raise CocoError(f"{error}{suggest(name, netlist.inputs)}") from None
+    if declared := declared_otherwise(netlist, name):
+        raise CocoError(
+            f"'{name}' would set {declared}, as ranges count from the right; set the whole signal"
+        )
     kinds = set(netlist.kind[list(nets)].tolist())
     if Kind.CLOCK in kinds:
         raise CocoError(f"'{name}' is the clock, which coco drives")

@@ -92,10 +92,10 @@ class Subject:
     def _clocking_assumption(self) -> list[str]:
         if not self.netlist.gated and Kind.LATCH not in self.netlist.kind:
             return []
-        return ["It holds if no unlabelled glitch reaches a gated clock or a latch's enable."]
+        return ["It holds if each gated clock and each latch's enable switches cleanly."]
 
     def notes(self) -> list[str]:
-        return []
+        return list(self.labels.notes)
 
     def listed_labels(self) -> tuple[list[Label], list[int]]:
         """The labels in a person's terms, and for each secret the index of its label.

@@ -3,7 +3,7 @@
 //! The edge passes the clock's gates while their other inputs still have the values of the step before.
 
 use super::evaluator::Evaluator;
-use super::gate::{gate, Net, Tables};
+use super::gate::{gate, shut, unblocked, Net, Tables};
 use super::views::{Views, EMPTY};
 use super::Fault;
 use crate::clocking::Role;
@@ -70,8 +70,29 @@ impl Evaluator {
         graph.and(before ^ 1, after)
     }
 
+    /// Per net of the clock's network, whether unlabelled logic that is not at rest gets through to it.
+    fn hazards(&self) -> Vec<bool> {
+        let (network, mut hazards) = (&self.netlist.clocking.nets, Vec::new());
+        for &net in network {
+            let cell = &self.netlist.cells[net as usize];
+            let is_shut = shut(cell, &self.nets).is_some();
+            let inputs = if is_shut { cell.operands() } else { unblocked(cell, &self.nets) };
+            let hazard = inputs.iter().any(|input| match network.binary_search(input) {
+                Ok(slot) => hazards[slot],
+                Err(_) => !is_shut && self.is_restless(*input),
+            });
+            hazards.push(hazard);
+        }
+        hazards
+    }
+
+    pub(super) fn is_restless(&self, net: NetId) -> bool {
+        self.nets[net as usize].view == EMPTY && !self.netlist.cells[net as usize].operands().is_empty()
+    }
+
     /// Once the step has settled, refuse what the edge did not foresee: a later edge, or a short pulse.
     pub(super) fn check_clock_gates(&mut self, tables: &mut Tables, glitch: bool) -> Result<(), Fault> {
+        let hazards = if glitch && !self.swings.is_empty() { self.hazards() } else { Vec::new() };
         let (network, Tables { graph, views }) = (&self.netlist.clocking, tables);
         for pin in network.pins.iter().filter(|_| !self.swings.is_empty()) {
             let [before, after] = self.swings[pin.slot as usize];
@@ -86,6 +107,9 @@ impl Evaluator {
             };
             if race != FALSE {
                 return Err(Fault::Race(pin.user));
+            }
+            if glitch && hazards[pin.slot as usize] && after == settled.value {
+                return Err(Fault::Hazard(pin.user));
             }
             if glitch && may_glitch(settled, before, views) {
                 return Err(Fault::LabelledGlitch(pin.user));

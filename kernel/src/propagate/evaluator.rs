@@ -23,6 +23,8 @@ pub struct Evaluator {
     pub(super) swings: Vec<[Lit; 2]>,
     /// The labelled value that a flop's or a latch's asynchronous load had when it was last evaluated.
     loads: FxHashMap<NetId, Lit>,
+    /// Per latch, whether it was closed when it was last evaluated.
+    closed: Vec<bool>,
     /// Sources whose view is not yet that of a value at rest.
     settling: Vec<NetId>,
     /// Inputs that toggle within this step.
@@ -48,6 +50,7 @@ impl Evaluator {
             tasks: vec![0; netlist.task_words()],
             swings: Vec::new(),
             loads: FxHashMap::default(),
+            closed: vec![false; netlist.len()],
             settling: Vec::new(),
             pulsed: Vec::new(),
             changed: Vec::new(),
@@ -247,6 +250,19 @@ impl Evaluator {
             self.loads.extend((load.value > TRUE).then_some((id, load.value)));
             if GLITCH && load.view > EMPTY && may_glitch(load, before.unwrap_or(FALSE), &tables.views) {
                 return Err(Fault::LabelledGlitch(id));
+            }
+        }
+        if cell.kind == Kind::Latch {
+            let was_closed = std::mem::replace(&mut self.closed[id as usize], load.value == FALSE);
+            let data = self.nets[cell.fanin[2] as usize];
+            if GLITCH
+                && was_closed
+                && load.value == FALSE
+                && (data.view > EMPTY || captured > TRUE)
+                && self.is_restless(cell.fanin[1])
+                && self.netlist.clocking.nets.binary_search(&cell.fanin[1]).is_err()
+            {
+                return Err(Fault::Hazard(id));
             }
         }
         if load.value == FALSE {

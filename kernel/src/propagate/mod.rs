@@ -24,6 +24,8 @@ pub enum Fault {
     LabelledGlitch(NetId),
     /// Its clock gate opens or shuts within the phase in which the clock passes.
     Race(NetId),
+    /// Its clock, or its enable as a latch, can pulse although its value stays.
+    Hazard(NetId),
     /// The net lies on a loop of gates and open latches.
     Loop(NetId),
     /// The views do not fit in the memory allowed.

@@ -17,6 +17,7 @@ fn fault_at(step: usize, fault: Fault) -> PyErr {
     KernelError::new_err(match fault {
         Fault::Mismatch(net) => ("mismatch", net, step),
         Fault::LabelledGlitch(net) => ("labelled glitch", net, step),
+        Fault::Hazard(net) => ("hazard", net, step),
         Fault::Race(net) => ("race", net, step),
         Fault::Loop(net) => ("loop", net, step),
         Fault::Memory => return PyMemoryError::new_err("the views of one cycle do not fit"),
