@@ -114,7 +114,8 @@ def test_lowering_loses_no_leak(tmp_path, name, body):
     [
         "module top(input clk, a1, input logic a[2][2], output y);",
         "typedef logic pair_t[2][2]; module top(input clk, a1, input pair_t a, output y);",
-        "package k; typedef logic pair_t[2]; endpackage module top(input clk, a1, input k::pair_t a[2], output y);",
+        "package k; typedef logic pair_t[2]; endpackage\n"
+        "module top(input clk, a1, input k::pair_t a[2], output y);",
     ],
 )
 def test_a_label_finds_its_element_of_an_array(tmp_path, declaration):

@@ -51,7 +51,8 @@ def test_functions(text, expected):
 @pytest.mark.parametrize(("enable", "cycle"), [(1, 2), (0, None)])
 def test_a_scan_flop_behind_a_clock_gate(tmp_path, enable, cycle):
     body = """wire g, n; GATE u1(.CK(clk), .E(p), .TE(1'b0), .G(g));
-        SCAN u2(.CK(g), .D(a0), .SE(1'b0), .SI(1'b0), .RN(r), .QN(n)); XO u3(.A(n), .B(a1), .X(y), .VDD(1'b1));"""
+        SCAN u2(.CK(g), .D(a0), .SE(1'b0), .SI(1'b0), .RN(r), .QN(n));
+        XO u3(.A(n), .B(a1), .X(y), .VDD(1'b1));"""
     library = write(tmp_path, "small.lib", "\ufeff" + LIBRARY.replace("\n", "\r\n"))
     report = verify(
         tmp_path, body, "a0 = secret 0\na1 = secret 0", f"1: *=0\n2: r=1 p={enable}", liberty=library

@@ -28,7 +28,8 @@ wdata = "wbm_dat_o"
 ack = "wbm_ack_i"
 rdata = "wbm_dat_i"
 """
-AXI_PORTS = "arvalid araddr arready rvalid rready rdata awvalid awaddr awready wvalid wstrb wdata wready bvalid bready"
+AXI_PORTS = "arvalid araddr arready rvalid rready rdata"
+AXI_PORTS += " awvalid awaddr awready wvalid wstrb wdata wready bvalid bready"
 AXI = '[cpu.bus]\nprotocol = "axi4_lite"\nfetch = "mem_axi_arprot[2]"\n' + "".join(
     f'{port} = "mem_axi_{port}"\n' for port in AXI_PORTS.split()
 )

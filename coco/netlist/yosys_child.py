@@ -63,6 +63,8 @@ class Session:
     def choose_top(self, top: str | None, options: list[str]) -> None:
         """`options` are for `hierarchy`."""
         modules = self._modules()
+        if not modules:
+            sys.exit("error: the design has no module")
         if top is None:
             used = {_name(cell.type) for module in modules.values() for cell in module.selected_cells()}
             tops = [name for name, module in modules.items() if module.get_bool_attribute(self._id("top"))]
@@ -129,7 +131,7 @@ class Session:
             Path(file).touch()
 
     def lower_unless_gates(self) -> None:
-        """A gate-level netlist stays as it is. Otherwise all that has a name stays, even if nothing reads it."""
+        """A gate-level netlist stays as it is. In RTL, what has a name stays even if nothing reads it."""
         if not all(
             _NO_LOGIC.fullmatch(_name(cell.type)) for cell in self.design.top_module().selected_cells()
         ):
@@ -149,9 +151,7 @@ class Session:
                 is_empty = is_empty and not cell.getParam(self._id("WR_PORTS")).as_int()
                 (read if is_empty or kind.startswith("$memrd") else filled).add(name)
         for name in sorted(read - filled):
-            _refuse(
-                f"memory '{name}' is read, but has no contents and no writer; is it filled only in simulation?"
-            )
+            _refuse(f"memory '{name}' is read, but has no contents and no writer; does only a bench fill it?")
 
     def to_words(self, drop_constant_flops: bool) -> None:
         drop = f"{_DROP_CONSTANT_FLOPS}; " * drop_constant_flops
