@@ -13,11 +13,7 @@ export function switchTheme() {
 }
 
 export function startHeader() {
-  const facts = [
-    ...report.question,
-    count(report.cycles, "cycle"),
-    count(report.gates, "gate"),
-  ];
+  const facts = [...report.question, count(report.cycles, "cycle"), count(report.gates, "gate")];
   const flag = (kind, text) => h("a", { class: `badge ${kind}`, href: linkTo(null) }, text);
   replace(
     byId("header"),
