@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from coco.labels.template import label_template
     from coco.monitor import Monitor, Stopped
     from coco.program.model import BuildOptions
+    from coco.repair.fixing import Repair, Unrepairable, fix
     from coco.report.model import Finding, Report
     from coco.report.page import to_html, write_html
     from coco.report.reading import load_report
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from coco.suite.checking import check
     from coco.suite.file import load_suite
     from coco.suite.model import Job, JobResult, Suite, SuiteResult
+    from coco.tvla.assess import assess, assess_circuit
+    from coco.tvla.model import TvlaOptions, TvlaResult
+    from coco.tvla.outputs import write_arrays, write_plot
     from coco.verification.circuit import verify_circuit
     from coco.verification.program import verify
     from coco.waivers import apply_waivers, read_waivers, waiver_stubs
@@ -34,6 +38,7 @@ _HOMES = {
     "Job": "suite.model",
     "JobResult": "suite.model",
     "Monitor": "monitor",
+    "Repair": "repair.fixing",
     "Report": "report.model",
     "Rules": "rules",
     "RunResult": "running",
@@ -41,9 +46,15 @@ _HOMES = {
     "Stopped": "monitor",
     "Suite": "suite.model",
     "SuiteResult": "suite.model",
+    "TvlaOptions": "tvla.model",
+    "TvlaResult": "tvla.model",
+    "Unrepairable": "repair.fixing",
     "apply_waivers": "waivers",
+    "assess": "tvla.assess",
+    "assess_circuit": "tvla.assess",
     "check": "suite.checking",
     "check_core": "selftest",
+    "fix": "repair.fixing",
     "label_template": "labels.template",
     "load_core": "core",
     "load_report": "report.reading",
@@ -58,7 +69,9 @@ _HOMES = {
     "verify": "verification.program",
     "verify_circuit": "verification.circuit",
     "waiver_stubs": "waivers",
+    "write_arrays": "tvla.outputs",
     "write_html": "report.page",
+    "write_plot": "tvla.outputs",
     "write_vcd": "report.waves",
 }
 
@@ -69,6 +82,7 @@ __all__ = [
     "Job",
     "JobResult",
     "Monitor",
+    "Repair",
     "Report",
     "Rules",
     "RunResult",
@@ -76,9 +90,15 @@ __all__ = [
     "Stopped",
     "Suite",
     "SuiteResult",
+    "TvlaOptions",
+    "TvlaResult",
+    "Unrepairable",
     "apply_waivers",
+    "assess",
+    "assess_circuit",
     "check",
     "check_core",
+    "fix",
     "label_template",
     "load_core",
     "load_report",
@@ -93,7 +113,9 @@ __all__ = [
     "verify",
     "verify_circuit",
     "waiver_stubs",
+    "write_arrays",
     "write_html",
+    "write_plot",
     "write_vcd",
 ]
 

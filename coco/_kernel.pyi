@@ -171,3 +171,29 @@ class Component:
     def nodes(self, views: list[int]) -> list[int]: ...
     def grow(self, chosen: list[int], others: list[int]) -> list[int] | None:
         """`chosen` and as many `others` as the sweep proves with them; None if it fails on `chosen`."""
+
+LANES: int
+"""How many runs `Power` simulates at once."""
+
+class _PowerOptions(TypedDict):
+    first_cycle: int
+    unit_of: bytes  # per net
+    delays: list[int]  # per net, or none
+    weight: bool
+
+class Power:
+    def __init__(
+        self,
+        netlist: Netlist,
+        trace: tuple[NDArray[np.uint32], NDArray[np.uint64], bool],
+        labels: list[tuple[int, int, int, int | None]],  # a `_Place`, and its row unless it is volatile
+        options: _PowerOptions,
+    ) -> None: ...
+    def start(self, rows: NDArray[np.uint64], seed: int) -> Runs:
+        """Each row has a bit for each lane."""
+
+class Runs:
+    def play(self, cycles: int) -> NDArray[np.int32]:
+        """The power in the next cycles, by cycle, unit and lane. Raises KernelError."""
+    def wave(self, net: int) -> list[tuple[int, list[int]]]:
+        """With delays, a net's first value in the last step and each change, by time, as words of lanes."""

@@ -15,14 +15,18 @@ from coco.cli.progress import progress_bar
 from coco.report.files import write_text
 from coco.verification.settings import DEFAULT_NOTION, NOTIONS
 
-_design_options: Callable[[Any], Any] = combined(
-    click.argument("design", nargs=-1, required=True),
+circuit_options: Callable[[Any], Any] = combined(
     click.option("--top", metavar="NAME", help="The top module, where the design does not say."),
-    preprocessor_options,
-    param_option,
     click.option(
         "--liberty", metavar="FILE", multiple=True, help="The library of a netlist's standard cells."
     ),
+)
+
+_design_options: Callable[[Any], Any] = combined(
+    click.argument("design", nargs=-1, required=True),
+    circuit_options,
+    preprocessor_options,
+    param_option,
 )
 
 
@@ -35,16 +39,23 @@ def _reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
     return port, int(level)
 
 
+run_options: Callable[[Any], Any] = combined(
+    click.option("--trace", metavar="FILE", help="A VCD or FST file of one run."),
+    click.option(
+        "--stimulus", metavar="FILE", help="In its place, the inputs as lines of CYCLES: NAME=VALUE."
+    ),
+    click.option("--testbench", metavar="FILE", help="In its place, a C++ bench to run with Verilator."),
+    click.option("--reset", metavar="PORT=LEVEL", callback=_reset, help="Start once this reset is released."),
+    click.option("--from-cycle", type=int, default=0, metavar="N", help="Start this many cycles later."),
+    click.option("--cycles", type=int, metavar="N", help="How many cycles to check. Default: all."),
+)
+
+
 @click.command("verify-circuit")
 @_design_options
 @click.option("--labels", metavar="FILE", required=True, help="Which nets hold shares and masks.")
 @click.option("--clock", metavar="PORT", required=True, help="The clock input.")
-@click.option("--trace", metavar="FILE", help="A VCD or FST file of one run.")
-@click.option("--stimulus", metavar="FILE", help="In its place, the inputs as lines of CYCLES: NAME=VALUE.")
-@click.option("--testbench", metavar="FILE", help="In its place, a C++ bench to run with Verilator.")
-@click.option("--reset", metavar="PORT=LEVEL", callback=_reset, help="Start once this reset is released.")
-@click.option("--from-cycle", type=int, default=0, metavar="N", help="Start this many cycles later.")
-@click.option("--cycles", type=int, metavar="N", help="How many cycles to check. Default: all.")
+@run_options
 @click.option(
     "--notion",
     type=click.Choice(NOTIONS, case_sensitive=False),

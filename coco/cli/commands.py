@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +11,20 @@ import coco as api
 from coco.cli.check import check, waive
 from coco.cli.circuits import labels, verify_circuit
 from coco.cli.cores import cores
+from coco.cli.fix import fix
 from coco.cli.options import (
-    assignments,
     json_option,
+    program_arguments,
+    program_inputs,
     program_options,
     refuse_overwriting,
     report_options,
+    set_option,
     verification_options,
 )
 from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
+from coco.cli.tvla import tvla
 from coco.report.files import write_json
 from coco.report.terminal import printable
 
@@ -35,18 +38,8 @@ def coco() -> None:
     """
 
 
-for command in (check, cores, labels, verify_circuit, waive):
+for command in (check, cores, fix, labels, tvla, verify_circuit, waive):
     coco.add_command(command)
-
-
-def _program_inputs(given: dict[str, Any]) -> list[str | None]:
-    return [*given["program"], given["labels"], given["core"], given.get("waivers")]
-
-
-def _program_arguments(given: dict[str, Any]) -> dict[str, Any]:
-    """The command line's options as the API takes them."""
-    options = api.BuildOptions(**{field.name: given.pop(field.name) for field in fields(api.BuildOptions)})
-    return {name: value for name, value in given.items() if value is not None} | {"options": options}
 
 
 @coco.command()
@@ -57,9 +50,9 @@ def verify(**given: Any) -> int:
 
     PROGRAM is assembly or C in one or more files, or a linked ELF.
     """
-    outputs = Outputs.take(given, _program_inputs(given))
+    outputs = Outputs.take(given, program_inputs(given))
     with progress_bar() as monitor:
-        report = api.verify(**_program_arguments(given), monitor=monitor)
+        report = api.verify(**program_arguments(given), monitor=monitor)
     return outputs.deliver(report)
 
 
@@ -76,14 +69,7 @@ def show_report(file: str, **given: Any) -> int:
 
 @coco.command()
 @program_options
-@click.option(
-    "--set",
-    "values",
-    metavar="NAME=HEX",
-    multiple=True,
-    callback=assignments,
-    help="A secret's or a public value.",
-)
+@set_option
 @click.option(
     "--seed",
     type=click.IntRange(min=0),
@@ -94,9 +80,9 @@ def show_report(file: str, **given: Any) -> int:
 @json_option
 def run(json_file: Path | None, **given: Any) -> int:
     """Run a program on a core, and print its outputs."""
-    refuse_overwriting(json_file, *_program_inputs(given))
+    refuse_overwriting(json_file, *program_inputs(given))
     with progress_bar() as monitor:
-        result = api.run(**_program_arguments(given), monitor=monitor)
+        result = api.run(**program_arguments(given), monitor=monitor)
     for name, value in result.outputs.items():
         click.echo(printable(f"{name} = {value}"))
     click.echo(f"{result.instructions:,} instructions in {result.cycles:,} cycles")

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from itertools import combinations
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+import coco as api
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, MODELS, PROBINGS, SOLVERS
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -44,7 +47,7 @@ def _flags(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> lis
         raise click.BadParameter(str(error)) from error
 
 
-def _writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+def writable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     """Refuse before the run what would lose its result afterwards."""
     if path and not path.exists() and not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise click.BadParameter(f"cannot write into the folder '{path.parent}'")
@@ -56,16 +59,35 @@ def refuse_overwriting(output: Path | None, *inputs: str | None, option: str = "
         raise click.UsageError(f"{option} would overwrite the input '{output}'")
 
 
-def _output_option(kind: str, text: str) -> Callable[[Any], Any]:
+def refuse_losing_files(outputs: Mapping[str, Path], inputs: Sequence[str | None]) -> None:
+    """`outputs` go by their options' names."""
+    for kind, path in outputs.items():
+        refuse_overwriting(path, *inputs, option=f"--{kind}")
+    for one, other in combinations(outputs, 2):
+        if outputs[one].resolve() == outputs[other].resolve() and not outputs[one].is_char_device():
+            raise click.UsageError(f"--{one} and --{other} name the same file '{outputs[one]}'")
+
+
+def program_inputs(given: dict[str, Any]) -> list[str | None]:
+    return [*given["program"], given["labels"], given["core"], given.get("waivers")]
+
+
+def program_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """The command line's options as the API takes them."""
+    options = api.BuildOptions(**{field.name: given.pop(field.name) for field in fields(api.BuildOptions)})
+    return {name: value for name, value in given.items() if value is not None} | {"options": options}
+
+
+def output_option(kind: str, text: str) -> Callable[[Any], Any]:
     path = click.Path(dir_okay=False, writable=True, path_type=Path)
-    return click.option(f"--{kind}", f"{kind}_file", type=path, callback=_writable, help=text)
+    return click.option(f"--{kind}", f"{kind}_file", type=path, callback=writable, help=text)
 
 
-json_option = _output_option("json", "Write the result to this file too.")
+json_option = output_option("json", "Write the result to this file too.")
 
 report_options: Callable[[Any], Any] = combined(
-    _output_option("html", "Write a page to browse the result in. It needs no network."),
-    _output_option("vcd", "Write the labels and leaks as a waveform."),
+    output_option("html", "Write a page to browse the result in. It needs no network."),
+    output_option("vcd", "Write the labels and leaks as a waveform."),
     click.option("--all-findings", is_flag=True, help="Print every cause, not only the first few."),
 )
 
@@ -89,9 +111,16 @@ preprocessor_options: Callable[[Any], Any] = combined(
     click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
 )
 
-program_options: Callable[[Any], Any] = combined(
-    click.argument("program", nargs=-1, required=True),
-    click.option("--core", required=True, help="A name from `coco cores`, or the path of a core.toml."),
+set_option = click.option(
+    "--set",
+    "values",
+    metavar="NAME=HEX",
+    multiple=True,
+    callback=assignments,
+    help="A secret's or a public value.",
+)
+
+build_options: Callable[[Any], Any] = combined(
     param_option,
     preprocessor_options,
     click.option("--cflags", metavar="FLAGS", multiple=True, callback=_flags, help="More flags for clang."),
@@ -117,7 +146,13 @@ program_options: Callable[[Any], Any] = combined(
     ),
 )
 
-verification_options: Callable[[Any], Any] = combined(
+program_options: Callable[[Any], Any] = combined(
+    click.argument("program", nargs=-1, required=True),
+    click.option("--core", required=True, help="A name from `coco cores`, or the path of a core.toml."),
+    build_options,
+)
+
+question_options: Callable[[Any], Any] = combined(
     click.option("--order", type=int, default=1, metavar="D", show_default=True, help="How many probes."),
     click.option(
         "--model",
@@ -126,6 +161,10 @@ verification_options: Callable[[Any], Any] = combined(
         show_default=True,
         help="What a probe sees.",
     ),
+)
+
+verification_options: Callable[[Any], Any] = combined(
+    question_options,
     click.option(
         "--probing",
         type=click.Choice(PROBINGS),

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import click
 
 import coco as api
-from coco.cli.options import refuse_overwriting
+from coco.cli.options import refuse_losing_files
 from coco.errors import CocoError
 from coco.report.files import write_json
 from coco.report.model import Report
@@ -27,12 +26,7 @@ class Outputs:
     def take(given: dict[str, Any], inputs: Iterable[str | None]) -> Outputs:
         """Remove the output options from `given`, and refuse those that would lose a file."""
         files = {kind: path for kind in ("json", "html", "vcd") if (path := given.pop(f"{kind}_file", None))}
-        inputs = list(inputs)
-        for kind, path in files.items():
-            refuse_overwriting(path, *inputs, option=f"--{kind}")
-        for one, other in combinations(files, 2):
-            if files[one].resolve() == files[other].resolve() and not files[one].is_char_device():
-                raise click.UsageError(f"--{one} and --{other} name the same file '{files[one]}'")
+        refuse_losing_files(files, list(inputs))
         return Outputs(files, given.pop("all_findings"))
 
     def deliver(self, report: Report) -> int:

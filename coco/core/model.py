@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 from pathlib import Path
 
 from coco.core.wiring import Wiring
@@ -12,6 +14,11 @@ from coco.netlist.model import Netlist
 
 CLOCK = "clk_i"
 BLOCKS_PARAMETER = "DataBlocks"
+
+
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(translate(pattern.replace("[", "[[]")) for pattern in patterns))
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Unit:
     def holds(self, file: str, net: str) -> bool:
         """Whether each list of patterns that the unit gives has a match."""
         return all(
-            not patterns or any(fnmatchcase(name, pattern.replace("[", "[[]")) for pattern in patterns)
+            not patterns or _any_of(patterns).match(name)
             for name, patterns in ((file, self.files), (net, self.nets))
         )
 

@@ -36,6 +36,13 @@ class Group:
 
 def read_liberty(path: Path) -> list[Group]:
     """The file's `cell` groups."""
+    cells = [cell for library in read_libraries(path) for cell in library.of_kind("cell") if cell.names]
+    if not cells:
+        raise CocoError("not a Liberty library: it has no cell", path)
+    return cells
+
+
+def read_libraries(path: Path) -> list[Group]:
     text, position = read_text(path, "library", MAX_BYTES), 0
     stack = [Group("", [])]
 
@@ -61,12 +68,7 @@ def read_liberty(path: Path) -> list[Group]:
         position = match.end()
     if len(stack) > 1:
         raise refuse(f"the library is truncated: a `{stack[-1].kind}` group is not closed")
-    cells = [
-        cell for library in stack[0].of_kind("library") for cell in library.of_kind("cell") if cell.names
-    ]
-    if not cells:
-        raise CocoError("not a Liberty library: it has no cell", path)
-    return cells
+    return stack[0].of_kind("library")
 
 
 def _plain(value: str) -> str:

@@ -30,12 +30,12 @@ def marked_lines(file: str, markers: Markers) -> list[SourceLine]:
 
 
 def flatten(
-    file: str, lines: Iterable[SourceLine], folders: Sequence[str], markers: Markers
+    file: str, lines: Iterable[SourceLine], folders: Sequence[str], markers: Markers, with_mnemonics: bool
 ) -> list[SourceLine]:
     """The lines with each `.include` replaced by its file, and each marker by its record."""
     included = _with_includes(lines, folders, markers, (os.path.realpath(file),))
     body = list(_with_records(included, markers))
-    head = [_PROLOGUE, *mnemonics.definitions("\n".join(line.text for line in body))]
+    head = [_PROLOGUE, *mnemonics.definitions("\n".join(line.text for line in body) * with_mnemonics)]
     return [*(SourceLine(text, file, 1) for text in head), *body]
 
 

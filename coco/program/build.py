@@ -79,7 +79,7 @@ def _check_options(options: BuildOptions) -> None:
             raise CocoError("-I names a folder that does not exist", folder)
 
 
-def _flags(dialect: Dialect, options: BuildOptions) -> list[str]:
+def clang_flags(dialect: Dialect, options: BuildOptions) -> list[str]:
     return [
         *_TARGET_FLAGS,
         *_OUTPUT_FLAGS,
@@ -95,7 +95,7 @@ def _flags(dialect: Dialect, options: BuildOptions) -> list[str]:
 def _compile(file: str, options: BuildOptions, build: Build, stem: Path) -> Path:
     """The object file for one source file."""
     dialect = DIALECTS[Path(file).suffix]
-    flags = _flags(dialect, options)
+    flags = clang_flags(dialect, options)
     if dialect is Dialect.C:
         source = stem.with_suffix(".i")
         text, stops, notes = extract_notes(
@@ -106,7 +106,7 @@ def _compile(file: str, options: BuildOptions, build: Build, stem: Path) -> Path
         build.notes += notes
     else:
         source = stem.with_suffix(".s")
-        lines = build.flattened[source.name] = _assembly_lines(file, dialect, flags, build.markers, stem)
+        lines = build.flattened[source.name] = assembly_lines(file, dialect, flags, build.markers, stem)
         text = "".join(f"{line.text}\n" for line in lines)
     write_text(source, text)
     output = stem.with_suffix(".o")
@@ -119,15 +119,20 @@ def _compile(file: str, options: BuildOptions, build: Build, stem: Path) -> Path
     return output
 
 
-def _assembly_lines(
-    file: str, dialect: Dialect, flags: Sequence[str], markers: Markers, stem: Path
+def assembly_lines(
+    file: str,
+    dialect: Dialect,
+    flags: Sequence[str],
+    markers: Markers,
+    stem: Path,
+    with_mnemonics: bool = True,
 ) -> list[SourceLine]:
     if dialect is Dialect.ASSEMBLY:
         lines = assembly.marked_lines(file, markers)
     else:
         lines = list(source_lines(preprocess(file, dialect, flags, markers, stem)))
     folders = [flag[2:] or after for flag, after in pairwise(flags) if flag.startswith("-I")]
-    return assembly.flatten(file, lines, folders, markers)
+    return assembly.flatten(file, lines, folders, markers, with_mnemonics)
 
 
 def _link(inputs: Sequence[str | Path], name: str, build: Build, output: Path) -> bytes:

@@ -21,6 +21,7 @@ MARKER = re.compile(r"__coco_note_(\d+)__(.*?)__coco_end__", re.DOTALL)
 _HEAD = re.compile(r"[^=]*=|\S*")  # the keyword and the name, which macros must leave alone
 _RECORD = re.compile(rb"(.{8})([^\0]*)\0", re.DOTALL)
 _LOCAL_LABEL = 20210811  # any number that a program is unlikely to use
+RECORD = re.compile(rf'{_LOCAL_LABEL}: \.pushsection .*?\.asciz "(.*?)"; \.popsection')
 _ONLY_LABELS = re.compile(r"(?:\s*[\w.$]+\s*:)*\s*")
 _NOTE_IN_DIRECTIVE = re.compile(r"#\s*coco\s*:", re.IGNORECASE)
 _NOTE_IN_STRING = re.compile(r"(?:#|//|/\*)\s*coco\s*:", re.IGNORECASE)
@@ -51,7 +52,7 @@ class Markers:
                 markers = "".join(self._marker(note, piece, parentheses) for note in notes)
                 if dialect is not Dialect.C and not _ONLY_LABELS.fullmatch(code):
                     waiting, markers = waiting + markers, ""
-                output += markers, piece.text if dialect is Dialect.C else _blank(piece)
+                output += markers, piece.text if dialect is Dialect.C else _blank(piece, dialect)
             elif piece.kind == "newline":
                 output += waiting, "\n"
                 code, waiting = "", ""
@@ -99,9 +100,10 @@ class Markers:
         return notes
 
 
-def _blank(comment: Piece) -> str:
+def _blank(comment: Piece, dialect: Dialect) -> str:
+    """clang's assembler takes no block comment behind a register."""
     lines = "\n" * comment.text.count("\n")
-    return f"/*{lines}*/"
+    return f" {lines}" if dialect is Dialect.ASSEMBLY else f"/*{lines}*/"
 
 
 def is_positional(note: Note) -> bool:

@@ -16,8 +16,12 @@ def write_json(path: str | Path, content: Mapping[str, object]) -> None:
 
 
 def write_text(path: str | Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_bytes(path: str | Path, content: bytes) -> None:
     """Write the file whole or not at all."""
-    target, content = Path(path), text.encode(errors="backslashreplace")
+    target = Path(path)
     try:
         if _is_stdout(target):  # replacing the file behind it would lose the rest of the output
             sys.stdout.flush()

@@ -93,6 +93,7 @@ class Bench:
     seed: int
     max_cycles: int
     monitor: Monitor
+    one_draw: bool = False
 
     @property
     def fetch_bytes(self) -> int:
@@ -135,6 +136,8 @@ class Bench:
         step, size = machine.cycle, self.ports.input_bytes
         draw, rng = Random(f"rng {self.seed}").getrandbits, self.ports.inputs["rng_i"]
         rng_bits, rng_shift = len(rng), rng.start
+        if self.one_draw:
+            fixed, rng_bits = fixed | draw(rng_bits) << rng_shift, 0
         cut_cycle = self.max_cycles if cut is None else cut.cycle
         nops, ebreaks = (self._as_input(fill * (self.fetch_bytes // 4)) for fill in (NOP, EBREAK))
         fetched: dict[int, int] = {}

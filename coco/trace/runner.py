@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from coco.core import Core, build_core
+from coco.core import BuiltCore, Core, build_core
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
 from coco.program.model import Program, Stop
@@ -37,12 +37,15 @@ def execute(
     stack: int | None = None,
     max_cycles: int = MAX_CYCLES,
     until_stop: bool = False,
+    one_draw: bool = False,
+    built_cores: dict[int, BuiltCore] | None = None,
     monitor: Monitor = SILENT,
 ) -> Execution:
     """Run a program to its ebreak, or with `until_stop` to the first `stop` annotation that it reaches.
 
     `values` gives secrets and public values by name, in hex. The seed draws the others, and all shares
-    and masks. A trap, an access outside memory and the cycle limit raise `ExecutionError`.
+    and masks. A trap, an access outside memory and the cycle limit raise `ExecutionError`. With `one_draw`,
+    the random port repeats one word. `built_cores` keeps the core between calls, by its memory's size.
     """
     if max_cycles < 1:
         raise CocoError(f"--max-cycles must be at least 1, not {max_cycles}")
@@ -53,9 +56,12 @@ def execute(
     registers = start_registers(program, planned.stack_top, code.return_address)
     stops = {stop.address: stop for stop in reversed(program.stops)} if until_stop else {}
 
+    cores = {} if built_cores is None else built_cores
     memory_map: MemoryMap | None = planned
     while memory_map is not None and memory_map.size <= MAX_BLOCKS:
-        built = build_core(core, memory_map.size, monitor)
+        if memory_map.size not in cores:
+            cores[memory_map.size] = build_core(core, memory_map.size, monitor)
+        built = cores[memory_map.size]
         ports = Ports(built.netlist)
         flops, bits = start_state(program, built, memory_map, registers, places)
         bench = Bench(
@@ -68,6 +74,7 @@ def execute(
             flops=flops,
             values=bits,
             seed=seed,
+            one_draw=one_draw,
             max_cycles=max_cycles,
             monitor=monitor,
         )

@@ -27,7 +27,7 @@ def draw_places(program: Program, values: Mapping[str, str], seed: int) -> dict[
             continue
         value = _draw(annotation, random)  # even when it is given, so that the other draws stay the same
         if annotation.kind != "random" and annotation.name in values:
-            value = _parse(annotation, values[annotation.name])
+            value = parse_value(annotation, values[annotation.name])
         shares = [0, *(_draw(annotation, random) for _ in annotation.places[1:])]
         rest = recombine(annotation, shares)
         sign = -1 if 0 in annotation.subtracted else 1
@@ -50,7 +50,7 @@ def to_hex(annotation: Annotation, value: int) -> str:
     return f"{value:0{-(-bits // 4)}x}"
 
 
-def _parse(annotation: Annotation, text: str) -> int:
+def parse_value(annotation: Annotation, text: str) -> int:
     name, bits = annotation.name, annotation.places[0].bits
     digits = re.sub(r"[\s_]", "", text).lower().removeprefix("0x")
     if not re.fullmatch("[0-9a-f]+", digits):

@@ -57,44 +57,80 @@ def verify_circuit(
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion)
     patterns = read_waivers(waivers)
+
+    def prepare(monitor: Monitor) -> Subject:
+        return circuit_subject(
+            design,
+            labels=labels,
+            clock=clock,
+            trace=trace,
+            stimulus=stimulus,
+            testbench=testbench,
+            top=top,
+            include_dirs=include_dirs,
+            defines=defines,
+            params=params,
+            liberty=liberty,
+            reset=reset,
+            from_cycle=from_cycle,
+            cycles=cycles,
+            monitor=monitor,
+        )
+
+    description = circuit_description(design, trace, stimulus, testbench)
+    return apply_waivers(conduct(prepare, description, settings, monitor), patterns)
+
+
+def circuit_subject(
+    design: Paths,
+    *,
+    labels: str | Path,
+    clock: str,
+    trace: str | Path | None = None,
+    stimulus: str | Path | None = None,
+    testbench: str | Path | None = None,
+    top: str | None = None,
+    include_dirs: Paths = (),
+    defines: Sequence[str] = (),
+    params: Mapping[str, str | int] = {},
+    liberty: Paths = (),
+    reset: tuple[str, int] | None = None,
+    from_cycle: int = 0,
+    cycles: int | None = None,
+    monitor: Monitor = SILENT,
+) -> Subject:
     runs = [Path(it) for it in (trace, stimulus, testbench) if it is not None]
     if len(runs) != 1:
         raise CocoError("give exactly one of --trace, --stimulus and --testbench")
     if from_cycle < 0 or (cycles is not None and cycles < 1):
         raise CocoError("the first cycle cannot be negative, and at least one cycle must be checked")
     sources, run = gather_design(design, clock, top, include_dirs, defines, params, liberty), runs[0]
-
-    def prepare(monitor: Monitor) -> Subject:
-        netlist = read_design(sources, monitor)
-        marks = read_label_file(labels, netlist, names_may_differ=bool(sources.files))
-        always = {net for net, when in marks.places() if when is None}
-        if stimulus is not None:
-            netlist, recorded = read_stimulus(run, netlist, always)
-        elif testbench is not None:
-            with recorded_bench(run, sources, netlist.module, monitor) as waveform:
-                recorded = read_waveform(waveform, netlist, clock, always, monitor)
-        else:
-            recorded = read_waveform(run, netlist, clock, always, monitor)
-        first = from_cycle + (first_cycle_after_reset(recorded, netlist, *reset) if reset else 0)
-        length = recorded.cycles(netlist.steps_per_cycle)
-        if first + (cycles or 1) > length:
-            wanted = f"cycles {first} to {first + cycles - 1}" if cycles else f"cycle {first}"
-            raise CocoError(f"the trace has {length} cycles, which is too few to check its {wanted}", run)
-        checked = cycles or length - first
-        _require_labels_in_window(marks, checked, labels)
-        subject = Subject(*compared(netlist, recorded, first + checked, monitor), marks, first, checked)
-        subject.rtl_folders = [*(it.parent for it in sources.netlists), *sources.include_dirs, Path()]
-        return subject
-
-    description = {
-        "design": _title(as_paths(design)),
-        "trace": str(trace or stimulus or testbench),
-    }
-    return apply_waivers(conduct(prepare, description, settings, monitor), patterns)
+    netlist = read_design(sources, monitor)
+    marks = read_label_file(labels, netlist, names_may_differ=bool(sources.files))
+    always = {net for net, when in marks.places() if when is None}
+    if stimulus is not None:
+        netlist, recorded = read_stimulus(run, netlist, always)
+    elif testbench is not None:
+        with recorded_bench(run, sources, netlist.module, monitor) as waveform:
+            recorded = read_waveform(waveform, netlist, clock, always, monitor)
+    else:
+        recorded = read_waveform(run, netlist, clock, always, monitor)
+    first = from_cycle + (first_cycle_after_reset(recorded, netlist, *reset) if reset else 0)
+    length = recorded.cycles(netlist.steps_per_cycle)
+    if first + (cycles or 1) > length:
+        wanted = f"cycles {first} to {first + cycles - 1}" if cycles else f"cycle {first}"
+        raise CocoError(f"the trace has {length} cycles, which is too few to check its {wanted}", run)
+    checked = cycles or length - first
+    _require_labels_in_window(marks, checked, labels)
+    subject = Subject(*compared(netlist, recorded, first + checked, monitor), marks, first, checked)
+    subject.rtl_folders = [*(it.parent for it in sources.netlists), *sources.include_dirs, Path()]
+    return subject
 
 
-def _title(files: Sequence[Path]) -> str:
-    return ", ".join(map(str, files)) if len(files) < 4 else f"{files[0]} and {len(files) - 1} more files"
+def circuit_description(design: Paths, *runs: str | Path | None) -> dict[str, str]:
+    files = as_paths(design)
+    title = ", ".join(map(str, files)) if len(files) < 4 else f"{files[0]} and {len(files) - 1} more files"
+    return {"design": title, "trace": str(next(filter(None, runs), ""))}
 
 
 def _require_labels_in_window(labels: Labels, cycles: int, path: str | Path) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 
 from coco import _kernel
 from coco.labels.model import FOREVER, Cycles
@@ -11,20 +12,21 @@ from coco.verification.settings import MEBIBYTE, Settings
 from coco.verification.subject import Subject
 
 
+def timed_places(
+    subject: Subject, places: Iterable[tuple[int, Cycles]], lasting: bool = False
+) -> list[tuple[int, int, int]]:
+    """Each net with its first cycle and its end. Only a `lasting` label stays on a flop after cycle 0."""
+    kinds, on_flops = subject.netlist.kind, range(FOREVER if lasting else 1)
+    spans = (
+        (net, when or (range(-FOREVER, FOREVER) if kinds[net] == Kind.INPUT else on_flops))
+        for net, when in places
+    )
+    return [(net, span.start, span.stop) for net, span in spans]
+
+
 def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
     labels, trace = subject.labels, subject.trace
-    inputs = set(subject.netlist.nets_of(Kind.INPUT).tolist())
-
-    def timed(places: Iterable[tuple[int, Cycles]], flop_end: int = 1) -> list[tuple[int, int, int]]:
-        return [
-            (net, when.start, when.stop)
-            if when
-            else (net, -FOREVER, FOREVER)
-            if net in inputs
-            else (net, 0, flop_end)
-            for net, when in places
-        ]
-
+    timed = partial(timed_places, subject)
     families: dict[str, int] = {}
     secrets = [
         (
@@ -41,7 +43,7 @@ def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
         {
             "secrets": secrets,
             "random": timed(labels.places("random")),
-            "volatile": timed(labels.places("volatile"), FOREVER),
+            "volatile": timed(labels.places("volatile"), lasting=True),
             "public": timed(labels.places("public")),
         },
         {

@@ -78,7 +78,7 @@ def verify(
             )
         except ExecutionError as error:
             execution = error.execution
-            if execution.cycles < 1 or not _depends_on_labels(ProgramOnCore(execution), monitor):
+            if execution.cycles < 1 or not depends_on_labels(ProgramOnCore(execution), monitor):
                 raise
         else:
             _require_instruction(execution)
@@ -101,11 +101,11 @@ def _require_instruction(execution: Execution) -> None:
     raise CocoError(cause, first.file or execution.program.name, first.line)
 
 
-def _depends_on_labels(subject: Subject, monitor: Monitor) -> bool:
+def depends_on_labels(subject: Subject, monitor: Monitor, most_cycles: int = CONTROL_CYCLES) -> bool:
     """Whether a label reaches a control output. A run that failed after that may have failed by chance."""
     engine, last = (
         start_engine(subject, Settings(model="value", jobs=1)),
-        min(subject.cycles, CONTROL_CYCLES) - 1,
+        min(subject.cycles, most_cycles) - 1,
     )
     with explained_faults(subject.netlist):
         while not engine.finished and engine.cycle < last:

@@ -1,11 +1,13 @@
 //! What coco runs per gate or per view. Strategy and everything that a user sees are in Python.
 //!
 //! `propagate` turns a netlist, a trace and labels into views over the nodes of a `graph`. `solve`
-//! decides whether a view depends on a secret. Only `python` knows about PyO3.
+//! decides whether a view depends on a secret. `power` simulates power traces. Only `python`
+//! knows about PyO3.
 
 mod clocking;
 mod graph;
 mod netlist;
+mod power;
 mod propagate;
 mod python;
 mod solve;

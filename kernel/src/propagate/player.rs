@@ -26,7 +26,7 @@ impl Trace {
         self.offsets.len() - 1
     }
 
-    fn events(&self, step: usize) -> impl Iterator<Item = (NetId, u8, bool)> + '_ {
+    pub fn events(&self, step: usize) -> impl Iterator<Item = (NetId, u8, bool)> + '_ {
         let events = &self.events[self.offsets[step] as usize..self.offsets[step + 1] as usize];
         events.iter().map(|&event| (event >> NET_SHIFT, (event & 3) as u8, event & PULSE != 0))
     }
@@ -50,6 +50,15 @@ pub struct Script {
     pub labels: Vec<Label>,
     /// The cycle of the trace that is cycle 0. Before it, nothing is seen.
     pub first_cycle: usize,
+}
+
+impl Script {
+    /// The cycle of a step, counted from cycle 0, and whether it is a low phase.
+    pub fn time_of(&self, step: usize, two_steps: bool) -> (i64, bool) {
+        let index = step as i64 - i64::from(self.trace.starts_low);
+        let (cycle, low) = if two_steps { (index >> 1, index & 1 == 1) } else { (index, index < 0) };
+        (cycle - self.first_cycle as i64, low)
+    }
 }
 
 /// The variables that a run makes on its way, so that a part played again gets the same ones.
@@ -111,12 +120,8 @@ impl Player {
         self.step >= self.script.trace.steps()
     }
 
-    /// The cycle of a step, counted from cycle 0, and whether it is a low phase.
     pub fn time_of(&self, step: usize) -> (i64, bool) {
-        let index = step as i64 - i64::from(self.script.trace.starts_low);
-        let (cycle, low) =
-            if self.evaluator.netlist.two_steps { (index >> 1, index & 1 == 1) } else { (index, index < 0) };
-        (cycle - self.script.first_cycle as i64, low)
+        self.script.time_of(step, self.evaluator.netlist.two_steps)
     }
 
     /// What a probe on `net` sees in the cycle just played.

@@ -2,6 +2,7 @@
 
 mod engine;
 mod fst;
+mod power;
 mod problem;
 mod simulation;
 
@@ -41,6 +42,9 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<simulation::PyNetlist>()?;
     module.add_class::<simulation::PyMachine>()?;
     module.add_class::<simulation::Replay>()?;
+    module.add("LANES", crate::power::LANES)?;
+    module.add_class::<power::Power>()?;
+    module.add_class::<power::PyRuns>()?;
     module.add_class::<engine::Engine>()?;
     module.add_class::<problem::PyProblem>()?;
     module.add_class::<problem::PyTable>()?;

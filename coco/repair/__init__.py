@@ -1,0 +1,1 @@
+"""Repairs a masked program's leaks on a core, guided by the verifier's findings."""

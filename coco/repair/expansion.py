@@ -1,0 +1,190 @@
+"""Has LLVM's assembler expand a program's macros, and makes a listing of the result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from coco.errors import CocoError
+from coco.program.build import DIALECTS
+from coco.program.comments import STRING, Dialect
+from coco.program.extension import ENCODINGS
+from coco.program.files import write_text
+from coco.program.model import BuildOptions
+from coco.program.notes import read_labels_file
+from coco.program.preprocess import SourceLine
+from coco.program.registers import REGISTERS
+from coco.program.toolchain import RUNTIME, clang_error, run_tool
+from coco.repair.listing import Line, Role
+from coco.repair.sources import NOTE, Comment, c_line, comments_of, unexpanded
+
+_PLACE, _RAW = "@", "="
+_EXPAND = (
+    *("-cc1as", "-triple", "riscv32-unknown-elf", "-mrelocation-model", "static", "-filetype", "asm"),
+    *("-target-feature", "+m", "-target-feature", "+zicsr", "-target-feature", "+zifencei"),
+)
+_WORD = re.compile(r"[\w.$]+")
+_LABELS = re.compile(r"^(?:\s*[\w.$]+\s*:)*")
+_MADE_UP = re.compile(r"(\.L(?:tmp|func_begin|func_end)[\w.]*):|([\w.$]+) = -?\d+")
+_SECTION = re.compile(r"\.(text|data|bss|section)\b")
+
+
+def expand(files: Sequence[str], options: BuildOptions, folder: Path) -> tuple[list[Line], bool]:
+    """One listing of all the files, and whether they call registers by their numbers."""
+    keys, lines, words = count(), list[Line](), list[str]()
+    for note in read_labels_file(str(options.labels)) if options.labels else ():
+        if re.fullmatch(r"stop\s.*\+.*", note.text, re.IGNORECASE):
+            raise note.error("a stop with an offset would not move with its instruction; give that a label")
+        lines.append(Line(next(keys), f"# coco: {note.text}", fixed_role=Role.COMMENT))
+    pending = list(files)
+    for number, file in enumerate(pending):  # which grows meanwhile
+        source = unexpanded(file, options, folder / f"unit{number}")
+        words += [word for line in source for word in _WORD.findall(line.text)]
+        lines += _Unit(file, source, keys).lines(_run(source, file, folder / "unit.s", number))
+        defined = {line.op[:-1] for line in lines if line.role is Role.LABEL}
+        if number == len(files) - 1 and {"memcpy", "memset"} & {it.target for it in lines} - defined:
+            pending.append(str(RUNTIME / "memory.S"))
+    registers = [word for word in words if word in REGISTERS]
+    return _tidied(lines), 2 * sum(word[0] == "x" for word in registers) > len(registers)
+
+
+def _run(source: list[SourceLine], file: str, path: Path, number: int) -> list[str]:
+    """Each of the source's lines announces itself whenever the assembler passes it."""
+    own = {word for line in source for word in re.findall(r"\.macro\s+([\w.]+)", line.text)}
+    macros = (
+        f'.macro {it} all:vararg; .ident "{_RAW}{it} \\all"; .endm'
+        for it in (*ENCODINGS, "coco.odd")
+        if it not in own
+    )
+    head = "; ".join(macros)
+    write_text(
+        path, head + "".join(f'\n.ident "{_PLACE}{n}"; {it.text}' for n, it in enumerate(source)) + "\n"
+    )
+    result = run_tool("clang", [*_EXPAND, f"-I{Path(file).parent}", path, "-o", "-"], file)
+    if result.returncode:
+        error = clang_error(result.stderr, file, lambda _, line: source[max(line - 2, 0)][1:])
+        raise CocoError(f"{error}; `coco fix` cannot expand macros that depend on the addresses of code")
+    renamed = re.sub(
+        rf"{STRING}|(?<![\w.$])(\.L[\w.$]+)",
+        lambda it: it[0] + f".{number}" * bool(it[1] and number),
+        result.stdout,
+    )
+    return [text for line in renamed.split("\n") if (text := " ".join(line.strip().split("\t")))]
+
+
+class _Unit:
+    """Gives each statement its origin, its comments and, where that still fits, its own spelling."""
+
+    def __init__(self, file: str, source: list[SourceLine], keys: Iterator[int]) -> None:
+        self.file, self.source, self.keys, self.dialect = file, source, keys, DIALECTS[Path(file).suffix]
+        self.comments: dict[str, list[Comment]] = {}
+        self.last_c_line = ""
+
+    def lines(self, statements: list[str]) -> Iterator[Line]:
+        groups: list[tuple[SourceLine, list[str]]] = [(self.source[0]._replace(text=""), [])]
+        for text in statements:
+            if place := re.fullmatch(rf'\.ident "{_PLACE}(\d+)"', text):
+                groups.append((self.source[int(place[1])], []))
+            else:
+                groups[-1][1].append(text)
+        for source, texts in groups:
+            if texts:
+                yield from self._commented(source, _spelled(source, _joined(list(map(self._line, texts)))))
+        yield from (self._comment(it.text) for it in self.comments.get(self.file, ()) if not it.in_macro)
+
+    def _comment(self, text: str) -> Line:
+        return Line(next(self.keys), text, fixed_role=Role.COMMENT)
+
+    def _line(self, text: str) -> Line:
+        key, quoted = next(self.keys), re.fullmatch(r'\.ident "(.)(.*)"', text)
+        if quoted and quoted[1] == NOTE:
+            return Line(
+                key,
+                f"# coco: {quoted[2]}",
+                fixed_role=Role.STOP if quoted[2].lower() == "stop" else Role.COMMENT,
+            )
+        text = quoted[2] if quoted and quoted[1] == _RAW else text
+        if re.fullmatch(rf"([\w.$]+|{STRING}):", text):
+            return Line(key, text, fixed_role=Role.LABEL)
+        if text.startswith(".") or re.match(r"\S+ = ", text):
+            return Line(key, text, fixed_role=Role.DIRECTIVE)
+        op, _, operands = text.partition(" ")
+        return Line(key, op, tuple(it.strip() for it in operands.split(",") if it))
+
+    def _commented(self, source: SourceLine, lines: list[Line]) -> Iterator[Line]:
+        above, trailing = self._comments_for(source, lines)
+        main = next((it for it in lines if it.is_instruction), None)
+        if main is not lines[0]:
+            yield from map(self._comment, above)
+        for line in lines:
+            line = replace(line, above=(*above, *line.above)) if line is main is lines[0] else line
+            is_main = line.key == (main or lines[-1]).key and line.role not in (Role.COMMENT, Role.STOP)
+            yield replace(line, comment=trailing if is_main else "", origin=f"{source.file}:{source.line}")
+
+    def _comments_for(self, source: SourceLine, lines: list[Line]) -> tuple[list[str], str]:
+        """A comment on a line of its own is given once. Those of the main file are all given, in order."""
+        if self.dialect is Dialect.C:
+            text = c_line(source.file, source.line) if any(it.is_instruction for it in lines) else ""
+            is_new, self.last_c_line = text not in ("", self.last_c_line), text or self.last_c_line
+            return [text] * is_new, ""
+        if source.file not in self.comments:
+            self.comments[source.file] = comments_of(source.file, self.dialect)
+        comments = self.comments[source.file]
+        own = [it for it in comments if it.line == source.line and it.is_trailing]
+        adjoining = {it.line for it in comments if not it.is_trailing}
+        first = next(line for line in range(source.line, -1, -1) if line - 1 not in adjoining)
+        due = [
+            it
+            for it in comments
+            if it.line < source.line and (it.line >= first or (source.file == self.file and not it.in_macro))
+        ]
+        comments[:] = [it for it in comments if it not in due and (it.in_macro or it not in own)]
+        return [it.text for it in due], " ".join(it.text for it in own)
+
+
+def _joined(lines: list[Line]) -> list[Line]:
+    """An `auipc` keeps its label, and with an `addi` behind it is an `la` again."""
+    joined: list[Line] = []
+    for line in lines:
+        last = joined[-1] if joined else line
+        if last.op.startswith(".Lpcrel_hi") and line.op == "auipc":
+            joined[-1] = replace(line, above=(last.op,))
+        elif last.op == "auipc" and last.above and line.op == "addi":
+            joined[-1] = Line(last.key, "la", (last.operands[0], last.operands[1].partition("(")[2][:-1]))
+        else:
+            joined.append(line)
+    return joined
+
+
+def _spelled(source: SourceLine, lines: list[Line]) -> list[Line]:
+    text = " ".join(_LABELS.sub("", source.text).split())
+    *labels, last = lines
+    if (
+        not last.is_instruction
+        or not all(it.role is Role.LABEL for it in labels)
+        or re.search(r"[\\;*]", text)
+    ):
+        return lines
+    known = {*REGISTERS, *_WORD.findall(" ".join(last.operands))}
+    words = _WORD.findall(text)[1:]
+    fits = text and all(it in known or re.fullmatch(r"\d+|0x[0-9a-fA-F]+", it) for it in words)
+    return [*labels, replace(last, spelling=text)] if fits else lines
+
+
+def _tidied(lines: list[Line]) -> list[Line]:
+    """Without labels and constants that only the expansion needed, and without empty sections."""
+    uses = (line.op.partition(" ")[2] + " ".join(line.operands) for line in lines)
+    used = {word for text in uses for word in _WORD.findall(text)}
+    kept: list[Line] = []
+    for line in lines:
+        made_up = _MADE_UP.fullmatch(line.op)
+        if made_up and (made_up[1] or made_up[2]) not in used:
+            kept += [replace(line, op=line.comment, comment="", fixed_role=Role.COMMENT)] * bool(line.comment)
+            continue
+        if kept and _SECTION.match(line.op) and _SECTION.match(kept[-1].op) and not kept[-1].comment:
+            kept.pop()
+        kept.append(line)
+    return kept

@@ -1,0 +1,224 @@
+"""From a program that leaks on a core to assembly that is proved secure there."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from coco.core import load_core
+from coco.errors import CocoError
+from coco.labels.program import require_secret
+from coco.monitor import SILENT, Monitor
+from coco.program import load_program
+from coco.program.build import DIALECTS
+from coco.program.files import write_text
+from coco.program.model import BuildOptions, Program
+from coco.repair.draft import Draft, Pad
+from coco.repair.equivalence import RUNS, difference
+from coco.repair.expansion import expand
+from coco.repair.flow import final_registers
+from coco.repair.growing import Cause, Grower, Stuck
+from coco.repair.listing import Line, printed
+from coco.repair.schedule import Scheduler
+from coco.repair.shares import Share, handled_shares
+from coco.repair.trial import Built, Trials
+from coco.repair.trimming import Trimmer
+from coco.report.model import Report
+from coco.report.terminal import headline
+from coco.trace.runner import MAX_CYCLES
+from coco.trace.start import SP
+from coco.trace.values import labelled_places
+from coco.verification.budget import STOPS, Budget, reason_for
+from coco.verification.program import verify
+from coco.verification.settings import DEFAULT_MODEL, Settings
+
+MOST_INSTRUCTIONS = 20_000
+ON_STACK, ON_RNG = "-8(sp)", "%lo(coco_rng)(zero)"
+
+_BUILD = BuildOptions()
+
+
+class Unrepairable(CocoError):
+    """The program has no repair that coco can find. `exit_code` is that of a leak, or of `unproven`."""
+
+    def __init__(self, cause: str, exit_code: int) -> None:
+        super().__init__(cause)
+        self.exit_code = exit_code
+
+
+@dataclass(frozen=True)
+class Repair:
+    text: str  # the assembly
+    report: Report  # its proof
+    cycles_before: int
+    changes: Mapping[str, int]  # how many lines have each reason
+    trials: int
+    runs: int  # on random inputs, with the original's results
+
+    @property
+    def cycles(self) -> int:
+        return self.report.cycles
+
+
+def fix(
+    program: Sequence[str | Path] | str | Path,
+    core: str | Path,
+    *,
+    options: BuildOptions = _BUILD,
+    params: Mapping[str, str | int] = {},
+    order: int = 1,
+    model: str = DEFAULT_MODEL,
+    simulator: str | None = None,
+    stack: int | None = None,
+    max_cycles: int = MAX_CYCLES,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    monitor: Monitor = SILENT,
+) -> Repair:
+    """Repair assembly or C whose masking is right value by value. The arguments are those of `verify`.
+
+    The search uses the built-in simulator, and the final proof `simulator`. Failure raises `Unrepairable`.
+    """
+    settings = Settings(order, model, jobs=jobs, timeout=timeout)
+    files = [os.fspath(it) for it in ([program] if isinstance(program, str | Path) else program)]
+    processor, original = load_core(core, params), load_program(files, options)
+    require_secret(original)
+    if any(Path(file).suffix not in DIALECTS for file in files):
+        raise CocoError("a linked program cannot be repaired; give its assembly or its C", original.name)
+    rest = BuildOptions(cflags=options.cflags, entry=options.entry, args=options.args)
+    with TemporaryDirectory(prefix="coco-") as name:
+        lines, numbered = expand(files, options, Path(name))
+        if (count := sum(line.is_instruction for line in lines)) > MOST_INSTRUCTIONS:
+            raise CocoError(
+                f"it has {count:,} instructions; the limit for a repair is {MOST_INSTRUCTIONS:,}",
+                original.name,
+            )
+        trials = Trials(
+            processor, rest, settings, Path(name), numbered, stack, max_cycles, Budget(settings, monitor)
+        )
+        try:
+            search = _Search(original, lines, trials)
+            listed = list(search.run().listed())
+            head = f"// Repaired for {processor.name} at order {order}, in the {model} model. Verify it after any change."
+            text = "".join(f"{it}\n" for it in (head, *(text for text, _ in printed(listed, numbered))))
+            write_text(path := Path(name, "repaired.S"), text)
+            repaired = load_program([path], rest)
+            if differs := difference(original, repaired, search.final, trials):
+                raise CocoError(
+                    f"the repair would change {differs}; does the program rely on its layout?", original.name
+                )
+        except STOPS as stop:
+            raise Unrepairable(f"{reason_for(stop, settings)} before a repair was found", 3) from None
+        report = verify(
+            repaired,
+            core,
+            params=params,
+            order=order,
+            model=model,
+            simulator=simulator,
+            stack=stack,
+            max_cycles=max_cycles,
+            jobs=jobs,
+            monitor=monitor,
+        )
+    if report.verdict != "secure":
+        raise Unrepairable(
+            f"the repair is not proved: {report.incomplete or headline(report.findings[0])}", 3
+        )
+    changes = Counter(reason for line in listed for reason in line.reason.split("; ") if reason)
+    return Repair(text, report, search.cycles_before, dict(changes.most_common()), trials.count, RUNS)
+
+
+class _Search:
+    def __init__(self, original: Program, lines: list[Line], trials: Trials) -> None:
+        self.original, self.trials, self.final = original, trials, final_registers(original)
+        self.labelled = frozenset(place.register for place in labelled_places(original) if place.register)
+        self.spots = self._spots(lines)
+        self.plain = Draft(tuple(lines), self.spots[0])
+        self.distance = max(len(trials.core.stages) - 1, 1)
+        self.cycles_before = trials.run(original).cycles
+
+    def run(self) -> Draft:
+        built = self.trials.build(self.plain)
+        report = self.trials.report(built.program)
+        if report.verdict == "secure":
+            return self.plain
+        self._require_sound_masking()
+        causes = [Cause.of(it, built) for it in report.findings]
+        for start in (
+            self._scheduled(built, causes),
+            *(replace(self.plain, spot=it) for it in self.spots[::-1]),
+        ):
+            self.trials.stage = "Adding remedies"
+            try:
+                secure = Grower(start, self.trials, self.final, self.distance, self._is_same).grow()
+            except Stuck as stuck:
+                (causes,) = stuck.args
+                continue
+            self.trials.stage = "Removing what is not needed"
+            return Trimmer(secure, self.trials, self.final, self.labelled).trim()
+        raise self._refusal("no remedy helps against this", causes)
+
+    def _spots(self, lines: list[Line]) -> list[str]:
+        """Where dummy accesses may go: below the stack pointer if it is one, or to the random word."""
+        moves = all(it.op == "addi" and it.reads == {SP} for it in lines if SP in it.writes)
+        below = any(it.is_access and it.operands[-1].startswith("-") and SP in it.reads for it in lines)
+        spots = [ON_STACK] * (moves and not below and SP not in {*self.labelled, *self.original.registers})
+        return [ON_RNG, *spots] if self.original.rng_address else [*spots, ON_RNG]
+
+    def _require_sound_masking(self) -> None:
+        """Settled values that leak even with all instructions apart are the algorithm's own."""
+        settings, draft = replace(self.trials.settings, model="value"), self.plain
+        for _ in range(2):
+            built = self.trials.build(draft)
+            report = self.trials.report(built.program, settings)
+            causes = [Cause.of(it, built) for it in report.findings]
+            if report.verdict == "secure" or any(self._is_by_neighbours(cause) for cause in causes):
+                return
+            draft = replace(
+                draft, pads={it.key: Pad(nops=self.distance + 2) for it in draft.lines if it.is_instruction}
+            )
+        if report.findings and report.findings[0].mechanism == "control":
+            raise self._refusal("the masking itself is wrong: no padding hides a branch on a share", causes)
+        if report.verdict == "leak":
+            raise self._refusal(
+                "the masking itself is wrong: this leaks with no glitch or transition", causes
+            )
+
+    def _is_by_neighbours(self, cause: Cause) -> bool:
+        """A wide memory may combine two symbols that no instruction reads together."""
+        return len(cause.symbols) > 1
+
+    def _scheduled(self, built: Built, causes: list[Cause]) -> Draft:
+        shares: dict[int, frozenset[Share]] = {}
+        for pc, handled in handled_shares(self.trials.run(built.program)):
+            if line := built.line_at(pc):
+                shares[line.key] = shares.get(line.key, frozenset()) | handled
+        scheduler = Scheduler(shares, self.distance, self.trials.settings.order)
+        lines, nops = scheduler.arrange(
+            self.plain.lines, {it.key for cause in causes for it in cause.culprits}
+        )
+        unit = causes[0].finding.unit or "" if causes else ""
+        return Draft(tuple(lines), self.spots[0], {key: Pad(unit, nops=count) for key, count in nops.items()})
+
+    def _is_same(self, draft: Draft) -> bool:
+        return not difference(
+            self.original, self.trials.build(draft).program, self.final, self.trials, runs=2
+        )
+
+    def _refusal(self, summary: str, causes: list[Cause]) -> Unrepairable:
+        if not causes:
+            return Unrepairable("the verifier reaches no verdict on this program; `coco verify` says why", 3)
+        first = next((it for it in causes if it.finding.status == "leak"), causes[0])
+        own = {line.key: line for line in self.plain.lines}
+        culprits = [it for it in first.culprits if not it.reason or it.origin] or first.culprits
+        lines = dict.fromkeys(
+            f"{own[it.key].origin}  {' '.join(own[it.key].text(self.trials.numbered).split())}"
+            for it in culprits
+        )
+        text = "\n  ".join([f"{summary}:", headline(first.finding), *lines])
+        return Unrepairable(text, 1 if first.finding.status == "leak" else 3)

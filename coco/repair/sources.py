@@ -1,0 +1,87 @@
+"""The assembly behind a user's files, before its macros are expanded, and their comments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from coco.program.build import DIALECTS, assembly_lines, clang_flags
+from coco.program.c_source import extract_notes
+from coco.program.comments import STRING, Dialect, split_source
+from coco.program.files import read_text, shown_lines, write_text
+from coco.program.markers import RECORD, Markers
+from coco.program.model import BuildOptions
+from coco.program.preprocess import SourceLine, preprocess
+from coco.program.toolchain import clang_error, run_tool
+
+NOTE = "!"
+"""An annotation becomes an `.ident` whose text starts so. LLVM passes those on as it expands macros."""
+
+_TO_ASSEMBLY = ("-S", "-gline-tables-only", "-fno-integrated-as", "-fno-verbose-asm", "-fno-addrsig")
+_BOOKKEEPING = re.compile(r"\s*(\.(cfi_|ident|attribute|file|loc\b|p2align\s+1$)|#)")
+_ANNOTATION = re.compile(r"\W*coco\s*:", re.IGNORECASE)
+_LIKE_DIRECTIVE = re.compile(r"#\s*(\d|if|el|endif|define|undef|include|error|warning|pragma|line)")
+
+
+class Comment(NamedTuple):
+    line: int
+    text: str
+    is_trailing: bool
+    in_macro: bool
+
+
+def unexpanded(file: str, options: BuildOptions, stem: Path) -> list[SourceLine]:
+    dialect, markers = DIALECTS[Path(file).suffix], Markers()
+    flags = clang_flags(dialect, options)
+    if dialect is Dialect.C:
+        lines = list(_compiled(file, flags, markers, stem))
+    else:
+        lines = assembly_lines(file, dialect, flags, markers, stem, with_mnemonics=False)
+    return [it._replace(text=RECORD.sub(lambda note: f'.ident "{NOTE}{note[1]}"', it.text)) for it in lines]
+
+
+def _compiled(file: str, flags: list[str], markers: Markers, stem: Path) -> Iterator[SourceLine]:
+    """Each line with the C line that it comes from, and without debug information."""
+    text, _, notes = extract_notes(preprocess(file, Dialect.C, flags, markers, stem), markers)
+    write_text(stem.with_suffix(".i"), text)
+    result = run_tool("clang", [*flags, *_TO_ASSEMBLY, stem.with_suffix(".i"), "-o", "-"], file)
+    if result.returncode:
+        raise clang_error(result.stderr, file, lambda name, line: (name, line))
+    yield from (SourceLine(f'.ident "{NOTE}{it.text}"', it.file, it.line) for it in notes)
+    files, place, is_kept = dict[str, str](), (file, 0), True
+    for line in result.stdout.split("\n"):
+        if named := re.match(rf"\s*\.file\s+(\d+)\s+(?:({STRING})\s+)?({STRING})", line):
+            files[named[1]] = str(Path((named[2] or "")[1:-1], named[3][1:-1]))
+        elif located := re.match(r"\s*\.loc\s+(\d+)\s+(\d+)", line):
+            place = files.get(located[1], file), int(located[2])
+        elif re.match(r"\s*\.(section|text|data|bss)\b", line):
+            is_kept = not re.search(r'\s"?\.(debug|note)', line)
+        if is_kept and not _BOOKKEEPING.match(line):
+            yield SourceLine(line, *place)
+
+
+def comments_of(file: str, dialect: Dialect) -> list[Comment]:
+    """An assembly file's comments line by line, without its annotations."""
+    comments, code, depth = [], "", 0
+    for piece in split_source(read_text(file), dialect, file):
+        if piece.kind != "comment":
+            depth += len(re.findall(r"\.macro\b", piece.text)) - len(re.findall(r"\.endm", piece.text))
+            code = "" if piece.kind == "newline" else code + piece.text
+            continue
+        is_block = piece.text.startswith("/*")
+        for number, text in enumerate((piece.text[2:-2] if is_block else piece.text).split("\n"), piece.line):
+            text = text.strip().rstrip("\\")
+            if is_block or _LIKE_DIRECTIVE.match(text) or not text.startswith(("#", "//")):
+                text = f"// {text.lstrip('*# ')}".rstrip()
+            if not _ANNOTATION.match(text):
+                comments.append(Comment(number, text, bool(code.strip()) and number == piece.line, depth > 0))
+    return comments
+
+
+def c_line(file: str, line: int) -> str:
+    """As a comment, without comments of its own."""
+    code = "".join(shown_lines(file)[line - 1 : line]) if line else ""
+    code = " ".join(re.split(r"//|/\*", code)[0].split()).rstrip("\\")
+    return f"// {Path(file).name}:{line}  {code}" if code else ""

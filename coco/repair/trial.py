@@ -1,0 +1,90 @@
+"""Builds a draft, runs it on the core, and asks the verifier about it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from coco.core import BuiltCore, Core
+from coco.monitor import Monitor
+from coco.program import load_program
+from coco.program.files import write_text
+from coco.program.model import BuildOptions, Program
+from coco.repair.draft import Draft
+from coco.repair.listing import Line, printed
+from coco.report.model import Report
+from coco.trace.execution import Execution, ExecutionError
+from coco.trace.runner import execute
+from coco.verification.checker import Checker, check
+from coco.verification.decision import is_proved
+from coco.verification.on_core import ProgramOnCore
+from coco.verification.settings import Settings
+
+
+class Built(NamedTuple):
+    program: Program
+    rows: list[Line]  # for each line of its text
+
+    def line_at(self, pc: int) -> Line | None:
+        number = self.program.instruction_at(pc).line
+        return self.rows[number - 1] if number and number <= len(self.rows) else None
+
+
+@dataclass
+class Trials:
+    core: Core
+    options: BuildOptions
+    settings: Settings
+    folder: Path
+    numbered: bool
+    stack: int | None
+    max_cycles: int
+    monitor: Monitor
+    stage: str = "Repairing"
+    count: int = 0
+    _cores: dict[int, BuiltCore] = field(default_factory=dict)
+
+    def build(self, draft: Draft) -> Built:
+        rows, path = list(printed(draft.listed(), self.numbered)), self.folder / "draft.s"
+        write_text(path, "".join(f"{text}\n" for text, _ in rows))
+        return Built(load_program([path], self.options), [line for _, line in rows])
+
+    def run(self, program: Program, to_end: bool = False, seed: int = 0, one_draw: bool = False) -> Execution:
+        return execute(
+            program,
+            self.core,
+            seed=seed,
+            simulator="builtin",
+            stack=self.stack,
+            max_cycles=self.max_cycles,
+            until_stop=not to_end,
+            one_draw=one_draw,
+            built_cores=self._cores,
+            monitor=_Quiet(self),
+        )
+
+    def report(self, program: Program, settings: Settings | None = None) -> Report:
+        self.count += 1
+        settings = settings or self.settings
+        blank = Report(settings.order, settings.model, settings.solver, {}, {})
+        return check(Checker(ProgramOnCore(self.run(program)), settings, _Quiet(self)), blank)
+
+    def proved_cycles(self, draft: Draft) -> int | None:
+        """How long a draft runs, if it is secure."""
+        self.count += 1
+        try:
+            execution = self.run(self.build(draft).program)
+        except ExecutionError:
+            return None
+        return execution.cycles if is_proved(ProgramOnCore(execution), self.settings, _Quiet(self)) else None
+
+
+class _Quiet(Monitor):
+    """Shows the search in place of each trial's stages."""
+
+    def __init__(self, trials: Trials) -> None:
+        self._trials = trials
+
+    def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._trials.monitor.tick(self._trials.stage, self._trials.count)

@@ -1,0 +1,114 @@
+"""Takes out of a secure draft every addition that it stays secure without."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import replace
+
+from coco.repair.draft import COUNTS, Draft, Pad
+from coco.repair.flow import live_registers, renamed_from
+from coco.repair.listing import EVERY_REGISTER
+from coco.repair.trial import Trials
+
+LIKELY_PADS = 3
+"""Programs repeat themselves, so this many of the pads found so far are tried at each place."""
+
+
+class Trimmer:
+    def __init__(self, draft: Draft, trials: Trials, final: frozenset[int], labelled: frozenset[int]) -> None:
+        self.draft, self.trials, self.final, self.labelled = draft, trials, final, labelled
+        self.cycles = trials.proved_cycles(draft) or 0
+        self.changes = 0
+        self.failed: dict[tuple[int, Pad], int] = {}  # with the number of changes at the time
+
+    def trim(self) -> Draft:
+        found: list[Pad] = []
+        for key in self._keys():
+            if not self._accepts_pad(key, Pad()):
+                self._try_likely(key, found)
+                self._shrink(key)
+                self._try_free_remedies(key)
+                found.append(replace(self.draft.pad(key), cause="", clears=(), detour=0, spacing=0))
+        before = None
+        while before != self.changes:
+            before = self.changes
+            for key in self._keys():
+                self._shrink(key)
+        return self.draft
+
+    def _keys(self) -> list[int]:
+        return [line.key for line in self.draft.lines if self.draft.pad(line.key).size]
+
+    def _accepts(self, draft: Draft) -> bool:
+        cycles = self.trials.proved_cycles(draft)
+        if cycles is None or cycles > self.cycles:
+            return False
+        self.draft, self.cycles, self.changes = draft, cycles, self.changes + 1
+        return True
+
+    def _accepts_pad(self, key: int, pad: Pad) -> bool:
+        if self.failed.get((key, pad)) != self.changes and self._accepts(self.draft.padded(key, pad)):
+            return True
+        self.failed[key, pad] = self.changes
+        return False
+
+    def _try_likely(self, key: int, found: list[Pad]) -> None:
+        pad = self.draft.pad(key)
+        fitting = [
+            it
+            for it in dict.fromkeys(reversed(found))
+            if all(getattr(it, n) <= getattr(pad, n) for n in COUNTS)
+        ]
+        for likely in sorted(fitting[:LIKELY_PADS], key=lambda it: it.size):
+            smaller = replace(
+                likely, cause=pad.cause, clears=pad.clears, detour=pad.detour, spacing=pad.spacing
+            )
+            if smaller != pad and self._accepts_pad(key, smaller):
+                return
+
+    def _shrink(self, key: int) -> None:
+        def accepts(**changes: object) -> bool:
+            return self._accepts_pad(key, replace(self.draft.pad(key), **changes))  # type: ignore[arg-type]
+
+        if self.draft.pad(key).detour:
+            accepts(detour=0, spacing=0)
+        for name in COUNTS:
+            count = getattr(self.draft.pad(key), name)
+            if count and accepts(**{name: count - 1}) and count > 1 and not accepts(**{name: 0}):
+                bisect_left(range(count - 1), True, lo=1, key=lambda less, name=name: accepts(**{name: less}))  # type: ignore[misc]
+        groups = [self.draft.pad(key).clears]
+        for group in groups:  # which grows meanwhile
+            if group and not accepts(
+                clears=tuple(it for it in self.draft.pad(key).clears if it not in group)
+            ):
+                groups += [group[: len(group) // 2], group[len(group) // 2 :]] if group[1:] else []
+
+    def _try_free_remedies(self, key: int) -> None:
+        for draft in self._alternatives(key):
+            if self._accepts(draft):
+                return self._shrink(key)
+
+    def _alternatives(self, key: int) -> Iterator[Draft]:
+        """A swap in place of a lone nop, and an unused register in place of a cleared one."""
+        draft, pad, index = self.draft, self.draft.pad(key), self.draft.index(key)
+        for at in (index, index - 1) if pad.size == pad.nops == 1 else ():
+            if swapped := draft.lines[at].swapped():
+                yield replace(
+                    draft.padded(key, Pad()), lines=(*draft.lines[:at], swapped, *draft.lines[at + 1 :])
+                )
+        line = draft.lines[index]
+        if line.is_plain and line.writes and (pad.detour or line.writes.issubset(pad.clears)):
+            live = live_registers(draft.lines, self.final)
+            taken = self.labelled.union(live[key], *(it.writes for it in draft.listed()), range(5))
+            for new in sorted(EVERY_REGISTER - taken)[:1]:
+                if lines := renamed_from(draft.lines, index, new, live):
+                    clears = tuple(it for it in pad.clears if it not in line.writes)
+                    if all(_stays_valid(draft.pad(it.key), new) for it in lines):
+                        yield replace(
+                            draft.padded(key, clears=clears, detour=0, spacing=0), lines=tuple(lines)
+                        )
+
+
+def _stays_valid(pad: Pad, taken: int) -> bool:
+    return taken not in (*pad.clears, pad.detour)

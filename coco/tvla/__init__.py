@@ -1,0 +1,1 @@
+"""Simulated power traces, and fixed-versus-random t-tests on them."""
