@@ -11,12 +11,14 @@ from bench.ise_ciphers import ise_ciphers
 from bench.ise_operations import ise_operations
 from bench.ise_pairs import ise_pairs
 from bench.page import page
+from bench.power import power
+from bench.repair import repair
 from bench.suite import suite
 from bench.swerv import swerv
 
 PARTS = {
     part.__name__: part
-    for part in (ibex, circuit, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite)
+    for part in (ibex, circuit, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite, repair, power)
 }
 
 

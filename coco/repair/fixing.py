@@ -17,15 +17,16 @@ from coco.program import load_program
 from coco.program.build import DIALECTS
 from coco.program.files import write_text
 from coco.program.model import BuildOptions, Program
+from coco.repair.causes import Cause, causes_of
 from coco.repair.draft import Draft, Pad
 from coco.repair.equivalence import RUNS, difference
 from coco.repair.expansion import expand
 from coco.repair.flow import final_registers
-from coco.repair.growing import Cause, Grower, Stuck
+from coco.repair.growing import Grower, Stuck
 from coco.repair.listing import Line, printed
 from coco.repair.schedule import Scheduler
 from coco.repair.shares import Share, handled_shares
-from coco.repair.trial import Built, Trials
+from coco.repair.trial import Trials
 from coco.repair.trimming import Trimmer
 from coco.report.model import Report
 from coco.report.terminal import headline
@@ -143,14 +144,11 @@ class _Search:
         self.cycles_before = trials.run(original).cycles
 
     def run(self) -> Draft:
-        built = self.trials.build(self.plain)
-        report = self.trials.report(built.program)
-        if report.verdict == "secure":
+        if (causes := causes_of(self.plain, self.trials)) is None:
             return self.plain
         self._require_sound_masking()
-        causes = [Cause.of(it, built) for it in report.findings]
         for start in (
-            self._scheduled(built, causes),
+            self._scheduled(causes),
             *(replace(self.plain, spot=it) for it in self.spots[::-1]),
         ):
             self.trials.stage = "Adding remedies"
@@ -171,30 +169,27 @@ class _Search:
         return [ON_RNG, *spots] if self.original.rng_address else [*spots, ON_RNG]
 
     def _require_sound_masking(self) -> None:
-        """Settled values that leak even with all instructions apart are the algorithm's own."""
+        """Settled values that leak even with all instructions apart are the algorithm's own.
+
+        Only a wide memory combines two symbols that no instruction reads together.
+        """
         settings, draft = replace(self.trials.settings, model="value"), self.plain
         for _ in range(2):
-            built = self.trials.build(draft)
-            report = self.trials.report(built.program, settings)
-            causes = [Cause.of(it, built) for it in report.findings]
-            if report.verdict == "secure" or any(self._is_by_neighbours(cause) for cause in causes):
+            causes = causes_of(draft, self.trials, settings)
+            if not causes or all(len(cause.symbols) > 1 and not cause.registers for cause in causes):
                 return
             draft = replace(
                 draft, pads={it.key: Pad(nops=self.distance + 2) for it in draft.lines if it.is_instruction}
             )
-        if report.findings and report.findings[0].mechanism == "control":
+        if causes and causes[0].finding.mechanism == "control":
             raise self._refusal("the masking itself is wrong: no padding hides a branch on a share", causes)
-        if report.verdict == "leak":
+        if causes and any(cause.finding.status == "leak" for cause in causes):
             raise self._refusal(
                 "the masking itself is wrong: this leaks with no glitch or transition", causes
             )
 
-    def _is_by_neighbours(self, cause: Cause) -> bool:
-        """A wide memory may combine two symbols that no instruction reads together."""
-        return len(cause.symbols) > 1
-
-    def _scheduled(self, built: Built, causes: list[Cause]) -> Draft:
-        shares: dict[int, frozenset[Share]] = {}
+    def _scheduled(self, causes: list[Cause]) -> Draft:
+        built, shares = self.trials.build(self.plain), dict[int, frozenset[Share]]()
         for pc, handled in handled_shares(self.trials.run(built.program)):
             if line := built.line_at(pc):
                 shares[line.key] = shares.get(line.key, frozenset()) | handled

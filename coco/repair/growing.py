@@ -6,36 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
+from coco.repair.causes import Cause, causes_of
 from coco.repair.draft import Draft, Pad
 from coco.repair.flow import live_registers
 from coco.repair.listing import EVERY_REGISTER, Line, Role
-from coco.repair.trial import Built, Trials
-from coco.report.model import Finding
+from coco.repair.trial import Trials
 
 MOST_ROUNDS = 400
 LEVELS = 5
 MOST_DUMMIES = 16
-
-
-class Cause(NamedTuple):
-    """A finding in the terms of a listing."""
-
-    finding: Finding
-    culprits: list[Line]  # in the order of their execution
-    registers: frozenset[int]  # in which the witness's bits lie
-    symbols: frozenset[str]
-
-    @staticmethod
-    def of(finding: Finding, built: Built) -> Cause:
-        holders = (
-            {bit.holder or "" for bit in finding.witness.bits} if finding.witness else set(finding.holders)
-        )
-        registers = {int(it[1:]) for it in holders if re.fullmatch(r"x\d+", it)}
-        culprits = list(filter(None, (built.line_at(it.pc) for it in finding.instructions)))
-        symbols = {it.partition("+")[0] for it in holders if not re.fullmatch(r"x\d+|", it)}
-        return Cause(finding, culprits, frozenset(registers), frozenset(symbols))
 
 
 class Stuck(Exception):
@@ -62,11 +42,9 @@ class Grower:
 
     def grow(self) -> Draft:
         for _ in range(MOST_ROUNDS):
-            built = self.trials.build(self.draft)
-            report = self.trials.report(built.program)
-            if report.verdict == "secure":
+            if (causes := causes_of(self.draft, self.trials)) is None:
                 return self.draft
-            causes, raised = [Cause.of(it, built) for it in report.findings], set[int]()
+            raised = set[int]()
             treated = [self._treat(cause, raised) for cause in causes]
             if not treated or not treated[0]:
                 break
@@ -78,14 +56,18 @@ class Grower:
             return True
         for key in self._places(cause):
             if key in raised or self.levels[key] < LEVELS:
-                self.levels[key] += key not in raised
+                is_spent = self._stronger(self.lines[key], cause) == self.draft.pad(key)
+                self.levels[key] += key not in raised and (is_spent or not self.levels[key])
                 raised.add(key)
                 self.draft = self.draft.padded(key, self._stronger(self.lines[key], cause))
                 return True
         return False
 
     def _places(self, cause: Cause) -> Iterator[int]:
-        """Before the last culprit; then before the others, behind each, and further back."""
+        """Where each probe sees values meet, in turns; then before each culprit, behind it, and further back."""
+        yield from sorted(
+            (it.key for it in cause.meetings if it.key in self.code), key=self.levels.__getitem__
+        )
         indices = [self.code.index(it.key) for it in reversed(cause.culprits) if it.key in self.code]
         for offset in (0, 1, -1, -2):
             yield from (self.code[it + offset] for it in indices if 0 <= it + offset < len(self.code))
@@ -98,10 +80,10 @@ class Grower:
         clears = tuple(dict.fromkeys([*pad.clears, *sorted(wanted & dead)]))
         nops = max(
             pad.nops,
-            self.distance if level == 1 and pad.nops < self.distance else min(far, 2 * self.distance + 1),
+            self.distance if level == 1 else min(far, 2 * self.distance + 1),
         )
         pad = replace(pad, cause=pad.cause or cause.finding.unit or "", clears=clears, nops=nops)
-        if level >= 2 and clears:
+        if level >= 3 and clears:
             pad = replace(pad, lead=nops)
         if line.role is Role.STORES and (cause.symbols or level >= 4):
             pad = replace(pad, blanks=1)

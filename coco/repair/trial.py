@@ -64,11 +64,11 @@ class Trials:
             monitor=_Quiet(self),
         )
 
-    def report(self, program: Program, settings: Settings | None = None) -> Report:
+    def report(self, execution: Execution, settings: Settings | None = None) -> Report:
         self.count += 1
         settings = settings or self.settings
         blank = Report(settings.order, settings.model, settings.solver, {}, {})
-        return check(Checker(ProgramOnCore(self.run(program)), settings, _Quiet(self)), blank)
+        return check(Checker(ProgramOnCore(execution), settings, _Quiet(self)), blank)
 
     def proved_cycles(self, draft: Draft) -> int | None:
         """How long a draft runs, if it is secure."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from coco.repair.draft import COUNTS, Draft, Pad
 from coco.repair.flow import live_registers, renamed_from
@@ -67,22 +68,35 @@ class Trimmer:
             if smaller != pad and self._accepts_pad(key, smaller):
                 return
 
-    def _shrink(self, key: int) -> None:
-        def accepts(**changes: object) -> bool:
-            return self._accepts_pad(key, replace(self.draft.pad(key), **changes))  # type: ignore[arg-type]
+    def _accepts_change(self, key: int, **changes: Any) -> bool:
+        return self._accepts_pad(key, replace(self.draft.pad(key), **changes))
 
+    def _shrink(self, key: int) -> None:
         if self.draft.pad(key).detour:
-            accepts(detour=0, spacing=0)
+            self._accepts_change(key, detour=0, spacing=0)
+        self._drop_clears(key, self.draft.pad(key).clears)
         for name in COUNTS:
-            count = getattr(self.draft.pad(key), name)
-            if count and accepts(**{name: count - 1}) and count > 1 and not accepts(**{name: 0}):
-                bisect_left(range(count - 1), True, lo=1, key=lambda less, name=name: accepts(**{name: less}))  # type: ignore[misc]
-        groups = [self.draft.pad(key).clears]
-        for group in groups:  # which grows meanwhile
-            if group and not accepts(
-                clears=tuple(it for it in self.draft.pad(key).clears if it not in group)
-            ):
-                groups += [group[: len(group) // 2], group[len(group) // 2 :]] if group[1:] else []
+            self._lower(key, name)
+
+    def _drop_clears(self, key: int, group: tuple[int, ...]) -> None:
+        """One that only takes up a slot becomes a nop."""
+        pad = self.draft.pad(key)
+        rest = tuple(it for it in pad.clears if it not in group)
+        if not group or self._accepts_change(key, clears=rest, nops=pad.nops + len(group)):
+            return
+        if len(group) == 1:
+            self._accepts_change(key, clears=rest)
+            return
+        self._drop_clears(key, group[: len(group) // 2])
+        self._drop_clears(key, group[len(group) // 2 :])
+
+    def _lower(self, key: int, name: str) -> None:
+        def accepts(count: int) -> bool:
+            return self._accepts_change(key, **{name: count})
+
+        count = getattr(self.draft.pad(key), name)
+        if count and accepts(count - 1) and count > 1 and not accepts(0):
+            bisect_left(range(count - 1), True, lo=1, key=accepts)
 
     def _try_free_remedies(self, key: int) -> None:
         for draft in self._alternatives(key):
