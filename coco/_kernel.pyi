@@ -178,7 +178,7 @@ LANES: int
 class _PowerOptions(TypedDict):
     first_cycle: int
     unit_of: bytes  # per net
-    delays: list[int]  # per net, or none
+    delays: list[list[int]]  # per net, to rise and to fall; or none
     weight: bool
 
 class Power:

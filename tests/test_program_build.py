@@ -233,3 +233,10 @@ def test_a_damaged_elf_file_is_read_or_refused(elf):
         except CocoError:
             refused += 1
     assert 0 < refused < 300
+
+
+def test_a_comment_behind_an_instruction_in_plain_assembly(tmp_path):
+    path = tmp_path / "plain.s"
+    path.write_text("_start: and x5, x6, x7 # one\nor x5, x6, x7 /* two\nlines */\nebreak // three\n")
+    program = load_program([path])
+    assert [program.instruction_at(program.entry + 4 * it).line for it in range(3)] == [1, 2, 4]

@@ -80,7 +80,7 @@ def show_report(file: str, **given: Any) -> int:
 @json_option
 def run(json_file: Path | None, **given: Any) -> int:
     """Run a program on a core, and print its outputs."""
-    refuse_overwriting(json_file, *program_inputs(given))
+    refuse_overwriting(json_file, *program_inputs(given, json_file))
     with progress_bar() as monitor:
         result = api.run(**program_arguments(given), monitor=monitor)
     for name, value in result.outputs.items():

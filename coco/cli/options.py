@@ -15,6 +15,8 @@ import click
 import coco as api
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, MODELS, PROBINGS, SOLVERS
 
+_RESULT_SUFFIXES = (".json", ".html", ".vcd", ".npz", ".png", ".svg", ".pdf")
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -68,8 +70,15 @@ def refuse_losing_files(outputs: Mapping[str, Path], inputs: Sequence[str | None
             raise click.UsageError(f"--{one} and --{other} name the same file '{outputs[one]}'")
 
 
-def program_inputs(given: dict[str, Any]) -> list[str | None]:
-    return [*given["program"], given["labels"], given["core"], given.get("waivers")]
+def program_inputs(given: dict[str, Any], *outputs: Path | None) -> list[str | None]:
+    """Finding the included files takes a build, so that is done only if an output could be one."""
+    inputs = [*given["program"], given["labels"], given["core"], given.get("waivers")]
+    paths = [*outputs, *(path for key, path in given.items() if key.endswith("_file"))]
+    if any(path and path.suffix not in _RESULT_SUFFIXES and path.is_file() for path in paths):
+        from coco.program import load_program
+
+        inputs += load_program(given["program"], program_arguments(dict(given))["options"]).read_files
+    return inputs
 
 
 def program_arguments(given: dict[str, Any]) -> dict[str, Any]:

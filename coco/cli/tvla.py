@@ -15,6 +15,7 @@ from coco.cli.options import (
     json_option,
     output_option,
     program_arguments,
+    program_inputs,
     refuse_losing_files,
     set_option,
 )
@@ -56,7 +57,8 @@ def tvla(files: tuple[str, ...], **given: Any) -> int:
 
     outputs = {kind: path for kind in ("json", "plot", "arrays") if (path := given.pop(f"{kind}_file"))}
     named = ("labels", "core", "delays", "trace", "stimulus", "testbench")
-    refuse_losing_files(outputs, [*files, *given["liberty"], *(given[key] for key in named)])
+    sources = program_inputs({**given, "program": files}, *outputs.values()) if given["core"] else files
+    refuse_losing_files(outputs, [*sources, *given["liberty"], *(given[key] for key in named)])
     if "plot" in outputs:
         plot_format(outputs["plot"])
     chosen = {field.name: given.pop(field.name) for field in fields(api.TvlaOptions) if field.name in given}

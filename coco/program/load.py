@@ -58,6 +58,7 @@ def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_O
         rng_address=rng_address,
         instruction_at=listing.instruction_at,
         source_lines=listing.source_lines,
+        read_files=tuple(build.markers.files),
     )
 
 

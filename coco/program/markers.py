@@ -36,12 +36,14 @@ class Markers:
 
     def __init__(self) -> None:
         self._notes: list[Note] = []
+        self.files: list[str] = []  # every source and included file
 
     def insert(self, text: str, dialect: Dialect, file: str) -> str:
         """The source with a marker for each annotation. Lines keep their numbers.
 
         Assembly loses its comments, since the preprocessor would read `#` comments as code.
         """
+        self.files.append(file)
         finder = NoteFinder(file)
         output: list[str] = []
         code, waiting, parentheses = "", "", 0  # the line so far, and markers for its end

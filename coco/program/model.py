@@ -99,3 +99,4 @@ class Program:
     rng_address: int | None  # of the symbol coco_rng
     instruction_at: Callable[[int], Instruction]
     source_lines: Callable[[str], list[str]]  # empty where the file cannot be read
+    read_files: tuple[str, ...] = ()  # its sources, and what they include

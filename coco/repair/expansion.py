@@ -19,6 +19,7 @@ from coco.program.preprocess import SourceLine
 from coco.program.registers import REGISTERS
 from coco.program.toolchain import RUNTIME, clang_error, run_tool
 from coco.repair.listing import Line, Role
+from coco.repair.merging import WORD, refuse_fixed_distances, tidied, with_distinct_names
 from coco.repair.sources import NOTE, Comment, c_line, comments_of, unexpanded
 
 _PLACE, _RAW = "@", "="
@@ -26,32 +27,33 @@ _EXPAND = (
     *("-cc1as", "-triple", "riscv32-unknown-elf", "-mrelocation-model", "static", "-filetype", "asm"),
     *("-target-feature", "+m", "-target-feature", "+zicsr", "-target-feature", "+zifencei"),
 )
-_WORD = re.compile(r"[\w.$]+")
 _LABELS = re.compile(r"^(?:\s*[\w.$]+\s*:)*")
-_MADE_UP = re.compile(r"(\.L(?:tmp|func_begin|func_end)[\w.]*):|([\w.$]+) = -?\d+")
-_SECTION = re.compile(r"\.(text|data|bss|section)\b")
 
 
 def expand(files: Sequence[str], options: BuildOptions, folder: Path) -> tuple[list[Line], bool]:
     """One listing of all the files, and whether they call registers by their numbers."""
-    keys, lines, words = count(), list[Line](), list[str]()
-    for note in read_labels_file(str(options.labels)) if options.labels else ():
-        if re.fullmatch(r"stop\s.*\+.*", note.text, re.IGNORECASE):
-            raise note.error("a stop with an offset would not move with its instruction; give that a label")
-        lines.append(Line(next(keys), f"# coco: {note.text}", fixed_role=Role.COMMENT))
-    pending = list(files)
-    for number, file in enumerate(pending):  # which grows meanwhile
-        source = unexpanded(file, options, folder / f"unit{number}")
-        words += [word for line in source for word in _WORD.findall(line.text)]
-        lines += _Unit(file, source, keys).lines(_run(source, file, folder / "unit.s", number))
-        defined = {line.op[:-1] for line in lines if line.role is Role.LABEL}
-        if number == len(files) - 1 and {"memcpy", "memset"} & {it.target for it in lines} - defined:
-            pending.append(str(RUNTIME / "memory.S"))
+    keys = count()
+    lines = [
+        Line(next(keys), f"# coco: {it.text}", fixed_role=Role.COMMENT, origin=f"{it.file}:{it.line}")
+        for it in (read_labels_file(str(options.labels)) if options.labels else ())
+    ]
+    sources = {file: unexpanded(file, options, folder / f"unit{n}") for n, file in enumerate(files)}
+    texts = [_run(source, file, folder / "unit.s") for file, source in sources.items()]
+    called = set(re.findall(r"^\t(?:call|tail|jal|j)\t(memcpy|memset)$", "".join(texts), re.MULTILINE))
+    if any(f"\n{name}:" not in "".join(texts) for name in called):
+        file = str(RUNTIME / "memory.S")
+        sources[file] = unexpanded(file, BuildOptions(), folder / "runtime")
+        texts.append(_run(sources[file], file, folder / "unit.s"))
+    for (file, source), text in zip(sources.items(), with_distinct_names(texts), strict=True):
+        statements = filter(None, (" ".join(it.strip().split("\t")) for it in text.split("\n")))
+        lines += _Unit(file, source, keys).lines(list(statements))
+    refuse_fixed_distances(lines)
+    words = (word for source in sources.values() for line in source for word in WORD.findall(line.text))
     registers = [word for word in words if word in REGISTERS]
-    return _tidied(lines), 2 * sum(word[0] == "x" for word in registers) > len(registers)
+    return tidied(lines), 2 * sum(word[0] == "x" for word in registers) > len(registers)
 
 
-def _run(source: list[SourceLine], file: str, path: Path, number: int) -> list[str]:
+def _run(source: list[SourceLine], file: str, path: Path) -> str:
     """Each of the source's lines announces itself whenever the assembler passes it."""
     own = {word for line in source for word in re.findall(r"\.macro\s+([\w.]+)", line.text)}
     macros = (
@@ -67,12 +69,7 @@ def _run(source: list[SourceLine], file: str, path: Path, number: int) -> list[s
     if result.returncode:
         error = clang_error(result.stderr, file, lambda _, line: source[max(line - 2, 0)][1:])
         raise CocoError(f"{error}; `coco fix` cannot expand macros that depend on the addresses of code")
-    renamed = re.sub(
-        rf"{STRING}|(?<![\w.$])(\.L[\w.$]+)",
-        lambda it: it[0] + f".{number}" * bool(it[1] and number),
-        result.stdout,
-    )
-    return [text for line in renamed.split("\n") if (text := " ".join(line.strip().split("\t")))]
+    return result.stdout
 
 
 class _Unit:
@@ -92,7 +89,10 @@ class _Unit:
                 groups[-1][1].append(text)
         for source, texts in groups:
             if texts:
-                yield from self._commented(source, _spelled(source, _joined(list(map(self._line, texts)))))
+                is_li = bool(re.fullmatch(r"\s*li\s[^;]*", _LABELS.sub("", source.text)))
+                yield from self._commented(
+                    source, _spelled(source, _joined(list(map(self._line, texts)), is_li))
+                )
         yield from (self._comment(it.text) for it in self.comments.get(self.file, ()) if not it.in_macro)
 
     def _comment(self, text: str) -> Line:
@@ -145,8 +145,8 @@ class _Unit:
         return [it.text for it in due], " ".join(it.text for it in own)
 
 
-def _joined(lines: list[Line]) -> list[Line]:
-    """An `auipc` keeps its label, and with an `addi` behind it is an `la` again."""
+def _joined(lines: list[Line], is_li: bool) -> list[Line]:
+    """An `auipc` keeps its label, and the two halves of an `la` or an `li` are one line again."""
     joined: list[Line] = []
     for line in lines:
         last = joined[-1] if joined else line
@@ -154,6 +154,9 @@ def _joined(lines: list[Line]) -> list[Line]:
             joined[-1] = replace(line, above=(last.op,))
         elif last.op == "auipc" and last.above and line.op == "addi":
             joined[-1] = Line(last.key, "la", (last.operands[0], last.operands[1].partition("(")[2][:-1]))
+        elif (last.op, line.op) == ("lui", "addi") and is_li:
+            value = ((int(last.operands[1]) << 12) + int(line.operands[2])) % 2**32
+            joined[-1] = Line(last.key, "li", (last.operands[0], hex(value)))
         else:
             joined.append(line)
     return joined
@@ -168,23 +171,7 @@ def _spelled(source: SourceLine, lines: list[Line]) -> list[Line]:
         or re.search(r"[\\;*]", text)
     ):
         return lines
-    known = {*REGISTERS, *_WORD.findall(" ".join(last.operands))}
-    words = _WORD.findall(text)[1:]
+    known = {*REGISTERS, *WORD.findall(" ".join(last.operands))}
+    words = WORD.findall(text)[1:]
     fits = text and all(it in known or re.fullmatch(r"\d+|0x[0-9a-fA-F]+", it) for it in words)
     return [*labels, replace(last, spelling=text)] if fits else lines
-
-
-def _tidied(lines: list[Line]) -> list[Line]:
-    """Without labels and constants that only the expansion needed, and without empty sections."""
-    uses = (line.op.partition(" ")[2] + " ".join(line.operands) for line in lines)
-    used = {word for text in uses for word in _WORD.findall(text)}
-    kept: list[Line] = []
-    for line in lines:
-        made_up = _MADE_UP.fullmatch(line.op)
-        if made_up and (made_up[1] or made_up[2]) not in used:
-            kept += [replace(line, op=line.comment, comment="", fixed_role=Role.COMMENT)] * bool(line.comment)
-            continue
-        if kept and _SECTION.match(line.op) and _SECTION.match(kept[-1].op) and not kept[-1].comment:
-            kept.pop()
-        kept.append(line)
-    return kept

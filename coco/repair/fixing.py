@@ -104,7 +104,7 @@ def fix(
         try:
             search = _Search(original, lines, trials)
             listed = list(search.run().listed())
-            head = f"// Repaired for {processor.name} at order {order}, in the {model} model. Verify it after any change."
+            head = f"// Repaired for {processor.name} at order {order}, in the {model} model."
             text = "".join(f"{it}\n" for it in (head, *(text for text, _ in printed(listed, numbered))))
             write_text(path := Path(name, "repaired.S"), text)
             repaired = load_program([path], rest)
@@ -201,6 +201,11 @@ class _Search:
         return Draft(tuple(lines), self.spots[0], {key: Pad(unit, nops=count) for key, count in nops.items()})
 
     def _is_same(self, draft: Draft) -> bool:
+        """Whether data may move so. Only runs can tell, and they must reach every instruction."""
+        built = self.trials.build(self.plain)
+        lines = map(built.line_at, set(self.trials.run(built.program, to_end=True).retired.tolist()))
+        if {it.key for it in self.plain.lines if it.is_plain} - {it.key for it in lines if it}:
+            return False
         return not difference(
             self.original, self.trials.build(draft).program, self.final, self.trials, runs=2
         )

@@ -51,7 +51,7 @@ def live_registers(lines: Sequence[Line], final: frozenset[int]) -> dict[int, fr
 def renamed_from(
     lines: Sequence[Line], start: int, new: int, live: dict[int, frozenset[int]]
 ) -> list[Line] | None:
-    """The listing with one line's result in another register, if that is last read before any branch or label."""
+    """The listing with one line's result in another register, if no branch or label lies in its life."""
     (old,), changed = lines[start].writes, list(lines)
     reason = f"x{new} in place of x{old}, which holds another share"
     changed[start] = lines[start].renamed(old, new, False, reason)

@@ -64,7 +64,7 @@ class Grower:
         return False
 
     def _places(self, cause: Cause) -> Iterator[int]:
-        """Where each probe sees values meet, in turns; then before each culprit, behind it, and further back."""
+        """Each probe's meeting in turn; then before each culprit, behind it, and further back."""
         yield from sorted(
             (it.key for it in cause.meetings if it.key in self.code), key=self.levels.__getitem__
         )

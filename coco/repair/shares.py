@@ -1,4 +1,4 @@
-"""A guess at the shares that each instruction handles, word by word. It guides the search and proves nothing."""
+"""A guess at the shares that each instruction handles. It guides the search, and proves nothing."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class _Value(NamedTuple):
 
 
 def handled_shares(execution: Execution, masks_hide: bool = True) -> Iterator[tuple[int, frozenset[Share]]]:
-    """Each retired instruction's address, with the shares in its operands, its result and what that replaces."""
+    """Each retired instruction's address, with the shares in its operands and its result."""
     program, places = execution.program, dict(_labelled(execution))
     known = start_registers(program, execution.memory_map.stack_top, 0)
     for number in range(32):

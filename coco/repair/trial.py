@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from coco.core import BuiltCore, Core
+from coco.errors import CocoError
 from coco.monitor import Monitor
 from coco.program import load_program
 from coco.program.files import write_text
@@ -48,7 +50,13 @@ class Trials:
     def build(self, draft: Draft) -> Built:
         rows, path = list(printed(draft.listed(), self.numbered)), self.folder / "draft.s"
         write_text(path, "".join(f"{text}\n" for text, _ in rows))
-        return Built(load_program([path], self.options), [line for _, line in rows])
+        try:
+            return Built(load_program([path], self.options), [line for _, line in rows])
+        except CocoError as error:
+            place = re.match(rf"{re.escape(str(path))}(?::(\d+))?: (.*)", str(error), re.DOTALL)
+            origin = rows[int(place[1]) - 1][1].origin if place and place[1] else ""
+            cause = f"the program cannot be rewritten as one file: {place[2] if place else error}"
+            raise CocoError(cause, origin or None) from error
 
     def run(self, program: Program, to_end: bool = False, seed: int = 0, one_draw: bool = False) -> Execution:
         return execute(

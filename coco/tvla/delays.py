@@ -22,46 +22,54 @@ MOST_FANOUT = 8
 
 _OPPOSITES = {"AND": "NAND", "OR": "NOR", "XOR": "XNOR", "MUX": "NMUX", "BUF": "NOT"}
 _OPPOSITES |= {other: kind for kind, other in _OPPOSITES.items()}
+_RESETS = ("clear", "preset")
 _NUMBER = re.compile(r"-?\d*\.?\d+(?:[eE][-+]?\d+)?")
+
+
+_Curve = tuple[list[float], list[float]]  # loads, and their delays
 
 
 class _Timing(NamedTuple):
     area: float
     capacitance: float  # of an input
-    curves: list[tuple[list[float], list[float]]]  # per arc and direction: loads, and their delays
+    curves: list[list[_Curve]]  # of each arc to a rising output, and of each to a falling one
 
     def delay(self, load: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The mean of the arcs, each a line through its two points of least load."""
-        lines = [ys[0] + (load - xs[0]) * (ys[1] - ys[0]) / (xs[1] - xs[0]) for xs, ys in self.curves]
-        return np.asarray(np.maximum(np.mean(lines, axis=0), 0))
+        """To rise and to fall: the mean of the arcs, each a line through its two points of least load."""
+        lines = [
+            [y[0] + (load - x[0]) * (y[1] - y[0]) / (x[1] - x[0]) for x, y in arcs] for arcs in self.curves
+        ]
+        return np.asarray(np.maximum([np.mean(arcs, axis=0) for arcs in lines], 0))
 
 
-def gate_delays(netlist: Netlist, path: Path) -> list[int]:
-    """In ticks. Inputs and the clock have none."""
+def gate_delays(netlist: Netlist, path: Path) -> list[list[int]]:
+    """For each net, the ticks to rise and to fall. Inputs and the clock take none."""
     cells = _smallest_cells(path)
+    if "NOT" not in cells:
+        raise CocoError("the library has no inverter with delay tables", path)
+    inverter, unit_load = cells["NOT"], np.array([cells["NOT"].capacitance])
 
     def timing(kind: str, load: NDArray[np.float64]) -> NDArray[np.float64]:
         if kind in cells:
             return cells[kind].delay(load)
-        if "NOT" not in cells or _OPPOSITES.get(kind) not in cells:
+        if _OPPOSITES.get(kind) not in cells:
             raise CocoError(f"the library has no {kind} cell with delay tables", path)
-        return cells[_OPPOSITES[kind]].delay(load * 0 + cells["NOT"].capacitance) + cells["NOT"].delay(load)
+        return cells[_OPPOSITES[kind]].delay(unit_load)[::-1] + inverter.delay(load)
 
-    unit_load = np.array(cells["NOT"].capacitance if "NOT" in cells else 0.0)
-    tick = timing("NOT", unit_load) / TICKS_PER_INVERTER
+    tick = inverter.delay(unit_load).mean() / TICKS_PER_INVERTER
     if not tick > 0:
         raise CocoError("the library's inverter has no delay", path)
     fanout = np.maximum(np.bincount(netlist.fanin.reshape(-1), minlength=len(netlist)), 1)
     levels = np.maximum(np.ceil(np.log(fanout) / np.log(MOST_FANOUT) - 1e-9) - 1, 0)
-    delays = np.zeros(len(netlist))
+    delays = np.zeros((2, len(netlist)))
     for kind in map(Kind, np.unique(netlist.kind[netlist.kind >= Kind.RISING]).tolist()):
         nets = netlist.nets_of(kind)
         load = np.ceil(fanout[nets] / MOST_FANOUT ** levels[nets]) * unit_load
         tree = levels[nets] * timing("BUF", MOST_FANOUT * unit_load)
-        delays[nets] = np.clip(
+        delays[:, nets] = np.clip(
             (timing("flop" if kind in STATE else kind.name, load) + tree) / tick, 1, 10_000
         )
-    ticks: list[int] = delays.round().astype(int).tolist()
+    ticks: list[list[int]] = delays.T.round().astype(int).tolist()
     return ticks
 
 
@@ -73,9 +81,12 @@ def _smallest_cells(path: Path) -> dict[str, _Timing]:
             pins = cell.of_kind("pin")
             inputs = [_number(it, "capacitance") for it in pins if it.attributes.get("direction") == "input"]
             for pin in pins:
-                tables = [it for arc in pin.of_kind("timing") for it in arc.of_kind("cell_rise", "cell_fall")]
-                curves = list(filter(None, (_curve(table, templates) for table in tables)))
-                if (kind := _kind_of(cell, pin)) and curves and inputs:
+                arcs = [it for it in pin.of_kind("timing") if it.attributes.get("timing_type") not in _RESETS]
+                tables = (
+                    [it for arc in arcs for it in arc.of_kind(way)] for way in ("cell_rise", "cell_fall")
+                )
+                curves = [list(filter(None, (_curve(it, templates) for it in way))) for way in tables]
+                if (kind := _kind_of(cell, pin)) and all(curves) and inputs:
                     found = _Timing(_number(cell, "area"), float(np.mean(inputs)), curves)
                     cells[kind] = min(cells.get(kind, found), found, key=lambda it: it.area)
     return cells
@@ -104,7 +115,7 @@ def _kind_of(cell: Group, pin: Group) -> str | None:
     return function.kind if all(isinstance(it, str) for it in function.inputs) else None
 
 
-def _curve(table: Group, templates: dict[str, Group]) -> tuple[list[float], list[float]] | None:
+def _curve(table: Group, templates: dict[str, Group]) -> _Curve | None:
     """Delay against load, at the table's fastest input slope."""
     template = templates.get(table.names[0] if table.names else "", table)
     first, second = (

@@ -47,7 +47,7 @@ class TvlaOptions:
         if not 1 <= self.order <= MOST_ORDER:
             raise CocoError(f"the order of a t-test must be from 1 to {MOST_ORDER}, not {self.order}")
         if not 0 <= self.noise < 1e9 or self.seed < 0:
-            raise CocoError("the noise and the seed must be numbers of at least 0")
+            raise CocoError("the noise must be from 0 to 1e9, and the seed at least 0")
         if self.delays is not None and self.power != "toggles":
             raise CocoError("delays change only the toggles, since the weight is that of settled values")
 

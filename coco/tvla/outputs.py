@@ -24,9 +24,11 @@ MOST_LINES = 48
 def summary(result: TvlaResult) -> Iterator[str]:
     options, report = result.options, result.report
     for peak in [it for it in result.peaks if it.t > result.threshold][:SHOWN_PEAKS]:
-        yield f"|t| = {peak.t:,.1f}  {_where(peak)}  {result.source[peak.cycles[-1] - result.first_cycle]}".rstrip()
+        source = result.source[peak.cycles[-1] - result.first_cycle]
+        yield f"|t| = {peak.t:,.1f}  {_where(peak)}  {source}".rstrip()
     yield f"{'LEAKAGE' if result.leaks else 'NO LEAKAGE SEEN'}  {_title(result)}"
-    yield f"  highest  |t| = {result.max_t:,.1f} against a threshold of {result.threshold:.2f}; {_where(result.peaks[0])}"
+    top = result.peaks[0]
+    yield f"  highest  |t| = {top.t:,.1f} (threshold {result.threshold:.2f}): {_where(top)}"
     for order in range(1, options.order + 1):
         if cycles := result.leaking_cycles(order):
             yield f"  order {order}  leaks in {_cycles(cycles)}"

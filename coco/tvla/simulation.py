@@ -92,7 +92,7 @@ class Simulation:
         return Tested(moments.univariate(sums), pairs, None, None)
 
     def _batch(self, number: int) -> _Batch:
-        """The first batch sets `origin`. Each has its own seed, so the result does not depend on the threads."""
+        """The first batch sets `origin`. Each has its own seed, so threads change nothing."""
         options, rng = self.options, np.random.default_rng([self.options.seed, number])
         rows = slice(number * LANES, min((number + 1) * LANES, options.traces))
         is_random, used = np.arange(LANES) % 2 == 1, rows.stop - rows.start

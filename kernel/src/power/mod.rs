@@ -24,8 +24,8 @@ pub struct Setup {
     pub script: Script,
     pub unit_of: Vec<u8>,
     pub units: usize,
-    /// Per net, in ticks. Empty if only settled values count.
-    pub delays: Vec<u32>,
+    /// Per net, the ticks to rise and to fall. Empty if only settled values count.
+    pub delays: Vec<[u32; 2]>,
     /// Whether power is the Hamming weight of the settled values, and not the number of toggles.
     pub weight: bool,
 }
@@ -200,7 +200,7 @@ impl Runs {
         }
     }
 
-    fn settle(&mut self, netlist: &Netlist, delays: &[u32]) -> Result<(), Fault> {
+    fn settle(&mut self, netlist: &Netlist, delays: &[[u32; 2]]) -> Result<(), Fault> {
         for pass in 0.. {
             let Some(first) = self.tasks[..netlist.words].iter().position(|&word| word != 0) else { break };
             if pass == MOST_PASSES {
@@ -222,7 +222,7 @@ impl Runs {
         Ok(())
     }
 
-    fn evaluate(&mut self, netlist: &Netlist, net: NetId, delays: &[u32]) {
+    fn evaluate(&mut self, netlist: &Netlist, net: NetId, delays: &[[u32; 2]]) {
         let (id, cell) = (net as usize, &netlist.cells[net as usize]);
         let given = &self.given[id];
         let output = |a: &Lanes, b: &Lanes, c: &Lanes| match cell.kind {

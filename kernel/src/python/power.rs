@@ -18,7 +18,7 @@ use crate::propagate::Model;
 struct Options {
     first_cycle: usize,
     unit_of: Vec<u8>,
-    delays: Vec<u32>,
+    delays: Vec<[u32; 2]>,
     weight: bool,
 }
 

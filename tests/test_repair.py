@@ -1,0 +1,290 @@
+"""Each remedy on a program that needs it. Unicorn says whether a repair computes the same."""
+
+import json
+import re
+
+import pytest
+import unicorn
+from circuits import write
+from reporting import LEAKY, SECURE, command
+from unicorn.riscv_const import UC_RISCV_REG_X0
+
+import coco
+from coco.program import load_program
+from coco.repair.listing import Line
+from coco.resources import PROGRAMS
+from coco.trace.values import draw_places, recombine
+
+PLAIN = coco.BuildOptions(defines=["PLAIN"])
+SHARES = "# coco: secret a = x5 ^ x6\n"
+KERNEL = """\
+#include <stdint.h>
+uint32_t in[2][4], out[2][4], masks[4];
+// coco: secret x = in[16] ^ in+16[16]
+// coco: random masks
+// coco: output y = out[16] ^ out+16[16]
+static __attribute__((noinline)) void refresh(uint32_t *to, const uint32_t *from, const uint32_t *mask) {
+    to[0] = from[0] ^ *mask;
+    to[4] = from[4] ^ *mask;
+}
+void kernel(int count) {
+    for (int i = 0; i < count; i++)
+        refresh(&out[0][i], &in[0][i], &masks[i]);
+}
+"""
+
+
+def emulated(program, values):
+    """The outputs under Unicorn. Every labelled place starts with its value from `values`, by its text."""
+    cpu = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
+    for start, size in ((0, 1 << 20), (0x10000000, 1 << 20), (0xFFFFF000, 1 << 12)):
+        cpu.mem_map(start, size)
+    for section in program.sections:
+        cpu.mem_write(section.address, section.data)
+    cpu.mem_write(4, (0x00100073).to_bytes(4, "little"))
+    for number, value in {1: 4, 2: 0x100F0000, **program.registers}.items():
+        cpu.reg_write(UC_RISCV_REG_X0 + number, value)
+    for place in draw_places(program, {}, 0):
+        if place.register:
+            cpu.reg_write(UC_RISCV_REG_X0 + place.register, values[place.text])
+        else:
+            cpu.mem_write(place.start // 8, values[place.text].to_bytes(place.bits // 8, "little"))
+    cpu.hook_add(unicorn.UC_HOOK_INTR, lambda *_: cpu.emu_stop())
+    with pytest.raises(unicorn.UcError, match="INSN_INVALID"):
+        cpu.emu_start(program.entry, 8, count=100_000)
+
+    def read(place):
+        if place.register:
+            return cpu.reg_read(UC_RISCV_REG_X0 + place.register)
+        return int.from_bytes(cpu.mem_read(place.start // 8, place.bits // 8), "little")
+
+    return [recombine(it, list(map(read, it.places))) for it in program.annotations if it.kind == "output"]
+
+
+def repaired(folder, source, core="ibex_secured", options=coco.BuildOptions(), **question):  # noqa: B008
+    """The repair, after a proof and a comparison that do not rely on `fix`."""
+    path = write(folder, "input.S", source) if isinstance(source, str) else source
+    common = {"simulator": "builtin", **question}
+    repair = coco.fix(path, core, options=options, **common)
+    output, call = (
+        write(folder, "output.S", repair.text),
+        coco.BuildOptions(entry=options.entry, args=options.args),
+    )
+    assert coco.verify(path, core, options=options, **common).verdict == "leak"
+    assert coco.verify(output, core, options=call, **common).verdict == "secure"
+    old, new = load_program([path], options), load_program([output], call)
+    for seed in range(3):
+        values = {place.text: value for place, value in draw_places(old, {}, seed).items()}
+        assert emulated(new, values) == emulated(old, values) != []
+    return repair
+
+
+def instructions(repair):
+    lines = (" ".join(line.partition("#")[0].split()) for line in repair.text.splitlines())
+    return [line for line in lines if re.match(r"[a-z]+( |$)", line)]
+
+
+@pytest.mark.parametrize("core", ["ibex_secured", "swerv_secured"])
+@pytest.mark.parametrize("name", ["dom_and", "isw_and", "trichina_and", "dom_keccak_memory"])
+def test_plain_programs(tmp_path, name, core):
+    repair = repaired(tmp_path, PROGRAMS / "swerv" / f"{name}.S", core, PLAIN)
+    assert repair.cycles <= coco.run(PROGRAMS / "swerv" / f"{name}.S", core, simulator="builtin").cycles
+
+
+def test_second_order_and_no_line_to_spare(tmp_path):
+    source = "# coco: secret a = x5 ^ x6 ^ x7\n# coco: output y = x8 ^ x9 ^ x10\n"
+    source += "_start: not x11, x5; not x8, x11; not x11, x6; not x9, x11; not x11, x7; not x10, x11; ebreak"
+    lines = repaired(tmp_path, source, order=2).text.splitlines()
+    added = [index for index, line in enumerate(lines) if re.search("fix: (keeps|clears)", line)]
+    assert added
+    for index in added:
+        path = write(tmp_path, "less.S", "\n".join(lines[:index] + lines[index + 1 :]))
+        assert coco.verify(path, "ibex_secured", order=2, simulator="builtin").verdict == "leak"
+
+
+def test_a_swap(tmp_path):
+    source = (
+        "# coco: random x7, x8\n# coco: output y = x9 ^ x10\n_start: xor x9, x5, x7; xor x10, x6, x8; ebreak"
+    )
+    repair = repaired(tmp_path, SHARES + source, model="transition")
+    assert (repair.changes, repair.cycles) == ({"swapped operands": 1}, repair.cycles_before)
+
+
+def test_a_reordering(tmp_path):
+    source = "# coco: output y = x7 ^ x8\n_start: not x7, x5; not x8, x6; li x9, 0x10; ebreak"
+    assert instructions(repaired(tmp_path, SHARES + source)) == [
+        "not x7, x5",
+        "li x9, 16",
+        "not x8, x6",
+        "ebreak",
+    ]
+
+
+def test_a_renaming(tmp_path):
+    source = "# coco: output y = x8 ^ x9\n_start: not x7, x5; mv x8, x7; nop; not x7, x6; mv x9, x7; ebreak"
+    repair = repaired(tmp_path, SHARES + source)
+    assert (instructions(repair)[3:5], repair.cycles) == (["not x10, x6", "mv x9, x10"], repair.cycles_before)
+
+
+def test_a_register_is_cleared_where_its_name_must_stay(tmp_path):
+    repair = repaired(
+        tmp_path, SHARES + "# coco: output y = x5 ^ x7\n_start: mv x7, x5; nop; mv x5, x6; ebreak"
+    )
+    assert "li x5, 0" in instructions(repair)
+
+
+def test_a_word_is_cleared_before_it_takes_the_other_share(tmp_path):
+    source = "# coco: output y = word[4] ^ x5\n_start: la x7, word; sw x5, 0(x7); sw x6, 0(x7); ebreak\n"
+    repair = repaired(tmp_path, SHARES + source + ".data\nword: .word 0")
+    assert "sw x0, 0(x7)" in instructions(repair)
+
+
+def test_data_moves_out_of_a_doubleword(tmp_path):
+    source = "# coco: secret a = one[4] ^ two[4]\n# coco: output y = x5 ^ x6\n"
+    source += "_start: lw x5, one; lw x6, two; ebreak\n.data\n.balign 8\none: .word 0\ntwo: .word 0"
+    repair = repaired(tmp_path, source, "swerv_secured")
+    assert re.search(r"\.p2align 3 +# fix: moves data away from another share\ntwo:", repair.text)
+    assert "fence" in instructions(repair)
+
+
+def test_an_s_box_in_c(tmp_path):
+    repair = repaired(tmp_path, PROGRAMS / "swerv" / "c" / "isw_keccak.c")
+    assert repair.cycles < 1.25 * repair.cycles_before
+
+
+def test_compiled_c_keeps_its_loop_and_its_call(tmp_path):
+    options = coco.BuildOptions(entry="kernel", args={"a0": "4"})
+    repair = repaired(tmp_path, write(tmp_path, "kernel.c", KERNEL), "swerv_secured", options)
+    assert sum(bool(re.match(r"call|bne", it)) for it in instructions(repair)) == 2
+    assert "// kernel.c:8  to[4] = from[4] ^ *mask;" in repair.text
+
+
+def test_labels_comments_and_annotations_stay(tmp_path):
+    source = """\ufeff/* Refreshes a share,\r\n * twice. */\r
+#define MASK t2
+# coco: secret a = t0 ^ t1
+# coco: random MASK
+# coco: output y = t0 ^ t1
+.macro refresh share
+    // Only a macro says this.
+    xor \\share, \\share, MASK   # masked
+.endm
+_start: li a0, 0x2              // rounds
+again:  refresh t0
+        refresh t1
+1:      addi a0, a0, -1
+        bnez a0, again          /* back */
+        # coco: stop
+        xor a1, t0, t1
+        ebreak
+# The end.
+"""
+    lines = [" ".join(it.split()) for it in repaired(tmp_path, source).text.splitlines()]
+    kept = [
+        "// Refreshes a share,",
+        "// twice.",
+        "# coco: random t2",
+        "_start:",
+        "li a0, 0x2 // rounds",
+        "again:",
+    ]
+    kept += ["// Only a macro says this.", "xor t0, t0, t2 # masked", "xor t1, t1, t2 # masked"]
+    kept += ["bnez a0, again // back", "# coco: stop", "xor a1, t0, t1", "# The end."]
+    assert [it for it in lines if it in kept] == kept
+
+
+def test_the_extension_s_instructions_stay(tmp_path):
+    source = "# coco: secret a = x10 ^ x11\n# coco: output y = x14 ^ x15\n"
+    path = write(
+        tmp_path, "a.s", source + "_start: mask.b.not x12, x10 # both\nmv x14, x12\nmv x15, x13\nebreak\n"
+    )
+    repair = coco.fix(path, "ise_core", simulator="builtin")
+    assert re.search(r"mask\.b\.not x12, x10 +# both", repair.text)
+    assert repair.cycles > repair.cycles_before
+
+
+def test_a_repair_that_computes_something_else_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(Line, "text", wrong_text(Line.text))
+    with pytest.raises(coco.CocoError, match="the repair would change x6"):
+        coco.fix(write(tmp_path, "a.S", LEAKY), "ibex_secured", simulator="builtin")
+
+
+def wrong_text(text):
+    return lambda line, numbered: text(line, numbered).replace("x6, x6, x7", "x6, x6, x0")
+
+
+def fix_command(folder, source, *options):
+    write(folder, "a.S", source)
+    return command("fix", "a.S", "--core", "ibex_secured", "--simulator", "builtin", *options, folder=folder)
+
+
+def test_the_command(tmp_path):
+    result = fix_command(tmp_path, LEAKY, "-o", "b.S", "--json", "b.json")
+    assert (result.returncode, (tmp_path / "a.S").read_text()) == (0, LEAKY)
+    assert "cost     4 -> 5 cycles (+25%)" in result.stdout
+    assert json.loads((tmp_path / "b.json").read_text())["repair"]["cycles_before"] == 4
+    assert coco.load_report(tmp_path / "b.json").verdict == "secure"
+    assert "none was needed" in fix_command(tmp_path, SECURE, "-o", "b.S").stdout
+
+
+def test_the_input_is_overwritten_only_on_request(tmp_path):
+    result = fix_command(tmp_path, LEAKY, "-o", "./a.S")
+    assert (result.returncode, (tmp_path / "a.S").read_text()) == (2, LEAKY)
+    assert fix_command(tmp_path, LEAKY, "--in-place").returncode == 0
+    assert "# fix: keeps shares apart" in (tmp_path / "a.S").read_text()
+    assert (tmp_path / "a.S.orig").read_text() == LEAKY
+    assert fix_command(tmp_path, SECURE, "--in-place").returncode == 0
+    assert (tmp_path / "a.S").read_text() == SECURE
+
+
+@pytest.mark.parametrize(("line", "code"), [("xor x7, x5, x6", 1), ("beqz x5, end", 3)])
+def test_wrong_masking_is_named_and_nothing_is_written(tmp_path, line, code):
+    result = fix_command(tmp_path, f"{SHARES}_start: nop\n{line}\nnop\nend: ebreak\n", "-o", "b.S")
+    assert (result.returncode, (tmp_path / "b.S").exists()) == (code, False)
+    assert "the masking itself is wrong" in result.stderr
+    assert f"a.S:3  {line}" in result.stderr
+
+
+def test_a_core_that_no_remedy_helps(tmp_path):
+    """Plain Ibex glitches through both shares whenever it reads their registers."""
+    with pytest.raises(
+        coco.Unrepairable, match=r"no remedy helps against this:\n  a gate in the register file"
+    ):
+        coco.fix(write(tmp_path, "a.S", LEAKY), "ibex", simulator="builtin")
+
+
+@pytest.mark.parametrize("line", ["bnez a0, .+12", "bnez a0, 12", "# coco: stop _start+8", "la a0, _start+8"])
+def test_code_that_counts_its_own_bytes_is_refused(tmp_path, line):
+    with pytest.raises(coco.CocoError, match=r"a\.S:4: this counts bytes of code"):
+        coco.fix(write(tmp_path, "a.S", LEAKY.replace("\n\n", f"\n{line}\n")), "ibex_secured")
+
+
+def test_data_stays_where_a_path_that_never_ran_may_rely_on_it(tmp_path):
+    source = "# coco: secret a = one[4] ^ two[4]\n_start: la x7, one; lw x5, 0(x7); bnez a0, 1f; ebreak\n"
+    source += "1: lw x6, 4(x7); ebreak\n.data\n.balign 8\none: .word 0\ntwo: .word 0"
+    with pytest.raises(coco.Unrepairable):
+        coco.fix(write(tmp_path, "a.S", source), "swerv_secured", simulator="builtin")
+
+
+def test_files_with_the_same_local_and_weak_symbols(tmp_path):
+    first = f"{SHARES}# coco: output y = x7 ^ x8\n_start: call hook\n1: auipc x9, %pcrel_hi(add)\n"
+    first += "lw x9, %pcrel_lo(1b)(x9); xor x7, x5, x9; not x8, x6; ebreak\n"
+    first += ".weak hook\nhook: ebreak\n.data\nadd: .word 5"
+    second = ".globl hook\nhook: li x9, 0x12345678\nadd: add x5, x5, x9\nret"
+    files = [write(tmp_path, "a.S", first), write(tmp_path, "b.s", second)]
+    repair = coco.fix(files, "ibex_secured", simulator="builtin")
+    old, new = load_program(files), load_program([write(tmp_path, "c.S", repair.text)])
+    assert (
+        emulated(new, {"x5": 1, "x6": 0})
+        == emulated(old, {"x5": 1, "x6": 0})
+        == [0x12345679 ^ 5 ^ 0xFFFFFFFF]
+    )
+    assert "li x9, 0x12345678" in instructions(repair)
+
+
+@pytest.mark.parametrize("include", ['#include "part.S"', '.include "part.S"'])
+def test_an_included_file_is_not_overwritten(tmp_path, include):
+    write(tmp_path, "part.S", LEAKY)
+    assert fix_command(tmp_path, include, "-o", "part.S").returncode == 2
+    assert command("verify", "a.S", "--core", "ibex", "--json", "part.S", folder=tmp_path).returncode == 2
+    assert (tmp_path / "part.S").read_text() == LEAKY
