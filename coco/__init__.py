@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from coco.core import load_core, shipped_cores
     from coco.errors import CocoError
     from coco.labels.template import label_template
+    from coco.masking.compiler import Masked, mask
     from coco.monitor import Monitor, Stopped
     from coco.program.model import BuildOptions
     from coco.repair.fixing import Repair, Unrepairable, fix
@@ -37,6 +38,7 @@ _HOMES = {
     "Finding": "report.model",
     "Job": "suite.model",
     "JobResult": "suite.model",
+    "Masked": "masking.compiler",
     "Monitor": "monitor",
     "Repair": "repair.fixing",
     "Report": "report.model",
@@ -59,6 +61,7 @@ _HOMES = {
     "load_core": "core",
     "load_report": "report.reading",
     "load_suite": "suite.file",
+    "mask": "masking.compiler",
     "measure_rules": "rules",
     "read_waivers": "waivers",
     "run": "running",
@@ -81,6 +84,7 @@ __all__ = [
     "Finding",
     "Job",
     "JobResult",
+    "Masked",
     "Monitor",
     "Repair",
     "Report",
@@ -103,6 +107,7 @@ __all__ = [
     "load_core",
     "load_report",
     "load_suite",
+    "mask",
     "measure_rules",
     "read_waivers",
     "run",

@@ -120,6 +120,10 @@ preprocessor_options: Callable[[Any], Any] = combined(
     click.option("-D", "defines", metavar="NAME[=VALUE]", multiple=True, help="Define a macro."),
 )
 
+cflags_option = click.option(
+    "--cflags", metavar="FLAGS", multiple=True, callback=_flags, help="More flags for clang."
+)
+
 set_option = click.option(
     "--set",
     "values",
@@ -132,7 +136,7 @@ set_option = click.option(
 build_options: Callable[[Any], Any] = combined(
     param_option,
     preprocessor_options,
-    click.option("--cflags", metavar="FLAGS", multiple=True, callback=_flags, help="More flags for clang."),
+    cflags_option,
     click.option("--labels", metavar="FILE", help="Annotations that are kept apart from the source."),
     click.option("--entry", metavar="FUNCTION", help="Call this function in place of starting at _start."),
     click.option(

@@ -35,6 +35,11 @@ def parse_notes(notes: Iterable[Note], image: Image) -> tuple[tuple[Annotation, 
 
 def _parse(note: Note, image: Image) -> Iterable[Annotation | Stop]:
     keyword, _, rest = note.text.strip().partition(" ")
+    names = re.split(r"\s*,\s*", rest)
+    if keyword.lower() in ("secret", "public", "output") and all(it in image.definitions for it in names):
+        # The form that `coco mask` takes: variables as they stand, with one share.
+        texts = (f"{keyword} {it} = {it}[{image.find(it).size}]" for it in names)
+        return [item for text in texts for item in _parse(replace(note, text=text), image)]
     match keyword.lower():
         case "secret":
             return [_sharing("secret", rest, note, image)]

@@ -52,7 +52,7 @@ class Build:
 
 
 def build_sources(files: Sequence[str], options: BuildOptions) -> Build:
-    _check_options(options)
+    check_options(options)
     build = Build()
     with TemporaryDirectory(prefix="coco-") as scratch:
         folder = Path(scratch)
@@ -65,7 +65,7 @@ def build_sources(files: Sequence[str], options: BuildOptions) -> Build:
     return build
 
 
-def _check_options(options: BuildOptions) -> None:
+def check_options(options: BuildOptions) -> None:
     for flag in options.cflags:
         if _LINKER_FLAG.match(flag):
             raise CocoError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from coco.errors import CocoError
@@ -41,3 +42,10 @@ def shown_lines(name: str | Path) -> list[str]:
 
 def write_text(path: Path, text: str) -> None:
     path.write_bytes(text.encode("utf-8", "surrogateescape"))
+
+
+def c_line(file: str, line: int) -> str:
+    """As a comment, without comments of its own."""
+    code = "".join(shown_lines(file)[line - 1 : line]) if line else ""
+    code = " ".join(re.split(r"//|/\*", code)[0].split()).rstrip("\\")
+    return f"// {Path(file).name}:{line}  {code}" if code else ""

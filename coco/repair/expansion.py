@@ -12,7 +12,7 @@ from coco.errors import CocoError
 from coco.program.build import DIALECTS
 from coco.program.comments import STRING, Dialect
 from coco.program.extension import ENCODINGS
-from coco.program.files import write_text
+from coco.program.files import c_line, write_text
 from coco.program.model import BuildOptions
 from coco.program.notes import read_labels_file
 from coco.program.preprocess import SourceLine
@@ -20,7 +20,7 @@ from coco.program.registers import REGISTERS
 from coco.program.toolchain import RUNTIME, clang_error, run_tool
 from coco.repair.listing import Line, Role
 from coco.repair.merging import WORD, refuse_fixed_distances, tidied, with_distinct_names
-from coco.repair.sources import NOTE, Comment, c_line, comments_of, unexpanded
+from coco.repair.sources import NOTE, Comment, comments_of, unexpanded
 
 _PLACE, _RAW = "@", "="
 _EXPAND = (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from coco.program.build import DIALECTS, assembly_lines, clang_flags
 from coco.program.c_source import extract_notes
 from coco.program.comments import STRING, Dialect, split_source
-from coco.program.files import read_text, shown_lines, write_text
+from coco.program.files import read_text, write_text
 from coco.program.markers import RECORD, Markers
 from coco.program.model import BuildOptions
 from coco.program.preprocess import SourceLine, preprocess
@@ -78,10 +78,3 @@ def comments_of(file: str, dialect: Dialect) -> list[Comment]:
             if not _ANNOTATION.match(text):
                 comments.append(Comment(number, text, bool(code.strip()) and number == piece.line, depth > 0))
     return comments
-
-
-def c_line(file: str, line: int) -> str:
-    """As a comment, without comments of its own."""
-    code = "".join(shown_lines(file)[line - 1 : line]) if line else ""
-    code = " ".join(re.split(r"//|/\*", code)[0].split()).rstrip("\\")
-    return f"// {Path(file).name}:{line}  {code}" if code else ""

@@ -1,0 +1,113 @@
+"""The passes of the masking compiler, after Belleville et al.'s Maskara."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from coco.errors import CocoError, suggest
+from coco.masking.allocation import Allocated, allocate
+from coco.masking.basis import to_basis
+from coco.masking.frontend import translate
+from coco.masking.ir import Data, Function
+from coco.masking.output import Layout, annotations, code_lines
+from coco.masking.pointers import Pointers
+from coco.masking.reader import Reader
+from coco.masking.remasking import is_gadget, needing_refresh
+from coco.masking.routines import METHODS, OPTIMISATIONS, Routines
+from coco.masking.secrecy import mark_secrets
+from coco.masking.selection import select
+from coco.masking.sharing import share
+from coco.program.model import BuildOptions
+
+MOST_VALUES = 25_000
+"""Operations of a word, once sums and comparisons are spelt out."""
+
+_BUILD = BuildOptions()
+
+
+@dataclass(frozen=True)
+class Masked:
+    text: str  # the assembly
+    gadgets: int  # ANDs of two secrets in the code, outside tables
+    refreshes: int  # of their operands
+    tables: tuple[str, ...]  # how each is looked up
+    read_files: tuple[str, ...]  # the sources, and what they include
+
+
+def mask(
+    program: Sequence[str | Path] | str | Path,
+    *,
+    options: BuildOptions = _BUILD,
+    tables: str = "polynomial",
+    optimisations: Collection[str] = OPTIMISATIONS,
+) -> Masked:
+    """Compile C to first-order masked assembly. `tables` is `polynomial` or `recomputed`."""
+    files = [os.fspath(it) for it in ([program] if isinstance(program, str | Path) else program)]
+    _check(files, options, tables, optimisations)
+    source = translate(files, options)
+    reader = Reader(source)
+    do = reader.read()
+    function, variables = do.function, list(reader.variables.read.values())
+    if not any(it.label == "secret" for it in variables):
+        raise CocoError(
+            "nothing is secret; mark a global variable with '// coco: secret NAME'", ", ".join(files)
+        )
+
+    pointers = Pointers(function, variables)
+    mark_secrets(function, variables, pointers)
+    new = to_basis(do, pointers)
+    if (count := sum(1 for _ in function.values())) > MOST_VALUES:
+        raise CocoError(
+            f"it has {count:,} operations to mask; the limit is {MOST_VALUES:,}", ", ".join(files)
+        )
+    touched = {new[it]: pointers.touched(it) for it in new if it.op in ("load", "store")}
+    gadgets, refresh = sum(map(is_gadget, function.values())), needing_refresh(function, touched)
+
+    layout, routines = Layout(variables), Routines(tables, optimisations)
+    share(do, refresh, layout.distance, routines.label_of)
+    functions = [*routines.functions, function]
+    used = _used(functions, variables)
+    *others, entry = _allocated(functions)
+    lines = [
+        f"// Masked at first order by coco mask, from {', '.join(ascii(Path(it).name)[1:-1] for it in files)}.",
+        "",
+        *annotations(variables),
+        "",
+        "        .text",
+        *code_lines(entry, is_entry=True),
+        *(line for it in others for line in code_lines(it, is_entry=False)),
+        "",
+        *layout.lines([it for it in (*variables, *routines.data) if it in used and not it.is_shared]),
+    ]
+    text = "".join(f"{it}\n" for it in lines)
+    return Masked(text, gadgets, len(refresh), tuple(routines.summaries), source.files)
+
+
+def _check(files: list[str], options: BuildOptions, tables: str, optimisations: Collection[str]) -> None:
+    if not files:
+        raise CocoError("no program was given")
+    if options.labels or options.args:
+        raise CocoError("C that is to be masked has its annotations in its comments, and takes no arguments")
+    for word, known in ((tables, METHODS), *((it, OPTIMISATIONS) for it in optimisations)):
+        if word not in known:
+            raise CocoError(f"'{word}' is not one of {', '.join(known)}{suggest(word, known)}")
+
+
+def _used(functions: list[Function], variables: list[Data]) -> set[Data]:
+    """A table that became a polynomial is not."""
+    operands = (arg for function in functions for it in function.values() for arg in it.args)
+    used = {it.imm[0] for it in operands if it.op == "address"}
+    used |= {it for it in variables if it.label or it.is_output}
+    return used | {target for it in variables for target, _ in it.pointers.values()}
+
+
+def _allocated(functions: list[Function]) -> list[Allocated]:
+    """Each after those that it calls."""
+    done: list[Allocated] = []
+    for function in functions:
+        code = select(function, {it.name: it.clobbers for it in done})
+        done.append(allocate(code, is_entry=function is functions[-1]))
+    return done
