@@ -25,7 +25,7 @@ class Cause(NamedTuple):
 def causes_of(draft: Draft, trials: Trials, settings: Settings | None = None) -> list[Cause] | None:
     """None if the draft is secure."""
     built = trials.build(draft)
-    execution = trials.run(built.program)
+    execution = trials.watched(built.program)
     report = trials.report(execution, settings)
     return None if report.verdict == "secure" else [_cause(it, built, execution) for it in report.findings]
 

@@ -38,6 +38,8 @@ from coco.verification.program import verify
 from coco.verification.settings import DEFAULT_MODEL, Settings
 
 MOST_INSTRUCTIONS = 20_000
+LONG_RUN, FIRST_HORIZON = 2000, 500
+"""Cycles. The search on a long run starts with its beginning, and sees four times as much at each step."""
 ON_STACK, ON_RNG = "-8(sp)", "%lo(coco_rng)(zero)"
 
 _BUILD = BuildOptions()
@@ -144,22 +146,44 @@ class _Search:
         self.cycles_before = trials.run(original).cycles
 
     def run(self) -> Draft:
-        if (causes := causes_of(self.plain, self.trials)) is None:
-            return self.plain
+        self.trials.horizon = FIRST_HORIZON if self.cycles_before > LONG_RUN else None
+        while (causes := causes_of(self.plain, self.trials)) is None:
+            if not self._look_further():
+                return self.plain
         self._require_sound_masking()
+        first_horizon = self.trials.horizon
         for start in (
             self._scheduled(causes),
             *(replace(self.plain, spot=it) for it in self.spots[::-1]),
         ):
-            self.trials.stage = "Adding remedies"
+            self.trials.horizon = first_horizon
             try:
-                secure = Grower(start, self.trials, self.final, self.distance, self._is_same).grow()
+                return self._repaired(start)
             except Stuck as stuck:
                 (causes,) = stuck.args
-                continue
-            self.trials.stage = "Removing what is not needed"
-            return Trimmer(secure, self.trials, self.final, self.labelled).trim()
+        if self.trials.horizon != first_horizon:
+            self._require_sound_masking()
         raise self._refusal("no remedy helps against this", causes)
+
+    def _look_further(self) -> bool:
+        if (horizon := self.trials.horizon) is None:
+            return False
+        self.trials.horizon = 4 * horizon if 4 * horizon < self.cycles_before else None
+        return True
+
+    def _repaired(self, start: Draft) -> Draft:
+        """Trimming takes many trials, so it is done only while they are short."""
+        draft = self._grown(start)
+        if (self.trials.horizon or self.cycles_before) <= LONG_RUN:
+            self.trials.stage = "Removing what is not needed"
+            draft = Trimmer(draft, self.trials, self.final, self.labelled).trim()
+        while self._look_further():
+            draft = self._grown(draft)
+        return draft
+
+    def _grown(self, start: Draft) -> Draft:
+        self.trials.stage = "Adding remedies"
+        return Grower(start, self.trials, self.final, self.distance, self._is_same).grow()
 
     def _spots(self, lines: list[Line]) -> list[str]:
         """Where dummy accesses may go: below the stack pointer if it is one, or to the random word."""

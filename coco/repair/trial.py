@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +45,7 @@ class Trials:
     monitor: Monitor
     stage: str = "Repairing"
     count: int = 0
+    horizon: int | None = None  # if set, the verifier sees only this many cycles
     _cores: dict[int, BuiltCore] = field(default_factory=dict)
 
     def build(self, draft: Draft) -> Built:
@@ -72,6 +73,17 @@ class Trials:
             monitor=_Quiet(self),
         )
 
+    def watched(self, program: Program) -> Execution:
+        """The part of the run that is verified."""
+        if self.horizon is None:
+            return self.run(program)
+        try:
+            return replace(self, max_cycles=self.horizon).run(program)
+        except ExecutionError as error:
+            if len(error.execution.stage_pcs) < self.horizon:
+                raise
+            return error.execution
+
     def report(self, execution: Execution, settings: Settings | None = None) -> Report:
         self.count += 1
         settings = settings or self.settings
@@ -82,7 +94,7 @@ class Trials:
         """How long a draft runs, if it is secure."""
         self.count += 1
         try:
-            execution = self.run(self.build(draft).program)
+            execution = self.watched(self.build(draft).program)
         except ExecutionError:
             return None
         return execution.cycles if is_proved(ProgramOnCore(execution), self.settings, _Quiet(self)) else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,7 @@ class Trimmer:
         self.draft, self.trials, self.final, self.labelled = draft, trials, final, labelled
         self.cycles = trials.proved_cycles(draft) or 0
         self.changes = 0
+        self.reached = self._reached() if trials.horizon else {line.key for line in draft.lines}
         self.failed: dict[tuple[int, Pad], int] = {}  # with the number of changes at the time
 
     def trim(self) -> Draft:
@@ -38,8 +40,14 @@ class Trimmer:
                 self._shrink(key)
         return self.draft
 
+    def _reached(self) -> set[int]:
+        """The lines that run twice in the watched cycles. A loop's first turn says little about the others."""
+        built = self.trials.build(self.draft)
+        counts = Counter(self.trials.watched(built.program).retired.tolist())
+        return {line.key for pc, count in counts.items() if count > 1 and (line := built.line_at(pc))}
+
     def _keys(self) -> list[int]:
-        return [line.key for line in self.draft.lines if self.draft.pad(line.key).size]
+        return [it.key for it in self.draft.lines if it.key in self.reached and self.draft.pad(it.key).size]
 
     def _accepts(self, draft: Draft) -> bool:
         cycles = self.trials.proved_cycles(draft)

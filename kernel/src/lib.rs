@@ -5,9 +5,11 @@
 //! knows about PyO3.
 
 mod clocking;
+mod compact;
 mod graph;
 mod netlist;
 mod power;
 mod propagate;
 mod python;
+mod regions;
 mod solve;

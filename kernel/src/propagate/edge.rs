@@ -18,10 +18,10 @@ pub fn may_glitch(net: Net, before: Lit, views: &Views) -> bool {
 impl Evaluator {
     /// Let the flops take their inputs as the clock goes to this level.
     pub fn edge(&mut self, high: bool, tables: &mut Tables) {
-        self.capture(if high { Edge::Rising } else { Edge::Falling }, &mut tables.graph);
+        self.capture(if high { Edge::Rising } else { Edge::Falling }, tables);
         if !self.netlist.clocking.nets.is_empty() {
             self.pass_clock_gates(high, tables);
-            self.capture(Edge::Gated, &mut tables.graph);
+            self.capture(Edge::Gated, tables);
         }
     }
 
@@ -39,7 +39,9 @@ impl Evaluator {
         }
     }
 
-    fn capture(&mut self, edge: Edge, graph: &mut Graph) {
+    fn capture(&mut self, edge: Edge, tables: &mut Tables) {
+        let Tables { graph, regions, compactor, .. } = tables;
+        let mut labelled = Vec::new();
         let first = self.netlist.capture_word(edge);
         for word in 0..self.netlist.words {
             let mut waiting = std::mem::take(&mut self.tasks[first + word]);
@@ -56,11 +58,15 @@ impl Evaluator {
                 if takes != TRUE {
                     self.tasks[first + word] |= 1 << (flop % 64);
                 }
-                if takes != FALSE {
-                    self.give(flop as NetId, graph.mux(takes, held, data));
+                match graph.mux(takes, held, data) {
+                    _ if takes == FALSE => {}
+                    value @ (FALSE | TRUE) => self.give(flop as NetId, value),
+                    value => labelled.push((flop as NetId, value)),
                 }
             }
         }
+        compactor.compact(graph, regions, labelled.iter_mut().map(|(_, value)| value));
+        labelled.into_iter().for_each(|(flop, value)| self.give(flop, value));
     }
 
     fn is_reached(&self, flop: NetId, graph: &mut Graph) -> Lit {
@@ -93,7 +99,7 @@ impl Evaluator {
     /// Once the step has settled, refuse what the edge did not foresee: a later edge, or a short pulse.
     pub(super) fn check_clock_gates(&mut self, tables: &mut Tables, glitch: bool) -> Result<(), Fault> {
         let hazards = if glitch && !self.swings.is_empty() { self.hazards() } else { Vec::new() };
-        let (network, Tables { graph, views }) = (&self.netlist.clocking, tables);
+        let (network, Tables { graph, views, .. }) = (&self.netlist.clocking, tables);
         for pin in network.pins.iter().filter(|_| !self.swings.is_empty()) {
             let [before, after] = self.swings[pin.slot as usize];
             let settled = self.nets[network.nets[pin.slot as usize] as usize];

@@ -1,8 +1,10 @@
 //! One gate: its value, and under glitches what it shows.
 
 use super::views::{ViewId, Views, EMPTY, STEADY};
+use crate::compact::Compactor;
 use crate::graph::{Graph, Lit, FALSE, TRUE};
 use crate::netlist::{Cell, Kind, NetId};
+use crate::regions::Regions;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Net {
@@ -23,6 +25,8 @@ impl Net {
 pub struct Tables {
     pub graph: Graph,
     pub views: Views,
+    pub regions: Regions,
+    pub compactor: Compactor,
 }
 
 /// The output of a clock gate in the phase in which the clock shuts it. Its enable may glitch then.
@@ -63,7 +67,7 @@ pub fn gate<const GLITCH: bool>(cell: &Cell, nets: &[Net], tables: &mut Tables) 
             return Some(Net { value, view: EMPTY });
         }
     }
-    let Tables { graph, views } = tables;
+    let Tables { graph, views, .. } = tables;
     let (a, b) = (nets[cell.fanin[0] as usize], nets[cell.fanin[1] as usize]);
     let mut join = |x, y| if GLITCH { views.union(x, y) } else { EMPTY };
     let negate = Lit::from(matches!(cell.kind, Kind::Not | Kind::Nand | Kind::Nor | Kind::Xnor));

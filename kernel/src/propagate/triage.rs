@@ -7,10 +7,13 @@
 use std::time::Instant;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use super::gate::Tables;
 use super::views::{Verdict, ViewId, Views};
-use crate::graph::Graph;
-use crate::solve::ladder::{prove_quickly, Step};
+use crate::graph::{Graph, Lit, NodeId};
+use crate::regions::Regions;
+use crate::solve::ladder::{is_plainly_secure, prove_quickly, Step};
 
 /// Once anything has failed, views up to this size go first: they explain most of the large ones.
 const SMALL: usize = 24;
@@ -35,6 +38,8 @@ pub struct Triage {
     stage: Stage,
     any_failed: bool,
     queue: Vec<ViewId>,
+    /// Covers, each with the views that it determines. Those join the queue only if it fails.
+    covers: Vec<(Vec<NodeId>, Vec<ViewId>)>,
     /// Per new view, whether the quick steps failed on it.
     failed: Vec<bool>,
     pub tally: Tally,
@@ -51,7 +56,15 @@ pub enum Progress {
 impl Triage {
     pub fn new(quick: bool) -> Self {
         let (stage, tally) = (Stage::Widest, Tally::default());
-        Triage { quick, stage, any_failed: false, queue: Vec::new(), failed: Vec::new(), tally }
+        Triage {
+            quick,
+            stage,
+            any_failed: false,
+            queue: Vec::new(),
+            covers: Vec::new(),
+            failed: Vec::new(),
+            tally,
+        }
     }
 
     pub fn begin(&mut self, views: &Views) {
@@ -60,10 +73,13 @@ impl Triage {
         self.tally.views += self.failed.len() as u64;
     }
 
-    pub fn advance(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) -> Progress {
+    pub fn advance(&mut self, tables: &mut Tables, deadline: Instant) -> Progress {
+        let Tables { graph, views, regions, .. } = tables;
+        regions.catch_up(graph);
         loop {
+            self.drain_covers(graph, views, deadline);
             self.drain_queue(graph, views, deadline);
-            if !self.queue.is_empty() {
+            if !self.queue.is_empty() || !self.covers.is_empty() {
                 return Progress::Paused;
             }
             if self.stage == Stage::Upwards && !self.any_failed && self.quick {
@@ -83,8 +99,9 @@ impl Triage {
             if self.quick {
                 self.queue
                     .extend(next.iter().filter(|&&view| !self.failed[(view - views.first_new) as usize]));
+                self.cover_queue(regions, views);
             }
-            if self.queue.is_empty() && !next.is_empty() {
+            if self.queue.is_empty() && self.covers.is_empty() && !next.is_empty() {
                 return Progress::Judge(next);
             } else if next.is_empty() && stage == Stage::Upwards {
                 return Progress::Done;
@@ -92,12 +109,46 @@ impl Triage {
         }
     }
 
+    /// A cover is worth a try where it stands for several views.
+    fn cover_queue(&mut self, regions: &Regions, views: &Views) {
+        let mut covers = FxHashMap::<Vec<NodeId>, Vec<ViewId>>::default();
+        self.queue.retain(|&view| {
+            regions
+                .cover(views.nodes(view))
+                .map(|cover| covers.entry(cover).or_default().push(view))
+                .is_none()
+        });
+        for (cover, covered) in covers {
+            if covered.len() > 1 || cover.len() < views.nodes(covered[0]).len() {
+                self.covers.push((cover, covered));
+            } else {
+                self.queue.extend(covered);
+            }
+        }
+    }
+
+    fn drain_covers(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) {
+        let covers = std::mem::take(&mut self.covers);
+        let check = |(cover, _): &(Vec<NodeId>, _)| {
+            (Instant::now() < deadline).then(|| is_plainly_secure(graph, &literals(cover)))
+        };
+        let results: Vec<Option<bool>> = covers.par_iter().map(check).collect();
+        for ((cover, covered), result) in covers.into_iter().zip(results) {
+            match result {
+                None => self.covers.push((cover, covered)),
+                Some(false) => self.queue.extend(covered),
+                Some(true) => {
+                    self.tally.sweep += covered.len() as u64;
+                    covered.into_iter().for_each(|view| views.verdicts[view as usize] = Verdict::Secure);
+                }
+            }
+        }
+    }
+
     fn drain_queue(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) {
         let queue = std::mem::take(&mut self.queue);
         let check = |chunk: &[ViewId]| {
-            let prove = |&view: &ViewId| {
-                prove_quickly(graph, &views.nodes(view).iter().map(|node| node << 1).collect::<Vec<_>>())
-            };
+            let prove = |&view: &ViewId| prove_quickly(graph, &literals(views.nodes(view)));
             (Instant::now() < deadline).then(|| chunk.iter().map(prove).collect())
         };
         let results: Vec<Option<Vec<Option<Step>>>> = queue.par_chunks(8).map(check).collect();
@@ -139,6 +190,10 @@ impl Triage {
             .map(|(view, _)| view)
             .collect()
     }
+}
+
+fn literals(nodes: &[NodeId]) -> Vec<Lit> {
+    nodes.iter().map(|node| node << 1).collect()
 }
 
 /// Secure goes down to the parts; leak and unproven go up. A widest view stays open above an unproven

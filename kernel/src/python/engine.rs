@@ -175,7 +175,7 @@ impl Engine {
 
     fn triage(&mut self, py: Python<'_>) -> Option<Vec<(ViewId, Vec<NodeId>)>> {
         let (tables, triage) = (&mut self.run.tables, &mut self.triage);
-        let advance = || triage.advance(&tables.graph, &mut tables.views, Instant::now() + SLICE);
+        let advance = || triage.advance(tables, Instant::now() + SLICE);
         match py.detach(|| self.pool.install(advance)) {
             Progress::Paused => Some(Vec::new()),
             Progress::Judge(views) => {

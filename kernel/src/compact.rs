@@ -1,0 +1,210 @@
+//! Rebuilds a deep node that is in truth linear or quadratic in its leaves, such as the output of a table of
+//! squares, or of a product through logarithms. A sweep can follow masks through the new form.
+//!
+//! The degree comes from the whole truth table, so the new node is the same function.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{Graph, Lit, Node, NodeId, FALSE};
+use crate::regions::Regions;
+
+/// Words of a truth table that are evaluated at once.
+const CHUNK: usize = 16;
+const PATTERNS: [u64; 6] = [
+    0xaaaa_aaaa_aaaa_aaaa,
+    0xcccc_cccc_cccc_cccc,
+    0xf0f0_f0f0_f0f0_f0f0,
+    0xff00_ff00_ff00_ff00,
+    0xffff_0000_ffff_0000,
+    0xffff_ffff_0000_0000,
+];
+/// The solved circuits are forgotten once they have this many gates.
+const MOST_REMEMBERED: usize = 4 << 20;
+
+/// Leaves are numbered from 0, and gates follow them. Operands are literals of those numbers.
+#[derive(PartialEq, Eq, Hash)]
+struct Circuit {
+    leaves: usize,
+    /// With whether each is an XOR.
+    gates: Vec<(Lit, Lit, bool)>,
+    outputs: Vec<u32>,
+}
+
+/// The terms of an algebraic normal form, ascending, each a bitset of at most two leaves.
+type Quadratic = Vec<u32>;
+
+#[derive(Default)]
+pub struct Compactor {
+    /// What has become of each node, so that a part played again gets the same ones.
+    done: FxHashMap<NodeId, Lit>,
+    solved: FxHashMap<Circuit, Vec<Option<Quadratic>>>,
+    remembered: usize,
+}
+
+impl Compactor {
+    /// Replace each value that has a smaller form.
+    pub fn compact<'a>(
+        &mut self,
+        graph: &mut Graph,
+        regions: &mut Regions,
+        values: impl Iterator<Item = &'a mut Lit>,
+    ) {
+        regions.catch_up(graph);
+        let deep: Vec<_> = values.filter(|value| regions.degree(**value >> 1) > 2).collect();
+        let mut groups = BTreeMap::<Vec<NodeId>, Vec<NodeId>>::new();
+        for id in deep.iter().map(|value| **value >> 1) {
+            self.done.entry(id).or_insert_with(|| {
+                groups.entry(regions.leaves(&id).to_vec()).or_default().push(id);
+                id << 1
+            });
+        }
+        let mut rebuilt = Vec::new();
+        for (leaves, outputs) in groups {
+            let forms = self.forms(Circuit::between(graph, &leaves, &outputs));
+            for (id, terms) in outputs.into_iter().zip(forms).filter_map(|(id, form)| Some((id, form?))) {
+                rebuilt.push(build(graph, &leaves, &terms));
+                self.done.insert(id, rebuilt[rebuilt.len() - 1]);
+            }
+        }
+        regions.catch_up(graph);
+        rebuilt.into_iter().for_each(|lit| regions.make_leaf(lit >> 1));
+        for value in deep {
+            *value = self.done[&(*value >> 1)] ^ (*value & 1);
+        }
+    }
+
+    fn forms(&mut self, circuit: Circuit) -> Vec<Option<Quadratic>> {
+        if self.remembered > MOST_REMEMBERED {
+            (self.solved, self.remembered) = Default::default();
+        }
+        let solve = |circuit: &Circuit| {
+            self.remembered += circuit.gates.len();
+            circuit.tables().into_iter().map(|table| quadratic(table, circuit.leaves)).collect()
+        };
+        self.solved.entry(circuit).or_insert_with_key(solve).clone()
+    }
+}
+
+impl Circuit {
+    /// Gates are numbered by a walk from the outputs, so the same table gives the same circuit.
+    fn between(graph: &Graph, leaves: &[NodeId], outputs: &[NodeId]) -> Self {
+        let mut numbers: FxHashMap<NodeId, u32> = leaves.iter().copied().zip(0..).collect();
+        let (mut gates, mut stack) = (Vec::new(), outputs.to_vec());
+        while let Some(&id) = stack.last() {
+            if numbers.contains_key(&id) {
+                stack.pop();
+                continue;
+            }
+            let node @ (Node::Xor(a, b) | Node::And(a, b)) = graph.node(id) else {
+                unreachable!("every variable is a leaf")
+            };
+            match [a, b].map(|lit| numbers.get(&(lit >> 1)).map(|number| number << 1 | lit & 1)) {
+                [Some(x), Some(y)] => {
+                    numbers.insert(id, (leaves.len() + gates.len()) as u32);
+                    gates.push((x, y, matches!(node, Node::Xor(..))));
+                    stack.pop();
+                }
+                [None, _] => stack.push(a >> 1),
+                [_, None] => stack.push(b >> 1),
+            }
+        }
+        Circuit { leaves: leaves.len(), gates, outputs: outputs.iter().map(|id| numbers[id]).collect() }
+    }
+
+    /// Of each output. A short one repeats, to fill a chunk.
+    fn tables(&self) -> Vec<Vec<u64>> {
+        let mut tables = vec![Vec::new(); self.outputs.len()];
+        let mut values = vec![[0; CHUNK]; self.leaves + self.gates.len()];
+        for first in (0..1usize << self.leaves.saturating_sub(6)).step_by(CHUNK) {
+            for (leaf, value) in values[..self.leaves].iter_mut().enumerate() {
+                let by_word = |word: usize| ((first + word) as u64 >> (leaf - 6) & 1).wrapping_neg();
+                *value =
+                    std::array::from_fn(|word| PATTERNS.get(leaf).copied().unwrap_or_else(|| by_word(word)));
+            }
+            for (number, &(a, b, is_xor)) in (self.leaves..).zip(&self.gates) {
+                let [x, y] = [a, b].map(|lit| crate::graph::value_of(&values, lit));
+                values[number] = std::array::from_fn(|i| if is_xor { x[i] ^ y[i] } else { x[i] & y[i] });
+            }
+            for (table, &output) in tables.iter_mut().zip(&self.outputs) {
+                table.extend(values[output as usize]);
+            }
+        }
+        tables
+    }
+}
+
+/// The Möbius transform of a truth table, unless that has a term of more than two leaves.
+fn quadratic(mut table: Vec<u64>, leaves: usize) -> Option<Quadratic> {
+    table.truncate(1 << leaves.saturating_sub(6));
+    for (leaf, pattern) in PATTERNS.iter().enumerate() {
+        table.iter_mut().for_each(|word| *word ^= (*word & !pattern) << (1 << leaf));
+    }
+    for stride in (6..leaves).map(|leaf| 1 << (leaf - 6)) {
+        (0..table.len())
+            .filter(|word| word & stride != 0)
+            .for_each(|word| table[word] ^= table[word ^ stride]);
+    }
+    let bits = |(&word, index): (&u64, u32)| {
+        (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| 64 * index + bit)
+    };
+    let terms = table.iter().zip(0..).filter(|(word, _)| **word != 0).flat_map(bits);
+    terms.map(|term| (term.count_ones() <= 2).then_some(term)).collect()
+}
+
+/// Each leaf is multiplied once, by a sum of older ones.
+fn build(graph: &mut Graph, leaves: &[NodeId], terms: &[u32]) -> Lit {
+    let (mut sum, mut factors) = (Lit::from(terms.first() == Some(&0)), vec![FALSE; leaves.len()]);
+    for &term in terms.iter().filter(|&&term| term != 0) {
+        let (older, newer) = (term.trailing_zeros() as usize, term.ilog2() as usize);
+        if older == newer {
+            sum = graph.xor(sum, leaves[older] << 1);
+        } else {
+            factors[newer] = graph.xor(factors[newer], leaves[older] << 1);
+        }
+    }
+    for (&leaf, factor) in leaves.iter().zip(factors) {
+        let product = graph.and(leaf << 1, factor);
+        sum = graph.xor(sum, product);
+    }
+    sum
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::{value_of, TRUE};
+
+    /// An OR of decoded rows, as a memory reads it.
+    fn looked_up(graph: &mut Graph, index: &[Lit], entry: impl Fn(usize) -> bool) -> Lit {
+        (0..1 << index.len()).filter(|&row| entry(row)).fold(FALSE, |any, row| {
+            let bits = index.iter().enumerate().map(|(bit, &lit)| lit ^ Lit::from(row >> bit & 1 == 0));
+            let selected = bits.fold(TRUE, |all, lit| graph.and(all, lit));
+            graph.or(any, selected)
+        })
+    }
+
+    #[test]
+    fn only_quadratic_tables_are_rebuilt_and_keep_their_function() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for case in 0..120 {
+            let (mut graph, width) = (Graph::default(), 3 + case % 10);
+            let index: Vec<Lit> = (0..width).map(|_| graph.mask()).collect();
+            let terms: Vec<usize> =
+                (0..9).map(|_| (1 << rng.usize(..=width) | 1 << rng.usize(..=width)) >> 1).collect();
+            let odd_row = (case % 7 < 3).then(|| rng.usize(..1 << width));
+            let entry =
+                |row| (terms.iter().filter(|&&it| row & it == it).count() % 2 == 1) ^ (odd_row == Some(row));
+            let old = looked_up(&mut graph, &index, entry);
+            let mut new = [old];
+            Compactor::default().compact(&mut graph, &mut Regions::default(), new.iter_mut());
+            assert!(if odd_row.is_some() { new == [old] } else { graph.cone(new).len() < 40 });
+
+            let mut values = vec![[0]; graph.len()];
+            values[1..=width].fill_with(|| [rng.u64(..)]);
+            graph.evaluate(&mut values);
+            assert_eq!(value_of(&values, new[0]), value_of(&values, old));
+        }
+    }
+}
