@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from coco.core import load_core, shipped_cores
     from coco.errors import CocoError
+    from coco.gadgets.finding import Gadget, find_gadget
     from coco.labels.template import label_template
     from coco.masking.compiler import Masked, mask
     from coco.monitor import Monitor, Stopped
@@ -36,6 +37,7 @@ _HOMES = {
     "BuildOptions": "program.model",
     "CocoError": "errors",
     "Finding": "report.model",
+    "Gadget": "gadgets.finding",
     "Job": "suite.model",
     "JobResult": "suite.model",
     "Masked": "masking.compiler",
@@ -56,6 +58,7 @@ _HOMES = {
     "assess_circuit": "tvla.assess",
     "check": "suite.checking",
     "check_core": "selftest",
+    "find_gadget": "gadgets.finding",
     "fix": "repair.fixing",
     "label_template": "labels.template",
     "load_core": "core",
@@ -82,6 +85,7 @@ __all__ = [
     "BuildOptions",
     "CocoError",
     "Finding",
+    "Gadget",
     "Job",
     "JobResult",
     "Masked",
@@ -102,6 +106,7 @@ __all__ = [
     "assess_circuit",
     "check",
     "check_core",
+    "find_gadget",
     "fix",
     "label_template",
     "load_core",

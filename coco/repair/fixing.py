@@ -26,7 +26,7 @@ from coco.repair.growing import Grower, Stuck
 from coco.repair.listing import Line, printed
 from coco.repair.schedule import Scheduler
 from coco.repair.shares import Share, handled_shares
-from coco.repair.trial import Trials
+from coco.repair.trial import LONG_RUN, Trials
 from coco.repair.trimming import Trimmer
 from coco.report.model import Report
 from coco.report.terminal import headline
@@ -38,8 +38,8 @@ from coco.verification.program import verify
 from coco.verification.settings import DEFAULT_MODEL, Settings
 
 MOST_INSTRUCTIONS = 20_000
-LONG_RUN, FIRST_HORIZON = 2000, 500
-"""Cycles. The search on a long run starts with its beginning, and sees four times as much at each step."""
+WINDOW, LONGEST_TRIMMED = 1200, 6000
+"""Cycles of a long run: how far behind its first leak the search looks at first, and up to where it trims."""
 ON_STACK, ON_RNG = "-8(sp)", "%lo(coco_rng)(zero)"
 
 _BUILD = BuildOptions()
@@ -146,10 +146,12 @@ class _Search:
         self.cycles_before = trials.run(original).cycles
 
     def run(self) -> Draft:
-        self.trials.horizon = FIRST_HORIZON if self.cycles_before > LONG_RUN else None
+        self.trials.horizon = WINDOW if self.cycles_before > LONG_RUN else None
         while (causes := causes_of(self.plain, self.trials)) is None:
             if not self._look_further():
                 return self.plain
+        if self.cycles_before > LONG_RUN and causes:
+            self.trials.horizon = min(it.finding.cycle for it in causes) + WINDOW
         self._require_sound_masking()
         first_horizon = self.trials.horizon
         for start in (
@@ -174,7 +176,7 @@ class _Search:
     def _repaired(self, start: Draft) -> Draft:
         """Trimming takes many trials, so it is done only while they are short."""
         draft = self._grown(start)
-        if (self.trials.horizon or self.cycles_before) <= LONG_RUN:
+        if (self.trials.horizon or self.cycles_before) <= LONGEST_TRIMMED:
             self.trials.stage = "Removing what is not needed"
             draft = Trimmer(draft, self.trials, self.final, self.labelled).trim()
         while self._look_further():

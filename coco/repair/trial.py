@@ -19,9 +19,12 @@ from coco.report.model import Report
 from coco.trace.execution import Execution, ExecutionError
 from coco.trace.runner import execute
 from coco.verification.checker import Checker, check
-from coco.verification.decision import is_proved
+from coco.verification.decision import HastyChecker, is_proved
 from coco.verification.on_core import ProgramOnCore
 from coco.verification.settings import Settings
+
+LONG_RUN = 2000
+"""Cycles. The search on a longer run sees only its beginning at first."""
 
 
 class Built(NamedTuple):
@@ -87,8 +90,9 @@ class Trials:
     def report(self, execution: Execution, settings: Settings | None = None) -> Report:
         self.count += 1
         settings = settings or self.settings
+        checker = HastyChecker if execution.cycles > LONG_RUN else Checker
         blank = Report(settings.order, settings.model, settings.solver, {}, {})
-        return check(Checker(ProgramOnCore(execution), settings, _Quiet(self)), blank)
+        return check(checker(ProgramOnCore(execution), settings, _Quiet(self)), blank)
 
     def proved_cycles(self, draft: Draft) -> int | None:
         """How long a draft runs, if it is secure."""

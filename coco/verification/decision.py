@@ -1,4 +1,4 @@
-"""Whether a subject is secure, without the work of saying why not."""
+"""Checks for a caller who will change the subject anyway, and so needs less than a whole report."""
 
 from __future__ import annotations
 
@@ -11,6 +11,22 @@ from coco.trace.faults import explained_faults
 from coco.verification.checker import Checker
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
+
+
+class HastyChecker(Checker):
+    """Ends with the cycle of the first unproven view, since those are the slowest to judge."""
+
+    def record(self, view: int, judgement: Judgement) -> None:
+        super().record(view, judgement)
+        if judgement.status == "unproven":
+            end = self.engine.first_cycle(view) + 1
+            self.cut_short = min(end, self.cut_short or end)
+            self.engine.skip_from(self.cut_short)
+            self.ended_by = "a probe is unproven"
+
+    def has_seen_enough(self) -> bool:
+        is_unproven = bool(self.explanations) and self.explanations[-1].status == "unproven"
+        return is_unproven or super().has_seen_enough()
 
 
 class _Doubt(Exception):

@@ -1,0 +1,43 @@
+"""The command that searches for a gadget."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+import coco as api
+from coco.cli.options import writable
+from coco.gadgets.circuit import INSTRUCTION_SETS
+from coco.report.files import write_text
+
+
+@click.command()
+@click.argument("equation", nargs=-1, required=True)
+@click.option(
+    "--isa",
+    type=click.Choice(list(INSTRUCTION_SETS)),
+    default="rv32i",
+    show_default=True,
+    help="Whose bitwise instructions to use.",
+)
+@click.option(
+    "-o",
+    "output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=writable,
+    metavar="FILE.S",
+    help="Also write it as a program, for rv32i.",
+)
+def gadget(equation: tuple[str, ...], isa: str, output: Path | None) -> int:
+    """Find a short first-order gadget for a small Boolean function.
+
+    An EQUATION is like 'carry = a & b | c & (a ^ b)'. Up to four of them may have four inputs in all.
+    """
+    if output and isa != "rv32i":
+        raise click.UsageError("-o writes a program for coco's cores, so it needs --isa rv32i")
+    found = api.find_gadget(equation, isa)
+    if output and found.assembly:
+        write_text(output, found.assembly)
+    click.echo(f"{found.listing}\n{found.instructions} instructions of {isa}, {found.masks} fresh masks")
+    return 0

@@ -1,0 +1,1 @@
+"""Finds first-order gadgets for small Boolean functions: `coco gadget`."""
