@@ -8,10 +8,9 @@ import click
 
 import coco as api
 from coco.cli.options import cflags_option, preprocessor_options, refuse_overwriting, writable
+from coco.masking import METHODS, OPTIMISATIONS
 from coco.report.files import write_bytes
 from coco.report.terminal import printable
-
-_OPTIMISATIONS = ("modulo", "zero", "sparse")
 
 
 @click.command()
@@ -30,14 +29,14 @@ _OPTIMISATIONS = ("modulo", "zero", "sparse")
 @click.option("--entry", metavar="FUNCTION", help="Mask this function in place of main.")
 @click.option(
     "--tables",
-    type=click.Choice(["polynomial", "recomputed"]),
+    type=click.Choice(METHODS),
     default="polynomial",
     show_default=True,
     help="How a secret indexes a constant table.",
 )
 @click.option(
     "--without",
-    type=click.Choice(_OPTIMISATIONS),
+    type=click.Choice(OPTIMISATIONS),
     multiple=True,
     help="Leave out an optimisation of the polynomials.",
 )
@@ -59,7 +58,7 @@ def mask(
     if output.suffix not in (".S", ".s") and not output.is_char_device():
         raise click.UsageError("the result is one assembly file, whose name ends in .S or .s")
     options = api.BuildOptions(include_dirs, defines, cflags, entry=entry)
-    chosen = [it for it in _OPTIMISATIONS if it not in without]
+    chosen = [it for it in OPTIMISATIONS if it not in without]
     masked = api.mask(source, options=options, tables=tables, optimisations=chosen)
     refuse_overwriting(output, *masked.read_files, option="-o")
     write_bytes(output, masked.text.encode(errors="surrogateescape"))

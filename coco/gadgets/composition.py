@@ -1,4 +1,4 @@
-"""A gadget for a function that three layers cannot reach: ANDs with fresh masks, as few of those as will do."""
+"""A gadget for what three layers cannot reach: ANDs with as few fresh masks as will do."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ Pair = tuple[int, int]
 
 
 def compose(function: Function) -> Circuit:
-    """Constant terms are left to the caller. With every mask it is secure, and enumeration drops the others."""
+    """All but the constant terms. It is secure with every mask, and enumeration drops needless ones."""
     plain = Function(function.inputs, {name: terms - {0} for name, terms in function.outputs.items()})
     whole = Circuit(function)
     for name, terms in plain.outputs.items():

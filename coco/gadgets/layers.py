@@ -1,4 +1,4 @@
-"""The search of Pozzobon et al.: a layer of XORs, a layer of other operations, and XORs that leave two shares.
+"""The search of Pozzobon et al.: a layer of XORs, one of other operations, and XORs that leave two shares.
 
 A *column* is the truth table of a wire, in 64 bits. `sums.py` explains the XORs of the first layer.
 """
@@ -48,7 +48,7 @@ class _Partial(NamedTuple):
 
 
 def search(function: Function, operations: Collection[str]) -> list[Circuit]:
-    """The cheapest that it finds, all but their constant terms. Linear outputs go last, and reuse the others' sums."""
+    """The cheapest that it finds, all but their constant terms. Linear outputs go last, to reuse sums."""
     if function.degree > 2 or len(function.inputs) > MOST_INPUTS:
         return []
     layers = _Layers(len(function.inputs), operations)

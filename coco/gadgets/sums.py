@@ -31,7 +31,7 @@ class Planner:
             level = np.sort(np.concatenate(grown))
             levels.append(level[np.diff(level, prepend=np.uint64(0)) != 0])
         self._sets = np.concatenate(levels)[::-1]
-        # For the shorter lists and then for all: which of the sets have each sum. The highest bit is the shortest.
+        # For the shorter lists and then for all: which sets have each sum. Higher bits are shorter lists.
         self._indices = [
             (start, {it: self._holders(it, start) for it in secure}) for start in (len(levels[-1]), 0)
         ]

@@ -30,7 +30,7 @@ class Allocated(NamedTuple):
 
 
 def allocate(code: Code, is_entry: bool) -> Allocated:
-    """The entry keeps to the calling convention. A routine saves nothing: its callers know what it changes."""
+    """The entry keeps to the calling convention. A routine saves nothing: callers know what it changes."""
     homes, slots = _Allocator(code).assign()
     bodies = [
         [it for old in body for it in _placed(old, homes, slots, code)] for body in code.blocks.values()
@@ -56,7 +56,7 @@ def _slot(op: str, register: int, slot: int) -> Instruction:
 def _placed(
     old: Instruction, homes: dict[int, int], slots: dict[int, int], code: Code
 ) -> Iterator[Instruction]:
-    """With real registers. A value without one passes through a scratch register, and a constant is set anew."""
+    """With real registers. A value without one takes a scratch register, and a constant is set anew."""
     target = old.results[0] if old.results else 0
     if target in code.constants and target not in homes:
         return
@@ -95,7 +95,8 @@ class _Allocator:
                     ends.setdefault(source, 2 * number + 1)
                 for register in (*it.results[:1], *it.sources):
                     self.weights[register] += weight
-                self.moves += [(weight, *it.results, *it.sources)] if it.op == "mv" else []  # type: ignore[list-item]
+                if it.op == "mv":
+                    self.moves.append((weight, it.results[0], it.sources[0]))
             for register, end in ends.items():
                 self._lives_between(register, 2 * start, end)
             start += len(body)

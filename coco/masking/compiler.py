@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from coco.errors import CocoError, suggest
+from coco.masking import METHODS, OPTIMISATIONS
 from coco.masking.allocation import Allocated, allocate
 from coco.masking.basis import to_basis
 from coco.masking.frontend import translate
 from coco.masking.ir import Data, Function
-from coco.masking.output import Layout, annotations, code_lines
+from coco.masking.output import Layout, annotation_lines, code_lines
 from coco.masking.pointers import Pointers
 from coco.masking.reader import Reader
 from coco.masking.remasking import is_gadget, needing_refresh
-from coco.masking.routines import METHODS, OPTIMISATIONS, Routines
+from coco.masking.routines import Routines
 from coco.masking.secrecy import mark_secrets
 from coco.masking.selection import select
 from coco.masking.sharing import share
@@ -71,10 +72,11 @@ def mask(
     functions = [*routines.functions, function]
     used = _used(functions, variables)
     *others, entry = _allocated(functions)
+    names = ", ".join(ascii(Path(it).name)[1:-1] for it in files)
     lines = [
-        f"// Masked at first order by coco mask, from {', '.join(ascii(Path(it).name)[1:-1] for it in files)}.",
+        f"// Masked at first order by coco mask, from {names}.",
         "",
-        *annotations(variables),
+        *annotation_lines(variables),
         "",
         "        .text",
         *code_lines(entry, is_entry=True),

@@ -63,7 +63,7 @@ def _variable(data: Data, is_second: bool) -> Iterator[str]:
         start = end + 4
 
 
-def annotations(variables: Sequence[Data]) -> Iterator[str]:
+def annotation_lines(variables: Sequence[Data]) -> Iterator[str]:
     for kind in ("secret", "public", "output"):
         for data in variables:
             if data.is_output if kind == "output" else data.label == kind:

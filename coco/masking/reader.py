@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from typing import TypeAlias
 
 import llvmlite.binding as llvm
 
@@ -16,7 +17,7 @@ from coco.masking.memory import Memory
 from coco.masking.variables import Variables
 from coco.masking.wide import NoRule, Wide, Words, word_count
 
-Ref = llvm.ValueRef
+Ref: TypeAlias = llvm.ValueRef
 
 _BINARY = ("add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor")
 _CASTS = ("zext", "trunc", "ptrtoint", "inttoptr", "freeze")
@@ -85,7 +86,7 @@ class Reader:
         entry = next(iter(self.operations))
         order, seen, stack = [], {entry}, [(entry, self._successors(entry))]
         while stack:
-            block, waiting = stack[-1]
+            waiting = stack[-1][1]
             if not waiting:
                 order.append(stack.pop()[0])
             elif (successor := waiting.pop()) not in seen:

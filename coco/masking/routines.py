@@ -13,9 +13,6 @@ from coco.masking.polynomial import CHAINS, Polynomial, Sum, interpolate
 from coco.masking.sharing import Shares, called, draw, multiplied, refreshed
 from coco.masking.tables import Row
 
-OPTIMISATIONS = ("modulo", "zero", "sparse")
-METHODS = ("polynomial", "recomputed")
-
 _WINDOW = 2048
 """The bytes that one base register reaches with a load's offset."""
 
@@ -50,7 +47,7 @@ class Routines:
         return self._labels[key]
 
     def constant(self, name: str, content: bytes, alignment: int | None = None) -> Data:
-        """Aligned so that an index can be ORed in. No carry then takes a share into the upper address bits."""
+        """Aligned so that an index can be ORed in, with no carry into the upper address bits."""
         if (name, content) not in self._shared:
             alignment = alignment or 1 << (len(content) - 1).bit_length()
             data = Data(f"lookup.{name}.{len(self.data)}", len(content), alignment, bytearray(content))
@@ -92,7 +89,7 @@ class Routines:
         count = len(polynomial.powers) - 1 + len(polynomial.products)
         self.summaries.append(
             f"{table.name}: a polynomial over GF({polynomial.field.size}), "
-            f"with {count} multiplications and {polynomial.lookups} linear maps"
+            f"with {count} x multiplication and {polynomial.lookups} x linear map"
         )
         result = _Evaluation(do, self, polynomial).at(index)
         result = Shares(*(do("and", it, _ones(table)) for it in result))

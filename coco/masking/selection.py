@@ -77,14 +77,17 @@ class _Selector:
         self.registers = {it: next(self.numbers) for it in function.values()}
         self.carriers = {it: next(self.numbers) for block in blocks for it in block.phis}
         self.hoisted: dict[object, int] = {}  # the constants of loops, which the function sets at its start
-        for self.block, following in zip(blocks, [*blocks[1:], None], strict=True):
-            self.local = dict[object, int]()
-            for self.value in self.block.phis:
-                self._move(self.registers[self.value], self.carriers[self.value])
-            for self.value in self.block.body[:-1]:
-                self._select(self.value)
-            self.value = self.block.body[-1]
-            self._leave(self.value, following)
+        self.origin: Origin | None = None
+        for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+            self.block, self.local = block, dict[object, int]()
+            for value in (*block.phis, *block.body):
+                self.origin = value.origin
+                if value.op == "phi":
+                    self._move(self.registers[value], self.carriers[value])
+                elif value is block.body[-1]:
+                    self._leave(value, following)
+                else:
+                    self._select(value)
         first = self.code.blocks[blocks[0]]
         parameters = sum(it.op == "parameter" for it in blocks[0].body)
         first[parameters:parameters] = [
@@ -94,7 +97,7 @@ class _Selector:
     def _emit(
         self, op: str, operands: str, results: tuple[int, ...] = (), sources: tuple[int, ...] = ()
     ) -> None:
-        self.code.blocks[self.block].append(Instruction(op, operands, results, sources, self.value.origin))
+        self.code.blocks[self.block].append(Instruction(op, operands, results, sources, self.origin))
 
     def _move(self, target: int, source: int) -> None:
         self._emit("mv", "{0}, {1}", (target,), (source,))
@@ -102,10 +105,10 @@ class _Selector:
     def _setting(self, target: int, constant: Value) -> Instruction:
         if constant.op == "const":
             number = signed(constant.imm) if _fits(constant.imm) else hex(constant.imm)
-            return Instruction("li", f"{{0}}, {number}", (target,), (), self.value.origin)
+            return Instruction("li", f"{{0}}, {number}", (target,), (), self.origin)
         data, offset = constant.imm
         return Instruction(
-            "la", f"{{0}}, {data.name}{offset:+}".removesuffix("+0"), (target,), (), self.value.origin
+            "la", f"{{0}}, {data.name}{offset:+}".removesuffix("+0"), (target,), (), self.origin
         )
 
     def _set(self, target: int, value: Value) -> None:

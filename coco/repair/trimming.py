@@ -41,7 +41,7 @@ class Trimmer:
         return self.draft
 
     def _reached(self) -> set[int]:
-        """The lines that run twice in the watched cycles. A loop's first turn says little about the others."""
+        """The lines that run twice in the watched cycles. A loop's first turn says little of the others."""
         built = self.trials.build(self.draft)
         counts = Counter(self.trials.watched(built.program).retired.tolist())
         return {line.key for pc, count in counts.items() if count > 1 and (line := built.line_at(pc))}

@@ -247,6 +247,12 @@ impl Graph {
         if older ^ newer <= 1 {
             return if older == newer { older } else { FALSE };
         }
+        if let Node::Xor(x, y) = self.node(newer >> 1) {
+            // Wherever the older one is 1, it is a constant within the newer one.
+            if let Some(&(_, other)) = [(x, y), (y, x)].iter().find(|&&(same, _)| same ^ older <= 1) {
+                return self.and(older, other ^ ((newer ^ older ^ 1) & 1));
+            }
+        }
         if let Node::And(x, y) = self.node(newer >> 1) {
             let negated = newer & 1 == 1;
             for (same, other) in [(x, y), (y, x)] {
