@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from coco.core import load_core, shipped_cores
     from coco.errors import CocoError
     from coco.gadgets.finding import Gadget, find_gadget
+    from coco.hpc2.generator import Hardware, generate_hpc2
     from coco.labels.template import label_template
     from coco.masking.compiler import Masked, mask
     from coco.monitor import Monitor, Stopped
@@ -38,6 +39,7 @@ _HOMES = {
     "CocoError": "errors",
     "Finding": "report.model",
     "Gadget": "gadgets.finding",
+    "Hardware": "hpc2.generator",
     "Job": "suite.model",
     "JobResult": "suite.model",
     "Masked": "masking.compiler",
@@ -60,6 +62,7 @@ _HOMES = {
     "check_core": "selftest",
     "find_gadget": "gadgets.finding",
     "fix": "repair.fixing",
+    "generate_hpc2": "hpc2.generator",
     "label_template": "labels.template",
     "load_core": "core",
     "load_report": "report.reading",
@@ -86,6 +89,7 @@ __all__ = [
     "CocoError",
     "Finding",
     "Gadget",
+    "Hardware",
     "Job",
     "JobResult",
     "Masked",
@@ -108,6 +112,7 @@ __all__ = [
     "check_core",
     "find_gadget",
     "fix",
+    "generate_hpc2",
     "label_template",
     "load_core",
     "load_report",

@@ -13,6 +13,7 @@ from coco.cli.circuits import labels, verify_circuit
 from coco.cli.cores import cores
 from coco.cli.fix import fix
 from coco.cli.gadget import gadget
+from coco.cli.hpc2 import hpc2
 from coco.cli.mask import mask
 from coco.cli.options import (
     json_option,
@@ -40,7 +41,7 @@ def coco() -> None:
     """
 
 
-for command in (check, cores, fix, gadget, labels, mask, tvla, verify_circuit, waive):
+for command in (check, cores, fix, gadget, hpc2, labels, mask, tvla, verify_circuit, waive):
     coco.add_command(command)
 
 

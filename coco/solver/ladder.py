@@ -44,6 +44,7 @@ class Ladder:
         self.workers, self.baseline = workers, baseline
         self.settled = Counter[str]()
         self.effort = 0  # the nodes of all the problems so far
+        self.most_nodes: int | None = None  # if set, a larger problem gets only the cuts
         self._engine = engine
         self._shapes: dict[bytes, _Solved] = {}
         self._counted: set[bytes] = set()
@@ -97,6 +98,8 @@ class Ladder:
         unproven = "unproven", Judgement("unproven", tuple(_secrets(problem)))
         if self.baseline:
             return ("sat", SECURE) if suspect_roots(problem, BASELINE_CONFLICTS) == [] else unproven
+        if self.most_nodes and len(problem) > self.most_nodes:
+            return ("cut", SECURE) if problem.prove_by_cuts(CUT_TABLES) else unproven
         suspects = suspect_roots(problem, SAT_CONFLICTS) if len(problem) <= MOST_SAT_NODES else None
         if suspects == []:
             return "sat", SECURE

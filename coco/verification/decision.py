@@ -12,15 +12,21 @@ from coco.verification.checker import Checker
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
+MOST_NODES = 20_000
+
 
 class HastyChecker(Checker):
-    """Ends with the cycle of the first unproven view, since those are the slowest to judge."""
+    """Ends at the first unproven view, and takes every large problem for one. Those are the slowest."""
+
+    def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
+        super().__init__(subject, settings, monitor)
+        self.ladder.most_nodes = MOST_NODES
 
     def record(self, view: int, judgement: Judgement) -> None:
         super().record(view, judgement)
         if judgement.status == "unproven":
-            end = self.engine.first_cycle(view) + 1
-            self.cut_short = min(end, self.cut_short or end)
+            end = self.engine.first_cycle(view)
+            self.cut_short = end if self.cut_short is None else min(end, self.cut_short)
             self.engine.skip_from(self.cut_short)
             self.ended_by = "a probe is unproven"
 

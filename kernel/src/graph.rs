@@ -3,6 +3,7 @@
 //! Nodes are numbered in the order of their making, so a node is newer than its operands. Masks and
 //! sharings are ranked in the order of their first use, and a gate has the highest rank in its cone.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -277,6 +278,23 @@ impl Graph {
         self.intern((a.min(b), a.max(b)), Node::And(a.min(b), a.max(b)))
     }
 
+    /// `a ^ b`, if that is a constant or an operand of `b`.
+    pub fn known_xor(&self, a: Lit, b: Lit) -> Option<Lit> {
+        match self.node(b >> 1) {
+            _ if a ^ b <= 1 => Some(a ^ b),
+            Node::Xor(x, y) if a & !1 == x || a & !1 == y => Some(x ^ y ^ a ^ (b & 1)),
+            _ => None,
+        }
+    }
+
+    /// `a & b`, if that takes no new node.
+    pub fn known_and(&self, a: Lit, b: Lit) -> Option<Lit> {
+        match (a.min(b), a.max(b)) {
+            (constant @ (FALSE | TRUE), other) => Some(constant * other),
+            key => self.known.get(&key).map(|id| id << 1),
+        }
+    }
+
     #[inline]
     pub fn or(&mut self, a: Lit, b: Lit) -> Lit {
         self.and(a ^ 1, b ^ 1) ^ 1
@@ -335,6 +353,27 @@ impl Graph {
             let sharing = &self.sharings[index as usize];
             sharing.secret.is_complete(positions.into_iter()).then_some(sharing)
         })
+    }
+
+    /// Whether the roots' cone touches every share of some sharing. In a deep cone that shows early.
+    pub fn reaches_a_secret(&self, roots: &[Lit]) -> bool {
+        let (mut seen, mut stack) = (FxHashSet::default(), roots.to_vec());
+        let mut touched = FxHashMap::<u32, BTreeSet<u32>>::default();
+        while let Some(lit) = stack.pop() {
+            match self.node(lit >> 1) {
+                _ if !seen.insert(lit >> 1) => {}
+                Node::Xor(a, b) | Node::And(a, b) => stack.extend([a.max(b), a.min(b)]),
+                Node::Share { sharing, position } => {
+                    let positions = touched.entry(sharing).or_default();
+                    positions.insert(position);
+                    if self.sharings[sharing as usize].secret.is_complete(positions.iter().copied()) {
+                        return true;
+                    }
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     /// Copy node `id` of `source` here, if it is a mask or a public bit.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::pairs::Widened;
 use super::problem::{independent_groups, Problem};
 use super::remainder::Remainder;
 use super::sweep::{Outcome, Sweep};
@@ -22,6 +23,20 @@ enum Attempt {
     /// With the remainder, if it was asked for.
     Stuck(Option<Box<Remainder>>),
     Full,
+}
+
+/// Whether the view's pairs of products give way to a wider one that a sweep proves.
+fn proves_widened(graph: &Graph, roots: &[Lit]) -> bool {
+    fn outcome<const W: usize>(graph: &Graph, view: &Widened) -> Option<Outcome> {
+        view.sweep::<W>(graph).map(|mut sweep| sweep.finish()).filter(|&it| it != Outcome::Full)
+    }
+    let outcome = |view: Widened| {
+        outcome::<1>(graph, &view)
+            .or_else(|| outcome::<4>(graph, &view))
+            .or_else(|| outcome::<12>(graph, &view))
+            .or_else(|| outcome::<48>(graph, &view))
+    };
+    Widened::of(graph, roots).and_then(outcome) == Some(Outcome::Secure)
 }
 
 /// Sweep with `W` words of rows, and again with merged products where there are some.
@@ -54,6 +69,8 @@ impl Attempt {
 fn attempt_cheaply(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
     if graph.lacks_shares(roots.iter().fold(0, |all, root| all | graph.signature(root >> 1))) {
         return Attempt::Proved(Step::Support);
+    } else if proves_widened(graph, roots) {
+        return Attempt::Proved(Step::Sweep);
     }
     sweep::<1>(graph, roots, keep)
         .or_if_full(|| sweep::<4>(graph, roots, keep))
@@ -63,7 +80,7 @@ fn attempt_cheaply(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
 /// Then support by the whole cone, and with `many_rows` a last sweep.
 fn attempt(graph: &Graph, roots: &[Lit], keep: bool, many_rows: bool) -> Attempt {
     attempt_cheaply(graph, roots, keep).or_if_full(|| {
-        if graph.complete_in(&graph.cone(roots.iter().copied())).next().is_none() {
+        if !graph.reaches_a_secret(roots) {
             Attempt::Proved(Step::Support)
         } else if many_rows {
             sweep::<48>(graph, roots, keep)

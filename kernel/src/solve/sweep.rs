@@ -106,7 +106,7 @@ impl<'g, const W: usize> Sweep<'g, W> {
 
     /// XOR a literal into some rows.
     #[inline]
-    fn add(&mut self, lit: Lit, rows: Rows<W>) {
+    pub(super) fn add(&mut self, lit: Lit, rows: Rows<W>) {
         if lit & 1 == 1 {
             self.ones ^= rows;
         }
@@ -194,7 +194,7 @@ impl<'g, const W: usize> Sweep<'g, W> {
         self.evict(rows);
     }
 
-    fn new_row(&mut self) -> Option<Row> {
+    pub(super) fn new_row(&mut self) -> Option<Row> {
         (!self.used).first().inspect(|&row| self.used.flip(row))
     }
 

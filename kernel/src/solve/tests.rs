@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::cut::prove_by_cuts;
 use super::ladder::{prove_quickly, reduce};
+use super::pairs::Widened;
+use super::sweep::Outcome;
 use super::table::Table;
 use crate::graph::{value_of, Graph, Lit, Node, Secret};
 
@@ -98,6 +100,31 @@ fn no_step_proves_a_leaking_view_and_reduction_is_exact() {
         leaking > cases / 10 && swept > cases / 10 && cut > 0,
         "{leaking} leaking, {swept} swept, {cut} cut"
     );
+}
+
+#[test]
+fn a_widened_view_is_proved_only_if_the_view_is_secure() {
+    let (mut rng, mut proved, mut leaking) = (fastrand::Rng::with_seed(8), 0, 0);
+    for case in 0..3000 {
+        let (mut graph, mut roots) = random_view(&mut rng);
+        let (mask, size) = (graph.mask(), graph.len() as u32);
+        let [p, b, c] = std::array::from_fn(|_| rng.u32(..2 * size));
+        let hidden = graph.xor(b, mask ^ rng.u32(..2));
+        let (u, v) = (graph.and(p ^ 1, mask ^ rng.u32(..2)), graph.and(p, hidden));
+        roots.truncate(1);
+        roots.extend([u, v]);
+        if rng.bool() {
+            let w = if rng.bool() { graph.xor(u, v) } else { graph.xor(v, u) };
+            roots.push(graph.xor(w, c));
+        }
+        if let Some(view) = Widened::of(&graph, &roots) {
+            let (secure, truth) =
+                (view.sweep::<4>(&graph).unwrap().finish() == Outcome::Secure, leaks(&graph, &roots));
+            assert!(!(secure && truth), "case {case}: a leak was proved secure");
+            (proved, leaking) = (proved + u32::from(secure), leaking + u32::from(truth));
+        }
+    }
+    assert!(proved > 300 && leaking > 300, "{proved} proved, {leaking} leaking");
 }
 
 #[test]

@@ -1,0 +1,1 @@
+"""Generates masked hardware from HPC2 gadgets: `coco hpc2`."""
