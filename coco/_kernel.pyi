@@ -99,7 +99,7 @@ class Engine:
     def reduce(self, views: list[list[int]]) -> list[list[Problem]]:
         """For each set of nodes, the independent parts that support and sweep leave."""
     def components(self, end: int) -> list[Component]:
-        """The secure views of the cycles before `end`, in groups that share no mask and no secret."""
+        """The secure views of the cycles before `end`, split into parts that share no mask and no secret."""
     def rewind(self) -> None:
         """Go back to the start of the batch."""
     def restart(self) -> None: ...
@@ -169,6 +169,8 @@ class Component:
 
     def widest(self, views: list[int]) -> list[int]: ...
     def nodes(self, views: list[int]) -> list[int]: ...
+    def unproved_with(self, view: int, others: list[int]) -> list[int]:
+        """Those of `others` that support and sweep do not prove beside `view`."""
     def grow(self, chosen: list[int], others: list[int]) -> list[int] | None:
         """`chosen` and as many `others` as the sweep proves with them; None if it fails on `chosen`."""
 

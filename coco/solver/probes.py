@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -25,6 +26,8 @@ CONFLICTS = 10_000
 """Per call of the solver."""
 GUIDED_CALLS = 10
 """How many calls may end without an answer before the correlation sets are set aside."""
+MOST_SIEVED = 3000
+"""At order 2, up to this many views are swept pair by pair, if the first proposals are all false alarms."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,7 @@ class _Search:
         self.guide = [self._correlated()] if ladder.baseline or len(component.problem) <= MOST_NODES else []
         self.patience = GUIDED_CALLS
         self.rng = Random(0)
+        self.may_sieve = order == 2 and len(views) <= MOST_SIEVED and not ladder.baseline
 
     def _correlated(self) -> int:
         picks, wholes = encode(self.formula, self.component.problem)
@@ -118,9 +122,10 @@ class _Search:
     def run(self) -> Iterator[Found]:
         """Sets of views that are not secure, up to the first round that confirms one."""
         solver, unproven = self.formula.solver(), 0
-        while unproven < MOST_UNPROVEN and (
-            candidates := self.ladder.workers.map(self._propose, [solver])[0]
-        ):
+        while unproven < MOST_UNPROVEN:
+            candidates = self.ladder.workers.map(self._propose, [solver])[0]
+            if not candidates and not (self.may_sieve and self.patience < GUIDED_CALLS):
+                return
             judgements = self.ladder.judge(list(map(self.component.nodes, candidates)))
             judged = list(zip(candidates, judgements, strict=True))
             for views, judgement in judged:
@@ -132,7 +137,28 @@ class _Search:
                     unproven += 1
             if any(judgement.status == "leak" for _, judgement in judged):
                 return
+            if self.may_sieve and not unproven:
+                yield from self._sieve()
+                return
+            self.may_sieve = False
             self._block_around([views for views, it in judged if it.status == "secure"], solver)
+
+    def _sieve(self) -> Iterator[Found]:
+        """Each view beside every earlier one."""
+        views, unproven = list(self.chosen), 0
+
+        def open_pairs(index: int) -> list[list[int]]:
+            return [[it, views[index]] for it in self.component.unproved_with(views[index], views[:index])]
+
+        for start in range(0, len(views), CANDIDATES):
+            rows = self.ladder.workers.map(open_pairs, range(len(views))[start : start + CANDIDATES])
+            pairs = list(chain.from_iterable(rows))
+            for pair, judgement in zip(pairs, self.ladder.judge(list(map(self.component.nodes, pairs))), strict=True):
+                if judgement.status != "secure":
+                    yield tuple(pair), judgement
+                    unproven += 1
+                    if judgement.status == "leak" or unproven >= MOST_UNPROVEN:
+                        return
 
     def _propose(self, solver: Any) -> list[list[int]]:
         candidates: list[list[int]] = []
@@ -141,6 +167,8 @@ class _Search:
             answer = solve(solver, CONFLICTS, self.guide)
             if answer is None:
                 self.patience -= 1
+                if self.may_sieve:
+                    break
                 if self.patience <= 0 and not self.ladder.baseline:
                     self.guide = []
             elif answer:

@@ -156,6 +156,11 @@ impl PyComponent {
         self.0.union(&views).iter().map(|&root| self.0.problem.origins[root as usize][0]).collect()
     }
 
+    fn unproved_with(&self, py: Python<'_>, view: usize, mut others: Vec<usize>) -> Vec<usize> {
+        py.detach(|| others.retain(|&other| !self.0.is_plainly_secure(&[view, other])));
+        others
+    }
+
     fn grow(&self, py: Python<'_>, chosen: Vec<usize>, others: Vec<usize>) -> Option<Vec<usize>> {
         py.detach(|| self.0.grow(chosen, &others))
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::ladder::is_plainly_secure;
 use super::problem::{independent_groups, Problem};
-use crate::graph::{Entry, Graph, Lit, Node, NodeId, UNUSED};
+use crate::graph::{Graph, Lit, NodeId};
 use crate::propagate::views::{Probe, Verdict, Views};
 
 /// Views that are secure on their own, each with the first probe that sees it.
@@ -37,23 +37,39 @@ impl Collection {
         }
     }
 
-    /// The components of the views that a probe sees before cycle `end`.
+    /// The components of what probes see before cycle `end`. A view may have a part in several: those are
+    /// independent, so probes leak only if their parts in one component do.
     pub fn components(&self, graph: &Graph, end: u32) -> Vec<Component> {
-        // A mask that no node reads is independent of all else, and would only tie components together.
-        let matters =
-            |&lit: &Lit| !matches!(graph.entry(lit >> 1), Entry { node: Node::Mask, rank: UNUSED, .. });
         let mut seen: Vec<&(Vec<Lit>, Probe)> =
             self.0.iter().filter(|(_, probe)| probe.cycle < end).collect();
-        seen.sort_by_key(|(nodes, probe)| (probe.cycle, std::cmp::Reverse(nodes.len())));
-        let sets: Vec<Vec<Lit>> =
-            seen.iter().map(|(nodes, _)| nodes.iter().copied().filter(matters).collect()).collect();
-        let kept = not_within_earlier(&sets);
-        let (sets, probes): (Vec<&Vec<Lit>>, Vec<Probe>) =
-            kept.iter().map(|&index| (&sets[index], seen[index].1)).unzip();
-        let component = |group: Vec<usize>| {
-            Component::new(graph, group.iter().map(|&index| (sets[index], probes[index])).collect())
+        seen.sort_by_key(|(_, probe)| probe.cycle);
+        let mut nodes: Vec<[Lit; 1]> =
+            seen.iter().flat_map(|(nodes, _)| nodes.iter().map(|&lit| [lit])).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let groups = independent_groups(graph, &nodes);
+        let members =
+            groups.iter().zip(0..).flat_map(|(group, number)| group.iter().map(move |&it| (it, number)));
+        let group_of: FxHashMap<Lit, usize> =
+            members.map(|(index, number)| (nodes[index][0], number)).collect();
+        let mut parts: Vec<Vec<(Vec<Lit>, Probe, usize)>> = vec![Vec::new(); groups.len()];
+        for (view, (nodes, probe)) in seen.into_iter().enumerate() {
+            for (&lit, &group) in nodes.iter().filter_map(|lit| group_of.get_key_value(lit)) {
+                match parts[group].last_mut() {
+                    Some((part, _, of)) if *of == view => part.push(lit),
+                    _ => parts[group].push((vec![lit], *probe, view)),
+                }
+            }
+        }
+        let component = |mut parts: Vec<(Vec<Lit>, Probe, usize)>| {
+            parts.sort_by_key(|(nodes, probe, _)| (probe.cycle, std::cmp::Reverse(nodes.len())));
+            let sets: Vec<&Vec<Lit>> = parts.iter().map(|(nodes, ..)| nodes).collect();
+            Component::new(
+                graph,
+                not_within_earlier(&sets).into_iter().map(|it| (sets[it], parts[it].1)).collect(),
+            )
         };
-        independent_groups(graph, &sets).into_iter().map(component).collect()
+        parts.into_iter().map(component).collect()
     }
 }
 
@@ -110,7 +126,7 @@ impl Component {
         roots
     }
 
-    fn is_plainly_secure(&self, views: &[usize]) -> bool {
+    pub fn is_plainly_secure(&self, views: &[usize]) -> bool {
         let roots: Vec<Lit> =
             self.union(views).iter().map(|&root| self.problem.roots[root as usize]).collect();
         is_plainly_secure(&self.problem.graph, &roots)
