@@ -66,10 +66,12 @@ def random_function(rng):
 
     lines = [
         "int main(void) {",
-        f"{rng.choice(TYPES[:6])} a = key[0]; uint32_t b = key[1], c = text[0], w[4] = {{key[2], 5, key[3]}};",
+        f"{rng.choice(TYPES[:6])} a = key[0];",
+        "uint32_t b = key[1], c = text[0], w[4] = {key[2], 5, key[3]};",
         "uint64_t wide = text[1]; unsigned i = 1; struct { uint16_t p; uint32_t q; } s = {key[3], 9};",
         *(statement(2) for _ in range(4)),
-        "out[0] = a ^ w[0] ^ s.p; out[1] = b ^ w[1] ^ wide; out[2] = c ^ w[2] ^ s.q; out[3] = w[3] ^ wide >> 32;",
+        "out[0] = a ^ w[0] ^ s.p; out[1] = b ^ w[1] ^ wide;",
+        "out[2] = c ^ w[2] ^ s.q; out[3] = w[3] ^ wide >> 32;",
         "return 0; }",
     ]
     return HEAD % ", ".join(str(rng.randrange(16)) for _ in range(16)) + "\n".join(lines) + "\n"

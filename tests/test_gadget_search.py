@@ -80,10 +80,8 @@ def test_random_functions(seed):
 
 @pytest.mark.parametrize("formula", ["a | b", "a & b & ~c ^ b"])
 def test_the_program_is_proved_and_repaired(tmp_path, formula):
-    assert (
-        CliRunner().invoke(gadget, [f"y = {formula}", "-o", str(path := tmp_path / "gadget.S")]).exit_code
-        == 0
-    )
+    path = tmp_path / "gadget.S"
+    assert CliRunner().invoke(gadget, [f"y = {formula}", "-o", str(path)]).exit_code == 0
     values = {name: it for name, it in zip("abc", (0xF0, 0xCC, 0xAA), strict=True) if name in formula}
     result = coco.run(path, "ibex_secured", values={name: f"{it:08x}" for name, it in values.items()})
     assert int(result.outputs["y"], 16) == eval(formula, {}, values)

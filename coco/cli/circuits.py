@@ -63,6 +63,7 @@ run_options: Callable[[Any], Any] = combined(
     show_default=True,
     help="What to prove of a gadget.",
 )
+@click.option("--compose", is_flag=True, help="Prove by composition of PINI gadgets, for high orders.")
 @verification_options
 def verify_circuit(**given: Any) -> int:
     """Verify masked hardware along one run.

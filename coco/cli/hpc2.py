@@ -18,8 +18,17 @@ from coco.report.terminal import printable
 
 @click.command()
 @click.argument("circuit", nargs=-1, required=True)
-@click.option("--shares", type=int, default=2, show_default=True, metavar="N", help="One more than the order.")
-@click.option("-o", "folder", type=click.Path(file_okay=False, path_type=Path), required=True, metavar="FOLDER", help="Where to write the design, labels.txt, stimulus.txt and trace.vcd.")
+@click.option(
+    "--shares", type=int, default=2, show_default=True, metavar="N", help="One more than the order."
+)
+@click.option(
+    "-o",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    metavar="FOLDER",
+    help="Where to write the design, labels.txt, stimulus.txt and trace.vcd.",
+)
 @circuit_options
 @preprocessor_options
 @param_option
@@ -41,12 +50,14 @@ def hpc2(folder: Path, **given: Any) -> int:
     for path in paths:
         write_text(path, made.files[path.name])
     design, labels, _, trace = (printable(shlex.quote(str(it))) for it in paths)
+    name, shares = click.style("MASKED", fg="green", bold=True), given["shares"]
     lines = [
-        f"{click.style('MASKED', fg='green', bold=True)}  {design}: {made.top}, with {given['shares']} shares",
-        f"  cost     {made.ands:,} x AND, {made.registers:,} added registers per share, {made.masks:,} random bits per cycle",
+        f"{name}  {design}: {made.top}, with {shares} shares",
+        f"  cost     {made.ands:,} x AND, {made.registers:,} added registers per share",
+        f"  masks    {made.masks:,} random bits in each cycle",
         f"  latency  {made.latency:,} cycles",
         f"  next     coco verify-circuit {design} --clock clk --labels {labels} --trace {trace}"
-        + f" --order {given['shares'] - 1} --compose" * (given["shares"] > 2),
+        + f" --order {shares - 1} --compose" * (shares > 2),
     ]
     click.echo("\n".join(lines))
     return 0

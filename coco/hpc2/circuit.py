@@ -75,7 +75,9 @@ def bits(ports: dict[str, list[int]]) -> Iterator[int]:
 
 def from_netlist(netlist: Netlist, origin: Path) -> Circuit:
     if len(flops := netlist.nets_of(*STATE)):
-        raise CocoError(f"'{netlist.names[flops[0]]}' is a flop or a latch, but the circuit must be combinational", origin)
+        raise CocoError(
+            f"'{netlist.names[flops[0]]}' is a flop or a latch, but the circuit must be combinational", origin
+        )
     circuit, literals = Circuit(netlist.module), {0: FALSE, 1: TRUE}
     for name in netlist.inputs:
         nets = netlist.signals[name].nets

@@ -27,7 +27,7 @@ class _Line(NamedTuple):
 
 
 def read_gate_list(path: Path) -> Circuit:
-    """Without declarations, the inputs are the wires that no gate drives, and the outputs those none reads."""
+    """Undeclared, the inputs are the wires that no gate drives, and the outputs those that none reads."""
     gates, ports = dict[str, _Line](), {"input": dict[str, _Line](), "output": dict[str, _Line]()}
     for number, text in enumerate(read_text(path, "circuit", MAX_BYTES).split("\n"), 1):
         if not (statement := re.split("#|//", text)[0].strip().removesuffix(";")):
@@ -38,12 +38,14 @@ def read_gate_list(path: Path) -> Circuit:
         elif len(left) == 1 and _WIRE.fullmatch(left[0]) and (gate := _gate(number, right)):
             known, line = gates, gate
         else:
-            cause = f"expected a gate like 'y = a AND b', with OR, XOR, NAND, NOR, XNOR or NOT; found {statement[:60]!r}"
-            raise CocoError(cause, path, number)
+            cause = "expected a gate like 'y = a AND b', with OR, XOR, NAND, NOR, XNOR or NOT"
+            raise CocoError(f"{cause}; found {statement[:60]!r}", path, number)
         if (first := known.setdefault(left[-1], line)) is not line:
             raise CocoError(f"'{left[-1]}' is already defined in line {first.number}", path, number)
     read = {it: line.number for line in gates.values() for it in line.operands if it not in _CONSTANTS}
-    inputs = ports["input"] or {it: _Line(0, Kind.BUF, [it]) for it in sorted(read.keys() - gates, key=_natural)}
+    inputs = ports["input"] or {
+        it: _Line(0, Kind.BUF, [it]) for it in sorted(read.keys() - gates, key=_natural)
+    }
     outputs = ports["output"] or {it: _Line(0, Kind.BUF, [it]) for it in gates if it not in read}
     return _built(path, gates, inputs, outputs)
 
@@ -65,7 +67,9 @@ def _gate(number: int, words: list[str]) -> _Line | None:
     return line if all(it in _CONSTANTS or _WIRE.fullmatch(it) for it in line.operands) else None
 
 
-def _built(path: Path, gates: dict[str, _Line], inputs: dict[str, _Line], outputs: dict[str, _Line]) -> Circuit:
+def _built(
+    path: Path, gates: dict[str, _Line], inputs: dict[str, _Line], outputs: dict[str, _Line]
+) -> Circuit:
     circuit, literals = Circuit(path.stem), dict(_CONSTANTS)
     for name, line in inputs.items():
         for wire, literal in zip(line.operands, circuit.add_input(name, len(line.operands)), strict=True):
@@ -77,7 +81,9 @@ def _built(path: Path, gates: dict[str, _Line], inputs: dict[str, _Line], output
     try:
         order = list(TopologicalSorter({name: it.operands for name, it in gates.items()}).static_order())
     except CycleError as error:
-        raise CocoError(f"'{error.args[1][0]}' depends on itself", path, gates[error.args[1][0]].number) from None
+        raise CocoError(
+            f"'{error.args[1][0]}' depends on itself", path, gates[error.args[1][0]].number
+        ) from None
     for name in (it for it in order if it in gates):
         literals[name] = circuit.gate(gates[name].kind, *(literals[it] for it in gates[name].operands))
     circuit.outputs = {name: [literals[it] for it in line.operands] for name, line in outputs.items()}

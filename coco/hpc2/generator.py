@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +59,9 @@ def generate_hpc2(
         raise CocoError(f"the number of shares must be from 2 to {MOST_SHARES}, not {shares}")
     files = as_paths(circuit)
     if len(files) != 1 or {*RTL_SUFFIXES, *SUFFIXES, ".json"} & {it.lower() for it in files[0].suffixes}:
-        netlist = read_design(gather_design(files, None, top, include_dirs, defines, params, liberty), monitor)
+        netlist = read_design(
+            gather_design(files, None, top, include_dirs, defines, params, liberty), monitor
+        )
         return _pipeline(from_netlist(netlist, files[0]), shares, files[0])
     if top or include_dirs or defines or params or liberty:
         raise CocoError("a gate list has no top module, macros, parameters or library", files[0])

@@ -19,17 +19,27 @@ class Run:
     top: str
     labels: Sequence[str]
     widths: Mapping[str, int]  # of the inputs, but for the clock
-    steps: Sequence[tuple[int, Mapping[str, int]]]  # how many cycles, and the inputs that change; all start at 0
+    steps: Sequence[
+        tuple[int, Mapping[str, int]]
+    ]  # how many cycles, and the inputs that change; all start at 0
 
     def stimulus(self) -> str:
-        lines = [f"{cycles}: {' '.join(['*=0'] * (not n) + [f'{k}={v}' for k, v in changes.items()])}" for n, (cycles, changes) in enumerate(self.steps)]
-        return "".join(f"{it}\n" for it in ("# CYCLES: NAME=VALUE. Labels take the place of these values.", *lines))
+        lines = [
+            f"{cycles}: {' '.join(['*=0'] * (not n) + [f'{k}={v}' for k, v in changes.items()])}"
+            for n, (cycles, changes) in enumerate(self.steps)
+        ]
+        return "".join(
+            f"{it}\n" for it in ("# CYCLES: NAME=VALUE. Labels take the place of these values.", *lines)
+        )
 
     def waveform(self) -> str:
         text, time = io.StringIO(), 0
         with VCDWriter(text, timescale="1 ns", date="") as writer:
             widths = {"clk": 1, **self.widths}
-            ports = {name: writer.register_var(self.top, name, "wire", size, init=0) for name, size in widths.items()}
+            ports = {
+                name: writer.register_var(self.top, name, "wire", size, init=0)
+                for name, size in widths.items()
+            }
             for cycles, changes in self.steps:
                 for _ in range(cycles):
                     for name, value in {"clk": 1, **changes}.items():
@@ -48,7 +58,9 @@ def _shares(ports: Mapping[str, int], shares: int, kind: str, when: str = "") ->
 
 
 def pipeline_run(top: str, circuit: Circuit, shares: int, latency: int, masks: int) -> Run:
-    inputs, outputs = ({f"{name}_s": len(it) for name, it in ports.items()} for ports in (circuit.inputs, circuit.outputs))
+    inputs, outputs = (
+        {f"{name}_s": len(it) for name, it in ports.items()} for ports in (circuit.inputs, circuit.outputs)
+    )
     labels = [
         *_shares(inputs, shares, "secret", f"fresh from 0 to {EVALUATIONS - 1}"),
         *[f"rnd [{masks - 1}:0] = volatile_random"] * bool(masks),
@@ -66,4 +78,6 @@ def encryption_run(top: str, shares: int, latency: int, masks: int) -> Run:
         f"rnd_i [{masks - 1}:0] = volatile_random",
     ]
     widths = {"rst_n": 1, "start_i": 1, "key_i": 128 * shares, "text_i": 128, "rnd_i": masks}
-    return Run(top, labels, widths, [(1, {}), (1, {"rst_n": 1}), (1, {"start_i": 1}), (latency + 1, {"start_i": 0})])
+    return Run(
+        top, labels, widths, [(1, {}), (1, {"rst_n": 1}), (1, {"start_i": 1}), (latency + 1, {"start_i": 0})]
+    )

@@ -1,8 +1,9 @@
 """When each gate works, so that the pipeline has the least latency and then the fewest registers.
 
 An AND takes its early operand two cycles before its result, and its late one a cycle after that. Operand
-switching (Momin, Cassiers and Standaert) gives it the operand that is ready last as the late one, which sets the
-latency. A linear program then moves the gates within it. Each wire has one chain of registers for all its readers.
+switching (Momin, Cassiers and Standaert) gives it the operand that is ready last as the late one, which
+sets the latency. A linear program then moves the gates within it. Each wire has one chain of registers for
+all its readers.
 """
 
 from __future__ import annotations
@@ -62,16 +63,22 @@ def _moved(circuit: Circuit, old: Schedule, may_switch: bool) -> Schedule | None
             rows.append(({at: 1, switch: sign, operand: -1}, before))
             rows.append(({operand + 1: 1, at: -1, switch: -sign}, -before))
     low[[born[it >> 1] + 1 for it in bits(circuit.outputs) if it >> 1]] = old.latency
-    row, column, factor = zip(*((n, *it) for n, (terms, _) in enumerate(rows) for it in terms.items()), strict=True)
+    row, column, factor = zip(
+        *((n, *it) for n, (terms, _) in enumerate(rows) for it in terms.items()), strict=True
+    )
     result = milp(
         np.tile([-1, 1, 0], len(born)),
         integrality=np.ones(len(low), np.int64),
         bounds=Bounds(low, high),
-        constraints=LinearConstraint(coo_array((factor, (row, column)), (len(rows), len(low))), [it for _, it in rows]),
+        constraints=LinearConstraint(
+            coo_array((factor, (row, column)), (len(rows), len(low))), [it for _, it in rows]
+        ),
         options={"node_limit": MOST_BRANCHES},
     )
     if result.x is None:
         return None
     values = np.rint(result.x).astype(int).tolist()
-    gates = {node: it._replace(a=it.b, b=it.a) if values[born[node] + 2] else it for node, it in old.gates.items()}
+    gates = {
+        node: it._replace(a=it.b, b=it.a) if values[born[node] + 2] else it for node, it in old.gates.items()
+    }
     return Schedule(old.latency, gates, {node: values[at] for node, at in born.items()})

@@ -21,7 +21,7 @@ def module_lines(name: str, circuit: Circuit, plan: Schedule, shares: int) -> It
     ports += [f"input  wire [Shares*{len(it)}-1:0] {port}_s" for port, it in circuit.inputs.items()]
     ports += [f"input  wire [{len(ands)}*{_PAIRS}-1:0] rnd"] * bool(ands)
     ports += [f"output wire [Shares*{len(it)}-1:0] {port}_s" for port, it in circuit.outputs.items()]
-    yield f"// A pipeline of {plan.latency} cycles from coco hpc2. It takes new inputs, and fresh rnd, in every cycle."
+    yield f"// A pipeline of {plan.latency} cycles from coco hpc2. Each cycle takes new inputs and fresh rnd."
     yield "// Share i of a port of W bits is PORT_s[W*i +: W]."
     yield from (f"module {name} #(", f"  parameter Shares = {shares}", ") (")
     yield from (",\n".join(f"  {it}" for it in ports), ");", "")
@@ -40,7 +40,10 @@ def module_lines(name: str, circuit: Circuit, plan: Schedule, shares: int) -> It
             body.append(f"  always @(posedge clk) n{node}_{later} <= n{node}_{later - 1};")
     body += ["", "  genvar i;", "  generate", "    for (i = 0; i < Shares; i = i + 1) begin : g_share"]
     for port, literals in circuit.inputs.items():
-        body += [f"      assign {_read(it, 0)}[i] = {port}_s[{len(literals)}*i+{n}];" for n, it in enumerate(literals)]
+        body += [
+            f"      assign {_read(it, 0)}[i] = {port}_s[{len(literals)}*i+{n}];"
+            for n, it in enumerate(literals)
+        ]
     for port, literals in circuit.outputs.items():
         for n, it in enumerate(literals):
             share = (f"{_read(it & ~1, plan.latency)}[i]" if it > 1 else "1'b0") + " ^ (i == 0)" * (it & 1)

@@ -9,6 +9,8 @@ from typing import Any, Literal
 from coco.report.context import Context, Gate
 
 FORMAT = 1
+COMPOSITION = "composition"
+"""The `solver` of a proof by composition."""
 Verdict = Literal["secure", "leak", "unproven"]
 Mechanism = Literal["value", "transition", "glitch", "glitch+transition", "control"]
 EXIT_CODES: Mapping[Verdict, int] = {"secure": 0, "leak": 1, "unproven": 3}
@@ -102,7 +104,7 @@ class Finding:
     waiver: Waiver | None = None
     holders: tuple[str, ...] = ()  # those of the timeline in which the values that meet lie
     drawings: tuple[tuple[Gate, ...], ...] = field(default=(), repr=False)  # one for each probe
-    violation: str | None = None  # how it breaks a notion other than probing; `secrets` may end the sentence
+    violation: str | None = None  # the notion or condition that it breaks; `secrets` may end the sentence
 
     @property
     def cycle(self) -> int:
@@ -149,6 +151,8 @@ class Report:
             return "there is no finding to waive"
         if self.notion != "probing":
             return "the search ends at the first violation of a notion, so others may be left"
+        if self.solver == COMPOSITION:
+            return "a composition proves nothing once one of its conditions fails"
         if self.order > 1:
             return "above order 1 the search ends at the first findings, so others may be left"
         bare = sum(finding.waiver is None for finding in self.findings)
@@ -182,7 +186,12 @@ class Report:
         unusual = ["classic probes"] * (self.probing == "classic") + [self.notion.upper()] * (
             self.notion != "probing"
         )
-        return [f"order {self.order}", self.model, *unusual]
+        return [
+            f"order {self.order}",
+            self.model,
+            *unusual,
+            *["by composition"] * (self.solver == COMPOSITION),
+        ]
 
     @property
     def exit_code(self) -> int:

@@ -161,7 +161,8 @@ def _summary(report: Report) -> Iterator[str]:
         "checked", f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
     )
     if steps := [f"{count:,} {step}" for step, count in report.settled.items() if count and step != "views"]:
-        yield _field("solver", f"{_count(report.settled.get('views', 0), 'view')}; {', '.join(steps)}")
+        views = f"{_count(report.settled['views'], 'view')}; " if "views" in report.settled else ""
+        yield _field("solver", views + ", ".join(steps))
     if report.incomplete:
         yield _field("stopped", report.incomplete)
     if report.tied_nets:

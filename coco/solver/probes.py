@@ -153,7 +153,9 @@ class _Search:
         for start in range(0, len(views), CANDIDATES):
             rows = self.ladder.workers.map(open_pairs, range(len(views))[start : start + CANDIDATES])
             pairs = list(chain.from_iterable(rows))
-            for pair, judgement in zip(pairs, self.ladder.judge(list(map(self.component.nodes, pairs))), strict=True):
+            for pair, judgement in zip(
+                pairs, self.ladder.judge(list(map(self.component.nodes, pairs))), strict=True
+            ):
                 if judgement.status != "secure":
                     yield tuple(pair), judgement
                     unproven += 1

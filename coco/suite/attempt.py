@@ -66,5 +66,5 @@ def _verify(job: Job, program: Program | None) -> Report:
     given = {name: value for name, value in vars(job.input).items() if value is not None} | vars(job.settings)
     if program is None:
         return verify_circuit(**given)
-    del given["program"], given["notion"]
+    del given["program"], given["notion"], given["compose"]
     return verify(program, **given)

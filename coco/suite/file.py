@@ -33,7 +33,10 @@ Input = ProgramInput | CircuitInput
 
 _RUN_KEYS = ("trace", "stimulus", "testbench")
 _PROGRAM_KEYS = ("program", "core", "cflags", "entry", "args", "simulator", "stack", "max_cycles")
-_CIRCUIT_KEYS = ("design", "clock", *_RUN_KEYS, "top", "liberty", "reset", "from_cycle", "cycles", "notion")
+_CIRCUIT_KEYS = (
+    *("design", "clock", *_RUN_KEYS, "top", "liberty", "reset", "from_cycle", "cycles"),
+    *("notion", "compose"),
+)
 _KEYS = (
     *_PROGRAM_KEYS,
     *_CIRCUIT_KEYS,
@@ -100,7 +103,12 @@ def _jobs(keys: _Keys, suite: Path) -> Iterator[Job]:
         keys.optional("order", _orders) or [1],
         keys.optional("model", _models) or [DEFAULT_MODEL],
     )
-    notions = keys.optional("notion", _notions) if isinstance(inputs[0], CircuitInput) else None
+    notions = None
+    if isinstance(inputs[0], CircuitInput):
+        notions = keys.optional("notion", _notions)
+        settings = replace(
+            settings, compose=bool(keys.optional("compose", lambda entry, key: entry.get(key, bool)))
+        )
     for given, order, model, notion in product(inputs, orders, models, notions or [DEFAULT_NOTION]):
         name = title or _title(given)
         if isinstance(given, ProgramInput) and (len(inputs) > 1 or not title):
@@ -109,6 +117,7 @@ def _jobs(keys: _Keys, suite: Path) -> Iterator[Job]:
         name += f", {model}" * (len(models) > 1 or (model != DEFAULT_MODEL and not title))
         name += ", classic" * (settings.probing != DEFAULT_PROBING and not title)
         name += f", {notion}" * (len(notions or ()) > 1 or (notion != DEFAULT_NOTION and not title))
+        name += ", by composition" * (settings.compose and not title)
         chosen = replace(settings, order=order, model=model, notion=notion)
         yield Job(name, given, chosen, expect, suite, keys.own.line, tags, waivers)
 

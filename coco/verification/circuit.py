@@ -41,6 +41,7 @@ def verify_circuit(
     model: str = DEFAULT_MODEL,
     probing: str = DEFAULT_PROBING,
     notion: str = DEFAULT_NOTION,
+    compose: bool = False,
     solver: str = "ladder",
     jobs: int | None = None,
     timeout: float | None = None,
@@ -53,9 +54,10 @@ def verify_circuit(
 
     The run is a VCD or FST `trace`, a `stimulus` file, or a Verilator `testbench`. `reset` is a port and its
     active level. Checking starts `from_cycle` cycles after that is released, and goes on for `cycles` cycles
-    or to the end of the run. The other arguments are those of `verify`.
+    or to the end of the run. With `compose`, the proof is by composition of PINI gadgets. The other
+    arguments are those of `verify`.
     """
-    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion)
+    settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion, compose)
     patterns = read_waivers(waivers)
 
     def prepare(monitor: Monitor) -> Subject:

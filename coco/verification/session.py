@@ -8,7 +8,7 @@ from typing import Any
 
 from coco.errors import CocoError
 from coco.monitor import Monitor
-from coco.report.model import Report
+from coco.report.model import COMPOSITION, Report
 from coco.verification.budget import STOPS, Budget, reason_for
 from coco.verification.checker import Checker, check
 from coco.verification.settings import DEFAULT_NOTION, Settings
@@ -20,14 +20,25 @@ def conduct(
 ) -> Report:
     """Prepare a subject and check it. `prepare` may add to `description`."""
     budget = Budget(settings, monitor)
-    report = Report(settings.order, settings.model, settings.solver, description, {"verify": 0.0})
+    report = Report(
+        settings.order,
+        settings.model,
+        COMPOSITION if settings.compose else settings.solver,
+        description,
+        {"verify": 0.0},
+    )
     report = replace(report, probing=settings.probing, notion=settings.notion)
     try:
         subject = prepare(budget)
     except STOPS as stop:
         report = replace(report, incomplete=f"{reason_for(stop, settings)}; no cycle was checked")
     else:
-        report = check(_checker(subject, settings, budget), report)
+        if settings.compose:
+            from coco.composition.check import compose
+
+            report = compose(subject, settings, budget, report)
+        else:
+            report = check(_checker(subject, settings, budget), report)
     seconds = {"total": budget.elapsed, **report.seconds}
     return replace(report, seconds={name: round(value, 4) for name, value in seconds.items()})
 

@@ -28,6 +28,7 @@ class Settings:
     exhaustive: bool = False  # go on to the last cycle, however many leaks there are
     probing: str = DEFAULT_PROBING
     notion: str = DEFAULT_NOTION
+    compose: bool = False
 
     def __post_init__(self) -> None:
         for name, known in (

@@ -1,0 +1,1 @@
+"""Proves masked hardware by composition of PINI gadgets. docs/composition.md has the argument."""
