@@ -5,11 +5,14 @@ from __future__ import annotations
 import argparse
 import sys
 
+from bench.bitsliced import bitsliced
 from bench.circuit import circuit
+from bench.hpc2 import hpc2
 from bench.ibex import ibex
 from bench.ise_ciphers import ise_ciphers
 from bench.ise_operations import ise_operations
 from bench.ise_pairs import ise_pairs
+from bench.masking import masked_ciphers, masked_tables
 from bench.page import page
 from bench.power import power
 from bench.repair import repair
@@ -18,7 +21,10 @@ from bench.swerv import swerv
 
 PARTS = {
     part.__name__: part
-    for part in (ibex, circuit, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite, repair, power)
+    for part in (
+        *(ibex, circuit, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite, repair, power),
+        *(masked_tables, masked_ciphers, bitsliced, hpc2),
+    )
 }
 
 

@@ -1,7 +1,7 @@
 // Squares four bytes in the AES field GF(256), in place, through a table that is indexed by a share.
 //
 // Squaring is linear, so each share goes through the table alone (as in Rivain and Prouff, 2010). The table
-// fills one aligned block of memory: a share decides which entry is read, but never which block.
+// is aligned to its size, so a share reaches only the lowest bits of the address.
 
 #define TABLE   x5
 #define SHARE   x6

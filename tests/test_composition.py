@@ -21,9 +21,7 @@ def designed(folder, body, shares=2, cycles=8, controls=None, labels=""):
     pairs = shares * (shares - 1) // 2
     body = re.sub(
         r"AND (\w+) = (.*) & (.*) @ (\d);",
-        lambda it: (
-            f"hpc2_and #({shares}) u_{it[1]} (clk, {it[2]}, {it[3]}, rnd[{pairs * int(it[4])} +: {pairs}], {it[1]});"
-        ),
+        rf"hpc2_and #({shares}) u_\1 (clk, \2, \3, rnd[{pairs} * \4 +: {pairs}], \1);",
         body,
     )
     head = (
