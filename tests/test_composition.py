@@ -156,6 +156,29 @@ def test_a_failed_condition_is_named(tmp_path, body, labels, condition):
     assert "by composition" in coco.to_text(report)
 
 
+@pytest.mark.parametrize("marked", ["m", "{2{rnd[0]}}"])
+@pytest.mark.parametrize("model", ["value", "glitch+transition"])
+def test_a_mark_within_another_gadget_makes_no_proof(tmp_path, marked, model):
+    body = f"""wire [S] m, c, pini_in = {marked}; wire pini_rnd = rnd[1]; reg [S] pini_out;
+        refresh u(clk, a, rnd[0], m, c);
+        always @(posedge clk) pini_out <= c ^ {{2{{pini_rnd}}}};
+        wire bare = ^pini_out;
+        endmodule
+        module refresh(input clk, input [S] pini_in, input pini_rnd, output [S] m, output reg [S] pini_out);
+        assign m = pini_in ^ {{2{{pini_rnd}}}};
+        always @(posedge clk) pini_out <= m;"""
+    assert [it.verdict for it in both(designed(tmp_path, body), model=model)] == ["leak", "leak"]
+
+
+def test_a_mask_that_can_glitch_onto_a_reset(tmp_path):
+    body = """wire reset = s[0] & rnd[0] & s[1]; reg q = 1; wire y = q ? a[0] : a[1];
+        always @(posedge clk, posedge reset) if (reset) q <= 0; else q <= q;"""
+    design = designed(tmp_path, body, controls=[1, 2, 1, 2])
+    files = {"labels": tmp_path / "labels.txt", "stimulus": tmp_path / "stimulus.txt"}
+    report = coco.verify_circuit(design, clock="clk", top="top", compose=True, **files)
+    assert "asynchronous reset" in failed(report)[0]
+
+
 def test_what_it_refuses(tmp_path):
     with pytest.raises(coco.CocoError, match="more shares than the order"):
         both(designed(tmp_path, "wire [S] c = a ^ b;"), order=2)

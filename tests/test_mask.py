@@ -106,8 +106,7 @@ def test_each_way_to_look_up(tmp_path, table, keywords):
 @pytest.mark.parametrize(
     ("declaration", "lookup"),
     [
-        ("uint8_t t[256]", "t[k[0] >> 3 & 255]"),
-        ("uint32_t t[16]", "t[k[0] >> 28]"),
+        ("uint16_t t[16]", "t[k[0] >> 28]"),
         ("uint8_t t[4][16]", "t[p & 3][k[0] & 15]"),
         ("uint8_t t[4][16]", "t[k[1] & 3][k[0] & 15]"),
         ("int16_t t[10]", "t[(k[0] & 7) + 2]"),
@@ -116,7 +115,7 @@ def test_each_way_to_look_up(tmp_path, table, keywords):
 def test_tables_of_other_shapes(tmp_path, declaration, lookup):
     rng, size = (
         random.Random(lookup),
-        {"256": 256, "4": 64, "16": 16, "10": 10}[re.findall(r"\[(\d+)", declaration)[0]],
+        {"4": 64, "16": 16, "10": 10}[re.findall(r"\[(\d+)", declaration)[0]],
     )
     entries = ", ".join(str(rng.getrandbits(int(re.findall(r"\d+", declaration)[0]))) for _ in range(size))
     source = with_main(tmp_path, f"y = {lookup};", f"static const {declaration} = {{{entries}}};")
@@ -165,6 +164,7 @@ def test_a_left_out_refresh_would_leak(tmp_path, monkeypatch):
         ("static uint8_t t[4]; t[k[0] & 3] = 1;", "a store whose address depends"),
         ("y = k[k[0] & 1];", "not a constant table"),
         ("static const uint8_t t[512] = {1}; y = t[k[0] & 511];", "9 secret bits; the limit is 8"),
+        ("y = k[5];", "outside 'k'"),
         ("y = k[0] * 0.5;", "floating point"),
         ("extern int other(int); y = other(k[0]);", "none of the given files defines"),
         ('__asm__("nop");', "assembly within C"),

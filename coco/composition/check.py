@@ -8,8 +8,7 @@ from dataclasses import replace
 from time import monotonic
 
 from coco.composition.conditions import Failure, failures
-from coco.composition.flow import MOST_SHARES
-from coco.composition.gadgets import Gadget, Shape, find_gadgets
+from coco.composition.gadgets import MOST_SHARES, Gadget, Shape, find_gadgets
 from coco.composition.leaves import why_not_pini
 from coco.errors import CocoError
 from coco.monitor import Monitor
@@ -31,6 +30,7 @@ _ADVICE = {
     "domain": "Keep each share's logic apart from the others, and give a gadget share i at bit i.",
     "random": "Give each gadget inputs of its own that are labelled volatile_random, from the trace's start.",
     "bubble": "Feed the gadget no share for a cycle, behind a steady select, before its results come round.",
+    "reset": "Drive the reset from unlabelled inputs and flops alone.",
     "gadget": "Verify the gadget alone, with --notion pini.",
 }
 
@@ -110,7 +110,10 @@ def _with_witness(
     start = copy(subject)
     start.cycles = min(subject.cycles, cycle + LOOKAHEAD)
     order = settings.order if start.cycles * report.gates <= SMALL_RUN else 1
-    direct = check(HastyChecker(start, replace(settings, order=order), monitor), report)
+    try:
+        direct = check(HastyChecker(start, replace(settings, order=order), monitor), report)
+    except CocoError as error:
+        return replace(report, notes=(*report.notes, f"The direct method refuses this run: {error}"))
     if not (leaks := [it for it in direct.findings if it.status == "leak"]):
         return report
     findings = tuple(sorted([*leaks, *report.findings], key=lambda it: it.cycle))

@@ -14,13 +14,15 @@ import numpy as np
 from coco.composition.dependencies import Dependencies
 from coco.composition.flow import Flow, Taint
 from coco.composition.gadgets import RANDOM, Gadget
+from coco.composition.gates import STEADY
 from coco.masking.ir import bits_of
+from coco.netlist.model import UNKNOWN, Kind, Netlist
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
 
 class Failure(NamedTuple):
-    condition: str  # "domain", "random", "bubble" or "gadget"
+    condition: str  # "domain", "random", "bubble", "gadget" or "reset"
     gadget: str | None
     net: int
     cycle: int
@@ -41,6 +43,17 @@ def failures(
 
 def _shares(domains: int) -> str:
     return " and ".join(f"share {it}" for it in bits_of(domains))
+
+
+def _sources(netlist: Netlist, nets: list[int]) -> list[int]:
+    """All that a glitch on these nets can come from."""
+    cone, stack = set(nets), list(nets)
+    while stack:
+        net = stack.pop()
+        fresh = set(netlist.fanin[net, int(netlist.kind[net] == Kind.RISING) :].tolist()) - cone
+        cone |= fresh
+        stack += fresh
+    return sorted(cone)
 
 
 class _Conditions:
@@ -64,6 +77,7 @@ class _Conditions:
         self.is_fresh = np.zeros((products, len(taps)), bool)
         self.seen_products = np.zeros((self.steps, len(self.shares)), np.int64)
         self.loads = np.unique(subject.netlist.fanin[subject.netlist.flops, 1])
+        self.load_sources, self.was_unknown = _sources(subject.netlist, self.loads.tolist()), False
         self.reported = np.zeros(len(subject.netlist), bool)
 
     def fail(self, condition: str, gadget: Gadget | None, net: int, step: int, text: str) -> None:
@@ -90,10 +104,20 @@ class _Conditions:
             if mixed.bit_count() == 1 or not is_checked:
                 text = f"gets {_shares(mixed)} where it takes share {self.domain[tap]}"
                 self.fail("domain", self.gadgets[self.owner[tap]], int(self.net[tap]), step, text)
-        for net in self.loads[flow.seen.domains[self.loads] != 0].tolist():
-            self.fail("domain", None, net, step, "takes a share to an asynchronous reset")
+        self._check_resets(step, is_checked)
         if is_checked:
             self._check_domains(step)
+
+    def _check_resets(self, step: int, is_checked: bool) -> None:
+        """The flow follows settled resets alone."""
+        flow, loads = self.flow, self.loads
+        is_unknown = bool((flow.level[self.load_sources] == UNKNOWN).any())
+        may_glitch = is_checked and self.settings.glitch and (is_unknown or self.was_unknown)
+        self.was_unknown = is_unknown
+        for net in loads[
+            (flow.seen.domains[loads] != 0) | may_glitch & (flow.level[loads] < STEADY)
+        ].tolist():
+            self.fail("reset", None, net, step, "may take a label or an x to an asynchronous reset")
 
     def _number_bursts(self, product: int) -> None:
         """Only a transition ties one product to the next."""

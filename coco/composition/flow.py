@@ -18,8 +18,6 @@ from coco.verification.engine import timed_places
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
-MOST_SHARES = 62
-
 
 class Taint(NamedTuple):
     """By net: a bitset of the share domains that go into it, and the products that do."""

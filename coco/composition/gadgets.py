@@ -14,7 +14,7 @@ from typing import NamedTuple
 from coco.labels.model import Labels
 from coco.netlist.model import ONE, ZERO, Kind, Netlist
 
-MOST_CELLS, MOST_STAGES = 20_000, 64
+MOST_CELLS, MOST_STAGES, MOST_SHARES = 20_000, 64, 62
 RANDOM = -1
 """The domain of a random bit."""
 
@@ -83,6 +83,10 @@ class _Graph:
 
     def cut_out(self, gadget: Gadget, ports: dict[str, tuple[int, ...]]) -> None:
         for port, nets in ports.items():
+            if port != "rnd" and len(nets) > MOST_SHARES:
+                raise Unfit(
+                    f"has more than {MOST_SHARES} shares in pini_{port}; a gadget makes one shared bit"
+                )
             for domain, net in enumerate(map(self._uninverted, nets if port != "out" else ())):
                 domain = RANDOM if port == "rnd" else domain
                 if net > ONE and gadget.domains.setdefault(net, domain) != domain:
@@ -149,7 +153,7 @@ class _Graph:
                 readers[net].append(reader)
         owners = defaultdict[int, list[Gadget]](list)
         for gadget in gadgets:
-            for net in gadget.inner:
+            for net in gadget.cells | gadget.inner.keys():
                 owners[net].append(gadget)
         for gadget in (it for it in gadgets if not it.fault):
             for net in gadget.inner:

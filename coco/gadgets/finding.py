@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 from coco.errors import CocoError, suggest
 from coco.gadgets.circuit import INSTRUCTION_SETS, Circuit
@@ -75,8 +76,9 @@ def _operands(op: str, a: int, b: int) -> tuple[int, ...]:
 
 def _listing(circuit: Circuit, mnemonics: Mapping[str, str]) -> Iterator[str]:
     names = [f"{name}.{share}" for name in circuit.function.inputs for share in (0, 1)]
-    for number, step in enumerate(circuit.steps, 1):
-        names.append(f"t{number}")
+    free = (it for n in count(1) if (it := f"t{n}") not in circuit.outputs)
+    for step in circuit.steps:
+        names.append(next(free))
         yield f"{mnemonics.get(step.op, step.op):<7} {', '.join(names[it] for it in (-1, *_operands(*step)))}"
     for name, (a, b) in circuit.outputs.items():
         yield f"{name} = {names[a]} ^ {names[b]}"

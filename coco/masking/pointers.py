@@ -45,6 +45,16 @@ def smeared(offsets: int, stride: int, count: int) -> int:
     return offsets
 
 
+def refuse_outside(access: Value) -> None:
+    """Where the address is a constant. Behind a variable lie other shares."""
+    pointer, offset = access.args[0], 0
+    while pointer.op == "field" or (pointer.op == "index" and pointer.args[1].number is not None):
+        offset += pointer.imm[0] * (signed(pointer.args[1].imm) if pointer.op == "index" else 1)
+        pointer = pointer.args[0]
+    if pointer.op == "address" and not 0 <= offset + pointer.imm[1] <= pointer.imm[0].size - access.imm:
+        raise access.error(f"this {access.op} lies outside '{pointer.imm[0].name}'")
+
+
 class Pointers:
     """It ignores the order of loads and stores."""
 

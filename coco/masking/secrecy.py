@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from coco.masking.ir import Data, Function, Value
-from coco.masking.pointers import Pointers
+from coco.masking.pointers import Pointers, refuse_outside
 
 
 def mark_secrets(function: Function, variables: list[Data], pointers: Pointers) -> None:
@@ -31,6 +31,7 @@ def mark_secrets(function: Function, variables: list[Data], pointers: Pointers) 
     for data in variables:
         data.is_shared = bool(hidden[data])
     for access, cells_of in touched.items():
+        refuse_outside(access)
         for data in cells_of:
             data.is_written |= access.op == "store"
             data.is_shared |= bool(access.secret) and not access.args[0].secret

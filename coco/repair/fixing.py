@@ -126,7 +126,7 @@ def fix(
             stack=stack,
             max_cycles=max_cycles,
             jobs=jobs,
-            monitor=monitor,
+            monitor=trials.monitor,
         )
     if report.verdict != "secure":
         raise Unrepairable(

@@ -34,7 +34,7 @@ fn proves_widened(graph: &Graph, roots: &[Lit]) -> bool {
         outcome::<1>(graph, &view)
             .or_else(|| outcome::<4>(graph, &view))
             .or_else(|| outcome::<12>(graph, &view))
-            .or_else(|| outcome::<48>(graph, &view))
+            .or_else(|| (roots.len() > 64).then(|| outcome::<48>(graph, &view)).flatten())
     };
     Widened::of(graph, roots).and_then(outcome) == Some(Outcome::Secure)
 }

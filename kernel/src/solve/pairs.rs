@@ -64,7 +64,7 @@ impl Widened {
     pub fn sweep<'g, const W: usize>(&self, graph: &'g Graph) -> Option<Sweep<'g, W>> {
         let roots: Vec<Lit> =
             self.choices.iter().map(|&[_, x, _]| x).chain(self.plain.iter().copied()).collect();
-        let mut sweep = Sweep::new(graph, &roots, false)?;
+        let mut sweep = Sweep::new(graph, &roots, true)?;
         for (row, &[p, x, y]) in self.choices.iter().enumerate() {
             // Other roots may hold `w` too, and cancel only against the graph's own product.
             let difference = graph.known_xor(x, y);
