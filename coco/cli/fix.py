@@ -11,13 +11,13 @@ import click
 
 import coco as api
 from coco.cli.options import (
+    assembly_option,
     json_option,
     program_arguments,
     program_inputs,
     program_options,
     question_options,
     refuse_losing_files,
-    writable,
 )
 from coco.cli.progress import progress_bar
 from coco.report.files import write_bytes, write_text
@@ -27,14 +27,7 @@ from coco.report.terminal import printable, printable_lines
 @click.command()
 @program_options
 @question_options
-@click.option(
-    "-o",
-    "output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=writable,
-    metavar="FILE.S",
-    help="Where to write.",
-)
+@assembly_option("Where to write.")
 @click.option("--in-place", is_flag=True, help="Overwrite the one assembly file, and keep it as FILE.orig.")
 @click.option("--jobs", type=int, metavar="N", help="Threads. Default: one per core.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Give up then.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 import coco as api
-from coco.cli.options import writable
+from coco.cli.options import assembly_option
 from coco.gadgets.circuit import INSTRUCTION_SETS
 from coco.report.files import write_text
 
@@ -21,14 +21,7 @@ from coco.report.files import write_text
     show_default=True,
     help="Whose bitwise instructions to use.",
 )
-@click.option(
-    "-o",
-    "output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=writable,
-    metavar="FILE.S",
-    help="Also write it as a program, for rv32i.",
-)
+@assembly_option("Also write it as a program, for rv32i.")
 def gadget(equation: tuple[str, ...], isa: str, output: Path | None) -> int:
     """Find a short first-order gadget for a small Boolean function.
 

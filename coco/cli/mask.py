@@ -7,7 +7,12 @@ from pathlib import Path
 import click
 
 import coco as api
-from coco.cli.options import cflags_option, preprocessor_options, refuse_overwriting, writable
+from coco.cli.options import (
+    assembly_option,
+    cflags_option,
+    preprocessor_options,
+    refuse_overwriting,
+)
 from coco.masking import METHODS, OPTIMISATIONS
 from coco.report.files import write_bytes
 from coco.report.terminal import printable
@@ -15,15 +20,7 @@ from coco.report.terminal import printable
 
 @click.command()
 @click.argument("source", nargs=-1, required=True)
-@click.option(
-    "-o",
-    "output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=writable,
-    required=True,
-    metavar="FILE.S",
-    help="Where to write.",
-)
+@assembly_option("Where to write.", required=True)
 @preprocessor_options
 @cflags_option
 @click.option("--entry", metavar="FUNCTION", help="Mask this function in place of main.")

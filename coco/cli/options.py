@@ -92,6 +92,13 @@ def output_option(kind: str, text: str) -> Callable[[Any], Any]:
     return click.option(f"--{kind}", f"{kind}_file", type=path, callback=writable, help=text)
 
 
+def assembly_option(text: str, required: bool = False) -> Callable[[Any], Any]:
+    kind = click.Path(dir_okay=False, path_type=Path)
+    return click.option(
+        "-o", "output", type=kind, callback=writable, required=required, metavar="FILE.S", help=text
+    )
+
+
 json_option = output_option("json", "Write the result to this file too.")
 
 report_options: Callable[[Any], Any] = combined(

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coco.bitsets import bits_of
 from coco.composition.dependencies import Dependencies
 from coco.composition.flow import Flow, Taint
 from coco.composition.gadgets import RANDOM, Gadget
 from coco.composition.gates import STEADY
-from coco.masking.ir import bits_of
 from coco.netlist.model import UNKNOWN, Kind, Netlist
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject

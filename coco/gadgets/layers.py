@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coco.bitsets import bits_of
 from coco.gadgets.circuit import OPERATIONS, Circuit
 from coco.gadgets.function import Function, Space
 from coco.gadgets.sums import Planner
-from coco.masking.ir import bits_of
 
 MOST_INPUTS = 3
 BEAM = 400

@@ -5,8 +5,9 @@ Only the AND of two secrets then needs a gadget, so one analysis places the refr
 
 from __future__ import annotations
 
+from coco.bitsets import bits_of
 from coco.masking.builder import Builder, Operand, rewrite
-from coco.masking.ir import WORD, Value, bits_of
+from coco.masking.ir import WORD, Value
 from coco.masking.pointers import Pointers
 from coco.masking.tables import looked_up, rows_of, split_address
 

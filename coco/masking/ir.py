@@ -119,13 +119,5 @@ class Function:
         return depths
 
 
-def bits_of(number: int) -> Iterator[int]:
-    """The positions of the ones, from the lowest."""
-    while number:
-        lowest = number & -number
-        yield lowest.bit_length() - 1
-        number ^= lowest
-
-
 def signed(word: int) -> int:
     return word - (word >> 31 << 32)

@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coco.bitsets import bits_of
 from coco.masking.field import Elements, Field, field_for
-from coco.masking.ir import Table, bits_of
+from coco.masking.ir import Table
 
 CHAINS = {
     4: {3: (1, 0, 1, 1)},

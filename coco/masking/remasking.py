@@ -17,7 +17,8 @@ import operator
 from collections.abc import Iterable, Mapping
 from functools import reduce
 
-from coco.masking.ir import Data, Function, Value, bits_of
+from coco.bitsets import bits_of
+from coco.masking.ir import Data, Function, Value
 
 Forms = list[int]  # by bit
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from coco.bitsets import bits_of
 from coco.masking.builder import Builder
-from coco.masking.ir import WORD, Data, Table, Value, bits_of
+from coco.masking.ir import WORD, Data, Table, Value
 from coco.masking.pointers import Pointers, smeared
 
 MOST_INDEX_BITS = 8

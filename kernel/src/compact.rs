@@ -9,17 +9,10 @@ use rustc_hash::FxHashMap;
 
 use crate::graph::{Graph, Lit, Node, NodeId, FALSE};
 use crate::regions::Regions;
+use crate::solve::table::LANE_BITS;
 
 /// Words of a truth table that are evaluated at once.
 const CHUNK: usize = 16;
-const PATTERNS: [u64; 6] = [
-    0xaaaa_aaaa_aaaa_aaaa,
-    0xcccc_cccc_cccc_cccc,
-    0xf0f0_f0f0_f0f0_f0f0,
-    0xff00_ff00_ff00_ff00,
-    0xffff_0000_ffff_0000,
-    0xffff_ffff_0000_0000,
-];
 /// The solved circuits are forgotten once they have this many gates.
 const MOST_REMEMBERED: usize = 4 << 20;
 
@@ -121,7 +114,7 @@ impl Circuit {
             for (leaf, value) in values[..self.leaves].iter_mut().enumerate() {
                 let by_word = |word: usize| ((first + word) as u64 >> (leaf - 6) & 1).wrapping_neg();
                 *value =
-                    std::array::from_fn(|word| PATTERNS.get(leaf).copied().unwrap_or_else(|| by_word(word)));
+                    std::array::from_fn(|word| LANE_BITS.get(leaf).copied().unwrap_or_else(|| by_word(word)));
             }
             for (number, &(a, b, is_xor)) in (self.leaves..).zip(&self.gates) {
                 let [x, y] = [a, b].map(|lit| crate::graph::value_of(&values, lit));
@@ -138,7 +131,7 @@ impl Circuit {
 /// The Möbius transform of a truth table, unless that has a term of more than two leaves.
 fn quadratic(mut table: Vec<u64>, leaves: usize) -> Option<Quadratic> {
     table.truncate(1 << leaves.saturating_sub(6));
-    for (leaf, pattern) in PATTERNS.iter().enumerate() {
+    for (leaf, pattern) in LANE_BITS.iter().enumerate() {
         table.iter_mut().for_each(|word| *word ^= (*word & !pattern) << (1 << leaf));
     }
     for stride in (6..leaves).map(|leaf| 1 << (leaf - 6)) {

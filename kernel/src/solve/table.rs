@@ -6,7 +6,7 @@ use super::unshare::{unshare, Unshared};
 use crate::graph::{value_of, Graph, Lit, Node, NodeId};
 
 /// Bit `i` of the lane numbers of a word.
-const LANE_BITS: [u64; 6] = [
+pub const LANE_BITS: [u64; 6] = [
     0xaaaa_aaaa_aaaa_aaaa,
     0xcccc_cccc_cccc_cccc,
     0xf0f0_f0f0_f0f0_f0f0,

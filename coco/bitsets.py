@@ -1,0 +1,13 @@
+"""Sets as numbers, with one bit for each member."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+
+def bits_of(number: int) -> Iterator[int]:
+    """The positions of the ones, from the lowest."""
+    while number:
+        lowest = number & -number
+        yield lowest.bit_length() - 1
+        number ^= lowest
