@@ -18,6 +18,7 @@ ROWS = (  # a title, the bytes of one run, and the program
     ("ChaCha20, Kogge-Stone", 64, "c/chacha20.c"),
     ("ChaCha20, bitsliced", 512, "bitsliced/chacha20.S"),
 )
+TOO_SLOW_TO_REPAIR = ("ChaCha20, Kogge-Stone",)
 
 
 def bitsliced() -> list[str]:
@@ -27,11 +28,13 @@ def bitsliced() -> list[str]:
     with TemporaryDirectory() as folder:
         for title, size, file in ROWS:
             path = PROGRAMS / file
-            if "unmasked" in title:
+            if "Kogge-Stone" in title:
+                path = masked(folder, path)
+            if "unmasked" in title or title in TOO_SLOW_TO_REPAIR:
                 print(f"| {title} | {size} | {cycles(path) / size:,.0f} | | | |")
                 continue
             started = perf_counter()
-            repair = coco.fix(masked(folder, path) if path.suffix == ".c" else path, CORE)
+            repair = coco.fix(path, CORE)
             figures = (
                 repair.cycles_before / size,
                 repair.cycles / size,
