@@ -78,7 +78,7 @@ class _Conditions:
         self.seen_products = np.zeros((self.steps, len(self.shares)), np.int64)
         self.loads = np.unique(subject.netlist.fanin[subject.netlist.flops, 1])
         self.load_sources, self.was_unknown = _sources(subject.netlist, self.loads.tolist()), False
-        self.reported = np.zeros(len(subject.netlist), bool)
+        self.has_mixed = False
 
     def fail(self, condition: str, gadget: Gadget | None, net: int, step: int, text: str) -> None:
         cycle = min(max(self.flow.cycle_of(step), 0), self.subject.cycles - 1)
@@ -130,11 +130,11 @@ class _Conditions:
         """Only where a mix starts is named, and nothing after the first cycle with one."""
         domains, netlist = self.flow.seen.domains, self.subject.netlist
         is_mixed = domains & domains - 1 != 0
-        if self.reported.any() or not is_mixed.any():
+        if self.has_mixed or not is_mixed.any():
             return
         starts = is_mixed & ~is_mixed[netlist.fanin].any(axis=1)
-        self.reported = starts if starts.any() else is_mixed
-        for net in np.flatnonzero(self.reported).tolist():
+        self.has_mixed = True
+        for net in np.flatnonzero(starts if starts.any() else is_mixed).tolist():
             if gadget := self.unfit.get(net):
                 self.fail("gadget", gadget, net, step, gadget.fault)
             else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -36,10 +37,8 @@ def why_not_pini(shape: Shape, settings: Settings, monitor: Monitor) -> str:
         monitor,
     )
     checker.origins = list(enumerate(domains))
-    try:
+    with closing(checker.ladder.workers):
         checker.run()
-    finally:
-        checker.ladder.workers.close()
     if not (findings := checker.findings.finish()):
         # It would block glitches here, but not in the cycle in which it takes its constant.
         is_constant = any(not checker.engine.view(it) for it in netlist.flops.tolist())

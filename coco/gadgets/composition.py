@@ -14,10 +14,9 @@ Pair = tuple[int, int]
 
 def compose(function: Function) -> Circuit:
     """All but the constant terms. It is secure with every mask, and enumeration drops needless ones."""
-    plain = Function(function.inputs, {name: terms - {0} for name, terms in function.outputs.items()})
     whole = Circuit(function)
-    for name, terms in plain.outputs.items():
-        single, dropped = Function(function.inputs, {name: terms}), set[int]()
+    for name, terms in function.outputs.items():
+        single, dropped = Function(function.inputs, {name: terms - {0}}), set[int]()
         for mask in range(sum(it.op == "random" for it in _built(single, ()).steps)):
             if _built(single, {*dropped, mask}).is_gadget():
                 dropped.add(mask)
