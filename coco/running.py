@@ -48,7 +48,7 @@ def run(
     and all shares and masks.
     """
     description = load_core(core, params)
-    loaded = load_program([program] if isinstance(program, str | Path) else program, options)
+    loaded = load_program([program] if isinstance(program, str | Path) else program, options, monitor)
     execution = execute(
         loaded,
         description,

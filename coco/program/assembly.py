@@ -6,9 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from coco.program import mnemonics
 from coco.program.comments import STRING, Dialect
-from coco.program.files import read_text
 from coco.program.markers import MARKER, Markers, is_positional
 from coco.program.preprocess import SourceLine
 
@@ -20,23 +18,33 @@ _NO_WAY_ON = re.compile(
 )
 _END = re.compile(r"(?:^|[;:])\s*\.end\s*(?:$|;|/\*|__coco_note)", re.IGNORECASE)
 # Programs often leave the alignment of their first word unsaid.
-_PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .text"
+PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .text"
 
 
 def marked_lines(file: str, markers: Markers) -> list[SourceLine]:
     """The lines of a file that no preprocessor reads."""
-    text = markers.insert(read_text(file), Dialect.ASSEMBLY, file)
+    text = markers.insert(markers.inputs.read_text(file), Dialect.ASSEMBLY, file)
     return [SourceLine(line, file, number) for number, line in enumerate(text.split("\n"), 1)]
 
 
 def flatten(
-    file: str, lines: Iterable[SourceLine], folders: Sequence[str], markers: Markers, with_mnemonics: bool
+    lines: Iterable[SourceLine], file: str, folders: Sequence[str], markers: Markers
 ) -> list[SourceLine]:
-    """The lines with each `.include` replaced by its file, and each marker by its record."""
+    """The lines with each `.include` replaced by its file, and each marker by its record.
+
+    An `.include` whose name a macro builds stays, since only the assembler can tell which file it means.
+    """
     included = _with_includes(lines, folders, markers, (os.path.realpath(file),))
-    body = list(_with_records(included, markers))
-    head = [_PROLOGUE, *mnemonics.definitions("\n".join(line.text for line in body) * with_mnemonics)]
-    return [*(SourceLine(text, file, 1) for text in head), *body]
+    return list(_with_records(included, markers))
+
+
+def without_computed_includes(lines: Iterable[SourceLine]) -> Iterator[SourceLine]:
+    """The lines with an error for each `.include` that `flatten` left, whose annotations would be lost."""
+    refusal = '.error "this command cannot follow an .include whose name a macro builds"'
+    for line in lines:
+        yield line._replace(
+            text=_INCLUDE.sub(lambda match: refusal if match["include"] else match[0], line.text)
+        )
 
 
 def _with_includes(
@@ -45,9 +53,9 @@ def _with_includes(
     for line in lines:
         start = 0
         for match in _INCLUDE.finditer(line.text):
-            if match["include"]:
+            if match["include"] and match["name"] and "\\" not in match["name"]:
                 yield line._replace(text=line.text[start : match.start()])
-                yield from _included((match["name"] or "")[1:-1], line, folders, markers, parents)
+                yield from _included(match["name"][1:-1], line, folders, markers, parents)
                 start = match.end()
         yield line._replace(text=line.text[start:]) if start else line
 

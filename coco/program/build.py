@@ -5,16 +5,19 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
 from coco.program import assembly, mnemonics
-from coco.program.c_source import extract_notes
+from coco.program.assembler_files import AssemblerFiles
+from coco.program.c_source import extract_notes, with_assembly_in_front
 from coco.program.comments import Dialect
 from coco.program.files import write_text
+from coco.program.inputs import expand_flags
 from coco.program.markers import Markers
 from coco.program.model import BuildOptions
 from coco.program.notes import Note
@@ -28,6 +31,7 @@ _OUTPUT_FLAGS = ("-g", "-fdebug-compilation-dir=.", "-fno-color-diagnostics", "-
 # Without the last flag, clang turns a static variable that nothing writes into a constant, label and all.
 _C_FLAGS = ("-O2", "-ffreestanding", "-fomit-frame-pointer", "-fkeep-persistent-storage-variables")
 _LINKER_FLAG = re.compile(r"-(?:T|L|l|Wl,|Xlinker|flto)")
+_ASM_KEYWORD = re.compile(r"\b(?:asm|__asm|__asm__)\b")
 _DEFINE = re.compile(r"[A-Za-z_]\w*(?:\(.*?\))?(?:=.*)?")
 
 
@@ -51,17 +55,23 @@ class Build:
         return origin.file, origin.line
 
 
-def build_sources(files: Sequence[str], options: BuildOptions) -> Build:
-    check_options(options)
+def build_sources(files: Sequence[str], options: BuildOptions, monitor: Monitor = SILENT) -> Build:
     build = Build()
+    options = replace(options, cflags=tuple(expand_flags(options.cflags, build.markers.inputs)))
+    check_options(options)
     with TemporaryDirectory(prefix="coco-") as scratch:
         folder = Path(scratch)
-        objects = [_compile(file, options, build, folder / f"coco-unit-{n}") for n, file in enumerate(files)]
+        objects = [
+            _compile(file, options, build, folder / f"coco-unit-{number}", monitor)
+            for number, file in enumerate(files)
+        ]
         inputs: list[str | Path] = [*objects]
         if any(re.search(rb"mem(?:cpy|set)\0", path.read_bytes()) for path in objects):
-            runtime = _compile(str(RUNTIME / "memory.S"), BuildOptions(), build, folder / "coco-runtime")
+            runtime = _compile(
+                str(RUNTIME / "memory.S"), BuildOptions(), build, folder / "coco-runtime", monitor
+            )
             inputs += "--start-lib", runtime, "--end-lib"
-        build.elf = _link(inputs, ", ".join(files), build, folder / "program.elf")
+        build.elf = _link(inputs, ", ".join(files), build, folder / "program.elf", monitor)
     return build
 
 
@@ -92,31 +102,65 @@ def clang_flags(dialect: Dialect, options: BuildOptions) -> list[str]:
     ]
 
 
-def _compile(file: str, options: BuildOptions, build: Build, stem: Path) -> Path:
+def _compile(file: str, options: BuildOptions, build: Build, stem: Path, monitor: Monitor) -> Path:
     """The object file for one source file."""
     dialect = DIALECTS[Path(file).suffix]
     flags = clang_flags(dialect, options)
     if dialect is Dialect.C:
         source = stem.with_suffix(".i")
-        text, stops, notes = extract_notes(
-            preprocess(file, dialect, flags, build.markers, stem), build.markers
-        )
-        text = mnemonics.with_definitions_in_c(text)
+        preprocessed = preprocess(file, dialect, flags, build.markers, stem, monitor)
+        text, stops, notes = extract_notes(preprocessed, build.markers)
         build.c_stops |= stops
         build.notes += notes
     else:
         source = stem.with_suffix(".s")
-        lines = build.flattened[source.name] = assembly_lines(file, dialect, flags, build.markers, stem)
-        text = "".join(f"{line.text}\n" for line in lines)
-    write_text(source, text)
+        body = _flattened(file, dialect, flags, build.markers, stem, monitor)
+        text = _joined(body)
+
     output = stem.with_suffix(".o")
-    beside = f"-I{Path(file).parent}"  # for .incbin
-    result = run_tool("clang", [*flags, beside, "-c", source, "-o", output], file)
+    included: list[str] = []  # the text of each file that the assembler asked to include
+    requested = _assembler_files(file, dialect, flags, build, stem, included)
+    while True:
+        whole_text = "\n".join([text, *included])
+        head = [*requested.macros(whole_text), *mnemonics.definitions(whole_text)]
+        if dialect is Dialect.C:
+            write_text(source, with_assembly_in_front(text, head if _ASM_KEYWORD.search(text) else []))
+        else:
+            lines = [*(SourceLine(line, file, 1) for line in (assembly.PROLOGUE, *head)), *body]
+            build.flattened[source.name] = lines
+            write_text(source, _joined(lines))
+        result = run_tool("clang", [*flags, "-c", source, "-o", output], file, monitor)
+        if not requested.serve(result.stderr):
+            break
     if result.returncode or not output.exists():
         raise clang_error(result.stderr, file, build.locate)
     if dialect is Dialect.C:
         build.c_objects.append(output.read_bytes())
     return output
+
+
+def _assembler_files(
+    file: str, dialect: Dialect, flags: Sequence[str], build: Build, stem: Path, included: list[str]
+) -> AssemblerFiles:
+    """What serves the assembler's requests while it works on `file`. Included texts go into `included`."""
+    folders, beside = _include_folders(flags), os.path.dirname(file)
+
+    def copy_bytes(path: str, copy: Path) -> None:
+        copy.write_bytes(build.markers.inputs.read_bytes(path))
+
+    def copy_assembly(path: str, copy: Path) -> None:
+        lines = assembly.flatten(assembly.marked_lines(path, build.markers), path, folders, build.markers)
+        build.flattened[copy.name] = lines
+        included.append(_joined(lines))
+        write_text(copy, _joined(lines))
+
+    requested = AssemblerFiles(stem)
+    requested.offer(".incbin", ["", *folders, beside], copy_bytes)
+    if dialect is Dialect.C:
+        requested.offer(".include", ["", *folders, beside], copy_assembly)
+    else:
+        requested.offer(".include", [beside, "", *folders], copy_assembly)
+    return requested
 
 
 def assembly_lines(
@@ -126,18 +170,41 @@ def assembly_lines(
     markers: Markers,
     stem: Path,
     with_mnemonics: bool = True,
+    monitor: Monitor = SILENT,
+) -> list[SourceLine]:
+    """An assembly file as one text that needs no other source."""
+    body = list(assembly.without_computed_includes(_flattened(file, dialect, flags, markers, stem, monitor)))
+    head = [assembly.PROLOGUE]
+    if with_mnemonics:
+        head += mnemonics.definitions(_joined(body))
+    return [*(SourceLine(text, file, 1) for text in head), *body]
+
+
+def _flattened(
+    file: str, dialect: Dialect, flags: Sequence[str], markers: Markers, stem: Path, monitor: Monitor
 ) -> list[SourceLine]:
     if dialect is Dialect.ASSEMBLY:
         lines = assembly.marked_lines(file, markers)
     else:
-        lines = list(source_lines(preprocess(file, dialect, flags, markers, stem)))
-    folders = [flag[2:] or after for flag, after in pairwise(flags) if flag.startswith("-I")]
-    return assembly.flatten(file, lines, folders, markers, with_mnemonics)
+        lines = list(source_lines(preprocess(file, dialect, flags, markers, stem, monitor)))
+    return assembly.flatten(lines, file, _include_folders(flags), markers)
 
 
-def _link(inputs: Sequence[str | Path], name: str, build: Build, output: Path) -> bytes:
+def _include_folders(flags: Sequence[str]) -> list[str]:
+    """Those of `-I`, also where it is passed on with `-Wa,`."""
+    words: list[str] = []
+    for flag in flags:
+        words += flag.split(",")[1:] if flag.startswith("-Wa,") else [flag]
+    return [word[2:] or following for word, following in pairwise(words) if word.startswith("-I")]
+
+
+def _joined(lines: Sequence[SourceLine]) -> str:
+    return "".join(f"{line.text}\n" for line in lines)
+
+
+def _link(inputs: Sequence[str | Path], name: str, build: Build, output: Path, monitor: Monitor) -> bytes:
     flags = ["-T", str(RUNTIME / "link.ld"), "--entry=0", "--no-relax", "--nmagic", "--threads=1", "-O0"]
-    result = run_tool("ld.lld", [*flags, *inputs, "-o", output], name)
+    result = run_tool("ld.lld", [*flags, *inputs, "-o", output], name, monitor)
     if result.returncode:
         raise linker_error(result.stderr, name, build.locate)
     return output.read_bytes()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from coco.errors import CocoError
 from coco.program.comments import STRING
@@ -41,6 +41,16 @@ def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, dict[Origin
         else:
             notes.append(note)
     return "".join(output) + preprocessed[start:], stops, notes
+
+
+def with_assembly_in_front(preprocessed: str, lines: Sequence[str]) -> str:
+    """The lines follow the first one, which names the file. The line marker after them restores the count."""
+    if not lines:
+        return preprocessed
+    escaped = (line.replace("\\", r"\\").replace('"', r"\"") for line in lines)
+    statements = "".join(f'__asm__("{line}");' for line in escaped)  # one long string would upset -pedantic
+    first, _, rest = preprocessed.partition("\n")
+    return f"{first}\n{statements}\n{first}\n{rest}"
 
 
 def _check_between_statements(before: str, note: Note) -> None:

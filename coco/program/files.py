@@ -23,8 +23,12 @@ def read_bytes(name: str) -> bytes:
 
 
 def read_text(name: str) -> str:
+    return decode_text(read_bytes(name), name)
+
+
+def decode_text(data: bytes, name: str) -> str:
     """The text with plain line ends. Bytes that are not UTF-8 survive `write_text`."""
-    text = read_bytes(name).decode("utf-8-sig", "surrogateescape")
+    text = data.decode("utf-8-sig", "surrogateescape")
     if "\0" in text:
         raise CocoError("this is not a text file in UTF-8", name)
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
 from coco.program import conflicts
 from coco.program.annotations import parse_notes
 from coco.program.build import DIALECTS, Build, build_sources
 from coco.program.c_source import check_nothing_moved
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image, section_bytes
-from coco.program.files import read_bytes
 from coco.program.listing import Listing
 from coco.program.markers import RECORD_SECTION
 from coco.program.model import Annotation, BuildOptions, Program
@@ -23,11 +23,13 @@ from coco.program.registers import GP, RA
 _DEFAULT_OPTIONS = BuildOptions()
 
 
-def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_OPTIONS) -> Program:
+def load_program(
+    files: Sequence[str | Path], options: BuildOptions = _DEFAULT_OPTIONS, monitor: Monitor = SILENT
+) -> Program:
     """Build assembly and C files, or read one linked ELF file. Bad input raises `CocoError`."""
     names = [os.fspath(file) for file in files]
     name = ", ".join(names)
-    build = _build_or_read(names, options)
+    build = _build_or_read(names, options, monitor)
     image = read_image(build.elf, name)
     listing = Listing(build, image, names)
     annotations, stops = parse_notes(_notes(build, options), image)
@@ -58,15 +60,16 @@ def load_program(files: Sequence[str | Path], options: BuildOptions = _DEFAULT_O
         rng_address=rng_address,
         instruction_at=listing.instruction_at,
         source_lines=listing.source_lines,
-        read_files=tuple(build.markers.files),
+        inputs=dict(build.markers.inputs.digests),
     )
 
 
-def _build_or_read(names: list[str], options: BuildOptions) -> Build:
+def _build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) -> Build:
     if not names:
         raise CocoError("no program was given")
+    build = Build()
     for name in names:
-        data = read_bytes(name)
+        data = build.markers.inputs.read_bytes(name)
         if data.startswith(ELF_MAGIC):
             if len(names) > 1:
                 raise CocoError("an ELF file must be the program's only file", name)
@@ -74,10 +77,12 @@ def _build_or_read(names: list[str], options: BuildOptions) -> Build:
                 raise CocoError(
                     "-I, -D and --cflags have no effect on an ELF file, which is already built", name
                 )
-            return Build(elf=data)
+            build.elf = data
+            return build
         if Path(name).suffix not in DIALECTS:
             raise CocoError("expected assembly (.S or .s), C (.c) or a linked ELF file", name)
-    return build_sources([f"./{name}" if name.startswith(("-", "@")) else name for name in names], options)
+    sources = [f"./{name}" if name.startswith(("-", "@")) else name for name in names]
+    return build_sources(sources, options, monitor)
 
 
 def _notes(build: Build, options: BuildOptions) -> list[Note]:
@@ -85,7 +90,7 @@ def _notes(build: Build, options: BuildOptions) -> list[Note]:
     if build.flattened or build.c_objects:
         notes += build.markers.recorded(section_bytes(build.elf, RECORD_SECTION))
     if options.labels is not None:
-        notes += read_labels_file(os.fspath(options.labels))
+        notes += read_labels_file(os.fspath(options.labels), build.markers.inputs.read_text)
     return notes
 
 

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from coco.errors import CocoError
 from coco.program.comments import Dialect, Piece, split_source
+from coco.program.inputs import Inputs
 from coco.program.notes import Note, NoteFinder
 
 RECORD_SECTION = ".coco.notes"
@@ -32,18 +33,22 @@ _IN_DIRECTIVE = "an annotation cannot stand in a preprocessor directive; give it
 
 
 class Markers:
-    """The annotations of one build, numbered as they are met."""
+    """The annotations of one build, numbered as they are met, and the files that it read."""
 
     def __init__(self) -> None:
         self._notes: list[Note] = []
-        self.files: list[str] = []  # every source and included file
+        self.inputs = Inputs()
+
+    @property
+    def files(self) -> list[str]:
+        """Every source and included file."""
+        return list(self.inputs.digests)
 
     def insert(self, text: str, dialect: Dialect, file: str) -> str:
         """The source with a marker for each annotation. Lines keep their numbers.
 
         Assembly loses its comments, since the preprocessor would read `#` comments as code.
         """
-        self.files.append(file)
         finder = NoteFinder(file)
         output: list[str] = []
         code, waiting, parentheses = "", "", 0  # the line so far, and markers for its end

@@ -26,17 +26,6 @@ def definitions(source: str) -> list[str]:
     return lines
 
 
-def with_definitions_in_c(preprocessed: str) -> str:
-    """They follow the first line, which names the file. The line marker after them restores the count."""
-    lines = definitions(preprocessed)
-    if not lines:
-        return preprocessed
-    escaped = (line.replace("\\", r"\\").replace('"', r"\"") for line in lines)
-    statements = "".join(f'__asm__("{line}");' for line in escaped)  # one long string would upset -pedantic
-    first, _, rest = preprocessed.partition("\n")
-    return f"{first}\n{statements}\n{first}\n{rest}"
-
-
 def _operand_symbols() -> Iterator[str]:
     """A symbol for each way to write a register or a pair, whose value is its number."""
     for name, number in REGISTERS.items():

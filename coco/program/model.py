@@ -99,4 +99,8 @@ class Program:
     rng_address: int | None  # of the symbol coco_rng
     instruction_at: Callable[[int], Instruction]
     source_lines: Callable[[str], list[str]]  # empty where the file cannot be read
-    read_files: tuple[str, ...] = ()  # its sources, and what they include
+    inputs: Mapping[str, str] = field(default_factory=dict)  # the SHA-256 of each user's file that was read
+
+    @property
+    def read_files(self) -> tuple[str, ...]:
+        return tuple(self.inputs)

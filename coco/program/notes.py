@@ -7,6 +7,7 @@ an error.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
 
@@ -95,12 +96,12 @@ class NoteFinder:
             raise CocoError(cause, self._file, line)
 
 
-def read_labels_file(file: str) -> list[Note]:
+def read_labels_file(file: str, read: Callable[[str], str] = read_text) -> list[Note]:
     """The annotations of a `--labels` file: its bare lines, and its `coco:` comments."""
     finder = NoteFinder(file)
     notes: list[Note] = []
     bare: dict[int, str] = {}
-    for piece in split_source(read_text(file), Dialect.ASSEMBLY, file):
+    for piece in split_source(read(file), Dialect.ASSEMBLY, file):
         if piece.kind == "comment":
             notes += finder.notes_in(piece)
         bare[piece.line] = bare.get(piece.line, "") + (" " if piece.kind == "comment" else piece.text)

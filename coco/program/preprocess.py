@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
 from coco.program.comments import Dialect
 from coco.program.files import read_text, write_text
+from coco.program.inputs import is_supplied
 from coco.program.markers import Markers
 from coco.program.toolchain import clang_error, run_tool
 
 _LINE_MARKER = re.compile(r'^# (\d+) "(.*)"((?: \d)*)$', re.MULTILINE)
+_PREREQUISITE = re.compile(r"(?:\\[ #]|\S)+")
 _LANGUAGES = {Dialect.C: "c", Dialect.ASSEMBLY_WITH_CPP: "assembler-with-cpp"}
 
 
@@ -24,34 +27,44 @@ class SourceLine(NamedTuple):
     line: int
 
 
-def preprocess(file: str, dialect: Dialect, flags: Sequence[str], markers: Markers, stem: Path) -> str:
+def preprocess(
+    file: str, dialect: Dialect, flags: Sequence[str], markers: Markers, stem: Path, monitor: Monitor = SILENT
+) -> str:
     """The preprocessed text. Scratch files get names that start with `stem`.
 
-    clang reads a marked copy in place of each file. Only clang knows which files are included, so it
-    runs again for as long as it meets new ones that need a copy.
+    clang reads a marked copy in place of each file that needs one. Only clang knows which files are
+    included, so it runs again for as long as it meets new ones. That way we read each file before and after
+    the run that counts, and know what clang saw in it.
     """
-    seen: set[str] = set()
     remaps: list[str] = []
+    rule = stem.with_suffix(".d")
+    listing = ["-dependency-file", str(rule), "-MT", "target", "-sys-header-deps"]
+    listing_flags = [part for flag in listing for part in ("-Xclang", flag)]
 
-    def needs_copy(name: str) -> bool:
-        if os.path.realpath(name) in seen:
-            return False
-        seen.add(os.path.realpath(name))
-        text = read_text(name)
+    def mark(name: str) -> None:
+        text = read_text(name) if is_supplied(name) else markers.inputs.read_text(name)
         marked = markers.insert(text, dialect, os.path.normpath(name) if name != file else name)
         if marked == text:
-            return False
+            return
         if ";" in name:
             raise CocoError("clang cannot take a path with a semicolon in it", name)
-        copy = stem.with_suffix(f".{len(seen)}.marked")
+        copy = stem.with_suffix(f".{len(remaps)}.marked")
         write_text(copy, marked)
         remaps.extend(["-Xclang", "-remap-file", "-Xclang", f"{name};{copy}"])
-        return True
 
-    needs_copy(file)
+    mark(file)
+    marked_files = {os.path.realpath(file)}
     while True:
-        result = run_tool("clang", [*flags, *remaps, "-E", "-x", _LANGUAGES[dialect], file], file)
-        if not [name for name in _included_files(result.stdout) if needs_copy(name)]:
+        arguments = [*flags, *remaps, *listing_flags, "-E", "-x", _LANGUAGES[dialect], file]
+        result = run_tool("clang", arguments, file, monitor)
+        known = len(marked_files), len(markers.inputs.digests)
+        for name in _included_files(result.stdout):
+            if os.path.realpath(name) not in marked_files and not is_supplied(name):
+                marked_files.add(os.path.realpath(name))
+                mark(name)
+        for name in _prerequisites(rule):
+            markers.inputs.read_bytes(name)
+        if known == (len(marked_files), len(markers.inputs.digests)):
             break
     if result.returncode:
         raise clang_error(result.stderr, file, lambda name, line: (name, line))
@@ -60,12 +73,24 @@ def preprocess(file: str, dialect: Dialect, flags: Sequence[str], markers: Marke
     return result.stdout
 
 
+def _prerequisites(rule: Path) -> Iterator[str]:
+    """The user's files in the rule that clang wrote for make. Only this names those of `#embed`."""
+    if not rule.exists():
+        return
+    first_line = os.fsdecode(rule.read_bytes()).replace("\\\n", " ").partition("\n")[0]
+    for word in _PREREQUISITE.findall(first_line.partition(": ")[2]):
+        path = Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$"))
+        if path.is_file() and not is_supplied(str(path)):
+            yield str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
 def _included_files(text: str) -> list[str]:
     entered = (name for _, name, flags in _LINE_MARKER.findall(text) if flags.startswith(" 1"))
-    return [_unescape(name) for name in entered if not name.startswith("<")]
+    return [unescape(name) for name in entered if not name.startswith("<")]
 
 
-def _unescape(name: str) -> str:
+def unescape(name: str) -> str:
+    """A file's name, from the inside of a string in C or in assembly."""
     return os.fsdecode(os.fsencode(name).decode("unicode_escape").encode("latin-1"))
 
 
@@ -74,7 +99,7 @@ def source_lines(preprocessed: str) -> Iterator[SourceLine]:
     file, line = "", 0
     for text in preprocessed.split("\n"):
         if marker := _LINE_MARKER.match(text):
-            file, line = _unescape(marker[2]), int(marker[1])
+            file, line = unescape(marker[2]), int(marker[1])
         else:
             yield SourceLine(text, file, line)
             line += 1

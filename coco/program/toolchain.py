@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
+import signal
 import subprocess
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from time import monotonic
 
 from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
+from coco.processes import run_child
 
 RUNTIME = Path(__file__).parent / "runtime"
 TIME_LIMIT_SECONDS = 120
@@ -30,21 +34,32 @@ def zig_folder() -> Path:
     return Path(spec.origin).parent
 
 
-def run_tool(tool: str, arguments: Sequence[str | Path], file: str) -> subprocess.CompletedProcess[str]:
+class _TimeLimit(Monitor):
+    """Passes progress on, and gives up on a tool that takes too long."""
+
+    def __init__(self, inner: Monitor, tool: str, file: str) -> None:
+        self._inner, self._tool, self._file = inner, tool, file
+        self._deadline = monotonic() + TIME_LIMIT_SECONDS
+
+    def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._inner.tick(stage, done, total)
+        if monotonic() > self._deadline:
+            raise CocoError(f"{self._tool} did not finish within {TIME_LIMIT_SECONDS} seconds", self._file)
+
+
+def run_tool(
+    tool: str, arguments: Sequence[str | Path], file: str, monitor: Monitor = SILENT
+) -> subprocess.CompletedProcess[str]:
     """Run `clang` or `ld.lld` on behalf of `file`."""
+    command = [zig_folder() / "zig", tool, *arguments]
     try:
-        return subprocess.run(
-            [zig_folder() / "zig", tool, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            timeout=TIME_LIMIT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise CocoError(f"{tool} did not finish within {TIME_LIMIT_SECONDS} seconds", file) from None
+        result = run_child(command, "Building the program", _TimeLimit(monitor, tool, file))
     except OSError as error:
-        raise CocoError(f"cannot run {tool}: {error.strerror}", file) from None
+        raise CocoError(f"cannot run {tool}: {error.strerror}") from None
+    if result.returncode < 0:
+        cause = signal.strsignal(-result.returncode)
+        raise CocoError(f"{tool} was ended by a signal ({cause}), perhaps for lack of memory or disk space")
+    return result
 
 
 def clang_error(output: str, file: str, locate: Locate) -> CocoError:

@@ -46,7 +46,7 @@ def assess(
     `from_cycle` and `cycles` choose the cycles to test. The other arguments are those of `verify`.
     """
     processor = load_core(core, params)
-    loaded = load_program([program] if isinstance(program, str | Path) else program, options)
+    loaded = load_program([program] if isinstance(program, str | Path) else program, options, monitor)
     require_secret(loaded)
     limits: dict[str, Any] = {"simulator": simulator, "stack": stack, "max_cycles": max_cycles}
     subject = ProgramOnCore(execute(loaded, processor, until_stop=True, monitor=monitor, **limits))

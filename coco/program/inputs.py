@@ -1,0 +1,66 @@
+"""The record of which files a build read, and what they held."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from coco.errors import CocoError
+from coco.program.files import decode_text, read_bytes
+from coco.program.toolchain import RUNTIME, zig_folder
+
+
+class Inputs:
+    """Reads the user's files for a build, and keeps the SHA-256 of each."""
+
+    def __init__(self) -> None:
+        self.digests: dict[str, str] = {}  # by the first spelling of each path
+        self._spellings: dict[str, str] = {}  # by real path
+
+    def read_bytes(self, name: str) -> bytes:
+        """A file that is read twice must hold the same bytes, or no digest would describe the build."""
+        data = read_bytes(name)
+        digest = hashlib.sha256(data).hexdigest()
+        spelling = self._spellings.setdefault(os.path.realpath(name), name)
+        if self.digests.setdefault(spelling, digest) != digest:
+            raise CocoError("the file changed while the program was being built", name)
+        return data
+
+    def read_text(self, name: str) -> str:
+        return decode_text(self.read_bytes(name), name)
+
+
+def is_supplied(name: str) -> bool:
+    """Whether the file is one of coco's runtime or of the toolchain's headers."""
+    path = Path(name).resolve()
+    return path.is_relative_to(RUNTIME.resolve()) or path.is_relative_to(zig_folder().resolve())
+
+
+def expand_flags(flags: Sequence[str], inputs: Inputs, parents: tuple[str, ...] = ()) -> Iterator[str]:
+    """The flags with each response file, `@FILE`, replaced by those in it.
+
+    Any other file that a flag names, such as a profile or a configuration, is recorded as an input.
+    """
+    for flag in flags:
+        if flag.startswith("@"):
+            yield from _response_file(flag[1:], inputs, parents)
+            continue
+        if not flag.startswith(("-D", "-U")):
+            for value in re.split("[=,]@?", flag):
+                if os.path.isfile(value):
+                    inputs.read_bytes(value)
+        yield flag
+
+
+def _response_file(name: str, inputs: Inputs, parents: tuple[str, ...]) -> Iterator[str]:
+    if os.path.realpath(name) in parents:
+        raise CocoError("the response file names itself", name)
+    try:
+        flags = shlex.split(inputs.read_text(name))
+    except ValueError as error:
+        raise CocoError(f"cannot read the flags in the response file: {error}", name) from None
+    return expand_flags(flags, inputs, (*parents, os.path.realpath(name)))
