@@ -20,7 +20,7 @@ library (small) {
       (!A&B)"; timing () { values ("1, 2", \\
       "3, 4"); } } }
   cell (GATE) { clock_gating_integrated_cell : "latch_posedge_precontrol";
-    statetable ("CK E TE", "IQ") { table : "L L L : - : L"; }
+    statetable ("CK E TE", "IQ") { table : "L L L : - : L, L - - : - : H, H - - : - : N"; }
     pin (CK) { direction : input; clock_gate_clock_pin : true; }
     pin (E) { direction : input; clock_gate_enable_pin : true; }
     pin (TE) { direction : input; clock_gate_test_pin : true; }

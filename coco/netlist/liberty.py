@@ -23,12 +23,22 @@ _STATEMENT = re.compile(
 _ARGUMENT = re.compile(rf'{_STRING}|[^\s,"\\]+', re.DOTALL)
 
 
+class UnusableCell(Exception):
+    """The argument ends a sentence about an instance. It matters only if the design has one."""
+
+
 @dataclass
 class Group:
     kind: str
     names: list[str]
     attributes: dict[str, str] = field(default_factory=dict)  # a list keeps its quotes and commas
     groups: list[Group] = field(default_factory=list)
+    ambiguous: set[str] = field(default_factory=set)  # attributes that it gives several values
+
+    def set_attribute(self, name: str, value: str) -> None:
+        if self.attributes.get(name, value) != value:
+            self.ambiguous.add(name)
+        self.attributes[name] = value
 
     def of_kind(self, *kinds: str) -> list[Group]:
         return [group for group in self.groups if group.kind in kinds]
@@ -53,6 +63,8 @@ def read_libraries(path: Path) -> list[Group]:
         match = _STATEMENT.match(text, position)
         if not match or (match["close"] and len(stack) == 1):
             raise refuse(f"malformed or truncated Liberty at {text[position:].lstrip()[:30]!r}")
+        if match["name"] == "include_file":
+            raise refuse("coco does not follow `include_file`; put that file's text in its place")
         if match["close"]:
             stack.pop()
         elif match["opens"]:
@@ -62,9 +74,8 @@ def read_libraries(path: Path) -> list[Group]:
             stack[-1].groups.append(group)
             stack.append(group)
         elif match["name"]:
-            stack[-1].attributes[match["name"]] = (
-                _plain(match["value"]) if match["value"] else match["arguments"]
-            )
+            value = _plain(match["value"]) if match["value"] else match["arguments"]
+            stack[-1].set_attribute(match["name"], value)
         position = match.end()
     if len(stack) > 1:
         raise refuse(f"the library is truncated: a `{stack[-1].kind}` group is not closed")

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations, product
 from typing import NamedTuple
 
+from coco.netlist.liberty import Group, UnusableCell
+
 MAX_TOKENS = 300
+MAX_ENUMERATED = 8
+"""The most inputs of which coco tries every combination."""
 
 _TOKEN = re.compile(r"[\w.\[\]]+|\S")
 _LEVELS = (("OR", "+|"), ("AND", "*&"), ("XOR", "^"))
@@ -32,6 +36,32 @@ def parse_function(text: str) -> Function:
     if tokens[-1]:
         raise ValueError(f"unexpected {tokens[-1]!r}")
     return _as_one_gate(function) or function
+
+
+def function_of(group: Group, attribute: str) -> Function | None:
+    """The expression in one of a group's attributes, if it has one."""
+    text = group.attributes.get(attribute)
+    if not text:
+        return None
+    try:
+        return parse_function(text)
+    except ValueError as error:
+        raise UnusableCell(f"has the malformed function {text[:40]!r}: {error}") from error
+
+
+def are_equivalent(first: Function, second: Function) -> bool:
+    """Functions of very many names count as equivalent only if they are written alike."""
+    if first == second:
+        return True
+    names = sorted(names_in(first) | names_in(second))
+    if len(names) > MAX_ENUMERATED:
+        return False
+    return all(evaluate(first, levels) == evaluate(second, levels) for levels in assignments(names))
+
+
+def assignments(names: Sequence[str]) -> Iterator[dict[str, int]]:
+    for levels in product((0, 1), repeat=len(names)):
+        yield dict(zip(names, levels, strict=True))
 
 
 def negated(function: Function) -> Function:
@@ -73,28 +103,28 @@ def _operand(tokens: list[str]) -> Function:
 
 def _as_one_gate(function: Function) -> Function | None:
     """Libraries spell out XORs and MUXes in ANDs and ORs, whose outputs are no nets of the real cell."""
-    names = sorted(_names(function))
+    names = sorted(names_in(function))
     if len(names) not in (2, 3):
         return None
-    rows = [dict(zip(names, levels, strict=True)) for levels in product((0, 1), repeat=len(names))]
+    rows = list(assignments(names))
     for inputs in permutations(names):
         gate = Gate("XOR" if len(names) == 2 else "MUX", inputs)
-        differences = {_evaluate(gate, row) ^ _evaluate(function, row) for row in rows}
+        differences = {evaluate(gate, row) ^ evaluate(function, row) for row in rows}
         if len(differences) == 1:
             return negated(gate) if differences.pop() else gate
     return None
 
 
-def _names(function: Function) -> set[str]:
+def names_in(function: Function) -> set[str]:
     if isinstance(function, str):
         return {function} - {"0", "1"}
-    return set().union(*map(_names, function.inputs))
+    return set().union(*map(names_in, function.inputs))
 
 
-def _evaluate(function: Function, levels: Mapping[str, int]) -> int:
+def evaluate(function: Function, levels: Mapping[str, int]) -> int:
     if isinstance(function, str):
         return levels[function] if function in levels else int(function)
-    kind, values = function.kind, [_evaluate(it, levels) for it in function.inputs]
+    kind, values = function.kind, [evaluate(it, levels) for it in function.inputs]
     if kind == "MUX":
         return values[values[2]]
     value = min(values) if "AND" in kind else sum(values) % 2 if "X" in kind else max(values)
