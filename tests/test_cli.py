@@ -19,7 +19,7 @@ from coco.resources import CORES, PROGRAMS
 SECURED = ["--core", "ibex_secured", "--simulator", "builtin"]
 DOM_AND, LEAKY_AND = PROGRAMS / "dom_and.S", PROGRAMS / "dom_and_leaky.S"
 SECRET = "# coco: secret a = x5 ^ x6"
-ENDLESS = f"{SECRET}\n_start: j _start"
+ENDLESS = f"{SECRET}\n_start: addi x7, x7, 1; j _start"
 NO_LIMIT = ["--max-cycles", str(10**9)]
 
 
@@ -213,8 +213,8 @@ def interrupt_on_a_terminal(stop_signal):
         stdout=subprocess.PIPE,
         stderr=terminal,
         env=os.environ | {"TERM": "xterm"},
-        # A shell starts its background jobs with SIGINT ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        # A shell starts its background jobs with SIGINT ignored, and nohup ignores SIGHUP.
+        preexec_fn=lambda: signal.signal(stop_signal, signal.SIG_DFL),
     ) as process:
         os.close(terminal)
         shown = b""
@@ -228,7 +228,9 @@ def interrupt_on_a_terminal(stop_signal):
     return process.returncode, output, shown
 
 
-@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM], ids=["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize(
+    "stop_signal", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name
+)
 def test_a_terminal_shows_progress_and_an_interruption_leaves_a_report(stop_signal):
     code, output, shown = interrupt_on_a_terminal(stop_signal)
     assert b"Simulating" in shown

@@ -13,7 +13,7 @@ from reporting import COMMAND, LEAKY, SECURE, command, program_job, write_circui
 import coco
 from coco.resources import CORES, PROGRAMS
 
-ENDLESS = "# coco: secret a = x5 ^ x6\n_start: j _start\n"
+ENDLESS = "# coco: secret a = x5 ^ x6\n_start: addi x7, x7, 1; j _start\n"
 
 
 def test_the_shipped_suite_has_every_program():
@@ -158,7 +158,13 @@ def start_with_an_endless_job(folder):
         program_job(folder, "last.S", LEAKY, "leak"),
     ]
     arguments = ["check", write_suite(folder, *jobs), "--jobs", "1", "--markdown", folder / "out.md"]
-    run = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    run = subprocess.Popen(
+        [*COMMAND, *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    )
     assert run.stdout.readline().startswith("PASS")
     while not (children := psutil.Process(run.pid).children()):
         time.sleep(0.02)
@@ -178,9 +184,10 @@ def test_a_crash_loses_no_other_result(tmp_path):
     assert (run.returncode, statuses(tmp_path)) == (2, ["passed", "error", "passed"])
 
 
-def test_an_interrupt_keeps_the_results_so_far(tmp_path):
+@pytest.mark.parametrize("stop_signal", [signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
+def test_an_interrupt_keeps_the_results_so_far(stop_signal, tmp_path):
     run, child = start_with_an_endless_job(tmp_path)
-    run.send_signal(signal.SIGTERM)
+    run.send_signal(stop_signal)
     run.communicate()
     assert (run.returncode, statuses(tmp_path)) == (2, ["passed", "error", "error"])
     assert not child.is_running()

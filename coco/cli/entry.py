@@ -1,32 +1,55 @@
-"""Runs a command, and makes sure that only a verdict exits with 0, 1 or 3."""
+"""Runs a command, and makes sure that only a verdict exits with 0, 1 or 3.
+
+Memory may run out in any import, so all but the smallest stand where `main` catches their errors.
+"""
 
 from __future__ import annotations
 
 import io
 import os
-import signal
 import sys
-import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
+
+from coco.shortages import shortage_behind
 
 NO_VERDICT = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    try:
+        from coco.cli.exit_status import pin_exit_status
+
+        pin_exit_status(NO_VERDICT)
+        _prepare_process()
+        status = _run(arguments)
+        sys.stdout.flush()
+        pin_exit_status(status)
+    except BaseException as error:
+        status = NO_VERDICT
+        with suppress(BaseException):  # The log may be the very thing that failed.
+            _explain(error)
+    _drop_unwritten_output()
+    sys.exit(status)
+
+
+def _prepare_process() -> None:
+    from coco.signals import interrupt_when_told_to_end
+
     # numpy's BLAS would start a thread per core, which takes longer than a small verification.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A CI runner cancels a job by SIGTERM. That, too, should leave a report.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _replace_closed_streams()
+    interrupt_when_told_to_end()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not end a run
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        code = _run(arguments)
-    except BaseException:
-        traceback.print_exc()
-        print("coco: this is a bug in coco, and there is no verdict", file=sys.stderr)
-        code = NO_VERDICT
-    sys.exit(code)
+
+
+def _replace_closed_streams() -> None:
+    """Each takes the lowest free descriptor, its own, which a report's file could get otherwise."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="backslashreplace"))  # noqa: SIM115
 
 
 def _run(arguments: Sequence[str] | None) -> int:
@@ -46,8 +69,27 @@ def _run(arguments: Sequence[str] | None) -> int:
     except CocoError as error:
         text = printable_lines(str(error))
         click.echo(f"{click.style('error:', fg='red', bold=True)} {text}", err=True)
-    except KeyboardInterrupt:
-        click.echo("interrupted", err=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return NO_VERDICT
+
+
+def _explain(error: BaseException) -> None:
+    if isinstance(error, BrokenPipeError):  # The reader, such as `head`, has seen all that it wants.
+        return
+    if isinstance(error, KeyboardInterrupt):
+        print("interrupted", file=sys.stderr)
+    elif shortage := shortage_behind(error):
+        print(f"error: {shortage}", file=sys.stderr)
+    else:
+        import traceback
+
+        traceback.print_exception(error)
+        print("coco: this is a bug in coco, and there is no verdict", file=sys.stderr)
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try a failed stream again as it shuts down, and print a traceback."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,10 @@ class _Bar(Monitor):
     def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
         if monotonic() - self.started < DELAY:
             return
+        with suppress(OSError):  # A terminal that has closed must not cost the report.
+            self._show(stage, done, total)
+
+    def _show(self, stage: str, done: int, total: int | None) -> None:
         progress = self.progress = self.progress or _start()
         if stage != self.stage:
             for task in progress.task_ids:
@@ -57,4 +61,5 @@ def progress_bar() -> Iterator[Monitor]:
         yield bar if sys.stderr.isatty() else SILENT
     finally:
         if bar.progress:
-            bar.progress.stop()
+            with suppress(OSError):
+                bar.progress.stop()

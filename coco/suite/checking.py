@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache as memoized
 from pathlib import Path
 from time import monotonic
 
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor, Stopped
 from coco.report.model import Report
+from coco.shortages import OUT_OF_MEMORY
 from coco.suite.file import load_suite
 from coco.suite.local import run_locally
 from coco.suite.model import Job, JobResult, Suite, SuiteResult
@@ -53,6 +55,7 @@ def check(
     def tick() -> None:
         monitor.tick("Running the jobs", len(results), len(chosen.jobs))
 
+    waivers_in = memoized(read_waivers)
     threads = 1 if scheduler is not None else max(1, processes // len(chosen.jobs))
     with suppress(KeyboardInterrupt, Stopped):
         tasks = []
@@ -60,7 +63,7 @@ def check(
             settings = replace(job.settings, jobs=job.settings.jobs or threads)
             task = Task(replace(job, settings=settings), str(job.suite.parent.absolute()), cache)
             try:
-                patterns[job.name] = read_waivers(job.path_to(job.waivers) if job.waivers else None)
+                patterns[job.name] = waivers_in(job.path_to(job.waivers) if job.waivers else None)
                 tasks.append(task)
             except CocoError as error:
                 deliver(task, Reply(error=str(error)))
@@ -83,4 +86,14 @@ def _result(job: Job, reply: Reply, patterns: Sequence[Pattern]) -> JobResult:
         report = apply_waivers(Report.from_dict(reply.report), patterns)
     except CocoError as error:
         return JobResult(job, error=str(error), seconds=reply.seconds)
-    return JobResult(job, report, cached=reply.cached, seconds=reply.seconds)
+    result = JobResult(job, report, cached=reply.cached, seconds=reply.seconds)
+    if result.status == "failed" and _failed_for_lack_of_memory(job, report):
+        return JobResult(job, error=report.incomplete, seconds=reply.seconds)
+    return result
+
+
+def _failed_for_lack_of_memory(job: Job, report: Report) -> bool:
+    """Whether the job might have met its expectation, had the system given it the memory."""
+    if job.expect == "secure" and report.verdict == "leak":
+        return False
+    return (report.incomplete or "").startswith(OUT_OF_MEMORY)

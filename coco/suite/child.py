@@ -8,10 +8,10 @@ import signal
 import sys
 import time
 from threading import Event, Thread
-from typing import NoReturn
 
 from coco.errors import CocoError
-from coco.suite.attempt import attempt
+from coco.shortages import shortage_behind
+from coco.signals import interrupt_when_told_to_end
 from coco.suite.process import GRACE_SECONDS, Reply, Task
 
 
@@ -29,23 +29,24 @@ def _answer(task: Task) -> Reply:
     except OSError as error:
         return Reply(error=f"{task.folder}: cannot enter the suite's folder: {error.strerror}")
     try:
+        from coco.suite.attempt import attempt
+
         return attempt(task)
     except CocoError as error:
         return Reply(error=str(error))
+    except Exception as error:
+        if shortage := shortage_behind(error):
+            return Reply(error=shortage, crashed=True)
+        raise
 
 
 def main() -> None:
     told_to_end = Event()
-
-    def end(*_: object) -> NoReturn:
-        told_to_end.set()
-        raise KeyboardInterrupt
-
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # whatever a library prints stays out of the reply
         task = pickle.load(sys.stdin.buffer)
-        signal.signal(signal.SIGTERM, end)
-        signal.signal(signal.SIGINT, end)
+        interrupt_when_told_to_end(told_to_end.set)
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGTERM))
         Thread(target=_end_with_parent, daemon=True).start()
         try:
             pickle.dump(_answer(task), answer)

@@ -6,13 +6,11 @@ import ctypes
 import os
 import platform
 import shutil
-import subprocess
 import tempfile
 import weakref
 from collections.abc import Sequence
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_void_p
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -24,7 +22,7 @@ from coco.core import BuiltCore
 from coco.errors import CocoError
 from coco.monitor import Monitor
 from coco.netlist.model import ZERO, Netlist
-from coco.processes import first_error, run_logged
+from coco.processes import first_error, run_child, run_logged
 from coco.trace.ports import Ports
 from coco.trace.verilog_model import wrap_design
 
@@ -49,6 +47,7 @@ _SIGNATURES = {
     "coco_close": (None, [c_void_p]),
 }
 _WAY_OUT = "--simulator builtin needs no Verilator"
+_versions: dict[str, str] = {}  # by the program's path
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,7 @@ def build_model(built: BuiltCore, ports: Ports, monitor: Monitor) -> Model:
         raise _lacks(built.netlist, int(lost[0]))
     key: list[str | bytes] = [
         built.key,
-        _version(),
+        _version(monitor),
         platform.system(),
         platform.machine(),
         *platform.libc_ver(),
@@ -123,15 +122,16 @@ def _lacks(netlist: Netlist, flop: int) -> CocoError:
     return CocoError(f"Verilator's model lacks flop {netlist.names[flop]}; {_WAY_OUT}")
 
 
-@cache
-def _version() -> str:
+def _version(monitor: Monitor) -> str:
     # `verilator` is a Perl script that is slow to start, and its binary usually lies beside it.
     script = Path(shutil.which("verilator") or "verilator")
-    program = shutil.which("verilator_bin", path=script.parent) or script
-    answer = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
-    if answer.returncode:
-        raise CocoError(f"`verilator --version` failed: {answer.stderr.strip()}; {_WAY_OUT}")
-    return answer.stdout
+    program = shutil.which("verilator_bin", path=script.parent) or str(script)
+    if program not in _versions:
+        answer = run_child([program, "--version"], "Starting Verilator", monitor, has_children=True)
+        if answer.returncode:
+            raise CocoError(f"`verilator --version` failed: {answer.stderr.strip()}; {_WAY_OUT}")
+        _versions[program] = answer.stdout
+    return _versions[program]
 
 
 def _compile(built: BuiltCore, ports: Ports, target: Path, monitor: Monitor) -> None:

@@ -38,7 +38,14 @@ def fst_as_vcd(path: Path, limit: int, monitor: Monitor) -> str:
     raise CocoError("the trace is truncated or damaged, or the simulator did not close it", path)
 
 
+def _lower_limit(kind: int, most: int) -> None:
+    """A lower limit that the user has set stays, since a process may not raise it."""
+    current, _ = resource.getrlimit(kind)
+    if current == resource.RLIM_INFINITY or most < current:
+        resource.setrlimit(kind, (most, most))
+
+
 if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[3]),) * 2)
-    resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY,) * 2)
+    _lower_limit(resource.RLIMIT_FSIZE, int(sys.argv[3]))
+    _lower_limit(resource.RLIMIT_DATA, _MOST_MEMORY)
     _kernel.fst_to_vcd(sys.argv[1], sys.argv[2])

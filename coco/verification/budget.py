@@ -5,10 +5,14 @@ from __future__ import annotations
 from time import monotonic
 
 from coco.monitor import Monitor, Stopped
+from coco.shortages import OUT_OF_MEMORY
 from coco.verification.settings import MEBIBYTE, Settings
 
 MEMORY_INTERVAL = 0.1
 """Seconds between two readings of the memory in use."""
+
+_KERNEL_AT_LIMIT = "the views of one cycle do not fit"
+"""The kernel's `MemoryError` when it reaches the run's limit. Any other one comes from the system."""
 
 
 class Budget(Monitor):
@@ -36,7 +40,7 @@ class Budget(Monitor):
         import psutil
 
         if psutil.Process().memory_info().rss > self._settings.mebibytes * MEBIBYTE:
-            raise Stopped(reason_for(MemoryError(), self._settings))
+            raise Stopped(_memory_limit_reached(self._settings))
 
 
 STOPS = (Stopped, KeyboardInterrupt, MemoryError)
@@ -45,5 +49,9 @@ STOPS = (Stopped, KeyboardInterrupt, MemoryError)
 
 def reason_for(stop: BaseException, settings: Settings) -> str:
     if isinstance(stop, MemoryError):
-        return f"the memory limit of {settings.mebibytes} MiB was reached"
+        return _memory_limit_reached(settings) if str(stop) == _KERNEL_AT_LIMIT else OUT_OF_MEMORY
     return "the run was interrupted" if isinstance(stop, KeyboardInterrupt) else str(stop)
+
+
+def _memory_limit_reached(settings: Settings) -> str:
+    return f"the memory limit of {settings.mebibytes} MiB was reached"
