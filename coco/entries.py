@@ -17,8 +17,7 @@ class Entry(Table):
     """A table that knows its lines, so that an error names the right one among many alike."""
 
     def __init__(self, table: Table, lines: range | None = None) -> None:
-        super().__init__(table._path, table._text, {}, table._title)
-        self._all_lines = self._text.split("\n")
+        super().__init__(table._path, table._all_lines, {}, table._title)
         self._lines = lines or range(1, len(self._all_lines) + 1)
         self.line = lines.start if lines else None
         for key, value in table.values.items():

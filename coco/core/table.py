@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,15 +20,16 @@ _PLACE = re.compile(r" \(at line (\d+), column \d+\)$")
 
 
 class Table:
-    def __init__(self, path: Path, text: str, values: dict[str, Any], title: str = "") -> None:
-        self._path, self._text, self._title = path, text, title
+    def __init__(self, path: Path, lines: Sequence[str], values: dict[str, Any], title: str = "") -> None:
+        self._path, self._title = path, title
+        self._all_lines = lines  # those of the whole file, which its tables share
         self.values = values
 
     @classmethod
     def read(cls, path: Path) -> Table:
         try:
             text = re.sub(r"\r\n?", "\n", read_bytes(path, "file", MAX_BYTES).decode())
-            return cls(path, text, tomllib.loads(text))
+            return cls(path, text.split("\n"), tomllib.loads(text))
         except UnicodeDecodeError as error:
             raise CocoError("the file is not UTF-8 text", path) from error
         except RecursionError as error:
@@ -38,12 +40,12 @@ class Table:
             raise CocoError(cause, path, int(place[1]) if place else None) from error
 
     def with_values(self, values: dict[str, Any]) -> Table:
-        return Table(self._path, self._text, values, self._title)
+        return Table(self._path, self._all_lines, values, self._title)
 
     def refuse(self, key: str, cause: str) -> CocoError:
         """An error about a key, with its line where only one line can be meant."""
         pattern = re.compile(rf"(^|[{{,])\s*{re.escape(key)}\s*=")
-        lines = [number for number, line in enumerate(self._text.split("\n"), 1) if pattern.search(line)]
+        lines = [number for number, line in enumerate(self._all_lines, 1) if pattern.search(line)]
         return CocoError(f"'{self._title}{key}' {cause}", self._path, lines[0] if len(lines) == 1 else None)
 
     def allow(self, *keys: str) -> Table:
@@ -81,7 +83,7 @@ class Table:
 
     def table(self, key: str, required: bool = True) -> Table:
         return Table(
-            self._path, self._text, self.get(key, dict, None if required else {}), f"{self._title}{key}."
+            self._path, self._all_lines, self.get(key, dict, None if required else {}), f"{self._title}{key}."
         )
 
     def tables(self, key: str, required: bool = True) -> list[Table]:
@@ -89,6 +91,6 @@ class Table:
         if not all(isinstance(value, dict) for value in values):
             raise self.refuse(key, "must be a list of tables")
         return [
-            Table(self._path, self._text, value, f"{self._title}{key}[{number}].")
+            Table(self._path, self._all_lines, value, f"{self._title}{key}[{number}].")
             for number, value in enumerate(values, 1)
         ]

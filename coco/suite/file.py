@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import shlex
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, product
+from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,13 +52,16 @@ def load_suite(path: str | Path) -> Suite:
     defaults = root.entry("defaults")
     defaults.allow(*_KEYS)
     jobs: dict[str, Job] = {}
+    repeats = Counter[str]()
     for entry in root.entries("job"):
         entry.allow("name", *_KEYS)
         for job in _jobs(_Keys(entry, defaults), Path(path)):
             if len(jobs) == MOST_SUITE_JOBS:
                 raise CocoError(f"a suite can have at most {MOST_SUITE_JOBS:,} jobs", path, entry.line)
-            names = (f"{job.name} ({number})" if number > 1 else job.name for number in count(1))
-            name = next(name for name in names if name not in jobs)
+            name = job.name
+            while name in jobs:
+                repeats[job.name] += 1
+                name = f"{job.name} ({repeats[job.name] + 1})"
             jobs[name] = replace(job, name=name)
     if not jobs:
         raise CocoError("the suite has no [[job]]", path)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
 
 from coco.suite.process import POLL_SECONDS, Reply, Task, run_in_process
@@ -14,11 +15,15 @@ Deliver = Callable[[Task, Reply], None]
 def run_locally(tasks: Sequence[Task], processes: int, deliver: Deliver, tick: Callable[[], None]) -> None:
     """Deliver each reply as it comes. An exception from a callback, or an interrupt, ends every process."""
     stop, pool = Event(), ThreadPoolExecutor(processes, "coco-job")
+    waiting = deque(tasks)
+    running: dict[Future[Reply], Task] = {}  # few, since each `wait` looks at them all
     try:
-        pending = {pool.submit(run_in_process, task, stop): task for task in tasks}
-        while pending:
-            for future in wait(pending, POLL_SECONDS, FIRST_COMPLETED).done:
-                deliver(pending.pop(future), future.result())
+        while waiting or running:
+            while waiting and len(running) < processes:
+                task = waiting.popleft()
+                running[pool.submit(run_in_process, task, stop)] = task
+            for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
+                deliver(running.pop(future), future.result())
             tick()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

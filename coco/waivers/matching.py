@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from coco.report.model import Report, Waiver
-from coco.waivers.pattern import Pattern
+from coco.waivers.pattern import Pattern, Site, sites_of
 
 _NO_FINDING = "no finding fits it"
 
@@ -16,10 +17,12 @@ def apply_waivers(report: Report, patterns: Sequence[Pattern]) -> Report:
     """The report with these waivers in place of any that it had. Its verdict stays."""
     waivers: list[Waiver] = []
     waiver_of: dict[int, Waiver] = {}
+    findings_at = _findings_by_site(report) if patterns else {}
     for pattern in patterns:
-        waiver, matches = _match(pattern, report)
+        waiver, matches = _match(pattern, report, findings_at.get(pattern.site, []))
         waivers.append(waiver)
-        waiver_of = dict.fromkeys(matches, waiver) | waiver_of
+        for index in matches:
+            waiver_of.setdefault(index, waiver)
     findings = tuple(replace(it, waiver=waiver_of.get(index)) for index, it in enumerate(report.findings))
     return replace(report, findings=findings, waivers=tuple(waivers))
 
@@ -39,18 +42,22 @@ def _identity(waiver: Waiver) -> tuple[str, int | None, str]:
     return os.path.abspath(waiver.file), waiver.line, waiver.reason
 
 
-def _match(pattern: Pattern, report: Report) -> tuple[Waiver, list[int]]:
+def _findings_by_site(report: Report) -> dict[Site, list[int]]:
+    indices: dict[Site, list[int]] = defaultdict(list)
+    for index, finding in enumerate(report.findings):
+        for site in sites_of(finding):
+            indices[site].append(index)
+    return indices
+
+
+def _match(pattern: Pattern, report: Report, at_its_site: Sequence[int]) -> tuple[Waiver, list[int]]:
     """How a waiver fares in a report, and the indices of the findings that it waives."""
     waiver = pattern.waiver
     if pattern.core is not None and pattern.core.casefold() != report.subject.get("core", "").casefold():
         return replace(waiver, note=f"it is for the core {pattern.core}"), []
     if not set(pattern.mechanism.split("+")) <= {"value", *report.model.split("+")}:
         return replace(waiver, note=f"the model {report.model} cannot show its finding"), []
-    objections = {
-        index: pattern.objection_to(finding)
-        for index, finding in enumerate(report.findings)
-        if pattern.has_site_of(finding)
-    }
+    objections = {index: pattern.objection_to(report.findings[index]) for index in at_its_site}
     matches = [index for index, objection in objections.items() if objection is None]
     if len(matches) > pattern.count:
         # Nothing tells the new finding from the accepted ones.

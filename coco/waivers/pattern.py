@@ -5,13 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from pathlib import PurePath
+from typing import NamedTuple
 
 from coco.report.model import Culprit, Finding, Waiver
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)|//.*|#.*")
 _LABELS = re.compile(r"^(?:\s*[\w.$]+\s*:)+")
 _BITS = re.compile(r"(.*)\[(\d{1,9})(?::(\d{1,9}))?\]", re.DOTALL)
+
+
+class Site(NamedTuple):
+    """Where a finding arises, and from which instructions. A field that is None is left open."""
+
+    unit: str | None
+    signal: str | None
+    files: frozenset[str] | None
+    instructions: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -31,15 +43,13 @@ class Pattern:
     reach: int | None  # the most gates that each may reach
     pairs: int | None  # the most gate/cycle pairs, which grow if its instructions run more often
 
-    def has_site_of(self, finding: Finding) -> bool:
-        """Whether the finding arises in the place, and from the instructions, that the waiver names."""
-        return (
-            can_be_waived(finding)
-            and (self.unit is None or self.unit.casefold() == (finding.unit or "").casefold())
-            and self.signal in (None, signal_of(finding))
-            and (self.files is None or set(self.files) == set(files_of(finding)))
-            and [_squeezed(code_in(it)) for it in self.instructions]
-            == [_squeezed(code_of(it)) for it in finding.instructions]
+    @cached_property
+    def site(self) -> Site:
+        return Site(
+            unit=None if self.unit is None else self.unit.casefold(),
+            signal=self.signal,
+            files=None if self.files is None else frozenset(self.files),
+            instructions=tuple(_squeezed(code_in(line)) for line in self.instructions),
         )
 
     def objection_to(self, finding: Finding) -> str | None:
@@ -62,6 +72,17 @@ class Pattern:
         return next(
             (listed for listed in self.secrets if not any(_covers(listed, it) for it in present)), None
         )
+
+
+def sites_of(finding: Finding) -> list[Site]:
+    """Every way in which a waiver can name the site of a finding."""
+    if not can_be_waived(finding):
+        return []
+    units = (None, (finding.unit or "").casefold())
+    signals = (None, signal_of(finding))
+    files = (None, frozenset(files_of(finding)))
+    instructions = tuple(_squeezed(code_of(culprit)) for culprit in finding.instructions)
+    return [Site(*place, instructions) for place in product(units, signals, files)]
 
 
 def can_be_waived(finding: Finding) -> bool:
