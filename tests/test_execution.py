@@ -118,7 +118,7 @@ def test_the_monitor_can_end_a_run(tmp_path):
                 raise Stopped("enough")
 
     with pytest.raises(Stopped, match="enough"):
-        execute(assemble(tmp_path, "1: j 1b"), monitor=Impatient())
+        execute(assemble(tmp_path, "1: addi x5, x5, 1; j 1b"), monitor=Impatient())
 
 
 @pytest.mark.parametrize(

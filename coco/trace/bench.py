@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from random import Random
 from typing import Protocol
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from coco.core import BuiltCore
 from coco.monitor import Monitor
 from coco.trace.code import EBREAK, NOP, Code
+from coco.trace.endless import WINDOW, Endless, asleep, closed_loop, last_changes, repeats
 from coco.trace.faults import explained_faults
 from coco.trace.memory_map import MemoryMap, extent_of
 from coco.trace.model import Trace
@@ -22,6 +23,8 @@ from coco.trace.ports import POLLED, Ports
 
 RESET_CYCLES = 4
 _TICK_CYCLES = 128
+_FIRST_LOOK = 2 * WINDOW
+"""The cycle in which the bench first asks whether the run can still end."""
 _poll = struct.Struct(f"<{len(POLLED)}I").unpack_from
 
 
@@ -39,6 +42,7 @@ class Ending(Enum):
     TRAP = auto()
     FAULT = auto()
     LIMIT = auto()
+    ENDLESS = auto()
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ class Run:
     end_cycle: int  # in which the ending showed; the trace may go on while the pipeline drains
     ports: Ports
     log: NDArray[np.uint32]  # [cycle, word of the output vector]
+    endless: Endless | None = None  # where it is stuck, if that is its ending
 
     def output(self, name: str) -> NDArray[np.uint32]:
         """An output port as [cycle, word]."""
@@ -105,8 +110,33 @@ class Bench:
         with explained_faults(self.built.netlist):
             machine = self.new_machine()
             ending, end_cycle = self._drive(machine, fixed, self._reset(machine, fixed), stops, cut, log)
+        run = self._seen(machine, log, ending, end_cycle)
+        return replace(run, endless=self._endless(run)) if ending is Ending.ENDLESS else run
+
+    def _seen(self, machine: Machine, log: bytearray, ending: Ending, end_cycle: int) -> Run:
         words = np.frombuffer(log, "<u4").reshape(-1, len(self.ports.output_nets) // 32)
         return Run(Trace(*machine.recording()), ending, end_cycle, self.ports, words)
+
+    def _endless(self, run: Run) -> Endless | None:
+        """Where the run is stuck, if its last cycles show that it cannot end."""
+        retired = run.slots("retire_o", "retire_pc_o")
+        if sleep := asleep(self.code, retired, run.slots("stage_valid_o", "stage_pc_o")):
+            return sleep
+        retired = retired[-WINDOW:]
+        pcs: list[int] = retired[retired >= 0].tolist()
+        if self._may_draw(run, pcs):
+            return None
+        changes = last_changes(run.trace, self.built.netlist.steps_per_cycle, self.flops)
+        if not repeats(list(zip(retired.tolist(), changes, strict=True))):
+            return None
+        return closed_loop(self.code, pcs)
+
+    def _may_draw(self, run: Run, pcs: Collection[int]) -> bool:
+        """Whether one of the instructions of the last cycles may have loaded a fresh random word."""
+        if self.rng_address is None or not any(map(self.code.accesses_memory, set(pcs))):
+            return False
+        words = run.output("data_addr_o")[-WINDOW:, 0] // 4
+        return self.rng_address // 4 in words
 
     def _fixed_inputs(self) -> int:
         blocks = sum(block << 24 * index for index, block in enumerate(self.memory_map.blocks))
@@ -142,10 +172,14 @@ class Bench:
         nops, ebreaks = (self._as_input(fill * (self.fetch_bytes // 4)) for fill in (NOP, EBREAK))
         fetched: dict[int, int] = {}
         ending, end_cycle = Ending.LIMIT, self.max_cycles - 1
-        cycle, last_cycle = 0, end_cycle
+        cycle, last_cycle, next_look = 0, end_cycle, _FIRST_LOOK
         while cycle <= last_cycle:
             if cycle % _TICK_CYCLES == 0:
                 self.monitor.tick("Simulating", cycle)
+                if cycle >= next_look and ending is Ending.LIMIT:
+                    if self._endless(self._seen(machine, log.copy(), ending, cycle - 1)):
+                        return Ending.ENDLESS, cycle - 1
+                    next_look = cycle + max(WINDOW, cycle // 4)  # Each look copies the whole recording.
             outputs = step((fixed | word | draw(rng_bits) << rng_shift).to_bytes(size, "little"))
             log += outputs
             request, address, fault, halt, trap, retire = _poll(outputs)

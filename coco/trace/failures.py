@@ -27,10 +27,12 @@ def fault_address(run: Run) -> int:
 
 
 def failing_pc(bench: Bench, run: Run) -> int | None:
-    """The instruction that trapped or faulted, if the run ended that way.
+    """The instruction that trapped, faulted or never ends, if the run ended that way.
 
     A fault is put down to the load or store in the data memory's stage, or else to the oldest in flight.
     """
+    if run.endless:
+        return run.endless.pc
     if run.ending is Ending.TRAP:
         return int(run.output("trap_pc_o")[run.end_cycle, 0])
     if run.ending is not Ending.FAULT:
@@ -47,7 +49,10 @@ def failing_pc(bench: Bench, run: Run) -> int | None:
 
 
 def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = False) -> ExecutionError:
-    """The error for a run that trapped, faulted or reached the cycle limit."""
+    """The error for a run that trapped, faulted, cannot end or reached the cycle limit."""
+    if run.endless:
+        cause = f"{run.endless.cause}; a program ends with ebreak, and checking also at a `stop`"
+        return ExecutionError(cause, execution, run.endless.pc)
     last = int(execution.retired[-1]) if execution.instructions else None
     if run.ending is Ending.LIMIT:
         cause = f"no ebreak within {bench.max_cycles:,} cycles; if the program needs more, raise --max-cycles"
