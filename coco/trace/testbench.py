@@ -28,6 +28,8 @@ _VERILATE = [
     *("--x-assign", "0", "--x-initial", "0", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--trace-underscore"),
     *("--trace-max-width", "65536", "--trace-max-array", "65536", "--language", "1800-2017"),
 ]
+_FST_AS_VCD = ["-CFLAGS", "-DVerilatedFstC=VerilatedVcdC"]
+"""The bench's own waveform is never written, so it needs no FST writer, nor the zlib and lz4 behind one."""
 _MAKE = ["make", "CXX=c++", "LINK=c++", "AR=ar", "OPT_FAST=-O0", "OPT_GLOBAL=-O0"]
 
 
@@ -40,22 +42,15 @@ def recorded_bench(bench: Path, design: Design, top: str, monitor: Monitor) -> I
     prefix = next((it[1] for name in headers if (it := re.fullmatch(r"(V\w+?)(__\w+)?\.h", name))), None)
     if prefix is None:
         raise CocoError(f"the bench includes no model; Verilator's header for this design is V{top}.h", bench)
-    form = "Fst" if "verilated_fst_c.h" in headers else "Vcd"
     with TemporaryDirectory(prefix="coco-") as name:
-        scratch, waveform = Path(name), Path(name, f"trace.{form.lower()}")
-        symbols = _write_recorder(scratch, prefix, form, str(design.clock), waveform)
+        scratch, waveform = Path(name), Path(name, "trace.vcd")
+        symbols = _write_recorder(scratch, prefix, str(design.clock), waveform)
+        (scratch / "verilated_fst_c.h").write_text('#include "verilated_vcd_c.h"\n')
         # Verilator's makefiles cannot cope with a space in a path.
         (scratch / "user").symlink_to(bench.resolve().parent)
         (scratch / "bench.cpp").write_text(f'#include "user/{bench.resolve().name}"\n')
         verilate = [
-            *(
-                *_VERILATE,
-                "--prefix",
-                prefix,
-                "--top-module",
-                top,
-                "--trace-fst" if form == "Fst" else "--trace",
-            ),
+            *(*_VERILATE, *_FST_AS_VCD, "--prefix", prefix, "--top-module", top, "--trace"),
             *("-CFLAGS", "-Iuser", "-LDFLAGS", " ".join(f"-Wl,--wrap={symbol}" for symbol in symbols)),
             *(*_design_arguments(design, scratch, monitor), "bench.cpp", "recorder.cpp"),
         ]
@@ -86,14 +81,14 @@ def _headers(bench: Path) -> list[str]:
     return names
 
 
-def _write_recorder(scratch: Path, prefix: str, form: str, clock: str, waveform: Path) -> tuple[str, str]:
+def _write_recorder(scratch: Path, prefix: str, clock: str, waveform: Path) -> tuple[str, str]:
     """Returns the symbols of the model's `eval_step` and of the waveform's `open`."""
-    evaluate, opens = f"_ZN{len(prefix)}{prefix}9eval_stepEv", f"_ZN12Verilated{form}4openEPKc"
+    evaluate, opens = f"_ZN{len(prefix)}{prefix}9eval_stepEv", "_ZN12VerilatedVcd4openEPKc"
     lines = [
         f'#include "{prefix}.h"',
-        f'#include "verilated_{form.lower()}_c.h"',
+        '#include "verilated_vcd_c.h"',
         f"using Model = {prefix};",
-        f"using Waveform = Verilated{form}C;",
+        "using Waveform = VerilatedVcdC;",
         f"#define CLOCK {verilator_name(clock)}",
         f'#define PATH R"({waveform})"',
         f"#define MOST_EVALUATIONS {MOST_EVALUATIONS}",
