@@ -114,7 +114,7 @@ def test_a_reordering(tmp_path):
     source = "# coco: output y = x7 ^ x8\n_start: not x7, x5; not x8, x6; li x9, 0x10; ebreak"
     assert instructions(repaired(tmp_path, SHARES + source)) == [
         "not x7, x5",
-        "li x9, 16",
+        "li x9, 0x10",
         "not x8, x6",
         "ebreak",
     ]

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from coco.program.model import Program
 from coco.program.registers import RA
+from coco.repair.moves import Moves
 from coco.repair.trial import Trials
 from coco.trace.execution import Execution, ExecutionError
-from coco.trace.memory_map import BLOCK_BYTES, extent_of, symbol_at
+from coco.trace.memory_map import BLOCK_BYTES, contents, extent_of, symbol_at
 from coco.trace.values import recombine
 
 RUNS = 8
 
 
 def difference(
-    old: Program, new: Program, final: frozenset[int], trials: Trials, runs: int = RUNS
+    old: Program, new: Program, moves: Moves, final: frozenset[int], trials: Trials, runs: int = RUNS
 ) -> str | None:
     """What differs, if anything.
 
@@ -24,36 +25,79 @@ def difference(
     """
     for seed in range(runs):
         one_draw = seed % 2 == 0
-        expected = _state(trials.run(old, True, seed, one_draw), final, one_draw)
+        old_run = trials.run(old, True, seed, one_draw)
         try:
-            found = _state(trials.run(new, True, seed, one_draw), final, one_draw)
+            new_run = trials.run(new, True, seed, one_draw)
         except ExecutionError as error:
             return f"how it ends ({error})"
-        for name in expected.keys() & found.keys():
-            if expected[name] != found[name]:
+        new_outputs = _outputs(new_run)
+        for name, expected in _outputs(old_run).items():
+            if new_outputs.get(name) != expected:
+                return f"output {name}"
+        changed = _changed_words(old_run, new_run, final) if one_draw else {}
+        for name, (expected, found) in changed.items():
+            if not moves.is_same_place(expected, found):
                 return name
+        if changed:
+            addresses = _changed_words(old_run, trials.run(moves.displaced, True, seed, one_draw), final)
+            for name in changed:
+                if name not in addresses:
+                    return name
     return None
 
 
-def _state(run: Execution, final: frozenset[int], whole: bool) -> dict[str, int]:
-    """Addresses of code are left out, since code moves."""
-    outputs = [it for it in run.program.annotations if it.kind == "output"]
-    state = {f"output {it.name}": recombine(it, [run.read(place) for place in it.places]) for it in outputs}
-    if whole:
-        words = {f"x{n}": run.register(n) for n in final - ({RA} if run.program.is_call else set())} | dict(
-            _data(run)
-        )
-        code = [extent_of(it) for it in run.program.sections if it.executable]
-        state |= {name: it for name, it in words.items() if not any(it in extent for extent in code)}
-    return state
+def _outputs(run: Execution) -> dict[str, int]:
+    return {
+        annotation.name: recombine(annotation, [run.read(place) for place in annotation.places])
+        for annotation in run.program.annotations
+        if annotation.kind == "output"
+    }
 
 
-def _data(run: Execution) -> Iterator[tuple[str, int]]:
-    for block in sorted(run.memory_map.data):
-        content = run.memory(block * BLOCK_BYTES, BLOCK_BYTES)
+def _changed_words(old: Execution, new: Execution, final: frozenset[int]) -> dict[str, tuple[int, int]]:
+    return {name: (before, after) for name, before, after in _final_words(old, new, final) if before != after}
+
+
+def _final_words(old: Execution, new: Execution, final: frozenset[int]) -> Iterator[tuple[str, int, int]]:
+    """The name of each register and word of data, with its last value in the two runs."""
+    for register in sorted(final - {RA} if old.program.is_call else final):
+        yield f"x{register}", old.register(register), new.register(register)
+    blocks = old.memory_map.data | new.memory_map.data
+    by_address = _data_layout(old.program, new.program) == _data_layout(new.program, old.program)
+    old_words, new_words = dict(_data(old, blocks, by_address)), dict(_data(new, blocks, by_address))
+    for name in old_words:
+        if name in new_words:
+            yield name, old_words[name], new_words[name]
+
+
+def _data_layout(program: Program, other: Program) -> tuple[list[range], dict[str, int]]:
+    """The program's data sections, and the addresses of those symbols in them that `other` has too."""
+    extents = _data_extents(program)
+    addresses = {
+        name: symbol.address
+        for name, symbol in program.symbols.items()
+        if name in other.symbols and any(symbol.address in extent for extent in extents)
+    }
+    return extents, addresses
+
+
+def _data_extents(program: Program) -> list[range]:
+    return [extent_of(section) for section in program.sections if not section.executable]
+
+
+def _data(run: Execution, blocks: Iterable[int], by_address: bool) -> Iterator[tuple[str, int]]:
+    """The final words in these blocks. They go by their symbols, unless all data has kept its address."""
+    extents = _data_extents(run.program)
+    for block in sorted(blocks):
+        addresses = range(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES)
+        if block in run.memory_map.data:
+            content = run.memory(addresses.start, BLOCK_BYTES)
+        else:
+            content = contents(run.program.sections, addresses)
         for offset in range(0, BLOCK_BYTES, 4):
-            if symbol := symbol_at(run.program, address := block * BLOCK_BYTES + offset):
-                yield (
-                    f"{symbol[0]}+{address - symbol[1].start}",
-                    int.from_bytes(content[offset : offset + 4], "little"),
-                )
+            address, word = addresses[offset], int.from_bytes(content[offset : offset + 4], "little")
+            if symbol := symbol_at(run.program, address):
+                name, extent = symbol
+                yield f"{name}+{address - extent.start}", word
+            if by_address and any(address in extent for extent in extents):
+                yield f"the word at {address:#x}", word

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor
 from coco.program.build import DIALECTS
 from coco.program.comments import STRING, Dialect
 from coco.program.extension import ENCODINGS
@@ -30,20 +31,22 @@ _EXPAND = (
 _LABELS = re.compile(r"^(?:\s*[\w.$]+\s*:)*")
 
 
-def expand(files: Sequence[str], options: BuildOptions, folder: Path) -> tuple[list[Line], bool]:
+def expand(
+    files: Sequence[str], options: BuildOptions, folder: Path, monitor: Monitor = SILENT
+) -> tuple[list[Line], bool]:
     """One listing of all the files, and whether they call registers by their numbers."""
     keys = count()
     lines = [
         Line(next(keys), f"# coco: {it.text}", fixed_role=Role.COMMENT, origin=f"{it.file}:{it.line}")
         for it in (read_labels_file(str(options.labels)) if options.labels else ())
     ]
-    sources = {file: unexpanded(file, options, folder / f"unit{n}") for n, file in enumerate(files)}
-    texts = [_run(source, file, folder / "unit.s") for file, source in sources.items()]
+    sources = {file: unexpanded(file, options, folder / f"unit{n}", monitor) for n, file in enumerate(files)}
+    texts = [_run(source, file, folder / "unit.s", monitor) for file, source in sources.items()]
     called = set(re.findall(r"^\t(?:call|tail|jal|j)\t(memcpy|memset)$", "".join(texts), re.MULTILINE))
     if any(f"\n{name}:" not in "".join(texts) for name in called):
         file = str(RUNTIME / "memory.S")
-        sources[file] = unexpanded(file, BuildOptions(), folder / "runtime")
-        texts.append(_run(sources[file], file, folder / "unit.s"))
+        sources[file] = unexpanded(file, BuildOptions(), folder / "runtime", monitor)
+        texts.append(_run(sources[file], file, folder / "unit.s", monitor))
     for (file, source), text in zip(sources.items(), with_distinct_names(texts), strict=True):
         statements = filter(None, (" ".join(it.strip().split("\t")) for it in text.split("\n")))
         lines += _Unit(file, source, keys).lines(list(statements))
@@ -53,8 +56,8 @@ def expand(files: Sequence[str], options: BuildOptions, folder: Path) -> tuple[l
     return tidied(lines), 2 * sum(word[0] == "x" for word in registers) > len(registers)
 
 
-def _run(source: list[SourceLine], file: str, path: Path) -> str:
-    """Each of the source's lines announces itself whenever the assembler passes it."""
+def _run(source: list[SourceLine], file: str, path: Path, monitor: Monitor) -> str:
+    """Each of the source's statements announces itself whenever the assembler passes it."""
     own = {word for line in source for word in re.findall(r"\.macro\s+([\w.]+)", line.text)}
     macros = (
         f'.macro {it} all:vararg; .ident "{_RAW}{it} \\all"; .endm'
@@ -65,7 +68,7 @@ def _run(source: list[SourceLine], file: str, path: Path) -> str:
     write_text(
         path, head + "".join(f'\n.ident "{_PLACE}{n}"; {it.text}' for n, it in enumerate(source)) + "\n"
     )
-    result = run_tool("clang", [*_EXPAND, f"-I{Path(file).parent}", path, "-o", "-"], file)
+    result = run_tool("clang", [*_EXPAND, f"-I{Path(file).parent}", path, "-o", "-"], file, monitor)
     if result.returncode:
         error = clang_error(result.stderr, file, lambda _, line: source[max(line - 2, 0)][1:])
         raise CocoError(f"{error}; `coco fix` cannot expand macros that depend on the addresses of code")
@@ -79,6 +82,8 @@ class _Unit:
         self.file, self.source, self.keys, self.dialect = file, source, keys, DIALECTS[Path(file).suffix]
         self.comments: dict[str, list[Comment]] = {}
         self.last_c_line = ""
+        # Behind `.altmacro`, any word may be a macro's parameter.
+        self.keeps_spelling = not any(".altmacro" in line.text.lower() for line in source)
 
     def lines(self, statements: list[str]) -> Iterator[Line]:
         groups: list[tuple[SourceLine, list[str]]] = [(self.source[0]._replace(text=""), [])]
@@ -89,10 +94,9 @@ class _Unit:
                 groups[-1][1].append(text)
         for source, texts in groups:
             if texts:
-                is_li = bool(re.fullmatch(r"\s*li\s[^;]*", _LABELS.sub("", source.text)))
-                yield from self._commented(
-                    source, _spelled(source, _joined(list(map(self._line, texts)), is_li))
-                )
+                is_li = bool(re.fullmatch(r"\s*li\s.*", _LABELS.sub("", source.text)))
+                lines = _joined(list(map(self._line, texts)), is_li)
+                yield from self._commented(source, _spelled(source, lines) if self.keeps_spelling else lines)
         yield from (self._comment(it.text) for it in self.comments.get(self.file, ()) if not it.in_macro)
 
     def _comment(self, text: str) -> Line:

@@ -24,6 +24,7 @@ from coco.repair.expansion import expand
 from coco.repair.flow import final_registers
 from coco.repair.growing import Grower, Stuck
 from coco.repair.listing import Line, printed
+from coco.repair.moves import Moves
 from coco.repair.schedule import Scheduler
 from coco.repair.shares import Share, handled_shares
 from coco.repair.trial import LONG_RUN, Trials
@@ -88,29 +89,26 @@ def fix(
     """
     settings = Settings(order, model, jobs=jobs, timeout=timeout)
     files = [os.fspath(it) for it in ([program] if isinstance(program, str | Path) else program)]
-    processor, original = load_core(core, params), load_program(files, options)
-    require_secret(original)
-    if any(Path(file).suffix not in DIALECTS for file in files):
-        raise CocoError("a linked program cannot be repaired; give its assembly or its C", original.name)
+    processor, budget = load_core(core, params), Budget(settings, monitor)
     rest = BuildOptions(cflags=options.cflags, entry=options.entry, args=options.args)
     with TemporaryDirectory(prefix="coco-") as name:
-        lines, numbered = expand(files, options, Path(name))
-        if (count := sum(line.is_instruction for line in lines)) > MOST_INSTRUCTIONS:
-            raise CocoError(
-                f"it has {count:,} instructions; the limit for a repair is {MOST_INSTRUCTIONS:,}",
-                original.name,
-            )
-        trials = Trials(
-            processor, rest, settings, Path(name), numbered, stack, max_cycles, Budget(settings, monitor)
-        )
         try:
+            original = _load_repairable(files, options, budget)
+            lines, numbered = expand(files, options, Path(name), budget)
+            if (count := sum(line.is_instruction for line in lines)) > MOST_INSTRUCTIONS:
+                raise CocoError(
+                    f"it has {count:,} instructions; the limit for a repair is {MOST_INSTRUCTIONS:,}",
+                    original.name,
+                )
+            trials = Trials(processor, rest, settings, Path(name), numbered, stack, max_cycles, budget)
             search = _Search(original, lines, trials)
-            listed = list(search.run().listed())
+            draft = search.run()
+            listed = list(draft.listed())
             head = f"// Repaired for {processor.name} at order {order}, in the {model} model."
             text = "".join(f"{it}\n" for it in (head, *(text for text, _ in printed(listed, numbered))))
             write_text(path := Path(name, "repaired.S"), text)
-            repaired = load_program([path], rest)
-            if differs := difference(original, repaired, search.final, trials):
+            repaired = load_program([path], rest, budget)
+            if differs := search.difference(draft, repaired, RUNS):
                 raise CocoError(
                     f"the repair would change {differs}; does the program rely on its layout?", original.name
                 )
@@ -126,7 +124,7 @@ def fix(
             stack=stack,
             max_cycles=max_cycles,
             jobs=jobs,
-            monitor=trials.monitor,
+            monitor=budget,
         )
     if report.verdict != "secure":
         raise Unrepairable(
@@ -134,6 +132,14 @@ def fix(
         )
     changes = Counter(reason for line in listed for reason in line.reason.split("; ") if reason)
     return Repair(text, report, search.cycles_before, dict(changes.most_common()), trials.count, RUNS)
+
+
+def _load_repairable(files: list[str], options: BuildOptions, monitor: Monitor) -> Program:
+    program = load_program(files, options, monitor)
+    require_secret(program)
+    if any(Path(file).suffix not in DIALECTS for file in files):
+        raise CocoError("a linked program cannot be repaired; give its assembly or its C", program.name)
+    return program
 
 
 class _Search:
@@ -166,6 +172,11 @@ class _Search:
         if self.trials.horizon != first_horizon:
             self._require_sound_masking()
         raise self._refusal("no remedy helps against this", causes)
+
+    def difference(self, draft: Draft, built: Program, runs: int) -> str | None:
+        """What the draft, which is `built`, computes differently from the original."""
+        moves = Moves(self.original, self.plain, draft, self.trials)
+        return difference(self.original, built, moves, self.final, self.trials, runs)
 
     def _look_further(self) -> bool:
         if (horizon := self.trials.horizon) is None:
@@ -232,9 +243,7 @@ class _Search:
         lines = map(built.line_at, set(self.trials.run(built.program, to_end=True).retired.tolist()))
         if {it.key for it in self.plain.lines if it.is_plain} - {it.key for it in lines if it}:
             return False
-        return not difference(
-            self.original, self.trials.build(draft).program, self.final, self.trials, runs=2
-        )
+        return not self.difference(draft, self.trials.build(draft).program, runs=2)
 
     def _refusal(self, summary: str, causes: list[Cause]) -> Unrepairable:
         if not causes:

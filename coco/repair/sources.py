@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from coco.monitor import Monitor
 from coco.program.build import DIALECTS, assembly_lines, clang_flags
 from coco.program.c_source import extract_notes
 from coco.program.comments import STRING, Dialect, split_source
@@ -21,6 +22,8 @@ NOTE = "!"
 
 _TO_ASSEMBLY = ("-S", "-gline-tables-only", "-fno-integrated-as", "-fno-verbose-asm", "-fno-addrsig")
 _BOOKKEEPING = re.compile(r"\s*(\.(cfi_|ident|attribute|file|loc\b|p2align\s+1$)|#)")
+_SEPARATOR = re.compile(rf"{STRING}|'(?:\\.|[^'\\])'|/\*.*?\*/|(?:#|//).*|;")
+"""A semicolon, or a string, character or comment, within which one separates nothing."""
 _ANNOTATION = re.compile(r"\W*coco\s*:", re.IGNORECASE)
 _LIKE_DIRECTIVE = re.compile(r"#\s*(\d|if|el|endif|define|undef|include|error|warning|pragma|line)")
 
@@ -32,21 +35,37 @@ class Comment(NamedTuple):
     in_macro: bool
 
 
-def unexpanded(file: str, options: BuildOptions, stem: Path) -> list[SourceLine]:
+def unexpanded(file: str, options: BuildOptions, stem: Path, monitor: Monitor) -> list[SourceLine]:
+    """The file's statements, each with the line on which it stands."""
     dialect, markers = DIALECTS[Path(file).suffix], Markers()
     flags = clang_flags(dialect, options)
     if dialect is Dialect.C:
-        lines = list(_compiled(file, flags, markers, stem))
+        lines = list(_compiled(file, flags, markers, stem, monitor))
     else:
-        lines = assembly_lines(file, dialect, flags, markers, stem, with_mnemonics=False)
-    return [it._replace(text=RECORD.sub(lambda note: f'.ident "{NOTE}{note[1]}"', it.text)) for it in lines]
+        lines = assembly_lines(file, dialect, flags, markers, stem, with_mnemonics=False, monitor=monitor)
+    return [
+        line._replace(text=statement)
+        for line in lines
+        for statement in _statements(RECORD.sub(lambda note: f'.ident "{NOTE}{note[1]}"', line.text))
+    ]
 
 
-def _compiled(file: str, flags: list[str], markers: Markers, stem: Path) -> Iterator[SourceLine]:
+def _statements(line: str) -> Iterator[str]:
+    start = 0
+    for match in _SEPARATOR.finditer(line):
+        if match[0] == ";":
+            yield line[start : match.start()]
+            start = match.end()
+    yield line[start:]
+
+
+def _compiled(
+    file: str, flags: list[str], markers: Markers, stem: Path, monitor: Monitor
+) -> Iterator[SourceLine]:
     """Each line with the C line that it comes from, and without debug information."""
-    text, _, notes = extract_notes(preprocess(file, Dialect.C, flags, markers, stem), markers)
+    text, _, notes = extract_notes(preprocess(file, Dialect.C, flags, markers, stem, monitor), markers)
     write_text(stem.with_suffix(".i"), text)
-    result = run_tool("clang", [*flags, *_TO_ASSEMBLY, stem.with_suffix(".i"), "-o", "-"], file)
+    result = run_tool("clang", [*flags, *_TO_ASSEMBLY, stem.with_suffix(".i"), "-o", "-"], file, monitor)
     if result.returncode:
         raise clang_error(result.stderr, file, lambda name, line: (name, line))
     yield from (SourceLine(f'.ident "{NOTE}{it.text}"', it.file, it.line) for it in notes)

@@ -55,7 +55,7 @@ class Trials:
         rows, path = list(printed(draft.listed(), self.numbered)), self.folder / "draft.s"
         write_text(path, "".join(f"{text}\n" for text, _ in rows))
         try:
-            return Built(load_program([path], self.options), [line for _, line in rows])
+            return Built(load_program([path], self.options, _Quiet(self)), [line for _, line in rows])
         except CocoError as error:
             place = re.match(rf"{re.escape(str(path))}(?::(\d+))?: (.*)", str(error), re.DOTALL)
             origin = rows[int(place[1]) - 1][1].origin if place and place[1] else ""
