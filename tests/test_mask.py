@@ -110,6 +110,7 @@ def test_each_way_to_look_up(tmp_path, table, keywords):
         ("uint8_t t[4][16]", "t[p & 3][k[0] & 15]"),
         ("uint8_t t[4][16]", "t[k[1] & 3][k[0] & 15]"),
         ("int16_t t[10]", "t[(k[0] & 7) + 2]"),
+        ("uint8_t t[16]", "(t + 8)[(int32_t)k[0] >> 28]"),
     ],
 )
 def test_tables_of_other_shapes(tmp_path, declaration, lookup):
@@ -145,6 +146,11 @@ def test_refreshes_go_only_where_needed(tmp_path, body, refreshes):
     source = with_main(tmp_path, body)
     assert coco.mask(source).refreshes == refreshes
     assert verdict(masked(tmp_path, source)) == "secure"
+
+
+@pytest.mark.parametrize("product", ["k[0] * 45", "((uint64_t)k[1] << 32 | k[0]) * 0x10000000b >> 16"])
+def test_products_with_constants_are_proved(tmp_path, product):
+    assert verdict(masked(tmp_path, with_main(tmp_path, f"y = {product};"))) == "secure"
 
 
 def test_a_left_out_refresh_would_leak(tmp_path, monkeypatch):

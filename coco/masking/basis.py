@@ -5,11 +5,11 @@ Only the AND of two secrets then needs a gadget, so one analysis places the refr
 
 from __future__ import annotations
 
-from coco.bitsets import bits_of
+from coco.masking.arithmetic import Arithmetic
 from coco.masking.builder import Builder, Operand, rewrite
 from coco.masking.ir import WORD, Value
 from coco.masking.pointers import Pointers
-from coco.masking.tables import looked_up, rows_of, split_address
+from coco.masking.tables import looked_up, split_address, telling_bits, windows_of
 
 _SIGN = 1 << 31
 _NO_RULE = {
@@ -27,7 +27,7 @@ def to_basis(do: Builder, pointers: Pointers) -> dict[Value, Value]:
 
 class _Rules:
     def __init__(self, do: Builder, pointers: Pointers) -> None:
-        self.do, self.pointers = do, pointers
+        self.do, self.pointers, self.arithmetic = do, pointers, Arithmetic(do)
         self.operands: dict[Value, tuple[Value, ...]] = {}  # of the steps of secret addresses
         self.used = _used_as_numbers(do)
 
@@ -41,7 +41,7 @@ class _Rules:
         if old.op == "load" and old.args[0].secret:
             return self._lookup(old)
         if old.op == "select":
-            new = do.xor(args[2], do("and", do.xor(args[1], args[2]), self._spread(args[0])))
+            new = do.xor(args[2], do("and", do.xor(args[1], args[2]), self.arithmetic.spread(args[0])))
         elif any(it.secret for it in args) and old.op != "store":
             new = self._on_secret(old, *args)
         else:
@@ -49,96 +49,65 @@ class _Rules:
         return do("and", new, old.live)
 
     def _distance(self, step: Value) -> Operand:
+        """How many bytes a public step goes."""
         if step.op == "field":
             return int(step.imm[0])
-        index, stride = self.operands[step][1], step.imm[0]
-        if not index.secret:
-            return self.do("mul", index, stride)
-        if step.imm[1] > 1:
-            index = self.do("and", index, (1 << (step.imm[1] - 1).bit_length()) - 1)
-        return self._scaled(index, stride)
+        return self.do("mul", self.operands[step][1], step.imm[0])
 
     def _lookup(self, load: Value) -> Value:
-        do, access = self.do, split_address(load)
-        rows = rows_of(load, access, self.pointers)
+        do, access = self.do, split_address(load, self.pointers)
+        windows = windows_of(load, access, self.pointers)
         pointer = next(
-            self.operands[it][0] for it in access.public + access.secret if it.args[0] is access.base
+            self.operands[step][0] for step in access.public + access.secret if step.args[0] is access.base
         )
         for step in access.public:
             pointer = do("add", pointer, self._distance(step))
-        offset, reach = do.value(0), (1 << max(data.size for data, _ in rows).bit_length()) - 1
+        position, telling = do.value(0), telling_bits(windows)
         for step in access.secret:
-            offset = self._sum(offset, do("and", self._distance(step), reach))
-        return looked_up(do, load, rows, pointer, offset)
+            index, (stride, length) = self.operands[step][1], step.imm
+            if length > 1:
+                greatest = length if access.may_pass_end else length - 1
+                index = do("and", index, (1 << greatest.bit_length()) - 1)
+            distance = self.arithmetic.scaled(do("and", index, telling), stride // access.unit)
+            position = self.arithmetic.sum(position, do("and", distance, telling))
+        return looked_up(do, load, windows, access.unit, pointer, position)
 
     def _on_secret(self, old: Value, a: Value, b: Value) -> Value:
-        do = self.do
+        do, arithmetic = self.do, self.arithmetic
         match old.op:
             case "xor" | "and":
                 return do(old.op, a, b)
             case "or":
-                return self._or(a, b)
+                return arithmetic.either(a, b)
             case "sll" | "srl" | "sra" if not b.secret:
                 return do(old.op, a, b)
             case "add":
-                return self._sum(a, b)
+                return arithmetic.sum(a, b)
             case "sub" if a.number == 0 and b.live == 1:
-                return self._spread(b)
+                return arithmetic.spread(b)
             case "sub":
-                return do.xor(self._sum(do.xor(a, WORD), b), WORD)
+                return do.xor(arithmetic.sum(do.xor(a, WORD), b), WORD)
             case "slt" if b.number == 0:
                 return do("srl", a, 31)
             case "slt":
-                return self._below(do.xor(a, _SIGN), do.xor(b, _SIGN))
+                return arithmetic.below(do.xor(a, _SIGN), do.xor(b, _SIGN))
             case "sltu":
-                return do.xor(self._any(a), 1) if b.number == 1 else self._below(a, b)
-            case "mul" if b.number is not None:
-                return self._scaled(a, b.number)
-            case "mul" if 1 in (a.live, b.live):
-                return do("and", self._spread(a), b) if a.live == 1 else do("and", self._spread(b), a)
-            case "mulhu" if b.number is not None and not a.live * b.number >> 32:
-                return do.value(0)
+                return do.xor(arithmetic.any(a), 1) if b.number == 1 else arithmetic.below(a, b)
+            case "mul" | "mulhu" if product := self._product(a, b, is_high=old.op == "mulhu"):
+                return product
         raise old.error(f"there is no rule for {_NO_RULE[old.op]} that depends on the secret '{old.secret}'")
 
-    def _spread(self, bit: Value) -> Value:
-        """A word full of this bit."""
-        return self.do("sra", self.do("sll", bit, 31), 31) if bit.secret else self.do("sub", 0, bit)
-
-    def _or(self, a: Value, b: Value) -> Value:
-        return self.do.xor(a, b, self.do("and", a, b))
-
-    def _any(self, word: Value) -> Value:
-        """Whether any bit is 1."""
-        do = self.do
-        word = do("srl", word, next(bits_of(word.live), 0))
-        while (width := word.live.bit_length()) > 1:
-            half = (width + 1) // 2
-            word = self._or(do("and", word, (1 << half) - 1), do("srl", word, half))
-        return word
-
-    def _carries(self, a: Value, b: Value, width: int) -> Value:
-        """The carries out of the lowest `width` bits, by Kogge and Stone's method."""
-        do, distance = self.do, 1
-        passes, carries = do.xor(a, b), do("and", a, b)
-        while distance < width - next(bits_of(carries.live), width):
-            carries = do.xor(carries, do("and", passes, do("sll", carries, distance)))
-            passes = do("and", passes, do("sll", passes, distance))
-            distance *= 2
-        return carries
-
-    def _sum(self, a: Value, b: Value) -> Value:
-        carries = self._carries(a, b, min((a.live | b.live).bit_length(), 31))
-        return self.do.xor(a, b, self.do("sll", carries, 1))
-
-    def _below(self, a: Value, b: Value) -> Value:
-        width = max((a.live | b.live).bit_length(), 1)
-        return self.do("srl", self._carries(self.do.xor(a, (1 << width) - 1), b, width), width - 1)
-
-    def _scaled(self, a: Value, factor: int) -> Value:
-        total = self.do.value(0)
-        for shift in bits_of(factor):
-            total = self._sum(total, self.do("sll", a, shift))
-        return total
+    def _product(self, a: Value, b: Value, is_high: bool) -> Value | None:
+        """One word of a product, if a factor is a constant or a bit."""
+        scaled = self.arithmetic.scaled_high if is_high else self.arithmetic.scaled
+        for factor, other in ((b, a), (a, b)):
+            if factor.number is not None:
+                return scaled(other, factor.number)
+        for factor, other in ((a, b), (b, a)):
+            if factor.live.bit_count() == 1:
+                bit = self.do("srl", factor, factor.live.bit_length() - 1)
+                return self.do("and", self.arithmetic.spread(bit), scaled(other, factor.live))
+        return None
 
 
 def _used_as_numbers(do: Builder) -> set[Value]:

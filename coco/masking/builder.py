@@ -48,6 +48,8 @@ def _live(op: str, a: Value, b: Value) -> int:
             return _ones(a.live + b.live) & -((a.live | b.live) & -(a.live | b.live))
         case "mul":
             return _ones(a.live * b.live)
+        case "mulhu":
+            return _ones(a.live * b.live >> 32)
         case "srl" | "divu":
             return _ones(a.live)
         case "remu":

@@ -6,13 +6,15 @@ import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from coco.errors import CocoError, suggest
 from coco.masking import METHODS, OPTIMISATIONS
 from coco.masking.allocation import Allocated, allocate
 from coco.masking.basis import to_basis
-from coco.masking.frontend import translate
-from coco.masking.ir import Data, Function
+from coco.masking.builder import Builder
+from coco.masking.frontend import Source, translate
+from coco.masking.ir import Data, Function, Value
 from coco.masking.output import Layout, annotation_lines, code_lines
 from coco.masking.pointers import Pointers
 from coco.masking.reader import Reader
@@ -38,6 +40,14 @@ class Masked:
     read_files: tuple[str, ...]  # the sources, and what they include
 
 
+class _Basis(NamedTuple):
+    """The function, with all its work on secrets as XORs, ANDs, shifts and lookups."""
+
+    builder: Builder
+    variables: list[Data]
+    touched: dict[Value, dict[Data, int]]  # the bytes that each load and store may touch
+
+
 def mask(
     program: Sequence[str | Path] | str | Path,
     *,
@@ -49,22 +59,8 @@ def mask(
     files = [os.fspath(it) for it in ([program] if isinstance(program, str | Path) else program)]
     _check(files, options, tables, optimisations)
     source = translate(files, options)
-    reader = Reader(source)
-    do = reader.read()
-    function, variables = do.function, list(reader.variables.read.values())
-    if not any(it.label == "secret" for it in variables):
-        raise CocoError(
-            "nothing is secret; mark a global variable with '// coco: secret NAME'", ", ".join(files)
-        )
-
-    pointers = Pointers(function, variables)
-    mark_secrets(function, variables, pointers)
-    new = to_basis(do, pointers)
-    if (count := sum(1 for _ in function.values())) > MOST_VALUES:
-        raise CocoError(
-            f"it has {count:,} operations to mask; the limit is {MOST_VALUES:,}", ", ".join(files)
-        )
-    touched = {new[it]: pointers.touched(it) for it in new if it.op in ("load", "store")}
+    do, variables, touched = _in_basis(source, ", ".join(files))
+    function = do.function
     gadgets, refresh = sum(map(is_gadget, function.values())), needing_refresh(function, touched)
 
     layout, routines = Layout(variables), Routines(tables, optimisations)
@@ -86,6 +82,35 @@ def mask(
     ]
     text = "".join(f"{it}\n" for it in lines)
     return Masked(text, gadgets, len(refresh), tuple(routines.summaries), source.files)
+
+
+def _in_basis(source: Source, name: str) -> _Basis:
+    """Only a program that cannot be masked otherwise is trusted to keep its pointers inside members.
+
+    C does not promise that of a program which converts a pointer to point at a struct: a pointer to the first
+    member then reaches the whole.
+    """
+    try:
+        return _rewritten(source, name, stays_in_members=False)
+    except CocoError:
+        if source.converts_pointers:
+            raise
+    return _rewritten(source, name, stays_in_members=True)
+
+
+def _rewritten(source: Source, name: str, stays_in_members: bool) -> _Basis:
+    reader = Reader(source)
+    do = reader.read()
+    function, variables = do.function, list(reader.variables.read.values())
+    if not any(data.label == "secret" for data in variables):
+        raise CocoError("nothing is secret; mark a global variable with '// coco: secret NAME'", name)
+    pointers = Pointers(function, variables, stays_in_members)
+    mark_secrets(function, variables, pointers)
+    new = to_basis(do, pointers)
+    if (count := sum(1 for _ in function.values())) > MOST_VALUES:
+        raise CocoError(f"it has {count:,} operations to mask; the limit is {MOST_VALUES:,}", name)
+    touched = {new[old]: pointers.touched(old) for old in new if old.op in ("load", "store")}
+    return _Basis(do, variables, touched)
 
 
 def _check(files: list[str], options: BuildOptions, tables: str, optimisations: Collection[str]) -> None:

@@ -34,6 +34,10 @@ _TO_SSA = (
     *("-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"),
 )
 _PASSES = ("always_inliner", "sroa", "sccp", "loop_rotate", "lower_switch", "dead_code_elimination")
+_CONVERSION = re.compile(r"'([^'\n]*)' <(?:BitCast|IntegralToPointer)>")
+_PLAIN_POINTER = re.compile(
+    r"((const|volatile|signed|unsigned|void|char|short|int|long|u?int(8|16|32|64)_t) )+\*(const|restrict)?"
+)
 
 
 class Source(NamedTuple):
@@ -41,15 +45,19 @@ class Source(NamedTuple):
     entry: str
     notes: list[Note]
     files: tuple[str, ...]  # with those that they include
+    converts_pointers: bool  # whether it may turn a pointer to a struct's member into one to the struct
 
 
 def translate(files: Sequence[str], options: BuildOptions) -> Source:
     check_options(options)
     markers, notes, name = Markers(), list[Note](), ", ".join(files)
     with TemporaryDirectory(prefix="coco-") as folder:
-        modules = [
-            _compiled(it, options, markers, notes, Path(folder, f"unit{n}")) for n, it in enumerate(files)
-        ]
+        stems = {Path(folder, f"unit{number}"): file for number, file in enumerate(files)}
+        modules = [_compiled(file, options, markers, notes, stem) for stem, file in stems.items()]
+        has_structs = any(list(module.struct_types) for module in modules)
+        converts = has_structs and any(
+            _converts_pointers(file, options, stem) for stem, file in stems.items()
+        )
     for other in modules[1:]:
         try:
             modules[0].link_in(other)
@@ -65,7 +73,7 @@ def translate(files: Sequence[str], options: BuildOptions) -> Source:
     for step in _PASSES:
         getattr(passes, f"add_{step}_pass")()
     passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(0)))
-    return Source(module, entry, notes, tuple(markers.files))
+    return Source(module, entry, notes, tuple(markers.files), converts)
 
 
 def _compiled(
@@ -93,6 +101,18 @@ def _compiled(
         return llvm.parse_assembly(text, context=llvm.get_global_context())
     except RuntimeError as error:
         raise CocoError(f"llvmlite cannot read what clang made of it: {error}", file) from None
+
+
+def _converts_pointers(file: str, options: BuildOptions, stem: Path) -> bool:
+    """Whether anything is converted to a pointer, other than one to an integer or to void.
+
+    LLVM's pointers have no types, so this asks clang for the syntax tree.
+    """
+    flags = [*clang_flags(Dialect.C, options), "-fsyntax-only", "-Xclang", "-ast-dump"]
+    result = run_tool("clang", [*flags, stem.with_suffix(".i")], file)
+    if result.returncode:
+        raise clang_error(result.stderr, file, lambda name, line: (name, line))
+    return not all(_PLAIN_POINTER.fullmatch(target) for target in _CONVERSION.findall(result.stdout))
 
 
 def _callees(function: llvm.ValueRef) -> list[str]:

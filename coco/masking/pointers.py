@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from coco.masking.ir import Data, Function, Value, signed
+from coco.masking.ranges import Range, Ranges
 
 
 class Span(NamedTuple):
     offsets: int  # up to one past the variable's end
-    bounds: int  # the bytes that C lets it reach: those of a struct's member, or all
+    bounds: int  # the bytes at which an access through it may start: those of a struct's member, or all
 
 
 Targets = dict[Data, Span]
@@ -45,6 +46,11 @@ def smeared(offsets: int, stride: int, count: int) -> int:
     return offsets
 
 
+def is_subscript(step: Value) -> bool:
+    """Whether an `index` step takes a variable index into an array of known length."""
+    return step.imm[1] > 1 and step.args[1].number is None
+
+
 def refuse_outside(access: Value) -> None:
     """Where the address is a constant. Behind a variable lie other shares."""
     pointer, offset = access.args[0], 0
@@ -56,9 +62,14 @@ def refuse_outside(access: Value) -> None:
 
 
 class Pointers:
-    """It ignores the order of loads and stores."""
+    """The analysis ignores the order of loads and stores.
 
-    def __init__(self, function: Function, variables: list[Data]) -> None:
+    A subscript of an array stays in that array. Other arithmetic on a pointer may reach all of its variable,
+    unless `stays_in_members` says that a pointer into a struct's member never leaves the member.
+    """
+
+    def __init__(self, function: Function, variables: list[Data], stays_in_members: bool) -> None:
+        self._ranges, self._stays_in_members = Ranges(function), stays_in_members
         self._targets: dict[Value, Targets] = {}
         self._held = {it: _joined(*(_at(*to) for to in it.pointers.values())) for it in variables}
         self._cells = {it: smeared(sum(1 << at for at in it.pointers), 1, 4) for it in variables}
@@ -106,33 +117,59 @@ class Pointers:
                 return _joined(
                     *(self._held[it] for it, at in self.touched(value).items() if at & self._cells[it])
                 )
-            case "field" | "index":
-                return {data: _moved(data, span, value) for data, span in self.of(value.args[0]).items()}
+            case "field":
+                return {data: _member(data, span, value) for data, span in self.of(value.args[0]).items()}
+            case "index":
+                targets = self.of(value.args[0]).items()
+                return {data: self._indexed(data, span, value) for data, span in targets}
             case "slt" | "sltu":
                 return {}
         return {data: _everywhere(data) for arg in value.args for data in self.of(arg)}
 
+    def indices(self, step: Value, data: Data, may_pass_end: bool = False) -> Range:
+        """The indices that an `index` step within this variable may have.
 
-def _moved(data: Data, span: Span, step: Value) -> Span:
-    everywhere = _everywhere(data)
-    if step.op == "field":
-        offset, size = step.imm
-        offsets = span.offsets << offset & everywhere.offsets
-        return Span(offsets, smeared(offsets, 1, size) & data.whole if size > 1 else span.bounds | offsets)
-    (stride, length), index, bounds = step.imm, step.args[1], span.bounds
-    if index.number is not None:
-        if abs(distance := signed(index.number * stride % 2**32)) > data.size:
-            return everywhere
-        offsets = (
-            span.offsets << distance if distance > 0 else span.offsets >> -distance
-        ) & everywhere.offsets
-        is_inside = offsets & _with_ends(bounds) and (offsets.bit_count() > 1 or offsets & bounds)
-        return Span(offsets, bounds if is_inside else data.whole)
-    if length > 1 and data.has_members:
-        bounds = smeared(span.offsets, 1, min(stride * length, data.size)) & data.whole
-    steps = data.size // max(stride, 1) + 1
-    if index.live >> 31:
-        offsets = smeared(span.offsets, stride, 2 * steps + 1) >> stride * steps
-    else:
-        offsets = smeared(span.offsets, stride, min(steps, index.live + 1))
-    return Span(offsets & _with_ends(bounds), bounds)
+        A subscript may equal its array's length only if `may_pass_end`, since nothing is accessed there.
+        """
+        stride, length = step.imm
+        farthest = data.size // max(stride, 1)
+        allowed = Range(-farthest, farthest)
+        if is_subscript(step):
+            allowed = allowed.within(Range(0, length if may_pass_end else length - 1))
+        return self._ranges.of(step.args[1]).within(allowed)
+
+    def may_go_back(self, step: Value) -> bool:
+        return step.op == "index" and not is_subscript(step) and self._ranges.of(step.args[1]).low < 0
+
+    def _indexed(self, data: Data, span: Span, step: Value) -> Span:
+        (stride, length), indices = step.imm, self.indices(step, data, may_pass_end=True)
+        if not indices.size:
+            return _everywhere(data)
+        offsets = _stepped(span.offsets, stride, indices)
+        if is_subscript(step):
+            array = smeared(span.offsets & span.bounds, 1, min(stride * length, data.size))
+            bounds = array & data.whole if data.has_members else data.whole
+        elif not self._stays_in_members:
+            bounds = data.whole
+        elif step.args[1].number is None:
+            bounds = span.bounds
+            offsets &= _with_ends(bounds)
+        else:
+            bounds = span.bounds if offsets & span.bounds else data.whole
+        offsets &= _with_ends(data.whole)
+        return Span(offsets, bounds) if offsets else _everywhere(data)
+
+
+def _stepped(offsets: int, stride: int, indices: Range) -> int:
+    """Each offset, moved by each index. Those that fall before the variable are dropped."""
+    offsets, distance = smeared(offsets, stride, indices.size), stride * indices.low
+    return offsets << distance if distance > 0 else offsets >> -distance
+
+
+def _member(data: Data, span: Span, step: Value) -> Span:
+    offset, size = step.imm
+    offsets = span.offsets << offset & _with_ends(data.whole)
+    starts = (span.offsets & span.bounds) << offset
+    # A member of at most one byte may be an array that goes on past the struct's end.
+    bounds = smeared(starts, 1, size) if size > 1 else span.bounds | starts
+    return Span(offsets, bounds & data.whole)

@@ -16,6 +16,13 @@ def word_count(bits: int) -> int:
     return (bits + 31) // 32
 
 
+def _number(words: Words) -> int:
+    """The constant that these words are, or 0 if they vary."""
+    if any(word.op != "const" for word in words):
+        return 0
+    return sum(word.imm << 32 * place for place, word in enumerate(words))
+
+
 class Wide:
     def __init__(self, builder: Builder) -> None:
         self.do = builder
@@ -51,6 +58,10 @@ class Wide:
             return [self.do(f"{op[1:]}u", a[0], b[0])]
         if op in ("sdiv", "srem") and bits <= 32:
             return self.cut([self.do(op[1:], *(self.extended(it, bits, 32)[0] for it in (a, b)))], bits)
+        if op in ("udiv", "urem") and (divisor := _number(b)).bit_count() == 1:
+            if op == "urem":
+                return self.binary("and", a, self.constant(divisor - 1, bits), bits)
+            return self.binary("lshr", a, self.constant(divisor.bit_length() - 1, bits), bits)
         raise NoRule(f"a {'product' if op == 'mul' else 'division'} of {bits} bits")
 
     def _sum(self, op: str, a: Words, b: Words) -> Words:
