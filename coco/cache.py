@@ -2,6 +2,8 @@
 
 An entry is built aside and renamed into place with a list of its files' checksums, so a reader sees
 all of it or none. Nothing in a key or an entry names a path, so the cache may move between machines.
+
+Beside the folders lie records: JSON values that may be replaced, and that cost only time if lost.
 """
 
 from __future__ import annotations
@@ -12,14 +14,21 @@ import os
 import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
 
 _MANIFEST = ".checksums.json"
 _POLL_SECONDS = 0.1
+_spares: list[TemporaryDirectory[str]] = []  # at most one, made when it is first needed
+
+
+class _Unwritable(Exception):
+    """The cache takes no new entry."""
 
 
 def cache_root() -> Path:
@@ -35,7 +44,7 @@ def content_key(parts: Iterable[str | bytes]) -> str:
     """A hash of the parts and of the borders between them."""
     digest = hashlib.sha256()
     for part in parts:
-        data = part.encode() if isinstance(part, str) else part
+        data = part.encode(errors="surrogateescape") if isinstance(part, str) else part
         digest.update(len(data).to_bytes(8, "little"))
         digest.update(data)
     return digest.hexdigest()[:32]
@@ -47,13 +56,65 @@ def cached_folder(
     """The folder that `build` fills for this key, which is also the folder's name.
 
     `build` is called only if no intact entry exists. It gets an empty folder that is moved afterwards.
+    If the cache cannot be written, the entry goes into a spare one that ends with this process.
     """
-    entry = cache_root() / kind / content_key(key_parts)
-    if not _is_intact(entry):
-        with _locked(entry, monitor):
-            if not _is_intact(entry):
-                _build_aside(entry, build)
+    name = Path(kind, content_key(key_parts))
+    if _is_intact(cache_root() / name):
+        return cache_root() / name
+    try:
+        return _built(cache_root() / name, build, monitor)
+    except _Unwritable as error:
+        cause = str(error)
+    try:
+        return _built(_spare_root(cause) / name, build, monitor)
+    except (_Unwritable, OSError) as error:
+        raise CocoError(f"{cause}; set COCO_CACHE to a writable folder") from error
+
+
+def is_cached(path: str | Path) -> bool:
+    """Whether a file is one of ours, in the cache or in its spare."""
+    roots = [cache_root(), *(Path(spare.name) for spare in _spares)]
+    spellings = {spelling for root in roots for spelling in (str(root), os.path.realpath(root))}
+    return any(Path(path).is_relative_to(spelling) for spelling in spellings)
+
+
+def read_record(kind: str, key_parts: Iterable[str | bytes]) -> Any:
+    """The value that `write_record` last stored under this key, or None."""
+    try:
+        record = json.loads((cache_root() / kind / f"{content_key(key_parts)}.json").read_bytes())
+        is_intact = record["checksum"] == content_key([json.dumps(record["value"])])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return record["value"] if is_intact else None
+
+
+def write_record(kind: str, key_parts: Iterable[str | bytes], value: object) -> None:
+    """Store a JSON value, unless the cache cannot take it."""
+    path = cache_root() / kind / f"{content_key(key_parts)}.json"
+    draft = path.with_suffix(f".{os.urandom(4).hex()}.partial")
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_text(json.dumps({"value": value, "checksum": content_key([json.dumps(value)])}))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _built(entry: Path, build: Callable[[Path], None], monitor: Monitor) -> Path:
+    with _locked(entry, monitor):
+        if not _is_intact(entry):
+            _build_aside(entry, build)
     return entry
+
+
+def _spare_root(cause: str) -> Path:
+    import logging
+
+    if not _spares:
+        _spares.append(TemporaryDirectory(prefix="coco-cache-"))
+        logging.getLogger("coco").warning("%s, so what this run builds is not kept", cause)
+    return Path(_spares[0].name)
 
 
 def _checksums(folder: Path, names: Iterable[str]) -> dict[str, int]:
@@ -73,8 +134,7 @@ def _writing_cache() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = f"cannot write the cache ({error.strerror}); set COCO_CACHE to a writable folder"
-        raise CocoError(cause, cache_root()) from error
+        raise _Unwritable(f"{cache_root()}: cannot write the cache ({error.strerror})") from error
 
 
 @contextmanager

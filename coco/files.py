@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import hashlib
 from pathlib import Path
 
 from coco.errors import CocoError
+from coco.reads import note_read
 
 _GZIP = b"\x1f\x8b"
 
@@ -18,6 +20,7 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
             content = file.read(limit + 1) if size <= limit else b""
     except OSError as error:
         raise CocoError(f"cannot read the {what}: {error.strerror}", path) from error
+    note_read(path, hashlib.sha256(content).hexdigest())
     if content.startswith(_GZIP):
         content = _unpacked(content, limit + 1, path)
     if max(size, len(content)) > limit:

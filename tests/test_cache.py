@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from coco.cache import cached_folder, content_key
+from coco.cache import cached_folder, content_key, read_record, write_record
 from coco.errors import CocoError
 from coco.monitor import Monitor, Stopped
 
@@ -63,7 +63,21 @@ def test_a_moved_cache_still_serves(root, tmp_path, monkeypatch):
     assert build.calls == 1
 
 
-def test_an_unwritable_cache_is_named(root):
+def test_an_unwritable_cache_is_named_and_costs_no_entry(root, caplog, monkeypatch):
+    monkeypatch.setattr("coco.cache._spares", [])
+    root.write_text("not a folder")
+    build = Builder()
+    for _ in range(2):
+        assert (cached_folder("things", ["a"], build) / "sub" / "data").read_text() == "content"
+    assert build.calls == 1
+    assert caplog.messages == [
+        f"{root}: cannot write the cache (Not a directory), so what this run builds is not kept"
+    ]
+
+
+def test_without_any_writable_folder_the_cache_is_named(root, monkeypatch):
+    monkeypatch.setattr("coco.cache._spares", [])
+    monkeypatch.setattr("tempfile.tempdir", str(root))
     root.write_text("not a folder")
     with pytest.raises(CocoError) as error:
         cached_folder("things", ["a"], Builder())
@@ -71,6 +85,16 @@ def test_an_unwritable_cache_is_named(root):
         str(error.value)
         == f"{root}: cannot write the cache (Not a directory); set COCO_CACHE to a writable folder"
     )
+
+
+def test_a_record_is_replaced_and_a_damaged_one_is_ignored(root):
+    assert read_record("notes", ["a"]) is None
+    write_record("notes", ["a"], ["first"])
+    write_record("notes", ["a"], ["second"])
+    assert read_record("notes", ["a"]) == ["second"]
+    (file,) = (root / "notes").iterdir()
+    file.write_text(file.read_text().replace("second", "secund"))
+    assert read_record("notes", ["a"]) is None
 
 
 def test_a_killed_build_leaves_nothing_that_is_used(root):

@@ -89,7 +89,7 @@ def test_the_key_is_the_content_and_not_the_place(tmp_path):
         ("assign y = b;", "{rtl}:2: use of undeclared identifier 'b'"),
         ("absent u_absent (a, y);", "{rtl}:2: unknown module 'absent'"),
         ("assign y = a & ~y;", "{origin}: there is a combinational loop through net 'y'"),
-        ("`include `NAME", "{rtl}:2: an `include must name its file in quotes, not through a macro"),
+        ('`include "gone.svh"', "{rtl}:2: 'gone.svh': No such file or directory"),
     ],
 )
 def test_bad_rtl_is_located(tmp_path, body, message):
@@ -116,7 +116,7 @@ def test_stopping_ends_yosys_and_stores_nothing(tmp_path):
     with pytest.raises(Stopped, match="Lowering top to gates"):
         lower(design(tmp_path, STRUCTURE), tmp_path, Impatient())
     assert set(psutil.Process().children()) <= before
-    assert not any(path.is_dir() for path in (tmp_path / "my cache" / "netlists").iterdir())
+    assert not any(path.is_dir() for path in (tmp_path / "my cache").glob("*/*"))
 
 
 def test_a_stored_netlist_comes_back_the_same(tmp_path):

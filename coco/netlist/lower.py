@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from coco.cache import cached_folder
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
-from coco.netlist.design import Design, rtl_texts
+from coco.netlist.design import Design
+from coco.netlist.inputs import contents, current_lookups, note_inputs, recipe, remember_lookups
 from coco.netlist.model import Netlist
 from coco.netlist.store import load_netlist, save_netlist
+from coco.reads import forget_reads
+
+if TYPE_CHECKING:
+    from coco.netlist.yosys import Yosys
 
 NO_FLOP = -1
 
@@ -51,13 +55,11 @@ class Port(NamedTuple):
 def lower(design: Design, origin: Path, monitor: Monitor = SILENT) -> Lowered:
     """Lower the design, or find it in the cache. Errors that have no RTL line name the file `origin`."""
 
-    def build(folder: Path, scratch: Path) -> None:
-        from coco.netlist.yosys import Yosys
+    def build(yosys: Yosys, folder: Path, scratch: Path) -> None:
         from coco.netlist.yosys_document import load_document
         from coco.netlist.yosys_json import Background, read_module
 
         gates, registers = scratch / "gates.json", folder / _REGISTERS
-        yosys = Yosys(design, origin, scratch, monitor)
         yosys.run(
             *(["to_words", True], ["design", "-push-copy"], ["own_registers", str(registers)]),
             *(["simplemap", "t:$bwmux"], ["rename", "-hide", "w:*", "w:coco_state_*", "%d"]),
@@ -80,11 +82,9 @@ def elaborate(
 ) -> tuple[Path, dict[str, Port]]:
     """A flat module for another design to use, and its ports. `exposed` gives some of its signals a port."""
 
-    def build(folder: Path, scratch: Path) -> None:
-        from coco.netlist.yosys import Yosys
-
+    def build(yosys: Yosys, folder: Path, _scratch: Path) -> None:
         module = folder / _MODULE
-        Yosys(design, origin, scratch, monitor).run(
+        yosys.run(
             ["expose", dict(exposed), str(folder / _PORTS)],
             *(["setattr", "-mod", "-unset", "top"], ["rename", "-enumerate", "-pattern", "$inner%"]),
             ["write_rtlil", str(module)],
@@ -99,40 +99,30 @@ def elaborate(
 
 
 def _cached(
-    kind: str, design: Design, extra: str, build: Callable[[Path, Path], None], origin: Path, monitor: Monitor
+    kind: str,
+    design: Design,
+    extra: str,
+    build: Callable[[Yosys, Path, Path], None],
+    origin: Path,
+    monitor: Monitor,
 ) -> Path:
-    """`build` gets the folder to fill, and one for scratch files."""
-    rtl = list(rtl_texts(design))
+    """The entry for what the front end reads today. `build` gets a folder to fill, and one for scratch."""
+    lookups = current_lookups(design, origin, monitor)
+    note_inputs(lookups)
 
     def build_unchanged(folder: Path) -> None:
+        from coco.netlist.yosys import Yosys
+
         with TemporaryDirectory(dir=folder) as scratch:
-            build(folder, Path(scratch))
-        if rtl != list(rtl_texts(design)):
+            yosys = Yosys(design, origin, Path(scratch), monitor)
+            build(yosys, folder, Path(scratch))
+            found = yosys.lookups()
+            forget_reads(Path(scratch))
+        if contents(found) != contents(lookups):
+            remember_lookups(design, found)
             raise CocoError("the RTL changed while it was being lowered; run the command again", origin)
 
-    texts = [part for path, text in rtl for part in (path.name.encode(errors="replace"), text)]
-    return cached_folder(kind, [*_recipe(design), extra, *texts], build_unchanged, monitor)
-
-
-def _recipe(design: Design) -> Iterator[str | bytes]:
-    """All that a netlist depends on, apart from its RTL."""
-    counts = len(design.files), len(design.netlists), len(design.liberty)
-    yield repr((design.top, design.clock, design.defines, sorted(design.parameters.items()), counts))
-    yield _yosys_version()
-    yield from (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-
-
-def _yosys_version() -> str:
-    """From the name of pyosys's metadata folder where possible: asking importlib takes 30 ms."""
-    spec = find_spec("pyosys")
-    if spec is None or spec.origin is None:
-        raise CocoError("the Python package 'pyosys' is not installed")
-    found = list(Path(spec.origin).parent.parent.glob("pyosys-*.dist-info"))
-    if len(found) == 1:
-        return found[0].stem.removeprefix("pyosys-")
-    from importlib.metadata import version
-
-    return version("pyosys")
+    return cached_folder(kind, [recipe(design), extra, *contents(lookups)], build_unchanged, monitor)
 
 
 def _register_flops(

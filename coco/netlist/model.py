@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -103,6 +104,13 @@ class Netlist:
         """The same graph, as the kernel holds it."""
         fanin, gated = self.fanin.reshape(-1), list(self.gated)
         return _kernel.Netlist(self.kind, fanin, self.initial, gated, self.steps_per_cycle)
+
+    def sha256(self) -> str:
+        """A hash of the cells and of how they are joined. Names and RTL lines do not count."""
+        digest = hashlib.sha256(len(self).to_bytes(8, "little"))
+        for array in (self.kind, self.fanin, self.initial, np.array(self.gated)):
+            digest.update(array.astype("<u4").tobytes())
+        return digest.hexdigest()
 
     def location(self, net: int) -> str | None:
         """The RTL line of the cell that drives `net`."""

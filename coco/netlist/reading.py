@@ -15,10 +15,12 @@ from coco.files import read_bytes
 from coco.monitor import SILENT, Monitor
 from coco.netlist import file_list
 from coco.netlist.design import Design
+from coco.netlist.inputs import note_inputs
 from coco.netlist.model import Netlist
 from coco.netlist.yosys import Yosys
 from coco.netlist.yosys_document import MAX_BYTES, load_document
 from coco.netlist.yosys_json import Background, read_module
+from coco.reads import forget_reads, note_file
 
 Paths = Sequence[str | Path] | str | Path
 
@@ -103,9 +105,12 @@ def read_design(design: Design, monitor: Monitor = SILENT) -> Netlist:
         if not any(design.liberty or kind in inner or re.match(r"\$[a-z]", kind) for kind in foreign):
             return read_module(document, design.clock, top, origin, Background())
         del document
+    for file in design.files:  # beforehand, so that an edit meanwhile shows
+        note_file(file)
     with _opened(design, monitor) as (yosys, scratch):
         gates, mark = scratch / "gates.json", scratch / "has_x"
         yosys.run(["note_x", str(mark)], ["lower_unless_gates"], ["write_json", str(gates)])
+        note_inputs(yosys.lookups())
         monitor.tick("Reading the gates")
         background = Background(yosys.cell_types(), yosys.arrays, mark.exists())
         return read_module(load_document(gates), design.clock, None, origin, background)
@@ -126,7 +131,6 @@ def _opened(design: Design, monitor: Monitor) -> Iterator[tuple[Yosys, Path]]:
         for netlist, copy in zip(design.netlists, copies, strict=True):
             load_document(netlist)
             copy.write_bytes(read_bytes(netlist, "netlist", MAX_BYTES))
-        yield (
-            Yosys(replace(design, netlists=copies), origin_of(design), scratch, monitor, with_arrays=True),
-            scratch,
-        )
+        yosys = Yosys(replace(design, netlists=copies), origin_of(design), scratch, monitor, with_arrays=True)
+        yield yosys, scratch
+        forget_reads(scratch)

@@ -16,6 +16,8 @@ from coco.netlist.aliases import Shape, array_shapes
 from coco.netlist.design import Design
 from coco.netlist.liberty_cells import read_library
 from coco.processes import run_logged
+from coco.reads import file_digest, recording_reads
+from coco.watching import LOG_VARIABLE, Lookup, logged_lookups, watched
 
 Step = Sequence[Any]
 
@@ -59,11 +61,18 @@ class Yosys:
     ) -> None:
         self._design, self._origin, self._scratch, self._monitor = design, origin, scratch.absolute(), monitor
         self._with_arrays, self._top = with_arrays, design.top
-        self._library = read_library(design.liberty)
+        with recording_reads() as self._library_reads:
+            self._library = read_library(design.liberty)
+        self._lookup_log = self._scratch / "lookups.log"
+        self._lookup_log.write_bytes(b"")
         self.arrays: dict[str, Shape] = {}
 
     def run(self, *steps: Step) -> None:
-        """Read and flatten the design, and take these steps.
+        """Read and flatten the design, and take these steps."""
+        self.read(["flatten"], *steps)
+
+    def read(self, *steps: Step) -> None:
+        """Read the design, and take these steps.
 
         Plain Verilog goes to Yosys's own front end first, which knows `full_case` and names things as other
         Yosys flows do. SystemVerilog goes to slang.
@@ -79,6 +88,18 @@ class Yosys:
         also = f"\nRead as SystemVerilog: {errors[1]}" if len(readers) == 3 else ""
         raise CocoError(f"{errors[0]}{also}")
 
+    def lookups(self) -> list[Lookup]:
+        """Every path that reading the design has tried, and what is there now."""
+        lookups = logged_lookups(self._lookup_log, self._scratch)
+        seen = {lookup.sha256 for lookup in lookups}
+        for file in (*self._design.files, *self._design.netlists):
+            if not file.is_relative_to(self._scratch) and file_digest(file) not in seen:
+                raise CocoError("cannot tell which files Yosys read; is LD_PRELOAD switched off here?", file)
+        libraries = [
+            Lookup(str(Path(path).absolute()), sha256, None) for path, sha256 in self._library_reads.items()
+        ]
+        return libraries + lookups
+
     def cell_types(self) -> dict[str, str]:
         """The design's modules and the library's cells, each with why it is unusable, if it is."""
         return dict.fromkeys(self._declared(r"\bmodule\s+(\w+)"), "") | self._library.cell_types
@@ -86,7 +107,8 @@ class Yosys:
     def _attempt(self, reader: str, steps: Sequence[Step]) -> None:
         if reader != "verilog" and self._top is None and self._design.parameters:
             self._execute(list(self._read(reader)))
-        self._execute([*self._read(reader), ["log", _READ], ["flatten"], *steps])
+        watch, unwatch = (["set_variable", LOG_VARIABLE, log] for log in (str(self._lookup_log), None))
+        self._execute([watch, *self._read(reader), unwatch, ["log", _READ], *steps])
 
     def _read(self, reader: str) -> Iterator[Step]:
         design, cells = self._design, self._scratch / "library.json"
@@ -120,6 +142,7 @@ class Yosys:
         design, top = self._design, self._top
         yield from ("--single-unit", "--ignore-assertions", "--ignore-timing", "--empty-blackboxes")
         yield from ("--allow-use-before-declare", "--timescale", "1ns/1ps", "--unroll-limit", "1000000")
+        yield from ("--threads", "1")  # so that the files are read in one order
         yield from ["--dump-ast", "--disable-instance-caching"] * self._with_arrays
         yield from ["--map-keyword-version", "1364-2005+/.../*.v"] * old_keywords
         yield from (word for folder in design.include_dirs for word in ("-I", str(folder.absolute())))
@@ -142,7 +165,7 @@ class Yosys:
         job.write_text(json.dumps(steps))
         stage = f"Lowering {self._top or 'the design'} to gates"
         status = run_logged(
-            [sys.executable, "-P", yosys_child.__file__, job],
+            watched([sys.executable, "-P", yosys_child.__file__, job]),
             log,
             stage,
             _DepthGuard(self._monitor, log, self._origin),

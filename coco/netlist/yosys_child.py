@@ -8,6 +8,7 @@ rules out `opt`, `abc` and `setundef`.
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from collections import Counter
@@ -55,6 +56,13 @@ class Session:
     def script(self, commands: str) -> None:
         for command in commands.split("; "):
             self.call(*command.split())
+
+    def set_variable(self, name: str, value: str | None) -> None:
+        """Set a variable of this process's environment, or with None remove it."""
+        if value is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = value
 
     def _modules(self) -> dict[str, Any]:
         self.script("select -clear")

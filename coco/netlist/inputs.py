@@ -1,0 +1,97 @@
+"""What a netlist is made from: the recipe, and the files that the front end really reads.
+
+Only the front end knows where an `include or a $readmem leads. So it reads the design once, and the cache
+remembers each path that it tried, with what was there. While all of them stay the same, so does the netlist.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from coco import watching
+from coco.cache import content_key, is_cached, read_record, write_record
+from coco.errors import CocoError
+from coco.monitor import Monitor
+from coco.netlist.design import Design
+from coco.reads import note_read
+from coco.watching import Lookup
+
+
+def current_lookups(design: Design, origin: Path, monitor: Monitor) -> list[Lookup]:
+    """What the front end would find if it read the design now."""
+    remembered = [Lookup(*fields) for fields in read_record("lookups", _key(design)) or ()]
+    if remembered and watching.still_hold(remembered):
+        return remembered
+
+    from coco.netlist.yosys import Yosys
+
+    _require_files(design)
+    with TemporaryDirectory(prefix="coco-") as scratch:
+        yosys = Yosys(design, origin, Path(scratch), monitor)
+        yosys.read()
+        lookups = yosys.lookups()
+    remember_lookups(design, lookups)
+    return lookups
+
+
+def remember_lookups(design: Design, lookups: Sequence[Lookup]) -> None:
+    write_record("lookups", _key(design), lookups)
+
+
+def contents(lookups: Iterable[Lookup]) -> list[str]:
+    """What was read, in its order and without its folders, so that a copy elsewhere gives the same."""
+    return [f"{os.path.basename(lookup.path)} {lookup.sha256}" for lookup in lookups if lookup.sha256]
+
+
+def note_inputs(lookups: Iterable[Lookup]) -> None:
+    """Enter the files into the run's ledger, apart from those that coco generated."""
+    found = {lookup.path: lookup.sha256 for lookup in lookups if lookup.sha256}
+    for path, sha256 in found.items():
+        if not is_cached(path):
+            note_read(path, sha256)
+
+
+def recipe(design: Design) -> str:
+    """A hash of all that a netlist depends on, apart from its files."""
+    counts = len(design.files), len(design.netlists), len(design.liberty)
+    options = design.top, design.clock, design.defines, sorted(design.parameters.items()), counts
+    return content_key([repr(options), _tools()])
+
+
+def _key(design: Design) -> list[str]:
+    """Look-ups belong to one place, so here the paths count."""
+    paths = (*design.named_files, *design.include_dirs)
+    return [recipe(design), *(f"{path.absolute()} {os.path.realpath(path)}" for path in paths)]
+
+
+def _require_files(design: Design) -> None:
+    for path in design.named_files:
+        try:
+            path.open("rb").close()
+        except OSError as error:
+            raise CocoError(f"cannot read the RTL: {error.strerror}", path) from error
+
+
+@cache
+def _tools() -> str:
+    """A hash of Yosys's version and of our own code that drives it."""
+    code = [*sorted(Path(__file__).parent.rglob("*.py")), Path(watching.__file__), watching.SOURCE]
+    return content_key([_yosys_version(), *(path.read_bytes() for path in code)])
+
+
+def _yosys_version() -> str:
+    """From the name of pyosys's metadata folder where possible: asking importlib takes 30 ms."""
+    spec = find_spec("pyosys")
+    if spec is None or spec.origin is None:
+        raise CocoError("the Python package 'pyosys' is not installed")
+    found = list(Path(spec.origin).parent.parent.glob("pyosys-*.dist-info"))
+    if len(found) == 1:
+        return found[0].stem.removeprefix("pyosys-")
+    from importlib.metadata import version
+
+    return version("pyosys")
