@@ -24,6 +24,8 @@ module coco_shell import coco_bus_pkg::*; #(parameter int DataBlocks = 1) (
   input clk_i, rst_ni, rng_en_i,
   input [31:0] boot_addr_i, instr_rdata_i, rng_addr_i, rng_i,
   input [24*DataBlocks-1:0] block_addr_i,
+  input [{tie_bits}-1:0] tie_zeros_i,
+  (* coco_pin *) output [{output_bits}-1:0] cpu_outputs_o,
   output instr_req_o, fault_o, halt_o, trap_o,
   output [31:0] instr_addr_o, data_addr_o, trap_pc_o,
   output [4:0] trap_cause_o,
@@ -83,11 +85,22 @@ class _Shell:
     ) -> None:
         self.core, self.wiring, self.exposed, self.ports = core, wiring, exposed, ports
         self.inputs = [name for name, port in ports.items() if port.is_input]
+        self.outputs = [name for name in ports if name not in (*self.inputs, *exposed.values())]
         self.driven: dict[str, str] = {}
+        self.tie_bits = 0
 
     def lines(self) -> Iterator[str]:
+        body = list(self._body())
+        yield _HEADER.format(
+            retire=len(self.wiring.retire),
+            stages=len(self.wiring.stages),
+            tie_bits=max(self.tie_bits, 1),
+            output_bits=max(sum(self.ports[name].width for name in self.outputs), 1),
+        )
+        yield from body
+
+    def _body(self) -> Iterator[str]:
         wiring = self.wiring
-        yield _HEADER.format(retire=len(wiring.retire), stages=len(wiring.stages))
         for wire in self.exposed.values():
             _, width, offset = self.ports[wire]
             yield f"(* coco_pin *) wire [{offset + width - 1}:{offset}] {wire};"
@@ -99,10 +112,18 @@ class _Shell:
         for slot, stage in enumerate(wiring.stages.values()):
             yield from self._stage(slot, {key: self._read(text) for key, text in stage.items()})
         self._drive_the_rest()
-        pins = [*self.driven.items(), *((wire, wire) for wire in self.exposed.values())]
+        pins = [*self.driven.items(), *((wire, wire) for wire in self.exposed.values()), *self._led_out()]
         yield f"{self.core.top} cpu ("
         yield _NEXT.join(f".\\{port} ({source})" for port, source in pins)
         yield ");\nendmodule\n"
+
+    def _led_out(self) -> Iterator[tuple[str, str]]:
+        """Every output of the CPU leaves the shell, or logic that feeds only that would be pruned."""
+        low = 0
+        for name in self.outputs:
+            width = self.ports[name].width
+            yield name, f"cpu_outputs_o[{low}+:{width}]"
+            low += width
 
     def _read(self, expression: str) -> str:
         return f"({SIGNAL.sub(self._wire, expression)} /* {expression} */)"
@@ -166,9 +187,19 @@ class _Shell:
         if (others := ties.pop("*", None)) is not None:
             ties |= {port: others for port in self.inputs if port not in self.driven and port not in ties}
         for port, value in ties.items():
-            self._drive("ties", port, f"32'd{value}")
+            self._drive("ties", port, self._tie(port, value))
             if value >> self.ports[port].width:
                 raise CocoError(f"'cpu.ties': {value} does not fit in input '{port}'", self.core.path)
         if loose := [port for port in self.inputs if port not in self.driven]:
             cause = f"""'cpu.ties' needs a value for {", ".join(loose)}; "*" = 0 ties all that are left"""
             raise CocoError(cause, self.core.path)
+
+    def _tie(self, port: str, value: int) -> str:
+        """The value comes from inputs that the bench holds at zero.
+
+        A constant would be folded into the CPU, and logic that it switches off would be pruned.
+        """
+        width = self.ports[port].width if port in self.ports else 1
+        low = self.tie_bits
+        self.tie_bits += width
+        return f"tie_zeros_i[{low}+:{width}] ^ {width}'d{value % 2**width}"
