@@ -10,6 +10,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from coco.core import Core, build_core, load_core
+from coco.core.standing import record_self_tests, self_test_key
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
 from coco.program import load_program
@@ -48,11 +49,13 @@ def check_core(
 ) -> list[SelfTest]:
     """Run every self-test. A description that cannot be read or built raises `CocoError`."""
     described, simulator = load_core(core, params), choose_simulator(simulator)
+    key = self_test_key(described, monitor)
     built = build_core(described, MIN_BLOCKS, monitor)
     Ports(built.netlist)
     flops = [net for register in REGISTERS for net in built.register_nets(register)]
     flops += built.memory_nets().reshape(-1).tolist()
     if len(set(flops)) < len(flops):
+        record_self_tests(key, ["each bit of the state has a flop of its own"])
         raise CocoError("'state' names one flop for two bits of the registers or the memory", described.path)
     results = []
     with TemporaryDirectory(prefix="coco-") as folder:
@@ -65,6 +68,7 @@ def check_core(
             results.append(SelfTest(title, problem, advice))
             if problem and len(results) == 1:
                 break
+    record_self_tests(key, [test.title for test in results if test.problem])
     return results
 
 

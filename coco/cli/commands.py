@@ -30,10 +30,11 @@ from coco.cli.progress import progress_bar
 from coco.cli.tvla import tvla
 from coco.report.files import write_json
 from coco.report.terminal import printable
+from coco.version import VERSION
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="coco-verifier", prog_name="coco")
+@click.version_option(VERSION, prog_name="coco")
 def coco() -> None:
     """Prove masked software free of power side-channel leaks on a CPU's gate netlist.
 
@@ -61,13 +62,40 @@ def verify(**given: Any) -> int:
 
 @coco.command("report")
 @click.argument("file", metavar="REPORT.json")
+@click.option("--check", is_flag=True, help="Also say whether the input files still match the report.")
+@click.option(
+    "--folder",
+    type=click.Path(exists=True, file_okay=False),
+    default=".",
+    metavar="DIR",
+    help="With --check: where the verification ran. For a suite's job, that is the suite's folder.",
+)
 @report_options
-def show_report(file: str, **given: Any) -> int:
+def show_report(file: str, check: bool, folder: str, **given: Any) -> int:
     """Show a saved report, or turn it into a page or a waveform.
 
-    REPORT.json is what --json wrote. The exit code is that of its verdict.
+    REPORT.json is what --json wrote. The exit code is that of its verdict, or 2 if --check finds a change.
     """
-    return Outputs.take(given, [file]).deliver(api.load_report(file))
+    outputs = Outputs.take(given, [file])
+    report = api.load_report(file)
+    exit_code = outputs.deliver(report)
+    if check:
+        _check_inputs(report, file, folder)
+    return exit_code
+
+
+def _check_inputs(report: api.Report, file: str, folder: str) -> None:
+    if report.provenance is None or not report.provenance.inputs:
+        raise api.CocoError("the report does not list its inputs; verify again to get one that does", file)
+    inputs = report.provenance.inputs
+    standings = [(input_file.standing(folder), input_file.path) for input_file in inputs]
+    differences = [f"{standing}: {path}" for standing, path in standings if standing != "unchanged"]
+    if differences:
+        cause = f"the report is not of today's files: {len(differences)} of {len(inputs)} inputs differ"
+        raise api.CocoError("\n  ".join([cause, *differences]), file)
+    click.echo(f"\nAll {len(inputs)} inputs match the report.")
+    if report.provenance.coco != VERSION:
+        click.echo(printable(f"It was made by coco {report.provenance.coco}, and this is {VERSION}."))
 
 
 @coco.command()

@@ -12,15 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.core.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
-from coco.core.shell import blaming_expressions, shell_design
+from coco.core.shell import blaming_expressions, shell_design, shell_files
 from coco.errors import CocoError, suggest
 from coco.monitor import SILENT, Monitor
 from coco.netlist.design import Design
+from coco.netlist.inputs import current_lookups, note_inputs
 from coco.netlist.lower import Lowered, lower
 from coco.netlist.model import STATE, Netlist
+from coco.reads import Reads, note_file, recording_reads
 
 MAX_DATA_BLOCKS = 128
 
+_USUAL_DATA_BLOCKS = 4
 _BLOCK_BITS = 2048
 _REGISTER_BITS = 32
 _SLICE = re.compile(r"(.+)\[(?:(\d{1,6})([+-]))?32\*(\d+)(-\d{1,6})?\+:32\]")  # as in mem[992-32*5+:32]
@@ -110,6 +113,17 @@ def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> Built
         design = shell_design(core, design, data_blocks, monitor)
     with blaming_expressions(core, design):
         return BuiltCore(core, data_blocks, lower(design, core.path, monitor))
+
+
+def core_reads(core: Core, monitor: Monitor) -> Reads:
+    """The core's description and RTL, with all that they include, found without lowering it."""
+    with recording_reads() as reads:
+        for description in (core.path, *core.bases):
+            note_file(description)
+        note_inputs(current_lookups(design_of(core, _USUAL_DATA_BLOCKS), core.path, monitor))
+        for file in shell_files(core):
+            note_file(file)
+    return reads
 
 
 def design_of(core: Core, data_blocks: int) -> Design:

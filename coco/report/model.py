@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from coco.report.context import Context, Gate
+from coco.report.provenance import Provenance
 
 FORMAT = 1
 COMPOSITION = "composition"
@@ -135,6 +136,7 @@ class Report:
     context: Context = field(default_factory=Context, repr=False)
     probing: str = "time-constrained"
     notion: str = "probing"
+    provenance: Provenance | None = None  # None in a report from a version that recorded none
 
     @property
     def verdict(self) -> Verdict:

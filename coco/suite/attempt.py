@@ -2,30 +2,33 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-
-from coco.cache import cached_folder
+from coco.cache import read_record, write_record
 from coco.errors import CocoError
+from coco.monitor import SILENT, Monitor, Stopped
 from coco.program import Program, load_program
 from coco.report.model import Report
-from coco.suite.inputs import are_all_known, inputs_of
-from coco.suite.model import Job, ProgramInput
+from coco.report.provenance import input_files
+from coco.suite.inputs import Inputs, are_all_known, inputs_of
+from coco.suite.model import CircuitInput, Job, ProgramInput
 from coco.suite.process import Reply, Task
+from coco.verification.budget import Budget
+from coco.verification.session import with_inputs
 
-_REPORT = "report.json"
-
-
-class _NotToKeep(Exception):
-    pass
+_KIND = "results"
 
 
 def attempt(task: Task) -> Reply:
     job, given = task.job, task.job.input
-    program = load_program(given.program, given.options) if isinstance(given, ProgramInput) else None
-    before = inputs_of(job, program)
+    budget = Budget(job.settings, SILENT)
+    try:
+        program = None
+        if isinstance(given, ProgramInput):
+            program = load_program(given.program, given.options, budget)
+        before = inputs_of(job, program, budget)
+    except Stopped as stop:
+        if task.only_digest:
+            raise CocoError(f"{stop} before the job's inputs were known") from stop
+        return Reply(_verify(job, None, budget).to_dict())  # it meets the same limit, and reports that
     if task.only_digest:
         return Reply(digest=before.digest)
     if task.digest not in (None, before.digest):
@@ -34,37 +37,34 @@ def attempt(task: Task) -> Reply:
             "both need the same files under the same path"
         )
     if not (task.cache and are_all_known(job)):
-        return Reply(_verify(job, program).to_dict())
-    return _through_cache(
-        before.key, lambda: _verify(job, program), lambda: inputs_of(job, program) == before
-    )
+        return Reply(_verify(job, program, budget).to_dict())
+    if cached := read_record(_KIND, before.key):
+        report = with_inputs(Report.from_dict(cached), before.reads)  # with this machine's paths
+        return Reply(report.to_dict(), cached=True)
+    report = _verify(job, program, budget)
+    if _is_to_keep(report, job, program, before):
+        write_record(_KIND, before.key, report.to_dict())
+    return Reply(report.to_dict())
 
 
-def _through_cache(key: list[str], verify: Callable[[], Report], is_untouched: Callable[[], bool]) -> Reply:
-    fresh: list[Report] = []
-
-    def build(folder: Path) -> None:
-        fresh.append(report := verify())
-        try:
-            if report.incomplete or not is_untouched():
-                raise _NotToKeep
-            (folder / _REPORT).write_text(json.dumps(report.to_dict()))
-        except (CocoError, OSError) as error:
-            raise _NotToKeep from error
-
-    with suppress(_NotToKeep):
-        folder = cached_folder("results", key, build)
-    if fresh:
-        return Reply(fresh[0].to_dict())
-    return Reply(json.loads((folder / _REPORT).read_bytes()), cached=True)
+def _is_to_keep(report: Report, job: Job, program: Program | None, before: Inputs) -> bool:
+    """Only a finished run is kept, and only if the key holds every file that it read, as it read it."""
+    assert report.provenance
+    if report.incomplete or set(report.provenance.inputs) != set(input_files(before.reads)):
+        return False
+    try:
+        return inputs_of(job, program) == before
+    except CocoError:
+        return False
 
 
-def _verify(job: Job, program: Program | None) -> Report:
+def _verify(job: Job, program: Program | None, monitor: Monitor) -> Report:
+    """`program` is the job's, if it is already built."""
     from coco.verification.circuit import verify_circuit
     from coco.verification.program import verify
 
     given = {name: value for name, value in vars(job.input).items() if value is not None} | vars(job.settings)
-    if program is None:
-        return verify_circuit(**given)
+    if isinstance(job.input, CircuitInput):
+        return verify_circuit(**given, monitor=monitor)
     del given["program"], given["notion"], given["compose"]
-    return verify(program, **given)
+    return verify(program or job.input.program, **given, monitor=monitor)

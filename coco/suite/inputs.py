@@ -2,7 +2,7 @@
 
 A program is built every time, and what is hashed is the very object that is then verified. So it does not
 matter how an include was found, or what else the compiler read. Files that the verification reads for itself
-are looked at before it and after it.
+are looked at before it and after it, and a report that lists any other file is not kept.
 """
 
 from __future__ import annotations
@@ -17,13 +17,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coco.cache import content_key
-from coco.core import load_core
-from coco.core.build import design_of
-from coco.core.shell import shell_files
+from coco.core import Core, load_core
+from coco.core.build import core_reads
+from coco.core.standing import self_test_notes
 from coco.errors import CocoError
-from coco.netlist.design import RTL_SUFFIXES, rtl_texts
+from coco.monitor import SILENT, Monitor
+from coco.netlist.design import RTL_SUFFIXES
 from coco.program.model import Program
-from coco.suite.model import CircuitInput, Job, ProgramInput
+from coco.reads import Reads, note_read, recording_reads
+from coco.suite.model import CircuitInput, Job
 from coco.trace.simulators import choose_simulator
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -45,6 +47,8 @@ class Inputs:
     files: tuple[Snapshot, ...]
     tool: tuple[Snapshot, ...]
     installed: str
+    reads: Reads  # the files that the verification is expected to read, and no others
+    notes: tuple[str, ...]  # what a report would say of the core's self-tests
 
     @property
     def digest(self) -> str:
@@ -54,21 +58,27 @@ class Inputs:
 
     @property
     def key(self) -> list[str]:
-        return [self.digest, self.installed, *_contents(self.tool)]
+        return [self.digest, self.installed, *self.notes, *_contents(self.tool)]
 
 
-def inputs_of(job: Job, program: Program | None) -> Inputs:
+def inputs_of(job: Job, program: Program | None, monitor: Monitor = SILENT) -> Inputs:
     """From within the suite's folder. A job's name, tags, expectation, threads and waivers do not count."""
     given, described = job.input, [repr(job.input), repr(replace(job.settings, jobs=None))]
     installed = [_version(name) for name in _DISTRIBUTIONS]
-    if isinstance(given, CircuitInput):
-        files = tuple(_circuit(given))
-    else:
-        assert program
-        described += _linked(program)
-        installed.append(choose_simulator(given.simulator))
-        files = tuple(_core(given))
-    return Inputs(content_key(described), files, tuple(_tool()), repr(installed))
+    notes: list[str] = []
+    with recording_reads() as reads:
+        if isinstance(given, CircuitInput):
+            files = tuple(_circuit(given))
+        else:
+            assert program
+            described += _linked(program)
+            installed.append(choose_simulator(given.simulator))
+            for path, sha256 in program.inputs.items():
+                note_read(path, sha256)
+            core = load_core(given.core, given.params)
+            files = tuple(_core(core, monitor))
+            notes = self_test_notes(core, monitor)
+    return Inputs(content_key(described), files, tuple(_tool()), repr(installed), reads, tuple(notes))
 
 
 def are_all_known(job: Job) -> bool:
@@ -108,9 +118,10 @@ def _linked(program: Program) -> list[str]:
 
 
 def _circuit(given: CircuitInput) -> Iterator[Snapshot]:
-    yield from (
-        _snapshot(name, Path(name)) for name in (*given.design, *given.liberty, given.labels, given.run)
-    )
+    for name in (*given.design, *given.liberty, given.labels, given.run):
+        snapshot = _snapshot(name, Path(name))
+        note_read(name, snapshot.digest)
+        yield snapshot
     for folder in dict.fromkeys(
         [*(Path(name).parent for name in given.design), *map(Path, given.include_dirs), Path()]
     ):
@@ -119,10 +130,9 @@ def _circuit(given: CircuitInput) -> Iterator[Snapshot]:
                 yield _snapshot(str(path), path)
 
 
-def _core(given: ProgramInput) -> Iterator[Snapshot]:
-    core = load_core(given.core, given.params)
-    texts = [path for path, _ in rtl_texts(design_of(core, 1))]
-    yield from (_snapshot(path.name, path) for path in (core.path, *core.bases, *texts, *shell_files(core)))
+def _core(core: Core, monitor: Monitor) -> Iterator[Snapshot]:
+    for path in map(Path, core_reads(core, monitor)):
+        yield _snapshot(path.name, path)
 
 
 def _tool() -> Iterator[Snapshot]:

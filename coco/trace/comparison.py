@@ -30,7 +30,7 @@ def compared(netlist: Netlist, trace: Trace, cycles: int, monitor: Monitor) -> t
         if not has_resets or window.steps <= later:
             raise
         compare_with_kernel(netlist, _since(window, later), monitor, skipped=1)
-        return _inputs_only(netlist, trace)
+        return inputs_only(netlist, trace)
     compare_with_kernel(netlist, window, monitor)
     return netlist, trace
 
@@ -49,7 +49,7 @@ def _since(trace: Trace, step: int) -> Trace:
     return Trace(np.concatenate([start, trace.events[end:]]), np.array(offsets, np.uint64))
 
 
-def _inputs_only(netlist: Netlist, trace: Trace) -> tuple[Netlist, Trace]:
+def inputs_only(netlist: Netlist, trace: Trace) -> tuple[Netlist, Trace]:
     """The flops' first values move into the netlist."""
     kinds = netlist.kind[trace.events >> NET_SHIFT]
     first = trace.events[: trace.offsets[1]][np.isin(kinds[: trace.offsets[1]], STATE)]

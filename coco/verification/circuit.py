@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from coco.errors import CocoError
 from coco.labels.label_file import read_label_file
 from coco.labels.model import Labels
 from coco.monitor import SILENT, Monitor
 from coco.netlist.reading import Paths, as_paths, gather_design, read_design
+from coco.reads import recording_reads
 from coco.report.model import Report
 from coco.trace.comparison import compared
 from coco.trace.stimulus import read_stimulus
 from coco.trace.testbench import recorded_bench
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
-from coco.verification.session import conduct
+from coco.verification.horizon import short_run_notes
+from coco.verification.session import conduct, with_inputs
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 from coco.waivers import apply_waivers, read_waivers
@@ -58,10 +61,25 @@ def verify_circuit(
     arguments are those of `verify`.
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion, compose)
-    patterns = read_waivers(waivers)
+    options: dict[str, Any] = {
+        "design": [str(file) for file in as_paths(design)],
+        "labels": str(labels),
+        "trace": trace and str(trace),
+        "stimulus": stimulus and str(stimulus),
+        "testbench": testbench and str(testbench),
+        "clock": clock,
+        "reset": reset and f"{reset[0]}={reset[1]}",
+        "from_cycle": from_cycle,
+        "cycles": cycles,
+        "top": top,
+        "include_dirs": [str(folder) for folder in as_paths(include_dirs)],
+        "defines": list(defines),
+        "params": dict(params),
+        "liberty": [str(file) for file in as_paths(liberty)],
+    }
 
     def prepare(monitor: Monitor) -> Subject:
-        return circuit_subject(
+        subject = circuit_subject(
             design,
             labels=labels,
             clock=clock,
@@ -78,9 +96,14 @@ def verify_circuit(
             cycles=cycles,
             monitor=monitor,
         )
+        options.update(top=subject.netlist.module, defines=list(subject.defines))
+        return subject
 
     description = circuit_description(design, trace, stimulus, testbench)
-    return apply_waivers(conduct(prepare, description, settings, monitor), patterns)
+    with recording_reads() as reads:
+        patterns = read_waivers(waivers)
+        report = conduct(prepare, description, settings, monitor, options, short_run_notes)
+    return apply_waivers(with_inputs(report, reads), patterns)
 
 
 def circuit_subject(
@@ -107,7 +130,7 @@ def circuit_subject(
     if from_cycle < 0 or (cycles is not None and cycles < 1):
         raise CocoError("the first cycle cannot be negative, and at least one cycle must be checked")
     sources, run = gather_design(design, clock, top, include_dirs, defines, params, liberty), runs[0]
-    netlist = read_design(sources, monitor)
+    netlist = design_netlist = read_design(sources, monitor)
     marks = read_label_file(labels, netlist, names_may_differ=bool(sources.files))
     always = {net for net, when in marks.places() if when is None}
     if stimulus is not None:
@@ -125,6 +148,7 @@ def circuit_subject(
     checked = cycles or length - first
     _require_labels_in_window(marks, checked, labels)
     subject = Subject(*compared(netlist, recorded, first + checked, monitor), marks, first, checked)
+    subject.design_netlist, subject.defines = design_netlist, sources.defines
     subject.rtl_folders = [*(it.parent for it in sources.netlists), *sources.include_dirs, Path()]
     return subject
 

@@ -8,7 +8,8 @@ from coco.report.context import Content, Label
 
 # As in kernel/src/propagate/journal.rs.
 _COMPUTED, _RANDOM, _PUBLIC = 2, 4, 8
-_OTHER_SHARES, _FIRST_SHARE, _BITS = 16, 5, 64
+OTHER_SHARES = 16
+_FIRST_SHARE, _BITS = 5, 64
 
 
 class Legend:
@@ -22,7 +23,7 @@ class Legend:
                 for share in range(len(label.places)):
                     self._tags[index, share] = 1 << _FIRST_SHARE + len(self._tags)
         self.share_tags = [
-            [self._tags.get((index, share), _OTHER_SHARES) for share in range(len(labels[index].places))]
+            [self._tags.get((index, share), OTHER_SHARES) for share in range(len(labels[index].places))]
             for index in members
         ]
         self._indices = {0: 0, 1: 1}
@@ -35,7 +36,7 @@ class Legend:
         return tuple(
             Content(
                 shares=tuple(share for share, tag in self._tags.items() if tags & tag),
-                other_shares=bool(tags & _OTHER_SHARES),
+                other_shares=bool(tags & OTHER_SHARES),
                 random=bool(tags & _RANDOM),
                 public=bool(tags & _PUBLIC),
                 computed=bool(tags & _COMPUTED),

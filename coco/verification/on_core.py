@@ -13,6 +13,7 @@ from coco.labels.program import program_labels
 from coco.program.files import shown_lines
 from coco.report.context import Code, Label, Stage
 from coco.report.model import Culprit, Mechanism
+from coco.report.provenance import Window
 from coco.trace.execution import REGISTERS, Execution
 from coco.trace.memory_map import BLOCK_BYTES
 from coco.verification.blame import Blame
@@ -29,6 +30,10 @@ class ProgramOnCore(Subject):
         self._holder = cache(execution.holder)
         self._unit_of = cache(lambda net: self.core.unit_of(netlist, net))
         self._blame = Blame(execution, self._unit_of, self._holder)
+
+    def window(self, checked: int) -> Window:
+        """A program's run starts with its first instruction, not with the core's reset."""
+        return Window(0, checked - 1, self.cycles)
 
     def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
         """A unit and the instruction in it, so that the turns of a loop share their cause.

@@ -7,18 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from coco.core import load_core
+from coco.core.standing import self_test_notes
 from coco.errors import CocoError
 from coco.labels.program import require_secret
 from coco.monitor import SILENT, Monitor
 from coco.program import load_program
 from coco.program.model import BuildOptions, Program
+from coco.reads import note_read, recording_reads
 from coco.report.model import Report
 from coco.trace.execution import Execution, ExecutionError
 from coco.trace.faults import explained_faults
 from coco.trace.runner import MAX_CYCLES, execute
 from coco.verification.engine import start_engine
 from coco.verification.on_core import ProgramOnCore
-from coco.verification.session import conduct
+from coco.verification.session import conduct, with_inputs
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 from coco.waivers import apply_waivers, read_waivers
@@ -53,18 +55,22 @@ def verify(
     KeyboardInterrupt, returns a report of what was checked, which is never secure.
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing)
-    patterns = read_waivers(waivers)
     given = program.files if isinstance(program, Program) else program
     files = [given] if isinstance(given, str | Path) else list(given)
-    processor = load_core(core, params)
+    with recording_reads() as reads:
+        patterns = read_waivers(waivers)
+        processor = load_core(core, params)
     description: dict[str, Any] = {
         "program": [str(file) for file in files],
         "core": processor.name,
         "params": dict(processor.params),
     }
+    recorded_options = description | _build_options(options) | {"stack": stack, "max_cycles": max_cycles}
 
     def prepare(monitor: Monitor) -> Subject:
-        loaded = program if isinstance(program, Program) else load_program(files, options)
+        loaded = program if isinstance(program, Program) else load_program(files, options, monitor)
+        for path, sha256 in loaded.inputs.items():
+            note_read(path, sha256)
         require_secret(loaded)
         try:
             execution = execute(
@@ -83,9 +89,27 @@ def verify(
         else:
             _require_instruction(execution)
         description.update(simulator=execution.simulator, instructions=execution.instructions)
+        recorded_options.update(simulator=execution.simulator)
         return ProgramOnCore(execution)
 
-    return apply_waivers(conduct(prepare, description, settings, monitor), patterns)
+    def caveats(_: Subject, monitor: Monitor) -> list[str]:
+        return self_test_notes(processor, monitor)
+
+    with recording_reads() as later_reads:
+        report = conduct(prepare, description, settings, monitor, recorded_options, caveats)
+    return apply_waivers(with_inputs(report, later_reads | reads), patterns)
+
+
+def _build_options(options: BuildOptions) -> dict[str, Any]:
+    """As the provenance lists them. A macro without a value is 1, as for the compiler."""
+    return {
+        "include_dirs": [str(folder) for folder in options.include_dirs],
+        "defines": [define if "=" in define else f"{define}=1" for define in options.defines],
+        "cflags": list(options.cflags),
+        "labels": options.labels and str(options.labels),
+        "entry": options.entry,
+        "args": dict(options.args),
+    }
 
 
 def _require_instruction(execution: Execution) -> None:

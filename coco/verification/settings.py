@@ -47,6 +47,12 @@ class Settings:
             raise CocoError(f"jobs must be at most {MOST_JOBS}, not {self.jobs}")
 
     @property
+    def question(self) -> dict[str, str | int | bool]:
+        """The settings that bear on a verdict. Limits of time and memory can only leave a run unfinished."""
+        names = ("order", "model", "probing", "notion", "solver", "compose", "exhaustive")
+        return {name: getattr(self, name) for name in names}
+
+    @property
     def glitch(self) -> bool:
         return "glitch" in self.model
 

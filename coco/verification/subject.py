@@ -15,6 +15,7 @@ from coco.netlist.model import Kind, Netlist
 from coco.program.files import shown_lines
 from coco.report.context import Code, HolderKind, Label, Stage
 from coco.report.model import Culprit, Mechanism
+from coco.report.provenance import Window
 from coco.runs import consecutive_runs
 from coco.trace.model import Trace
 
@@ -56,10 +57,18 @@ class Subject:
     stages: Sequence[str] = ()
     rtl_folders: Sequence[Path] = ()
     """Where to look for an RTL file, of which the netlist has only the name."""
+    defines: Sequence[str] = ()
+    """The macros with which a circuit was read, those of its file lists included."""
 
     def __init__(self, netlist: Netlist, trace: Trace, labels: Labels, first_cycle: int, cycles: int) -> None:
         self.netlist, self.trace, self.labels = netlist, trace, labels
         self.first_cycle, self.cycles = first_cycle, cycles
+        self.design_netlist = netlist  # before a trace or a stimulus gave its flops their first values
+
+    def window(self, checked: int) -> Window:
+        """Where the first `checked` cycles lie in the whole run."""
+        total = self.trace.cycles(self.netlist.steps_per_cycle)
+        return Window(self.first_cycle, self.first_cycle + checked - 1, total)
 
     def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
         """Leaks that start at one site have one cause, whatever their bit and their cycle.

@@ -21,6 +21,7 @@ export function startHeader() {
     h("h1", { title: report.title }, report.title),
     report.waived && flag("waived", "waived"),
     report.incomplete && flag("unproven", "stopped early"),
+    report.notes.length && flag("unproven", count(report.notes.length, "note")),
     report.waivers.some((it) => it.stale) && flag("unproven", "stale waiver"),
     h("p", { class: "quiet" }, facts.join(" · ")),
     h("button", { onclick: switchTheme }, "Theme"),

@@ -70,6 +70,36 @@ function runFacts() {
   );
 }
 
+function optionText(value) {
+  if (Array.isArray(value)) return value.join(" ");
+  if (value === null || typeof value !== "object") return String(value ?? "");
+  return Object.entries(value)
+    .map((entry) => entry.join("="))
+    .join(" ");
+}
+
+function provenanceView({ coco, options, inputs, netlist, window }) {
+  const cycles =
+    window && `cycles ${number(window.first)} to ${number(window.last)}, of ${number(window.total)} in the run`;
+  const inputRow = ({ path, sha256 }) => h("tr", {}, h("td", {}, code(path)), h("td", {}, code(sha256)));
+  return [
+    h(
+      "table",
+      { class: "facts" },
+      factRow("coco", coco),
+      factRow("checked", cycles ?? "no cycle"),
+      factRow("netlist", netlist && code(netlist)),
+      Object.entries(options).map(([name, value]) => factRow(name, optionText(value))),
+    ),
+    h(
+      "details",
+      {},
+      h("summary", {}, `${count(inputs.length, "input file")}, with their SHA-256`),
+      h("table", { class: "facts" }, inputs.map(inputRow)),
+    ),
+  ];
+}
+
 function waiverItem(waiver) {
   const standing = h("span", { class: waiver.stale ? "stale" : "quiet" }, waiver.standing);
   return [waiver.reason, " (", code(waiver.place), ", ", standing, ")"];
@@ -105,5 +135,6 @@ export function overviewView() {
         h("p", {}, report.waived ? "The run is waived." : `The run is not waived: ${report.why_not_waived}.`),
       ),
     section("The run", runFacts()),
+    report.provenance && section("Provenance", provenanceView(report.provenance)),
   ];
 }

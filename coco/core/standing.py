@@ -1,0 +1,40 @@
+"""Remembers how a user's core fared in its self-tests, so that a verdict on it can say so."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from coco.cache import read_record, write_record
+from coco.core.build import core_reads
+from coco.core.layers import shipped_paths
+from coco.core.model import Core
+from coco.monitor import Monitor
+
+_KIND = "self-tests"
+
+
+def self_test_key(core: Core, monitor: Monitor) -> list[str]:
+    """Any change to the description, the RTL or the parameters calls for new self-tests."""
+    return [repr(sorted(core.params.items())), *dict.fromkeys(core_reads(core, monitor).values())]
+
+
+def record_self_tests(key: list[str], failed_titles: Sequence[str]) -> None:
+    write_record(_KIND, key, list(failed_titles))
+
+
+def self_test_notes(core: Core, monitor: Monitor) -> list[str]:
+    """What a report must say about the core. The project's own tests cover the shipped ones."""
+    if core.path.resolve() in shipped_paths().values():
+        return []
+    failed_titles = read_record(_KIND, self_test_key(core, monitor))
+    if failed_titles is None:
+        return [
+            f"The self-tests of {core.name} were never run on these files and parameters, and a wrong "
+            "description can hide a leak. Run `coco cores --check` on it."
+        ]
+    if failed_titles:
+        return [
+            f"{core.name} fails its self-tests ({'; '.join(failed_titles)}), so do not trust this verdict. "
+            "`coco cores --check` says why."
+        ]
+    return []

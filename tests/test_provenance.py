@@ -1,0 +1,92 @@
+"""A report says what it proves, and `coco report --check` holds that against today's files."""
+
+import hashlib
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+from circuits import module, verify, write
+from reporting import SECURE, command
+
+import coco
+from coco.report.provenance import Window
+
+PROJECT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def digests(report):
+    return {file.path: file.sha256 for file in report.provenance.inputs}
+
+
+def assert_true_digests(report):
+    for path, sha256 in digests(report).items():
+        assert hashlib.sha256(Path(path).read_bytes()).hexdigest() == sha256
+
+
+def prove(folder, *defines, **options):
+    write(folder, "gap.h", "#define GAP nop\n")
+    write(folder, "p.S", '#include "gap.h"\n' + SECURE.replace("nop", "GAP"))
+    build = coco.BuildOptions(defines=defines)
+    return coco.verify("p.S", "ibex_secured", options=build, simulator="builtin", **options)
+
+
+def test_a_programs_report_names_its_options_files_netlist_and_cycles(tmp_path):
+    write(tmp_path, "waivers.toml", "")
+    report = prove(tmp_path, "ROUNDS=2", "FAST", waivers="waivers.toml")
+    provenance = report.provenance
+    assert provenance.coco == tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["version"]
+    assert provenance.options["defines"] == ["ROUNDS=2", "FAST=1"]
+    assert provenance.options["params"]["gate_adder"] is True
+    assert provenance.window == Window(0, report.cycles - 1, report.cycles)
+    names = {Path(path).name for path in digests(report)}
+    assert names >= {"p.S", "gap.h", "waivers.toml", "core.toml", "ibex_secured.sv", "prim_assert.sv"}
+    assert_true_digests(report)
+    assert coco.Report.from_dict(json.loads(json.dumps(report.to_dict()))).provenance == provenance
+
+    other = prove(tmp_path, "ROUNDS=3").provenance
+    assert other.options["defines"] == ["ROUNDS=3"]
+    assert other.netlist == provenance.netlist
+
+
+def test_a_circuits_report_names_its_options_files_netlist_and_cycles(tmp_path):
+    write(tmp_path, "rtl/top.sv", module('`include "gate.svh"'))
+    write(tmp_path, "rtl/gate.svh", 'reg t [0:1]; initial $readmemb("t.bin", t); assign y = a0 `OP t[p];\n')
+    write(tmp_path, "t.bin", "0 1\n")
+    reports = []
+    for operator in "^&":
+        design = write(tmp_path, "all.f", f"+define+OP={operator} rtl/top.sv\n")
+        reports.append(verify(tmp_path, [design], stimulus="9: *=0", from_cycle=2, cycles=4))
+    first, second = (report.provenance for report in reports)
+    assert (first.options["defines"], first.options["top"]) == (["OP=^"], "top")
+    assert first.window == Window(2, 5, 9)
+    assert first.netlist != second.netlist
+    expected = {"all.f", "rtl/top.sv", "rtl/gate.svh", "t.bin", "labels.txt", "stimulus.txt"}
+    assert digests(reports[1]).keys() == expected
+    assert_true_digests(reports[1])
+
+
+def test_check_says_whether_the_inputs_still_match(tmp_path):
+    report = prove(tmp_path)
+    write(tmp_path, "report.json", json.dumps(report.to_dict()))
+    matching = command("report", "report.json", "--check")
+    assert (matching.returncode, matching.stdout.splitlines()[-1]) == (
+        0,
+        f"All {len(report.provenance.inputs)} inputs match the report.",
+    )
+    write(tmp_path, "gap.h", "#define GAP\n")
+    (tmp_path / "p.S").unlink()
+    differing = command("report", "report.json", "--check")
+    assert differing.returncode == 2
+    assert differing.stderr.splitlines()[1:] == ["  missing: p.S", "  changed: gap.h"]
+
+
+def test_a_report_without_provenance_cannot_be_checked():
+    result = command("report", PROJECT / "tests" / "fixtures" / "report_format1.json", "--check")
+    assert result.returncode == 2
+    assert "does not list its inputs" in result.stderr
