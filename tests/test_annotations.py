@@ -221,36 +221,37 @@ def test_a_label_named_end_does_not_end_the_file():
     assert labels(load(f".end: nop\n# {SECRET}{CODE}")) == [("a", "p.S", 2)]
 
 
-@pytest.mark.parametrize(("attribute", "line"), [("always_inline", 8), ("noinline, const", 4)])
-def test_a_helper_that_the_compiler_moves_behind_a_stop_is_refused(attribute, line):
-    text = f"""int out;
-        static int both(int a, int b) __attribute__(({attribute}));
-        void f(int a0, int a1, int late) {{
-            int y = both(a0, a1);
-            // coco: stop
-            if (late) out = y;
-        }}
-        static int both(int a, int b) {{ return a & b; }}"""
-    assert refusal(text, "p.c", entry="f").startswith(f"p.c:5: the compiler put code from p.c:{line} behind")
-
-
-def test_a_stop_in_c_needs_line_numbers():
-    assert refusal("int main() { /* coco: stop */ }", "p.c", cflags=["-g0"]) == (
-        "p.c:1: a stop in C needs line numbers; take -g0 out of --cflags"
+@pytest.mark.parametrize("flags", [[], ["-g0"]], ids=["default", "-g0"])
+@pytest.mark.parametrize(
+    ("code", "spelling"),
+    [
+        ("int main(void) { int s1 = y; return s1; }", "s1[BYTES] for the variable, which must be global"),
+        ("static inline int f(int s1) { return s1; } int main(void) { return f(y); }", "s1[BYTES] for"),
+        ("int main(void) { static int s1; return s1; }", "main.s1 for the variable"),
+    ],
+    ids=["local", "parameter", "static"],
+)
+def test_a_name_of_a_variable_and_a_register_is_refused(code, spelling, flags):
+    assert refusal(f"int y; {code}\n// coco: secret a = x5 ^ s1", "p.c", cflags=flags).startswith(
+        f"p.c:2: 's1' is a register and a variable; write s1[31:0] for the register, or {spelling}"
     )
 
 
-def test_code_that_the_compiler_moves_behind_a_stop_is_refused():
-    text = """int out;
-        void f(int a0, int a1, int late) {
-            int y = a0 & a1;
-            // coco: stop
-            if (late) out = y;
-        }"""
-    assert refusal(text, "p.c", entry="f") == (
-        "p.c:4: the compiler put code from p.c:3 behind this stop; store its result in a global variable "
-        "first, or write 'stop FUNCTION' for a function that is not inlined"
+def test_a_labels_file_may_not_confuse_a_variable_with_a_register():
+    Path("l.txt").write_text("random t0")
+    text = "int main(void) { int t0 = 1; return t0; }"
+    assert refusal(text, "p.c", labels="l.txt").startswith("l.txt:1: 't0' is a register and a variable")
+
+
+def test_a_register_that_no_variable_can_be_taken_for():
+    Path("gadget.S").write_text("# coco: random t0")
+    Path("p.c").write_text(
+        """struct { int s1; } pair;
+        // coco: secret a = s0[31:0] ^ s1
+        int main(void) { int s0 = pair.s1, t0 = 1; return s0 + t0; }"""
     )
+    annotations = load_program(["p.c", "gadget.S"]).annotations
+    assert [bits(annotation) for annotation in annotations] == [[(8, 0, 32), (9, 0, 32)], [(5, 0, 32)]]
 
 
 def test_a_static_variable_that_is_never_written_is_still_read():

@@ -12,16 +12,19 @@ from tempfile import TemporaryDirectory
 
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
-from coco.program import assembly, mnemonics
+from coco.program import assembly, mnemonics, variables
 from coco.program.assembler_files import AssemblerFiles
+from coco.program.barriers import Unit, with_barriers
 from coco.program.c_source import extract_notes, with_assembly_in_front
 from coco.program.comments import Dialect
+from coco.program.elf import section_bytes
 from coco.program.files import write_text
 from coco.program.inputs import expand_flags
-from coco.program.markers import Markers
+from coco.program.markers import RECORD_SECTION, Markers
 from coco.program.model import BuildOptions
-from coco.program.notes import Note
+from coco.program.notes import Note, read_labels_file
 from coco.program.preprocess import SourceLine, preprocess, source_lines
+from coco.program.stop_paths import stops_among
 from coco.program.toolchain import RUNTIME, Origin, clang_error, linker_error, run_tool, zig_folder
 
 DIALECTS = {".c": Dialect.C, ".S": Dialect.ASSEMBLY_WITH_CPP, ".s": Dialect.ASSEMBLY}
@@ -41,10 +44,21 @@ class Build:
 
     elf: bytes = b""
     markers: Markers = field(default_factory=Markers)
-    notes: list[Note] = field(default_factory=list)  # those that the ELF does not record
-    c_stops: dict[Origin, int] = field(default_factory=dict)  # the last line of the function around each
+    notes: list[Note] = field(default_factory=list)  # those of C files that the ELF does not record
+    labels: list[Note] = field(default_factory=list)  # those of the labels file
+    variables: set[str] = field(default_factory=set)  # names that those two use for a register, and C too
+    c_stops: set[Origin] = field(default_factory=set)
     c_objects: list[bytes] = field(default_factory=list)
     flattened: dict[str, list[SourceLine]] = field(default_factory=dict)  # by the generated file's name
+
+    def read_labels(self, options: BuildOptions) -> None:
+        if options.labels is not None:
+            self.labels = read_labels_file(os.fspath(options.labels), self.markers.inputs.read_text)
+
+    def all_notes(self) -> list[Note]:
+        is_built = bool(self.flattened or self.c_objects)
+        recorded = self.markers.recorded(section_bytes(self.elf, RECORD_SECTION)) if is_built else []
+        return [*self.notes, *recorded, *self.labels]
 
     def locate(self, file: str, line: int) -> Origin:
         """The user's line behind a line that a tool names."""
@@ -60,19 +74,47 @@ def build_sources(files: Sequence[str], options: BuildOptions, monitor: Monitor 
     options = replace(options, cflags=tuple(expand_flags(options.cflags, build.markers.inputs)))
     check_options(options)
     with TemporaryDirectory(prefix="coco-") as scratch:
-        folder = Path(scratch)
-        objects = [
-            _compile(file, options, build, folder / f"coco-unit-{number}", monitor)
-            for number, file in enumerate(files)
-        ]
-        inputs: list[str | Path] = [*objects]
-        if any(re.search(rb"mem(?:cpy|set)\0", path.read_bytes()) for path in objects):
-            runtime = _compile(
-                str(RUNTIME / "memory.S"), BuildOptions(), build, folder / "coco-runtime", monitor
-            )
-            inputs += "--start-lib", runtime, "--end-lib"
-        build.elf = _link(inputs, ", ".join(files), build, folder / "program.elf", monitor)
+        objects: list[Path] = []
+        units: list[Unit] = []
+        assembly_objects: list[bytes] = []
+        for number, file in enumerate(files):
+            output = _compile(file, options, build, Path(scratch, f"coco-unit-{number}"), monitor)
+            objects.append(output)
+            if DIALECTS[Path(file).suffix] is Dialect.C:
+                units.append(Unit(file, output.with_suffix(".i"), clang_flags(Dialect.C, options)))
+            else:
+                assembly_objects.append(output.read_bytes())
+        build.elf = _link(objects, ", ".join(files), build, monitor)
+        build.read_labels(options)
+
+        registers = variables.bare_registers([*build.notes, *build.labels])
+        for unit in units:
+            build.variables |= variables.declared_in_source(registers, unit, monitor)
+        if _recompile_for_stops(units, assembly_objects, build, monitor):
+            build.elf = _link(objects, ", ".join(files), build, monitor)
     return build
+
+
+def _recompile_for_stops(
+    units: Sequence[Unit], assembly_objects: Sequence[bytes], build: Build, monitor: Monitor
+) -> bool:
+    """Replaces each object file whose C needs barriers. Returns whether there was one.
+
+    This comes after a first build, since only the assembler knows which annotations count.
+    """
+    stops = stops_among(build.all_notes(), build.c_stops)
+    if not (build.c_stops or stops.symbols or stops.in_assembly):
+        return False
+    sources = with_barriers(units, stops, assembly_objects, monitor)
+    changed = [(unit, source) for unit, source in zip(units, sources, strict=True) if source != unit.source]
+    for unit, source in changed:
+        result = run_tool(
+            "clang", [*unit.flags, "-c", source, "-o", source.with_suffix(".o")], unit.file, monitor
+        )
+        if result.returncode:
+            cause = clang_error(result.stderr, unit.file, lambda name, line: (name, line))
+            raise CocoError(f"cannot keep the compiler from moving code behind a stop: {cause}", unit.file)
+    return bool(changed)
 
 
 def check_options(options: BuildOptions) -> None:
@@ -202,7 +244,13 @@ def _joined(lines: Sequence[SourceLine]) -> str:
     return "".join(f"{line.text}\n" for line in lines)
 
 
-def _link(inputs: Sequence[str | Path], name: str, build: Build, output: Path, monitor: Monitor) -> bytes:
+def _link(objects: Sequence[Path], name: str, build: Build, monitor: Monitor) -> bytes:
+    folder = objects[0].parent
+    output = folder / "program.elf"
+    inputs: list[str | Path] = [*objects]
+    if any(re.search(rb"mem(?:cpy|set)\0", path.read_bytes()) for path in objects):
+        runtime = _compile(str(RUNTIME / "memory.S"), BuildOptions(), build, folder / "coco-runtime", monitor)
+        inputs += "--start-lib", runtime, "--end-lib"
     flags = ["-T", str(RUNTIME / "link.ld"), "--entry=0", "--no-relax", "--nmagic", "--threads=1", "-O0"]
     result = run_tool("ld.lld", [*flags, *inputs, "-o", output], name, monitor)
     if result.returncode:

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from coco.errors import CocoError
+from coco.program.elf import Image
 from coco.program.model import Annotation, Place
+from coco.program.notes import Note
 
 
 def _error(annotation: Annotation, cause: str) -> CocoError:
@@ -24,6 +26,27 @@ def check_names(annotations: Sequence[Annotation]) -> None:
         first = seen.setdefault((annotation.kind == "output", annotation.name), annotation)
         if first is not annotation:
             raise _error(annotation, f"the name '{first.name}' is already used at {first.file}:{first.line}")
+
+
+def check_variables(
+    annotations: Sequence[Annotation], notes: Sequence[Note], variables: set[str], image: Image
+) -> None:
+    """No annotation among `notes` names a register whose name C gives to one of the `variables`."""
+    origins = {(note.file, note.line) for note in notes}
+    for annotation in annotations:
+        for place in annotation.places:
+            name = place.text
+            if place.register is None or name not in variables:
+                continue
+            if (annotation.file, annotation.line) not in origins:  # assembly has no variables
+                continue
+            statics = sorted(symbol for symbol in image.definitions if symbol.endswith(f".{name}"))
+            if statics:
+                for_variable = f"{statics[0]} for the variable"
+            else:
+                for_variable = f"{name}[BYTES] for the variable, which must be global to take a label"
+            spellings = f"{name}[31:0] for the register, or {for_variable}"
+            raise _error(annotation, f"'{name}' is a register and a variable; write {spellings}")
 
 
 def check_overlaps(annotations: Sequence[Annotation]) -> None:

@@ -6,13 +6,13 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from elftools.common.exceptions import DWARFError
 
 from coco.program.build import Build
-from coco.program.disassemble import disassemble, instruction_size
+from coco.program.disassemble import disassemble
 from coco.program.elf import DAMAGE, Image, open_elf
 from coco.program.files import shown_lines
 from coco.program.model import Instruction
@@ -55,14 +55,6 @@ class Listing:
     def source_lines(self, file: str) -> list[str]:
         """Of a file that an instruction or an annotation names."""
         return self._lines(self._paths.get(file, file))
-
-    def rest_of_function(self, pc: int) -> Iterator[Instruction]:
-        """The instructions from `pc` to the end of the symbol that holds it."""
-        symbols = chain.from_iterable(self._image.definitions.values())
-        end = max((s.address + s.size for s in symbols if s.address <= pc), default=pc)
-        while pc < end and (code := self._image.code_at(pc)):
-            yield self.instruction_at(pc)
-            pc += instruction_size(code)
 
     @cached_property
     def _rows(self) -> list[_Row]:

@@ -8,15 +8,12 @@ from pathlib import Path
 
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
-from coco.program import conflicts
+from coco.program import conflicts, variables
 from coco.program.annotations import parse_notes
 from coco.program.build import DIALECTS, Build, build_sources
-from coco.program.c_source import check_nothing_moved
-from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image, section_bytes
+from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
 from coco.program.listing import Listing
-from coco.program.markers import RECORD_SECTION
 from coco.program.model import Annotation, BuildOptions, Program
-from coco.program.notes import Note, read_labels_file
 from coco.program.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.registers import GP, RA
 
@@ -32,7 +29,8 @@ def load_program(
     build = _build_or_read(names, options, monitor)
     image = read_image(build.elf, name)
     listing = Listing(build, image, names)
-    annotations, stops = parse_notes(_notes(build, options), image)
+    annotations, stops = parse_notes(build.all_notes(), image)
+    conflicts.check_variables(annotations, [*build.notes, *build.labels], build.variables, image)
     try:
         entry, is_call = _entry(image, options.entry)
         arguments = _arguments(options.args, image, is_call)
@@ -44,9 +42,6 @@ def load_program(
     conflicts.check_overlaps(annotations)
     conflicts.check_names(annotations)
     conflicts.check_memory(annotations, _unusable_memory(build, image, is_call, rng_address))
-    for stop in stops:
-        if last_line := build.c_stops.get((stop.file, stop.line)):
-            check_nothing_moved(stop, last_line, listing.rest_of_function(stop.address))
     return Program(
         name=name,
         files=tuple(names),
@@ -78,20 +73,13 @@ def _build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) ->
                     "-I, -D and --cflags have no effect on an ELF file, which is already built", name
                 )
             build.elf = data
+            build.read_labels(options)
+            build.variables = variables.declared_in_elf(variables.bare_registers(build.labels), data, monitor)
             return build
         if Path(name).suffix not in DIALECTS:
             raise CocoError("expected assembly (.S or .s), C (.c) or a linked ELF file", name)
     sources = [f"./{name}" if name.startswith(("-", "@")) else name for name in names]
     return build_sources(sources, options, monitor)
-
-
-def _notes(build: Build, options: BuildOptions) -> list[Note]:
-    notes = list(build.notes)
-    if build.flattened or build.c_objects:
-        notes += build.markers.recorded(section_bytes(build.elf, RECORD_SECTION))
-    if options.labels is not None:
-        notes += read_labels_file(os.fspath(options.labels), build.markers.inputs.read_text)
-    return notes
 
 
 def _entry(image: Image, function: str | None) -> tuple[int, bool]:

@@ -1,0 +1,255 @@
+"""Reading the LLVM IR that clang writes before it optimises: functions, their values, and where those live.
+
+In this form each C variable is an `alloca` in its function's first block, and all code is in source order.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+_NAME = r'(?:"[^"]*"|[-\w$.]+)'
+_LOCAL = re.compile(rf"%{_NAME}")
+_GLOBAL = re.compile(rf"@({_NAME})")
+_LABEL = re.compile(rf"({_NAME}):")
+_RESULT = re.compile(rf"\s*(%{_NAME}) = ")
+_CALL = re.compile(rf"(?:\w*tail )?(?:call|invoke|callbr) .*?(?:([@%]{_NAME})\(|\basm |\binttoptr )")
+_ASM_STRINGS = re.compile(r'\basm [a-z ]*"([^"]*)", "[^"]*"')
+_SUCCESSOR = re.compile(rf"label (%{_NAME})")
+_INCOMING = re.compile(rf"\[ (%{_NAME}), (%{_NAME}) \]")
+_SCALAR = re.compile(r"i\d+\b|ptr\b")
+_ARRAY = re.compile(r"\[(\d+) x (.*)\]")
+_BITS_OF_FLOAT = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "fp128": 128}
+_TYPE_START = re.compile(rf"(?<![\w.])(?:i\d+\b|ptr\b|(?:{'|'.join(_BITS_OF_FLOAT)})\b)|%{_NAME}|[\[<{{]")
+_ATTRIBUTE_WITH_ARGUMENTS = re.compile(r"\b(?:range|nofpclass)\([^)]*\)")
+_CASTS = re.compile(r"trunc|[sz]ext|fp\w+|[su]itofp|ptrto\w+|inttoptr|bitcast")
+
+
+def symbol_name(spelling: str) -> str:
+    """The name that the linker sees for a global, given without its `@`."""
+    return spelling.strip('"').removeprefix("\\01")
+
+
+def globals_in(text: str) -> list[str]:
+    return [symbol_name(spelling) for spelling in _GLOBAL.findall(text)]
+
+
+@dataclass(frozen=True)
+class Instruction:
+    line: int  # its index among the lines of the module
+    result: str | None
+    text: str  # after the result, and without the strings of inline assembly
+    assembly: str | None  # the text of inline assembly
+
+    @property
+    def opcode(self) -> str:
+        return self.text.partition(" ")[0]
+
+    @cached_property
+    def operands(self) -> list[str]:
+        return _LOCAL.findall(self.text)
+
+    @cached_property
+    def is_call(self) -> bool:
+        return bool(_CALL.match(self.text))
+
+    @cached_property
+    def callee(self) -> str | None:
+        """The function of a direct call."""
+        call = _CALL.match(self.text)
+        if call and call[1] and call[1].startswith("@"):
+            return symbol_name(call[1][1:])
+        return None
+
+    @property
+    def marks_lifetime(self) -> bool:
+        return (self.callee or "").startswith("llvm.lifetime.")
+
+    @property
+    def named_type(self) -> str:
+        """The first type that the instruction names: what it allocates, loads, stores or mostly returns."""
+        return _first_type(_ATTRIBUTE_WITH_ARGUMENTS.sub("", self.text))
+
+    @property
+    def result_type(self) -> str:
+        if self.opcode in ("alloca", "getelementptr"):
+            return "ptr"
+        if self.opcode in ("icmp", "fcmp"):
+            return "i1"
+        if self.opcode == "select":
+            return _first_type(self.text.partition(", ")[2])
+        if _CASTS.fullmatch(self.opcode):
+            return _first_type(self.text.rpartition(" to ")[2])
+        return self.named_type
+
+    def accesses_whole(self, variable: str, type_name: str) -> bool:
+        """Whether this is a plain load or store of all of the variable, and no other use of it."""
+        is_access = self.text.startswith((f"load {type_name},", f"store {type_name} "))
+        return is_access and f", ptr {variable}," in self.text and self.operands.count(variable) == 1
+
+
+@dataclass
+class Function:
+    name: str
+    line: int  # of its `define`
+    blocks: dict[str, list[Instruction]] = field(default_factory=dict)
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks.values():
+            yield from block
+
+    @cached_property
+    def definitions(self) -> dict[str, Instruction]:
+        return {instruction.result: instruction for instruction in self.instructions() if instruction.result}
+
+    @cached_property
+    def variables(self) -> dict[str, str]:
+        """The type of each variable whose size is fixed."""
+        entry = next(iter(self.blocks.values()))
+        return {
+            instruction.result: instruction.named_type
+            for instruction in entry
+            if instruction.result
+            and instruction.opcode == "alloca"
+            and instruction.text.startswith(f"alloca {instruction.named_type}, align")
+        }
+
+    @cached_property
+    def plain_variables(self) -> set[str]:
+        """The variables that are only ever loaded and stored whole, so that nothing points to them."""
+        plain = set(self.variables)
+        for instruction in self.instructions():
+            if instruction.marks_lifetime:
+                continue
+            for name in plain.intersection(instruction.operands):
+                if not instruction.accesses_whole(name, self.variables[name]):
+                    plain.remove(name)
+        return plain
+
+    def live_around(self) -> Iterator[tuple[Instruction, frozenset[str], frozenset[str]]]:
+        """Each call, with the variables and results that may still be used before it, and after it."""
+        on_entry: dict[str, frozenset[str]] = dict.fromkeys(self.blocks, frozenset())
+        changed = True
+        while changed:
+            changed = False
+            for label, block in reversed(self.blocks.items()):
+                live = self._live_on_exit(label, on_entry)
+                for instruction in reversed(block):
+                    live = self._live_before(instruction, live)
+                changed = changed or live != on_entry[label]
+                on_entry[label] = live
+        for label, block in self.blocks.items():
+            after = self._live_on_exit(label, on_entry)
+            for instruction in reversed(block):
+                before = self._live_before(instruction, after)
+                if instruction.is_call:
+                    yield instruction, before, after - {instruction.result}
+                after = before
+
+    def _live_on_exit(self, label: str, on_entry: Mapping[str, frozenset[str]]) -> frozenset[str]:
+        live: set[str] = set()
+        for instruction in self.blocks[label]:
+            for successor in _SUCCESSOR.findall(instruction.text):
+                live |= on_entry[successor]
+                for phi in self.blocks[successor]:
+                    if phi.opcode != "phi":
+                        break
+                    live.update(value for value, source in _INCOMING.findall(phi.text) if source == label)
+        return frozenset(self.definitions.keys() & live)
+
+    def _live_before(self, instruction: Instruction, after: frozenset[str]) -> frozenset[str]:
+        used = {name for name in instruction.operands if name in self.definitions}
+        ended = {instruction.result}
+        if instruction.opcode == "phi":  # its operands are used at the end of the blocks that they come from
+            used = set()
+        elif instruction.marks_lifetime:
+            ended, used = {*used}, set()
+        elif instruction.opcode == "store":
+            ended = {*(used & self.plain_variables)}
+            used -= self.plain_variables
+        return after - ended | used
+
+
+class Module:
+    def __init__(self, text: str) -> None:
+        self.lines = text.split("\n")
+        self.functions = list(_functions(self.lines))
+        self._structs = dict(re.findall(rf"^(%{_NAME}) = type (.*)", text, re.MULTILINE))
+
+    def scalars(self, type_name: str) -> Iterator[tuple[str, tuple[int, ...]]]:
+        """The type of each scalar or vector within a type, and the indices that lead to it."""
+        type_name = self._structs.get(type_name, type_name)
+        if array := _ARRAY.fullmatch(type_name):
+            members: Iterator[str] = (array[2] for _ in range(int(array[1])))
+        elif type_name.startswith(("{", "<{")):
+            members = _members(type_name.strip("<>")[1:-1])
+        else:
+            yield type_name, ()
+            return
+        for index, member in enumerate(members):
+            for scalar, path in self.scalars(member):
+                yield scalar, (index, *path)
+
+
+def integer_of_same_size(type_name: str) -> str:
+    """For a floating-point or vector type. Integers and pointers stay as they are."""
+    if _SCALAR.fullmatch(type_name):
+        return type_name
+    count, _, element = type_name.strip("<>").rpartition(" x ")
+    bits = _BITS_OF_FLOAT.get(element) or int(element.removeprefix("i"))
+    return f"i{int(count or 1) * bits}"
+
+
+def _functions(lines: list[str]) -> Iterator[Function]:
+    function: Function | None = None
+    block: list[Instruction] = []
+    for number, line in enumerate(lines):
+        if line.startswith("define "):
+            function = Function(globals_in(line)[0], number)
+        elif function is None or not line or line.lstrip().startswith("#dbg_"):
+            continue
+        elif line == "}":
+            yield function
+            function = None
+        elif label := _LABEL.match(line):
+            block = function.blocks[f"%{label[1]}"] = []
+        else:
+            block.append(_instruction(number, line))
+
+
+def _instruction(number: int, line: str) -> Instruction:
+    result = _RESULT.match(line)
+    text = line[result.end() :] if result else line.strip()
+    assembly = _ASM_STRINGS.search(text)
+    return Instruction(
+        line=number,
+        result=result[1] if result else None,
+        text=_ASM_STRINGS.sub("asm ", text),
+        assembly=assembly[1] if assembly else None,
+    )
+
+
+def _first_type(text: str) -> str:
+    start = _TYPE_START.search(text)
+    if start is None:
+        return "void"
+    if start[0] not in "[<{":
+        return start[0]
+    depth = 0
+    for position in range(start.start(), len(text)):
+        if text[position] in "[<{":
+            depth += 1
+        elif text[position] in "]>}":
+            depth -= 1
+        if depth == 0:
+            break
+    return text[start.start() : position + 1]
+
+
+def _members(listing: str) -> Iterator[str]:
+    while listing := listing.strip(", "):
+        member = _first_type(listing)
+        yield member
+        listing = listing[len(member) :]
