@@ -15,21 +15,17 @@ from coco.program import BuildOptions, load_program
 GCC = "riscv64-unknown-elf-gcc"
 SOURCES = Path(__file__).parent / "firmware"
 CORE = "ibex_secured"
+TARGET = ("-march=rv32imc", "-mabi=ilp32", "-O2", "-ffreestanding", "-nostdlib")
+
+
+def gcc():
+    if shutil.which(GCC) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{GCC} is not installed")
+    return GCC
 
 
 def build(output, *flags):
-    if shutil.which(GCC) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{GCC} is not installed")
-    command = [
-        GCC,
-        "-march=rv32imc",
-        "-mabi=ilp32",
-        "-O2",
-        "-ffreestanding",
-        "-nostdlib",
-        "-Tlink.ld",
-        *flags,
-    ]
+    command = [gcc(), *TARGET, "-Tlink.ld", *flags]
     subprocess.run(
         [*command, "reset.S", "main.c", "cipher.c", "refresh.S", "-o", output], cwd=SOURCES, check=True
     )
@@ -92,3 +88,38 @@ def test_a_leak_is_traced_to_its_line(firmware):
     assert report.verdict == "leak"
     lines = {(i.file, i.line) for finding in report.findings for i in finding.instructions}
     assert lines == {("cipher.c", 9)}
+
+
+def built_from(folder, source, *flags):
+    (folder / "p.c").write_text(source)
+    command = [gcc(), *TARGET, *flags, f"-T{SOURCES / 'link.ld'}", "p.c", "-o", "p.elf"]
+    subprocess.run(command, cwd=folder, check=True)
+    return folder / "p.elf"
+
+
+def test_a_wipe_of_bss_is_refused_where_there_is_no_data(tmp_path):
+    source = """int state[3], y;
+        void _start(void) {
+            for (volatile int *word = state; word < state + 3; word++) *word = 0;
+            asm volatile("" ::: "memory");
+            y = state[0] ^ state[1];
+            asm volatile("ebreak" ::: "memory");
+        }"""
+    options = BuildOptions(labels=SOURCES / "labels.txt")
+    with pytest.raises(
+        CocoError, match=r"labels\.txt:1: `sw .* overwrites state\S* before anything reads it"
+    ):
+        coco.verify([built_from(tmp_path, source)], CORE, options=options, simulator="builtin")
+
+
+@pytest.mark.parametrize("flag", ["-gdwarf-4", "-gdwarf-5"])
+def test_a_variable_in_the_debug_information_is_not_taken_for_a_register(flag, tmp_path):
+    elf = built_from(tmp_path, "int y; void _start(int s0) { int s1 = y; y = s0 ^ s1; }", flag)
+    labels = tmp_path / "labels"
+    for name in ("s0", "s1"):
+        labels.write_text(f"secret a = t0 ^ {name}")
+        with pytest.raises(CocoError, match=f"'{name}' is a register and a variable"):
+            load_program([elf], BuildOptions(labels=labels))
+    labels.write_text("secret a = t0 ^ s0[31:0]")
+    (secret,) = load_program([elf], BuildOptions(labels=labels)).annotations
+    assert [place.register for place in secret.places] == [5, 8]

@@ -20,6 +20,7 @@ from coco.tvla.model import TvlaOptions, TvlaResult
 from coco.tvla.simulation import Simulation
 from coco.verification.circuit import circuit_description, circuit_subject
 from coco.verification.on_core import ProgramOnCore
+from coco.verification.overwrites import refuse_overwritten_labels
 from coco.verification.program import depends_on_labels
 from coco.verification.session import conduct
 from coco.verification.settings import Settings
@@ -52,6 +53,7 @@ def assess(
     subject = ProgramOnCore(execute(loaded, processor, until_stop=True, monitor=monitor, **limits))
     if depends_on_labels(subject, monitor, subject.cycles):
         raise CocoError("the control flow depends on a labelled value; `coco verify` says where", loaded.name)
+    refuse_overwritten_labels(subject.execution)
     window = range(from_cycle, subject.cycles if cycles is None else from_cycle + cycles)
     if not 0 <= window.start < window.stop <= subject.cycles:
         raise CocoError(f"the run has only the cycles 0 to {subject.cycles - 1}", loaded.name)

@@ -18,6 +18,8 @@ from coco.verification.budget import STOPS, reason_for
 from coco.verification.engine import start_engine
 from coco.verification.findings import Findings
 from coco.verification.joint import JointSearch
+from coco.verification.on_core import ProgramOnCore
+from coco.verification.overwrites import refuse_overwritten_labels
 from coco.verification.recorder import Recorder
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
@@ -42,6 +44,8 @@ def check(checker: Checker, blank: Report) -> Report:
             incomplete = reason_for(stop, settings)
     if not incomplete and not checker.findings:
         refuse_wiped_secrets(subject, set(checker.engine.wiped))
+        if isinstance(subject, ProgramOnCore):
+            refuse_overwritten_labels(subject.execution)
     netlist, findings = subject.netlist, checker.findings.finish()
     if checker.checked == subject.cycles:
         checker.notes += note_unread_secrets(subject, set(checker.engine.unread_secrets()), findings)
