@@ -138,5 +138,7 @@ def test_verilator(tmp_path, form):
     subprocess.run([tmp_path / "obj_dir" / "Vtop"], cwd=tmp_path, check=True)
     trace = tmp_path / "trace.fst"
     assert outcome(tmp_path, trace=trace) == (3, 5)
+    inputs = verify(tmp_path, [tmp_path / "top.v"], LABELS, trace=trace).provenance.inputs
+    assert str(trace) in [file.path for file in inputs]
     trace.write_bytes(trace.read_bytes()[:-40])
     assert "the trace is truncated or damaged" in refusal(tmp_path, tmp_path / "top.v", LABELS, trace=trace)

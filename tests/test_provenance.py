@@ -6,8 +6,8 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from circuits import module, verify, write
-from reporting import SECURE, command
+from circuits import module, needs_verilator, verify, write
+from reporting import SECURE, command, write_circuit, write_suite
 
 import coco
 from coco.report.provenance import Window
@@ -90,3 +90,32 @@ def test_a_report_without_provenance_cannot_be_checked():
     result = command("report", PROJECT / "tests" / "fixtures" / "report_format1.json", "--check")
     assert result.returncode == 2
     assert "does not list its inputs" in result.stderr
+
+
+BENCH = """#include <fstream>
+#include "Vtop.h"
+#include "length.h"
+int main() {
+  Vtop top;
+  int p;
+  std::ifstream("vector.txt") >> p;
+  top.p = p;
+  for (int step = 0; step < STEPS; step++) { top.clk = step % 2; top.eval(); }
+}
+"""
+
+
+@needs_verilator
+def test_a_benchs_report_names_what_the_bench_reads(tmp_path):
+    write(tmp_path, "length.h", "#define STEPS 6\n")
+    write(tmp_path, "vector.txt", "1\n")
+    report = verify(tmp_path, "assign y = a0 & p;", testbench=write(tmp_path, "bench.cpp", BENCH))
+    assert digests(report).keys() == {"top.v", "labels.txt", "bench.cpp", "length.h", "vector.txt"}
+
+
+def test_a_jobs_report_names_its_waivers(tmp_path):
+    write(tmp_path, "waivers.toml", "# none yet\n")
+    job = write_circuit(tmp_path, "r") | {"expect": "secure", "waivers": "waivers.toml"}
+    (result,) = coco.check(write_suite(tmp_path, job)).results
+    assert digests(result.report).keys() == {"design.json", "labels.txt", "trace.vcd", "waivers.toml"}
+    assert_true_digests(result.report)

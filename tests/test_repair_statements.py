@@ -69,3 +69,17 @@ def test_the_timeout_bounds_the_assembler(tmp_path):
     path = write(tmp_path, "a.S", f"{LABELS}{endless}_start: {REFRESH}ebreak")
     with pytest.raises(coco.Unrepairable, match=r"the time limit of 0\.3 s ran out"):
         coco.fix(path, "ibex_secured", simulator="builtin", timeout=0.3)
+
+
+def test_code_before_a_stop_in_c_is_not_repaired_into_a_proof(tmp_path):
+    source = """unsigned a[2], y;
+// coco: secret a = a[4] ^ a+4[4]
+int main(void) {
+    unsigned plain = a[0] ^ a[1];
+    // coco: stop
+    y = ~plain;
+    return 0;
+}
+"""
+    with pytest.raises(coco.Unrepairable):
+        coco.fix(write(tmp_path, "unmask.c", source), "ibex_secured", model="value", simulator="builtin")

@@ -121,6 +121,7 @@ def _announce(result: JobResult) -> None:
     line = (
         f"{click.style(word, fg=colour, bold=True)} {printable(result.job.name)}: {result.outcome} ({time})"
     )
+    line += "".join(f"\n      note: {printable(note)}" for note in result.notes)
     with suppress(OSError):  # the files are still wanted
         click.echo(line, file=sys.stdout)  # which a progress bar replaces, to print above itself
 

@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coco.monitor import Monitor
+from coco.program.barriers import Unit, with_barriers
 from coco.program.build import DIALECTS, assembly_lines, clang_flags
 from coco.program.c_source import extract_notes
 from coco.program.comments import STRING, Dialect, split_source
 from coco.program.files import read_text, write_text
 from coco.program.markers import RECORD, Markers
 from coco.program.model import BuildOptions
+from coco.program.notes import Note, read_labels_file
 from coco.program.preprocess import SourceLine, preprocess
+from coco.program.stop_paths import stops_among
 from coco.program.toolchain import clang_error, run_tool
 
 NOTE = "!"
@@ -40,7 +43,8 @@ def unexpanded(file: str, options: BuildOptions, stem: Path, monitor: Monitor) -
     dialect, markers = DIALECTS[Path(file).suffix], Markers()
     flags = clang_flags(dialect, options)
     if dialect is Dialect.C:
-        lines = list(_compiled(file, flags, markers, stem, monitor))
+        labels = [] if options.labels is None else read_labels_file(str(options.labels))
+        lines = list(_compiled(file, flags, labels, markers, stem, monitor))
     else:
         lines = assembly_lines(file, dialect, flags, markers, stem, with_mnemonics=False, monitor=monitor)
     return [
@@ -60,12 +64,14 @@ def _statements(line: str) -> Iterator[str]:
 
 
 def _compiled(
-    file: str, flags: list[str], markers: Markers, stem: Path, monitor: Monitor
+    file: str, flags: list[str], labels: list[Note], markers: Markers, stem: Path, monitor: Monitor
 ) -> Iterator[SourceLine]:
     """Each line with the C line that it comes from, and without debug information."""
     text, _, notes = extract_notes(preprocess(file, Dialect.C, flags, markers, stem, monitor), markers)
     write_text(stem.with_suffix(".i"), text)
-    result = run_tool("clang", [*flags, *_TO_ASSEMBLY, stem.with_suffix(".i"), "-o", "-"], file, monitor)
+    unit = Unit(file, stem.with_suffix(".i"), [*flags, "-gline-tables-only"])
+    (source,) = with_barriers([unit], stops_among([*notes, *labels]), (), monitor)
+    result = run_tool("clang", [*flags, *_TO_ASSEMBLY, source, "-o", "-"], file, monitor)
     if result.returncode:
         raise clang_error(result.stderr, file, lambda name, line: (name, line))
     yield from (SourceLine(f'.ident "{NOTE}{it.text}"', it.file, it.line) for it in notes)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache as memoized
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor, Stopped
+from coco.reads import recording_reads
 from coco.report.model import Report
+from coco.report.provenance import input_files
 from coco.shortages import OUT_OF_MEMORY
 from coco.suite.file import load_suite
 from coco.suite.local import run_locally
@@ -19,6 +22,11 @@ from coco.suite.model import Job, JobResult, Suite, SuiteResult
 from coco.suite.process import INTERRUPTED, Reply, Task
 from coco.verification.settings import Settings
 from coco.waivers import Pattern, apply_waivers, read_waivers, share_waivers
+
+
+class _Waivers(NamedTuple):
+    patterns: Sequence[Pattern] = ()
+    reads: Mapping[str, str] = {}  # their file, by its path from the suite's folder
 
 
 def check(
@@ -43,19 +51,19 @@ def check(
     if len({job.name for job in chosen.jobs}) < len(chosen.jobs):
         raise CocoError("two jobs have the same name", chosen.path)
     results: dict[str, JobResult] = {}
-    patterns: dict[str, Sequence[Pattern]] = {}
+    waivers: dict[str, _Waivers] = {}
     by_name = {job.name: job for job in chosen.jobs}
 
     def deliver(task: Task, reply: Reply) -> None:
         job = by_name[task.job.name]
-        results[job.name] = _result(job, reply, patterns.get(job.name, ()))
+        results[job.name] = _result(job, reply, waivers.get(job.name, _Waivers()))
         if on_result:
             on_result(results[job.name])
 
     def tick() -> None:
         monitor.tick("Running the jobs", len(results), len(chosen.jobs))
 
-    waivers_in = memoized(read_waivers)
+    waivers_in = memoized(_read_waiver_file)
     threads = 1 if scheduler is not None else max(1, processes // len(chosen.jobs))
     with suppress(KeyboardInterrupt, Stopped):
         tasks = []
@@ -63,7 +71,8 @@ def check(
             settings = replace(job.settings, jobs=job.settings.jobs or threads)
             task = Task(replace(job, settings=settings), str(job.suite.parent.absolute()), cache)
             try:
-                patterns[job.name] = waivers_in(job.path_to(job.waivers) if job.waivers else None)
+                if job.waivers:
+                    waivers[job.name] = waivers_in(job.suite.parent, job.waivers)
                 tasks.append(task)
             except CocoError as error:
                 deliver(task, Reply(error=str(error)))
@@ -79,17 +88,30 @@ def check(
     return SuiteResult(chosen, final, monotonic() - started)
 
 
-def _result(job: Job, reply: Reply, patterns: Sequence[Pattern]) -> JobResult:
+def _read_waiver_file(folder: Path, name: str) -> _Waivers:
+    with recording_reads() as reads:
+        patterns = read_waivers(folder / name)
+    (sha256,) = reads.values()
+    return _Waivers(patterns, {name: sha256})
+
+
+def _result(job: Job, reply: Reply, waivers: _Waivers) -> JobResult:
     if reply.report is None:
         return JobResult(job, error=reply.error, seconds=reply.seconds)
     try:
-        report = apply_waivers(Report.from_dict(reply.report), patterns)
+        report = apply_waivers(_with_waiver_file(Report.from_dict(reply.report), waivers), waivers.patterns)
     except CocoError as error:
         return JobResult(job, error=str(error), seconds=reply.seconds)
     result = JobResult(job, report, cached=reply.cached, seconds=reply.seconds)
     if result.status == "failed" and _failed_for_lack_of_memory(job, report):
         return JobResult(job, error=report.incomplete, seconds=reply.seconds)
     return result
+
+
+def _with_waiver_file(report: Report, waivers: _Waivers) -> Report:
+    assert report.provenance
+    inputs = (*report.provenance.inputs, *input_files(dict(waivers.reads)))
+    return replace(report, provenance=replace(report.provenance, inputs=inputs))
 
 
 def _failed_for_lack_of_memory(job: Job, report: Report) -> bool:

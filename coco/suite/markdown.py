@@ -22,6 +22,9 @@ def markdown(outcome: SuiteResult) -> str:
     for result in outcome.results:
         if result.problem:
             lines += _problem(result)
+    notes = [(_text(result.job.name), _text(note)) for result in outcome.results for note in result.notes]
+    if notes:
+        lines += ["", "### Notes", "", *_table(("Job", "Note"), notes)]
     if waivers := outcome.waivers:
         rows = [
             (

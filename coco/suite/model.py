@@ -132,6 +132,13 @@ class JobResult:
         return "passed" if self.outcome == self.job.expect else "failed"
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """How a job that passed without a leak covers less than it seems to."""
+        if self.report is None or self.status != "passed" or self.outcome == "leak":
+            return ()
+        return self.report.notes
+
+    @property
     def problem(self) -> str | None:
         """Why the job did not pass."""
         if self.report is None:

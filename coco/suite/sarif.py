@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes
@@ -21,6 +20,7 @@ from coco.suite.model import CircuitInput, Job, JobResult, SuiteResult
 from coco.suite.sarif_rules import RULES
 from coco.suite.source_lines import SourceLine, source_lines
 from coco.suite.text import quote, sentence
+from coco.version import VERSION
 from coco.waivers.pattern import code_of, signal_of
 
 Json = dict[str, Any]
@@ -46,7 +46,7 @@ def sarif(outcome: SuiteResult, root: Path) -> str:
         results = sorted(results, key=lambda result: _LEVELS.index(result["level"]))[:MOST_RESULTS]
     rules = [rule.to_dict() for rule in RULES]
     run = {
-        "tool": {"driver": {"name": "coco", "version": version("coco-verifier"), "rules": rules}},
+        "tool": {"driver": {"name": "coco", "version": VERSION, "rules": rules}},
         "invocations": [invocation],
         "originalUriBaseIds": {_ROOT: {"uri": writer.root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "utf16CodeUnits",

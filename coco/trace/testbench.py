@@ -14,10 +14,13 @@ from coco.errors import CocoError
 from coco.files import read_text
 from coco.monitor import Monitor
 from coco.netlist.design import Design
+from coco.netlist.inputs import note_inputs
 from coco.netlist.reading import write_verilog
 from coco.processes import first_error, run_logged
+from coco.reads import forget_reads
 from coco.trace.simulators import missing_tool
 from coco.trace.waveform_names import verilator_name
+from coco.watching import LOG_VARIABLE, logged_lookups, watched
 
 MAX_BYTES = 2**24
 MOST_EVALUATIONS = 10_000_000
@@ -30,6 +33,8 @@ _VERILATE = [
 ]
 _FST_AS_VCD = ["-CFLAGS", "-DVerilatedFstC=VerilatedVcdC"]
 """The bench's own waveform is never written, so it needs no FST writer, nor the zlib and lz4 behind one."""
+_SYSTEM_FOLDERS = ("/proc/", "/sys/")
+"""Verilator's own runtime looks at these, and they are no inputs of the bench."""
 _MAKE = ["make", "CXX=c++", "LINK=c++", "AR=ar", "OPT_FAST=-O0", "OPT_GLOBAL=-O0"]
 
 
@@ -54,18 +59,23 @@ def recorded_bench(bench: Path, design: Design, top: str, monitor: Monitor) -> I
             *("-CFLAGS", "-Iuser", "-LDFLAGS", " ".join(f"-Wl,--wrap={symbol}" for symbol in symbols)),
             *(*_design_arguments(design, scratch, monitor), "bench.cpp", "recorder.cpp"),
         ]
+        lookup_log = scratch / "lookups.log"
+        lookup_log.touch()
         for stage, command, folder in (
             ("Verilating the design", verilate, scratch),
             ("Compiling the bench", [*_MAKE, "-f", f"{prefix}.mk", f"-j{os.cpu_count() or 1}"], scratch),
-            ("Running the bench", [str(scratch / "bench")], None),
+            ("Running the bench", watched(["env", f"{LOG_VARIABLE}={lookup_log}", scratch / "bench"]), None),
         ):
             if status := run_logged(command, scratch / "log.txt", stage, monitor, folder, has_children=True):
                 cause = first_error(scratch / "log.txt", status).removeprefix("user/")
                 raise CocoError(f"{stage.lower()} failed with status {status}: {cause}", bench)
         if not waveform.exists():
             raise CocoError("the bench never evaluates the design", bench)
+        lookups = logged_lookups(lookup_log, scratch)
+        note_inputs(lookup for lookup in lookups if not lookup.path.startswith(_SYSTEM_FOLDERS))
         try:
             yield waveform
+            forget_reads(scratch)
         except CocoError as error:
             raise CocoError(str(error).removeprefix(f"{waveform}: "), bench) from error
 

@@ -11,6 +11,7 @@ from coco import _kernel
 from coco.errors import CocoError
 from coco.monitor import Monitor
 from coco.processes import run_logged
+from coco.reads import note_file
 
 _MAGIC = (b"\0" * 7 + b"\1\x49", b"\xfe\0\0\0")  # the header block, or the wrapper of a packed file
 _MOST_MEMORY = 8 << 30
@@ -28,10 +29,12 @@ def is_fst(path: Path) -> bool:
 
 
 def fst_as_vcd(path: Path, limit: int, monitor: Monitor) -> str:
+    note_file(path)
     with TemporaryDirectory(prefix="coco-") as folder:
         vcd, log = Path(folder, "trace.vcd"), Path(folder, "log.txt")
         command = [sys.executable, "-P", "-m", __name__, str(path), str(vcd), str(limit)]
         if not run_logged(command, log, "Reading the trace", monitor):
+            note_file(path)  # again, so that an edit meanwhile shows
             return vcd.read_text("utf-8", errors="replace")
         if _TOO_LARGE in log.read_text(errors="replace"):
             raise CocoError(f"unpacked, the trace is larger than the limit of {limit >> 20} MiB", path)
