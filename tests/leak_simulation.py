@@ -32,10 +32,12 @@ FALSE_ALARM = 1e-9
 INVERTING = (Kind.NOT, Kind.NAND, Kind.NOR, Kind.XNOR)
 CONTROLLING = {Kind.AND: 0, Kind.NAND: 0, Kind.OR: ONES, Kind.NOR: ONES}
 NOTHING = frozenset()
+EDGES = (Kind.RISING, Kind.FALLING)
+MODELS = ("value", "transition", "glitch", "glitch+transition")
 
 
 class Wire(NamedTuple):
-    """A net in one cycle."""
+    """A net in one step: a cycle, or half of one on a core with falling-edge flops."""
 
     value: int
     steady: bool = True
@@ -68,7 +70,9 @@ class Circuit:
     """A netlist that evaluates only the gates whose inputs have changed."""
 
     def __init__(self, netlist):
-        assert netlist.steps_per_cycle == 1
+        assert Kind.LATCH not in netlist.kind
+        assert not netlist.gated
+        assert not np.isin(netlist.fanin, netlist.nets_of(Kind.CLOCK)).any()
         self.kind, self.fanin = netlist.kind.tolist(), netlist.fanin.tolist()
         self.gates = np.flatnonzero(netlist.kind >= Kind.BUF).tolist()
         self.resets = {self.fanin[flop][1] for flop in netlist.flops.tolist()}
@@ -79,8 +83,9 @@ class Circuit:
         for flop in netlist.flops.tolist():
             self.takers.setdefault(self.fanin[flop][0], []).append(flop)
 
-    def start(self, values):
+    def start(self, values, with_glitches):
         """Settle on the values that a trace gives the flops and inputs."""
+        self.with_glitches = with_glitches
         low, high = Wire(0), Wire(ONES)
         self.wires = [high if value else low for value in values]
         self.wires[1] = high
@@ -90,19 +95,21 @@ class Circuit:
         for gate in self.gates:
             self.wires[gate] = self._evaluate(gate)
         self.unsteady, self.before = set(), {}
-        self.moved = list(self.takers)
+        self.due = {flop for flops in self.takers.values() for flop in flops}  # may differ from their inputs
 
-    def step(self, forced):
+    def step(self, edge, forced):
         """One clock edge, at which `forced` overrides flops and inputs. `before` gets what has changed."""
         wires = self.wires
         assert not any(wires[net].value for net in self.resets)
         sources = {net: wires[net].value for net in self.unsteady}
-        sources |= {flop: wires[net].value for net in self.moved for flop in self.takers.get(net, ())}
+        clocked = {flop for flop in self.due if self.kind[flop] == edge}
+        sources |= {flop: wires[self.fanin[flop][0]].value for flop in clocked}
         self.before, self.unsteady, pending = {}, set(), []
         for net, value in (sources | forced).items():
             old = wires[net].value
             varies = value not in CONSTANTS or old not in CONSTANTS
-            wire = Wire(value, value == old and not varies, frozenset([net]) if varies else NOTHING)
+            cone = frozenset([net]) if varies and self.with_glitches else NOTHING
+            wire = Wire(value, value == old and not varies, cone)
             if not wire.steady:
                 self.unsteady.add(net)
             self._drive(net, wire, pending)
@@ -112,7 +119,9 @@ class Circuit:
             if gate != last:
                 self._drive(gate, self._evaluate(gate), pending)
             last = gate
-        self.moved = [*self.before, *(self.fanin[net][0] for net in forced if self.kind[net] == Kind.RISING)]
+        self.due -= clocked
+        self.due.update(flop for net in self.before for flop in self.takers.get(net, ()))
+        self.due.update(net for net in forced if self.kind[net] in EDGES)
 
     def previous(self, net):
         return self.before.get(net, self.wires[net]).value
@@ -129,7 +138,7 @@ class Circuit:
 
 
 def observations(circuit):
-    """What probes see in this cycle, as (model, net, values). An unchanged value was seen before."""
+    """What probes see in this step, as (model, net, values). An unchanged value was seen before."""
     wires = circuit.wires
     for net, old in circuit.before.items():
         if wires[net].value != old.value and wires[net].value not in CONSTANTS:
@@ -173,33 +182,39 @@ def draw_labels(labels, state, rng):
 
 
 def trace_states(execution):
-    """The traced value of each flop and input in each cycle, from the one before the labels appear."""
+    """The traced value of each flop and input in each step, from the one before the labels appear."""
     trace, state = execution.trace, np.zeros(len(execution.built.netlist), np.uint8)
     for step in range(trace.steps):
         events = trace.events[trace.offsets[step] : trace.offsets[step + 1]]
         state[events >> NET_SHIFT] = events & 1
-        if step >= execution.first_cycle - 1 + trace.starts_low:
+        if step >= execution.first_cycle * execution.built.netlist.steps_per_cycle - 1 + trace.starts_low:
             yield state.tolist()
 
 
 _circuits = {}
 
 
-def simulate(execution, seed=0):
-    """The leaks that a simulation of this run shows, earliest first."""
+def simulate(execution, seed=0, models=MODELS):
+    """The leaks that a simulation of this run shows in these models, earliest first."""
     netlist, labels, rng = execution.built.netlist, program_labels(execution), random.Random(seed)
     if execution.built.key not in _circuits:
         _circuits[execution.built.key] = Circuit(netlist)
     circuit, states = _circuits[execution.built.key], trace_states(execution)
     inputs, flops = netlist.nets_of(Kind.INPUT).tolist(), netlist.flops.tolist()
-    circuit.start(next(states))
+    circuit.start(next(states), with_glitches=any("glitch" in model for model in models))
     gap_of, tests, gaps = cache(lambda view: largest_gap(list(view))), 0, []
-    for cycle, state in enumerate(states):
-        forced = {net: CONSTANTS[state[net]] for net in inputs}
-        forced |= {net: draw(state[net], rng) for net in labels.volatile}
-        circuit.step(forced | (draw_labels(labels, state, rng) if cycle == 0 else {}))
+    for step, state in enumerate(states):
+        cycle, phase = divmod(step, netlist.steps_per_cycle)
+        if phase == 0:
+            fresh = {net: draw(state[net], rng) for net in labels.volatile}
+        forced = {net: CONSTANTS[state[net]] for net in inputs} | fresh
+        if step == 0:
+            forced |= draw_labels(labels, state, rng)
+        circuit.step(EDGES[phase], forced)
         assert all(circuit.wires[flop].value & 1 == state[flop] for flop in flops)
         for model, net, values in observations(circuit):
+            if model not in models:
+                continue
             view = frozenset(values).difference(CONSTANTS)
             if 0 < len(view) <= MAX_VIEW:
                 tests += (1 << len(view)) - 1

@@ -7,12 +7,14 @@ import os
 import random
 import re
 from functools import cache
+from itertools import pairwise
 
 import pytest
-from leak_simulation import simulate
+from leak_simulation import MODELS, simulate
 from shipped import CORE
 
 import coco
+from coco import resources
 from coco.core import load_core
 from coco.program import load_program
 from coco.resources import PROGRAMS
@@ -22,15 +24,15 @@ SEEDS = range(int(os.environ.get("COCO_MUTATION_SEEDS", "1")))
 REGISTER = re.compile(r"\bx[1-9]\d*\b")
 
 
-def run(path):
-    return execute(load_program([path]), load_core(CORE), simulator="builtin")
+def run(path, core=CORE):
+    return execute(load_program([path]), load_core(core), simulator="builtin")
 
 
 class Listing:
     """A shipped program without branches, as its labels and the instructions that its macros expand to."""
 
-    def __init__(self, name):
-        self.execution = run(PROGRAMS / f"{name}.S")
+    def __init__(self, core, name):
+        self.execution = run(PROGRAMS / f"{name}.S", core)
         program = self.execution.program
         self.code = [program.instruction_at(int(pc)).text for pc in self.execution.retired]
         self.labels, self.masks, self.shares = [], [], []
@@ -70,19 +72,57 @@ def swap_a_register(program, rng):
     return (text[: operand.start()] + new + text[operand.end() :]).splitlines()
 
 
+def drop_all_separators(program, rng):
+    """Between two instructions. The SweRV's are so long that one of them is often to spare."""
+    kept = [index for index, line in enumerate(program.code) if REGISTER.search(line)]
+    before, after = rng.choice([(first, second) for first, second in pairwise(kept) if second > first + 1])
+    return program.code[: before + 1] + program.code[after:]
+
+
+def drop_a_refresh(program, rng):
+    """A masked instruction that draws no randomness takes its place."""
+    index = rng.choice([index for index, line in enumerate(program.code) if ".remask " in line])
+    return [
+        *program.code[:index],
+        program.code[index].replace(".remask ", ".not "),
+        *program.code[index + 1 :],
+    ]
+
+
 MUTATIONS = {
-    "dom_and": [drop_a_separator, reuse_a_mask, swap_a_register],
-    "isw_and": [drop_a_separator, reuse_a_mask, swap_a_register],
-    "trichina_and": [drop_a_separator, reuse_a_mask, swap_a_register],
-    "ti_and": [swap_a_register],
-    "keccak_sbox": [reuse_a_mask, swap_a_register],
-    "goubin_b2a": [drop_a_separator, reuse_a_mask, swap_a_register],
+    ("ibex_secured", "dom_and"): [drop_a_separator, reuse_a_mask, swap_a_register],
+    ("ibex_secured", "isw_and"): [drop_a_separator, reuse_a_mask, swap_a_register],
+    ("ibex_secured", "trichina_and"): [drop_a_separator, reuse_a_mask, swap_a_register],
+    ("ibex_secured", "ti_and"): [swap_a_register],
+    ("ibex_secured", "keccak_sbox"): [reuse_a_mask, swap_a_register],
+    ("ibex_secured", "goubin_b2a"): [drop_a_separator, reuse_a_mask, swap_a_register],
+    ("ibex", "dom_and"): [reuse_a_mask, swap_a_register],
+    ("swerv_secured", "swerv/dom_and"): [drop_all_separators, reuse_a_mask, swap_a_register],
+    ("ise_core", "ise/hazards/dependent_product"): [drop_a_refresh, swap_a_register],
 }
+CORES = sorted({core for core, _ in MUTATIONS})
 
 
-@pytest.mark.parametrize("name", MUTATIONS)
-def test_simulation_sees_no_leak_in_the_original(name):
-    assert simulate(listing(name).execution) == []
+def secure_models(core):
+    """The models in which the programs are secure before they are edited. Plain Ibex has no hardening."""
+    return ("value",) if core == "ibex" else MODELS
+
+
+def test_every_shipped_core_has_mutants():
+    assert sorted(path.parent.name for path in resources.CORES.glob("*/core.toml")) == CORES
+
+
+@pytest.mark.parametrize(("core", "name"), MUTATIONS)
+def test_simulation_sees_no_leak_in_the_original(core, name):
+    assert simulate(listing(core, name).execution, models=secure_models(core)) == []
+
+
+@pytest.mark.parametrize(("core", "name"), [subject for subject in MUTATIONS if subject[0] != CORE])
+def test_the_original_is_proved_as_a_listing(core, name, tmp_path):
+    """A verifier that proved nothing on a core would pass with any mutant."""
+    program, path = listing(core, name), tmp_path / "original.S"
+    path.write_text(program.source(program.code))
+    assert coco.verify(path, core, model=secure_models(core)[-1], simulator="builtin").verdict == "secure"
 
 
 @pytest.mark.parametrize(
@@ -96,18 +136,21 @@ def test_simulation_tells_the_models_apart(name, models):
     assert {leak.model for leak in simulate(run(PROGRAMS / f"{name}.S"))} == models
 
 
-@pytest.mark.parametrize("mutate", [drop_a_separator, reuse_a_mask, swap_a_register])
-def test_no_mutant_that_leaks_is_proved(mutate, tmp_path):
-    cases = [(name, seed) for name in MUTATIONS if mutate in MUTATIONS[name] for seed in SEEDS]
-    leaking = 0
-    for name, seed in cases:
-        program, path = listing(name), tmp_path / f"{name}_{seed}.S"
+@pytest.mark.parametrize("core", CORES)
+def test_no_mutant_that_leaks_is_proved(core, tmp_path):
+    names = [name for its_core, name in MUTATIONS if its_core == core]
+    cases = [(name, mutate, seed) for name in names for mutate in MUTATIONS[core, name] for seed in SEEDS]
+    models, broken = secure_models(core), 0
+    for number, (name, mutate, seed) in enumerate(cases):
+        program, path = listing(core, name), tmp_path / f"{mutate.__name__}_{number}.S"
         path.write_text(program.source(mutate(program, random.Random(f"{name} {mutate.__name__} {seed}"))))
-        leaks = {leak.model: leak for leak in simulate(run(path), seed)}
-        leaking += bool(leaks)
-        # The default model, and the weakest that leaks, where the verifier has the least to go on.
-        weakest = [model for model in ("value", "transition", "glitch") if model in leaks][:1]
-        for model in [*weakest, "glitch+transition"] if leaks else []:
-            verdict = coco.verify(path, CORE, model=model, simulator="builtin").verdict
+        leaks = {leak.model: leak for leak in simulate(run(path, core), seed, models)}
+        if not leaks:
+            continue
+        broken += 1
+        # The strongest model, and the weakest that leaks, where the verifier has the least to go on.
+        weakest = min(leaks, key=MODELS.index)
+        for model in {weakest, models[-1]}:
+            verdict = coco.verify(path, core, model=model, simulator="builtin").verdict
             assert verdict != "secure", f"{path} is proved in the {model} model, despite {leaks}"
-    assert leaking >= len(cases) / 3  # over half of the swaps are harmless
+    assert broken >= len(cases) / 3  # over half of the swaps are harmless
