@@ -92,10 +92,14 @@ def _extended(base: Table, own: Table, is_netlist: bool) -> dict[str, Any]:
     merged = _merged(inherited, given)
     merged["units"] = own.get("units", list, []) + base.get("units", list, [])
     if not is_netlist:
-        merged["rtl"]["defines"] = [
-            it for table in (base, own) for it in table.table("rtl", required=False).strings("defines")
-        ]
+        merged["rtl"]["defines"] = _extended_defines(base, own)
     return merged
+
+
+def _extended_defines(base: Table, own: Table) -> list[str]:
+    old, new = (table.table("rtl", required=False).strings("defines") for table in (base, own))
+    overridden = {define.partition("=")[0] for define in new}
+    return [*(define for define in old if define.partition("=")[0] not in overridden), *new]
 
 
 def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

@@ -64,9 +64,13 @@ def recipe(design: Design) -> str:
 
 
 def _key(design: Design) -> list[str]:
-    """Look-ups belong to one place, so here the paths count."""
+    """Look-ups belong to one place, so here the paths count.
+
+    So does whether a folder exists: slang looks for no file in a missing one.
+    """
     paths = (*design.named_files, *design.include_dirs)
-    return [recipe(design), *(f"{path.absolute()} {os.path.realpath(path)}" for path in paths)]
+    places = [f"{path.absolute()} {os.path.realpath(path)} {os.path.isdir(path)}" for path in paths]
+    return [recipe(design), *places]
 
 
 def _require_files(design: Design) -> None:

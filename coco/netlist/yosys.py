@@ -13,8 +13,10 @@ from coco.errors import CocoError, suggest
 from coco.monitor import Monitor
 from coco.netlist import yosys_child
 from coco.netlist.aliases import Shape, array_shapes
+from coco.netlist.defines import as_source, macro_values, refuse_redefined
 from coco.netlist.design import Design
 from coco.netlist.liberty_cells import read_library
+from coco.netlist.waits import module_with_inner_wait
 from coco.processes import run_logged
 from coco.reads import file_digest, recording_reads
 from coco.watching import LOG_VARIABLE, Lookup, logged_lookups, watched
@@ -23,6 +25,11 @@ Step = Sequence[Any]
 
 _READ = "coco: the design is read"
 _PARAMETER_CHECK = "coco_parameters.sv"
+_MACROS = "coco_macros.sv"
+_IGNORE_TIMING = "--ignore-timing"
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_MODULE_OR_BOX = re.compile(r"(\(\*[^()]*\bblackbox\b[^()]*\*\)\s*)?\bmodule\s+(\w+)")
+_SKIPPED_BY_SLANG_ONLY = re.compile(rb"(//|/\*)\s*pragma\s+(translate|synthesis)_off")
 _LOCATED_ERROR = re.compile(r"(.+?):(\d+)(?:[:.][\d.-]+)?: (?:fatal )?error: ?(.*)", re.IGNORECASE)
 _ERROR = re.compile(r"error: (.*)", re.IGNORECASE)
 _HIERARCHICAL = re.compile(r"(.+?):(\d+): Warning: Identifier `\\(.*\..*)' is implicitly declared")
@@ -34,6 +41,10 @@ _TOPS = re.compile(r"^Top level design units:\n((?: +\S+\n)+)", re.MULTILINE)
 
 class _Unreadable(CocoError):
     """One front end does not take the RTL. Another may."""
+
+
+class _HasTiming(Exception):
+    """slang met a delay or an event control that it takes only if it may ignore both."""
 
 
 class _DepthGuard(Monitor):
@@ -65,6 +76,8 @@ class Yosys:
             self._library = read_library(design.liberty)
         self._lookup_log = self._scratch / "lookups.log"
         self._lookup_log.write_bytes(b"")
+        self._macros = macro_values(design.defines, origin)
+        self._ignores_timing = False
         self.arrays: dict[str, Shape] = {}
 
     def run(self, *steps: Step) -> None:
@@ -75,11 +88,13 @@ class Yosys:
         """Read the design, and take these steps.
 
         Plain Verilog goes to Yosys's own front end first, which knows `full_case` and names things as other
-        Yosys flows do. SystemVerilog goes to slang.
+        Yosys flows do. SystemVerilog goes to slang, and so does a file with a pragma that Yosys would miss.
         """
         files, errors = self._design.files, list[_Unreadable]()
         plain = [file.suffix.lower() != ".sv" for file in files]
         readers = ["verilog"] * all(plain) + ["slang"] * bool(files) + ["mixed"] * any(plain)
+        if all(plain) and any(_SKIPPED_BY_SLANG_ONLY.search(file.read_bytes()) for file in files):
+            readers.remove("verilog")
         for reader in readers:
             try:
                 return self._attempt(reader, steps)
@@ -105,6 +120,13 @@ class Yosys:
         return dict.fromkeys(self._declared(r"\bmodule\s+(\w+)"), "") | self._library.cell_types
 
     def _attempt(self, reader: str, steps: Sequence[Step]) -> None:
+        try:
+            self._read_with(reader, steps)
+        except _HasTiming:
+            self._ignores_timing = True
+            self._read_with(reader, steps)
+
+    def _read_with(self, reader: str, steps: Sequence[Step]) -> None:
         if reader != "verilog" and self._top is None and self._design.parameters:
             self._execute(list(self._read(reader)))
         watch, unwatch = (["set_variable", LOG_VARIABLE, log] for log in (str(self._lookup_log), None))
@@ -118,11 +140,14 @@ class Yosys:
         for netlist in design.netlists:
             command = {".json": ["read_json"], ".il": ["read_rtlil"]}.get(netlist.suffix.lower())
             yield [*(command or ["read_verilog", "-icells"]), _quoted(netlist.absolute())]
+        if design.netlists and design.files:
+            yield ["refuse_second_bodies", self._modules_with_bodies()]
         if reader == "verilog":
             options = ["-defer"] * bool(design.top) + [f"-D{it}" for it in design.defines]
             options += [f"-I{it.absolute()}" for it in design.include_dirs]
             if design.files:
                 yield ["read_verilog", "-icells", *options, *(_quoted(it.absolute()) for it in design.files)]
+                yield ["verilog_defines", "-list"]
             changes = [word for it in design.parameters.items() for word in ("-chparam", it[0], str(it[1]))]
             yield ["choose_top", design.top, changes]
         else:
@@ -136,17 +161,29 @@ class Yosys:
             yield ["read_slang", *self._slang_arguments(reader == "mixed")]
             yield ["choose_top", self._top, []]
         if modules:
-            yield ["techmap", "-map", "%library"]
+            yield ["map_library"]
+
+    def _modules_with_bodies(self) -> list[str]:
+        texts = (_COMMENT.sub(" ", file.read_text(errors="replace")) for file in self._design.files)
+        return [name for text in texts for box, name in _MODULE_OR_BOX.findall(text) if not box]
 
     def _slang_arguments(self, old_keywords: bool) -> Iterator[str]:
         design, top = self._design, self._top
-        yield from ("--single-unit", "--ignore-assertions", "--ignore-timing", "--empty-blackboxes")
+        yield from ("--single-unit", "--ignore-assertions", "--empty-blackboxes")
         yield from ("--allow-use-before-declare", "--timescale", "1ns/1ps", "--unroll-limit", "1000000")
         yield from ("--threads", "1")  # so that the files are read in one order
-        yield from ["--dump-ast", "--disable-instance-caching"] * self._with_arrays
+        if self._ignores_timing:
+            yield _IGNORE_TIMING
+        if self._with_arrays or self._ignores_timing:
+            yield from ("--dump-ast", "--disable-instance-caching")
         yield from ["--map-keyword-version", "1364-2005+/.../*.v"] * old_keywords
         yield from (word for folder in design.include_dirs for word in ("-I", str(folder.absolute())))
-        yield from (word for define in design.defines for word in ("-D", define))
+        for define in design.defines:
+            if define.partition("=")[0] not in self._macros:
+                yield from ("-D", define)
+        if self._macros:
+            (self._scratch / _MACROS).write_text(as_source(self._macros))
+            yield str(self._scratch / _MACROS)
         yield from (str(file.absolute()) for file in design.files)
         if top is not None:
             yield from ("--top", top)
@@ -170,7 +207,10 @@ class Yosys:
             stage,
             _DepthGuard(self._monitor, log, self._origin),
         )
-        text = self._without_tree(log.read_text("utf-8", errors="replace"))
+        tree, text = _split_off_tree(log.read_text("utf-8", errors="replace"))
+        if status and _IGNORE_TIMING in text and not self._ignores_timing:
+            raise _HasTiming
+        refuse_redefined(self._macros, text, self._origin)
         if reference := _HIERARCHICAL.search(text):  # it would be an undriven wire
             raise _Unreadable(f"cannot resolve '{reference[3]}'", reference[1], int(reference[2]))
         if conflict := _DRIVERS.search(text):
@@ -182,20 +222,21 @@ class Yosys:
             raise CocoError(f"a net has several drivers: a constant and {other}", self._origin)
         if status:
             raise self._failure(text, status)
+        if self._ignores_timing:
+            self._refuse_inner_waits(tree)
+        if tree and self._with_arrays:
+            self.arrays |= array_shapes(tree)
         if tops := _TOPS.search(text):
             self._top = self._top or tops[1].split()[0]
 
-    def _without_tree(self, log: str) -> str:
-        """Take the arrays from slang's syntax tree, if the log has one."""
-        start = log.find('{\n  "name": "$root"')
-        if start < 0:
-            return log
-        try:
-            tree, end = json.JSONDecoder(strict=False).raw_decode(log, start)
-        except (ValueError, RecursionError):
-            return log
-        self.arrays |= array_shapes(tree)
-        return log[:start] + log[end:]
+    def _refuse_inner_waits(self, tree: dict[str, Any] | None) -> None:
+        if tree is None:
+            raise CocoError("cannot tell the design's delays from its waits; remove the delays", self._origin)
+        if module := module_with_inner_wait(tree):
+            raise CocoError(
+                f"an `always` in module '{module}' waits for a second event; give its states a register",
+                self._origin,
+            )
 
     def _failure(self, log: str, status: int) -> CocoError:
         kind = CocoError if _READ in log else _Unreadable
@@ -240,6 +281,18 @@ class Yosys:
         if known.get(name):
             return f": the cell {known[name]}"
         return suggest(name, known.keys() - {name})
+
+
+def _split_off_tree(log: str) -> tuple[dict[str, Any] | None, str]:
+    """slang's syntax tree, if the log has one that can be read, and the rest of the log."""
+    start = log.find('{\n  "name": "$root"')
+    if start < 0:
+        return None, log
+    try:
+        tree, end = json.JSONDecoder(strict=False).raw_decode(log, start)
+    except (ValueError, RecursionError):
+        return None, log
+    return tree, log[:start] + log[end:]
 
 
 def _quoted(path: Path) -> str:

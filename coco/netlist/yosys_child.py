@@ -28,6 +28,7 @@ _ARITHMETIC = (
 )
 # -mux_undef makes a MUX with an x input a wire, as the model does, so the Verilog and the gates agree.
 _TIDY = f"opt_expr -keepdc -mux_undef {_GIVEN} {_ARITHMETIC} t:$reduce_x* %% %n; opt_clean"
+_KEEP_NAMED = "setattr -set keep 1 w:* w:$* %d"
 _FOLD_GATES = f"opt_expr -keepdc {_GIVEN} %n"
 _DROP_CONSTANT_FLOPS = "opt_dff -nodffe -nosdff -keepdc a:coco_given %n"
 _MERGE_GATES = "opt_merge -keepdc t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr t:$ff t:$_FF_ %% %n"
@@ -67,6 +68,15 @@ class Session:
     def _modules(self) -> dict[str, Any]:
         self.script("select -clear")
         return {_name(module.name): module for module in self.design.selected_unboxed_whole_modules()}
+
+    def refuse_second_bodies(self, names: list[str]) -> None:
+        """`names` are the RTL's modules. The front ends differ in which of two bodies they would take."""
+        for name in sorted(self._modules().keys() & set(names)):
+            _refuse(f"module '{name}' is defined both in a netlist and in the RTL; give only one of them")
+
+    def map_library(self) -> None:
+        """A module that has a body in the design keeps it, even if the library has a cell of its name."""
+        self.call("techmap", "-map", "%library", "*", "%C", "%n")
 
     def choose_top(self, top: str | None, options: list[str]) -> None:
         """`options` are for `hierarchy`."""
@@ -143,9 +153,38 @@ class Session:
         if not all(
             _NO_LOGIC.fullmatch(_name(cell.type)) for cell in self.design.top_module().selected_cells()
         ):
-            self.script("setattr -set keep 1 w:* w:$* %d")
+            self.script(_KEEP_NAMED)
+            self._read_unread_memories()
+            self._map_memories()
+            self.script(_KEEP_NAMED)  # the memories' words have names only now
             self.to_words(drop_constant_flops=False)
             self.to_gates(drop_constant_flops=False)
+
+    def _read_unread_memories(self) -> None:
+        """`memory_map` deletes a memory without a read port, so each written one gets a port."""
+        module, read, writers = self.design.top_module(), set[str](), dict[str, Any]()
+        for cell in module.selected_cells():
+            kind = _name(cell.type)
+            if kind.startswith("$memrd"):
+                read.add(cell.getParam(self._id("MEMID")).decode_string())
+            elif kind.startswith("$memwr"):
+                writers[cell.getParam(self._id("MEMID")).decode_string()] = cell
+        for memory in sorted(writers.keys() - read):
+            self._add_read_port(module, writers[memory], f"$coco_read{memory}")
+
+    def _add_read_port(self, module: Any, writer: Any, name: str) -> None:
+        """It reads where `writer` writes, and feeds nothing."""
+        yosys = self.yosys
+        port = module.addCell(yosys.IdString(name), yosys.IdString("$memrd"))
+        for parameter in map(self._id, ("MEMID", "ABITS", "WIDTH")):
+            port.setParam(parameter, writer.getParam(parameter))
+        for parameter in map(self._id, ("CLK_ENABLE", "CLK_POLARITY", "TRANSPARENT")):
+            port.setParam(parameter, yosys.Const(0, 1))
+        for pin in map(self._id, ("CLK", "EN")):
+            port.setPort(pin, yosys.SigSpec(yosys.Const(1, 1)))
+        data = module.addWire(yosys.IdString(f"{name}$data"), writer.getPort(self._id("DATA")).size())
+        port.setPort(self._id("ADDR"), writer.getPort(self._id("ADDR")))
+        port.setPort(self._id("DATA"), yosys.SigSpec(data))
 
     def _refuse_empty_memories(self) -> None:
         """Their reads would be x, and the logic of their addresses would vanish."""
@@ -163,8 +202,12 @@ class Session:
 
     def to_words(self, drop_constant_flops: bool) -> None:
         drop = f"{_DROP_CONSTANT_FLOPS}; " * drop_constant_flops
+        self._map_memories()
+        self.script(f"{_TIDY}; {drop}{_MERGE_GATES}; {_TIDY}")
+
+    def _map_memories(self) -> None:
         self._refuse_empty_memories()
-        self.script(f"tribuf; memory_map; {_TIDY}; {drop}{_MERGE_GATES}; {_TIDY}")
+        self.script("tribuf; memory_map")
 
     def to_gates(self, drop_constant_flops: bool) -> None:
         drop = f"{_DROP_CONSTANT_FLOPS}; {_FOLD_GATES}; " * drop_constant_flops
