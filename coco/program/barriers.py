@@ -45,11 +45,11 @@ def with_barriers(
     units: Sequence[Unit], stops: Stops, assembly_objects: Sequence[bytes] = (), monitor: Monitor = SILENT
 ) -> list[Path]:
     """What to compile for each unit: a file of LLVM IR, or its own source if that needs no change."""
-    modules = [Module(_to_ir(unit, _UNOPTIMISED, monitor)) for unit in units]
+    modules = [Module(to_ir(unit, _UNOPTIMISED, monitor)) for unit in units]
     paths = StopPaths(modules, stops, assembly_objects)
     sources = []
     for unit, module in zip(units, modules, strict=True):
-        optimised = cache(partial(_to_ir, unit, (), monitor))
+        optimised = cache(partial(to_ir, unit, (), monitor))
         lines = _Rewriter(module, paths, optimised).rewrite()
         if lines == module.lines:
             sources.append(unit.source)
@@ -59,7 +59,7 @@ def with_barriers(
     return sources
 
 
-def _to_ir(unit: Unit, flags: Sequence[str], monitor: Monitor) -> str:
+def to_ir(unit: Unit, flags: Sequence[str], monitor: Monitor) -> str:
     result = run_tool("clang", [*unit.flags, *_TO_IR, *flags, unit.source, "-o", "-"], unit.file, monitor)
     if result.returncode:
         raise clang_error(result.stderr, unit.file, lambda name, line: (name, line))
@@ -109,6 +109,9 @@ class _Rewriter:
         self._lines[line] = "".join(f"  {statement}\n" for statement in statements) + self._lines[line]
 
     def _pin(self, function: Function, name: str, call: Instruction) -> Iterator[str]:
+        if name in function.pointer_parameters:
+            yield from self._pin_value("ptr", name)
+            return
         if name not in function.variables:
             yield from self._pin_result(function.definitions[name])
             return

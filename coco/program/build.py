@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
-from coco.program import assembly, mnemonics, variables
+from coco.program import assembly, calls, mnemonics, variables
 from coco.program.assembler_files import AssemblerFiles
 from coco.program.barriers import Unit, with_barriers
 from coco.program.c_source import extract_notes, with_assembly_in_front
@@ -86,6 +86,8 @@ def build_sources(files: Sequence[str], options: BuildOptions, monitor: Monitor 
                 assembly_objects.append(output.read_bytes())
         build.elf = _link(objects, ", ".join(files), build, monitor)
         build.read_labels(options)
+        if options.entry is not None:
+            calls.refuse_specialised_entry(options.entry, units, monitor)
 
         registers = variables.bare_registers([*build.notes, *build.labels])
         for unit in units:

@@ -17,6 +17,7 @@ _LABEL = re.compile(rf"({_NAME}):")
 _RESULT = re.compile(rf"\s*(%{_NAME}) = ")
 _CALL = re.compile(rf"(?:\w*tail )?(?:call|invoke|callbr) .*?(?:([@%]{_NAME})\(|\basm |\binttoptr )")
 _ASM_STRINGS = re.compile(r'\basm [a-z ]*"([^"]*)", "[^"]*"')
+_POINTER_PARAMETER = re.compile(rf"(?:\(|, )ptr (?:\w+(?:\([^)]*\))? )*(%{_NAME})(?=[,)])")
 _SUCCESSOR = re.compile(rf"label (%{_NAME})")
 _INCOMING = re.compile(rf"\[ (%{_NAME}), (%{_NAME}) \]")
 _SCALAR = re.compile(r"i\d+\b|ptr\b")
@@ -94,6 +95,7 @@ class Instruction:
 class Function:
     name: str
     line: int  # of its `define`
+    pointer_parameters: frozenset[str]  # a large struct comes this way, and has no `alloca`
     blocks: dict[str, list[Instruction]] = field(default_factory=dict)
 
     def instructions(self) -> Iterator[Instruction]:
@@ -103,6 +105,10 @@ class Function:
     @cached_property
     def definitions(self) -> dict[str, Instruction]:
         return {instruction.result: instruction for instruction in self.instructions() if instruction.result}
+
+    @cached_property
+    def _values(self) -> frozenset[str]:
+        return self.pointer_parameters.union(self.definitions)
 
     @cached_property
     def variables(self) -> dict[str, str]:
@@ -129,7 +135,7 @@ class Function:
         return plain
 
     def live_around(self) -> Iterator[tuple[Instruction, frozenset[str], frozenset[str]]]:
-        """Each call, with the variables and results that may still be used before it, and after it."""
+        """Each call, with the variables, parameters and results that may still be used before it, and after it."""
         on_entry: dict[str, frozenset[str]] = dict.fromkeys(self.blocks, frozenset())
         changed = True
         while changed:
@@ -157,10 +163,10 @@ class Function:
                     if phi.opcode != "phi":
                         break
                     live.update(value for value, source in _INCOMING.findall(phi.text) if source == label)
-        return frozenset(self.definitions.keys() & live)
+        return self._values & live
 
     def _live_before(self, instruction: Instruction, after: frozenset[str]) -> frozenset[str]:
-        used = {name for name in instruction.operands if name in self.definitions}
+        used = {name for name in instruction.operands if name in self._values}
         ended = {instruction.result}
         if instruction.opcode == "phi":  # its operands are used at the end of the blocks that they come from
             used = set()
@@ -207,7 +213,7 @@ def _functions(lines: list[str]) -> Iterator[Function]:
     block: list[Instruction] = []
     for number, line in enumerate(lines):
         if line.startswith("define "):
-            function = Function(globals_in(line)[0], number)
+            function = Function(globals_in(line)[0], number, frozenset(_POINTER_PARAMETER.findall(line)))
         elif function is None or not line or line.lstrip().startswith("#dbg_"):
             continue
         elif line == "}":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coco.errors import CocoError
 from coco.monitor import SILENT, Monitor
-from coco.program import conflicts, variables
+from coco.program import calls, conflicts, variables
 from coco.program.annotations import parse_notes
 from coco.program.build import DIALECTS, Build, build_sources
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
@@ -39,6 +39,8 @@ def load_program(
     except CocoError as error:
         raise CocoError(str(error), name) from None
 
+    if is_call and options.entry is None:
+        calls.refuse_constructors(build.c_objects, name)
     conflicts.check_overlaps(annotations)
     conflicts.check_names(annotations)
     conflicts.check_memory(annotations, _unusable_memory(build, image, is_call, rng_address))

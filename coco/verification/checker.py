@@ -18,6 +18,7 @@ from coco.verification.budget import STOPS, reason_for
 from coco.verification.engine import start_engine
 from coco.verification.findings import Findings
 from coco.verification.joint import JointSearch
+from coco.verification.label_use import note_label_use
 from coco.verification.on_core import ProgramOnCore
 from coco.verification.overwrites import refuse_overwritten_labels
 from coco.verification.recorder import Recorder
@@ -46,6 +47,7 @@ def check(checker: Checker, blank: Report) -> Report:
         refuse_wiped_secrets(subject, set(checker.engine.wiped))
         if isinstance(subject, ProgramOnCore):
             refuse_overwritten_labels(subject.execution)
+            checker.notes += note_label_use(subject.execution)
     netlist, findings = subject.netlist, checker.findings.finish()
     if checker.checked == subject.cycles:
         checker.notes += note_unread_secrets(subject, set(checker.engine.unread_secrets()), findings)

@@ -1,0 +1,40 @@
+"""Refusing to call a C function in a way that the compiler did not prepare it for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from coco.errors import CocoError
+from coco.monitor import Monitor
+from coco.program.barriers import Unit, to_ir
+from coco.program.elf import open_elf
+
+_CONSTRUCTOR_SECTIONS = (".preinit_array", ".init_array", ".ctors")
+
+
+def refuse_specialised_entry(entry: str, units: Iterable[Unit], monitor: Monitor) -> None:
+    """The optimiser fits a static function to its callers: it drops, moves and assumes arguments.
+
+    LLVM gives the convention `fastcc` to each function all of whose callers it sees.
+    """
+    name = entry.partition("+")[0].strip()
+    specialised = re.compile(rf"^define internal fastcc [^@\n]*@{re.escape(name)}\(", re.MULTILINE)
+    for unit in units:
+        if name in unit.source.read_text("latin-1") and specialised.search(to_ir(unit, (), monitor)):
+            raise CocoError(
+                f"--entry: '{name}' is static, so the compiler may have fitted its arguments to its callers; "
+                "remove the static, or add __attribute__((used))",
+                unit.file,
+            )
+
+
+def refuse_constructors(c_objects: Iterable[bytes], program_name: str) -> None:
+    """C promises `main` that the constructors have run, and nothing here runs them."""
+    for data in c_objects:
+        if any(section.name.startswith(_CONSTRUCTOR_SECTIONS) for section in open_elf(data).iter_sections()):
+            raise CocoError(
+                "coco runs no constructor before main; call it from main as a plain function, "
+                "or pass --entry main to run without it",
+                program_name,
+            )
