@@ -41,6 +41,7 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 	@command -v npx > /dev/null || { echo "The page's linter needs Node.js and npm." >&2; exit 1; }
 	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 	cargo fmt $(CRATE) --check

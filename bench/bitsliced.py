@@ -7,7 +7,7 @@ from time import perf_counter
 
 import coco
 from bench.masking import CORE, cycles, masked
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 ROWS = (  # a title, the bytes of one run, and the program
     ("32 additions, bitsliced", 128, "bitsliced/add32.S"),

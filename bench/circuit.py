@@ -11,7 +11,7 @@ from typing import Any
 
 import coco
 from bench.goals import judge
-from coco.netlist.reading import gather_design, read_design
+from coco.netlist.yosys.reading import gather_design, read_design
 
 GADGETS = 25_000
 RUNS = 3

@@ -15,7 +15,7 @@ import coco
 from bench.goals import Goal, judge
 from coco import _kernel
 from coco.netlist.model import Netlist
-from coco.netlist.reading import gather_design, read_design
+from coco.netlist.yosys.reading import gather_design, read_design
 
 KEY, TEXT = bytes(range(16)), bytes.fromhex("00112233445566778899aabbccddeeff")
 CIPHER = bytes.fromhex("69c4e0d86a7b0430d8cdb78070b4c55a")

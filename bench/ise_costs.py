@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import coco
-from coco.program import load_program
-from coco.resources import PROGRAMS
+from coco.program.loading.load import load_program
+from coco.support.resources import PROGRAMS
 
 CORE = "ise_core"
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bench.ise_costs import CORE, FORMS, Cost, beside, cost_of
-from coco.core import load_core
-from coco.core.build import build_core
+from coco.cpu import load_core
+from coco.cpu.build import build_core
 
 Figures = tuple[int, int, int]  # cycles, instructions and bytes
 

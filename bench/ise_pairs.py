@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import coco
-from coco.program.extension import ENCODINGS, Operand
+from coco.isa.extension import ENCODINGS, Operand
 
 INSTRUCTIONS = tuple(name for name, it in ENCODINGS.items() if Operand.REGISTER not in it.operands)
 

@@ -11,7 +11,7 @@ from typing import Any
 import coco
 from bench.goals import Goal, judge
 from bench.measure import Case, measure
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 CORE = "ibex_secured"
 WAYS: dict[str, dict[str, Any]] = {

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from time import perf_counter
 
 import coco
 from bench.goals import Goal, judge
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 
 def _careless_aes(folder: Path) -> coco.Report:

@@ -13,14 +13,15 @@ import numpy as np
 import coco
 from bench.goals import judge
 from coco._kernel import LANES
-from coco.monitor import SILENT
-from coco.program import load_program
-from coco.resources import PROGRAMS
-from coco.trace.runner import execute
-from coco.tvla.inputs import Inputs
-from coco.tvla.simulation import Simulation
-from coco.verification.on_core import ProgramOnCore
-from coco.verification.session import conduct
+from coco.labels.program import program_labels
+from coco.program.loading.load import load_program
+from coco.simulation.runner import execute
+from coco.support.monitor import SILENT
+from coco.support.resources import PROGRAMS
+from coco.tools.tvla.inputs import Inputs
+from coco.tools.tvla.simulation import Simulation
+from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.flows.session import report_on
 from coco.verification.settings import Settings
 
 LIBRARIES = sorted(Path("/usr/share/qflow/tech").glob("osu*/*_stdcells.lib"))
@@ -44,7 +45,8 @@ def power() -> list[str]:
         seen, together = np.array([_shares_on_wires(subject, library) for subject in subjects]).T
         figures = seen.min(), np.median(seen), seen.max(), together.max()
         print(f"| {library.parent.name} | {' | '.join(f'{it:g}' for it in figures)} |")
-    units = {it.unit for it in conduct(lambda _: subjects[0], {}, Settings(), SILENT).findings if it.witness}
+    report = report_on(subjects[0], Settings(), SILENT, {})
+    units = {finding.unit for finding in report.findings if finding.witness}
     print(f"\nOne probe can see all ten in: {', '.join(sorted(map(str, units))) or 'no unit'}.")
     return judge({}, [("100,000 traces of the DOM AND, s", seconds, "below", 30)])
 
@@ -72,7 +74,8 @@ def _ten_shares(seed: int) -> ProgramOnCore:
     with TemporaryDirectory() as folder:
         Path(folder, "ten.S").write_text("\n".join(lines))
         program = load_program([Path(folder, "ten.S")])
-    return ProgramOnCore(execute(program, coco.load_core("swerv_secured"), simulator="builtin"))
+    execution = execute(program, coco.load_core("swerv_secured"), simulator="builtin")
+    return ProgramOnCore(execution, program_labels(execution))
 
 
 def _shares_on_wires(subject: ProgramOnCore, library: Path) -> tuple[int, int]:

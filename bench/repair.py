@@ -11,15 +11,15 @@ from time import perf_counter
 import coco
 from bench.goals import judge
 from bench.swerv import ROWS
-from coco.monitor import SILENT
-from coco.repair.draft import Draft, Pad
-from coco.repair.expansion import expand
-from coco.repair.fixing import ON_RNG
-from coco.repair.listing import Role
-from coco.repair.shares import Share, handled_shares
-from coco.repair.trial import Trials
-from coco.resources import PROGRAMS
-from coco.trace.runner import MAX_CYCLES
+from coco.simulation.runner import MAX_CYCLES
+from coco.support.monitor import SILENT
+from coco.support.resources import PROGRAMS
+from coco.tools.repair.draft import Draft, Pad
+from coco.tools.repair.expansion import expand
+from coco.tools.repair.fixing import ON_RNG
+from coco.tools.repair.listing import Role
+from coco.tools.repair.shares import Share, handled_shares
+from coco.tools.repair.trial import Trials
 from coco.verification.settings import Settings
 
 APART, BUFFER_ENTRIES = 13, 8  # as `coco cores --rules swerv_secured` measures them

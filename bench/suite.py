@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import coco
-from coco.cache import cache_root
-from coco.resources import PROGRAMS
+from coco.support.cache import cache_root
+from coco.support.resources import PROGRAMS
 
 
 def suite() -> list[str]:

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from circuits import write
+
+from helpers.circuits import write
 
 SKIPPED_TESTS = """\
 import pytest

@@ -4,16 +4,17 @@ import re
 from random import Random
 
 import pytest
-from bruteforce.files import write_files
-from bruteforce.generate import draw
-from circuits import write
-from test_liberty import LIBRARY
-from yosys_designs import Design
 
 import coco
 from coco.netlist.file_list import Listed
-from coco.netlist.liberty_cells import read_library
-from coco.resources import CORES
+from coco.netlist.liberty.cells import read_library
+from coco.support.resources import CORES
+
+from bruteforce.files import write_files
+from bruteforce.generate import draw
+from helpers.circuits import write
+from helpers.small_library import LIBRARY
+from helpers.yosys_designs import Design
 
 ROUNDS = 400
 NOISE = [

@@ -15,12 +15,12 @@ import click
 
 import coco as api
 from coco.cli.progress import progress_bar
-from coco.errors import CocoError
-from coco.report.files import write_text
 from coco.report.terminal import printable, printable_lines, render
+from coco.support.errors import CocoError
+from coco.support.writing import write_text
 
 if TYPE_CHECKING:
-    from coco.suite.model import JobResult, Suite, SuiteResult
+    from coco.tools.suite.model import JobResult, Suite, SuiteResult
 
 _MARKS = {"passed": ("PASS ", "green"), "failed": ("FAIL ", "red"), "error": ("ERROR", "red")}
 _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)

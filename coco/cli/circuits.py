@@ -12,7 +12,7 @@ import coco as api
 from coco.cli.options import combined, param_option, preprocessor_options, verification_options
 from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
-from coco.report.files import write_text
+from coco.support.writing import write_text
 from coco.verification.settings import DEFAULT_NOTION, NOTIONS
 
 circuit_options: Callable[[Any], Any] = combined(
@@ -70,7 +70,7 @@ def verify_circuit(**given: Any) -> int:
 
     DESIGN is Verilog, SystemVerilog, a file list or Yosys JSON.
     """
-    from coco.netlist.reading import gather_design
+    from coco.netlist.yosys.reading import gather_design
 
     design = gather_design(given["design"], given["clock"])
     named = [given[it] for it in ("labels", "trace", "stimulus", "testbench", "waivers")]

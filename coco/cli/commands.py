@@ -28,13 +28,13 @@ from coco.cli.options import (
 from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
 from coco.cli.tvla import tvla
-from coco.report.files import write_json
 from coco.report.terminal import printable
-from coco.version import VERSION
+from coco.support.version import __version__
+from coco.support.writing import write_json
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(VERSION, prog_name="coco")
+@click.version_option(__version__, prog_name="coco")
 def coco() -> None:
     """Prove masked software free of power side-channel leaks on a CPU's gate netlist.
 
@@ -94,8 +94,8 @@ def _check_inputs(report: api.Report, file: str, folder: str) -> None:
         cause = f"the report is not of today's files: {len(differences)} of {len(inputs)} inputs differ"
         raise api.CocoError("\n  ".join([cause, *differences]), file)
     click.echo(f"\nAll {len(inputs)} inputs match the report.")
-    if report.provenance.coco != VERSION:
-        click.echo(printable(f"It was made by coco {report.provenance.coco}, and this is {VERSION}."))
+    if report.provenance.coco != __version__:
+        click.echo(printable(f"It was made by coco {report.provenance.coco}, and this is {__version__}."))
 
 
 @coco.command()

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from coco.shortages import shortage_behind
+from coco.support.shortages import shortage_behind
 
 NO_VERDICT = 2
 
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _prepare_process() -> None:
-    from coco.signals import interrupt_when_told_to_end
+    from coco.support.signals import interrupt_when_told_to_end
 
     # numpy's BLAS would start a thread per core, which takes longer than a small verification.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -56,8 +56,8 @@ def _run(arguments: Sequence[str] | None) -> int:
     import click
 
     from coco.cli.commands import coco
-    from coco.errors import CocoError
     from coco.report.terminal import printable_lines
+    from coco.support.errors import CocoError
 
     try:
         with coco.make_context("coco", list(sys.argv[1:] if arguments is None else arguments)) as context:

@@ -20,8 +20,8 @@ from coco.cli.options import (
     refuse_losing_files,
 )
 from coco.cli.progress import progress_bar
-from coco.report.files import write_bytes, write_text
 from coco.report.terminal import printable, printable_lines
+from coco.support.writing import write_bytes, write_text
 
 
 @click.command()

@@ -8,8 +8,8 @@ import click
 
 import coco as api
 from coco.cli.options import assembly_option
-from coco.gadgets.circuit import INSTRUCTION_SETS
-from coco.report.files import write_text
+from coco.support.writing import write_text
+from coco.tools.gadget_search.circuit import INSTRUCTION_SETS
 
 
 @click.command()

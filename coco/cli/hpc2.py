@@ -12,8 +12,8 @@ import coco as api
 from coco.cli.circuits import circuit_options
 from coco.cli.options import param_option, preprocessor_options, refuse_overwriting
 from coco.cli.progress import progress_bar
-from coco.report.files import write_text
 from coco.report.terminal import printable
+from coco.support.writing import write_text
 
 
 @click.command()

@@ -7,15 +7,10 @@ from pathlib import Path
 import click
 
 import coco as api
-from coco.cli.options import (
-    assembly_option,
-    cflags_option,
-    preprocessor_options,
-    refuse_overwriting,
-)
-from coco.masking import METHODS, OPTIMISATIONS
-from coco.report.files import write_bytes
+from coco.cli.options import assembly_option, cflags_option, preprocessor_options, refuse_overwriting
 from coco.report.terminal import printable
+from coco.support.writing import write_bytes
+from coco.tools.compiler import METHODS, OPTIMISATIONS
 
 
 @click.command()

@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 import click
 
 import coco as api
-from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, MODELS, PROBINGS, SOLVERS
+from coco.report.model import MODELS
+from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, PROBINGS, SOLVERS
 
 _RESULT_SUFFIXES = (".json", ".html", ".vcd", ".npz", ".png", ".svg", ".pdf")
 
@@ -75,7 +76,7 @@ def program_inputs(given: dict[str, Any], *outputs: Path | None) -> list[str | N
     inputs = [*given["program"], given["labels"], given["core"], given.get("waivers")]
     paths = [*outputs, *(path for key, path in given.items() if key.endswith("_file"))]
     if any(path and path.suffix not in _RESULT_SUFFIXES and path.is_file() for path in paths):
-        from coco.program import load_program
+        from coco.program.loading.load import load_program
 
         inputs += load_program(given["program"], program_arguments(dict(given))["options"]).read_files
     return inputs

@@ -11,10 +11,10 @@ import click
 
 import coco as api
 from coco.cli.options import refuse_losing_files
-from coco.errors import CocoError
-from coco.report.files import write_json
 from coco.report.model import Report
 from coco.report.terminal import SHOWN_FINDINGS, render
+from coco.support.errors import CocoError
+from coco.support.writing import write_json
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from coco.monitor import SILENT, Monitor
+from coco.support.monitor import SILENT, Monitor
 
 if TYPE_CHECKING:
     from rich.progress import Progress

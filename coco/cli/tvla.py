@@ -20,8 +20,8 @@ from coco.cli.options import (
     set_option,
 )
 from coco.cli.progress import progress_bar
-from coco.report.files import write_json
 from coco.report.terminal import printable
+from coco.support.writing import write_json
 
 _ONLY_PROGRAMS = ("core", "cflags", "entry", "args", "simulator", "stack", "max_cycles")
 _ONLY_CIRCUITS = ("clock", "top", "liberty", "trace", "stimulus", "testbench", "reset")
@@ -53,7 +53,7 @@ def tvla(files: tuple[str, ...], **given: Any) -> int:
     A program needs --core. A circuit needs --clock, --labels and a run, as for verify-circuit. The exit
     code is 1 if a test passes the threshold and 0 if none does, which proves nothing.
     """
-    from coco.tvla.outputs import plot_format, summary
+    from coco.tools.tvla.outputs import plot_format, summary
 
     outputs = {kind: path for kind in ("json", "plot", "arrays") if (path := given.pop(f"{kind}_file"))}
     named = ("labels", "core", "delays", "trace", "stimulus", "testbench")

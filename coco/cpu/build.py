@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.core.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
-from coco.core.shell import blaming_expressions, shell_design, shell_files
-from coco.errors import CocoError, suggest
-from coco.monitor import SILENT, Monitor
+from coco.cpu.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
+from coco.cpu.shell import blaming_expressions, shell_design, shell_files
 from coco.netlist.design import Design
-from coco.netlist.inputs import current_lookups, note_inputs
-from coco.netlist.lower import Lowered, lower
 from coco.netlist.model import STATE, Netlist
-from coco.reads import Reads, note_file, recording_reads
+from coco.netlist.yosys.inputs import current_lookups, note_inputs
+from coco.netlist.yosys.lower import Lowered, lower
+from coco.support.errors import CocoError, suggest
+from coco.support.monitor import SILENT, Monitor
+from coco.support.reads import Reads, note_file, recording_reads
 
 MAX_DATA_BLOCKS = 128
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from coco.core.layers import IDENTIFIER, locate, read_layers, shipped_paths
-from coco.core.model import BLOCKS_PARAMETER, Core, Parameter, Unit
-from coco.core.table import Table
-from coco.core.wiring import read_wiring
-from coco.errors import CocoError, suggest
+from coco.cpu.layers import IDENTIFIER, locate, read_layers, shipped_paths
+from coco.cpu.model import BLOCKS_PARAMETER, Core, Parameter, Unit
+from coco.cpu.wiring import read_wiring
+from coco.support.errors import CocoError, suggest
+from coco.support.toml_table import Table
 
 _INTEGERS = range(-(2**31), 2**31)
 _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from coco.core.model import Sources
-from coco.core.table import Table
-from coco.errors import CocoError, suggest
-from coco.resources import CORES
+from coco.cpu.model import Sources
+from coco.support.errors import CocoError, suggest
+from coco.support.resources import CORES
+from coco.support.toml_table import Table
 
 FORMAT = 1
 FILE_NAME = "core.toml"

@@ -9,7 +9,7 @@ from fnmatch import translate
 from functools import cache
 from pathlib import Path
 
-from coco.core.wiring import Wiring
+from coco.cpu.wiring import Wiring
 from coco.netlist.model import Netlist
 
 CLOCK = "clk_i"

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from coco.cache import cached_folder
-from coco.core.model import BLOCKS_PARAMETER, CLOCK, Core
-from coco.core.wiring import PROTOCOLS, SIGNAL, Bus, Wiring
-from coco.errors import CocoError, suggest
-from coco.monitor import Monitor
+from coco.cpu.model import BLOCKS_PARAMETER, CLOCK, Core
+from coco.cpu.wiring import PROTOCOLS, SIGNAL, Bus, Wiring
 from coco.netlist.design import Design
-from coco.netlist.lower import Port, elaborate
-from coco.resources import CORES
+from coco.netlist.yosys.lower import Port, elaborate
+from coco.support.cache import cached_folder
+from coco.support.errors import CocoError, suggest
+from coco.support.monitor import Monitor
+from coco.support.resources import CORES
 
 TOP = "coco_shell"
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from coco.cache import read_record, write_record
-from coco.core.build import core_reads
-from coco.core.layers import shipped_paths
-from coco.core.model import Core
-from coco.monitor import Monitor
+from coco.cpu.build import core_reads
+from coco.cpu.layers import shipped_paths
+from coco.cpu.model import Core
+from coco.support.cache import read_record, write_record
+from coco.support.monitor import Monitor
 
 _KIND = "self-tests"
 

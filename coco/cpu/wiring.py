@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from coco.core.table import Table
+from coco.support.toml_table import Table
 
 SIGNAL = re.compile(r"(?<![\w'$])[A-Za-z_][\w$]*(?:(?:\[\d+\])*\.[A-Za-z_][\w$]*)*", re.ASCII)
 """A signal of the CPU, at any depth, within a Verilog expression."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from coco.program import extension
+from coco.isa import extension
 
 _IMMEDIATE = {0: "addi", 2: "slti", 3: "sltiu", 4: "xori", 6: "ori", 7: "andi"}
 _SHIFT = {(0, 1): "slli", (0, 5): "srli", (32, 5): "srai"}

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from coco.errors import CocoError, suggest
-from coco.files import read_text
 from coco.labels.model import FOREVER, Cycles, Labels, Output, Sharing, Timed
-from coco.labels.targets import RANGE, NoSuchSignal, declared_otherwise, numbers_of, target_nets
 from coco.netlist.model import STATE, Kind, Netlist
+from coco.netlist.targets import RANGE, NoSuchSignal, declared_otherwise, numbers_of, target_nets
+from coco.support.errors import CocoError, suggest
+from coco.support.files import read_text
 
 MAX_BYTES = 2**26
 MAX_LINE = 4096

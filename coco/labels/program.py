@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from coco.errors import CocoError
 from coco.labels.model import Labels, Sharing
 from coco.program.model import Annotation, Program
-from coco.trace.execution import Execution
+from coco.simulation.execution import Execution
+from coco.support.errors import CocoError
 
 
 def require_secret(program: Program) -> None:

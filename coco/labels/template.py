@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from coco.monitor import SILENT, Monitor
 from coco.netlist.model import Netlist
-from coco.netlist.reading import Paths, gather_design, read_design
-from coco.runs import consecutive_runs
+from coco.netlist.yosys.reading import Paths, gather_design, read_design
+from coco.support.monitor import SILENT, Monitor
+from coco.support.ranges import consecutive_runs
 
 _HEADER = """\
 # Replace `unimportant` where a signal holds shares or masks:

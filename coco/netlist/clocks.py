@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 
-from coco.errors import CocoError
 from coco.netlist.draft import Draft
 from coco.netlist.model import ONE, ZERO, Kind
+from coco.support.errors import CocoError
 
 
 def resolve_clocks(

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coco.errors import CocoError
-from coco.files import read_text
+from coco.support.errors import CocoError
+from coco.support.files import read_text
 
 SUFFIXES = (".f", ".flist", ".vc")
 MAX_BYTES = 2**22

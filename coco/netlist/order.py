@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from coco.errors import CocoError
 from coco.netlist.draft import Draft
 from coco.netlist.model import STATE, Kind
+from coco.support.errors import CocoError
 
 _NEW, _VISITING, _PLACED = range(3)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from coco.errors import CocoError, suggest
 from coco.netlist.model import Netlist
-from coco.netlist.yosys_names import bit_name
+from coco.netlist.names import bit_name
+from coco.support.errors import CocoError, suggest
 
 RANGE = r"([0-9]{1,9})(?:\s*:\s*([0-9]{1,9}))?"
 

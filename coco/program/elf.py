@@ -13,8 +13,8 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from coco.errors import CocoError, suggest
 from coco.program.model import Section, Symbol
+from coco.support.errors import CocoError, suggest
 
 ELF_MAGIC = b"\x7fELF"
 MAX_IMAGE_BYTES = 16 << 20

@@ -9,9 +9,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from coco.errors import CocoError
-from coco.program.files import decode_text, read_bytes
-from coco.program.toolchain import RUNTIME, zig_folder
+from coco.program.source_files import decode_text, read_bytes
+from coco.program.toolchain import RUNTIME
+from coco.support.errors import CocoError
+from coco.support.installed import zig_folder
 
 
 class Inputs:

@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from coco.errors import CocoError
+from coco.support.errors import CocoError
 
 MAX_FILE_BYTES = 64 << 20
 

@@ -6,14 +6,13 @@ import re
 import signal
 import subprocess
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
-from coco.processes import run_child
+from coco.support.errors import CocoError
+from coco.support.installed import zig_folder
+from coco.support.monitor import SILENT, Monitor
+from coco.support.processes import run_child
 
 RUNTIME = Path(__file__).parent / "runtime"
 TIME_LIMIT_SECONDS = 120
@@ -24,14 +23,6 @@ Locate = Callable[[str, int], Origin]  # from a line of a file that we generated
 _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?(error|note): (.*)", re.MULTILINE)
 _ERROR = re.compile(r"error: (.*)")
 _LINKER_PLACE = re.compile(r"^>>> (?:referenced by|defined at) (?:.* \()?(.+?):(\d+)\)?$", re.MULTILINE)
-
-
-@cache
-def zig_folder() -> Path:
-    spec = find_spec("ziglang")  # importing it would run it
-    if spec is None or spec.origin is None:
-        raise CocoError("building a program needs the Python package ziglang, which is not installed")
-    return Path(spec.origin).parent
 
 
 class _TimeLimit(Monitor):

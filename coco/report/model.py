@@ -13,6 +13,7 @@ FORMAT = 1
 COMPOSITION = "composition"
 """The `solver` of a proof by composition."""
 Verdict = Literal["secure", "leak", "unproven"]
+MODELS = ("value", "transition", "glitch", "glitch+transition")
 Mechanism = Literal["value", "transition", "glitch", "glitch+transition", "control"]
 EXIT_CODES: Mapping[Verdict, int] = {"secure": 0, "leak": 1, "unproven": 3}
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from coco.report.files import write_text
 from coco.report.model import Finding, Report
 from coco.report.reach import activity
 from coco.report.terminal import headline, printable, ranges
+from coco.support.writing import write_text
 
 ASSETS = Path(__file__).parent / "browser"
 MODULES = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from coco.reads import Reads, file_digest
+from coco.support.reads import Reads, file_digest
 
 Standing = Literal["unchanged", "changed", "missing"]
 

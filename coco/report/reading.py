@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
 
-from coco.errors import CocoError
 from coco.report.context import Gate
 from coco.report.model import FORMAT, Finding, Report, Verdict
+from coco.support.errors import CocoError
 
 
 class _Seconds(TypedDict):

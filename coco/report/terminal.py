@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from click import style, unstyle
 
 from coco.report.model import Culprit, Finding, Report, Witness
-from coco.runs import consecutive_runs
+from coco.support.ranges import consecutive_runs
 
 SHOWN_FINDINGS = 5
 SHOWN_ITEMS = 6

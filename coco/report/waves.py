@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coco.report.context import Content, Context, Holder
-from coco.report.files import write_text
 from coco.report.model import Finding, Report
 from coco.report.reach import activity, overlaps, spans_by_net
+from coco.support.writing import write_text
 
 PERIOD = 10
 """Nanoseconds. Cycle n starts at n times this."""

@@ -12,12 +12,12 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from coco.program import extension
-from coco.program.disassemble import disassemble, instruction_size
+from coco.isa import extension
+from coco.isa.disassemble import disassemble, instruction_size
 from coco.program.model import Program
-from coco.trace.execution import Execution
-from coco.trace.start import start_registers
-from coco.trace.values import labelled_places
+from coco.simulation.execution import Execution
+from coco.simulation.start import start_registers
+from coco.simulation.values import labelled_places
 
 _WORD = 0xFFFFFFFF
 _LOAD_BYTES = {"lb": 1, "lbu": 1, "lh": 2, "lhu": 2, "lw": 4}

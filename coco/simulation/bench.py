@@ -12,14 +12,14 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.core import BuiltCore
-from coco.monitor import Monitor
-from coco.trace.code import EBREAK, NOP, Code
-from coco.trace.endless import WINDOW, Endless, asleep, closed_loop, last_changes, repeats
+from coco.cpu import BuiltCore
+from coco.simulation.code import EBREAK, NOP, Code
+from coco.simulation.endless import WINDOW, Endless, asleep, closed_loop, last_changes, repeats
+from coco.simulation.memory_map import MemoryMap, extent_of
+from coco.simulation.ports import POLLED, Ports
+from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults
-from coco.trace.memory_map import MemoryMap, extent_of
 from coco.trace.model import Trace
-from coco.trace.ports import POLLED, Ports
 
 RESET_CYCLES = 4
 _TICK_CYCLES = 128

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from coco.errors import CocoError
 from coco.program.model import Program, Section
-from coco.trace.memory_map import ADDRESS_SPACE, contents, extent_of, overlap
-from coco.trace.values import labelled_places
+from coco.simulation.memory_map import ADDRESS_SPACE, contents, extent_of, overlap
+from coco.simulation.values import labelled_places
+from coco.support.errors import CocoError
 
 NOP = (0x00000013).to_bytes(4, "little")
 EBREAK = (0x00100073).to_bytes(4, "little")

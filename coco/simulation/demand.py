@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from coco.program.model import Program
-from coco.trace.memory_map import MAX_BLOCKS, MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
+from coco.simulation.memory_map import MAX_BLOCKS, MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
 from coco.trace.model import NET_SHIFT, Trace
 
 _BELOW_SP = 128  # hand-written code may push before it moves sp

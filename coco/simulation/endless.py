@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.trace.code import Code
+from coco.simulation.code import Code
 from coco.trace.model import NET_SHIFT, Trace
 
 WINDOW = 256

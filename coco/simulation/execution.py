@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.core import BuiltCore
-from coco.errors import CocoError
+from coco.cpu import BuiltCore
 from coco.program.model import Place, Program, Stop
-from coco.trace.memory_map import BLOCK_BITS, BLOCK_BYTES, MemoryMap, symbol_at
+from coco.simulation.memory_map import BLOCK_BITS, BLOCK_BYTES, MemoryMap, symbol_at
+from coco.support.errors import CocoError
 from coco.trace.model import NET_SHIFT, Trace
 
 REGISTERS = range(1, 32)

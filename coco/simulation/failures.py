@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from coco.trace.bench import Bench, Ending, Run
-from coco.trace.execution import Execution, ExecutionError
-from coco.trace.memory_map import BLOCK_BITS, BLOCK_BYTES, MAX_BYTES, blocks_of, extent_of, overlap
+from coco.simulation.bench import Bench, Ending, Run
+from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.memory_map import BLOCK_BITS, BLOCK_BYTES, MAX_BYTES, blocks_of, extent_of, overlap
 from coco.trace.model import NET_SHIFT
 
 _TRAP_CAUSES = {

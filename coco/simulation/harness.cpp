@@ -1,5 +1,5 @@
-// A C interface to a Verilated core, for coco/trace/verilator.py. It is the same for every core:
-// coco/trace/verilog_model.py wraps the design in `coco_bench`, which has one input vector and one output
+// A C interface to a Verilated core, for coco/simulation/verilator.py. It is the same for every core:
+// coco/simulation/verilog_model.py wraps the design in `coco_bench`, which has one input vector and one output
 // vector, and makes its registers public.
 
 #include <algorithm>

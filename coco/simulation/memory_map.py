@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from coco.errors import CocoError
 from coco.program.model import Program, Section
+from coco.support.errors import CocoError
 
 BLOCK_BYTES = 256
 BLOCK_BITS = 8 * BLOCK_BYTES

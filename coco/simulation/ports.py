@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from coco.core.model import CLOCK
-from coco.errors import CocoError
+from coco.cpu.model import CLOCK
 from coco.netlist.model import ZERO, Netlist
+from coco.support.errors import CocoError
 
 INPUTS = ("rst_ni", "boot_addr_i", "instr_rdata_i", "block_addr_i", "rng_addr_i", "rng_en_i", "rng_i")
 POLLED = ("instr_req_o", "instr_addr_o", "fault_o", "halt_o", "trap_o", "retire_o")

@@ -6,23 +6,23 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from coco.core import BuiltCore, Core, build_core
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
+from coco.cpu import BuiltCore, Core, build_core
 from coco.program.model import Program, Stop
-from coco.trace.bench import Bench, Ending, Run
-from coco.trace.code import Code
-from coco.trace.demand import map_for_fault, values_held
-from coco.trace.execution import Execution, ExecutionError
-from coco.trace.failures import explain, fault_address, overwritten_instruction
+from coco.simulation.bench import Bench, Ending, Run
+from coco.simulation.code import Code
+from coco.simulation.demand import map_for_fault, values_held
+from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.failures import explain, fault_address, overwritten_instruction
+from coco.simulation.memory_map import MAX_BLOCKS, MemoryMap, plan_memory
+from coco.simulation.ports import Ports
+from coco.simulation.simulators import choose_simulator, machine_factory
+from coco.simulation.start import SP, start_registers, start_state
+from coco.simulation.stops import reached_stop, run_to_stop
+from coco.simulation.values import draw_places
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
 from coco.trace.faults import compare_with_kernel
-from coco.trace.memory_map import MAX_BLOCKS, MemoryMap, plan_memory
 from coco.trace.model import Trace
-from coco.trace.ports import Ports
-from coco.trace.simulators import choose_simulator, machine_factory
-from coco.trace.start import SP, start_registers, start_state
-from coco.trace.stops import reached_stop, run_to_stop
-from coco.trace.values import draw_places
 
 MAX_CYCLES = 1_000_000
 

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coco.core import load_core
-from coco.monitor import SILENT, Monitor
-from coco.program import load_program
+from coco.cpu import load_core
+from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
-from coco.trace.execution import Execution
-from coco.trace.runner import MAX_CYCLES, execute
-from coco.trace.values import recombine, to_hex
+from coco.simulation.execution import Execution
+from coco.simulation.runner import MAX_CYCLES, execute
+from coco.simulation.values import recombine, to_hex
+from coco.support.monitor import SILENT, Monitor
 
 
 @dataclass(frozen=True)

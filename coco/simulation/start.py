@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.core import BuiltCore
+from coco.cpu import BuiltCore
 from coco.program.model import Place, Program
-from coco.trace.execution import REGISTERS, place_nets
-from coco.trace.memory_map import BLOCK_BYTES, MemoryMap, contents
-from coco.trace.values import labelled_places
+from coco.simulation.execution import REGISTERS, place_nets
+from coco.simulation.memory_map import BLOCK_BYTES, MemoryMap, contents
+from coco.simulation.values import labelled_places
 
 RA, SP = 1, 2
 

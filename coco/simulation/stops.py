@@ -10,10 +10,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from coco.errors import CocoError
 from coco.program.model import Stop
-from coco.trace.bench import Bench, Cut, Ending, Run
-from coco.trace.failures import failing_pc
+from coco.simulation.bench import Bench, Cut, Ending, Run
+from coco.simulation.failures import failing_pc
+from coco.support.errors import CocoError
 
 
 def reached_stop(bench: Bench, run: Run, stops: Mapping[int, Stop]) -> Stop | None:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
-from coco.errors import CocoError, suggest
 from coco.program.model import Annotation, Place, Program
+from coco.support.errors import CocoError, suggest
 
 
 def labelled_places(program: Program) -> list[Place]:

@@ -17,14 +17,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.cache import cached_folder
-from coco.core import BuiltCore
-from coco.errors import CocoError
-from coco.monitor import Monitor
+from coco.cpu import BuiltCore
 from coco.netlist.model import ZERO, Netlist
-from coco.processes import first_error, run_child, run_logged
-from coco.trace.ports import Ports
-from coco.trace.verilog_model import wrap_design
+from coco.simulation.ports import Ports
+from coco.simulation.verilog_model import wrap_design
+from coco.support.cache import cached_folder
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
+from coco.support.processes import first_error, run_child, run_logged
 
 _HERE = Path(__file__).parent
 _RECIPE = ("harness.cpp", "ports.py", "verilator.py", "verilog_model.py")

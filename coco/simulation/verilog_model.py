@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from itertools import groupby
 
-from coco.core.model import CLOCK
-from coco.netlist.yosys_child import SAMPLE
-from coco.trace.ports import Ports
+from coco.cpu.model import CLOCK
+from coco.netlist.yosys.child import SAMPLE
+from coco.simulation.ports import Ports
 
 _REGISTER = re.compile(r"^( *reg (?:\[[\d:]+\] )?(\w+)) *(?:= [^;]+)?;", re.MULTILINE)
 _VECTOR = re.compile(r"^( *wire \[[\d:]+\] (_\d+_));", re.MULTILINE)

@@ -9,10 +9,10 @@ from random import Random
 from typing import Any
 
 from coco import _kernel
-from coco.monitor import Stopped
 from coco.solver.correlation import Formula, encode, solve
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder, shape_of
+from coco.support.monitor import Stopped
 
 MOST_VIEWS = 20_000
 """The most views in one component."""

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
 from typing import TypeVar
 
-from coco.monitor import Stopped
+from coco.support.monitor import Stopped
 
 T = TypeVar("T")
 R = TypeVar("R")

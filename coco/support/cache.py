@@ -19,8 +19,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
 
 _MANIFEST = ".checksums.json"
 _POLL_SECONDS = 0.1

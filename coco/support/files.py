@@ -6,8 +6,8 @@ import codecs
 import hashlib
 from pathlib import Path
 
-from coco.errors import CocoError
-from coco.reads import note_read
+from coco.support.errors import CocoError
+from coco.support.reads import note_read
 
 _GZIP = b"\x1f\x8b"
 

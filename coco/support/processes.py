@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from coco.errors import CocoError
-from coco.monitor import Monitor
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
 
 _POLL_SECONDS = 0.1
 _LOG_TAIL_BYTES = 1 << 16

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from coco.errors import CocoError
+from coco.support.errors import CocoError
 
 Reads = dict[str, str]
 """The SHA-256 of each file, by its path."""

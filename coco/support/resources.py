@@ -5,5 +5,6 @@ In a checkout, each of these is a link to a folder at the top. A wheel holds the
 
 from pathlib import Path
 
-CORES = (Path(__file__).parent / "cores").resolve()
-PROGRAMS = (Path(__file__).parent / "programs").resolve()
+PACKAGE = Path(__file__).resolve().parents[1]
+CORES = (PACKAGE / "cores").resolve()
+PROGRAMS = (PACKAGE / "programs").resolve()

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from coco.core.table import Table
-from coco.errors import CocoError, suggest
+from coco.support.errors import CocoError, suggest
+from coco.support.toml_table import Table
 
 FORMAT = 1
 

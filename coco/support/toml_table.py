@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from coco.errors import CocoError, suggest
-from coco.files import read_bytes
+from coco.support.errors import CocoError, suggest
+from coco.support.files import read_bytes
 
 MAX_BYTES = 2**20
 

@@ -1,3 +1,3 @@
 """coco's version. It stands here and in pyproject.toml, because asking importlib takes 30 ms."""
 
-VERSION = "0.2.0"
+__version__ = "0.2.0"

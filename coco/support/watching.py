@@ -14,11 +14,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from coco.errors import CocoError
-from coco.monitor import SILENT
-from coco.processes import first_error, run_logged
-from coco.program.toolchain import zig_folder
-from coco.reads import file_digest
+from coco.support.errors import CocoError
+from coco.support.installed import zig_folder
+from coco.support.monitor import SILENT
+from coco.support.processes import first_error, run_logged
+from coco.support.reads import file_digest
 
 LOG_VARIABLE = "COCO_LOOKUP_LOG"
 """While this variable names a file in the child's environment, the watcher logs to it."""

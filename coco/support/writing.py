@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from coco.errors import CocoError
+from coco.support.errors import CocoError
 
 
 def write_json(path: str | Path, content: Mapping[str, object]) -> None:

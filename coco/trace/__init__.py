@@ -1,1 +1,1 @@
-"""Concrete runs: simulating a program on a core, and reading waveforms."""
+"""The concrete values of a run, and the readers of a circuit's waveform, stimulus or test bench."""

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from coco.errors import CocoError
-from coco.monitor import Monitor
 from coco.netlist.model import STATE, Kind, Netlist
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
 from coco.trace.faults import compare_with_kernel
 from coco.trace.model import NET_SHIFT, PULSE, Trace
 

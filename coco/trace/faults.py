@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from coco import _kernel
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
 from coco.netlist.model import STATE, Kind, Netlist
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
 from coco.trace.model import Trace
 
 OTHER_DESIGN = (

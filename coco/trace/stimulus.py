@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from coco.errors import CocoError, suggest
-from coco.files import read_text
-from coco.labels.targets import NoSuchSignal, declared_otherwise, target_nets
 from coco.netlist.model import STATE, UNKNOWN, Kind, Netlist
+from coco.netlist.targets import NoSuchSignal, declared_otherwise, target_nets
+from coco.support.errors import CocoError, suggest
+from coco.support.files import read_text
 from coco.trace.model import NET_SHIFT, Trace
 
 MAX_BYTES = 2**26

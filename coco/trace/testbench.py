@@ -10,17 +10,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.errors import CocoError
-from coco.files import read_text
-from coco.monitor import Monitor
 from coco.netlist.design import Design
-from coco.netlist.inputs import note_inputs
-from coco.netlist.reading import write_verilog
-from coco.processes import first_error, run_logged
-from coco.reads import forget_reads
-from coco.trace.simulators import missing_tool
+from coco.netlist.yosys.inputs import note_inputs
+from coco.netlist.yosys.reading import write_verilog
+from coco.support.errors import CocoError
+from coco.support.files import read_text
+from coco.support.installed import missing_tool
+from coco.support.monitor import Monitor
+from coco.support.processes import first_error, run_logged
+from coco.support.reads import forget_reads
+from coco.support.watching import LOG_VARIABLE, logged_lookups, watched
 from coco.trace.waveform_names import verilator_name
-from coco.watching import LOG_VARIABLE, logged_lookups, watched
 
 MAX_BYTES = 2**24
 MOST_EVALUATIONS = 10_000_000

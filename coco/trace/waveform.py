@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.errors import CocoError, suggest
-from coco.monitor import SILENT, Monitor
 from coco.netlist.model import UNKNOWN, ZERO, Kind, Netlist
+from coco.support.errors import CocoError, suggest
+from coco.support.monitor import SILENT, Monitor
 from coco.trace.model import NET_SHIFT, PULSE, Trace
 from coco.trace.waveform_names import unhashed
 from coco.trace.waveform_scope import Scope, best_scopes

@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco import _kernel
-from coco.errors import CocoError
-from coco.monitor import Monitor
-from coco.processes import run_logged
-from coco.reads import note_file
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
+from coco.support.processes import run_logged
+from coco.support.reads import note_file
 
 _MAGIC = (b"\0" * 7 + b"\1\x49", b"\xfe\0\0\0")  # the header block, or the wrapper of a packed file
 _MOST_MEMORY = 8 << 30

@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.errors import CocoError
-from coco.files import read_text
-from coco.monitor import Monitor
 from coco.netlist.model import UNKNOWN
+from coco.support.errors import CocoError
+from coco.support.files import read_text
+from coco.support.monitor import Monitor
 from coco.trace.waveform_fst import fst_as_vcd, is_fst
 
 MAX_BYTES = 2**30

@@ -1,1 +1,1 @@
-"""One verification, from a netlist, a trace and labels to a report."""
+"""One verification. `flows/` prepares a subject, `methods/` proves it, and `explain/` words the result."""

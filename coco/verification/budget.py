@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from time import monotonic
 
-from coco.monitor import Monitor, Stopped
-from coco.shortages import OUT_OF_MEMORY
+from coco.support.monitor import Monitor, Stopped
+from coco.support.shortages import OUT_OF_MEMORY
 from coco.verification.settings import MEBIBYTE, Settings
 
 MEMORY_INTERVAL = 0.1

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from coco.errors import CocoError, suggest
+from coco.report.model import MODELS
+from coco.support.errors import CocoError, suggest
 
-MODELS = ("value", "transition", "glitch", "glitch+transition")
 DEFAULT_MODEL = "glitch+transition"
 SOLVERS = ("ladder", "sat")
 PROBINGS = ("time-constrained", "classic")

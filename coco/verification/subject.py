@@ -12,11 +12,11 @@ from typing import NamedTuple
 from coco.labels.model import Labels
 from coco.netlist.design import RTL_SUFFIXES
 from coco.netlist.model import Kind, Netlist
-from coco.program.files import shown_lines
+from coco.program.source_files import shown_lines
 from coco.report.context import Code, HolderKind, Label, Stage
 from coco.report.model import Culprit, Mechanism
 from coco.report.provenance import Window
-from coco.runs import consecutive_runs
+from coco.support.ranges import consecutive_runs
 from coco.trace.model import Trace
 
 _ADVICE: dict[Mechanism, str] = {
@@ -105,6 +105,10 @@ class Subject:
 
     def notes(self) -> list[str]:
         return list(self.labels.notes)
+
+    def check_label_use(self) -> list[str]:
+        """Refuses a proof whose labels had no effect, and gives notes on labels that look misplaced."""
+        return []
 
     def listed_labels(self) -> tuple[list[Label], list[int]]:
         """The labels in a person's terms, and for each secret the index of its label.

@@ -1,6 +1,7 @@
 """Runs the verifier on a case, and holds its report against what the attacker finds."""
 
 import coco
+
 from bruteforce.case import CLOCK
 from bruteforce.files import write_files
 from bruteforce.simulate import FUNCTIONS

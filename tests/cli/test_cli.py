@@ -11,10 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from reporting import COMMAND, write_circuit
-from reporting import command as coco
 
-from coco.resources import CORES, PROGRAMS
+from coco.support.resources import CORES, PROGRAMS
+
+from helpers.reporting import COMMAND, write_circuit
+from helpers.reporting import command as coco
 
 SECURED = ["--core", "ibex_secured", "--simulator", "builtin"]
 DOM_AND, LEAKY_AND = PROGRAMS / "dom_and.S", PROGRAMS / "dom_and_leaky.S"

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from reporting import COMMAND, SECURE, write_circuit, write_suite
 
 import coco
-from coco.suite import checking
-from coco.suite.process import Reply
+from coco.tools.suite import checking
+from coco.tools.suite.process import Reply
+
+from helpers.reporting import COMMAND, SECURE, write_circuit, write_suite
 
 CIRCUIT = ["verify-circuit", "design.json", "--labels=labels.txt", "--trace=trace.vcd", "--clock=clk"]
 PROGRAM = ["verify", "p.S", "--core", "ibex_secured", "--simulator", "verilator"]

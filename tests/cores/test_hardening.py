@@ -3,10 +3,11 @@
 import itertools
 
 import pytest
-from running import ALU_USES
 
 import coco
-from coco.core import load_core
+from coco.cpu import load_core
+
+from helpers.running import ALU_USES
 
 TWO_REGISTERS = "# coco: secret s = x5 ^ x6\n# coco: random x8, x9\n"
 ONE_REGISTER = "# coco: secret s = x5[0:0] ^ x5[1:1]\n# coco: random x8\n"

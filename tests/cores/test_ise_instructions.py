@@ -4,17 +4,18 @@ from itertools import product
 from random import Random
 
 import pytest
-from ise_reference import REFERENCE, WORD, result_of
-from running import assemble
 
 import coco
 from bench.ise_costs import FORMS
 from bench.ise_operations import PAPER, file_of
-from coco.core import load_core
-from coco.program.extension import ENCODINGS
-from coco.resources import PROGRAMS
-from coco.trace.execution import ExecutionError
-from coco.trace.runner import execute
+from coco.cpu import load_core
+from coco.isa.extension import ENCODINGS
+from coco.simulation.execution import ExecutionError
+from coco.simulation.runner import execute
+from coco.support.resources import PROGRAMS
+
+from helpers.ise_reference import REFERENCE, WORD, result_of
+from helpers.running import assemble
 
 EDGES = [0, 1, 0x80, 0x7FFFFFFF, 0x80000000, WORD]
 CHECKSUM = 31

@@ -1,11 +1,12 @@
 """Proofs and leaks of the masking extension. `python -m bench ise_pairs` checks every pair."""
 
 import pytest
-from running import write_source
 
 import coco
 from bench import ise_pairs
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
+
+from helpers.running import write_source
 
 
 def verify(path, *defines, **more):

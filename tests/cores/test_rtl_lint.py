@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from coco.core import load_core, shipped_cores
-from coco.core.build import design_of
-from coco.resources import CORES
+from coco.cpu import load_core, shipped_cores
+from coco.cpu.build import design_of
+from coco.support.resources import CORES
 
 
 @pytest.mark.skipif(shutil.which("verilator") is None, reason="needs Verilator")

@@ -4,12 +4,13 @@ import itertools
 
 import numpy as np
 import pytest
-from running import ALU_USES, assemble, write_source
 
 import coco
-from coco.core import load_core
-from coco.trace.execution import ExecutionError
-from coco.trace.runner import execute
+from coco.cpu import load_core
+from coco.simulation.execution import ExecutionError
+from coco.simulation.runner import execute
+
+from helpers.running import ALU_USES, assemble, write_source
 
 CORE = load_core("swerv_secured")
 APART = "nop; " * 13

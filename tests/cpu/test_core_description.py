@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from coco.core import build_core, load_core, shipped_cores
-from coco.errors import CocoError
+from coco.cpu import build_core, load_core, shipped_cores
+from coco.support.errors import CocoError
 
 DESCRIPTION = """\
 format = 1

@@ -4,14 +4,15 @@ import subprocess
 
 import pytest
 import pythondata_cpu_picorv32
-from circuits import OSU, needs_osu, needs_verilator, write
-from reporting import command
-from running import assemble, link_firmware
-from yosys_designs import yosys
 
 import coco
-from coco.resources import CORES, PROGRAMS
-from coco.trace.runner import execute
+from coco.simulation.runner import execute
+from coco.support.resources import CORES, PROGRAMS
+
+from helpers.circuits import OSU, needs_osu, needs_verilator, write
+from helpers.reporting import command
+from helpers.running import assemble, link_firmware
+from helpers.yosys_designs import yosys
 
 EXAMPLES = CORES.parent / "examples" / "cores"
 PICORV32 = EXAMPLES / "picorv32" / "core.toml"

@@ -4,6 +4,7 @@ import random
 from typing import NamedTuple
 
 import coco
+
 from differential.generate import KEY_BYTES, TEXT_BYTES, program
 from differential.machine import Machine
 

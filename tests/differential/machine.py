@@ -3,7 +3,7 @@
 from unicorn import UC_ARCH_RISCV, UC_MODE_RISCV32, Uc
 from unicorn.riscv_const import UC_RISCV_REG_PC, UC_RISCV_REG_RA, UC_RISCV_REG_SP
 
-from coco.program.load import load_program
+from coco.program.loading.load import load_program
 
 DATA, REGION_BYTES = 0x1000_0000, 1 << 22
 RNG_PAGE, PAGE_BYTES = 0xFFFF_F000, 0x1000

@@ -4,7 +4,7 @@ import numpy as np
 
 import coco
 from coco.netlist.model import Kind
-from coco.netlist.reading import gather_design, read_design
+from coco.netlist.yosys.reading import gather_design, read_design
 
 
 def written(folder, hardware, *edits):

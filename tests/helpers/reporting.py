@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from yosys_designs import Design
+from helpers.yosys_designs import Design
 
 COMMAND = [sys.executable, "-m", "coco"]
 MARKUP = "<img src=x onerror=alert(1)>]]>&amp;`*b*|[l](u)$title{0}"

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from coco.core import shipped_cores
-from coco.program import load_program
+from coco.cpu import shipped_cores
+from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
 
 every_core = pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)

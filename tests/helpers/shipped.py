@@ -3,7 +3,7 @@
 import shutil
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 CORE = "ibex_secured"
 

@@ -1,12 +1,11 @@
 """A CPU with four instructions, to which a test adds logic of its own."""
 
-from pathlib import Path
-
-from circuits import write
-
 import coco
 
-TINY = Path(__file__).parent / "tiny_core"
+from helpers import FIXTURES
+from helpers.circuits import write
+
+TINY = FIXTURES / "tiny_core"
 REFRESH = "# coco: secret a = x5 ^ x6\n# coco: random x7\n_start: xor x5, x5, x7\nxor x6, x6, x7\nebreak\n"
 HARMLESS = "wire [31:0] extra = 0;\n"
 UNMASKING = "wire [31:0] extra = regs[6];\n"

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from coco.netlist.yosys_json import read_yosys_json
+from coco.netlist.yosys.gates import read_yosys_json
 
 
 def yosys(script):

@@ -3,8 +3,9 @@
 import random
 import re
 
-from coco.program import BuildOptions, load_program
-from coco.program.disassemble import disassemble
+from coco.isa.disassemble import disassemble
+from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions
 
 PC = 0x200000
 OPCODES = (0x03, 0x13, 0x17, 0x23, 0x33, 0x37, 0x63, 0x67, 0x6F, 0x73)

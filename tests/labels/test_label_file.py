@@ -1,9 +1,10 @@
 import pytest
-from yosys_designs import Design
 
-from coco.errors import CocoError
 from coco.labels.label_file import read_label_file
 from coco.labels.model import Sharing
+from coco.support.errors import CocoError
+
+from helpers.yosys_designs import Design
 
 
 @pytest.fixture

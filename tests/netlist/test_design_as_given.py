@@ -3,11 +3,12 @@
 import json
 
 import pytest
-from circuits import module, refusal, verify, write
 
-from coco.core import load_core
+from coco.cpu import load_core
 from coco.netlist.design import Design
-from coco.netlist.lower import lower
+from coco.netlist.yosys.lower import lower
+
+from helpers.circuits import module, refusal, verify, write
 
 both_front_ends = pytest.mark.parametrize("name", ["top.v", "top.sv"])
 

@@ -5,10 +5,11 @@ from itertools import product
 from random import Random
 
 import pytest
-from circuits import SHARES, icarus, needs_icarus, refusal, verify, write
 
-from coco.errors import CocoError
-from coco.netlist.liberty_cells import read_library
+from coco.netlist.liberty.cells import read_library
+from coco.support.errors import CocoError
+
+from helpers.circuits import SHARES, icarus, needs_icarus, refusal, verify, write
 
 FLOP = """cell (DFF) { ff (IQ, IQN) { clocked_on : CK; next_state : D; }
     pin (CK, D) { direction : input; } pin (Q) { direction : output; function : IQ; } }"""

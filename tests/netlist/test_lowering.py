@@ -6,12 +6,12 @@ import numpy as np
 import psutil
 import pytest
 
-from coco.errors import CocoError
-from coco.monitor import Monitor, Stopped
 from coco.netlist.design import Design
-from coco.netlist.lower import NO_FLOP, lower
 from coco.netlist.model import Kind, Netlist, Signal
 from coco.netlist.store import load_netlist, save_netlist
+from coco.netlist.yosys.lower import NO_FLOP, lower
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor, Stopped
 
 STRUCTURE = """\
 module top (input clk, a, b, r, s, output logic twice, gated, chosen, either, both);

@@ -4,12 +4,13 @@ import random
 import re
 
 import pytest
-from yosys_designs import Design, yosys
 
-from coco.errors import CocoError
 from coco.netlist.model import ONE, UNKNOWN, ZERO, Kind
-from coco.netlist.yosys_json import read_yosys_json
-from coco.netlist.yosys_names import rtl_line
+from coco.netlist.names import rtl_line
+from coco.netlist.yosys.gates import read_yosys_json
+from coco.support.errors import CocoError
+
+from helpers.yosys_designs import Design, yosys
 
 OTHER_CLOCK = "not by 'clk' or a gate on it; coco does not model several clocks, or a divided one"
 LOGIC = {

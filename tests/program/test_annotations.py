@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from coco.errors import CocoError
-from coco.program import BuildOptions, load_program
+from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions
+from coco.support.errors import CocoError
 
 CODE = """
 _start: xor x7, x5, x6

@@ -3,17 +3,19 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 import coco
 from coco import run
-from coco.errors import CocoError
-from coco.program import BuildOptions, load_program
+from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions
+from coco.support.errors import CocoError
+
+from helpers import FIXTURES
 
 GCC = "riscv64-unknown-elf-gcc"
-SOURCES = Path(__file__).parent / "firmware"
+SOURCES = FIXTURES / "firmware"
 CORE = "ibex_secured"
 TARGET = ("-march=rv32imc", "-mabi=ilp32", "-O2", "-ffreestanding", "-nostdlib")
 

@@ -3,12 +3,13 @@
 import re
 
 import pytest
-from running import assemble
 
 from coco import BuildOptions, CocoError
-from coco.program import load_program
-from coco.program.disassemble import disassemble
-from coco.program.extension import ENCODINGS, named_registers
+from coco.isa.disassemble import disassemble
+from coco.isa.extension import ENCODINGS, named_registers
+from coco.program.loading.load import load_program
+
+from helpers.running import assemble
 
 # Bits 31:25, 24:20, 19:15, 14:12 and 11:7, written out apart from the assembler's table.
 FIELDS = {

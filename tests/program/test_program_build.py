@@ -8,9 +8,10 @@ import pytest
 from unicorn import UC_ARCH_RISCV, UC_MODE_RISCV32, Uc
 from unicorn.riscv_const import UC_RISCV_REG_X0
 
-from coco.errors import CocoError
-from coco.program import BuildOptions, load_program
-from coco.program.build import build_sources
+from coco.program.loading.build import build_sources
+from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions
+from coco.support.errors import CocoError
 
 RETURN, STACK = 0x7000, 0x9000
 

@@ -7,11 +7,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor, Stopped
-from coco.processes import OutOfResources, run_child, run_logged
-from coco.program import BuildOptions, load_program
-from coco.program.build import build_sources
+from coco.program.loading.build import build_sources
+from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor, Stopped
+from coco.support.processes import OutOfResources, run_child, run_logged
 
 INCLUDER = '.macro use f\n.include "\\f"\n.endm\n'
 

@@ -7,7 +7,8 @@ import unicorn
 from unicorn import riscv_const
 
 import coco
-from coco.program import BuildOptions, load_program
+from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions
 
 HEAD = """#include <stdint.h>
 uint32_t a[2] = {0x1234abcd, 0x0badf00d}, y, z, table[256];

@@ -7,8 +7,8 @@ from operator import xor
 import pytest
 
 import coco
-from coco.program import BuildOptions
-from coco.resources import PROGRAMS
+from coco.program.model import BuildOptions
+from coco.support.resources import PROGRAMS
 
 CORE = "ibex_secured"
 AES = PROGRAMS / "aes128.S"

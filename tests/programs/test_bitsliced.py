@@ -6,7 +6,7 @@ import struct
 import pytest
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 CORE = "ibex_secured"
 FOLDER = PROGRAMS / "bitsliced"

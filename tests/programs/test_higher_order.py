@@ -3,10 +3,11 @@
 import random
 
 import pytest
-from shipped import CORE, edited, words
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
+
+from helpers.shipped import CORE, edited, words
 
 ORDERS = {"dom_and_order2": 2, "dom_and_order3": 3, "keccak_sbox_order2": 2}
 # One edit each, which makes one mask zero and keeps the result: the text to replace, and its replacement.

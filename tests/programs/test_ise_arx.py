@@ -3,7 +3,7 @@
 import pytest
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 CORE = "ise_core"
 FORMS = {"unmasked": ["UNMASKED"], "base": ["BASE"], "extension": []}

@@ -5,11 +5,12 @@ import random
 import struct
 
 import pytest
-from shipped import CORE, edited, words
 
 import coco
 from coco import BuildOptions
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
+
+from helpers.shipped import CORE, edited, words
 
 GOUBIN, BUTTERFLY, TABLE, KECCAK = (
     PROGRAMS / f"{name}.S" for name in ("goubin_b2a", "ntt_butterfly", "table_lookup", "keccak_f1600")

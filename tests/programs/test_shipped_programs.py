@@ -6,8 +6,8 @@ import pytest
 
 import coco
 from coco import run
-from coco.program import BuildOptions
-from coco.resources import PROGRAMS
+from coco.program.model import BuildOptions
+from coco.support.resources import PROGRAMS
 
 CORE = "ibex_secured"
 ANDS = ["dom_and", "isw_and", "trichina_and", "ti_and"]

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 CORE = "swerv_secured"
 SOURCE = PROGRAMS / "swerv" / "c" / "isw_keccak.c"

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 CORE = "swerv_secured"
 FOLDER = PROGRAMS / "swerv"

@@ -7,7 +7,7 @@ import struct
 import pytest
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
 CORE = "swerv_secured"
 KECCAK = PROGRAMS / "swerv" / "ti_keccak.S"

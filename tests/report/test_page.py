@@ -8,11 +8,12 @@ from functools import cache
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from reporting import LEAKY, MARKUP, MARKUP_FILE, write_circuit
 
 import coco
 from coco.report import page as page_module
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
+
+from helpers.reporting import LEAKY, MARKUP, MARKUP_FILE, write_circuit
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="needs Chromium")

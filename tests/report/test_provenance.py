@@ -6,13 +6,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from circuits import module, needs_verilator, verify, write
-from reporting import SECURE, command, write_circuit, write_suite
 
 import coco
 from coco.report.provenance import Window
 
-PROJECT = Path(__file__).parents[1]
+from helpers import PROJECT
+from helpers.circuits import module, needs_verilator, verify, write
+from helpers.reporting import SECURE, command, write_circuit, write_suite
 
 
 @pytest.fixture(autouse=True)

@@ -2,16 +2,17 @@
 
 import json
 import subprocess
-from pathlib import Path
 
 import pytest
 import pywellen
-from reporting import COMMAND, MARKUP, command, write_circuit
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "report_format1.json"
+from helpers import FIXTURES
+from helpers.reporting import COMMAND, MARKUP, command, write_circuit
+
+FORMAT_1 = FIXTURES / "report_format1.json"
 
 
 def is_within(part, whole):

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import pytest
-from reporting import LEAKY, SECURE, command, program_job, write_circuit, write_suite
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
+
+from helpers.reporting import LEAKY, SECURE, command, program_job, write_circuit, write_suite
 
 
 @pytest.fixture(autouse=True)

@@ -1,15 +1,16 @@
 """A run that cannot end is refused early, and one that only takes long is not."""
 
 import pytest
-from circuits import needs_verilator
-from running import assemble, every_core, has_compressed
 
-from coco.core import load_core
-from coco.program import load_program
-from coco.trace import runner
-from coco.trace.code import Code
-from coco.trace.endless import closed_loop
-from coco.trace.execution import ExecutionError
+from coco.cpu import load_core
+from coco.program.loading.load import load_program
+from coco.simulation import runner
+from coco.simulation.code import Code
+from coco.simulation.endless import closed_loop
+from coco.simulation.execution import ExecutionError
+
+from helpers.circuits import needs_verilator
+from helpers.running import assemble, every_core, has_compressed
 
 LIMIT = 2000
 NEVER_ENDS = "this loop never ends"

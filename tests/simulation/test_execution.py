@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
-from running import assemble, every_core, has_compressed, link_firmware
 
-from coco.core import load_core
-from coco.errors import CocoError
-from coco.monitor import Monitor, Stopped
-from coco.trace import demand, runner
-from coco.trace.execution import ExecutionError
-from coco.trace.memory_map import plan_memory
+from coco.cpu import load_core
+from coco.simulation import demand, runner
+from coco.simulation.execution import ExecutionError
+from coco.simulation.memory_map import plan_memory
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor, Stopped
+
+from helpers.running import assemble, every_core, has_compressed, link_firmware
 
 
 def execute(program, core=None, **options):

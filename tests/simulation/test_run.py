@@ -1,13 +1,14 @@
 """Drawing shares, labelling them, and recombining outputs."""
 
 import pytest
-from running import assemble, write_source
 
 from coco import run
-from coco.core import load_core
-from coco.errors import CocoError
+from coco.cpu import load_core
 from coco.labels.program import program_labels
-from coco.trace.runner import execute
+from coco.simulation.runner import execute
+from coco.support.errors import CocoError
+
+from helpers.running import assemble, write_source
 
 SHARINGS = """ebreak
 # coco: secret a = x5 ^ x6 ^ x7

@@ -6,16 +6,17 @@ import sys
 
 import numpy as np
 import pytest
-from running import assemble, every_core, has_compressed
-from test_instruction_set import random_program
 
-from coco.core import BuiltCore, load_core
-from coco.errors import CocoError
-from coco.trace import verilator
+from coco.cpu import BuiltCore, load_core
+from coco.simulation import verilator
+from coco.simulation.runner import execute
+from coco.simulation.simulators import choose_simulator
+from coco.support.errors import CocoError
 from coco.trace.faults import compare_with_kernel
 from coco.trace.model import NET_SHIFT
-from coco.trace.runner import execute
-from coco.trace.simulators import choose_simulator
+
+from helpers.random_programs import random_program
+from helpers.running import assemble, every_core, has_compressed
 
 needs_verilator = pytest.mark.skipif(choose_simulator(None) == "builtin", reason="Verilator is not installed")
 

@@ -2,6 +2,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+
 from bruteforce import gadgets
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder

@@ -3,6 +3,7 @@
 from random import Random
 
 import pytest
+
 from bruteforce import gadgets
 from bruteforce.builder import Builder
 from bruteforce.judge import verify

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from coco.cache import cached_folder, content_key, read_record, write_record
-from coco.errors import CocoError
-from coco.monitor import Monitor, Stopped
+from coco.support.cache import cached_folder, content_key, read_record, write_record
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor, Stopped
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +64,7 @@ def test_a_moved_cache_still_serves(root, tmp_path, monkeypatch):
 
 
 def test_an_unwritable_cache_is_named_and_costs_no_entry(root, caplog, monkeypatch):
-    monkeypatch.setattr("coco.cache._spares", [])
+    monkeypatch.setattr("coco.support.cache._spares", [])
     root.write_text("not a folder")
     build = Builder()
     for _ in range(2):
@@ -76,7 +76,7 @@ def test_an_unwritable_cache_is_named_and_costs_no_entry(root, caplog, monkeypat
 
 
 def test_without_any_writable_folder_the_cache_is_named(root, monkeypatch):
-    monkeypatch.setattr("coco.cache._spares", [])
+    monkeypatch.setattr("coco.support.cache._spares", [])
     monkeypatch.setattr("tempfile.tempdir", str(root))
     root.write_text("not a folder")
     with pytest.raises(CocoError) as error:

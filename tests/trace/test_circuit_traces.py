@@ -4,8 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from circuits import first_leak, icarus, needs_icarus, needs_verilator, refusal, verify, write
 from cocotb_tools.runner import get_runner
+
+from helpers.circuits import first_leak, icarus, needs_icarus, needs_verilator, refusal, verify, write
 
 LONG = "a_name_" + "so_long_" * 18 + "that_it_is_hashed"
 DESIGN = f"""\

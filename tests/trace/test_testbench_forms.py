@@ -1,6 +1,6 @@
 """A bench that writes FST builds without the libraries behind Verilator's FST writer."""
 
-from circuits import first_leak, needs_verilator, verify, write
+from helpers.circuits import first_leak, needs_verilator, verify, write
 
 DESIGN = """\
 module top(input clk, a0, a1, output y);

@@ -1,11 +1,12 @@
 import random
 
 import pytest
-from yosys_designs import Design
 
-from coco.errors import CocoError
+from coco.support.errors import CocoError
 from coco.trace.model import NET_SHIFT, PULSE
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
+
+from helpers.yosys_designs import Design
 
 PORTS = "$var wire 1 c clk $end $var wire 1 a a $end"
 

@@ -8,14 +8,15 @@ from random import Random
 
 import pyosys
 import pytest
-from bruteforce.attacker import Attacker
-from bruteforce.case import Sharing
-from bruteforce.netlists import read_case
-from circuits import OSU, first_leak, icarus, module, needs_icarus, needs_osu, refusal, verify, write
-from yosys_designs import Design, yosys
 
 import coco
 from coco.verification.settings import MODELS
+
+from bruteforce.attacker import Attacker
+from bruteforce.case import Sharing
+from bruteforce.netlists import read_case
+from helpers.circuits import OSU, first_leak, icarus, module, needs_icarus, needs_osu, refusal, verify, write
+from helpers.yosys_designs import Design, yosys
 
 DOM = """\
 module cross_term(input clk, a, b, r, output reg q);

@@ -1,9 +1,10 @@
 """Leaks that hide behind rewritten logic, resets, clock edges and clock gates, each beside a secure twin."""
 
 import pytest
-from circuits import MASKED, SHARES, first_leak, module, refusal, verify, write
 
 from coco.verification.settings import MODELS
+
+from helpers.circuits import MASKED, SHARES, first_leak, module, refusal, verify, write
 
 GATE = "reg open; always @* if (!clk) open = p; wire gated = clk & open;\n"
 

@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from circuits import MASKED, OSU, module, needs_osu, refusal, write
-from reporting import command
 from vcd import VCDWriter
+
+from helpers.circuits import MASKED, OSU, module, needs_osu, refusal, write
+from helpers.reporting import command
 
 BODY = "reg state; always @(posedge clk) state <= p; assign y = (a0 & state) ^ r;"
 RECURSION = "module inner #(parameter N = 0) (input a, output z); inner #(N + 1) u(a, z); endmodule"

@@ -6,11 +6,12 @@ import re
 from collections import Counter
 
 import pytest
-from circuits import write
-from hpc2_designs import Simulator, shared, verify, written
 
 import coco
-from coco.hpc2.generator import SOURCES
+from coco.tools.hpc2.generator import SOURCES
+
+from helpers.circuits import write
+from helpers.hpc2_designs import Simulator, shared, verify, written
 
 GADGET = (SOURCES / "hpc2_and.v").read_text()
 RUNS = 1 << 14

@@ -1,9 +1,10 @@
 """What one trace cannot stand for is never secure, and checking covers a program from end to end."""
 
 import pytest
-from running import every_core, write_source
 
 import coco
+
+from helpers.running import every_core, write_source
 
 SECRET = "# coco: secret a = x5 ^ x6"
 IN_MEMORY = "# coco: secret k = k[4] ^ k+4[4]\n.data\nk: .zero 8"

@@ -3,13 +3,14 @@
 from random import Random
 
 import pytest
+
+import coco
+from coco.verification.budget import Budget
+
 from bruteforce import gadgets
 from bruteforce.builder import Builder
 from bruteforce.case import Flop
 from bruteforce.judge import verify
-
-import coco
-from coco.verification.budget import Budget
 
 
 def circuit(build, cycles, model="value", order=1):
@@ -142,7 +143,7 @@ def test_a_run_that_gives_up_on_more_leaks_still_has_the_earliest(tmp_path, monk
         b.xor(y[0], b.gate("AND", y[1], late))
         return {early: 4, late: 5}
 
-    monkeypatch.setattr("coco.verification.checker.MOST_EFFORT", 0)
+    monkeypatch.setattr("coco.verification.methods.checker.MOST_EFFORT", 0)
     case = circuit(build, 9, "transition")
     report = verify(case, tmp_path)
     assert min(leak_cycles(report)) == 4

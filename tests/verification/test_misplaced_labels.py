@@ -1,11 +1,12 @@
 """Labels that are not where the run's shares are, and calls that the compiler did not expect."""
 
 import pytest
-from running import write_source
 
 import coco
-from coco.program import load_program
+from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
+
+from helpers.running import write_source
 
 IN_REGISTERS = "\n# coco: secret a = x5 ^ x6\n# coco: random x7"
 IN_MEMORY = "\n.data; k: .zero 16; .size k, 16\n# coco: secret a = k[{0}] ^ k+8[{0}]"

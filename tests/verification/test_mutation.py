@@ -10,15 +10,16 @@ from functools import cache
 from itertools import pairwise
 
 import pytest
-from leak_simulation import MODELS, simulate
-from shipped import CORE
 
 import coco
-from coco import resources
-from coco.core import load_core
-from coco.program import load_program
-from coco.resources import PROGRAMS
-from coco.trace.runner import execute
+from coco.cpu import load_core
+from coco.program.loading.load import load_program
+from coco.simulation.runner import execute
+from coco.support import resources
+from coco.support.resources import PROGRAMS
+
+from helpers.leak_simulation import MODELS, simulate
+from helpers.shipped import CORE
 
 SEEDS = range(int(os.environ.get("COCO_MUTATION_SEEDS", "1")))
 REGISTER = re.compile(r"\bx[1-9]\d*\b")

@@ -6,13 +6,14 @@ from random import Random
 
 import numpy as np
 import pytest
+
+import coco
+
 from bruteforce import gadgets
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.files import write_files
 from bruteforce.generate import mutate
-
-import coco
 
 CYCLES = 3
 

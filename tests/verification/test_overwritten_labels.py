@@ -4,13 +4,14 @@ import random
 
 import pytest
 import unicorn
-from running import every_core, write_source
 
 import coco
-from coco.core import load_core
-from coco.program import load_program
-from coco.trace.accesses import accesses
-from coco.trace.runner import execute
+from coco.cpu import load_core
+from coco.program.loading.load import load_program
+from coco.simulation.accesses import accesses
+from coco.simulation.runner import execute
+
+from helpers.running import every_core, write_source
 
 DATA = "\n.bss; .balign 4; k: .zero 8\n# coco: secret a = k[4] ^ k+4[4]"
 UNMASK = "lw x5, 0(x8); nop; lw x6, 4(x8); nop; xor x7, x5, x6"

@@ -1,11 +1,12 @@
 """All of a user's CPU is checked, and a `secure` that covers less than it seems says so."""
 
 import pytest
-from circuits import MASKED, needs_verilator, verify, write
-from reporting import command, write_suite
-from tiny_cores import HARMLESS, verify_refresh, write_tiny_core
 
 import coco
+
+from helpers.circuits import MASKED, needs_verilator, verify, write
+from helpers.reporting import command, write_suite
+from helpers.tiny_cores import HARMLESS, verify_refresh, write_tiny_core
 
 CHECKSUM = HARMLESS + "reg [31:0] checksum; always @(posedge clk) checksum <= regs[5] ^ regs[6];\n"
 

@@ -4,15 +4,16 @@ import json
 import shutil
 
 import pytest
-from circuits import write
-from reporting import SECURE, command, program_job, write_circuit, write_suite
-from tiny_cores import UNMASKING, verify_refresh, write_tiny_core
-from yosys_designs import Design as JsonDesign
 
 import coco
 from coco.netlist.design import Design
-from coco.netlist.lower import lower
 from coco.netlist.model import Kind
+from coco.netlist.yosys.lower import lower
+
+from helpers.circuits import write
+from helpers.reporting import SECURE, command, program_job, write_circuit, write_suite
+from helpers.tiny_cores import UNMASKING, verify_refresh, write_tiny_core
+from helpers.yosys_designs import Design as JsonDesign
 
 AND, XOR = "assign y = a & b;\n", "assign y = a ^ b;\n"
 TABLE = "reg rom [0:1]; initial $readmemb({}, rom); assign y = rom[0] ? a ^ b : a & b;"
@@ -121,13 +122,13 @@ def test_a_netlist_follows_its_library_and_its_json(tmp_path):
 def test_a_known_design_does_not_run_the_front_end_again(tmp_path, monkeypatch):
     design = small_design(tmp_path, XOR, ".sv")
     assert has_xor(design)
-    monkeypatch.setattr("coco.netlist.yosys.Yosys", None)
+    monkeypatch.setattr("coco.netlist.yosys.front_end.Yosys", None)
     monkeypatch.chdir(tmp_path / "inc")
     assert has_xor(design)
 
 
 def test_a_front_end_that_cannot_be_watched_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("coco.netlist.yosys.watched", list)
+    monkeypatch.setattr("coco.netlist.yosys.front_end.watched", list)
     with pytest.raises(coco.CocoError, match="cannot tell which files Yosys read"):
         has_xor(small_design(tmp_path, XOR, ".v"))
 

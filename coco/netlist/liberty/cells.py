@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from coco.netlist.draft import Bit
-from coco.netlist.liberty import UnusableCell, read_liberty
-from coco.netlist.liberty_function import Function, Gate
-from coco.netlist.liberty_logic import CellLogic, Storage, cell_logic
+from coco.netlist.liberty.function import Function, Gate
+from coco.netlist.liberty.logic import CellLogic, Storage, cell_logic
+from coco.netlist.liberty.syntax import UnusableCell, read_liberty
 
 
 @dataclass

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations, product
 from typing import NamedTuple
 
-from coco.netlist.liberty import Group, UnusableCell
+from coco.netlist.liberty.syntax import Group, UnusableCell
 
 MAX_TOKENS = 300
 MAX_ENUMERATED = 8

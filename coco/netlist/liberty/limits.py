@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from coco.netlist.liberty import Group, UnusableCell
-from coco.netlist.liberty_function import evaluate, function_of, names_in
-from coco.netlist.yosys_cells import TRISTATE
+from coco.netlist.cells import TRISTATE
+from coco.netlist.liberty.function import evaluate, function_of, names_in
+from coco.netlist.liberty.syntax import Group, UnusableCell
 
 _ASYNCHRONOUS = {"clear", "preset", "clear_preset_var1", "clear_preset_var2"}
 _STORAGE_ATTRIBUTES = {

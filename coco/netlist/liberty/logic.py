@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from coco.netlist.liberty import Group, UnusableCell
-from coco.netlist.liberty_function import Function, Gate, are_equivalent, function_of, names_in, negated
-from coco.netlist.liberty_limits import refuse_unmodelled
-from coco.netlist.liberty_state_table import latch_of
+from coco.netlist.liberty.function import Function, Gate, are_equivalent, function_of, names_in, negated
+from coco.netlist.liberty.limits import refuse_unmodelled
+from coco.netlist.liberty.state_table import latch_of
+from coco.netlist.liberty.syntax import Group, UnusableCell
 
 _CLOCK_AND_DATA = {"ff": ("clocked_on", "next_state"), "latch": ("enable", "data_in")}
 

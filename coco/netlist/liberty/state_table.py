@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from coco.netlist.liberty import UnusableCell
-from coco.netlist.liberty_function import MAX_ENUMERATED, Function, Gate, assignments, negated
+from coco.netlist.liberty.function import MAX_ENUMERATED, Function, Gate, assignments, negated
+from coco.netlist.liberty.syntax import UnusableCell
 
 Levels = Mapping[str, int]
 

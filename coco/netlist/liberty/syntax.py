@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coco.errors import CocoError
-from coco.files import read_text
+from coco.support.errors import CocoError
+from coco.support.files import read_text
 
 MAX_BYTES = 2**28
 MAX_DEPTH = 32

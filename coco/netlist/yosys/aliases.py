@@ -9,7 +9,7 @@ from math import prod
 from typing import Any
 
 from coco.netlist.model import Signal
-from coco.netlist.yosys_names import Wire
+from coco.netlist.names import Wire
 
 Shape = Sequence[range]
 """The indices of each unpacked dimension, from left to right."""

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from coco.errors import CocoError
+from coco.support.errors import CocoError
 
 _LISTED_BY_YOSYS = re.compile(r"^`define (\S+) ?(.*)", re.MULTILINE)
 _REDEFINED_IN_SLANG = re.compile(r"macro '(\S+)' redefined")

@@ -11,10 +11,10 @@ from typing import Any
 
 import msgspec
 
-from coco.errors import CocoError, suggest
-from coco.files import read_bytes
+from coco.netlist.cells import IGNORED, builder_of
 from coco.netlist.draft import Bit
-from coco.netlist.yosys_cells import IGNORED, builder_of
+from coco.support.errors import CocoError, suggest
+from coco.support.files import read_bytes
 
 MAX_BYTES = 2**30
 

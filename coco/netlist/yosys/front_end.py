@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from coco.errors import CocoError, suggest
-from coco.monitor import Monitor
-from coco.netlist import yosys_child
-from coco.netlist.aliases import Shape, array_shapes
-from coco.netlist.defines import as_source, macro_values, refuse_redefined
 from coco.netlist.design import Design
-from coco.netlist.liberty_cells import read_library
-from coco.netlist.waits import module_with_inner_wait
-from coco.processes import run_logged
-from coco.reads import file_digest, recording_reads
-from coco.watching import LOG_VARIABLE, Lookup, logged_lookups, watched
+from coco.netlist.liberty.cells import read_library
+from coco.netlist.yosys import child as yosys_child
+from coco.netlist.yosys.aliases import Shape, array_shapes
+from coco.netlist.yosys.defines import as_source, macro_values, refuse_redefined
+from coco.netlist.yosys.waits import module_with_inner_wait
+from coco.support.errors import CocoError, suggest
+from coco.support.monitor import Monitor
+from coco.support.processes import run_logged
+from coco.support.reads import file_digest, recording_reads
+from coco.support.watching import LOG_VARIABLE, Lookup, logged_lookups, watched
 
 Step = Sequence[Any]
 

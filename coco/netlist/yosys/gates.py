@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.errors import CocoError, suggest
-from coco.netlist.aliases import Shape, joined_bits, with_elements
+from coco.netlist.cells import FIXED_CELLS, IGNORED, TRISTATE, builder_of
 from coco.netlist.clocks import resolve_clocks
 from coco.netlist.draft import Draft, SecondDriver
 from coco.netlist.model import ONE, STATE, UNKNOWN, ZERO, Kind, Netlist, Signal
+from coco.netlist.names import Wire, name_nets, rtl_line
 from coco.netlist.order import evaluation_order
-from coco.netlist.yosys_cells import FIXED_CELLS, IGNORED, TRISTATE, builder_of
-from coco.netlist.yosys_document import Cell, Document, collector_paused, is_set, load_document
-from coco.netlist.yosys_names import Wire, name_nets, rtl_line
+from coco.netlist.yosys.aliases import Shape, joined_bits, with_elements
+from coco.netlist.yosys.document import Cell, Document, collector_paused, is_set, load_document
+from coco.support.errors import CocoError, suggest
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco import watching
-from coco.cache import content_key, is_cached, read_record, write_record
-from coco.errors import CocoError
-from coco.monitor import Monitor
 from coco.netlist.design import Design
-from coco.reads import note_read
-from coco.watching import Lookup
+from coco.support import watching
+from coco.support.cache import content_key, is_cached, read_record, write_record
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
+from coco.support.reads import note_read
+from coco.support.watching import Lookup
 
 
 def current_lookups(design: Design, origin: Path, monitor: Monitor) -> list[Lookup]:
@@ -28,7 +28,7 @@ def current_lookups(design: Design, origin: Path, monitor: Monitor) -> list[Look
     if remembered and watching.still_hold(remembered):
         return remembered
 
-    from coco.netlist.yosys import Yosys
+    from coco.netlist.yosys.front_end import Yosys
 
     _require_files(design)
     with TemporaryDirectory(prefix="coco-") as scratch:
@@ -84,7 +84,8 @@ def _require_files(design: Design) -> None:
 @cache
 def _tools() -> str:
     """A hash of Yosys's version and of our own code that drives it."""
-    code = [*sorted(Path(__file__).parent.rglob("*.py")), Path(watching.__file__), watching.SOURCE]
+    netlist_package = Path(__file__).parents[1]
+    code = [*sorted(netlist_package.rglob("*.py")), Path(watching.__file__), watching.SOURCE]
     return content_key([_yosys_version(), *(path.read_bytes() for path in code)])
 
 

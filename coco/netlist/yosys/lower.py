@@ -10,17 +10,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
-from coco.cache import cached_folder
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
 from coco.netlist.design import Design
-from coco.netlist.inputs import contents, current_lookups, note_inputs, recipe, remember_lookups
 from coco.netlist.model import Netlist
 from coco.netlist.store import load_netlist, save_netlist
-from coco.reads import forget_reads
+from coco.netlist.yosys.inputs import contents, current_lookups, note_inputs, recipe, remember_lookups
+from coco.support.cache import cached_folder
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.support.reads import forget_reads
 
 if TYPE_CHECKING:
-    from coco.netlist.yosys import Yosys
+    from coco.netlist.yosys.front_end import Yosys
 
 NO_FLOP = -1
 
@@ -56,8 +56,8 @@ def lower(design: Design, origin: Path, monitor: Monitor = SILENT) -> Lowered:
     """Lower the design, or find it in the cache. Errors that have no RTL line name the file `origin`."""
 
     def build(yosys: Yosys, folder: Path, scratch: Path) -> None:
-        from coco.netlist.yosys_document import load_document
-        from coco.netlist.yosys_json import Background, read_module
+        from coco.netlist.yosys.document import load_document
+        from coco.netlist.yosys.gates import Background, read_module
 
         gates, registers = scratch / "gates.json", folder / _REGISTERS
         yosys.run(
@@ -111,7 +111,7 @@ def _cached(
     note_inputs(lookups)
 
     def build_unchanged(folder: Path) -> None:
-        from coco.netlist.yosys import Yosys
+        from coco.netlist.yosys.front_end import Yosys
 
         with TemporaryDirectory(dir=folder) as scratch:
             yosys = Yosys(design, origin, Path(scratch), monitor)

@@ -10,17 +10,17 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.errors import CocoError
-from coco.files import read_bytes
-from coco.monitor import SILENT, Monitor
 from coco.netlist import file_list
 from coco.netlist.design import Design
-from coco.netlist.inputs import note_inputs
 from coco.netlist.model import Netlist
-from coco.netlist.yosys import Yosys
-from coco.netlist.yosys_document import MAX_BYTES, load_document
-from coco.netlist.yosys_json import Background, read_module
-from coco.reads import forget_reads, note_file
+from coco.netlist.yosys.document import MAX_BYTES, load_document
+from coco.netlist.yosys.front_end import Yosys
+from coco.netlist.yosys.gates import Background, read_module
+from coco.netlist.yosys.inputs import note_inputs
+from coco.support.errors import CocoError
+from coco.support.files import read_bytes
+from coco.support.monitor import SILENT, Monitor
+from coco.support.reads import forget_reads, note_file
 
 Paths = Sequence[str | Path] | str | Path
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-from coco.errors import CocoError
+from coco.support.errors import CocoError
 
 
 class Dialect(Enum):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from coco.errors import CocoError
+from coco.program.annotations.notes import Note
 from coco.program.elf import Image
 from coco.program.model import Annotation, Place
-from coco.program.notes import Note
+from coco.support.errors import CocoError
 
 
 def _error(annotation: Annotation, cause: str) -> CocoError:

@@ -11,10 +11,10 @@ import re
 import struct
 from dataclasses import replace
 
-from coco.errors import CocoError
-from coco.program.comments import Dialect, Piece, split_source
+from coco.program.annotations.comments import Dialect, Piece, split_source
+from coco.program.annotations.notes import Note, NoteFinder
 from coco.program.inputs import Inputs
-from coco.program.notes import Note, NoteFinder
+from coco.support.errors import CocoError
 
 RECORD_SECTION = ".coco.notes"
 MARKER = re.compile(r"__coco_note_(\d+)__(.*?)__coco_end__", re.DOTALL)

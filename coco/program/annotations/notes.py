@@ -11,9 +11,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
 
-from coco.errors import CocoError
-from coco.program.comments import Dialect, Piece, split_source
-from coco.program.files import read_text
+from coco.program.annotations.comments import Dialect, Piece, split_source
+from coco.program.source_files import read_text
+from coco.support.errors import CocoError
 
 KEYWORDS = ("secret", "random", "public", "output", "stop")
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
-from coco.errors import CocoError, suggest
+from coco.program.annotations.notes import KEYWORDS, Note
+from coco.program.annotations.places import NAME, PLACE, parse_code_address, parse_number, resolve_place
 from coco.program.elf import Image
 from coco.program.model import Annotation, Place, Stop
-from coco.program.notes import KEYWORDS, Note
-from coco.program.places import NAME, PLACE, parse_code_address, parse_number, resolve_place
+from coco.support.errors import CocoError, suggest
 
 _ELEMENT_BITS = {"u8": 8, "u16": 16, "u32": 32}
 _NAMED = re.compile(rf"({NAME})\s*=\s*(.*)")

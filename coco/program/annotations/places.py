@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import re
 
-from coco.errors import CocoError, suggest
-from coco.program.disassemble import instruction_size
+from coco.isa.disassemble import instruction_size
+from coco.isa.registers import REGISTERS
 from coco.program.elf import Image
 from coco.program.model import Place
-from coco.program.registers import REGISTERS
+from coco.support.errors import CocoError, suggest
 
 NAME = r"[A-Za-z_.$][\w.$]*"
 _OFFSET = r"[\d(][\w()]*"

@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from coco.program.preprocess import unescape
+from coco.program.loading.preprocess import unescape
 
 # Macros are case-sensitive and directives are not, so these spellings reach the real directives.
 _REAL_DIRECTIVES = {".incbin": ".iNcBIn", ".include": ".iNcLUde"}

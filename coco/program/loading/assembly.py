@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from coco.program.comments import STRING, Dialect
-from coco.program.markers import MARKER, Markers, is_positional
-from coco.program.preprocess import SourceLine
+from coco.program.annotations.comments import STRING, Dialect
+from coco.program.annotations.markers import MARKER, Markers, is_positional
+from coco.program.loading.preprocess import SourceLine
 
 MAX_INCLUDE_DEPTH = 32
 

@@ -15,11 +15,11 @@ from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.monitor import SILENT, Monitor
-from coco.program.files import write_text
-from coco.program.llvm_ir import Function, Instruction, Module, globals_in, integer_of_same_size
-from coco.program.stop_paths import StopPaths, Stops, is_stop
+from coco.program.loading.llvm_ir import Function, Instruction, Module, globals_in, integer_of_same_size
+from coco.program.loading.stop_paths import StopPaths, Stops, is_stop
+from coco.program.source_files import write_text
 from coco.program.toolchain import clang_error, run_tool
+from coco.support.monitor import SILENT, Monitor
 
 MOST_PINNED_MEMBERS = 64
 """A larger array or struct is pinned in memory, since it would not stay in registers anyway."""

@@ -10,22 +10,23 @@ from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
-from coco.program import assembly, calls, mnemonics, variables
-from coco.program.assembler_files import AssemblerFiles
-from coco.program.barriers import Unit, with_barriers
-from coco.program.c_source import extract_notes, with_assembly_in_front
-from coco.program.comments import Dialect
+from coco.program.annotations.comments import Dialect
+from coco.program.annotations.markers import RECORD_SECTION, Markers
+from coco.program.annotations.notes import Note, read_labels_file
 from coco.program.elf import section_bytes
-from coco.program.files import write_text
 from coco.program.inputs import expand_flags
-from coco.program.markers import RECORD_SECTION, Markers
+from coco.program.loading import assembly, calls, mnemonics, variables
+from coco.program.loading.assembler_files import AssemblerFiles
+from coco.program.loading.barriers import Unit, with_barriers
+from coco.program.loading.c_source import extract_notes, with_assembly_in_front
+from coco.program.loading.preprocess import SourceLine, preprocess, source_lines
+from coco.program.loading.stop_paths import stops_among
 from coco.program.model import BuildOptions
-from coco.program.notes import Note, read_labels_file
-from coco.program.preprocess import SourceLine, preprocess, source_lines
-from coco.program.stop_paths import stops_among
-from coco.program.toolchain import RUNTIME, Origin, clang_error, linker_error, run_tool, zig_folder
+from coco.program.source_files import write_text
+from coco.program.toolchain import RUNTIME, Origin, clang_error, linker_error, run_tool
+from coco.support.errors import CocoError
+from coco.support.installed import zig_folder
+from coco.support.monitor import SILENT, Monitor
 
 DIALECTS = {".c": Dialect.C, ".S": Dialect.ASSEMBLY_WITH_CPP, ".s": Dialect.ASSEMBLY}
 

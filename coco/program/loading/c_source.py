@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from coco.program.comments import STRING
-from coco.program.markers import MARKER, Markers, is_positional
-from coco.program.notes import Note
+from coco.program.annotations.comments import STRING
+from coco.program.annotations.markers import MARKER, Markers, is_positional
+from coco.program.annotations.notes import Note
 from coco.program.toolchain import Origin
 
 _NOT_CODE = re.compile(rf"^#.*|{STRING}|'(?:\\.|[^'\\\n])+'", re.MULTILINE)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from coco.errors import CocoError
-from coco.monitor import Monitor
-from coco.program.barriers import Unit, to_ir
 from coco.program.elf import open_elf
+from coco.program.loading.barriers import Unit, to_ir
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
 
 _CONSTRUCTOR_SECTIONS = (".preinit_array", ".init_array", ".ctors")
 

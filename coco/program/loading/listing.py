@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 from elftools.common.exceptions import DWARFError
 
-from coco.program.build import Build
-from coco.program.disassemble import disassemble
+from coco.isa.disassemble import disassemble
 from coco.program.elf import DAMAGE, Image, open_elf
-from coco.program.files import shown_lines
+from coco.program.loading.build import Build
 from coco.program.model import Instruction
+from coco.program.source_files import shown_lines
 
 
 class _Row(NamedTuple):

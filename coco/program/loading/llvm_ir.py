@@ -135,7 +135,7 @@ class Function:
         return plain
 
     def live_around(self) -> Iterator[tuple[Instruction, frozenset[str], frozenset[str]]]:
-        """Each call, with the variables, parameters and results that may still be used before it, and after it."""
+        """Each call, with the values that may still be used before it, and after it."""
         on_entry: dict[str, frozenset[str]] = dict.fromkeys(self.blocks, frozenset())
         changed = True
         while changed:

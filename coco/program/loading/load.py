@@ -6,16 +6,17 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
-from coco.program import calls, conflicts, variables
-from coco.program.annotations import parse_notes
-from coco.program.build import DIALECTS, Build, build_sources
+from coco.isa.registers import GP, RA
+from coco.program.annotations import conflicts
+from coco.program.annotations.parsing import parse_notes
+from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
-from coco.program.listing import Listing
+from coco.program.loading import calls, variables
+from coco.program.loading.build import DIALECTS, Build, build_sources
+from coco.program.loading.listing import Listing
 from coco.program.model import Annotation, BuildOptions, Program
-from coco.program.places import parse_address, parse_code_address, parse_number, parse_register
-from coco.program.registers import GP, RA
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
 
 _DEFAULT_OPTIONS = BuildOptions()
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from coco.program.extension import ENCODINGS, FIELD_POSITIONS, Encoding, Operand
-from coco.program.registers import REGISTERS
+from coco.isa.extension import ENCODINGS, FIELD_POSITIONS, Encoding, Operand
+from coco.isa.registers import REGISTERS
 from coco.program.toolchain import RUNTIME
 
 _USE = re.compile(r"mask\.|rbgsamp")

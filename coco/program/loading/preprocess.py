@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
-from coco.program.comments import Dialect
-from coco.program.files import read_text, write_text
+from coco.program.annotations.comments import Dialect
+from coco.program.annotations.markers import Markers
 from coco.program.inputs import is_supplied
-from coco.program.markers import Markers
+from coco.program.source_files import read_text, write_text
 from coco.program.toolchain import clang_error, run_tool
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
 
 _LINE_MARKER = re.compile(r'^# (\d+) "(.*)"((?: \d)*)$', re.MULTILINE)
 _PREREQUISITE = re.compile(r"(?:\\[ #]|\S)+")

@@ -6,9 +6,9 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from coco.program.llvm_ir import Instruction, Module, globals_in
-from coco.program.markers import RECORD_SECTION, is_positional
-from coco.program.notes import Note
+from coco.program.annotations.markers import RECORD_SECTION, is_positional
+from coco.program.annotations.notes import Note
+from coco.program.loading.llvm_ir import Instruction, Module, globals_in
 from coco.program.toolchain import Origin
 
 _WORD = re.compile(r"[\w.$]+")

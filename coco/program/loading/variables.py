@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 from elftools.common.exceptions import DWARFError
 
-from coco.monitor import Monitor
-from coco.program.barriers import Unit
+from coco.isa.registers import REGISTERS
+from coco.program.annotations.notes import Note
 from coco.program.elf import DAMAGE, open_elf
-from coco.program.notes import Note
-from coco.program.registers import REGISTERS
+from coco.program.loading.barriers import Unit
 from coco.program.toolchain import clang_error, run_tool
+from coco.support.monitor import Monitor
 
 _BARE_WORD = re.compile(r"\b\w+\b(?!\s*[\[=])")
 _VARIABLE_TAGS = ("DW_TAG_variable", "DW_TAG_formal_parameter")

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from coco.entries import Entry
-from coco.report.model import Waiver
-from coco.verification.settings import MODELS
-from coco.waivers.pattern import Pattern
+from coco.report.model import MODELS, Waiver
+from coco.report.waivers.pattern import Pattern
+from coco.support.toml_entries import Entry
 
 _KEYS = ("reason", "status", "mechanism", "unit", "signal", "secrets", "instructions", "files", "core")
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from coco.report.model import Report, Waiver
-from coco.waivers.pattern import Pattern, Site, sites_of
+from coco.report.waivers.pattern import Pattern, Site, sites_of
 
 _NO_FINDING = "no finding fits it"
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from coco.report.model import Finding, Report
-from coco.runs import consecutive_runs
-from coco.waivers.pattern import can_be_waived, code_of, files_of, signal_of
+from coco.report.waivers.pattern import can_be_waived, code_of, files_of, signal_of
+from coco.support.ranges import consecutive_runs
 
 _WIDTH = 100
 

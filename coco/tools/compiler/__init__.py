@@ -1,4 +1,4 @@
-"""`coco mask`: from plain C to first-order masked RV32 assembly. `compiler.py` lists the passes."""
+"""`coco mask`: from plain C to first-order masked RV32 assembly. `passes.py` lists the passes."""
 
 METHODS = ("polynomial", "recomputed")
 """Of looking a secret up in a table."""

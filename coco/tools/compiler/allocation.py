@@ -10,11 +10,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from coco.errors import CocoError
-from coco.masking.ir import Block
-from coco.masking.selection import Code, Instruction
-from coco.program.registers import RA, REGISTERS
-from coco.trace.start import SP
+from coco.isa.registers import RA, REGISTERS
+from coco.simulation.start import SP
+from coco.support.errors import CocoError
+from coco.tools.compiler.ir import Block
+from coco.tools.compiler.selection import Code, Instruction
 
 SCRATCH = REGISTERS["t5"], REGISTERS["t6"]
 _NAMES = [*(f"t{n}" for n in range(5)), *(f"a{n}" for n in range(7, -1, -1)), *(f"s{n}" for n in range(12))]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from coco.bitsets import bits_of
-from coco.masking.builder import Builder
-from coco.masking.ir import Value
-from coco.masking.wide import Words
+from coco.support.bitsets import bits_of
+from coco.tools.compiler.builder import Builder
+from coco.tools.compiler.ir import Value
+from coco.tools.compiler.wide import Words
 
 
 class Arithmetic:

@@ -5,11 +5,11 @@ Only the AND of two secrets then needs a gadget, so one analysis places the refr
 
 from __future__ import annotations
 
-from coco.masking.arithmetic import Arithmetic
-from coco.masking.builder import Builder, Operand, rewrite
-from coco.masking.ir import WORD, Value
-from coco.masking.pointers import Pointers
-from coco.masking.tables import looked_up, split_address, telling_bits, windows_of
+from coco.tools.compiler.arithmetic import Arithmetic
+from coco.tools.compiler.builder import Builder, Operand, rewrite
+from coco.tools.compiler.ir import WORD, Value
+from coco.tools.compiler.pointers import Pointers
+from coco.tools.compiler.tables import looked_up, split_address, telling_bits, windows_of
 
 _SIGN = 1 << 31
 _NO_RULE = {

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from coco.masking.ir import WORD, Block, Data, Function, Value, signed
 from coco.program.toolchain import Origin
+from coco.tools.compiler.ir import WORD, Block, Data, Function, Value, signed
 
 Operand = Value | int
 

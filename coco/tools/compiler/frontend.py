@@ -15,16 +15,16 @@ from typing import NamedTuple
 
 import llvmlite.binding as llvm
 
-from coco.errors import CocoError, suggest
-from coco.masking.llvm_text import Locations
-from coco.program.build import check_options, clang_flags
-from coco.program.comments import Dialect
-from coco.program.files import write_text
-from coco.program.markers import MARKER, Markers
+from coco.program.annotations.comments import Dialect
+from coco.program.annotations.markers import MARKER, Markers
+from coco.program.annotations.notes import Note
+from coco.program.loading.build import check_options, clang_flags
+from coco.program.loading.preprocess import preprocess
 from coco.program.model import BuildOptions
-from coco.program.notes import Note
-from coco.program.preprocess import preprocess
+from coco.program.source_files import write_text
 from coco.program.toolchain import clang_error, run_tool
+from coco.support.errors import CocoError, suggest
+from coco.tools.compiler.llvm_text import Locations
 
 MOST_OPERATIONS = 100_000
 """Of clang's output, once all calls are inlined."""

@@ -24,8 +24,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from coco.errors import CocoError
 from coco.program.toolchain import Origin
+from coco.support.errors import CocoError
 
 WORD = 0xFFFF_FFFF
 EFFECTS = frozenset(("store", "call", "jump", "branch", "return"))

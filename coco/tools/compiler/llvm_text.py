@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from coco.masking.ir import Data
-from coco.masking.wide import NoRule
 from coco.program.toolchain import Origin
+from coco.tools.compiler.ir import Data
+from coco.tools.compiler.wide import NoRule
 
 _TOKEN = re.compile(r'[%@c]?"[^"]*"|<\{|\}>|[%@!]?[-\w.$]+|\S')
 _FLOATS = {"half": 2, "float": 4, "double": 8, "fp128": 16}

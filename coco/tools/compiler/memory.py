@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from coco.masking.ir import Block, Value
-from coco.masking.wide import Wide, Words
+from coco.tools.compiler.ir import Block, Value
+from coco.tools.compiler.wide import Wide, Words
 
 MOST_UNROLLED = 16
 """A copy of up to this many pieces is no loop, which keeps the members of a struct apart."""

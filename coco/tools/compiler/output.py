@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from coco.masking.allocation import Allocated
-from coco.masking.ir import Data
-from coco.program.files import c_line
-from coco.program.registers import ABI_NAMES
+from coco.isa.registers import ABI_NAMES
+from coco.program.source_files import c_line
+from coco.tools.compiler.allocation import Allocated
+from coco.tools.compiler.ir import Data
 
 _INDENT = " " * 8
 _LEAST_ALIGNMENT = 16

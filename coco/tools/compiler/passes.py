@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.errors import CocoError, suggest
-from coco.masking import METHODS, OPTIMISATIONS
-from coco.masking.allocation import Allocated, allocate
-from coco.masking.basis import to_basis
-from coco.masking.builder import Builder
-from coco.masking.frontend import Source, translate
-from coco.masking.ir import Data, Function, Value
-from coco.masking.output import Layout, annotation_lines, code_lines
-from coco.masking.pointers import Pointers
-from coco.masking.reader import Reader
-from coco.masking.remasking import is_gadget, needing_refresh
-from coco.masking.routines import Routines
-from coco.masking.secrecy import mark_secrets
-from coco.masking.selection import select
-from coco.masking.sharing import share
 from coco.program.model import BuildOptions
+from coco.support.errors import CocoError, suggest
+from coco.tools.compiler import METHODS, OPTIMISATIONS
+from coco.tools.compiler.allocation import Allocated, allocate
+from coco.tools.compiler.basis import to_basis
+from coco.tools.compiler.builder import Builder
+from coco.tools.compiler.frontend import Source, translate
+from coco.tools.compiler.ir import Data, Function, Value
+from coco.tools.compiler.output import Layout, annotation_lines, code_lines
+from coco.tools.compiler.pointers import Pointers
+from coco.tools.compiler.reader import Reader
+from coco.tools.compiler.remasking import is_gadget, needing_refresh
+from coco.tools.compiler.routines import Routines
+from coco.tools.compiler.secrecy import mark_secrets
+from coco.tools.compiler.selection import select
+from coco.tools.compiler.sharing import share
 
 MOST_VALUES = 25_000
 """Operations of a word, once sums and comparisons are spelt out."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from coco.masking.ir import Data, Function, Value, signed
-from coco.masking.ranges import Range, Ranges
+from coco.tools.compiler.ir import Data, Function, Value, signed
+from coco.tools.compiler.ranges import Range, Ranges
 
 
 class Span(NamedTuple):

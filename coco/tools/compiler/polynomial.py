@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coco.bitsets import bits_of
-from coco.masking.field import Elements, Field, field_for
-from coco.masking.ir import Table
+from coco.support.bitsets import bits_of
+from coco.tools.compiler.field import Elements, Field, field_for
+from coco.tools.compiler.ir import Table
 
 CHAINS = {
     4: {3: (1, 0, 1, 1)},

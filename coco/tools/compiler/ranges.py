@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from coco.masking.ir import Block, Function, Value, signed
+from coco.tools.compiler.ir import Block, Function, Value, signed
 
 MOST_DEPTH = 6
 """How many operations a range is followed back through."""

@@ -8,14 +8,14 @@ from typing import TypeAlias
 
 import llvmlite.binding as llvm
 
-from coco.errors import CocoError
-from coco.masking.builder import Builder
-from coco.masking.frontend import Source
-from coco.masking.ir import WORD, Block, Function, Value
-from coco.masking.llvm_text import Locations, Type
-from coco.masking.memory import Memory
-from coco.masking.variables import Variables
-from coco.masking.wide import NoRule, Wide, Words, word_count
+from coco.support.errors import CocoError
+from coco.tools.compiler.builder import Builder
+from coco.tools.compiler.frontend import Source
+from coco.tools.compiler.ir import WORD, Block, Function, Value
+from coco.tools.compiler.llvm_text import Locations, Type
+from coco.tools.compiler.memory import Memory
+from coco.tools.compiler.variables import Variables
+from coco.tools.compiler.wide import NoRule, Wide, Words, word_count
 
 Ref: TypeAlias = llvm.ValueRef
 

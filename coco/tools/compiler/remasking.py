@@ -17,8 +17,8 @@ import operator
 from collections.abc import Iterable, Mapping
 from functools import reduce
 
-from coco.bitsets import bits_of
-from coco.masking.ir import Data, Function, Value
+from coco.support.bitsets import bits_of
+from coco.tools.compiler.ir import Data, Function, Value
 
 Forms = list[int]  # by bit
 

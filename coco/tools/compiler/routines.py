@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache, reduce
 
-from coco.masking.builder import Builder
-from coco.masking.field import Field
-from coco.masking.ir import WORD, Block, Data, Function, Table, Value
-from coco.masking.polynomial import CHAINS, Polynomial, Sum, interpolate
-from coco.masking.sharing import Shares, called, draw, multiplied, refreshed
-from coco.masking.tables import Row
+from coco.tools.compiler.builder import Builder
+from coco.tools.compiler.field import Field
+from coco.tools.compiler.ir import WORD, Block, Data, Function, Table, Value
+from coco.tools.compiler.polynomial import CHAINS, Polynomial, Sum, interpolate
+from coco.tools.compiler.sharing import Shares, called, draw, multiplied, refreshed
+from coco.tools.compiler.tables import Row
 
 _WINDOW = 2048
 """The bytes that one base register reaches with a load's offset."""

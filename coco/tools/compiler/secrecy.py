@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from coco.masking.ir import Data, Function, Value
-from coco.masking.pointers import Pointers, refuse_outside
+from coco.tools.compiler.ir import Data, Function, Value
+from coco.tools.compiler.pointers import Pointers, refuse_outside
 
 
 def mark_secrets(function: Function, variables: list[Data], pointers: Pointers) -> None:

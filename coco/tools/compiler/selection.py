@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from coco.masking.ir import Block, Function, Value, signed
-from coco.program.registers import REGISTERS
+from coco.isa.registers import REGISTERS
 from coco.program.toolchain import Origin
+from coco.tools.compiler.ir import Block, Function, Value, signed
 
 A0 = REGISTERS["a0"]
 

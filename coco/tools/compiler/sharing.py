@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from coco.masking.builder import Builder
-from coco.masking.ir import Block, Value
-from coco.masking.remasking import is_gadget
-from coco.masking.tables import Row
+from coco.tools.compiler.builder import Builder
+from coco.tools.compiler.ir import Block, Value
+from coco.tools.compiler.remasking import is_gadget
+from coco.tools.compiler.tables import Row
 
 RUN = 8
 """At most this many operations on share 0 go before their twins, so that the two shares seldom alternate."""

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import NamedTuple
 
-from coco.bitsets import bits_of
-from coco.masking.builder import Builder
-from coco.masking.ir import Data, Table, Value
-from coco.masking.pointers import Pointers, smeared
-from coco.masking.ranges import Range
+from coco.support.bitsets import bits_of
+from coco.tools.compiler.builder import Builder
+from coco.tools.compiler.ir import Data, Table, Value
+from coco.tools.compiler.pointers import Pointers, smeared
+from coco.tools.compiler.ranges import Range
 
 MOST_INDEX_BITS = 8
 MOST_ROWS = 64

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from coco.errors import suggest
-from coco.masking.ir import Data
-from coco.masking.llvm_text import Text, Type
-from coco.masking.wide import NoRule
-from coco.program.notes import Note
+from coco.program.annotations.notes import Note
+from coco.support.errors import suggest
+from coco.tools.compiler.ir import Data
+from coco.tools.compiler.llvm_text import Text, Type
+from coco.tools.compiler.wide import NoRule
 
 MOST_BYTES = 1 << 20
 _NAMES = re.compile(r"[\w.$]+(\s*,\s*[\w.$]+)*")

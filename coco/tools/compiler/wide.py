@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from coco.masking.builder import Builder, Operand
-from coco.masking.ir import WORD, Value
+from coco.tools.compiler.builder import Builder, Operand
+from coco.tools.compiler.ir import WORD, Value
 
 Words = list[Value]
 

@@ -8,10 +8,21 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import coco
-from coco.monitor import SILENT, Monitor
-from coco.rules.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
-from coco.rules.probes import LOADS, STORES, Access, alu_probe, branch_probe, forwarding_probe, nops
+from coco.cpu import load_core
+from coco.report.model import Report
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.tools.core_checks.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
+from coco.tools.core_checks.probes import (
+    LOADS,
+    STORES,
+    Access,
+    alu_probe,
+    branch_probe,
+    forwarding_probe,
+    nops,
+)
+from coco.verification.flows.program import verify
 
 Leaks = Callable[[str], tuple[str, ...]]
 """The units in which a probe leaks, given its source. There are none only if it is proved secure."""
@@ -31,7 +42,7 @@ def measure_rules(
 
     A probe that gets no verdict, say within `timeout` seconds, raises `CocoError`.
     """
-    name = coco.load_core(core, params).name
+    name = load_core(core, params).name
     with TemporaryDirectory(prefix="coco-rules-") as folder:
         path = Path(folder, "probe.S")
 
@@ -39,7 +50,7 @@ def measure_rules(
         def leaks(source: str) -> tuple[str, ...]:
             path.write_text(source)
             return _leaking_units(
-                coco.verify(path, core, params=params, simulator=simulator, timeout=timeout, monitor=monitor)
+                verify(path, core, params=params, simulator=simulator, timeout=timeout, monitor=monitor)
             )
 
         return Rules(
@@ -51,9 +62,9 @@ def measure_rules(
         )
 
 
-def _leaking_units(report: coco.Report) -> tuple[str, ...]:
+def _leaking_units(report: Report) -> tuple[str, ...]:
     if report.verdict == "unproven":
-        raise coco.CocoError(f"a probe has no verdict: {report.incomplete or 'the solver cannot decide it'}")
+        raise CocoError(f"a probe has no verdict: {report.incomplete or 'the solver cannot decide it'}")
     return tuple(dict.fromkeys(it.unit or _NO_UNIT for it in report.findings if it.status == "leak"))
 
 

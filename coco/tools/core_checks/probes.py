@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from coco.rules.model import MOST_NOPS
+from coco.tools.core_checks.model import MOST_NOPS
 
 # Neighbouring registers are the worst case for a tree of multiplexers.
 _IN_REGISTERS = "x6[7:0] ^ x7[7:0]"

@@ -9,19 +9,20 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from coco.core import Core, build_core, load_core
-from coco.core.standing import record_self_tests, self_test_key
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
-from coco.program import load_program
-from coco.trace.execution import REGISTERS, Execution, ExecutionError
+from coco.cpu import Core, build_core, load_core
+from coco.cpu.standing import record_self_tests, self_test_key
+from coco.labels.program import program_labels
+from coco.program.loading.load import load_program
+from coco.simulation.execution import REGISTERS, Execution, ExecutionError
+from coco.simulation.memory_map import MIN_BLOCKS
+from coco.simulation.ports import Ports
+from coco.simulation.runner import execute
+from coco.simulation.simulators import choose_simulator
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
 from coco.trace.faults import explained_faults
-from coco.trace.memory_map import MIN_BLOCKS
-from coco.trace.ports import Ports
-from coco.trace.runner import execute
-from coco.trace.simulators import choose_simulator
 from coco.verification.engine import start_engine
-from coco.verification.on_core import ProgramOnCore
+from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.settings import Settings
 
 MOST_CYCLES = 20_000
@@ -170,7 +171,7 @@ class _Tests:
 
     def _play(self, run: Execution) -> tuple[bool, bool]:
         """Whether all of x7 ends up with a label, and whether one steers the core."""
-        subject = ProgramOnCore(run)
+        subject = ProgramOnCore(run, program_labels(run))
         engine = start_engine(subject, Settings(model="value", jobs=1))
         with explained_faults(subject.netlist):
             while not engine.finished and engine.cycle < subject.cycles - 1:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from textwrap import fill
 
-from coco.rules.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
+from coco.tools.core_checks.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
 
 _WIDTH = 100
 _SCOPE = (

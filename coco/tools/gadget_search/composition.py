@@ -6,8 +6,8 @@ from collections.abc import Collection
 from functools import cache
 from itertools import count
 
-from coco.gadgets.circuit import Circuit, Step
-from coco.gadgets.function import Function
+from coco.tools.gadget_search.circuit import Circuit, Step
+from coco.tools.gadget_search.function import Function
 
 Pair = tuple[int, int]
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from coco.errors import CocoError, suggest
-from coco.gadgets.circuit import INSTRUCTION_SETS, Circuit
-from coco.gadgets.composition import compose
-from coco.gadgets.function import Function, parse
-from coco.gadgets.layers import search
-from coco.program.registers import ABI_NAMES
+from coco.isa.registers import ABI_NAMES
+from coco.support.errors import CocoError, suggest
+from coco.tools.gadget_search.circuit import INSTRUCTION_SETS, Circuit
+from coco.tools.gadget_search.composition import compose
+from coco.tools.gadget_search.function import Function, parse
+from coco.tools.gadget_search.layers import search
 
 _REGISTERS = ABI_NAMES[5:]
 

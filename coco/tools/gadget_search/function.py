@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from coco.errors import CocoError
+from coco.support.errors import CocoError
 
 MOST_INPUTS, MOST_OUTPUTS, MOST_CHARACTERS = 4, 4, 400
 

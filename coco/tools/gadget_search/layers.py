@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.bitsets import bits_of
-from coco.gadgets.circuit import OPERATIONS, Circuit
-from coco.gadgets.function import Function, Space
-from coco.gadgets.sums import Planner
+from coco.support.bitsets import bits_of
+from coco.tools.gadget_search.circuit import OPERATIONS, Circuit
+from coco.tools.gadget_search.function import Function, Space
+from coco.tools.gadget_search.sums import Planner
 
 MOST_INPUTS = 3
 BEAM = 400

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from coco.bitsets import bits_of
+from coco.support.bitsets import bits_of
 
 EXACT = 6
 """Every list of up to this many XORs is tabulated. Longer ones are put together from those."""

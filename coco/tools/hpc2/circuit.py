@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.errors import CocoError
 from coco.netlist.model import STATE, Kind, Netlist
+from coco.support.errors import CocoError
 
 FALSE, TRUE = 0, 1
 

@@ -7,10 +7,10 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.errors import CocoError, suggest
-from coco.files import read_text
-from coco.hpc2.circuit import FALSE, TRUE, Circuit
 from coco.netlist.model import Kind
+from coco.support.errors import CocoError, suggest
+from coco.support.files import read_text
+from coco.tools.hpc2.circuit import FALSE, TRUE, Circuit
 
 MAX_BYTES = 1 << 22
 

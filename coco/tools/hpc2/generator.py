@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.errors import CocoError, suggest
-from coco.hpc2.circuit import Circuit, bits, check_ports, from_netlist
-from coco.hpc2.gate_list import read_gate_list
-from coco.hpc2.runs import Run, encryption_run, pipeline_run
-from coco.hpc2.schedule import schedule
-from coco.hpc2.verilog import module_lines
-from coco.monitor import SILENT, Monitor
 from coco.netlist.design import RTL_SUFFIXES
 from coco.netlist.file_list import SUFFIXES
-from coco.netlist.reading import Paths, as_paths, gather_design, read_design
-from coco.resources import CORES
+from coco.netlist.yosys.reading import Paths, as_paths, gather_design, read_design
+from coco.support.errors import CocoError, suggest
+from coco.support.monitor import SILENT, Monitor
+from coco.support.resources import CORES
+from coco.tools.hpc2.circuit import Circuit, bits, check_ports, from_netlist
+from coco.tools.hpc2.gate_list import read_gate_list
+from coco.tools.hpc2.runs import Run, encryption_run, pipeline_run
+from coco.tools.hpc2.schedule import schedule
+from coco.tools.hpc2.verilog import module_lines
 
 MOST_SHARES, MOST_GATES = 32, 20_000
 SOURCES = CORES / "hpc2"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from vcd import VCDWriter
 
-from coco.hpc2.circuit import Circuit
+from coco.tools.hpc2.circuit import Circuit
 
 EVALUATIONS = 2
 """A pipeline gets this many inputs in a row, so that transitions between them are checked."""

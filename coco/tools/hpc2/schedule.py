@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
-from coco.hpc2.circuit import Circuit, Gate, bits
+from coco.tools.hpc2.circuit import Circuit, Gate, bits
 
 MOST_SWITCHED = 100
 """With up to this many ANDs, the program may also switch operands where that costs no latency."""

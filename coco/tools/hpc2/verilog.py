@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from coco.hpc2.circuit import Circuit
-from coco.hpc2.schedule import Schedule
+from coco.tools.hpc2.circuit import Circuit
+from coco.tools.hpc2.schedule import Schedule
 
 _PAIRS = "Shares*(Shares-1)/2"
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from coco.repair.draft import Draft
-from coco.repair.listing import Line
-from coco.repair.trial import Built, Trials
 from coco.report.model import Finding
-from coco.trace.execution import Execution
+from coco.simulation.execution import Execution
+from coco.tools.repair.draft import Draft
+from coco.tools.repair.listing import Line
+from coco.tools.repair.trial import Built, Trials
 from coco.verification.settings import Settings
 
 

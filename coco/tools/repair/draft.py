@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from coco.program.registers import ABI_NAMES
-from coco.repair.listing import Line, Role
+from coco.isa.registers import ABI_NAMES
+from coco.tools.repair.listing import Line, Role
 
 COUNTS = (
     "alignment",

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from coco.isa.registers import RA
 from coco.program.model import Program
-from coco.program.registers import RA
-from coco.repair.moves import Moves
-from coco.repair.trial import Trials
-from coco.trace.execution import Execution, ExecutionError
-from coco.trace.memory_map import BLOCK_BYTES, contents, extent_of, symbol_at
-from coco.trace.values import recombine
+from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.memory_map import BLOCK_BYTES, contents, extent_of, symbol_at
+from coco.simulation.values import recombine
+from coco.tools.repair.moves import Moves
+from coco.tools.repair.trial import Trials
 
 RUNS = 8
 

@@ -8,20 +8,20 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
-from coco.program.build import DIALECTS
-from coco.program.comments import STRING, Dialect
-from coco.program.extension import ENCODINGS
-from coco.program.files import c_line, write_text
+from coco.isa.extension import ENCODINGS
+from coco.isa.registers import REGISTERS
+from coco.program.annotations.comments import STRING, Dialect
+from coco.program.annotations.notes import read_labels_file
+from coco.program.loading.build import DIALECTS
+from coco.program.loading.preprocess import SourceLine
 from coco.program.model import BuildOptions
-from coco.program.notes import read_labels_file
-from coco.program.preprocess import SourceLine
-from coco.program.registers import REGISTERS
+from coco.program.source_files import c_line, write_text
 from coco.program.toolchain import RUNTIME, clang_error, run_tool
-from coco.repair.listing import Line, Role
-from coco.repair.merging import WORD, refuse_fixed_distances, tidied, with_distinct_names
-from coco.repair.sources import NOTE, Comment, comments_of, unexpanded
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.tools.repair.listing import Line, Role
+from coco.tools.repair.merging import WORD, refuse_fixed_distances, tidied, with_distinct_names
+from coco.tools.repair.sources import NOTE, Comment, comments_of, unexpanded
 
 _PLACE, _RAW = "@", "="
 _EXPAND = (

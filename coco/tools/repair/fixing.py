@@ -9,33 +9,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.core import load_core
-from coco.errors import CocoError
+from coco.cpu import load_core
 from coco.labels.program import require_secret
-from coco.monitor import SILENT, Monitor
-from coco.program import load_program
-from coco.program.build import DIALECTS
-from coco.program.files import write_text
+from coco.program.loading.build import DIALECTS
+from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
-from coco.repair.causes import Cause, causes_of
-from coco.repair.draft import Draft, Pad
-from coco.repair.equivalence import RUNS, difference
-from coco.repair.expansion import expand
-from coco.repair.flow import final_registers
-from coco.repair.growing import Grower, Stuck
-from coco.repair.listing import Line, printed
-from coco.repair.moves import Moves
-from coco.repair.schedule import Scheduler
-from coco.repair.shares import Share, handled_shares
-from coco.repair.trial import LONG_RUN, Trials
-from coco.repair.trimming import Trimmer
+from coco.program.source_files import write_text
 from coco.report.model import Report
 from coco.report.terminal import headline
-from coco.trace.runner import MAX_CYCLES
-from coco.trace.start import SP
-from coco.trace.values import labelled_places
+from coco.simulation.runner import MAX_CYCLES
+from coco.simulation.start import SP
+from coco.simulation.values import labelled_places
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.tools.repair.causes import Cause, causes_of
+from coco.tools.repair.draft import Draft, Pad
+from coco.tools.repair.equivalence import RUNS, difference
+from coco.tools.repair.expansion import expand
+from coco.tools.repair.flow import final_registers
+from coco.tools.repair.growing import Grower, Stuck
+from coco.tools.repair.listing import Line, printed
+from coco.tools.repair.moves import Moves
+from coco.tools.repair.schedule import Scheduler
+from coco.tools.repair.shares import Share, handled_shares
+from coco.tools.repair.trial import LONG_RUN, Trials
+from coco.tools.repair.trimming import Trimmer
 from coco.verification.budget import STOPS, Budget, reason_for
-from coco.verification.program import verify
+from coco.verification.flows.program import verify
 from coco.verification.settings import DEFAULT_MODEL, Settings
 
 MOST_INSTRUCTIONS = 20_000

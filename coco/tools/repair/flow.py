@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from coco.isa.registers import REGISTERS
 from coco.program.model import Program
-from coco.program.registers import REGISTERS
-from coco.repair.listing import EVERY_REGISTER, Line, Role
+from coco.tools.repair.listing import EVERY_REGISTER, Line, Role
 
 _KEPT_BY_CALLS = frozenset(REGISTERS[it] for it in ("sp", "gp", "tp", *(f"s{n}" for n in range(12))))
 _RESULTS = frozenset((REGISTERS["a0"], REGISTERS["a1"]))

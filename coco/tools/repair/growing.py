@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from coco.repair.causes import Cause, causes_of
-from coco.repair.draft import Draft, Pad
-from coco.repair.flow import live_registers
-from coco.repair.listing import EVERY_REGISTER, Line, Role
-from coco.repair.trial import Trials
+from coco.tools.repair.causes import Cause, causes_of
+from coco.tools.repair.draft import Draft, Pad
+from coco.tools.repair.flow import live_registers
+from coco.tools.repair.listing import EVERY_REGISTER, Line, Role
+from coco.tools.repair.trial import Trials
 
 MOST_ROUNDS = 400
 LEVELS = 5

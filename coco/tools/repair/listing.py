@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from coco.program.registers import ABI_NAMES, RA, REGISTERS
+from coco.isa.registers import ABI_NAMES, RA, REGISTERS
 
 EVERY_REGISTER = frozenset(range(1, 32))
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from coco.errors import CocoError
-from coco.program.comments import STRING
-from coco.repair.listing import Line, Role
+from coco.program.annotations.comments import STRING
+from coco.support.errors import CocoError
+from coco.tools.repair.listing import Line, Role
 
 WORD = re.compile(r"[\w.$]+")
 

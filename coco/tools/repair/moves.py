@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from coco.program.model import Program
-from coco.repair.draft import Draft
-from coco.repair.listing import Line, Role
-from coco.repair.trial import Trials
-from coco.trace.memory_map import extent_of
+from coco.simulation.memory_map import extent_of
+from coco.tools.repair.draft import Draft
+from coco.tools.repair.listing import Line, Role
+from coco.tools.repair.trial import Trials
 
 _MARK = "coco.place."
 _TAKES_OWN_ADDRESS = ("auipc", "tail", "jump")

@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from coco.repair.listing import Line, Role
-from coco.repair.shares import Share
+from coco.tools.repair.listing import Line, Role
+from coco.tools.repair.shares import Share
 
 LOOKAHEAD = 256
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from coco.program.model import Place
-from coco.trace.execution import Execution
-from coco.trace.memory_map import contents
-from coco.trace.start import start_registers
+from coco.simulation.execution import Execution
+from coco.simulation.memory_map import contents
+from coco.simulation.start import start_registers
 
 _WORD = 2**32
 _OPERATIONS: dict[str, Callable[[int, int], int]] = {

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.monitor import Monitor
-from coco.program.barriers import Unit, with_barriers
-from coco.program.build import DIALECTS, assembly_lines, clang_flags
-from coco.program.c_source import extract_notes
-from coco.program.comments import STRING, Dialect, split_source
-from coco.program.files import read_text, write_text
-from coco.program.markers import RECORD, Markers
+from coco.program.annotations.comments import STRING, Dialect, split_source
+from coco.program.annotations.markers import RECORD, Markers
+from coco.program.annotations.notes import Note, read_labels_file
+from coco.program.loading.barriers import Unit, with_barriers
+from coco.program.loading.build import DIALECTS, assembly_lines, clang_flags
+from coco.program.loading.c_source import extract_notes
+from coco.program.loading.preprocess import SourceLine, preprocess
+from coco.program.loading.stop_paths import stops_among
 from coco.program.model import BuildOptions
-from coco.program.notes import Note, read_labels_file
-from coco.program.preprocess import SourceLine, preprocess
-from coco.program.stop_paths import stops_among
+from coco.program.source_files import read_text, write_text
 from coco.program.toolchain import clang_error, run_tool
+from coco.support.monitor import Monitor
 
 NOTE = "!"
 """An annotation becomes an `.ident` whose text starts so. LLVM passes those on as it expands macros."""

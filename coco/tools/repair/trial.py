@@ -7,20 +7,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.core import BuiltCore, Core
-from coco.errors import CocoError
-from coco.monitor import Monitor
-from coco.program import load_program
-from coco.program.files import write_text
+from coco.cpu import BuiltCore, Core
+from coco.labels.program import program_labels
+from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
-from coco.repair.draft import Draft
-from coco.repair.listing import Line, printed
+from coco.program.source_files import write_text
 from coco.report.model import Report
-from coco.trace.execution import Execution, ExecutionError
-from coco.trace.runner import execute
-from coco.verification.checker import Checker, check
-from coco.verification.decision import HastyChecker, is_proved
-from coco.verification.on_core import ProgramOnCore
+from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.runner import execute
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
+from coco.tools.repair.draft import Draft
+from coco.tools.repair.listing import Line, printed
+from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.methods.checker import Checker, check
+from coco.verification.methods.decision import HastyChecker, is_proved
 from coco.verification.settings import Settings
 
 LONG_RUN = 2000
@@ -92,7 +93,8 @@ class Trials:
         settings = settings or self.settings
         checker = HastyChecker if execution.cycles > LONG_RUN else Checker
         blank = Report(settings.order, settings.model, settings.solver, {}, {})
-        return check(checker(ProgramOnCore(execution), settings, _Quiet(self)), blank)
+        subject = ProgramOnCore(execution, program_labels(execution))
+        return check(checker(subject, settings, _Quiet(self)), blank)
 
     def proved_cycles(self, draft: Draft) -> int | None:
         """How long a draft runs, if it is secure."""
@@ -101,7 +103,8 @@ class Trials:
             execution = self.watched(self.build(draft).program)
         except ExecutionError:
             return None
-        return execution.cycles if is_proved(ProgramOnCore(execution), self.settings, _Quiet(self)) else None
+        subject = ProgramOnCore(execution, program_labels(execution))
+        return execution.cycles if is_proved(subject, self.settings, _Quiet(self)) else None
 
 
 class _Quiet(Monitor):

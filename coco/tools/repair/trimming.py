@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from coco.repair.draft import COUNTS, Draft, Pad
-from coco.repair.flow import live_registers, renamed_from
-from coco.repair.listing import EVERY_REGISTER
-from coco.repair.trial import Trials
+from coco.tools.repair.draft import COUNTS, Draft, Pad
+from coco.tools.repair.flow import live_registers, renamed_from
+from coco.tools.repair.listing import EVERY_REGISTER
+from coco.tools.repair.trial import Trials
 
 LIKELY_PADS = 3
 """Programs repeat themselves, so this many of the pads found so far are tried at each place."""

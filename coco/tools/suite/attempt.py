@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from coco.cache import read_record, write_record
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor, Stopped
-from coco.program import Program, load_program
+from dataclasses import replace
+
+from coco.program.loading.load import load_program
+from coco.program.model import Program
 from coco.report.model import Report
 from coco.report.provenance import input_files
-from coco.suite.inputs import Inputs, are_all_known, inputs_of
-from coco.suite.model import CircuitInput, Job, ProgramInput
-from coco.suite.process import Reply, Task
+from coco.support.cache import read_record, write_record
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor, Stopped
+from coco.support.reads import Reads
+from coco.tools.suite.inputs import Inputs, are_all_known, inputs_of
+from coco.tools.suite.model import CircuitInput, Job, ProgramInput
+from coco.tools.suite.process import Reply, Task
 from coco.verification.budget import Budget
-from coco.verification.session import with_inputs
 
 _KIND = "results"
 
@@ -39,12 +42,17 @@ def attempt(task: Task) -> Reply:
     if not (task.cache and are_all_known(job)):
         return Reply(_verify(job, program, budget).to_dict())
     if cached := read_record(_KIND, before.key):
-        report = with_inputs(Report.from_dict(cached), before.reads)  # with this machine's paths
+        report = _with_inputs(Report.from_dict(cached), before.reads)  # with this machine's paths
         return Reply(report.to_dict(), cached=True)
     report = _verify(job, program, budget)
     if _is_to_keep(report, job, program, before):
         write_record(_KIND, before.key, report.to_dict())
     return Reply(report.to_dict())
+
+
+def _with_inputs(report: Report, reads: Reads) -> Report:
+    assert report.provenance
+    return replace(report, provenance=replace(report.provenance, inputs=input_files(reads)))
 
 
 def _is_to_keep(report: Report, job: Job, program: Program | None, before: Inputs) -> bool:
@@ -60,8 +68,8 @@ def _is_to_keep(report: Report, job: Job, program: Program | None, before: Input
 
 def _verify(job: Job, program: Program | None, monitor: Monitor) -> Report:
     """`program` is the job's, if it is already built."""
-    from coco.verification.circuit import verify_circuit
-    from coco.verification.program import verify
+    from coco.verification.flows.circuit import verify_circuit
+    from coco.verification.flows.program import verify
 
     given = {name: value for name, value in vars(job.input).items() if value is not None} | vars(job.settings)
     if isinstance(job.input, CircuitInput):

@@ -10,18 +10,18 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor, Stopped
-from coco.reads import recording_reads
 from coco.report.model import Report
 from coco.report.provenance import input_files
-from coco.shortages import OUT_OF_MEMORY
-from coco.suite.file import load_suite
-from coco.suite.local import run_locally
-from coco.suite.model import Job, JobResult, Suite, SuiteResult
-from coco.suite.process import INTERRUPTED, Reply, Task
+from coco.report.waivers import Pattern, apply_waivers, read_waivers, share_waivers
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor, Stopped
+from coco.support.reads import recording_reads
+from coco.support.shortages import OUT_OF_MEMORY
+from coco.tools.suite.file import load_suite
+from coco.tools.suite.local import run_locally
+from coco.tools.suite.model import Job, JobResult, Suite, SuiteResult
+from coco.tools.suite.process import INTERRUPTED, Reply, Task
 from coco.verification.settings import Settings
-from coco.waivers import Pattern, apply_waivers, read_waivers, share_waivers
 
 
 class _Waivers(NamedTuple):
@@ -79,7 +79,7 @@ def check(
         if scheduler is None:
             run_locally(tasks, processes, deliver, tick)
         else:
-            from coco.suite.cluster import run_on_cluster
+            from coco.tools.suite.cluster import run_on_cluster
 
             run_on_cluster(tasks, scheduler, processes, deliver, tick)
     ordered = [results.get(job.name) or JobResult(job, error=INTERRUPTED) for job in chosen.jobs]

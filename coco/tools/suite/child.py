@@ -9,10 +9,10 @@ import sys
 import time
 from threading import Event, Thread
 
-from coco.errors import CocoError
-from coco.shortages import shortage_behind
-from coco.signals import interrupt_when_told_to_end
-from coco.suite.process import GRACE_SECONDS, Reply, Task
+from coco.support.errors import CocoError
+from coco.support.shortages import shortage_behind
+from coco.support.signals import interrupt_when_told_to_end
+from coco.tools.suite.process import GRACE_SECONDS, Reply, Task
 
 
 def _end_with_parent() -> None:
@@ -29,7 +29,7 @@ def _answer(task: Task) -> Reply:
     except OSError as error:
         return Reply(error=f"{task.folder}: cannot enter the suite's folder: {error.strerror}")
     try:
-        from coco.suite.attempt import attempt
+        from coco.tools.suite.attempt import attempt
 
         return attempt(task)
     except CocoError as error:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from time import monotonic, sleep
 from typing import Any
 
-from coco.errors import CocoError
-from coco.suite.local import Deliver, run_locally
-from coco.suite.process import POLL_SECONDS, Reply, Task, run_in_process
+from coco.support.errors import CocoError
+from coco.tools.suite.local import Deliver, run_locally
+from coco.tools.suite.process import POLL_SECONDS, Reply, Task, run_in_process
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 600

@@ -11,15 +11,15 @@ from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
-from coco.entries import Entry
-from coco.errors import CocoError
 from coco.program.model import BuildOptions
-from coco.suite.model import EXPECTATIONS, CircuitInput, Job, ProgramInput, Suite
+from coco.report.model import MODELS
+from coco.support.errors import CocoError
+from coco.support.toml_entries import Entry
+from coco.tools.suite.model import EXPECTATIONS, CircuitInput, Job, ProgramInput, Suite
 from coco.verification.settings import (
     DEFAULT_MODEL,
     DEFAULT_NOTION,
     DEFAULT_PROBING,
-    MODELS,
     MOST_JOBS,
     NOTIONS,
     PROBINGS,

@@ -16,19 +16,19 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.cache import content_key
-from coco.core import Core, load_core
-from coco.core.build import core_reads
-from coco.core.standing import self_test_notes
-from coco.errors import CocoError
-from coco.monitor import SILENT, Monitor
+from coco.cpu import Core, load_core
+from coco.cpu.build import core_reads
+from coco.cpu.standing import self_test_notes
 from coco.netlist.design import RTL_SUFFIXES
 from coco.program.model import Program
-from coco.reads import Reads, note_read, recording_reads
-from coco.suite.model import CircuitInput, Job
-from coco.trace.simulators import choose_simulator
+from coco.simulation.simulators import choose_simulator
+from coco.support.cache import content_key
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.support.reads import Reads, note_read, recording_reads
+from coco.support.resources import PACKAGE
+from coco.tools.suite.model import CircuitInput, Job
 
-PACKAGE = Path(__file__).resolve().parents[1]
 _DISTRIBUTIONS = ("coco-verifier", "numpy", "pyosys", "python-sat", "pywellen")
 _NOT_CODE = ("__pycache__", "cores", "programs")
 

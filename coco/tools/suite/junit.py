@@ -5,8 +5,8 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from coco.report.terminal import printable, printable_lines
-from coco.suite.model import JobResult, SuiteResult
-from coco.suite.text import details
+from coco.tools.suite.model import JobResult, SuiteResult
+from coco.tools.suite.text import details
 
 
 def junit(outcome: SuiteResult) -> str:

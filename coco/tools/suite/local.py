@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event
 
-from coco.suite.process import POLL_SECONDS, Reply, Task, run_in_process
+from coco.tools.suite.process import POLL_SECONDS, Reply, Task, run_in_process
 
 Deliver = Callable[[Task, Reply], None]
 

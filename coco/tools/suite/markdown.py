@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from coco.report.terminal import printable
-from coco.suite.model import JobResult, SuiteResult
-from coco.suite.text import MOST_FINDINGS, place_of, quote, sentence
+from coco.tools.suite.model import JobResult, SuiteResult
+from coco.tools.suite.text import MOST_FINDINGS, place_of, quote, sentence
 
 _MARKS = {"passed": "passed", "failed": "**failed**", "error": "**error**"}
 # An underscore within a word is no emphasis. The last three would start a link or an emoji.

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from coco.errors import CocoError, suggest
 from coco.program.model import BuildOptions
 from coco.report.model import Report, Waiver
+from coco.support.errors import CocoError, suggest
 from coco.verification.settings import Settings
 
 EXPECTATIONS = ("secure", "leak", "waived")
@@ -187,23 +187,23 @@ class SuiteResult:
         return [*telling, *reversed(unused.values())]
 
     def junit(self) -> str:
-        from coco.suite.junit import junit
+        from coco.tools.suite.junit import junit
 
         return junit(self)
 
     def sarif(self, root: str | os.PathLike[str] = ".") -> str:
         """Files under `root`, the top of the repository, are named relative to it."""
-        from coco.suite.sarif import sarif
+        from coco.tools.suite.sarif import sarif
 
         return sarif(self, Path(root))
 
     def markdown(self) -> str:
-        from coco.suite.markdown import markdown
+        from coco.tools.suite.markdown import markdown
 
         return markdown(self)
 
     def write_reports(self, folder: str | os.PathLike[str], form: Literal["json", "html"] = "json") -> None:
         """Write each job's report into a file that is named after the job."""
-        from coco.suite.report_files import write_reports
+        from coco.tools.suite.report_files import write_reports
 
         write_reports(self, Path(folder), form)

@@ -14,8 +14,8 @@ from threading import Event
 from time import monotonic
 from typing import IO, Any
 
-from coco.cache import cache_root
-from coco.suite.model import Job
+from coco.support.cache import cache_root
+from coco.tools.suite.model import Job
 
 POLL_SECONDS = 0.1
 GRACE_SECONDS = 3
@@ -62,7 +62,7 @@ def _run(task: Task, answer: IO[bytes], log: IO[bytes], stop: Event) -> int:
     environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
     environment["COCO_CACHE"] = str(cache_root())
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-    command = [sys.executable, "-P", "-m", "coco.suite.child"]
+    command = [sys.executable, "-P", "-m", "coco.tools.suite.child"]
     child = subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=answer, stderr=log, env=environment, start_new_session=True
     )

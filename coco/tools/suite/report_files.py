@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from coco.cache import content_key
-from coco.errors import CocoError
-from coco.report.files import write_json
 from coco.report.page import write_html
-from coco.suite.model import SuiteResult
+from coco.support.cache import content_key
+from coco.support.errors import CocoError
+from coco.support.writing import write_json
+from coco.tools.suite.model import SuiteResult
 
 _LONGEST_STEM = 100
 

@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote_from_bytes
 
-from coco.cache import content_key
 from coco.report.model import Finding, Waiver
 from coco.report.terminal import printable
-from coco.suite.model import CircuitInput, Job, JobResult, SuiteResult
-from coco.suite.sarif_rules import RULES
-from coco.suite.source_lines import SourceLine, source_lines
-from coco.suite.text import quote, sentence
-from coco.version import VERSION
-from coco.waivers.pattern import code_of, signal_of
+from coco.report.waivers.pattern import code_of, signal_of
+from coco.support.cache import content_key
+from coco.support.version import __version__
+from coco.tools.suite.model import CircuitInput, Job, JobResult, SuiteResult
+from coco.tools.suite.sarif_rules import RULES
+from coco.tools.suite.source_lines import SourceLine, source_lines
+from coco.tools.suite.text import quote, sentence
 
 Json = dict[str, Any]
 
@@ -46,7 +46,7 @@ def sarif(outcome: SuiteResult, root: Path) -> str:
         results = sorted(results, key=lambda result: _LEVELS.index(result["level"]))[:MOST_RESULTS]
     rules = [rule.to_dict() for rule in RULES]
     run = {
-        "tool": {"driver": {"name": "coco", "version": VERSION, "rules": rules}},
+        "tool": {"driver": {"name": "coco", "version": __version__, "rules": rules}},
         "invocations": [invocation],
         "originalUriBaseIds": {_ROOT: {"uri": writer.root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "utf16CodeUnits",

@@ -6,7 +6,7 @@ import os
 
 from coco.report.model import Culprit, Finding
 from coco.report.terminal import headline, to_text
-from coco.suite.model import Job, JobResult
+from coco.tools.suite.model import Job, JobResult
 
 MOST_FINDINGS = 20
 """Of each job, in JUnit and Markdown."""

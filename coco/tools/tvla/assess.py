@@ -7,22 +7,22 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from coco.core import load_core
-from coco.errors import CocoError
-from coco.labels.program import require_secret
-from coco.monitor import SILENT, Monitor
-from coco.netlist.reading import Paths
-from coco.program import load_program
+from coco.cpu import load_core
+from coco.labels.program import program_labels, require_secret
+from coco.netlist.yosys.reading import Paths
+from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
-from coco.trace.runner import MAX_CYCLES, execute
-from coco.tvla.inputs import Inputs, circuit_inputs, program_inputs
-from coco.tvla.model import TvlaOptions, TvlaResult
-from coco.tvla.simulation import Simulation
-from coco.verification.circuit import circuit_description, circuit_subject
-from coco.verification.on_core import ProgramOnCore
-from coco.verification.overwrites import refuse_overwritten_labels
-from coco.verification.program import depends_on_labels
-from coco.verification.session import conduct
+from coco.simulation.runner import MAX_CYCLES, execute
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.tools.tvla.inputs import Inputs, circuit_inputs, program_inputs
+from coco.tools.tvla.model import TvlaOptions, TvlaResult
+from coco.tools.tvla.simulation import Simulation
+from coco.verification.explain.overwrites import refuse_overwritten_labels
+from coco.verification.flows.circuit import circuit_description, circuit_subject
+from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.flows.program import depends_on_labels
+from coco.verification.flows.session import report_on
 from coco.verification.settings import Settings
 
 _DEFAULTS, _BUILD = TvlaOptions(), BuildOptions()
@@ -50,7 +50,8 @@ def assess(
     loaded = load_program([program] if isinstance(program, str | Path) else program, options, monitor)
     require_secret(loaded)
     limits: dict[str, Any] = {"simulator": simulator, "stack": stack, "max_cycles": max_cycles}
-    subject = ProgramOnCore(execute(loaded, processor, until_stop=True, monitor=monitor, **limits))
+    execution = execute(loaded, processor, until_stop=True, monitor=monitor, **limits)
+    subject = ProgramOnCore(execution, program_labels(execution))
     if depends_on_labels(subject, monitor, subject.cycles):
         raise CocoError("the control flow depends on a labelled value; `coco verify` says where", loaded.name)
     refuse_overwritten_labels(subject.execution)
@@ -89,7 +90,7 @@ def _assess(
     simulation = Simulation(inputs, test, window)
     t, pairs, traces, classes = simulation.test(monitor)
     seconds = monotonic() - started
-    report = conduct(lambda _: inputs.subject, description, settings, monitor)
+    report = report_on(inputs.subject, settings, monitor, description)
     return TvlaResult(
         test, simulation.channels, window.start, t, pairs, tuple(source), report, seconds, traces, classes
     )

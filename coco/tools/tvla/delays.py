@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.errors import CocoError
-from coco.netlist.liberty import Group, read_libraries
-from coco.netlist.liberty_function import Gate, parse_function
+from coco.netlist.liberty.function import Gate, parse_function
+from coco.netlist.liberty.syntax import Group, read_libraries
 from coco.netlist.model import STATE, Kind, Netlist
+from coco.support.errors import CocoError
 
 TICKS_PER_INVERTER = 16
 """Time is counted in this fraction of a lightly loaded inverter's delay."""

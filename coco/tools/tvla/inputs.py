@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco._kernel import LANES
-from coco.errors import CocoError, suggest
 from coco.labels.model import Labels, Sharing
-from coco.trace.values import parse_value
+from coco.simulation.values import parse_value
+from coco.support.errors import CocoError, suggest
 from coco.verification.engine import timed_places
-from coco.verification.on_core import ProgramOnCore
+from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.subject import Subject
 
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.errors import CocoError
 from coco.report.model import Report
+from coco.support.errors import CocoError
 
 FORMAT = 1
 POWERS = ("toggles", "weight")

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from coco.errors import CocoError
-from coco.report.files import write_bytes
 from coco.report.terminal import printable
-from coco.runs import consecutive_runs
-from coco.tvla.model import Peak, TvlaResult
+from coco.support.errors import CocoError
+from coco.support.ranges import consecutive_runs
+from coco.support.writing import write_bytes
+from coco.tools.tvla.model import Peak, TvlaResult
 
 PLOT_FORMATS = ("png", "svg", "pdf")
 SHOWN_PEAKS = 5

@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from coco import _kernel
 from coco._kernel import LANES
-from coco.errors import CocoError
-from coco.monitor import Monitor
 from coco.netlist.model import Kind
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
+from coco.tools.tvla import moments
+from coco.tools.tvla.delays import gate_delays
+from coco.tools.tvla.inputs import Inputs
+from coco.tools.tvla.model import TOTAL, TvlaOptions
+from coco.tools.tvla.moments import Floats
 from coco.trace.faults import explained_faults
-from coco.tvla import moments
-from coco.tvla.delays import gate_delays
-from coco.tvla.inputs import Inputs
-from coco.tvla.model import TOTAL, TvlaOptions
-from coco.tvla.moments import Floats
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 

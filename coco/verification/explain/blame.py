@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from coco.core import Unit
+from coco.cpu import Unit
+from coco.isa.extension import named_registers
 from coco.netlist.model import Kind
-from coco.program.extension import named_registers
-from coco.trace.execution import REGISTERS, Execution
+from coco.simulation.execution import REGISTERS, Execution
 from coco.verification.subject import Sight
 
 BRANCH_REACH = 8

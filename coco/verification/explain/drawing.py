@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from coco import _kernel
 from coco.netlist.model import STATE, Kind, Netlist
 from coco.report.context import Gate
-from coco.verification.legend import Legend
+from coco.verification.explain.legend import Legend
 from coco.verification.subject import Subject
 
 MOST_SOURCES = 8

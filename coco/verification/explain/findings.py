@@ -11,8 +11,8 @@ from coco import _kernel
 from coco.report.model import Bit, Finding, Mechanism, Probe, Witness
 from coco.solver.judgement import Evidence, Judgement
 from coco.solver.ladder import Ladder
-from coco.verification.drawing import Cone, draw
-from coco.verification.recorder import Recorder
+from coco.verification.explain.drawing import Cone, draw
+from coco.verification.explain.recorder import Recorder
 from coco.verification.settings import Settings
 from coco.verification.subject import Sight, Subject
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coco import _kernel
-from coco.monitor import Monitor
+from coco.support.monitor import Monitor
 from coco.trace.comparison import inputs_only
 from coco.verification.engine import start_engine
-from coco.verification.legend import OTHER_SHARES
+from coco.verification.explain.legend import OTHER_SHARES
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 

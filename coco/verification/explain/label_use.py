@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from coco.program.extension import named_registers
+from coco.isa.extension import named_registers
 from coco.program.model import Place, Program
-from coco.trace.accesses import accesses
-from coco.trace.execution import Execution
-from coco.trace.values import labelled_places
+from coco.simulation.accesses import accesses
+from coco.simulation.execution import Execution
+from coco.simulation.values import labelled_places
 
 MOST_LISTED = 4
 

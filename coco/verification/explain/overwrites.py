@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from coco.errors import CocoError
 from coco.program.model import Annotation
-from coco.trace.accesses import accesses
-from coco.trace.execution import Execution
+from coco.simulation.accesses import accesses
+from coco.simulation.execution import Execution
+from coco.support.errors import CocoError
 
 
 def refuse_overwritten_labels(execution: Execution) -> None:

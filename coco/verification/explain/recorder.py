@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from coco import _kernel
 from coco.report.context import Context, Excerpt, Holder, Timeline
 from coco.report.model import Finding
-from coco.verification.legend import Legend
+from coco.verification.explain.legend import Legend
 from coco.verification.subject import Subject
 
 MOST_CYCLES = 100_000

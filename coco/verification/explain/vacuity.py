@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from coco.errors import CocoError
 from coco.report.model import Finding
+from coco.support.errors import CocoError
 from coco.verification.subject import Subject
 
 

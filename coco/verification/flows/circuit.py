@@ -6,22 +6,22 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from coco.errors import CocoError
 from coco.labels.label_file import read_label_file
 from coco.labels.model import Labels
-from coco.monitor import SILENT, Monitor
-from coco.netlist.reading import Paths, as_paths, gather_design, read_design
-from coco.reads import recording_reads
+from coco.netlist.yosys.reading import Paths, as_paths, gather_design, read_design
 from coco.report.model import Report
+from coco.report.waivers import apply_waivers, read_waivers
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.support.reads import recording_reads
 from coco.trace.comparison import compared
 from coco.trace.stimulus import read_stimulus
 from coco.trace.testbench import recorded_bench
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
-from coco.verification.horizon import short_run_notes
-from coco.verification.session import conduct, with_inputs
+from coco.verification.explain.horizon import short_run_notes
+from coco.verification.flows.session import Session
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
-from coco.waivers import apply_waivers, read_waivers
 
 
 def verify_circuit(
@@ -77,33 +77,32 @@ def verify_circuit(
         "params": dict(params),
         "liberty": [str(file) for file in as_paths(liberty)],
     }
-
-    def prepare(monitor: Monitor) -> Subject:
-        subject = circuit_subject(
-            design,
-            labels=labels,
-            clock=clock,
-            trace=trace,
-            stimulus=stimulus,
-            testbench=testbench,
-            top=top,
-            include_dirs=include_dirs,
-            defines=defines,
-            params=params,
-            liberty=liberty,
-            reset=reset,
-            from_cycle=from_cycle,
-            cycles=cycles,
-            monitor=monitor,
-        )
-        options.update(top=subject.netlist.module, defines=list(subject.defines))
-        return subject
-
-    description = circuit_description(design, trace, stimulus, testbench)
+    session = Session(settings, monitor, circuit_description(design, trace, stimulus, testbench), options)
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
-        report = conduct(prepare, description, settings, monitor, options, short_run_notes)
-    return apply_waivers(with_inputs(report, reads), patterns)
+        with session.within_budget():
+            subject = circuit_subject(
+                design,
+                labels=labels,
+                clock=clock,
+                trace=trace,
+                stimulus=stimulus,
+                testbench=testbench,
+                top=top,
+                include_dirs=include_dirs,
+                defines=defines,
+                params=params,
+                liberty=liberty,
+                reset=reset,
+                from_cycle=from_cycle,
+                cycles=cycles,
+                monitor=session.budget,
+            )
+            session.options.update(top=subject.netlist.module, defines=list(subject.defines))
+            session.prove(subject)
+            if session.is_secure:
+                session.add_notes(short_run_notes(subject, session.budget))
+    return apply_waivers(session.finish(reads), patterns)
 
 
 def circuit_subject(

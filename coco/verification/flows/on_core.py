@@ -7,22 +7,24 @@ from functools import cache, partial
 
 import numpy as np
 
-from coco.core.build import design_of
-from coco.core.shell import shell_files
-from coco.labels.program import program_labels
-from coco.program.files import shown_lines
+from coco.cpu.build import design_of
+from coco.cpu.shell import shell_files
+from coco.labels.model import Labels
+from coco.program.source_files import shown_lines
 from coco.report.context import Code, Label, Stage
 from coco.report.model import Culprit, Mechanism
 from coco.report.provenance import Window
-from coco.trace.execution import REGISTERS, Execution
-from coco.trace.memory_map import BLOCK_BYTES
-from coco.verification.blame import Blame
+from coco.simulation.execution import REGISTERS, Execution
+from coco.simulation.memory_map import BLOCK_BYTES
+from coco.verification.explain.blame import Blame
+from coco.verification.explain.label_use import note_label_use
+from coco.verification.explain.overwrites import refuse_overwritten_labels
 from coco.verification.subject import Holding, Sight, Subject
 
 
 class ProgramOnCore(Subject):
-    def __init__(self, execution: Execution) -> None:
-        netlist, labels = execution.built.netlist, program_labels(execution)
+    def __init__(self, execution: Execution, labels: Labels) -> None:
+        netlist = execution.built.netlist
         super().__init__(netlist, execution.trace, labels, execution.first_cycle, execution.cycles)
         self.execution, self.core = execution, execution.built.core
         self.control = [net for port in self.core.control_outputs for net in netlist.signals[port].nets]
@@ -76,6 +78,10 @@ class ProgramOnCore(Subject):
             f"Checking goes no further than the stop in {stop.file}:{stop.line}. "
             f"`{text}` at {stop.address:#x}, and all that runs after it, was not checked."
         ]
+
+    def check_label_use(self) -> list[str]:
+        refuse_overwritten_labels(self.execution)
+        return note_label_use(self.execution)
 
     def _ebreak_before_return(self) -> Iterator[str]:
         """A failed assertion, say, ends a called function before its work is done."""

@@ -6,31 +6,33 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from coco.core import load_core
-from coco.core.standing import self_test_notes
-from coco.errors import CocoError
-from coco.labels.program import require_secret
-from coco.monitor import SILENT, Monitor
-from coco.program import load_program
+from coco.cpu import Core, load_core
+from coco.cpu.standing import self_test_notes
+from coco.labels.program import program_labels, require_secret
+from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
-from coco.reads import note_read, recording_reads
 from coco.report.model import Report
-from coco.trace.execution import Execution, ExecutionError
+from coco.report.waivers import apply_waivers, read_waivers
+from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.runner import MAX_CYCLES, execute
+from coco.support.errors import CocoError
+from coco.support.monitor import SILENT, Monitor
+from coco.support.reads import note_read, recording_reads
 from coco.trace.faults import explained_faults
-from coco.trace.runner import MAX_CYCLES, execute
 from coco.verification.engine import start_engine
-from coco.verification.on_core import ProgramOnCore
-from coco.verification.session import conduct, with_inputs
+from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.flows.session import Session
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
-from coco.waivers import apply_waivers, read_waivers
+
+ProgramSource = Sequence[str | Path] | str | Path | Program
 
 CONTROL_CYCLES = 50_000
 """How far into a failed run coco looks for a branch on a share that explains the failure."""
 
 
 def verify(
-    program: Sequence[str | Path] | str | Path | Program,
+    program: ProgramSource,
     core: str | Path,
     *,
     options: BuildOptions = BuildOptions(),  # noqa: B008 (it is frozen)
@@ -55,49 +57,75 @@ def verify(
     KeyboardInterrupt, returns a report of what was checked, which is never secure.
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing)
-    given = program.files if isinstance(program, Program) else program
-    files = [given] if isinstance(given, str | Path) else list(given)
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
         processor = load_core(core, params)
-    description: dict[str, Any] = {
-        "program": [str(file) for file in files],
+        description = _description(program, processor)
+        limits = {"stack": stack, "max_cycles": max_cycles}
+        session = Session(settings, monitor, description, description | _build_options(options) | limits)
+        with session.within_budget():
+            loaded = _build(program, options, session.budget)
+            execution = _simulate(loaded, processor, simulator, stack, max_cycles, session.budget)
+            session.description.update(simulator=execution.simulator, instructions=execution.instructions)
+            session.options.update(simulator=execution.simulator)
+            labels = program_labels(execution)
+            session.prove(ProgramOnCore(execution, labels))
+            if session.is_secure:
+                session.add_notes(self_test_notes(processor, session.budget))
+    return apply_waivers(session.finish(reads), patterns)
+
+
+def _files_of(program: ProgramSource) -> list[str | Path]:
+    if isinstance(program, Program):
+        return list(program.files)
+    if isinstance(program, str | Path):
+        return [program]
+    return list(program)
+
+
+def _description(program: ProgramSource, processor: Core) -> dict[str, Any]:
+    return {
+        "program": [str(file) for file in _files_of(program)],
         "core": processor.name,
         "params": dict(processor.params),
     }
-    recorded_options = description | _build_options(options) | {"stack": stack, "max_cycles": max_cycles}
 
-    def prepare(monitor: Monitor) -> Subject:
-        loaded = program if isinstance(program, Program) else load_program(files, options, monitor)
-        for path, sha256 in loaded.inputs.items():
-            note_read(path, sha256)
-        require_secret(loaded)
-        try:
-            execution = execute(
-                loaded,
-                processor,
-                simulator=simulator,
-                stack=stack,
-                max_cycles=max_cycles,
-                until_stop=True,
-                monitor=monitor,
-            )
-        except ExecutionError as error:
-            execution = error.execution
-            if execution.cycles < 1 or not depends_on_labels(ProgramOnCore(execution), monitor):
-                raise
-        else:
-            _require_instruction(execution)
-        description.update(simulator=execution.simulator, instructions=execution.instructions)
-        recorded_options.update(simulator=execution.simulator)
-        return ProgramOnCore(execution)
 
-    def caveats(_: Subject, monitor: Monitor) -> list[str]:
-        return self_test_notes(processor, monitor)
+def _build(program: ProgramSource, options: BuildOptions, monitor: Monitor) -> Program:
+    if not isinstance(program, Program):
+        program = load_program(_files_of(program), options, monitor)
+    for path, sha256 in program.inputs.items():
+        note_read(path, sha256)
+    require_secret(program)
+    return program
 
-    with recording_reads() as later_reads:
-        report = conduct(prepare, description, settings, monitor, recorded_options, caveats)
-    return apply_waivers(with_inputs(report, later_reads | reads), patterns)
+
+def _simulate(
+    program: Program,
+    processor: Core,
+    simulator: str | None,
+    stack: int | None,
+    max_cycles: int,
+    monitor: Monitor,
+) -> Execution:
+    """The run up to its stop. A run that fails after a branch on a share is kept: that branch is a leak."""
+    try:
+        execution = execute(
+            program,
+            processor,
+            simulator=simulator,
+            stack=stack,
+            max_cycles=max_cycles,
+            until_stop=True,
+            monitor=monitor,
+        )
+    except ExecutionError as error:
+        failed = error.execution
+        if failed.cycles > 0 and depends_on_labels(ProgramOnCore(failed, program_labels(failed)), monitor):
+            return failed
+        raise
+    _require_instruction(execution)
+    return execution
 
 
 def _build_options(options: BuildOptions) -> dict[str, Any]:
@@ -127,10 +155,8 @@ def _require_instruction(execution: Execution) -> None:
 
 def depends_on_labels(subject: Subject, monitor: Monitor, most_cycles: int = CONTROL_CYCLES) -> bool:
     """Whether a label reaches a control output. A run that failed after that may have failed by chance."""
-    engine, last = (
-        start_engine(subject, Settings(model="value", jobs=1)),
-        min(subject.cycles, most_cycles) - 1,
-    )
+    engine = start_engine(subject, Settings(model="value", jobs=1))
+    last = min(subject.cycles, most_cycles) - 1
     with explained_faults(subject.netlist):
         while not engine.finished and engine.cycle < last:
             monitor.tick("Looking for a branch on a share", max(engine.cycle, 0), last)

@@ -2,83 +2,102 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from coco.errors import CocoError
-from coco.monitor import Monitor
-from coco.reads import Reads
 from coco.report.model import COMPOSITION, Report
 from coco.report.provenance import Provenance, input_files
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
+from coco.support.reads import Reads
+from coco.support.version import __version__
 from coco.verification.budget import STOPS, Budget, reason_for
-from coco.verification.checker import Checker, check
+from coco.verification.methods.checker import Checker, check
 from coco.verification.settings import DEFAULT_NOTION, Settings
 from coco.verification.subject import Subject
-from coco.version import VERSION
 
 
-def conduct(
-    prepare: Callable[[Monitor], Subject],
-    description: dict[str, Any],
-    settings: Settings,
-    monitor: Monitor,
-    options: Mapping[str, Any] = {},
-    caveats: Callable[[Subject, Monitor], list[str]] | None = None,
-) -> Report:
-    """Prepare a subject and check it.
+class Session:
+    """The report of one verification while it grows.
 
-    `prepare` may add to `description`, and to the `options` that the provenance lists beside the settings.
-    `caveats` gives the notes that a `secure` needs. The provenance still lacks its inputs: see `with_inputs`.
+    `description` names the subject in the report. `options` are what the provenance lists beside the
+    settings. The caller may add to both until it calls `finish`.
     """
-    budget = Budget(settings, monitor)
-    solver = COMPOSITION if settings.compose else settings.solver
-    report = Report(settings.order, settings.model, solver, description, {"verify": 0.0})
-    report = replace(report, probing=settings.probing, notion=settings.notion)
-    netlist = window = None
-    try:
-        subject = prepare(budget)
-    except STOPS as stop:
-        report = replace(report, incomplete=f"{reason_for(stop, settings)}; no cycle was checked")
-    else:
-        report = _checked(subject, settings, budget, report)
-        if caveats and report.verdict == "secure":
-            report = _with_caveats(report, lambda: caveats(subject, budget), settings)
-        netlist = subject.design_netlist.sha256()
-        window = subject.window(report.cycles) if report.cycles else None
-    provenance = Provenance(VERSION, {**options, **settings.question}, (), netlist, window)
-    seconds = {"total": budget.elapsed, **report.seconds}
-    rounded_seconds = {name: round(value, 4) for name, value in seconds.items()}
-    return replace(report, seconds=rounded_seconds, provenance=provenance)
+
+    def __init__(
+        self, settings: Settings, monitor: Monitor, description: dict[str, Any], options: dict[str, Any]
+    ) -> None:
+        self.settings = settings
+        self.budget = Budget(settings, monitor)
+        self.description = description
+        self.options = options
+        self._subject: Subject | None = None
+        self._left_undone = "no cycle was checked"
+        self._report = Report(
+            order=settings.order,
+            model=settings.model,
+            solver=COMPOSITION if settings.compose else settings.solver,
+            subject=description,
+            seconds={"verify": 0.0},
+            probing=settings.probing,
+            notion=settings.notion,
+        )
+
+    @contextmanager
+    def within_budget(self) -> Iterator[None]:
+        """A limit or Ctrl-C ends the block, and leaves a report that is incomplete and so never secure."""
+        try:
+            yield
+        except STOPS as stop:
+            reason = reason_for(stop, self.settings)
+            self._report = replace(self._report, incomplete=f"{reason}; {self._left_undone}")
+
+    def prove(self, subject: Subject) -> None:
+        """Propagates the labels through the run, solves what each probe sees, and explains each leak."""
+        self._subject = subject
+        self._left_undone = "the report could not be finished"
+        if self.settings.compose:
+            from coco.verification.methods.composition.check import compose
+
+            self._report = compose(subject, self.settings, self.budget, self._report)
+        else:
+            self._report = check(_checker(subject, self.settings, self.budget), self._report)
+        self._left_undone = "what the run covers is not known"
+
+    @property
+    def is_secure(self) -> bool:
+        return self._report.verdict == "secure"
+
+    def add_notes(self, notes: Iterable[str]) -> None:
+        self._report = replace(self._report, notes=(*self._report.notes, *notes))
+
+    def finish(self, reads: Reads) -> Report:
+        """The report with its times and its provenance. `reads` are the files that the run has read."""
+        report, subject = self._report, self._subject
+        netlist_hash = subject.design_netlist.sha256() if subject else None
+        window = subject.window(report.cycles) if subject and report.cycles else None
+        options = self.options | self.settings.question
+        provenance = Provenance(__version__, options, input_files(reads), netlist_hash, window)
+        seconds = {"total": self.budget.elapsed, **report.seconds}
+        rounded_seconds = {name: round(value, 4) for name, value in seconds.items()}
+        return replace(report, seconds=rounded_seconds, provenance=provenance)
 
 
-def with_inputs(report: Report, reads: Reads) -> Report:
-    """The report with these files as the inputs of its provenance."""
-    assert report.provenance
-    return replace(report, provenance=replace(report.provenance, inputs=input_files(reads)))
-
-
-def _checked(subject: Subject, settings: Settings, monitor: Monitor, blank: Report) -> Report:
-    if settings.compose:
-        from coco.composition.check import compose
-
-        return compose(subject, settings, monitor, blank)
-    return check(_checker(subject, settings, monitor), blank)
-
-
-def _with_caveats(report: Report, caveats: Callable[[], list[str]], settings: Settings) -> Report:
-    """A proof whose limits could not be worked out counts as unfinished."""
-    try:
-        return replace(report, notes=(*report.notes, *caveats()))
-    except STOPS as stop:
-        return replace(report, incomplete=f"{reason_for(stop, settings)}; what the run covers is not known")
+def report_on(subject: Subject, settings: Settings, monitor: Monitor, description: dict[str, Any]) -> Report:
+    """Verifies a subject that is already prepared. The report lists no options and no inputs."""
+    session = Session(settings, monitor, description, {})
+    with session.within_budget():
+        session.prove(subject)
+    return session.finish({})
 
 
 def _checker(subject: Subject, settings: Settings, monitor: Monitor) -> Checker:
     if settings.notion == DEFAULT_NOTION:
         return Checker(subject, settings, monitor)
-    from coco.verification.simulatability import Simulatability
-    from coco.verification.uniformity import Uniformity
+    from coco.verification.methods.simulatability import Simulatability
+    from coco.verification.methods.uniformity import Uniformity
 
     if settings.notion != "ni" and not subject.labels.outputs:
         raise CocoError(

@@ -7,24 +7,21 @@ from contextlib import closing
 from dataclasses import replace
 from time import monotonic
 
-from coco.monitor import Monitor, Stopped
 from coco.netlist.model import Kind
 from coco.report.model import Report
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder
 from coco.solver.workers import Workers
+from coco.support.monitor import Monitor, Stopped
 from coco.trace.faults import explained_faults
 from coco.verification.budget import STOPS, reason_for
 from coco.verification.engine import start_engine
-from coco.verification.findings import Findings
-from coco.verification.joint import JointSearch
-from coco.verification.label_use import note_label_use
-from coco.verification.on_core import ProgramOnCore
-from coco.verification.overwrites import refuse_overwritten_labels
-from coco.verification.recorder import Recorder
+from coco.verification.explain.findings import Findings
+from coco.verification.explain.recorder import Recorder
+from coco.verification.explain.vacuity import note_unread_secrets, refuse_wiped_secrets
+from coco.verification.methods.joint import JointSearch
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
-from coco.verification.vacuity import note_unread_secrets, refuse_wiped_secrets
 
 LONGEST_BATCH = 1024
 """Cycles. Batches start short and shrink after a leak, since a view that is known to leak costs nothing."""
@@ -45,9 +42,7 @@ def check(checker: Checker, blank: Report) -> Report:
             incomplete = reason_for(stop, settings)
     if not incomplete and not checker.findings:
         refuse_wiped_secrets(subject, set(checker.engine.wiped))
-        if isinstance(subject, ProgramOnCore):
-            refuse_overwritten_labels(subject.execution)
-            checker.notes += note_label_use(subject.execution)
+        checker.notes += subject.check_label_use()
     netlist, findings = subject.netlist, checker.findings.finish()
     if checker.checked == subject.cycles:
         checker.notes += note_unread_secrets(subject, set(checker.engine.unread_secrets()), findings)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from contextlib import closing
 
-from coco.monitor import Monitor
 from coco.solver import probes
 from coco.solver.judgement import Judgement
+from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults
-from coco.verification.checker import Checker
+from coco.verification.methods.checker import Checker
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from coco import _kernel
 from coco.solver import probes
 from coco.solver.ladder import Ladder
-from coco.verification.findings import Findings
+from coco.verification.explain.findings import Findings
 
 
 class JointSearch:

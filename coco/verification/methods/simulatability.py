@@ -15,9 +15,9 @@ from math import comb
 from typing import NamedTuple
 
 from coco.labels.model import Sharing
-from coco.monitor import Monitor, Stopped
 from coco.solver.judgement import Judgement
-from coco.verification.checker import Checker
+from coco.support.monitor import Monitor, Stopped
+from coco.verification.methods.checker import Checker
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 

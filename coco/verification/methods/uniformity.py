@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from coco.report.terminal import ranges
 from coco.solver.judgement import Evidence, Judgement
-from coco.verification.checker import Checker
+from coco.verification.methods.checker import Checker
 
 _ADVICE = "Refresh the outputs, or give the gadget correction terms."
 

@@ -6,10 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from c_functions import random_function
 
 import coco
-from coco.resources import PROGRAMS
+from coco.support.resources import PROGRAMS
+
+from helpers.c_functions import random_function
 
 CORE = "ibex_secured"
 HEAD = """#include <stdint.h>
@@ -154,7 +155,7 @@ def test_products_with_constants_are_proved(tmp_path, product):
 
 
 def test_a_left_out_refresh_would_leak(tmp_path, monkeypatch):
-    monkeypatch.setattr("coco.masking.compiler.needing_refresh", lambda *_: set())
+    monkeypatch.setattr("coco.tools.compiler.passes.needing_refresh", lambda *_: set())
     assert verdict(masked(tmp_path, with_main(tmp_path, "y = k[0] & ~k[0];"))) == "leak"
 
 

@@ -1,10 +1,11 @@
 """`coco mask` against clang's own build of the same C, both under Unicorn."""
 
 import pytest
-from differential.generate import HEAD
-from differential.judge import BATCH, Outcome, differences, judge
 
 import coco
+
+from differential.generate import HEAD
+from differential.judge import BATCH, Outcome, differences, judge
 
 TABLES = """
 #define SIXTEEN(n) n+16, n+33, n+50, n+67, n+84, n+101, n+118, n+7, n+9, n+2, n+77, n+3, n+5, n+90, n+1, n+6
@@ -36,7 +37,7 @@ def test_generated_functions(tmp_path, first):
 
 
 def test_a_wrong_sum_is_found(tmp_path, monkeypatch):
-    monkeypatch.setattr("coco.masking.arithmetic.Arithmetic.sum", lambda self, a, b: self.do.xor(a, b))
+    monkeypatch.setattr("coco.tools.compiler.arithmetic.Arithmetic.sum", lambda self, a, b: self.do.xor(a, b))
     assert list(differences(written(tmp_path, "out = key[0] + key[1];"), ["out"])) == ["out"]
 
 

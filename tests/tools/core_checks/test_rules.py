@@ -3,10 +3,12 @@
 from functools import cache
 
 import pytest
-from reporting import command
 
 import coco
-from coco.rules import Clearing, Distance, describe
+from coco.tools.core_checks.model import Clearing, Distance
+from coco.tools.core_checks.wording import describe
+
+from helpers.reporting import command
 
 FREE = Distance(0, ())
 

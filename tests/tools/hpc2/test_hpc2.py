@@ -7,12 +7,13 @@ import subprocess
 import sys
 
 import pytest
-from circuits import needs_verilator, write
-from hpc2_designs import Simulator, arguments, shared, sliced, unshared, verify, written
 
 import coco
-from coco.hpc2.gate_list import read_gate_list
-from coco.hpc2.schedule import Schedule, schedule
+from coco.tools.hpc2.gate_list import read_gate_list
+from coco.tools.hpc2.schedule import Schedule, schedule
+
+from helpers.circuits import needs_verilator, write
+from helpers.hpc2_designs import Simulator, arguments, shared, sliced, unshared, verify, written
 
 ANSWERS = [  # FIPS 197, appendices C.1 and B
     (bytes(range(16)).hex(), "00112233445566778899aabbccddeeff", "69c4e0d86a7b0430d8cdb78070b4c55a"),

@@ -1,11 +1,12 @@
 """A repair computes what the original does, however its statements are laid out on lines."""
 
 import pytest
-from circuits import write
-from test_repair import instructions, repaired
 
 import coco
-from coco.repair.listing import Line
+from coco.tools.repair.listing import Line
+
+from helpers.circuits import write
+from helpers.repairs import instructions, repaired
 
 LABELS = "# coco: secret a = x5 ^ x6\n# coco: random x7\n"
 OUTPUT = "# coco: output y = x5 ^ x6\n"

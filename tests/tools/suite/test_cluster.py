@@ -6,11 +6,12 @@ from contextlib import suppress
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from reporting import LEAKY, SECURE, command, program_job, write_suite
 
 import coco
-from coco.monitor import Monitor
-from coco.suite import cluster
+from coco.support.monitor import Monitor
+from coco.tools.suite import cluster
+
+from helpers.reporting import LEAKY, SECURE, command, program_job, write_suite
 
 
 class Killer(Monitor):
@@ -23,7 +24,7 @@ class Killer(Monitor):
     def tick(self, *_):
         for worker in self.workers if self.results and not self.killed else ():
             with suppress(psutil.NoSuchProcess):
-                if any("coco.suite.child" in it.cmdline() for it in worker.children()):
+                if any("coco.tools.suite.child" in it.cmdline() for it in worker.children()):
                     worker.kill()
                     self.killed = worker
                     return

@@ -8,10 +8,11 @@ import time
 
 import psutil
 import pytest
-from reporting import COMMAND, LEAKY, SECURE, command, program_job, write_circuit, write_suite
 
 import coco
-from coco.resources import CORES, PROGRAMS
+from coco.support.resources import CORES, PROGRAMS
+
+from helpers.reporting import COMMAND, LEAKY, SECURE, command, program_job, write_circuit, write_suite
 
 ENDLESS = "# coco: secret a = x5 ^ x6\n_start: addi x7, x7, 1; j _start\n"
 
@@ -130,8 +131,8 @@ def test_the_cache_follows_a_netlist(tmp_path):
 
 
 def test_the_cache_key_follows_the_rtl_and_the_tool(tmp_path, monkeypatch):
-    from coco.program import load_program
-    from coco.suite import inputs
+    from coco.program.loading.load import load_program
+    from coco.tools.suite import inputs
 
     monkeypatch.chdir(tmp_path)
     shutil.copytree(CORES, "cores")

@@ -9,11 +9,21 @@ import jsonschema
 import junitparser
 import pytest
 from markdown_it import MarkdownIt
-from reporting import LEAKY, MARKUP, MARKUP_FILE, SECURE, command, program_job, write_circuit, write_suite
 
 import coco
-from coco.suite import sarif
-from coco.suite.source_lines import source_lines
+from coco.tools.suite import sarif
+from coco.tools.suite.source_lines import source_lines
+
+from helpers.reporting import (
+    LEAKY,
+    MARKUP,
+    MARKUP_FILE,
+    SECURE,
+    command,
+    program_job,
+    write_circuit,
+    write_suite,
+)
 
 COMMENT = f"xor x6, x6, x7 // {MARKUP}"
 

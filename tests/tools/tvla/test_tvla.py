@@ -6,20 +6,21 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from bruteforce.case import CLOCK
-from bruteforce.files import write_files
-from bruteforce.generate import draw
-from circuits import MASKED, OSU, module, needs_osu, write
-from reporting import LEAKY, MARKUP, command
-from running import write_source
 from scalib.metrics import MTtest, Ttest
 
 import coco
 from coco import TvlaOptions
-from coco.resources import PROGRAMS
-from coco.tvla.inputs import Inputs
-from coco.tvla.simulation import Simulation
-from coco.verification.circuit import circuit_subject
+from coco.support.resources import PROGRAMS
+from coco.tools.tvla.inputs import Inputs
+from coco.tools.tvla.simulation import Simulation
+from coco.verification.flows.circuit import circuit_subject
+
+from bruteforce.case import CLOCK
+from bruteforce.files import write_files
+from bruteforce.generate import draw
+from helpers.circuits import MASKED, OSU, module, needs_osu, write
+from helpers.reporting import LEAKY, MARKUP, command
+from helpers.running import write_source
 
 SHARES = "# coco: secret a = x5 ^ x6\n"
 FIXED = {"a": "0"}

@@ -7,16 +7,16 @@ from copy import copy
 from dataclasses import replace
 from time import monotonic
 
-from coco.composition.conditions import Failure, failures
-from coco.composition.gadgets import MOST_SHARES, Gadget, Shape, find_gadgets
-from coco.composition.leaves import why_not_pini
-from coco.errors import CocoError
-from coco.monitor import Monitor
 from coco.netlist.model import ZERO, Kind
 from coco.report.model import Finding, Probe, Report
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
 from coco.verification.budget import STOPS, reason_for
-from coco.verification.checker import check
-from coco.verification.decision import HastyChecker
+from coco.verification.methods.checker import check
+from coco.verification.methods.composition.conditions import Failure, failures
+from coco.verification.methods.composition.gadgets import MOST_SHARES, Gadget, Shape, find_gadgets
+from coco.verification.methods.composition.leaves import why_not_pini
+from coco.verification.methods.decision import HastyChecker
 from coco.verification.settings import DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 

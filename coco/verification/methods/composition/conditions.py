@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coco.bitsets import bits_of
-from coco.composition.dependencies import Dependencies
-from coco.composition.flow import Flow, Taint
-from coco.composition.gadgets import RANDOM, Gadget
-from coco.composition.gates import STEADY
 from coco.netlist.model import UNKNOWN, Kind, Netlist
+from coco.support.bitsets import bits_of
+from coco.verification.methods.composition.dependencies import Dependencies
+from coco.verification.methods.composition.flow import Flow, Taint
+from coco.verification.methods.composition.gadgets import RANDOM, Gadget
+from coco.verification.methods.composition.gates import STEADY
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 

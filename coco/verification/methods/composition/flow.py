@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.composition.dependencies import Dependencies, Nodes
-from coco.composition.gadgets import Gadget
-from coco.composition.gates import LEVELS, RULES, STEADY
 from coco.netlist.model import ONE, UNKNOWN, ZERO, Kind
 from coco.trace.model import NET_SHIFT, PULSE
 from coco.verification.engine import timed_places
+from coco.verification.methods.composition.dependencies import Dependencies, Nodes
+from coco.verification.methods.composition.gadgets import Gadget
+from coco.verification.methods.composition.gates import LEVELS, RULES, STEADY
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from coco.composition.gadgets import RANDOM, Shape
 from coco.labels.model import Labels, Output, Sharing
-from coco.monitor import Monitor
 from coco.netlist.model import Kind, Netlist
+from coco.support.monitor import Monitor
 from coco.trace.model import Trace
+from coco.verification.methods.composition.gadgets import RANDOM, Shape
+from coco.verification.methods.simulatability import Simulatability
 from coco.verification.settings import Settings
-from coco.verification.simulatability import Simulatability
 from coco.verification.subject import Subject
 
 

@@ -1,0 +1,1 @@
+"""Instruction sets: what an instruction reads, writes and does, and how it is printed."""

@@ -1,0 +1,1 @@
+"""Reads Liberty libraries, and turns their cells into gates, flops and latches."""

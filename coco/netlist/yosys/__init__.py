@@ -1,0 +1,1 @@
+"""Drives Yosys, and reads the netlists that it writes."""

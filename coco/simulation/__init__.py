@@ -1,0 +1,1 @@
+"""Runs a program on a core, which gives the trace. `runner.py` is the way in."""

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of masking: errors, files, the cache, child processes and progress."""

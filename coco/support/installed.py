@@ -1,0 +1,33 @@
+"""Finds the programs that coco runs: the compiler, and Verilator with what it needs."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from coco.support.errors import CocoError
+
+
+@cache
+def zig_folder() -> Path:
+    spec = find_spec("ziglang")  # importing it would run it
+    if spec is None or spec.origin is None:
+        raise CocoError("building a program needs the Python package ziglang, which is not installed")
+    return Path(spec.origin).parent
+
+
+def missing_tool() -> str | None:
+    """The first program that simulating with Verilator needs, and that is not installed."""
+    _find_verilator_beside_python()
+    return next((tool for tool in ("verilator", "make", "c++") if shutil.which(tool) is None), None)
+
+
+def _find_verilator_beside_python() -> None:
+    """Put a virtual environment's Verilator on the path, last, even if nobody activated the environment."""
+    folder = os.path.dirname(sys.executable)
+    if not shutil.which("verilator") and shutil.which("verilator", path=folder):
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), folder])

@@ -1,0 +1,1 @@
+"""The tools that build on verification. Each has a package of its own."""

@@ -1,0 +1,1 @@
+"""Turns what the solver found into a report's findings, notes and context."""
