@@ -11,6 +11,7 @@ import coco as api
 from coco.cli.check import check, waive
 from coco.cli.circuits import labels, verify_circuit
 from coco.cli.cores import cores
+from coco.cli.examples import examples
 from coco.cli.fix import fix
 from coco.cli.gadget import gadget
 from coco.cli.hpc2 import hpc2
@@ -42,7 +43,7 @@ def coco() -> None:
     """
 
 
-for command in (check, cores, fix, gadget, hpc2, labels, mask, tvla, verify_circuit, waive):
+for command in (check, cores, examples, fix, gadget, hpc2, labels, mask, tvla, verify_circuit, waive):
     coco.add_command(command)
 
 

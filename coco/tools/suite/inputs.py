@@ -26,11 +26,11 @@ from coco.support.cache import content_key
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 from coco.support.reads import Reads, note_read, recording_reads
-from coco.support.resources import PACKAGE
+from coco.support.resources import PACKAGE, SHIPPED_FOLDERS
 from coco.tools.suite.model import CircuitInput, Job
 
 _DISTRIBUTIONS = ("coco-verifier", "numpy", "pyosys", "python-sat", "pywellen")
-_NOT_CODE = ("__pycache__", "cores", "programs")
+_NOT_CODE = ("__pycache__", *SHIPPED_FOLDERS)
 
 
 class Snapshot(NamedTuple):
