@@ -12,6 +12,13 @@ class KernelError(Exception):
 def fst_to_vcd(source: str | PathLike[str], target: str | PathLike[str]) -> None:
     """Raises ValueError for most damage. Some may end the process."""
 
+def evaluate_gate(kind: int, inputs: list[tuple[int, bool]]) -> tuple[tuple[int, bool], list[int]]:
+    """Applies the glitch rule to one gate. Returns its output, and the pins that a glitch can pass through.
+
+    The output and each of the three inputs are a value (0, 1 or UNKNOWN) and whether that is steady. An
+    unknown input is never steady. A kind that is no gate raises ValueError.
+    """
+
 class Netlist:
     def __init__(
         self,

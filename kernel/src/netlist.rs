@@ -28,7 +28,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn from_number(number: u8) -> Option<Kind> {
+    pub fn from_number(number: u8) -> Option<Kind> {
         use Kind::*;
         [Const, Tied, Input, Clock, Rising, Falling, Latch, Buf, Not, And, Or, Xor, Nand, Nor, Xnor, Mux]
             .get(number as usize)

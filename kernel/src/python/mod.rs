@@ -2,6 +2,7 @@
 
 mod engine;
 mod fst;
+mod gate;
 mod power;
 mod problem;
 mod simulation;
@@ -39,6 +40,7 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("KernelError", module.py().get_type::<KernelError>())?;
     module.add("FIRST_UNKNOWN", crate::propagate::player::FIRST_UNKNOWN)?;
     module.add_function(wrap_pyfunction!(fst::fst_to_vcd, module)?)?;
+    module.add_function(wrap_pyfunction!(gate::evaluate_gate, module)?)?;
     module.add_class::<simulation::PyNetlist>()?;
     module.add_class::<simulation::PyMachine>()?;
     module.add_class::<simulation::Replay>()?;
