@@ -1,16 +1,48 @@
-"""In CI, a test that would be skipped fails, so that a missing tool cannot hide it.
-
-The one exception is a case that does not apply to a core, whose reason begins with "the core has no".
-"""
+"""The fixtures that tests in any folder may use, and the rules for a run of the tests."""
 
 import os
 
 import pytest
 
+import coco
+from coco.cpu import load_core
+from coco.simulation.runner import execute
+
+from helpers.running import assemble, write_source
+
 NOT_APPLICABLE = "the core has no "
 
 
+@pytest.fixture
+def verify_source(tmp_path):
+    """Gives a function that verifies assembly text on a core, with the built-in simulator."""
+
+    def verify(body, core, **settings):
+        return coco.verify(write_source(tmp_path, body), core, simulator="builtin", **settings)
+
+    return verify
+
+
+@pytest.fixture
+def execute_source(tmp_path):
+    """Gives a function that runs assembly text on the built-in simulator, and returns the `Execution`."""
+
+    def run(body, core, **settings):
+        return execute(assemble(tmp_path, body), load_core(core), simulator="builtin", **settings)
+
+    return run
+
+
+def pytest_configure():
+    # The workers inherit this. Each has one core, and further threads of numpy's BLAS would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def fail_if_skipped_in_ci(report):
+    """Turns a skip into a failure in CI, so that a missing tool cannot hide a test.
+
+    The one exception is a case that does not apply to a core, whose reason begins with NOT_APPLICABLE.
+    """
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     if not in_ci or not report.skipped or hasattr(report, "wasxfail"):
         return

@@ -4,12 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from helpers import PROJECT
 from helpers.circuits import write
 
+TESTS = PROJECT / "tests"
 SKIPPED_TESTS = """\
 import pytest
 
@@ -43,7 +44,8 @@ def test_passing(): pass
     ],
 )
 def test_skips_fail_only_in_ci(tmp_path, ci, exit_code, summary):
-    shutil.copy(Path(__file__).with_name("conftest.py"), tmp_path)
+    shutil.copy(TESTS / "conftest.py", tmp_path)
+    shutil.copytree(TESTS / "helpers", tmp_path / "helpers")
     write(tmp_path, "test_each.py", SKIPPED_TESTS)
     write(tmp_path, "test_whole.py", "import pytest\npytest.importorskip('a_missing_package')\n")
     result = subprocess.run(

@@ -8,10 +8,10 @@ import pytest
 import coco
 from coco.netlist.file_list import Listed
 from coco.netlist.liberty.cells import read_library
-from coco.support.resources import CORES
 
 from bruteforce.files import write_files
 from bruteforce.generate import draw
+from helpers import PROJECT
 from helpers.circuits import write
 from helpers.small_library import LIBRARY
 from helpers.yosys_designs import Design
@@ -42,20 +42,33 @@ STIMULUS = "1: *=0 q=1 v[1:0]=0b10\n2: c=x, w=0x3\n"
 
 
 def damaged(text, rng):
+    """Returns the text with up to three faults, and sometimes cut short."""
     words = re.findall(r"\w+|\W", text)
     for _ in range(rng.randint(1, 3)):
-        at, form = rng.randrange(len(words)), rng.randrange(5)
+        place = rng.randrange(len(words))
+        fault = rng.choice(("dropped", "noise", "other word", "noise behind", "passage repeated"))
         other = rng.randrange(len(words))
-        if form == 4:
-            words[at:at] = words[other : other + 12]
+        if fault == "passage repeated":
+            words[place:place] = words[other : other + 12]
         else:
-            words[at] = ["", rng.choice(NOISE), words[other], words[at] + rng.choice(NOISE)][form]
-    return "".join(words[: rng.randrange(len(words))] if rng.random() < 0.1 else words)
+            replacements = {
+                "dropped": "",
+                "noise": rng.choice(NOISE),
+                "other word": words[other],
+                "noise behind": words[place] + rng.choice(NOISE),
+            }
+            words[place] = replacements[fault]
+    if rng.random() < 0.1:
+        words = words[: rng.randrange(len(words))]
+    return "".join(words)
 
 
 def fuzz(path, read):
-    text, rng, refused = path.read_text(), Random(path.name), 0
+    """Calls `read` on many damaged forms of a file. It must accept some of them, and refuse the others."""
+    text = path.read_text()
+    rng = Random(path.name)
     read()
+    refused = 0
     for _ in range(ROUNDS):
         path.write_text(damaged(text, rng), encoding="utf-8")
         try:
@@ -103,6 +116,6 @@ def test_file_lists(tmp_path):
 
 @pytest.mark.parametrize("example", ["picorv32", "ibex_latches", "ibex_writeback"])
 def test_core_descriptions(tmp_path, example):
-    text = (CORES.parent / "examples" / "cores" / example / "core.toml").read_text()
+    text = (PROJECT / "examples" / "cores" / example / "core.toml").read_text()
     path = write(tmp_path, "core.toml", text)
     fuzz(path, lambda: coco.load_core(path))

@@ -13,7 +13,7 @@ from bruteforce.judge import faults, verify_drawn
 
 
 def run(seed, solver, folder):
-    """The verdict on one case, or the kind of its first fault in capitals."""
+    """Returns the verdict on one case, or the kind of its first fault in capitals."""
     attacker = draw(seed)
     case = attacker.case
     try:

@@ -1,4 +1,7 @@
-"""What each probe sees, and the first cycle in which a set of them learns something."""
+"""Works out what each probe sees, and the first cycle in which a set of them learns something.
+
+A probe is a net and a cycle. Its view is the set of the tables that it sees.
+"""
 
 from functools import reduce
 from itertools import combinations
@@ -8,19 +11,35 @@ from bruteforce.case import CLOCK, Flop, Gate, Latch
 from bruteforce.simulate import deciding_inputs, simulate
 from bruteforce.tables import Space
 
+_WORK_PER_COMBINATION = 200
 
-def _gathered(views, counts):
-    """Each probe also sees what it saw in the other cycles that count."""
+
+def _is_constant(value):
+    return value.table.constant is not None
+
+
+def _is_plain(value):
+    return value.plain
+
+
+def _over_cycles(views, with_later_cycles):
+    """Returns the views of probes that stay in place: each also sees the earlier cycles, or all of them."""
     cycles = {cycle for _, cycle in views}
-    return {
-        (net, cycle): frozenset().union(*(views[net, other] for other in cycles if counts(other, cycle)))
-        for net, cycle in views
-    }
+    gathered = {}
+    for net, cycle in views:
+        seen = [views[net, other] for other in cycles if with_later_cycles or other <= cycle]
+        gathered[net, cycle] = frozenset().union(*seen)
+    return gathered
+
+
+def _as_bits(axes):
+    return sum(1 << axis for axis in set(axes))
 
 
 class Attacker:
-    """The model leaves open how hard a verifier looks for concrete nets, so each probe has two views.
+    """An attacker enumerates all values of the labels, to see what probes on a case learn.
 
+    The model leaves open how hard a verifier looks for concrete nets, so each probe has two views.
     In `least`, every net that is in fact constant is concrete: what leaks there must be reported. In `most`,
     only constant propagation makes a net concrete: what does not leak there must not be called a leak.
     """
@@ -28,11 +47,11 @@ class Attacker:
     def __init__(self, case, allowance=float("inf")):
         self.case, self.space = case, Space(allowance)
         self.steps = simulate(case, self.space)
-        self.least = self._views(lambda value: value.table.constant is not None, "glitch" in case.model)
-        self.most = self._views(lambda value: value.plain, True)
+        self.least = self._views(is_concrete=_is_constant, shows_captured="glitch" in case.model)
+        self.most = self._views(is_concrete=_is_plain, shows_captured=True)
         if case.probing == "classic":
-            self.least = _gathered(self.least, lambda earlier, cycle: earlier <= cycle)
-            self.most = _gathered(self.most, lambda earlier, cycle: True)
+            self.least = _over_cycles(self.least, with_later_cycles=False)
+            self.most = _over_cycles(self.most, with_later_cycles=True)
         self.first_leak = self._first_leak()
         self.space.allowance = float("inf")
 
@@ -40,61 +59,74 @@ class Attacker:
         return frozenset().union(*(self.most[probe] for probe in probes))
 
     def settled(self, net, cycle, phase, captured):
-        """A net's table in a cycle's last step, or its high one. Cycle -1 is the step before cycle 0."""
+        """Returns a net's table in one step. Cycle -1 is the step before cycle 0."""
         timeline = self.case.timeline()
         if cycle == -1:
             index = max(timeline.index((0, "high")) - 1, 0)
         else:
             index = timeline.index((cycle, phase if self.case.has_phases else "high"))
         step = self.steps[index]
-        return (step.captured if captured else step.values)[net].table
+        values = step.captured if captured else step.values
+        return values[net].table
+
+    def _step_before(self, index):
+        """Returns the step before this one. The first step stands in for its own past."""
+        return self.steps[max(index - 1, 0)]
 
     def _views(self, is_concrete, shows_captured):
-        """(net, cycle) -> the tables that a probe there sees."""
+        """Returns the view of each probe."""
         views = {}
         for index, (cycle, _) in enumerate(self.case.timeline()):
             if cycle < 0:
                 continue
+            step, before = self.steps[index], self._step_before(index)
             for net, sources in self._sources(index, is_concrete).items():
-                shown = [self.steps[index].values[source] for source in sources]
+                shown = [step.values[source] for source in sources]
                 if "transition" in self.case.model:
-                    shown += [self.steps[max(index - 1, 0)].values[source] for source in sources]
+                    shown += [before.values[source] for source in sources]
                 if shows_captured:
-                    shown += filter(None, map(self.steps[index].captured.get, sources))
+                    shown += [step.captured[source] for source in sources if source in step.captured]
                 tables = {value.table for value in shown if value.table.axes}
                 views[net, cycle] = views.get((net, cycle), frozenset()) | tables
         return views
 
     def _sources(self, index, is_concrete):
-        """For each net, the nets whose values a probe on it sees in this step."""
+        """Returns, for each net, the nets whose values a probe on it sees in this step."""
         sources = {net: {net} for net in (CLOCK, *self.case.cells)}
         if "glitch" not in self.case.model:
             return sources
+        values = self.steps[index].values
         steady = {}  # net -> level
         for net, cell in self.case.cells.items():
             if isinstance(cell, Gate):
                 inputs = deciding_inputs(cell, steady)
-                sources[net] = set().union(*(sources[source] for source in inputs))
-                is_steady = cell.kind != "TIED" and all(source in steady for source in inputs)
+                sources[net] = set()
+                may_be_steady = cell.kind != "TIED"
             else:
-                passing = self._passing(cell, self.steps[index].values, is_concrete)
-                sources[net] = sources[net].union(*(sources[source] for source in passing))
-                is_steady = self._holds_still(net, index, is_concrete) and all(it in steady for it in passing)
-            if is_steady:
-                steady[net] = self.steps[index].values[net].table.constant
+                inputs = self._passing(cell, values, is_concrete)
+                may_be_steady = self._holds_still(net, index, is_concrete)
+            for source in inputs:
+                sources[net] |= sources[source]
+            if may_be_steady and all(source in steady for source in inputs):
+                steady[net] = values[net].table.constant
         return sources
 
     def _passing(self, cell, values, is_concrete):
-        """What shows through an open latch, or through a flop with a labelled reset."""
-        load = cell.enable if isinstance(cell, Latch) else cell and cell.reset
-        data = [cell.data] if isinstance(cell, Latch) else []
-        if load and not is_concrete(values[load]):
-            return [load, *data]
-        return data if load and values[load].table.constant else []
+        """Returns the nets that show through an open latch, or through a flop with a labelled reset."""
+        if isinstance(cell, Latch):
+            enable = values[cell.enable]
+            if not is_concrete(enable):
+                return [cell.enable, cell.data]
+            if enable.table.constant:
+                return [cell.data]
+        elif isinstance(cell, Flop) and cell.reset and not is_concrete(values[cell.reset]):
+            return [cell.reset]
+        return []
 
     def _holds_still(self, net, index, is_concrete):
+        """Returns whether an input, a flop or a latch is concrete, and keeps its level through a step."""
         step = self.steps[index]
-        history = [self.steps[max(index - 1, 0)].values[net], step.values[net]]
+        history = [self._step_before(index).values[net], step.values[net]]
         if isinstance(self.case.cells[net], Flop | Latch):
             history.append(step.captured[net])
         elif len(set(self.case.waves[net][index])) > 1:
@@ -102,17 +134,23 @@ class Attacker:
         return all(is_concrete(value) and value.table is history[0].table for value in history)
 
     def _first_leak(self):
-        needed = [sum(1 << axis for axis in secret.axes) for secret in self.space.secrets]
-        widest = {}  # view -> the axes under it, as bits
+        """Returns the first cycle by which as many probes as the order allows reveal a secret, or None."""
+        widest = {}  # each view so far that is part of no other -> the axes under it, as bits
         for cycle in sorted({cycle for _, cycle in self.least}):
-            for view in (view for (_, when), view in self.least.items() if when == cycle):
-                if not any(view <= other for other in widest):
+            for (_, probed_cycle), view in self.least.items():
+                if probed_cycle == cycle and not any(view <= other for other in widest):
                     widest = {other: axes for other, axes in widest.items() if not other < view}
-                    widest[view] = sum(1 << axis for axis in {axis for table in view for axis in table.axes})
-            for views in combinations(widest, min(self.case.order, len(widest))):
-                self.space.spend(200)
-                axes = reduce(or_, map(widest.get, views))
-                has_all_shares = any(axes & shares == shares for shares in needed)
-                if has_all_shares and self.space.reveals_a_secret(frozenset().union(*views)):
-                    return cycle
+                    widest[view] = _as_bits(axis for table in view for axis in table.axes)
+            if self._some_combination_leaks(widest):
+                return cycle
         return None
+
+    def _some_combination_leaks(self, axes_by_view):
+        sharings = [_as_bits(secret.axes) for secret in self.space.secrets]
+        for views in combinations(axes_by_view, min(self.case.order, len(axes_by_view))):
+            self.space.spend(_WORK_PER_COMBINATION)
+            axes = reduce(or_, map(axes_by_view.get, views))
+            has_all_shares = any(axes & shares == shares for shares in sharings)
+            if has_all_shares and self.space.reveals_a_secret(frozenset().union(*views)):
+                return True
+        return False

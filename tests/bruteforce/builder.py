@@ -1,6 +1,6 @@
 """Adds cells to a case, in forms that vary with the features drawn for it."""
 
-from bruteforce.case import CLOCK, Case, Flop, Gate, Latch, Sharing, X
+from bruteforce.case import CLOCK, Case, Flop, Gate, Latch, Sharing, X, is_part_of_a_cell, part_of
 
 FEATURES = {
     "rebuilt_xors": 0.25,
@@ -25,6 +25,8 @@ FEATURES = {
 
 
 class Builder:
+    """A builder grows one case. Each method that adds a cell returns the net that the cell drives."""
+
     def __init__(self, rng, features=None):
         self.rng, self.case = rng, Case()
         if features is None:
@@ -33,6 +35,7 @@ class Builder:
         self.resets = {}  # input -> active level
 
     def sometimes(self, feature, likelihood=0.4):
+        """Returns whether to use a feature at this place: never, unless the case has it."""
         return feature in self.features and self.rng.random() < likelihood
 
     def _add(self, stem, cell):
@@ -45,7 +48,8 @@ class Builder:
 
     def gate_with_x(self, kind, other):
         net = f"tied{len(self.case.cells)}"
-        self.case.cells |= {f"{net}$1": Gate("TIED", []), net: Gate(kind, [other, f"{net}$1"])}
+        self.case.cells[part_of(net)] = Gate("TIED", [])
+        self.case.cells[net] = Gate(kind, [other, part_of(net)])
         return net
 
     def xor(self, first, *others):
@@ -57,16 +61,16 @@ class Builder:
         gate = self.gate
         if not self.sometimes("rebuilt_xors", 0.7):
             return gate("XOR", a, b)
-        form = self.rng.randrange(3)
-        if form == 0:
+        form = self.rng.choice(("multiplexer", "or and nand", "four nands"))
+        if form == "multiplexer":
             return gate("MUX", a, gate("NOT", a), b)
-        if form == 1:
+        if form == "or and nand":
             return gate("AND", gate("OR", a, b), gate("NAND", a, b))
         both = gate("NAND", a, b)
         return gate("NAND", gate("NAND", a, both), gate("NAND", b, both))
 
     def control(self):
-        """A net that carries no share and no mask."""
+        """Adds a net that carries no share and no mask."""
         if self.sometimes("clock_as_data"):
             return CLOCK
         net = self._add("c", None)
@@ -75,33 +79,50 @@ class Builder:
         return self.register(net) if self.rng.random() < 0.25 else net
 
     def register(self, data=None):
-        """A flop. Without `data`, it keeps its value."""
-        rng, cells = self.rng, self.case.cells
+        """Adds a flop, or sometimes a latch. Without `data`, it is a flop that keeps its value."""
         if data and self.sometimes("latches"):
             return self.latch(data)
-        clock = self._gated_clock() if data and self.sometimes("clock_gates", 0.6) else CLOCK
-        enable = self.control() if data and self.sometimes("enables") else None
-        reset = self._reset(may_be_low=not enable) if self.sometimes("resets") else None
+        clock, enable, reset = CLOCK, None, None
+        if data and self.sometimes("clock_gates", 0.6):
+            clock = self._gated_clock()
+        if data and self.sometimes("enables"):
+            enable = self.control()
+        if self.sometimes("resets"):
+            reset = self._reset(may_be_low=not enable)
+
+        cells = self.case.cells
         net = f"q{len(cells)}"
-        flop = Flop(
-            data or net, self.sometimes("falling_edges"), reset, rng.getrandbits(1), rng.getrandbits(1)
-        )
-        if clock != CLOCK:
-            flop.clock, flop.falling = clock, False
-        if not reset and self.case.labelled and self.sometimes("labelled_resets"):
-            flop.reset, flop.start = rng.choice(sorted(self.case.labelled)), flop.reset_value
-        flop.recorded = not self.sometimes("omitted_flops")
-        if flop.reset == reset and self.sometimes("unknowns", 0.15):
-            flop.start = X
+        flop = self._draw_flop(data or net, clock, reset)
         if reset and self.resets[reset] == 0:
-            cells[f"{net}$1"], flop.reset = Gate("NOT", [reset]), f"{net}$1"
+            flop.reset = part_of(net)
+            cells[flop.reset] = Gate("NOT", [reset])
         cells[net] = flop
         if enable:
-            cells[f"{net}$1"], flop.data = Gate("MUX", [net, data, enable]), f"{net}$1"
+            flop.data = part_of(net)
+            cells[flop.data] = Gate("MUX", [net, data, enable])
         return net
 
+    def _draw_flop(self, data, clock, reset):
+        rng = self.rng
+        flop = Flop(
+            data,
+            falling=self.sometimes("falling_edges") and clock == CLOCK,
+            reset=reset,
+            reset_value=rng.getrandbits(1),
+            start=rng.getrandbits(1),
+            clock=clock,
+        )
+        has_labelled_reset = not reset and self.case.labelled and self.sometimes("labelled_resets")
+        if has_labelled_reset:
+            flop.reset = rng.choice(sorted(self.case.labelled))
+            flop.start = flop.reset_value
+        flop.recorded = not self.sometimes("omitted_flops")
+        if not has_labelled_reset and self.sometimes("unknowns", 0.15):
+            flop.start = X
+        return flop
+
     def latch(self, data, enable=None):
-        """Open in one phase of the clock, perhaps behind a clock gate, or by a control input."""
+        """Adds a latch that the clock opens, perhaps inverted or gated, or that a control net does."""
         forms = (lambda: CLOCK, lambda: self.gate("NOT", CLOCK), self._gated_clock, self.control)
         enable = enable or self.rng.choice(forms)()
         return self._add("l", Latch(data, enable, self.rng.getrandbits(1), recorded=False))
@@ -110,6 +131,7 @@ class Builder:
         return self.gate("AND", CLOCK, self.latch(self.control(), self.gate("NOT", CLOCK)))
 
     def _reset(self, may_be_low):
+        """Returns an input that serves as a reset: often one that other flops use already."""
         shared = [net for net, level in self.resets.items() if level == 1]
         if shared and self.rng.random() < 0.6:
             return shared[0]
@@ -118,8 +140,10 @@ class Builder:
         return net
 
     def _holder(self, stem):
+        """Adds an input or a flop for a label to lie on."""
         if self.sometimes("labelled_flops", 0.6):
-            return self.register(self.control() if self.rng.random() < 0.3 else None)
+            data = self.control() if self.rng.random() < 0.3 else None
+            return self.register(data)
         return self._add(stem, None)
 
     def mask(self):
@@ -142,45 +166,72 @@ class Builder:
         return shares
 
     def finish(self, cycles):
-        """Draw the stimulus for `cycles` checked cycles."""
+        """Draws the stimulus for `cycles` checked cycles, and returns the case."""
         case = self.case
-        case.starts_low = "starts_low" in self.features
-        case.from_cycle = self.rng.randint(1, 2) if "late_start" in self.features else 0
-        case.steps = case.starts_low + (case.from_cycle + cycles) * (1 + case.has_phases)
-        case.steps -= case.has_phases and self.rng.random() < 0.2
+        if "classic" in self.features:
+            case.probing = "classic"
+        self._draw_timeline(cycles)
+        self._draw_label_windows(cycles)
         labelled = case.labelled
-        case.probing = "classic" if "classic" in self.features else case.probing
-        for net in [it for it in sorted(labelled) if "[" not in it and self.sometimes("late_labels")]:
-            first = self.rng.randrange(cycles)
-            case.windows[net] = range(
-                first, self.rng.randint(first, cycles) + 1 if net in case.inputs else first + 1
-            )
         for net in case.inputs:
             if net in self.resets:
-                active = self.resets[net]
-                case.waves[net] = [(active ^ (self.rng.random() > 0.25),) for _ in range(case.steps)]
+                case.waves[net] = self._reset_wave(active=self.resets[net])
             elif net in labelled and case.labels.get(net) != "volatile_random":
                 case.waves[net] = [(self.rng.getrandbits(1),)] * case.steps
             else:
                 case.waves[net] = self._wave(is_control=net not in labelled)
         # A flop that starts in reset has captured nothing yet.
-        for net, flop in case.of_type(Flop).items():
-            reset = flop.reset and (case.cells[flop.reset].inputs[0] if "$" in flop.reset else flop.reset)
-            if reset in self.resets and case.waves[reset][0] == (self.resets[reset],):
-                case.cells[net].start = flop.reset_value
+        for flop in case.of_type(Flop).values():
+            if self._starts_in_reset(flop):
+                flop.start = flop.reset_value
         return case
 
+    def _draw_timeline(self, cycles):
+        case = self.case
+        case.from_cycle = self.rng.randint(1, 2) if "late_start" in self.features else 0
+        case.steps = (case.from_cycle + cycles) * len(case.phases)
+        case.starts_low = "starts_low" in self.features
+        if case.starts_low:
+            case.steps += 1
+        ends_within_a_cycle = case.has_phases and self.rng.random() < 0.2
+        if ends_within_a_cycle:
+            case.steps -= 1
+
+    def _draw_label_windows(self, cycles):
+        """Limits some labels of single bits to a few cycles on an input, or to one cycle on a flop."""
+        case = self.case
+        single_bits = [net for net in sorted(case.labelled) if "[" not in net]
+        late_nets = [net for net in single_bits if self.sometimes("late_labels")]
+        for net in late_nets:
+            first = self.rng.randrange(cycles)
+            last = self.rng.randint(first, cycles) if net in case.inputs else first
+            case.windows[net] = range(first, last + 1)
+
+    def _starts_in_reset(self, flop):
+        reset = flop.reset
+        if reset and is_part_of_a_cell(reset):
+            (reset,) = self.case.cells[reset].inputs
+        return reset in self.resets and self.case.waves[reset][0] == (self.resets[reset],)
+
+    def _reset_wave(self, active):
+        inactive = 1 - active
+        return [(inactive,) if self.rng.random() > 0.25 else (active,) for _ in range(self.case.steps)]
+
     def _wave(self, is_control):
-        rng, wave = self.rng, []
-        level, restlessness = rng.getrandbits(1), rng.choice((0, 0.2, 0.5))
+        """Draws an input's values in each step. Only a control input may be x, or pulse within a step."""
+        rng = self.rng
+        level = rng.getrandbits(1)
+        restlessness = rng.choice((0, 0.2, 0.5))
+        wave = []
         for _ in range(self.case.steps):
-            before, level = level, level ^ (rng.random() < restlessness)
+            before = level
+            if rng.random() < restlessness:
+                level = 1 - level
             if is_control and self.sometimes("unknowns", 0.15):
                 wave.append((X,))
             elif is_control and self.sometimes("pulses", 0.3):
-                wave.append(
-                    rng.choice([(level, 1 - level, level), (1 - level, level), (before, before, level)])
-                )
+                pulses = [(level, 1 - level, level), (1 - level, level), (before, before, level)]
+                wave.append(rng.choice(pulses))
             else:
                 wave.append((level,))
         return wave

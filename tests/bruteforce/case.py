@@ -1,10 +1,21 @@
 """A circuit with its labels, its stimulus and the question asked of it."""
 
 from dataclasses import dataclass, field
+from itertools import product
 
 CLOCK = "clk"
 MODELS = ("value", "transition", "glitch", "glitch+transition")
 X = "x"
+
+
+def is_part_of_a_cell(net):
+    """Returns whether a net is an enable, an inverter or an x within the cell that drives another net."""
+    return "$" in net
+
+
+def part_of(net):
+    """Returns the name for the one inner net that the cell which drives `net` may have."""
+    return f"{net}$1"
 
 
 @dataclass
@@ -42,7 +53,7 @@ class Sharing:
 
 @dataclass
 class Case:
-    """A net called `OWNER$1` is part of the cell that drives OWNER: an enable, an inverter or an x."""
+    """A case is all that one verification needs. Its cells are listed in the order of evaluation."""
 
     family: str = ""
     cells: dict[str, Gate | Flop | Latch | None] = field(default_factory=dict)  # None for an input
@@ -66,21 +77,28 @@ class Case:
 
     @property
     def labelled(self):
-        return {
-            *self.labels,
-            *(net for sharing in self.sharings for share in sharing.shares for net in share),
-        }
+        nets = set(self.labels)
+        for sharing in self.sharings:
+            nets.update(*sharing.shares)
+        return nets
 
     @property
     def has_phases(self):
-        flops = self.of_type(Flop).values()
-        read = [flop.data for flop in flops] + [
-            n for gate in self.of_type(Gate).values() for n in gate.inputs
-        ]
-        return CLOCK in read or bool(self.of_type(Latch)) or any(flop.falling for flop in flops)
+        """Whether a cycle takes two steps, because something acts on the clock's level or falling edge."""
+        if self.of_type(Latch):
+            return True
+        if any(flop.falling or flop.data == CLOCK for flop in self.of_type(Flop).values()):
+            return True
+        return any(CLOCK in gate.inputs for gate in self.of_type(Gate).values())
+
+    @property
+    def phases(self):
+        """The steps of one cycle. A whole cycle counts as "high"."""
+        return ("high", "low") if self.has_phases else ("high",)
 
     def timeline(self):
-        """The cycle and phase of each step. Checking starts in cycle 0. A whole cycle counts as "high"."""
-        phases = ("high", "low") if self.has_phases else ("high",)
-        moments = [(cycle - self.from_cycle, phase) for cycle in range(self.steps) for phase in phases]
-        return ([(-1 - self.from_cycle, "low")] * self.starts_low + moments)[: self.steps]
+        """Returns the cycle and the phase of each step. Checking starts in cycle 0."""
+        first_cycle = -self.from_cycle
+        moments = [(first_cycle - 1, "low")] if self.starts_low else []
+        moments += product(range(first_cycle, first_cycle + self.steps), self.phases)
+        return moments[: self.steps]

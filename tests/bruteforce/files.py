@@ -1,14 +1,15 @@
-"""A case as the three files that `coco verify-circuit` takes."""
+"""Writes a case as the three files that `coco verify-circuit` takes."""
 
 import json
 
 from vcd import VCDWriter
 
-from bruteforce.case import CLOCK, Flop, Gate, Latch, X
+from bruteforce.case import CLOCK, Flop, Gate, Latch, X, is_part_of_a_cell, part_of
 from bruteforce.simulate import simulate
 from bruteforce.tables import Space
 
 _STEP = 10  # units of time
+_TICKS = 4  # the moments within a step at which a net may change, two units apart
 
 
 def write_files(case, folder):
@@ -40,21 +41,27 @@ def _label_lines(case):
 
 
 def _when(case, net):
+    """Returns the end of a label's line, which limits it to some cycles."""
     cycles = case.windows.get(net)
-    return "" if not cycles else f" from {cycles[0]} to {cycles[-1]}" if cycles[1:] else f" at {cycles[0]}"
+    if not cycles:
+        return ""
+    if len(cycles) == 1:
+        return f" at {cycles[0]}"
+    return f" from {cycles[0]} to {cycles[-1]}"
 
 
 def _module(case):
-    named = [CLOCK, *(net for net in case.cells if "$" not in net)]
-    number = {net: index for index, net in enumerate(named, 2)}
-    netnames = {word: {"bits": [number[net] for net in nets]} for word, nets in _words(named).items()}
+    """Returns the circuit as a module of Yosys's JSON."""
+    named = [net for net in case.cells if not is_part_of_a_cell(net)]
+    number = {net: index for index, net in enumerate([CLOCK, *named], 2)}
+    netnames = {word: {"bits": [number[net] for net in nets]} for word, nets in _words(number).items()}
     cells = {}
-    for net in named[1:]:
+    for net in named:
         cell = case.cells[net]
         if isinstance(cell, Gate):
             kind, pins = cell.kind, {"Y": net, **dict(zip("ABS", cell.inputs, strict=False))}
         elif isinstance(cell, Flop):
-            kind, pins = _flop_cell(net, cell, case.cells.get(f"{net}$1"))
+            kind, pins = _flop_cell(net, cell, case.cells.get(part_of(net)))
         elif isinstance(cell, Latch):
             kind, pins = "DLATCH_P", {"E": cell.enable, "D": cell.data, "Q": net}
         else:
@@ -68,29 +75,48 @@ def _module(case):
 
 
 def _flop_cell(net, flop, part):
-    """`part` is the gate, if any, that the cell's type implies."""
-    kind, pins = f"DFF_{'PN'[flop.falling]}", {"C": flop.clock, "D": flop.data, "Q": net}
+    """Returns a flop's type and pins in Yosys. `part` is its reset's inverter or its enable, if any."""
+    edge = "N" if flop.falling else "P"
+    pins = {"C": flop.clock, "D": flop.data, "Q": net}
     if part and part.kind == "NOT":
-        return f"{kind}N{flop.reset_value}", {**pins, "R": part.inputs[0]}
+        pins["R"] = part.inputs[0]
+        return f"DFF_{edge}N{flop.reset_value}", pins
+    reset = ""
     if flop.reset:
-        kind, pins = f"{kind}P{flop.reset_value}", {**pins, "R": flop.reset}
+        reset = f"P{flop.reset_value}"
+        pins["R"] = flop.reset
     if part:
-        return f"{kind.replace('DFF', 'DFFE')}P", {**pins, "D": part.inputs[1], "E": part.inputs[2]}
-    return kind, pins
+        _, pins["D"], pins["E"] = part.inputs
+        return f"DFFE_{edge}{reset}P", pins
+    return f"DFF_{edge}{reset}", pins
 
 
 def _record(case, writer):
+    """Writes the waveform of the clock, the inputs and the recorded flops and latches."""
     steps = simulate(case, Space(), with_labels=False)
+    inputs = case.inputs
     flops = [net for net, flop in case.of_type(Flop | Latch).items() if flop.recorded]
-    words = _words([CLOCK, *case.inputs, *flops])
+    words = _words([CLOCK, *inputs, *flops])
     variables = {word: writer.register_var("tb.dut", word, "wire", len(nets)) for word, nets in words.items()}
     for index, (step, (_, phase)) in enumerate(zip(steps, case.timeline(), strict=True)):
-        clock = (int(phase == "high"),) if case.has_phases or phase == "low" else (1, 1, 0)
-        levels = {net: step.values[net].table.constant for net in flops}
-        waves = {net: (X if level is None else level,) for net, level in levels.items()}
-        waves |= {CLOCK: clock, **{net: case.waves[net][index] for net in case.inputs}}
-        for tick in range(4):
+        waves = {net: case.waves[net][index] for net in inputs}
+        waves[CLOCK] = _clock_wave(case, phase)
+        for net in flops:
+            level = step.values[net].table.constant
+            waves[net] = (X,) if level is None else (level,)
+        for tick in range(_TICKS):
             for word, nets in words.items():
-                digits = "".join(str(waves[net][min(tick, len(waves[net]) - 1)]) for net in reversed(nets))
+                digits = "".join(_digit_at(waves[net], tick) for net in reversed(nets))
                 writer.change(variables[word], index * _STEP + 2 * tick, digits)
     writer.flush(len(steps) * _STEP)
+
+
+def _clock_wave(case, phase):
+    if phase == "low":
+        return (0,)
+    return (1,) if case.has_phases else (1, 1, 0)
+
+
+def _digit_at(wave, tick):
+    """Returns a net's level at one tick of a step. The last level of its wave holds to the end."""
+    return str(wave[min(tick, len(wave) - 1)])

@@ -3,56 +3,74 @@
 from itertools import combinations
 
 
-def _pair_masks(b, count):
-    masks = {pair: b.mask() for pair in combinations(range(count), 2)}
-    return masks | {(j, i): mask for (i, j), mask in masks.items()}
+def _pair_masks(builder, share_count):
+    """Returns one mask for each pair of shares, under both orders of their indices."""
+    masks = {}
+    for i, j in combinations(range(share_count), 2):
+        masks[i, j] = masks[j, i] = builder.mask()
+    return masks
 
 
-def dom(b, x, y):
-    masks, shares = _pair_masks(b, len(x)), range(len(x))
+def dom(builder, x, y):
+    masks = _pair_masks(builder, len(x))
+    indices = range(len(x))
 
     def term(i, j):
-        product = b.gate("AND", x[i], y[j])
-        return product if i == j else b.register(b.xor(product, masks[i, j]))
+        product = builder.gate("AND", x[i], y[j])
+        if i == j:
+            return product
+        return builder.register(builder.xor(product, masks[i, j]))
 
-    return [b.xor(*(term(i, j) for j in shares)) for i in shares]
+    result = []
+    for i in indices:
+        terms = [term(i, j) for j in indices]
+        result.append(builder.xor(*terms))
+    return result
 
 
-def isw(b, x, y, hold=lambda net: net):
-    result = [b.gate("AND", left, right) for left, right in zip(x, y, strict=True)]
+def isw(builder, x, y, hold=lambda net: net):
+    """Builds the AND of Ishai, Sahai and Wagner. Each partial sum goes through `hold`."""
+    result = [builder.gate("AND", left, right) for left, right in zip(x, y, strict=True)]
     for i, j in combinations(range(len(x)), 2):
-        mask = b.mask()
-        partial = hold(b.xor(mask, b.gate("AND", x[i], y[j])))
-        result[i] = b.xor(result[i], mask)
-        result[j] = b.xor(result[j], hold(b.xor(partial, b.gate("AND", x[j], y[i]))))
+        mask = builder.mask()
+        first_term = hold(builder.xor(mask, builder.gate("AND", x[i], y[j])))
+        result[i] = builder.xor(result[i], mask)
+        both_terms = hold(builder.xor(first_term, builder.gate("AND", x[j], y[i])))
+        result[j] = builder.xor(result[j], both_terms)
     return result
 
 
-def isw_with_registers(b, x, y):
-    return isw(b, x, y, b.register)
+def isw_with_registers(builder, x, y):
+    return isw(builder, x, y, builder.register)
 
 
-def hpc2(b, x, y):
-    masks, result = _pair_masks(b, len(x)), []
+def hpc2(builder, x, y):
+    gate, register = builder.gate, builder.register
+    masks = _pair_masks(builder, len(x))
+    result = []
     for i, share in enumerate(x):
-        terms = [b.gate("AND", share, b.register(y[i]))]
-        for j in set(range(len(x))) - {i}:
-            terms.append(b.gate("AND", b.gate("NOT", share), b.register(masks[i, j])))
-            terms.append(b.gate("AND", share, b.register(b.xor(y[j], masks[i, j]))))
-        result.append(b.xor(*map(b.register, terms)))
+        terms = [gate("AND", share, register(y[i]))]
+        for j in range(len(x)):
+            if j != i:
+                terms.append(gate("AND", gate("NOT", share), register(masks[i, j])))
+                terms.append(gate("AND", share, register(builder.xor(y[j], masks[i, j]))))
+        result.append(builder.xor(*map(register, terms)))
     return result
 
 
-def threshold(b, x, y):
-    """Three shares; no output reads the input shares of its own index."""
-    pairs = [((j, j), (j, k), (k, j)) for j, k in ((1, 2), (2, 0), (0, 1))]
-    return [b.register(b.xor(*(b.gate("AND", x[i], y[j]) for i, j in terms))) for terms in pairs]
+def threshold(builder, x, y):
+    """Builds an AND of three shares, in which no output reads the input shares of its own index."""
+    result = []
+    for j, k in ((1, 2), (2, 0), (0, 1)):
+        terms = [builder.gate("AND", x[left], y[right]) for left, right in ((j, j), (j, k), (k, j))]
+        result.append(builder.register(builder.xor(*terms)))
+    return result
 
 
-def biryukov(b, x, y):
-    """Two shares and no mask."""
-    inverse = b.gate("NOT", y[1])
-    return [b.xor(b.gate("AND", share, y[0]), b.gate("OR", share, inverse)) for share in x]
+def biryukov(builder, x, y):
+    """Builds an AND of two shares that needs no mask."""
+    inverse = builder.gate("NOT", y[1])
+    return [builder.xor(builder.gate("AND", share, y[0]), builder.gate("OR", share, inverse)) for share in x]
 
 
 SHARE_COUNTS = {
@@ -63,3 +81,4 @@ SHARE_COUNTS = {
     threshold: (3,),
     biryukov: (2,),
 }
+"""The numbers of shares to draw from for each gadget. One that is listed twice is twice as likely."""

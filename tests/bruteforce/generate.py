@@ -1,20 +1,23 @@
-"""Draws a case from a seed."""
+"""Draws a case from a seed. Each of the FAMILIES adds one kind of circuit to a builder."""
 
+from functools import partial
 from random import Random
 
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
-from bruteforce.case import CLOCK, MODELS, Flop, Gate
+from bruteforce.case import CLOCK, MODELS, Flop, Gate, is_part_of_a_cell
 from bruteforce.gadgets import SHARE_COUNTS
 from bruteforce.tables import TooLarge
 
 ALLOWANCE = 30_000_000
-_BINARY = ("AND", "NAND", "OR", "NOR", "XOR", "XNOR")
+_BLOCKING = ("AND", "NAND", "OR", "NOR")
+_BINARY = (*_BLOCKING, "XOR", "XNOR")
 
 
 def draw(seed):
-    """An `Attacker` on the seed's case. A case that is too large to enumerate is drawn again."""
-    rng, family = Random(seed), FAMILIES[seed % len(FAMILIES)]
+    """Returns an `Attacker` on the seed's case. A case that is too large to enumerate is drawn again."""
+    rng = Random(seed)
+    family = FAMILIES[seed % len(FAMILIES)]
     while True:
         builder = Builder(rng)
         builder.case.family = family.__name__
@@ -26,129 +29,168 @@ def draw(seed):
             continue
 
 
-def _scramble(b, pool, count):
-    """Add `count` random cells over the nets in `pool`."""
-    rng = b.rng
+def _scramble(builder, pool, count):
+    """Adds `count` random cells, each of which reads nets of `pool` and then joins it."""
+    rng = builder.rng
+    weight_of_x = 0.5 if "unknowns" in builder.features else 0
     for _ in range(count):
-        first, second, third = rng.choice(pool), rng.choice(pool[-6:]), rng.choice(pool)
-        forms = [
-            (3, b.xor, first, second),
-            (3, b.gate, rng.choice(_BINARY), first, second),
-            (1, b.gate, "MUX", first, second, third),
-            (0.5, b.gate, rng.choice(("NOT", "BUF")), second),
-            (3, b.register, second),
-            (2, _gated, b, first, second),
-            (0.5 * ("unknowns" in b.features), b.gate_with_x, rng.choice(_BINARY), first),
+        first, recent, third = rng.choice(pool), rng.choice(pool[-6:]), rng.choice(pool)
+        weighted_cells = [
+            (3, partial(builder.xor, first, recent)),
+            (3, partial(builder.gate, rng.choice(_BINARY), first, recent)),
+            (1, partial(builder.gate, "MUX", first, recent, third)),
+            (0.5, partial(builder.gate, rng.choice(("NOT", "BUF")), recent)),
+            (3, partial(builder.register, recent)),
+            (2, partial(_gated, builder, first, recent)),
+            (weight_of_x, partial(builder.gate_with_x, rng.choice(_BINARY), first)),
         ]
-        _, make, *arguments = rng.choices(forms, [form[0] for form in forms])[0]
-        pool.append(make(*arguments))
+        weights, cells = zip(*weighted_cells, strict=True)
+        (add_cell,) = rng.choices(cells, weights)
+        pool.append(add_cell())
 
 
-def _gated(b, first, second):
-    if b.rng.random() < 0.5:
-        return b.gate("MUX", first, second, b.control())
-    return b.gate(b.rng.choice(_BINARY[:4]), second, b.control())
+def _gated(builder, alternative, net):
+    """Adds a gate in which a control net passes `net`, or else a constant or `alternative`."""
+    if builder.rng.random() < 0.5:
+        return builder.gate("MUX", alternative, net, builder.control())
+    return builder.gate(builder.rng.choice(_BLOCKING), net, builder.control())
 
 
-def mutate(b):
-    """Make one of the slips that designers make."""
-    rng, case = b.rng, b.case
-    nets = [net for net in case.cells if "$" not in net]
-    gates = [net for net in nets if isinstance(case.cells[net], Gate) and case.cells[net].kind in _BINARY]
-    gates = [net for net in gates if CLOCK not in case.cells[net].inputs]
+def mutate(builder):
+    """Makes one of the slips that designers make."""
+    rng, case = builder.rng, builder.case
+    nets = [net for net in case.cells if not is_part_of_a_cell(net)]
+    gates = [net for net in nets if _combines_two_data_nets(case.cells[net])]
     masks = [net for net, kind in case.labels.items() if kind != "public"]
     net = rng.choice(gates)
-    gate, side, slip = case.cells[net], rng.randrange(2), rng.randrange(4)
+    gate = case.cells[net]
+    side = rng.randrange(2)
+    slip = rng.choice(("lost mask", "wrong gate", "lost register", "wrong wire"))
     source = case.cells.get(gate.inputs[side])
-    if slip == 0 and masks:
-        lost, reused = rng.choice(masks), rng.choice(masks)
-        if nets.index(reused) < nets.index(lost):
-            for reader in map(case.cells.get, gates):
-                reader.inputs = [reused if old == lost else old for old in reader.inputs]
-        else:
-            case.labels[lost] = "public"
-    elif slip == 1:
+    if slip == "lost mask" and masks:
+        _lose_mask(case, gates, lost=rng.choice(masks), reused=rng.choice(masks))
+    elif slip == "wrong gate":
         gate.kind = rng.choice(_BINARY)
-    elif slip == 2 and isinstance(source, Flop) and "$" not in source.data:
+    elif slip == "lost register" and isinstance(source, Flop) and not is_part_of_a_cell(source.data):
         gate.inputs[side] = source.data
     else:
-        gate.inputs[side] = rng.choice(nets[: nets.index(net)])
+        earlier_nets = nets[: nets.index(net)]
+        gate.inputs[side] = rng.choice(earlier_nets)
 
 
-def random_logic(b):
-    shares = b.rng.choice((2, 2, 3, 4))
-    b.case.order = b.rng.randint(1, shares - 1)
-    pool = [net for _ in range(b.rng.randint(1, 2)) for net in b.secret(shares)]
-    pool += [b.mask() for _ in range(b.rng.randint(0, 3))]
-    b.rng.shuffle(pool)
-    _scramble(b, pool, b.rng.randint(3, 14))
+def _combines_two_data_nets(cell):
+    return isinstance(cell, Gate) and cell.kind in _BINARY and CLOCK not in cell.inputs
 
 
-def shared_bus(b):
-    """Shares that meet only behind gates and registers, so that timing decides."""
-    shares = b.secret(b.rng.choice((2, 2, 3)))
-    b.case.order = b.rng.randint(1, len(shares) - 1)
-    lanes = []
-    for lane in shares:
-        for _ in range(b.rng.randint(1, 3)):
-            form = b.rng.randrange(5)
-            if form == 0:
-                lane = b.xor(lane, b.mask())
-            else:
-                lane = b.register(lane) if form < 3 else _gated(b, b.control(), lane)
-        lanes.append(lane)
-    bus = lanes[0]
-    for lane in lanes[1:]:
-        kind = b.rng.choice(("MUX", "MUX", "OR", "AND", "XOR"))
-        bus = b.gate(kind, bus, lane, *([b.control()] if kind == "MUX" else []))
-    _scramble(b, [bus], b.rng.randint(0, 2))
+def _lose_mask(case, gates, lost, reused):
+    """Lets the gates read `reused` in place of `lost` if it is defined earlier, or makes `lost` public."""
+    nets = list(case.cells)
+    if nets.index(reused) >= nets.index(lost):
+        case.labels[lost] = "public"
+        return
+    for net in gates:
+        gate = case.cells[net]
+        gate.inputs = [reused if source == lost else source for source in gate.inputs]
 
 
-def gadget(b):
-    multiply = b.rng.choice(list(SHARE_COUNTS))
-    shares = b.rng.choice(SHARE_COUNTS[multiply])
-    b.case.order = b.rng.choice((shares - 1, b.rng.randint(1, shares - 1)))
-    multiply(b, b.secret(shares), b.secret(shares))
-    for _ in range(b.rng.choice((0, 1, 1, 2))):
-        mutate(b)
+def random_logic(builder):
+    rng = builder.rng
+    share_count = rng.choice((2, 2, 3, 4))
+    builder.case.order = rng.randint(1, share_count - 1)
+    pool = []
+    for _ in range(rng.randint(1, 2)):
+        pool += builder.secret(share_count)
+    pool += [builder.mask() for _ in range(rng.randint(0, 3))]
+    rng.shuffle(pool)
+    _scramble(builder, pool, rng.randint(3, 14))
 
 
-def gadget_chain(b):
-    shares = b.rng.choice((2, 2, 3))
-    b.case.order = b.rng.randint(1, shares - 1)
-    first, second = b.rng.choices([kind for kind, counts in SHARE_COUNTS.items() if shares in counts], k=2)
-    x, y = b.secret(shares), b.secret(shares)
-    product = first(b, x, y)
-    if b.rng.random() < 0.6:
-        product = [b.register(share) for share in product]
-    other = b.secret(shares) if b.rng.random() < 0.5 else b.rng.choice((x, y))
-    second(b, *b.rng.sample([product, other], 2))
-    if b.rng.random() < 0.4:
-        mutate(b)
+def shared_bus(builder):
+    """Adds shares that meet only behind gates and registers, so that timing decides."""
+    rng = builder.rng
+    shares = builder.secret(rng.choice((2, 2, 3)))
+    builder.case.order = rng.randint(1, len(shares) - 1)
+    bus, *lanes = [_lane_from(builder, share) for share in shares]
+    for lane in lanes:
+        kind = rng.choice(("MUX", "MUX", "OR", "AND", "XOR"))
+        select = [builder.control()] if kind == "MUX" else []
+        bus = builder.gate(kind, bus, lane, *select)
+    _scramble(builder, [bus], rng.randint(0, 2))
 
 
-def arithmetic(b):
-    rng = b.rng
-    signs = [rng.choice((1, -1)) for _ in range(rng.choice((2, 2, 3)))]
-    shares = b.arithmetic_secret(rng.choice((4, 8, 16, 5, 11, 13)), signs)
-    b.case.order = rng.randint(1, len(shares) - 1)
+def _lane_from(builder, net):
+    """Leads a net through a few masks, registers and gates, and returns the last of them."""
+    for _ in range(builder.rng.randint(1, 3)):
+        stage = builder.rng.choice(("mask", "register", "register", "gate", "gate"))
+        if stage == "mask":
+            net = builder.xor(net, builder.mask())
+        elif stage == "register":
+            net = builder.register(net)
+        else:
+            net = _gated(builder, builder.control(), net)
+    return net
+
+
+def gadget(builder):
+    """Adds one masked AND, with up to two slips."""
+    rng = builder.rng
+    multiply = rng.choice(list(SHARE_COUNTS))
+    share_count = rng.choice(SHARE_COUNTS[multiply])
+    builder.case.order = rng.choice((share_count - 1, rng.randint(1, share_count - 1)))
+    multiply(builder, builder.secret(share_count), builder.secret(share_count))
+    for _ in range(rng.choice((0, 1, 1, 2))):
+        mutate(builder)
+
+
+def gadget_chain(builder):
+    """Adds two masked ANDs, of which the second reads the product of the first."""
+    rng = builder.rng
+    share_count = rng.choice((2, 2, 3))
+    builder.case.order = rng.randint(1, share_count - 1)
+    fitting = [multiply for multiply, counts in SHARE_COUNTS.items() if share_count in counts]
+    first, second = rng.choices(fitting, k=2)
+    x, y = builder.secret(share_count), builder.secret(share_count)
+    product = first(builder, x, y)
+    if rng.random() < 0.6:
+        product = [builder.register(share) for share in product]
+    other = builder.secret(share_count) if rng.random() < 0.5 else rng.choice((x, y))
+    second(builder, *rng.sample([product, other], 2))
     if rng.random() < 0.4:
-        masked = [_add(b, shares[0], [b.mask() for _ in shares[0]]), *shares[1:]]
-        shares = [[b.register(bit) for bit in masked[0]], *masked[1:]] if rng.random() < 0.7 else masked
+        mutate(builder)
+
+
+def arithmetic(builder):
+    """Adds an arithmetic sharing, and either an adder of two shares or random logic on their bits."""
+    rng = builder.rng
+    signs = [rng.choice((1, -1)) for _ in range(rng.choice((2, 2, 3)))]
+    shares = builder.arithmetic_secret(rng.choice((4, 8, 16, 5, 11, 13)), signs)
+    builder.case.order = rng.randint(1, len(shares) - 1)
+    if rng.random() < 0.4:
+        masked = _add(builder, shares[0], [builder.mask() for _ in shares[0]])
+        if rng.random() < 0.7:
+            masked = [builder.register(bit) for bit in masked]
+        shares = [masked, *shares[1:]]
     if rng.random() < 0.3:
-        _add(b, shares[0], shares[1])
-    else:
-        pool = [b.xor(*(rng.choice(share) for share in shares))] if rng.random() < 0.6 else []
-        pool += [bit for share in shares for bit in rng.sample(share, rng.randint(1, 2))]
-        _scramble(b, pool + [b.mask() for _ in range(rng.randint(0, 1))], rng.randint(0, 5))
+        _add(builder, shares[0], shares[1])
+        return
+    pool = []
+    if rng.random() < 0.6:
+        one_bit_of_each = [rng.choice(share) for share in shares]
+        pool.append(builder.xor(*one_bit_of_each))
+    for share in shares:
+        pool += rng.sample(share, rng.randint(1, 2))
+    pool += [builder.mask() for _ in range(rng.randint(0, 1))]
+    _scramble(builder, pool, rng.randint(0, 5))
 
 
-def _add(b, left, right):
-    total, carry = [b.xor(left[0], right[0])], b.gate("AND", left[0], right[0])
+def _add(builder, left, right):
+    """Adds a ripple-carry adder, and returns the bits of the sum."""
+    total = [builder.xor(left[0], right[0])]
+    carry = builder.gate("AND", left[0], right[0])
     for x, y in zip(left[1:], right[1:], strict=True):
-        differ = b.xor(x, y)
-        total.append(b.xor(differ, carry))
-        carry = b.gate("MUX", x, carry, differ)
+        differ = builder.xor(x, y)
+        total.append(builder.xor(differ, carry))
+        carry = builder.gate("MUX", x, carry, differ)
     return total
 
 

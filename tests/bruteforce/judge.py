@@ -26,8 +26,9 @@ def verify(case, folder, solver="ladder", **options):
 
 
 def verify_drawn(case, folder, solver):
-    """A drawn reset may wipe a secret at once. The refusal then stands for a run without findings.
+    """Returns the report on a drawn case, or a stand-in where the verifier may refuse that case.
 
+    A drawn reset may wipe a secret at once. The refusal then stands for a run without findings.
     A verifier may also refuse labels that glitch onto a reset or a clock, and an input that pulses a latch.
     """
     try:
@@ -41,13 +42,14 @@ def verify_drawn(case, folder, solver):
 
 
 def faults(attacker, report, may_be_unproven=False):
-    """Everything that is wrong with a report, in words."""
+    """Yields everything that is wrong with a report, in words."""
     if report["verdict"] == "refused":
         return
     statuses, cycles = set(), []
     for finding in report["findings"]:
         probes = [(probe["net"], probe["cycle"]) for probe in finding["probes"]]
-        if not 1 <= len(probes) <= attacker.case.order or any(p not in attacker.most for p in probes):
+        all_exist = all(probe in attacker.most for probe in probes)
+        if not all_exist or not 1 <= len(probes) <= attacker.case.order:
             yield f"bad report: no attacker can place the probes {probes}"
             continue
         statuses.add(finding["status"])
@@ -58,16 +60,23 @@ def faults(attacker, report, may_be_unproven=False):
         elif not attacker.space.reveals_a_secret(attacker.may_see(probes)):
             yield f"false leak: {probes}"
         else:
-            problems = _witness_faults(attacker, probes, finding.get("witness"))
-            yield from (f"bad witness: {problem}, for {probes}" for problem in problems)
+            for problem in _witness_faults(attacker, probes, finding.get("witness")):
+                yield f"bad witness: {problem}, for {probes}"
     if attacker.first_leak is not None and not any(cycle <= attacker.first_leak for cycle in cycles):
         yield f"missed leak: in cycle {attacker.first_leak}"
-    expected = "leak" if "leak" in statuses else "unproven" if statuses else "secure"
+    expected = _verdict_of(statuses)
     if report["verdict"] != expected:
         yield f"bad report: the verdict is {report['verdict']}, but the findings say {expected}"
 
 
+def _verdict_of(statuses):
+    if "leak" in statuses:
+        return "leak"
+    return "unproven" if statuses else "secure"
+
+
 def _witness_faults(attacker, probes, witness):
+    """Yields what is wrong with a witness: a bit that the probes do not see, or a wrong probability."""
     if not witness:
         yield "there is none"
         return
@@ -83,10 +92,11 @@ def _witness_faults(attacker, probes, witness):
             yield f"the probes do not see {bit}"
         parity = space.apply(FUNCTIONS["XOR"], parity, table)
     strangers = witness["public"].keys() - space.public.values()
-    strangers |= {name for values in witness["secrets"] for name in values} - {s.name for s in space.secrets}
+    for values in witness["secrets"]:
+        strangers |= values.keys() - {secret.name for secret in space.secrets}
     if strangers:
         yield f"it gives values to {sorted(strangers)}, which are no labels"
     actual = [space.probability(parity, secrets, witness["public"]) for secrets in witness["secrets"]]
-    errors = [abs(p - q) for p, q in zip(actual, witness["probabilities"], strict=True)]
+    errors = [abs(true - claimed) for true, claimed in zip(actual, witness["probabilities"], strict=True)]
     if abs(actual[0] - actual[1]) < 1e-12 or max(errors) > _TOLERANCES[witness["method"]]:
         yield f"the probabilities are {actual}, and it says {witness['probabilities']}"

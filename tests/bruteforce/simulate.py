@@ -1,4 +1,4 @@
-"""The value of every net in every step, as a function of the labels."""
+"""Works out the value of every net in every step, as a function of the labels."""
 
 from dataclasses import dataclass
 
@@ -32,61 +32,101 @@ class Step:
 
 
 def deciding_inputs(gate, known):
-    """The inputs that matter to a gate when `known` gives the level of some of them."""
-    if gate.kind == "MUX" and gate.inputs[2] in known:
-        return [gate.inputs[known[gate.inputs[2]]], gate.inputs[2]]
-    blockers = [net for net in gate.inputs if net in known and known[net] == _DECIDED_BY.get(gate.kind)]
-    return blockers[:1] or gate.inputs
+    """Returns the inputs that matter to a gate when `known` gives the level of some of them."""
+    if gate.kind == "MUX":
+        low, high, select = gate.inputs
+        if select in known:
+            return [high if known[select] else low, select]
+    for net in gate.inputs:
+        if net in known and known[net] == _DECIDED_BY.get(gate.kind):
+            return [net]
+    return gate.inputs
 
 
 def simulate(case, space, with_labels=True):
-    """One `Step` for each step of the case. Without labels, this is the run that a simulator would record."""
-    static = _static_labels(case, space) if with_labels else {}
-    volatile = [net for net, kind in case.labels.items() if kind == "volatile_random" and with_labels]
-    steps, draws = [], {}
+    """Returns one `Step` for each step of the case. Without labels, this is the run that a trace records."""
+    run = _Run(case, space, with_labels)
+    for cycle, phase in case.timeline():
+        run.add_step(cycle, phase)
+    return run.steps
 
-    def from_trace(net, level):
-        table = space.public_bit(f"{net}@{len(steps)}") if level == X else space.constant(level)
-        return Value(table, level != X)
 
-    def choose(low, high, select):
-        return _evaluate(Gate("MUX", [0, 1, 2]), [low, high, select], space)
+class _Run:
+    """A run holds the steps so far, and the labels that may replace an input or the content of a flop."""
 
-    def clocked(net, flop, phase):
-        before = steps[-1].values
-        if isinstance(flop, Latch) or flop.falling != (phase == "low"):
-            return before[net]
-        taken = before[flop.data]
-        if flop.clock != CLOCK:
-            taken = choose(before[net], taken, before[case.cells[flop.clock].inputs[1]])
-        return choose(taken, before[net], before[flop.reset]) if flop.reset else taken
+    def __init__(self, case, space, with_labels):
+        self.case, self.space = case, space
+        self.steps = []
+        self.static = {}  # net -> its label's value
+        self.volatile = {}  # net -> its label's value in this cycle
+        self.volatile_nets = []
+        if with_labels:
+            self.static = _static_labels(case, space)
+            self.volatile_nets = [net for net, kind in case.labels.items() if kind == "volatile_random"]
 
-    for index, (cycle, phase) in enumerate(case.timeline()):
-        if phase == "high" or index == 0:
-            draws = {net: Value(space.bit(space.variable()), False) for net in volatile}
-        now = {CLOCK: Value(space.constant(phase == "high"), True)}
+    def add_step(self, cycle, phase):
+        case, space = self.case, self.space
+        if phase == "high" or not self.steps:
+            self.volatile = {net: Value(space.bit(space.variable()), False) for net in self.volatile_nets}
+        values = {CLOCK: Value(space.constant(phase == "high"), True)}
         for net in case.inputs:
-            label = (draws.get(net) or static.get(net)) if cycle in case.windows.get(net, [cycle]) else None
-            now[net] = label or from_trace(net, case.waves[net][index][-1])
-        captured = {}
-        for net, flop in case.of_type(Flop | Latch).items():
-            if phase == "high" and cycle >= 0 and net in draws and cycle in case.windows.get(net, [cycle]):
-                captured[net] = draws[net]
-            elif phase == "high" and net in static and cycle in case.windows.get(net, [0]):
-                captured[net] = static[net]
-            else:
-                captured[net] = clocked(net, flop, phase) if index else from_trace(net, flop.start)
+            values[net] = self._input(net, cycle)
+        captured = {net: self._captured(net, cycle, phase) for net in case.of_type(Flop | Latch)}
         for net, cell in case.cells.items():
             if isinstance(cell, Latch):
-                now[net] = choose(captured[net], now[cell.data], now[cell.enable])
+                values[net] = self._choose(captured[net], values[cell.data], values[cell.enable])
             elif isinstance(cell, Flop) and cell.reset:
-                now[net] = choose(captured[net], from_trace(net, cell.reset_value), now[cell.reset])
+                reset_value = self._level(net, cell.reset_value)
+                values[net] = self._choose(captured[net], reset_value, values[cell.reset])
             elif isinstance(cell, Flop):
-                now[net] = captured[net]
+                values[net] = captured[net]
             elif isinstance(cell, Gate):
-                now[net] = _evaluate(cell, now, space)
-        steps.append(Step(now, captured))
-    return steps
+                values[net] = _evaluate(cell, values, space)
+        self.steps.append(Step(values, captured))
+
+    def _input(self, net, cycle):
+        label = self.volatile.get(net) or self.static.get(net)
+        if label and self._is_within_window(net, cycle):
+            return label
+        levels = self.case.waves[net][len(self.steps)]
+        return self._level(net, levels[-1])
+
+    def _captured(self, net, cycle, phase):
+        """Returns what a flop or a latch holds in the new step, before its reset or its enable acts."""
+        if phase == "high":
+            if net in self.volatile and cycle >= 0 and self._is_within_window(net, cycle):
+                return self.volatile[net]
+            if net in self.static and cycle in self.case.windows.get(net, [0]):
+                return self.static[net]
+        if not self.steps:
+            return self._level(net, self.case.cells[net].start)
+        return self._after_edge(net, is_falling=phase == "low")
+
+    def _after_edge(self, net, is_falling):
+        cell = self.case.cells[net]
+        before = self.steps[-1].values
+        if isinstance(cell, Latch) or cell.falling != is_falling:
+            return before[net]
+        taken = before[cell.data]
+        if cell.clock != CLOCK:
+            _, clock_enable = self.case.cells[cell.clock].inputs
+            taken = self._choose(before[net], taken, before[clock_enable])
+        if cell.reset:
+            taken = self._choose(taken, before[net], before[cell.reset])
+        return taken
+
+    def _is_within_window(self, net, cycle):
+        return net not in self.case.windows or cycle in self.case.windows[net]
+
+    def _level(self, net, level):
+        """Returns the value of a 0 or a 1. An x is a new public variable."""
+        if level == X:
+            return Value(self.space.public_bit(f"{net}@{len(self.steps)}"), False)
+        return Value(self.space.constant(level), True)
+
+    def _choose(self, low, high, select):
+        inputs = {"low": low, "high": high, "select": select}
+        return _evaluate(Gate("MUX", list(inputs)), inputs, self.space)
 
 
 def _evaluate(gate, values, space):
@@ -98,6 +138,7 @@ def _evaluate(gate, values, space):
 
 
 def _static_labels(case, space):
+    """Adds the variables of the shares, static masks and public bits, and returns each net's value."""
     tables = {}
     for sharing in case.sharings:
         axes = tuple(space.variable(sharing.modulus) for _ in sharing.shares)
@@ -105,7 +146,9 @@ def _static_labels(case, space):
         for axis, share in zip(axes, sharing.shares, strict=True):
             tables |= {net: space.bit(axis, position) for position, net in enumerate(share)}
     for net, kind in case.labels.items():
-        if kind != "volatile_random":
+        if kind == "public":
             name = f"{net}@{case.windows[net][0]}" if net in case.windows else net
-            tables[net] = space.public_bit(name) if kind == "public" else space.bit(space.variable())
+            tables[net] = space.public_bit(name)
+        elif kind != "volatile_random":
+            tables[net] = space.bit(space.variable())
     return {net: Value(table, False) for net, table in tables.items()}

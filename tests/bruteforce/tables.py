@@ -12,7 +12,7 @@ class TooLarge(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Equal functions are one object, so identity compares them."""
+    """A table is one Boolean function. Equal functions are one object, so identity compares them."""
 
     axes: tuple[int, ...]
     values: np.ndarray
@@ -24,7 +24,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Secret:
-    """The signed sum of some variables. As they are independent and uniform, so is any proper subset."""
+    """A secret is the signed sum of some variables, which are independent and uniform."""
 
     name: str
     axes: tuple[int, ...]
@@ -33,7 +33,7 @@ class Secret:
 
 
 class Space:
-    """The variables of one run, and the functions of them met so far."""
+    """A space holds the variables of one run, and the functions of them met so far."""
 
     def __init__(self, allowance=float("inf")):
         self.sizes = []
@@ -43,11 +43,13 @@ class Space:
         self._tables, self._results, self._verdicts = {}, {}, {}
 
     def variable(self, size=2):
+        """Adds a variable that is uniform below `size`, and returns its axis."""
         self.sizes.append(size)
         return len(self.sizes) - 1
 
     def bit(self, axis, position=0):
-        return self._table((axis,), np.arange(self.sizes[axis]) >> position & 1 == 1)
+        bits = (np.arange(self.sizes[axis]) >> position) & 1
+        return self._table((axis,), bits.astype(bool))
 
     def public_bit(self, name):
         axis = self.variable()
@@ -61,11 +63,12 @@ class Space:
         key = (function, *operands)
         if key not in self._results:
             axes = self._axes_of(operands)
-            self._results[key] = self._table(axes, function(*(self._spread(t, axes) for t in operands)))
+            arrays = [self._spread(operand, axes) for operand in operands]
+            self._results[key] = self._table(axes, function(*arrays))
         return self._results[key]
 
     def reveals_a_secret(self, tables):
-        """Whether, to someone who knows the public variables, some outcome makes one secret likelier."""
+        """Returns whether some outcome makes one secret likelier, given the public variables."""
         if tables not in self._verdicts:
             axes = self._axes_of(tables)
             secret, secret_count = 0, 1
@@ -79,15 +82,16 @@ class Space:
         return self._verdicts[tables]
 
     def determines(self, tables, target):
-        """Whether `target` can be computed from `tables` and the public variables."""
+        """Returns whether `target` can be computed from `tables` and the public variables."""
         if target in tables:
             return True
         axes = self._axes_of([*tables, target])
-        outcome, bit = np.broadcast_arrays(self._outcomes(tables, axes)[0], self._spread(target, axes))
+        outcome, _ = self._outcomes(tables, axes)
+        outcome, bit = np.broadcast_arrays(outcome, self._spread(target, axes))
         return not np.isin(outcome[bit], outcome[~bit]).any()
 
     def probability(self, table, secrets, public):
-        """How likely `table` is 1 under these values, by name. What is not named is 0."""
+        """Returns how likely `table` is 1 under these values, by name. What is not named is 0."""
         chosen = np.ones(table.values.shape, bool)
         for secret in self._covered(table.axes):
             chosen &= self._value_of(secret, table.axes) == secrets.get(secret.name, 0)
@@ -101,27 +105,34 @@ class Space:
             raise TooLarge
 
     def _table(self, axes, values):
+        """Returns the one table of this function, without the axes that it does not depend on."""
         kept = []
         for axis in axes:
-            first = values.take([0], len(kept))
+            dimension = len(kept)
+            first = values.take([0], dimension)
             if (values == first).all():
-                values = first.squeeze(len(kept))
+                values = first.squeeze(dimension)
             else:
                 kept.append(axis)
         return self._tables.setdefault((*kept, values.tobytes()), Table(tuple(kept), np.asarray(values)))
 
     def _axes_of(self, tables):
+        """Returns the axes under these tables, and spends the work of enumerating them."""
         axes = tuple(sorted({axis for table in tables for axis in table.axes}))
         self.spend((prod(self.sizes[axis] for axis in axes) + 500) * len(tables))
         return axes
 
     def _spread(self, table, axes):
+        """Returns a table's values in a shape that broadcasts over `axes`."""
         return table.values.reshape([self.sizes[axis] if axis in table.axes else 1 for axis in axes])
 
     def _index(self, axis, axes):
-        return np.arange(self.sizes[axis], dtype=np.int32).reshape([-1 if a == axis else 1 for a in axes])
+        """Returns a variable's own values in a shape that broadcasts over `axes`."""
+        shape = [-1 if other == axis else 1 for other in axes]
+        return np.arange(self.sizes[axis], dtype=np.int32).reshape(shape)
 
     def _covered(self, axes):
+        """Returns the secrets that have all their shares among `axes`."""
         return [secret for secret in self.secrets if set(secret.axes) <= set(axes)]
 
     def _value_of(self, secret, axes):
@@ -129,10 +140,12 @@ class Space:
         return sum(terms) % secret.modulus
 
     def _outcomes(self, tables, axes):
-        """A number for what the tables and the public variables show together, and a bound on it."""
+        """Returns a number for what the tables and the public variables show together, and a bound on it."""
         outcome, count = np.zeros([1] * len(axes), np.int64), 1
-        for table in [*tables, *(self.bit(axis) for axis in axes if axis in self.public)]:
-            outcome, count = outcome * 2 + self._spread(table, axes), count * 2
+        public_bits = [self.bit(axis) for axis in axes if axis in self.public]
+        for table in [*tables, *public_bits]:
+            outcome = outcome * 2 + self._spread(table, axes)
+            count *= 2
             if count > 64 * outcome.size:
                 distinct, inverse = np.unique(outcome, return_inverse=True)
                 outcome, count = inverse.reshape(outcome.shape), len(distinct)

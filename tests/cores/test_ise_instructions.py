@@ -2,10 +2,10 @@
 
 from itertools import product
 from random import Random
+from typing import NamedTuple
 
 import pytest
 
-import coco
 from bench.ise_costs import FORMS
 from bench.ise_operations import PAPER, file_of
 from coco.cpu import load_core
@@ -16,16 +16,33 @@ from coco.support.resources import PROGRAMS
 
 from helpers.ise_reference import REFERENCE, WORD, result_of
 from helpers.running import assemble
+from helpers.shipped import run, verify
 
+CORE = "ise_core"
 EDGES = [0, 1, 0x80, 0x7FFFFFFF, 0x80000000, WORD]
 CHECKSUM = 31
+SOURCES, DESTINATION = (10, 12), 14
+PAIRS, SINGLE_REGISTERS = [4, 6, 8, 10], [12, 13]
+
+
+class Held(NamedTuple):
+    """What a place holds. The kinds are those of `ise_reference.Operation`."""
+
+    kind: str
+    value: int
 
 
 class Program:
-    """Assembly, and what it leaves in each place: a pair named by its even register, or one register."""
+    """A program collects assembly, and works out what that leaves in each place.
+
+    A place is one register, or a pair that is named by its even register.
+    """
 
     def __init__(self, seed):
-        self.random, self.lines, self.held, self.checksum = Random(seed), [], {}, 0
+        self.random = Random(seed)
+        self.lines = []
+        self.held = {}
+        self.checksum = 0
 
     def load(self, place, kind, value):
         mask = self.random.choice([self.random.getrandbits(32), self.random.choice(EDGES)])
@@ -35,16 +52,34 @@ class Program:
             "m": [value, value >> 32],
             "w": [value],
         }
-        self.lines += [f"li x{place + n}, {word & WORD}" for n, word in enumerate(words[kind])]
-        self.held[place] = kind, value
+        self.lines += [f"li x{register}, {word & WORD}" for register, word in enumerate(words[kind], place)]
+        self.held[place] = Held(kind, value)
 
     def run(self, name, destination, *sources):
-        kinds = REFERENCE[name][0]
-        operands = list(zip(kinds[1:], sources, strict=True))
-        result = result_of(name, *(it if kind == "s" else self.held[it][1] for kind, it in operands))
-        texts = [str(it) if kind == "s" else f"x{it}" for kind, it in operands]
+        """Adds an instruction. Each source is a place, or the amount of a shift."""
+        operation = REFERENCE[name]
+        values, texts = [], []
+        for kind, source in zip(operation.operands, sources, strict=True):
+            if kind == "s":
+                values.append(source)
+                texts.append(str(source))
+            else:
+                values.append(self.held[source].value)
+                texts.append(f"x{source}")
         self.lines.append(f"{name} x{destination}, {', '.join(texts)}")
-        self.held[destination] = kinds[0], result
+        self.held[destination] = Held(operation.result, result_of(name, *values))
+
+    def run_on_values(self, name, values):
+        """Loads the operands, runs an instruction on them, and adds its result to the checksum."""
+        sources = []
+        for place, kind, value in zip(SOURCES, REFERENCE[name].operands, values, strict=False):
+            if kind == "s":
+                sources.append(value)
+            else:
+                self.load(place, kind, value)
+                sources.append(place)
+        self.run(name, DESTINATION, *sources)
+        self.fold(DESTINATION)
 
     def fold(self, place):
         """Adds a value to the checksum, with base instructions only."""
@@ -56,9 +91,9 @@ class Program:
         self.checksum = (self.checksum * 0x9E3779B1 + value) & WORD
         self.checksum ^= self.checksum >> 15
 
-    def result(self, folder, simulator="builtin"):
+    def checksum_on_core(self, folder, **params):
         program = assemble(folder, "\n".join([*self.lines, "ebreak"]))
-        return execute(program, load_core("ise_core"), simulator=simulator).register(CHECKSUM)
+        return execute(program, load_core(CORE, params), simulator="builtin").register(CHECKSUM)
 
 
 def test_the_reference_has_all_22_instructions():
@@ -69,46 +104,52 @@ def test_the_reference_has_all_22_instructions():
 
 @pytest.mark.parametrize("name", REFERENCE)
 def test_on_edge_and_random_operands(name, tmp_path):
-    program, kinds = Program(name), REFERENCE[name][0][1:]
+    program = Program(name)
     draw = program.random.getrandbits
-    choices = {"s": range(32), "m": [0, 2**64 - 1, draw(64), draw(64)]}
-    for values in product(*(choices.get(kind, [*EDGES, draw(32), draw(32), draw(32)]) for kind in kinds)):
-        sources = []
-        for place, kind, value in zip((10, 12), kinds, values, strict=False):
-            sources.append(value if kind == "s" else place)
-            if kind != "s":
-                program.load(place, kind, value)
-        program.run(name, 14, *sources)
-        program.fold(14)
-    assert program.result(tmp_path) == program.checksum
+    unshared = {"s": range(32), "m": [0, 2**64 - 1, draw(64), draw(64)]}
+    choices = [
+        unshared.get(kind, [*EDGES, draw(32), draw(32), draw(32)]) for kind in REFERENCE[name].operands
+    ]
+    for values in product(*choices):
+        program.run_on_values(name, values)
+    assert program.checksum_on_core(tmp_path) == program.checksum
+
+
+def add_random_instruction(program):
+    """Adds an instruction on what the places hold, unless none holds an operand of a kind that it needs."""
+    random = program.random
+    name = random.choice(list(REFERENCE))
+    operation = REFERENCE[name]
+    candidates = []
+    for kind in operation.operands:
+        if kind == "s":
+            candidates.append(range(32))
+        else:
+            candidates.append([place for place, held in program.held.items() if held.kind == kind])
+    if all(candidates):
+        destination = random.choice(SINGLE_REGISTERS if operation.result == "w" else PAIRS)
+        program.run(name, destination, *map(random.choice, candidates))
 
 
 def dependent_program(seed):
-    """Runs of instructions on a few places, so that operands come from every stage."""
+    """Returns runs of instructions on a few places, so that operands come from every stage."""
     program = Program(seed)
-    random, pairs, words = program.random, [4, 6, 8, 10], [12, 13]
+    random = program.random
     program.load(20, "m", random.getrandbits(64))
     for _ in range(40):
-        for place, kind in zip(pairs + words, "bbbaww", strict=True):
+        for place, kind in zip(PAIRS + SINGLE_REGISTERS, "bbbaww", strict=True):
             program.load(place, kind, random.getrandbits(32))
         for _ in range(12):
-            name = random.choice(list(REFERENCE))
-            result, *kinds = REFERENCE[name][0]
-            fitting = {kind: [at for at, it in program.held.items() if it[0] == kind] for kind in kinds}
-            choices = [range(32) if kind == "s" else fitting[kind] for kind in kinds]
-            if all(choices):
-                program.run(
-                    name, random.choice(words if result == "w" else pairs), *map(random.choice, choices)
-                )
+            add_random_instruction(program)
             if random.random() < 0.15:  # whatever follows a taken branch has no effect
                 squashed = random.choice(
                     ["mask.b.add x4, x6, x8", "mask.b2a x6, x4", "mask.b.unmask x12, x4"]
                 )
                 program.lines += ["j 1f", squashed, squashed, "1:"]
             if random.random() < 0.15:  # a loaded share is waited for
-                share = random.choice(pairs) + random.randrange(2)
+                share = random.choice(PAIRS) + random.randrange(2)
                 program.lines += [f"sw x{share}, -4(sp)", f"li x{share}, 0", f"lw x{share}, -4(sp)"]
-        for place in pairs + words:
+        for place in PAIRS + SINGLE_REGISTERS:
             program.fold(place)
     return program
 
@@ -116,56 +157,57 @@ def dependent_program(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_back_to_back(seed, tmp_path):
     program = dependent_program(seed)
-    assert program.result(tmp_path) == program.checksum
+    assert program.checksum_on_core(tmp_path) == program.checksum
 
 
-def test_rbgsamp_gives_fresh_words_to_either_bank(tmp_path):
-    program = assemble(tmp_path, "\n".join([*(f"rbgsamp x{n}" for n in range(32)), "ebreak"]))
-    execution = execute(program, load_core("ise_core"), simulator="builtin")
-    words = [execution.register(n) for n in range(32)]
+def test_rbgsamp_gives_fresh_words_to_either_bank(execute_source):
+    lines = [f"rbgsamp x{register}" for register in range(32)]
+    execution = execute_source("\n".join([*lines, "ebreak"]), CORE)
+    words = [execution.register(register) for register in range(32)]
     assert words[0] == 0
     assert len(set(words)) == 32
     assert 400 < sum(word.bit_count() for word in words) < 600
 
 
+def class_of(name):
+    """Returns the letter of an instruction's class: conversion, Boolean, arithmetic or field."""
+    if name in ("mask.a2b", "mask.b2a"):
+        return "c"
+    return name.split(".")[1]
+
+
 @pytest.mark.parametrize("kept", ["bf", "ca"])
 def test_only_the_classes_that_are_built_execute(kept, tmp_path):
-    core = load_core("ise_core", {f"class_{letter}": letter in kept for letter in "cbaf"})
-    for name, (kinds, _) in REFERENCE.items():
+    classes = {f"class_{letter}": letter in kept for letter in "cbaf"}
+    for name, operation in REFERENCE.items():
         program = Program(name)
-        for place, kind in zip((10, 12), kinds[1:].replace("s", ""), strict=False):
-            program.load(place, kind, program.random.getrandbits(32))
-        program.run(name, 14, *[10, 12][: len(kinds) - 1])
-        program.fold(14)
-        built = assemble(tmp_path, "\n".join([*program.lines, "ebreak"]))
-        if ("c" if "2" in name else name[5]) in kept:
-            assert execute(built, core, simulator="builtin").register(CHECKSUM) == program.checksum, name
+        values = [12 if kind == "s" else program.random.getrandbits(32) for kind in operation.operands]
+        program.run_on_values(name, values)
+        if class_of(name) in kept:
+            assert program.checksum_on_core(tmp_path, **classes) == program.checksum, name
         else:
             with pytest.raises(ExecutionError, match="illegal instruction"):
-                execute(built, core, simulator="builtin")
+                program.checksum_on_core(tmp_path, **classes)
 
 
 @pytest.mark.parametrize("operation", PAPER)
 def test_an_operation_in_every_form(operation):
     name = f"mask.{operation.replace('_', '.')}"
-    kinds, path = REFERENCE[name][0][1:], PROGRAMS / "ise" / file_of(operation)
-    given = {"s": 7, "m": 0x8FC7E3F1F87C3E1F}
-    operands = [
-        given.get(kind, Random(name + key).getrandbits(32)) for key, kind in zip("xy", kinds, strict=False)
-    ]
-    values = {
-        key: f"{it:08x}" for key, kind, it in zip("xy", kinds, operands, strict=False) if kind not in given
-    }
+    reference = REFERENCE[name]
+    path = PROGRAMS / "ise" / file_of(operation)
+    fixed_in_program = {"s": 7, "m": 0x8FC7E3F1F87C3E1F}
+    operands, values = [], {}
+    for label, kind in zip("xy", reference.operands, strict=False):
+        if kind in fixed_in_program:
+            operands.append(fixed_in_program[kind])
+        else:
+            operands.append(Random(name + label).getrandbits(32))
+            values[label] = f"{operands[-1]:08x}"
     for form, defines in FORMS.items():
-        options = coco.BuildOptions(defines=[*defines, f"OPERATION={operation}"])
-        outputs = coco.run(path, "ise_core", options=options, values=values, simulator="builtin").outputs
+        outputs = run(path, CORE, *defines, f"OPERATION={operation}", values=values).outputs
         assert int(outputs["result"], 16) == result_of(name, *operands), form
-    if "w" not in REFERENCE[name][0]:
-        options = coco.BuildOptions(defines=["BASE", f"OPERATION={operation}"])
-        assert (
-            coco.verify(path, "ise_core", options=options, model="value", simulator="builtin").verdict
-            == "secure"
-        )
+    if "w" not in reference.result + reference.operands:
+        assert verify(path, CORE, "BASE", f"OPERATION={operation}", model="value").verdict == "secure"
 
 
 def test_intrinsics_compute_and_are_secure(tmp_path):
@@ -180,8 +222,5 @@ def test_intrinsics_compute_and_are_secure(tmp_path):
             mask_b_store(&y, mask_b_rori(sum, 8));
             return 0;
         }""")
-    outputs = coco.run(
-        path, "ise_core", values={"a": "ff020304", "b": "02000000"}, simulator="builtin"
-    ).outputs
-    assert outputs == {"y": "03030401"}
-    assert coco.verify(path, "ise_core", simulator="builtin").verdict == "secure"
+    assert run(path, CORE, values={"a": "ff020304", "b": "02000000"}).outputs == {"y": "03030401"}
+    assert verify(path, CORE).verdict == "secure"

@@ -1,4 +1,4 @@
-"""What the tests of users' circuits share."""
+"""Verifies small Verilog circuits, and skips the tests whose tools are missing."""
 
 import shutil
 import subprocess
@@ -18,9 +18,11 @@ needs_verilator = pytest.mark.skipif(not shutil.which("verilator"), reason="need
 
 
 def write(folder, name, text):
-    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    (folder / name).write_text(text, encoding="utf-8")
-    return folder / name
+    """Writes a file and the folders above it, and returns its path."""
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
 
 
 def module(body):
@@ -28,22 +30,25 @@ def module(body):
 
 
 def verify(folder, design, labels=MASKED, stimulus="3: *=0", **options):
-    """`design` is the body of `module`, or what `verify_circuit` takes."""
+    """Returns the report on `design`, which is the body of `module` or what `verify_circuit` takes."""
     if isinstance(design, str):
         design = write(folder, "top.v", module(design))
-    if not options.keys() & {"trace", "testbench"}:
+    if "trace" not in options and "testbench" not in options:
         options["stimulus"] = write(folder, "stimulus.txt", stimulus)
     return coco.verify_circuit(design, labels=write(folder, "labels.txt", labels), clock="clk", **options)
 
 
 def refusal(*arguments, **options):
+    """Returns the message with which `verify` must refuse these arguments."""
     with pytest.raises(coco.CocoError) as error:
         verify(*arguments, **options)
     return str(error.value)
 
 
 def first_leak(report):
-    cycles = [max(probe.cycle for probe in it.probes) for it in report.findings if it.status == "leak"]
+    """Returns the cycle of the earliest leak, or None for a proof. Any other verdict fails the test."""
+    leaks = [finding for finding in report.findings if finding.status == "leak"]
+    cycles = [max(probe.cycle for probe in leak.probes) for leak in leaks]
     assert report.verdict == ("leak" if cycles else "secure")
     return min(cycles, default=None)
 
@@ -51,4 +56,5 @@ def first_leak(report):
 def icarus(folder, *files, fst=False):
     """Runs a bench, which dumps into `folder`."""
     subprocess.run(["iverilog", "-g2012", "-o", "bench.vvp", *files], cwd=folder, check=True)
-    subprocess.run(["vvp", "-n", "bench.vvp", *["-fst"] * fst], cwd=folder, check=True, capture_output=True)
+    dump_format = ["-fst"] if fst else []
+    subprocess.run(["vvp", "-n", "bench.vvp", *dump_format], cwd=folder, check=True, capture_output=True)

@@ -1,8 +1,22 @@
 """What the instructions of the masking extension compute, on unmasked words."""
 
 import operator
+from collections.abc import Callable
+from typing import NamedTuple
 
 WORD = 2**32 - 1
+
+
+class Operation(NamedTuple):
+    """An operation gives one letter for the kind of its result, and one for each operand.
+
+    The kinds are b and a for a Boolean and an arithmetic sharing, w for a word, s for a shift and m for a
+    matrix.
+    """
+
+    result: str
+    operands: str
+    function: Callable
 
 
 def bytewise(function, *words):
@@ -11,19 +25,25 @@ def bytewise(function, *words):
 
 
 def times(a, b):
+    """Returns the product of two bytes in the field of AES."""
     product = 0
     for bit in range(8):
-        product ^= (a << bit) * (b >> bit & 1)
+        if b >> bit & 1:
+            product ^= a << bit
     for bit in reversed(range(8, 15)):
-        product ^= (0x11B << bit - 8) * (product >> bit & 1)
+        if product >> bit & 1:
+            product ^= 0x11B << (bit - 8)
     return product
 
 
 def affine(x, matrix):
+    """Multiplies each byte of a word by a matrix of 8 by 8 bits, whose bytes are its columns."""
+
     def image(byte):
         result = 0
         for bit, column in enumerate(matrix.to_bytes(8, "little")):
-            result ^= column * (byte >> bit & 1)
+            if byte >> bit & 1:
+                result ^= column
         return result
 
     return bytewise(image, x)
@@ -33,32 +53,31 @@ def same(x):
     return x
 
 
-# The kinds of the result and the operands: Boolean or arithmetic sharing, word, shift, or matrix.
 REFERENCE = {
-    "mask.b2a": ("ab", same),
-    "mask.a2b": ("ba", same),
-    "mask.b.mask": ("bw", same),
-    "mask.b.unmask": ("wb", same),
-    "mask.b.remask": ("bb", same),
-    "mask.b.not": ("bb", operator.invert),
-    "mask.b.and": ("bbb", operator.and_),
-    "mask.b.ior": ("bbb", operator.or_),
-    "mask.b.xor": ("bbb", operator.xor),
-    "mask.b.slli": ("bbs", operator.lshift),
-    "mask.b.srli": ("bbs", operator.rshift),
-    "mask.b.rori": ("bbs", lambda x, bits: (x << 32 | x) >> bits),
-    "mask.b.add": ("bbb", operator.add),
-    "mask.b.sub": ("bbb", operator.sub),
-    "mask.a.mask": ("aw", same),
-    "mask.a.unmask": ("wa", same),
-    "mask.a.remask": ("aa", same),
-    "mask.a.add": ("aaa", operator.add),
-    "mask.a.sub": ("aaa", operator.sub),
-    "mask.f.sqr": ("bb", lambda x: bytewise(times, x, x)),
-    "mask.f.mul": ("bbb", lambda x, y: bytewise(times, x, y)),
-    "mask.f.aff": ("bbm", affine),
+    "mask.b2a": Operation("a", "b", same),
+    "mask.a2b": Operation("b", "a", same),
+    "mask.b.mask": Operation("b", "w", same),
+    "mask.b.unmask": Operation("w", "b", same),
+    "mask.b.remask": Operation("b", "b", same),
+    "mask.b.not": Operation("b", "b", operator.invert),
+    "mask.b.and": Operation("b", "bb", operator.and_),
+    "mask.b.ior": Operation("b", "bb", operator.or_),
+    "mask.b.xor": Operation("b", "bb", operator.xor),
+    "mask.b.slli": Operation("b", "bs", operator.lshift),
+    "mask.b.srli": Operation("b", "bs", operator.rshift),
+    "mask.b.rori": Operation("b", "bs", lambda x, bits: (x << 32 | x) >> bits),
+    "mask.b.add": Operation("b", "bb", operator.add),
+    "mask.b.sub": Operation("b", "bb", operator.sub),
+    "mask.a.mask": Operation("a", "w", same),
+    "mask.a.unmask": Operation("w", "a", same),
+    "mask.a.remask": Operation("a", "a", same),
+    "mask.a.add": Operation("a", "aa", operator.add),
+    "mask.a.sub": Operation("a", "aa", operator.sub),
+    "mask.f.sqr": Operation("b", "b", lambda x: bytewise(times, x, x)),
+    "mask.f.mul": Operation("b", "bb", lambda x, y: bytewise(times, x, y)),
+    "mask.f.aff": Operation("b", "bm", affine),
 }
 
 
 def result_of(name, *operands):
-    return REFERENCE[name][1](*operands) & WORD
+    return REFERENCE[name].function(*operands) & WORD

@@ -37,7 +37,7 @@ MODELS = ("value", "transition", "glitch", "glitch+transition")
 
 
 class Wire(NamedTuple):
-    """A net in one step: a cycle, or half of one on a core with falling-edge flops."""
+    """A wire is the state of a net in one step: a cycle, or half of one on a core with falling-edge flops."""
 
     value: int
     steady: bool = True
@@ -55,19 +55,23 @@ def gate_output(kind, a, b, select):
     if kind == Kind.MUX:
         if select.steady:
             return b if select.value else a
-        return Wire(a.value ^ (a.value ^ b.value) & select.value, False, a.cone | b.cone | select.cone)
-    invert, controlling = ONES if kind in INVERTING else 0, CONTROLLING.get(kind)
+        value = (a.value & ~select.value) | (b.value & select.value)
+        return Wire(value, False, a.cone | b.cone | select.cone)
+    invert = ONES if kind in INVERTING else 0
+    controlling = CONTROLLING.get(kind)
     if (a.steady and a.value == controlling) or (b.steady and b.value == controlling):
         return Wire(controlling ^ invert)
     if controlling is None:
         value = a.value ^ b.value  # BUF and NOT have the constant 0 as their second input
+    elif controlling:
+        value = a.value | b.value
     else:
-        value = a.value | b.value if controlling else a.value & b.value
+        value = a.value & b.value
     return Wire(value ^ invert, a.steady and b.steady, a.cone | b.cone)
 
 
 class Circuit:
-    """A netlist that evaluates only the gates whose inputs have changed."""
+    """A circuit is a netlist that evaluates only the gates whose inputs have changed."""
 
     def __init__(self, netlist):
         assert Kind.LATCH not in netlist.kind
@@ -76,7 +80,8 @@ class Circuit:
         self.kind, self.fanin = netlist.kind.tolist(), netlist.fanin.tolist()
         self.gates = np.flatnonzero(netlist.kind >= Kind.BUF).tolist()
         self.resets = {self.fanin[flop][1] for flop in netlist.flops.tolist()}
-        self.readers, self.takers = [[] for _ in self.kind], {}
+        self.readers = [[] for _ in self.kind]  # net -> the gates that read it
+        self.takers = {}  # net -> the flops that take it as their data
         for gate in self.gates:
             for net in set(self.fanin[gate]):
                 self.readers[net].append(gate)
@@ -84,7 +89,7 @@ class Circuit:
             self.takers.setdefault(self.fanin[flop][0], []).append(flop)
 
     def start(self, values, with_glitches):
-        """Settle on the values that a trace gives the flops and inputs."""
+        """Settles on the values that a trace gives the flops and inputs."""
         self.with_glitches = with_glitches
         low, high = Wire(0), Wire(ONES)
         self.wires = [high if value else low for value in values]
@@ -98,13 +103,14 @@ class Circuit:
         self.due = {flop for flops in self.takers.values() for flop in flops}  # may differ from their inputs
 
     def step(self, edge, forced):
-        """One clock edge, at which `forced` overrides flops and inputs. `before` gets what has changed."""
+        """Plays a clock edge, at which `forced` overrides flops and inputs. `before` gets what changed."""
         wires = self.wires
         assert not any(wires[net].value for net in self.resets)
         sources = {net: wires[net].value for net in self.unsteady}
         clocked = {flop for flop in self.due if self.kind[flop] == edge}
         sources |= {flop: wires[self.fanin[flop][0]].value for flop in clocked}
-        self.before, self.unsteady, pending = {}, set(), []
+        self.before, self.unsteady = {}, set()
+        pending = []  # a heap of the gates to evaluate; each has a higher number than its inputs
         for net, value in (sources | forced).items():
             old = wires[net].value
             varies = value not in CONSTANTS or old not in CONSTANTS
@@ -138,7 +144,7 @@ class Circuit:
 
 
 def observations(circuit):
-    """What probes see in this step, as (model, net, values). An unchanged value was seen before."""
+    """Yields what probes see in this step, as (model, net, values). An unchanged value was seen before."""
     wires = circuit.wires
     for net, old in circuit.before.items():
         if wires[net].value != old.value and wires[net].value not in CONSTANTS:
@@ -153,28 +159,31 @@ def observations(circuit):
 
 
 def largest_gap(view):
-    """Over all XORs of the values: by how many ones the two halves differ at most."""
+    """Returns by how many ones the two halves differ at most, over all XORs of the values."""
     parity, gap = LOW_HALF, 0  # with one half inverted, equal halves have HALF ones together
     for index in range(1, 1 << len(view)):
-        parity ^= view[(index & -index).bit_length() - 1]
+        flipped = (index & -index).bit_length() - 1  # as in a Gray code, which visits every subset
+        parity ^= view[flipped]
         gap = max(gap, abs(parity.bit_count() - HALF))
     return gap
 
 
 def draw(traced, rng):
-    """Uniform samples. The first is the trace's own draw, so that it can be checked against the trace."""
-    return rng.getrandbits(2 * HALF) & ~1 | traced
+    """Returns uniform samples. The first is the trace's own draw, so that the two can be compared."""
+    return (rng.getrandbits(2 * HALF) & ~1) | traced
 
 
 def draw_labels(labels, state, rng):
-    """Samples of the shares and masks. The low half has the trace's secrets, the high half random ones."""
+    """Samples the shares and masks. The low half has the trace's secrets, the high half random ones."""
     assert not labels.public
     values = {net: draw(state[net], rng) for net in labels.random}
     for secret in labels.secrets:
         assert secret.modulus == 2
         first, *others = (net for (net,) in secret.shares)
         traced = sum(state[net] for net in (first, *others)) % 2
-        values[first] = (LOW_HALF if traced else 0) | rng.choice((0, ONES ^ LOW_HALF))
+        low_half = LOW_HALF if traced else 0
+        high_half = rng.choice((0, ONES ^ LOW_HALF))
+        values[first] = low_half | high_half
         for net in others:
             values[net] = draw(state[net], rng)
             values[first] ^= values[net]
@@ -182,27 +191,37 @@ def draw_labels(labels, state, rng):
 
 
 def trace_states(execution):
-    """The traced value of each flop and input in each step, from the one before the labels appear."""
-    trace, state = execution.trace, np.zeros(len(execution.built.netlist), np.uint8)
+    """Yields the traced value of each flop and input in each step, from the one before the labels appear."""
+    trace, netlist = execution.trace, execution.built.netlist
+    labelled_step = execution.first_cycle * netlist.steps_per_cycle
+    if trace.starts_low:
+        labelled_step += 1
+    state = np.zeros(len(netlist), np.uint8)
     for step in range(trace.steps):
         events = trace.events[trace.offsets[step] : trace.offsets[step + 1]]
         state[events >> NET_SHIFT] = events & 1
-        if step >= execution.first_cycle * execution.built.netlist.steps_per_cycle - 1 + trace.starts_low:
+        if step >= labelled_step - 1:
             yield state.tolist()
 
 
-_circuits = {}
+_circuits = {}  # by the key of the built core
 
 
-def simulate(execution, seed=0, models=MODELS):
-    """The leaks that a simulation of this run shows in these models, earliest first."""
-    netlist, labels, rng = execution.built.netlist, program_labels(execution), random.Random(seed)
-    if execution.built.key not in _circuits:
-        _circuits[execution.built.key] = Circuit(netlist)
-    circuit, states = _circuits[execution.built.key], trace_states(execution)
+def _circuit_of(built):
+    if built.key not in _circuits:
+        _circuits[built.key] = Circuit(built.netlist)
+    return _circuits[built.key]
+
+
+def _observed_views(execution, seed, models):
+    """Plays the run on all samples, and yields (model, net, cycle, view) for each view that is tested."""
+    netlist = execution.built.netlist
     inputs, flops = netlist.nets_of(Kind.INPUT).tolist(), netlist.flops.tolist()
+    labels = program_labels(execution)
+    rng = random.Random(seed)
+    states = trace_states(execution)
+    circuit = _circuit_of(execution.built)
     circuit.start(next(states), with_glitches=any("glitch" in model for model in models))
-    gap_of, tests, gaps = cache(lambda view: largest_gap(list(view))), 0, []
     for step, state in enumerate(states):
         cycle, phase = divmod(step, netlist.steps_per_cycle)
         if phase == 0:
@@ -217,12 +236,18 @@ def simulate(execution, seed=0, models=MODELS):
                 continue
             view = frozenset(values).difference(CONSTANTS)
             if 0 < len(view) <= MAX_VIEW:
-                tests += (1 << len(view)) - 1
-                gaps.append((model, net, cycle, gap_of(view)))
+                yield model, net, cycle, view
+
+
+def simulate(execution, seed=0, models=MODELS):
+    """Returns the leaks that a simulation of this run shows in these models, earliest first."""
+    gap_of = cache(lambda view: largest_gap(list(view)))
+    gaps = []
+    test_count = 0
+    for model, net, cycle, view in _observed_views(execution, seed, models):
+        test_count += (1 << len(view)) - 1
+        gaps.append((model, net, cycle, gap_of(view)))
     # Hoeffding: the halves differ by t or more with probability at most 2 exp(-t^2 / HALF).
-    threshold = math.sqrt(HALF * math.log(2 * tests / FALSE_ALARM))
-    return [
-        Leak(model, netlist.names[net], cycle, gap / HALF)
-        for model, net, cycle, gap in gaps
-        if gap > threshold
-    ]
+    threshold = math.sqrt(HALF * math.log(2 * test_count / FALSE_ALARM))
+    names = execution.built.netlist.names
+    return [Leak(model, names[net], cycle, gap / HALF) for model, net, cycle, gap in gaps if gap > threshold]

@@ -4,15 +4,17 @@ from random import Random
 
 BUFFER_BYTES = 512
 BASE = "x8"  # points at the buffer, and is one of the registers that compressed loads can name
+FEW_REGISTERS = range(9, 14)
+ALL_BUT_BASE = [number for number in range(32) if f"x{number}" != BASE]
 ARITHMETIC = ["add", "sub", "and", "or", "xor", "sll", "srl", "sra", "slt", "sltu"]
 MULTIPLY = ["mul", "mulh", "mulhu", "mulhsu", "div", "divu", "rem", "remu"]
 CORNERS = [0, 1, 2, 31, 32, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0xFFFF, 0x8000]
 
 
 def random_instructions(random):
-    """One instruction, or a few that belong together. A label `1:` follows them shortly."""
+    """Returns one instruction, or a few that belong together. A label `1:` follows them shortly."""
     # Few registers most of the time, so that neighbouring instructions depend on each other.
-    pool = range(9, 14) if random.random() < 0.6 else [n for n in range(32) if n != 8]
+    pool = FEW_REGISTERS if random.random() < 0.6 else ALL_BUT_BASE
     rd, rs1, rs2 = (f"x{random.choice(pool)}" for _ in range(3))
     if random.random() < 0.3:
         rs1 = rd
@@ -38,13 +40,14 @@ def random_instructions(random):
 
 
 def random_program(seed, compressed):
-    """A random body that runs three times. Its counter is the word behind the buffer."""
+    """Returns a program whose random body runs three times. Its counter is the word behind the buffer."""
     random = Random(seed)
     lines = [".option rvc"] if compressed else []
-    lines += [f"li x{n}, {random.getrandbits(32)}" for n in range(1, 32)]
+    lines += [f"li x{number}, {random.getrandbits(32)}" for number in range(1, 32)]
     lines += [f"la {BASE}, buffer", "again:"]
     for _ in range(60):
-        lines += [*(random_instructions(random) for _ in range(random.randint(1, 5))), "1:"]
+        lines += [random_instructions(random) for _ in range(random.randint(1, 5))]
+        lines.append("1:")
     lines += [f"lw x1, {BUFFER_BYTES}({BASE})", "addi x1, x1, -1", f"sw x1, {BUFFER_BYTES}({BASE})"]
     lines += ["bnez x1, again", "end: ebreak", ".data", ".balign 256", "buffer:"]
     lines += [f".word {random.getrandbits(32)}" for _ in range(BUFFER_BYTES // 4)]

@@ -1,4 +1,4 @@
-"""What the tests of reports and suites share."""
+"""Runs the command line, and writes the smallest programs, circuits and suites that get a verdict."""
 
 import json
 import subprocess
@@ -16,13 +16,17 @@ SECURE, LEAKY = REFRESH.format("nop"), REFRESH.format("")
 
 
 def command(*arguments, folder=None):
+    """Runs `coco` in a process of its own, and returns the completed process."""
     return subprocess.run(
         [*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, cwd=folder
     )
 
 
 def write_circuit(folder, other="b", output="y"):
-    """One XOR of the share a with `other`: the share b, which leaks, or the mask r. Returns a job's keys."""
+    """Writes a circuit, and returns the keys of its job in a suite.
+
+    The circuit is one XOR of the share a with `other`: the share b, which leaks, or the mask r.
+    """
     design = Design("a", "b", "r").port(output, "output", [output])
     design.cell("$_XOR_", A="a", B=other, Y=output).write(folder)
     (folder / "labels.txt").write_text("a = secret 0\nb = secret 0\nr = static_random\n")
@@ -32,13 +36,16 @@ def write_circuit(folder, other="b", output="y"):
 
 
 def program_job(folder, name, text, expect="secure", **more):
+    """Writes a program, and returns the keys of its job in a suite."""
     (folder / name).write_text(text)
     return {"program": name, "core": "ibex_secured", "simulator": "builtin", "expect": expect, **more}
 
 
 def write_suite(folder, *jobs):
-    entries = (
-        "[[job]]\n" + "".join(f"{key} = {json.dumps(it)}\n" for key, it in job.items()) for job in jobs
-    )
-    (folder / "suite.toml").write_text("".join(entries))
-    return folder / "suite.toml"
+    lines = []
+    for job in jobs:
+        lines.append("[[job]]\n")
+        lines += [f"{key} = {json.dumps(value)}\n" for key, value in job.items()]
+    path = folder / "suite.toml"
+    path.write_text("".join(lines))
+    return path

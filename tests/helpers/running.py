@@ -1,4 +1,4 @@
-"""What the tests of program execution share."""
+"""Builds the programs that tests run on a core."""
 
 import subprocess
 import sys
@@ -24,11 +24,12 @@ ALU_USES = [
 
 
 def has_compressed(core):
-    return "c" in core.isa.removeprefix("rv32").split("_")[0]
+    standard_extensions, _, _ = core.isa.removeprefix("rv32").partition("_")
+    return "c" in standard_extensions
 
 
 def write_source(folder, body):
-    """An assembly file whose line n is the body's line n, and which starts at its first instruction."""
+    """Writes a program that starts at the body's first instruction, and keeps the body's line numbers."""
     path = folder / "test.S"
     path.write_text(f".globl _start; _start: {body}\n")
     return path
@@ -39,7 +40,7 @@ def assemble(folder, body, **options):
 
 
 def link_firmware(folder, body, labels="", **options):
-    """A program from an ELF file that has its code in flash at 0x08000000 and its data at 0x20000000."""
+    """Returns a program from an ELF file with its code in flash at 0x08000000 and its data at 0x20000000."""
     (folder / "link.ld").write_text(
         "SECTIONS { . = 0x08000000; .text : { *(.text) } .rodata : { *(.rodata) }\n"
         ". = 0x20000000; .data : { *(.data) } .bss : { *(.bss) } }\n"

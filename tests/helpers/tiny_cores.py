@@ -12,7 +12,10 @@ UNMASKING = "wire [31:0] extra = regs[6];\n"
 
 
 def write_tiny_core(folder, logic=HARMLESS, ports="", description="", suffix=".v"):
-    """`extra` goes into each XOR. `description` ends the core.toml. Returns that file's path."""
+    """Writes the core and a program for it, and returns the path of the core.toml.
+
+    `logic` must drive the wire `extra`, which goes into each XOR. `description` ends the core.toml.
+    """
     rtl = (TINY / "cpu.v").read_text().replace("/* LOGIC */", logic).replace("/* PORTS */", ports)
     write(folder, f"rtl/cpu{suffix}", rtl)
     write(folder, "refresh.S", REFRESH)

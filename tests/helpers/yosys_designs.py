@@ -8,6 +8,7 @@ from coco.netlist.yosys.gates import read_yosys_json
 
 
 def yosys(script):
+    """Runs a script in a process of its own, and returns its log."""
     code = "import sys; from pyosys import libyosys as y; y.run_pass(sys.argv[1], y.Design())"
     return subprocess.run(
         [sys.executable, "-c", code, script], check=True, capture_output=True, text=True
@@ -27,7 +28,7 @@ class Design:
             self.port(name, "input", [f"${name}{bit}" for bit in range(width)])
 
     def bits(self, wires):
-        """The numbers of these wires. One that is new is declared under its name."""
+        """Returns the numbers of these wires. One that is new is declared under its name."""
         for wire in wires:
             if wire not in self._numbers and wire not in ("0", "1", "x", "z"):
                 self._numbers[wire] = len(self._numbers) + 2
@@ -35,6 +36,7 @@ class Design:
         return [self._numbers.get(wire, wire) for wire in wires]
 
     def name(self, name, wires, offset=0, upto=0, **attributes):
+        """Gives some wires a name, as a vector."""
         entry = {"hide_name": int(name.startswith("$")), "bits": self.bits(wires), "attributes": attributes}
         self.module["netnames"][name] = {**entry, "offset": offset, "upto": upto}
         return self

@@ -5,11 +5,11 @@ import random
 import pytest
 
 import coco
-from coco import run
-from coco.program.model import BuildOptions
 from coco.support.resources import PROGRAMS
 
-CORE = "ibex_secured"
+from helpers.ciphers import chi, numbered
+from helpers.shipped import CORE, blames, words
+
 ANDS = ["dom_and", "isw_and", "trichina_and", "ti_and"]
 # For each twin, a part of the line that holds its fault.
 FAULTS = {
@@ -21,27 +21,12 @@ FAULTS = {
 }
 
 
-def outputs(name, values, seed, defines=()):
-    result = run(
-        [PROGRAMS / f"{name}.S"],
-        CORE,
-        options=BuildOptions(defines=defines),
-        values={name: f"{value:08x}" for name, value in values.items()},
-        seed=seed,
-    )
-    return {name: int(value, 16) for name, value in result.outputs.items()}
-
-
-def chi(row):
-    return [row[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]) for i in range(5)]
-
-
 @pytest.mark.parametrize("name", [*ANDS, *(f"{name}_leaky" for name in ANDS)])
 def test_and(name):
     rng = random.Random(name)
     for seed in range(2):
         a, b = rng.getrandbits(32), rng.getrandbits(32)
-        assert outputs(name, {"a": a, "b": b}, seed) == {"y": a & b}
+        assert words(PROGRAMS / f"{name}.S", {"a": a, "b": b}, seed) == {"y": a & b}
 
 
 @pytest.mark.parametrize(
@@ -52,11 +37,11 @@ def test_keccak(name, iterations):
     rng = random.Random(name)
     for seed in range(2):
         row = [rng.getrandbits(32) for _ in range(5)]
-        values = {f"in{i}": value for i, value in enumerate(row)}
+        values = numbered("in", row)
         for _ in range(iterations):
             row = chi(row)
-        expected = {f"out{i}": value for i, value in enumerate(row)}
-        assert outputs(name, values, seed, [f"ITERATIONS={iterations}"]) == expected
+        outputs = words(PROGRAMS / f"{name}.S", values, seed, [f"ITERATIONS={iterations}"])
+        assert outputs == numbered("out", row)
 
 
 @pytest.mark.parametrize("name", [*ANDS, "keccak_sbox", "keccak_sbox_loop"])
@@ -68,4 +53,4 @@ def test_secure(name):
 def test_twin_leaks_at_its_fault(name, fault):
     report = coco.verify([PROGRAMS / f"{name}.S"], core=CORE)
     assert report.verdict == "leak"
-    assert any(fault in i.source for finding in report.findings for i in finding.instructions)
+    assert blames(report, fault)

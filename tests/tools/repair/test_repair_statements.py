@@ -3,10 +3,9 @@
 import pytest
 
 import coco
-from coco.tools.repair.listing import Line
 
 from helpers.circuits import write
-from helpers.repairs import instructions, repaired
+from helpers.repairs import instructions, miswrite_repairs, repaired
 
 LABELS = "# coco: secret a = x5 ^ x6\n# coco: random x7\n"
 OUTPUT = "# coco: output y = x5 ^ x6\n"
@@ -46,8 +45,7 @@ def fix(folder, code):
     ids=["register", "memory", "unnamed"],
 )
 def test_a_wrong_number_does_not_pass_as_an_address(tmp_path, monkeypatch, code, changed):
-    text = Line.text
-    monkeypatch.setattr(Line, "text", lambda line, numbered: text(line, numbered).replace("84", "88"))
+    miswrite_repairs(monkeypatch, "84", "88")
     with pytest.raises(coco.CocoError, match=f"the repair would change {changed}"):
         fix(tmp_path, REFRESH + code)
 
