@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from enum import Enum
 from typing import NamedTuple
 
@@ -11,7 +10,10 @@ FIELD_POSITIONS = (7, 15, 20)  # of an instruction's operands, in the order in w
 
 
 class Operand(Enum):
-    """A pair is an even register and the odd one above it. Its field's lowest bit is part of the opcode."""
+    """An operand is a register, a pair of registers, or the distance of a shift.
+
+    A pair is an even register and the odd one above it. Its field's lowest bit is part of the opcode.
+    """
 
     REGISTER = "register"
     PAIR = "pair"
@@ -19,7 +21,8 @@ class Operand(Enum):
 
     @property
     def field_mask(self) -> int:
-        return 30 if self is Operand.PAIR else 31
+        """The bits of a five-bit field that the operand takes."""
+        return 0b11110 if self is Operand.PAIR else 0b11111
 
 
 class Encoding(NamedTuple):
@@ -28,6 +31,7 @@ class Encoding(NamedTuple):
 
 
 def _encoding(operands: str, funct7: int, funct3: int = 0, rs2: int = 0, rs1: int = 0) -> Encoding:
+    """Returns an encoding. `operands` has a letter for each: r for a register, p a pair, and s a shift."""
     kinds = {"r": Operand.REGISTER, "p": Operand.PAIR, "s": Operand.SHIFT}
     fixed = funct7 << 25 | rs2 << 20 | rs1 << 15 | funct3 << 12 | OPCODE
     return Encoding(fixed, tuple(kinds[letter] for letter in operands))
@@ -61,20 +65,13 @@ ENCODINGS = {
 
 
 def decode(word: int) -> tuple[str, list[tuple[Operand, int]]] | None:
-    """The mnemonic and operands of a word of the extension."""
-    for name, (fixed, kinds) in ENCODINGS.items():
-        fields = list(zip(kinds, FIELD_POSITIONS, strict=False))
-        if word & ~sum(kind.field_mask << position for kind, position in fields) == fixed:
-            return name, [(kind, word >> position & kind.field_mask) for kind, position in fields]
+    """Returns the mnemonic of a word of the extension, and the kind and number of each operand."""
+    for mnemonic, encoding in ENCODINGS.items():
+        operands = []
+        rest = word
+        for kind, position in zip(encoding.operands, FIELD_POSITIONS, strict=False):
+            operands.append((kind, word >> position & kind.field_mask))
+            rest &= ~(kind.field_mask << position)
+        if rest == encoding.fixed:
+            return mnemonic, operands
     return None
-
-
-def named_registers(text: str) -> list[tuple[str, ...]]:
-    """The registers of each register operand of any disassembled instruction. A pair has two."""
-    numbers = [int(number) for number in re.findall(r"\bx(\d+)\b", text)]
-    encoding = ENCODINGS.get(text.partition(" ")[0])
-    kinds = encoding.operands if encoding else [Operand.REGISTER] * len(numbers)
-    return [
-        (f"x{n}", f"x{n + 1}") if kind is Operand.PAIR else (f"x{n}",)
-        for kind, n in zip(kinds, numbers, strict=False)
-    ]

@@ -20,7 +20,7 @@ def require_secret(program: Program) -> None:
 
 
 def program_labels(execution: Execution) -> Labels:
-    """The annotated registers and memory, and the core's port of fresh random bits."""
+    """Returns the labels of the annotated registers and memory, and of the core's port of random bits."""
     require_secret(execution.program)
     secrets: list[Sharing] = []
     random: list[int] = []
@@ -33,14 +33,17 @@ def program_labels(execution: Execution) -> Labels:
             random += places[0]
         elif annotation.kind == "public":
             public |= {net: f"{annotation.name}[{bit}]" for bit, net in enumerate(places[0])}
-    return Labels(tuple(secrets), tuple(random), execution.built.netlist.signals["rng_i"].nets, public)
+    fresh_bits = execution.built.netlist.signals["rng_i"].nets
+    return Labels(tuple(secrets), tuple(random), fresh_bits, public)
 
 
 def _sharings(annotation: Annotation, places: list[list[int]]) -> Iterator[Sharing]:
-    """One secret for each bit or word. The bits of a word above its modulus are plain zeros."""
-    step, width = annotation.element_bits, (annotation.modulus - 1).bit_length()
-    is_word = step > 1 and step == len(places[0]) and annotation.places[0].register is not None
-    for index, low in enumerate(range(0, len(places[0]), step)):
-        name = annotation.name if is_word else f"{annotation.name}[{index}]"
-        shares = tuple(tuple(nets[low : low + width]) for nets in places)
+    """Yields one secret for each bit or word. The bits of a word above its modulus are plain zeros."""
+    element_bits, share_bits = annotation.element_bits, len(places[0])
+    used_bits = (annotation.modulus - 1).bit_length()
+    is_one_word = element_bits > 1 and element_bits == share_bits
+    is_scalar = is_one_word and annotation.places[0].register is not None
+    for index, low in enumerate(range(0, share_bits, element_bits)):
+        name = annotation.name if is_scalar else f"{annotation.name}[{index}]"
+        shares = tuple(tuple(nets[low : low + used_bits]) for nets in places)
         yield Sharing(name, shares, annotation.modulus, annotation.subtracted)

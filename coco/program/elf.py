@@ -1,4 +1,4 @@
-"""Reading the memory image and the symbols of a linked ELF file."""
+"""Reads the memory image and the symbols of a linked ELF file."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
+from coco.isa.instruction import InstructionSet
+from coco.isa.rv32 import RV32
 from coco.program.model import Section, Symbol
 from coco.support.errors import CocoError, suggest
 
@@ -34,11 +36,20 @@ DAMAGE = (
 _SYMBOL = struct.Struct("<IIIBBH")
 _UNDEFINED = 0  # as a section index
 _FUNCTION = 2  # the last of the symbol types that name code or data
+_USE_FLAGS = SH_FLAGS.SHF_WRITE | SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_EXECINSTR
+_UNLINKED_KINDS = {"ET_REL": "an object file", "ET_DYN": "position-independent"}
+
+
+class _TableEntry(NamedTuple):
+    name: str
+    address: int
+    size: int
+    section_index: int
 
 
 @dataclass(frozen=True)
 class Definition:
-    """A symbol with the section that holds it, if that is part of the image."""
+    """A definition is a symbol with the section that holds it, if that is part of the image."""
 
     address: int
     size: int
@@ -47,13 +58,16 @@ class Definition:
 
 @dataclass(frozen=True)
 class Image:
+    """An image is what a linked ELF file puts into memory, with its symbols."""
+
     sections: tuple[Section, ...]
     definitions: dict[str, list[Definition]]  # files may each have a local symbol of the same name
     entry: int
     initialised: frozenset[str]  # the sections that start-up code can be expected to fill
+    instruction_set: InstructionSet
 
     def find(self, name: str) -> Definition:
-        """The one symbol of this name. The error has no place: the caller knows where the name was used."""
+        """Returns the one symbol of this name. The caller adds to an error where the name was used."""
         found = self.definitions.get(name, [])
         if not found:
             raise CocoError(f"unknown symbol '{name}'{suggest(name, self.definitions)}")
@@ -62,11 +76,15 @@ class Image:
         return found[0]
 
     def symbols(self) -> dict[str, Symbol]:
-        unique = ((name, found[0]) for name, found in self.definitions.items() if len(found) == 1)
-        return {name: Symbol(symbol.address, symbol.size) for name, symbol in unique}
+        """Returns the symbols whose names are not ambiguous."""
+        return {
+            name: Symbol(found[0].address, found[0].size)
+            for name, found in self.definitions.items()
+            if len(found) == 1
+        }
 
     def code_at(self, address: int) -> bytes:
-        """Up to four bytes of code; none outside the executable sections."""
+        """Returns up to four bytes of code, and none outside the executable sections."""
         for section in self.sections:
             offset = address - section.address
             if section.executable and 0 <= offset < len(section.data):
@@ -93,10 +111,13 @@ def section_bytes(data: bytes, name: str) -> bytes:
 
 
 def constant_names(object_file: bytes) -> set[str]:
-    """The symbols that an object file defines as read-only data."""
+    """Returns the symbols that an object file defines as read-only data."""
     elf = open_elf(object_file)
-    read_only = {n for n, s in enumerate(elf.iter_sections()) if s["sh_flags"] & 7 == SH_FLAGS.SHF_ALLOC}
-    return {name for name, _, _, index in _symbols(elf) if index in read_only}
+    read_only = set()
+    for index, header in enumerate(elf.iter_sections()):
+        if header["sh_flags"] & _USE_FLAGS == SH_FLAGS.SHF_ALLOC:
+            read_only.add(index)
+    return {symbol.name for symbol in _symbols(elf) if symbol.section_index in read_only}
 
 
 def _check_kind(elf: Any, file: str) -> None:
@@ -107,30 +128,41 @@ def _check_kind(elf: Any, file: str) -> None:
     if not elf.little_endian:
         raise CocoError("the ELF file is big-endian; coco takes little-endian", file)
     if elf["e_type"] != "ET_EXEC":
-        kind = {"ET_REL": "an object file", "ET_DYN": "position-independent"}.get(
-            elf["e_type"], elf["e_type"]
-        )
+        kind = _UNLINKED_KINDS.get(elf["e_type"], elf["e_type"])
         raise CocoError(f"the ELF file is {kind}; coco takes a statically linked executable", file)
 
 
 def _image(elf: Any, file: str) -> Image:
-    loaded = {n: header for n, header in enumerate(elf.iter_sections()) if _is_loaded(header)}
-    if sum(header["sh_size"] for header in loaded.values()) > MAX_IMAGE_BYTES:
+    headers = {index: header for index, header in enumerate(elf.iter_sections()) if _is_loaded(header)}
+    if sum(header["sh_size"] for header in headers.values()) > MAX_IMAGE_BYTES:
         raise CocoError(f"code and data exceed the limit of {MAX_IMAGE_BYTES >> 20} MiB", file)
-    sections = {n: _section(header) for n, header in loaded.items()}
+    sections = {index: _section(header) for index, header in headers.items()}
+
+    # Firmware stores its data at another address, from which start-up code copies it.
     segments = list(elf.iter_segments("PT_LOAD"))
-    copies = {
-        section.name: Section(f"{section.name} (load image)", address, section.data, executable=False)
-        for n, section in sections.items()
-        if (address := _load_address(loaded[n], segments)) != section.address
-    }
+    copies: dict[str, Section] = {}
+    for index, section in sections.items():
+        address = _load_address(headers[index], segments)
+        if address != section.address:
+            copies[section.name] = Section(
+                f"{section.name} (load image)", address, section.data, executable=False
+            )
+    return Image(
+        sections=(*sections.values(), *copies.values()),
+        definitions=_definitions(elf, sections),
+        entry=elf["e_entry"],
+        initialised=frozenset({*copies, ".bss", ".sbss"} if copies else ()),
+        instruction_set=RV32,
+    )
+
+
+def _definitions(elf: Any, sections: dict[int, Section]) -> dict[str, list[Definition]]:
     definitions: dict[str, list[Definition]] = defaultdict(list)
-    for name, address, size, index in _symbols(elf):
-        definition = Definition(address, size, sections.get(index))
-        if definition not in definitions[name]:
-            definitions[name].append(definition)
-    initialised = frozenset({*copies, ".bss", ".sbss"} if copies else ())
-    return Image((*sections.values(), *copies.values()), dict(definitions), elf["e_entry"], initialised)
+    for symbol in _symbols(elf):
+        definition = Definition(symbol.address, symbol.size, sections.get(symbol.section_index))
+        if definition not in definitions[symbol.name]:
+            definitions[symbol.name].append(definition)
+    return dict(definitions)
 
 
 def _is_loaded(header: Any) -> bool:
@@ -146,7 +178,7 @@ def _section(header: Any) -> Section:
 
 
 def _load_address(header: Any, segments: list[Any]) -> int:
-    """Where a section's bytes are stored before start-up code copies them."""
+    """Returns where a section's bytes are stored before start-up code copies them."""
     for segment in segments:
         offset = header["sh_offset"] - segment["p_offset"]
         if header["sh_type"] != "SHT_NOBITS" and 0 <= offset < segment["p_filesz"]:
@@ -154,12 +186,13 @@ def _load_address(header: Any, segments: list[Any]) -> int:
     return int(header["sh_addr"])
 
 
-def _symbols(elf: Any) -> Iterator[tuple[str, int, int, int]]:
-    """Name, address, size and section index. pyelftools takes 50 times as long over a firmware's table."""
+def _symbols(elf: Any) -> Iterator[_TableEntry]:
+    """Yields the symbols of code and data. pyelftools takes 50 times as long over a firmware's table."""
     for table in elf.iter_sections("SHT_SYMTAB"):
         names = table.stringtable.data()
         for start, address, size, info, _, index in _SYMBOL.iter_unpack(table.data()):
             name = names[start : names.index(0, start)].decode(errors="replace")
             is_internal = name.startswith(("$x", "$d", ".L"))
-            if name and not is_internal and index != _UNDEFINED and info & 15 <= _FUNCTION:
-                yield name, address, size, index
+            is_code_or_data = info & 15 <= _FUNCTION
+            if name and is_code_or_data and not is_internal and index != _UNDEFINED:
+                yield _TableEntry(name, address, size, index)

@@ -23,7 +23,7 @@ class Inputs:
         self._spellings: dict[str, str] = {}  # by real path
 
     def read_bytes(self, name: str) -> bytes:
-        """A file that is read twice must hold the same bytes, or no digest would describe the build."""
+        """Returns a file's bytes. A second reading must find the same, or no digest would fit the build."""
         data = read_bytes(name)
         digest = hashlib.sha256(data).hexdigest()
         spelling = self._spellings.setdefault(os.path.realpath(name), name)
@@ -31,18 +31,22 @@ class Inputs:
             raise CocoError("the file changed while the program was being built", name)
         return data
 
+    def record(self, name: str) -> None:
+        """Keeps the digest of a file that a tool reads for itself."""
+        self.read_bytes(name)
+
     def read_text(self, name: str) -> str:
         return decode_text(self.read_bytes(name), name)
 
 
 def is_supplied(name: str) -> bool:
-    """Whether the file is one of coco's runtime or of the toolchain's headers."""
+    """Says whether a file is part of coco's runtime or of the toolchain's headers."""
     path = Path(name).resolve()
     return path.is_relative_to(RUNTIME.resolve()) or path.is_relative_to(zig_folder().resolve())
 
 
 def expand_flags(flags: Sequence[str], inputs: Inputs, parents: tuple[str, ...] = ()) -> Iterator[str]:
-    """The flags with each response file, `@FILE`, replaced by those in it.
+    """Yields the flags, with each response file, `@FILE`, replaced by those in it.
 
     Any other file that a flag names, such as a profile or a configuration, is recorded as an input.
     """
@@ -53,11 +57,12 @@ def expand_flags(flags: Sequence[str], inputs: Inputs, parents: tuple[str, ...] 
         if not flag.startswith(("-D", "-U")):
             for value in re.split("[=,]@?", flag):
                 if os.path.isfile(value):
-                    inputs.read_bytes(value)
+                    inputs.record(value)
         yield flag
 
 
 def _response_file(name: str, inputs: Inputs, parents: tuple[str, ...]) -> Iterator[str]:
+    """Returns the flags in a response file. `parents` are the response files that led to it."""
     if os.path.realpath(name) in parents:
         raise CocoError("the response file names itself", name)
     try:

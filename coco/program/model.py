@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from coco.isa.instruction import Instruction, InstructionSet
+
 
 @dataclass(frozen=True)
 class BuildOptions:
-    """How to turn the user's files into a `Program`."""
+    """The options say how to turn the user's files into a `Program`."""
 
     include_dirs: Sequence[str | Path] = ()
     defines: Sequence[str] = ()  # NAME or NAME=VALUE
@@ -22,17 +24,22 @@ class BuildOptions:
 
 @dataclass(frozen=True)
 class Place:
-    """A run of bits in a register or in data memory."""
+    """A place is a run of bits in a register or in data memory."""
 
     text: str  # as the user wrote it
     register: int | None  # None for memory
     start: int  # the lowest bit: its index in the register, or eight times its address
     bits: int
 
+    @property
+    def addresses(self) -> range:
+        """The addresses of the bytes of a place in memory."""
+        return range(self.start // 8, (self.start + self.bits) // 8)
+
 
 @dataclass(frozen=True)
 class Annotation:
-    """A secret, a mask, a public value or an output.
+    """An annotation declares a secret, a mask, a public value or an output.
 
     The places of a secret or an output are its shares, and have one size. A Boolean sharing has
     `element_bits` 1 and `modulus` 2. An arithmetic one is a vector of `element_bits`-bit words, each the
@@ -48,10 +55,15 @@ class Annotation:
     modulus: int = 2
     subtracted: frozenset[int] = frozenset()  # the indices of the places with a minus sign
 
+    @property
+    def is_label(self) -> bool:
+        """Whether it says what its places hold at the start, as all kinds but an output do."""
+        return self.kind != "output"
+
 
 @dataclass(frozen=True)
 class Stop:
-    """Where a `stop` annotation ends the checking: just before the instruction at `address`."""
+    """A `stop` annotation ends the checking just before the instruction at `address`."""
 
     address: int
     file: str
@@ -60,7 +72,7 @@ class Stop:
 
 @dataclass(frozen=True)
 class Section:
-    """Bytes that the program expects at an address. Zero-filled sections have their zeros."""
+    """A section holds the bytes that the program expects at an address, even if they are all zero."""
 
     name: str
     address: int
@@ -75,17 +87,8 @@ class Symbol:
 
 
 @dataclass(frozen=True)
-class Instruction:
-    pc: int
-    text: str  # disassembled
-    file: str | None = None
-    line: int | None = None
-    source: str | None = None  # the text of that line, where the file can be read
-
-
-@dataclass(frozen=True)
 class Program:
-    """Everything that a core needs to run a program, and a report to point into it."""
+    """A program has all that a core needs to run it, and that a report needs to point into its source."""
 
     name: str  # the user's files, for reports
     files: tuple[str, ...]
@@ -97,7 +100,8 @@ class Program:
     annotations: tuple[Annotation, ...]
     stops: tuple[Stop, ...]
     rng_address: int | None  # of the symbol coco_rng
-    instruction_at: Callable[[int], Instruction]
+    instruction_set: InstructionSet
+    instruction_at: Callable[[int], Instruction]  # decoded, and with its source line
     source_lines: Callable[[str], list[str]]  # empty where the file cannot be read
     inputs: Mapping[str, str] = field(default_factory=dict)  # the SHA-256 of each user's file that was read
 

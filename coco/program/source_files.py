@@ -1,4 +1,10 @@
-"""Reading and writing the files of a program."""
+"""Reads and writes the source text of a program, byte for byte.
+
+A source is read, marked and written out again for the compiler, which must see the user's own bytes in every
+string literal. So bytes that are not UTF-8 survive the trip, and only the line ends and a byte order mark
+change. `support/files.py` and `support/writing.py` serve all other files: they replace or escape what they
+cannot encode, which would change a program.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +33,7 @@ def read_text(name: str) -> str:
 
 
 def decode_text(data: bytes, name: str) -> str:
-    """The text with plain line ends. Bytes that are not UTF-8 survive `write_text`."""
+    """Returns the text with plain line ends. Bytes that are not UTF-8 survive `write_text`."""
     text = data.decode("utf-8-sig", "surrogateescape")
     if "\0" in text:
         raise CocoError("this is not a text file in UTF-8", name)
@@ -35,7 +41,7 @@ def decode_text(data: bytes, name: str) -> str:
 
 
 def shown_lines(name: str | Path) -> list[str]:
-    """The lines of a file, to show in a report. None where it is gone, or is no text."""
+    """Returns the lines of a file to show in a report, or no lines if it is gone or is not text."""
     try:
         text = read_text(str(name)) if os.path.isfile(name) else ""
     except CocoError:
@@ -49,7 +55,10 @@ def write_text(path: Path, text: str) -> None:
 
 
 def c_line(file: str, line: int) -> str:
-    """As a comment, without comments of its own."""
-    code = "".join(shown_lines(file)[line - 1 : line]) if line else ""
-    code = " ".join(re.split(r"//|/\*", code)[0].split()).rstrip("\\")
+    """Returns an assembly comment that quotes a line of C, or an empty string if that line has no code."""
+    lines = shown_lines(file)
+    if not 1 <= line <= len(lines):
+        return ""
+    before_comment = re.split(r"//|/\*", lines[line - 1])[0]
+    code = " ".join(before_comment.split()).rstrip("\\")
     return f"// {Path(file).name}:{line}  {code}" if code else ""

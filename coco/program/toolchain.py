@@ -1,4 +1,4 @@
-"""Running the clang and lld that ziglang ships, and turning their complaints into errors."""
+"""Runs the clang and lld that ziglang ships, and turns their complaints into errors."""
 
 from __future__ import annotations
 
@@ -53,19 +53,24 @@ def run_tool(
     return result
 
 
-def clang_error(output: str, file: str, locate: Locate) -> CocoError:
-    """The first error in clang's output. One inside an assembler macro is placed at the invocation."""
+def _as_named(file: str, line: int) -> Origin:
+    return file, line
+
+
+def clang_error(output: str, file: str, locate: Locate = _as_named) -> CocoError:
+    """Returns the first error in clang's output. One in an assembler macro is placed at the invocation."""
     first = _ERROR.search(output)
     if first is None:
         return CocoError(f"clang failed: {output.strip()}", file)
-    for name, line, _, _ in _DIAGNOSTIC.findall(output, output.rfind("\n", 0, first.start()) + 1):
+    line_start = output.rfind("\n", 0, first.start()) + 1
+    for name, line, _, _ in _DIAGNOSTIC.findall(output, line_start):
         if not name.startswith("<"):
             return CocoError(first[1], *locate(name, int(line)))
     return CocoError(first[1], file)
 
 
 def linker_error(output: str, file: str, locate: Locate) -> CocoError:
-    """The first error in lld's output, at the line that refers to the symbol or defines it."""
+    """Returns the first error in lld's output, at the line that refers to the symbol or defines it."""
     first = _ERROR.search(output)
     if first is None:
         return CocoError(f"the linker failed: {output.strip()}", file)
@@ -73,7 +78,8 @@ def linker_error(output: str, file: str, locate: Locate) -> CocoError:
     places = [locate(name.removeprefix("./"), int(line)) for name, line in _LINKER_PLACE.findall(details)]
     cause = re.sub(r"^.*\.o:\(.*?\): ", "", first[1])
     if cause.startswith("duplicate symbol") and len(places) > 1:
-        return CocoError(f"{cause}, also defined at {places[0][0]}:{places[0][1]}", *places[1])
+        first_file, first_line = places[0]
+        return CocoError(f"{cause}, also defined at {first_file}:{first_line}", *places[1])
     if meant := re.search(r"did you mean: (\S+)", details):
         cause += f"; did you mean '{meant[1]}'?"
     return CocoError(cause, *places[0]) if places else CocoError(cause, file)

@@ -1,4 +1,4 @@
-"""Mapping memory on demand: which faults are at addresses that a program may use."""
+"""Maps memory on demand: decides which faults are at addresses that a program may use."""
 
 from __future__ import annotations
 
@@ -16,14 +16,15 @@ _BELOW_SP = 128  # hand-written code may push before it moves sp
 def map_for_fault(
     program: Program, memory_map: MemoryMap, address: int, stack_pointers: set[int]
 ) -> MemoryMap | None:
-    """A map that holds the word at `address`, or None if the program has nothing there.
+    """Returns a map that holds the word at `address`, or None if the program has nothing there.
 
     It takes in the whole stack frame or symbol where that fits, so that an index into a table finds
     memory whatever its value. It exceeds MAX_BLOCKS only if the one word does not fit either.
     """
     if address in memory_map.stack_room:
         return None
-    word = range(address - address % 4, address - address % 4 + 4)
+    aligned = address - address % 4
+    word = range(aligned, aligned + 4)
     around = _own_frame(address, stack_pointers) or _data_around(program, word)
     if around is None:
         return None
@@ -32,15 +33,17 @@ def map_for_fault(
 
 
 def _own_frame(address: int, stack_pointers: set[int]) -> range | None:
-    """The addresses between the two values of sp that lie nearest below and above."""
+    """Returns the addresses between the two values of sp that lie nearest below and above."""
     below = [sp for sp in stack_pointers if sp and address - MAX_BYTES < sp <= address + _BELOW_SP]
     above = [sp for sp in stack_pointers if address < sp <= address + MAX_BYTES]
     if not below or not above:
         return None
-    return range(max((sp for sp in below if sp <= address), default=address), min(above))
+    bottom = max((sp for sp in below if sp <= address), default=address)
+    return range(bottom, min(above))
 
 
 def _data_around(program: Program, word: range) -> range | None:
+    """Returns the extent of the symbol around a word, or the word itself, if a section holds it."""
     for section in program.sections:
         if held := overlap(word, extent_of(section)):
             symbol = symbol_at(program, held.start)
@@ -49,12 +52,15 @@ def _data_around(program: Program, word: range) -> range | None:
 
 
 def values_held(trace: Trace, nets: Sequence[int]) -> set[int]:
-    """Every value that a vector of flops has in some step."""
+    """Returns every value that a vector of flops has at the end of some step."""
     bit_of = {net: bit for bit, net in enumerate(nets)}
     indices = np.flatnonzero(np.isin(trace.events >> NET_SHIFT, nets))
     steps = np.searchsorted(trace.offsets, indices.astype(np.uint64), side="right")
-    value, by_step = 0, {}
+    value = 0
+    by_step = {}
     for step, event in zip(steps.tolist(), trace.events[indices].tolist(), strict=True):
         bit = bit_of[event >> NET_SHIFT]
-        value = by_step[step] = value & ~(1 << bit) | (event & 1) << bit
+        value &= ~(1 << bit)
+        value |= (event & 1) << bit
+        by_step[step] = value
     return set(by_step.values())

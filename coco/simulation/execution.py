@@ -22,7 +22,7 @@ _EVENTS_AT_ONCE = 1 << 22
 
 @dataclass(frozen=True)
 class Execution:
-    """A program's trace on a core, and what is needed to read it in the program's terms.
+    """An execution is a program's trace on a core, and what is needed to read it in the program's terms.
 
     The trace starts with registers and data memory loaded, a few cycles before the entry instruction.
     """
@@ -47,14 +47,14 @@ class Execution:
         return len(self.retired)
 
     def nets(self, place: Place) -> list[int]:
-        """The flops of a place, least significant first."""
+        """Returns the flops of a place, least significant first."""
         return place_nets(self.built, self.memory_map, place)
 
     def holder(self, net: int) -> str | None:
-        """The register or byte of memory that a flop belongs to, such as `x7` or `state+12`."""
+        """Returns the register or byte of memory that a flop belongs to, such as `x7` or `state+12`."""
         for register in REGISTERS:
             if net in self.built.register_nets(register):
-                return f"x{register}"
+                return self.program.instruction_set.register_name(register)
         found = np.flatnonzero(self.built.memory_nets().reshape(-1) == net)
         if not len(found):
             return None
@@ -62,7 +62,7 @@ class Execution:
         return self.address_name(self.memory_map.blocks[block] * BLOCK_BYTES + bit // 8)
 
     def address_name(self, address: int) -> str:
-        """A data address in a person's words: by its symbol, as part of the stack, or as a number."""
+        """Names a data address for people: by its symbol, as part of the stack, or as a number."""
         if address in self.memory_map.stack:
             return f"stack top-{self.memory_map.stack.stop - address}"
         symbol = symbol_at(self.program, address)
@@ -72,19 +72,18 @@ class Execution:
         return f"{name}+{address - extent.start}" if address > extent.start else name
 
     def read(self, place: Place) -> int:
-        """The final value of a place. Memory is little-endian."""
+        """Returns the final value of a place. Memory is little-endian."""
         bits = self._final_state[self.nets(place)]
         return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
 
     def register(self, number: int) -> int:
-        """The final value of a register."""
+        """Returns the final value of a register."""
         return self.read(Place(f"x{number}", number, 0, 32))
 
     def memory(self, address: int, size: int) -> bytes:
-        """The final contents of data memory."""
-        return self.read(Place(f"{address:#010x}[{size}]", None, 8 * address, 8 * size)).to_bytes(
-            size, "little"
-        )
+        """Returns the final contents of data memory."""
+        place = Place(f"{address:#010x}[{size}]", None, 8 * address, 8 * size)
+        return self.read(place).to_bytes(size, "little")
 
     @cached_property
     def _final_state(self) -> NDArray[np.uint8]:
@@ -96,21 +95,20 @@ class Execution:
 
 
 class ExecutionError(CocoError):
-    """A run that went wrong. `execution` holds it, up to and including the cycle in which it did."""
+    """A run went wrong. `execution` holds it, up to and including the cycle in which it did."""
 
     def __init__(self, cause: str, execution: Execution, pc: int | None) -> None:
         if pc is None:
             super().__init__(cause, execution.program.name)
         else:
-            at = execution.program.instruction_at(pc)
-            super().__init__(
-                f"`{at.text}` at {pc:#010x}: {cause}", at.file or execution.program.name, at.line
-            )
+            instruction = execution.program.instruction_at(pc)
+            file = instruction.file or execution.program.name
+            super().__init__(f"`{instruction.text}` at {pc:#010x}: {cause}", file, instruction.line)
         self.execution = execution
 
 
 def place_nets(built: BuiltCore, memory_map: MemoryMap, place: Place) -> list[int]:
-    """The flops of a place, least significant first. x0 reads as the constant net 0."""
+    """Returns the flops of a place, least significant first. x0 reads as the constant net 0."""
     if place.register == 0:
         return [0] * place.bits
     if place.register is not None:
@@ -121,5 +119,6 @@ def place_nets(built: BuiltCore, memory_map: MemoryMap, place: Place) -> list[in
         block, bit = divmod(place.start + len(nets), BLOCK_BITS)
         if block not in memory_map.blocks:
             raise CocoError(f"{place.text} is not in the data memory of this run")
-        nets += memory[memory_map.blocks.index(block), bit : bit + place.bits - len(nets)].tolist()
+        missing = place.bits - len(nets)
+        nets += memory[memory_map.blocks.index(block), bit : bit + missing].tolist()
     return nets

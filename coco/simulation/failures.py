@@ -1,4 +1,4 @@
-"""Why a run went wrong, in the program's terms."""
+"""Explains why a run went wrong, in the program's terms."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from coco.simulation.bench import Bench, Ending, Run
 from coco.simulation.execution import Execution, ExecutionError
-from coco.simulation.memory_map import BLOCK_BITS, BLOCK_BYTES, MAX_BYTES, blocks_of, extent_of, overlap
+from coco.simulation.memory_map import BLOCK_BYTES, MAX_BYTES, addresses_of, blocks_of, extent_of, overlap
 from coco.trace.model import NET_SHIFT
 
 _TRAP_CAUSES = {
@@ -27,29 +27,33 @@ def fault_address(run: Run) -> int:
 
 
 def failing_pc(bench: Bench, run: Run) -> int | None:
-    """The instruction that trapped, faulted or never ends, if the run ended that way.
-
-    A fault is put down to the load or store in the data memory's stage, or else to the oldest in flight.
-    """
+    """Returns the instruction that trapped, faulted or never ends, if the run ended that way."""
     if run.endless:
         return run.endless.pc
     if run.ending is Ending.TRAP:
         return int(run.output("trap_pc_o")[run.end_cycle, 0])
-    if run.ending is not Ending.FAULT:
-        return None
+    if run.ending is Ending.FAULT:
+        return _faulting_pc(bench, run)
+    return None
+
+
+def _faulting_pc(bench: Bench, run: Run) -> int | None:
+    """Returns the load or store in the data memory's stage, or else the oldest in flight."""
     core = bench.built.core
     memory = core.unit_of(bench.built.netlist, int(bench.built.memory_nets()[0, 0]))
     pcs: list[int] = run.slots("stage_valid_o", "stage_pc_o")[run.end_cycle].tolist()
-    accesses = [
-        (memory is not None and stage == memory.stage, slot, pc)
-        for slot, (stage, pc) in enumerate(zip(core.stages, pcs, strict=True))
-        if pc >= 0 and bench.code.accesses_memory(pc)
-    ]
-    return max(accesses)[-1] if accesses else None
+    in_any_stage, in_memory_stage = [], []
+    for stage, pc in zip(core.stages, pcs, strict=True):
+        if pc >= 0 and bench.code.instruction_at(pc).access:
+            in_any_stage.append(pc)
+            if memory is not None and stage == memory.stage:
+                in_memory_stage.append(pc)
+    suspects = in_memory_stage or in_any_stage
+    return suspects[-1] if suspects else None
 
 
 def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = False) -> ExecutionError:
-    """The error for a run that trapped, faulted, cannot end or reached the cycle limit."""
+    """Returns the error for a run that trapped, faulted, cannot end or reached the cycle limit."""
     if run.endless:
         cause = f"{run.endless.cause}; a program ends with ebreak, and checking also at a `stop`"
         return ExecutionError(cause, execution, run.endless.pc)
@@ -85,7 +89,7 @@ def _fault_cause(execution: Execution, address: int, memory_full: bool) -> str:
 
 
 def overwritten_instruction(bench: Bench, run: Run) -> tuple[int, int] | None:
-    """The cycle and address of the first instruction that retires after a store has changed its bytes."""
+    """Returns the cycle and address of the first instruction that retires after a store has changed it."""
     changed = _changed_code(bench, run)
     if not changed:
         return None
@@ -93,27 +97,36 @@ def overwritten_instruction(bench: Bench, run: Run) -> tuple[int, int] | None:
     suspects = np.isin(pcs, [address - back for address in changed for back in range(4)])
     for cycle, slot in np.argwhere(suspects).tolist():
         pc = int(pcs[cycle, slot])
-        own_bytes = range(pc, pc + bench.code.instruction_size(pc))
-        if any(changed.get(address, cycle + 1) <= cycle for address in own_bytes):
+        own_bytes = range(pc, bench.code.instruction_at(pc).next_pc)
+        if any(address in changed and changed[address] <= cycle for address in own_bytes):
             return cycle, pc
     return None
 
 
 def _changed_code(bench: Bench, run: Run) -> dict[int, int]:
-    """The first cycle in which each byte of an executable section changed in data memory."""
-    address_of: dict[int, int] = {}
-    for index, block in enumerate(bench.memory_map.blocks):
-        for extent in map(extent_of, bench.code.sections):
-            if block in blocks_of(extent):
-                nets = bench.built.memory_nets()[index].reshape(BLOCK_BITS // 8, 8).tolist()
-                for address in overlap(extent, range(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES)):
-                    address_of.update(dict.fromkeys(nets[address % BLOCK_BYTES], address))
+    """Returns the first cycle in which each byte of an executable section changed in data memory."""
+    address_of = _code_flops(bench)
     if not address_of:
         return {}
     trace = run.trace
     indices = np.flatnonzero(np.isin(trace.events >> NET_SHIFT, list(address_of)))
-    indices = indices[indices >= trace.offsets[1]][::-1]
+    indices = indices[indices >= trace.offsets[1]]  # The first step only loads the memory.
     steps = np.searchsorted(trace.offsets, indices.astype(np.uint64), side="right") - 1
     cycles = steps // bench.built.netlist.steps_per_cycle
-    nets = (trace.events[indices] >> NET_SHIFT).tolist()
-    return {address_of[net]: cycle for net, cycle in zip(nets, cycles.tolist(), strict=True)}
+    nets = trace.events[indices] >> NET_SHIFT
+    first_change: dict[int, int] = {}
+    for net, cycle in zip(nets.tolist(), cycles.tolist(), strict=True):
+        first_change.setdefault(address_of[net], cycle)
+    return first_change
+
+
+def _code_flops(bench: Bench) -> dict[int, int]:
+    """Returns the address of each flop of data memory that holds part of an executable section."""
+    address_of: dict[int, int] = {}
+    for index, block in enumerate(bench.memory_map.blocks):
+        for extent in map(extent_of, bench.code.sections):
+            if block in blocks_of(extent):
+                nets_by_byte = bench.built.memory_nets()[index].reshape(BLOCK_BYTES, 8).tolist()
+                for address in overlap(extent, addresses_of(block)):
+                    address_of.update(dict.fromkeys(nets_by_byte[address % BLOCK_BYTES], address))
+    return address_of

@@ -1,9 +1,10 @@
-"""Which addresses the blocks of a core's data memory answer."""
+"""Plans which addresses the blocks of a core's data memory answer."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import ceil
 
 from coco.program.model import Program, Section
 from coco.support.errors import CocoError
@@ -24,7 +25,7 @@ ADDRESS_SPACE = 1 << 32
 
 @dataclass(frozen=True)
 class MemoryMap:
-    """The blocks that a program's data needs. Those left over, up to a power of two, are its stack.
+    """A map lists the blocks that a program's data needs. The rest, up to a power of two, are its stack.
 
     A block's number is its address divided by BLOCK_BYTES.
     """
@@ -53,16 +54,16 @@ class MemoryMap:
         return [*sorted(self.data), *blocks_of(self.stack)]
 
     def including(self, *extents: range) -> MemoryMap:
-        """This map with more addresses in it. It may be larger than MAX_BLOCKS."""
+        """Returns this map with more addresses in it. It may be larger than MAX_BLOCKS."""
         return MemoryMap(self.data.union(*map(blocks_of, extents)), self.stack_top, self.stack_blocks)
 
 
 def plan_memory(program: Program, stack: int | None) -> MemoryMap:
-    """The map for a first run: the annotated places, and every data section if they are small."""
+    """Returns the map for a first run: the annotated places, and every data section if they are small."""
     if stack is not None and not 0 < stack <= MAX_BYTES:
         raise CocoError(f"--stack takes 1 to {MAX_BYTES} bytes, not {stack}")
     places = [
-        range(place.start // 8, -(-(place.start + place.bits) // 8))
+        place.addresses
         for annotation in program.annotations
         for place in annotation.places
         if place.register is None
@@ -70,7 +71,7 @@ def plan_memory(program: Program, stack: int | None) -> MemoryMap:
     used = [*places, *map(extent_of, program.sections)]
     if program.rng_address is not None:
         used.append(range(program.rng_address, program.rng_address + 4))
-    stack_blocks = -(-(stack or BLOCK_BYTES) // BLOCK_BYTES)
+    stack_blocks = 1 if stack is None else ceil(stack / BLOCK_BYTES)
     least = MemoryMap(frozenset(), _stack_top(program, used), stack_blocks).including(*places)
     if least.size > MAX_BLOCKS:
         raise CocoError(
@@ -83,9 +84,9 @@ def plan_memory(program: Program, stack: int | None) -> MemoryMap:
 
 
 def _stack_top(program: Program, used: list[range]) -> int:
-    """The end of a free stretch of addresses, above everything else where there is room."""
+    """Returns the end of a free stretch of addresses, above everything else where there is room."""
     for end in sorted({extent.stop for extent in used}, reverse=True):
-        bottom = -(-end // STACK_ROOM) * STACK_ROOM
+        bottom = ceil(end / STACK_ROOM) * STACK_ROOM
         room = range(bottom, bottom + STACK_ROOM + BLOCK_BYTES)
         if room.stop <= ADDRESS_SPACE and not any(overlap(room, extent) for extent in used):
             return bottom + STACK_ROOM
@@ -95,8 +96,12 @@ def _stack_top(program: Program, used: list[range]) -> int:
 
 
 def blocks_of(extent: range) -> range:
-    """The numbers of the blocks that hold these addresses."""
-    return range(extent.start // BLOCK_BYTES, -(-extent.stop // BLOCK_BYTES)) if extent else range(0)
+    """Returns the numbers of the blocks that hold these addresses."""
+    return range(extent.start // BLOCK_BYTES, ceil(extent.stop / BLOCK_BYTES)) if extent else range(0)
+
+
+def addresses_of(block: int) -> range:
+    return range(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES)
 
 
 def extent_of(section: Section) -> range:
@@ -108,7 +113,7 @@ def overlap(first: range, second: range) -> range:
 
 
 def contents(sections: Iterable[Section], extent: range) -> bytes:
-    """What the sections hold at these addresses, with zeros between them."""
+    """Returns what the sections hold at these addresses, with zeros between them."""
     data = bytearray(len(extent))
     for section in sections:
         if shared := overlap(extent, extent_of(section)):
@@ -118,21 +123,30 @@ def contents(sections: Iterable[Section], extent: range) -> bytes:
 
 
 def symbol_at(program: Program, address: int) -> tuple[str, range] | None:
-    """The symbol around an address, and its extent. One without a size reaches to the next symbol."""
-    sized = [
-        (symbol.size, name, symbol.address)
+    """Returns the name and the extent of the symbol around an address."""
+    return _smallest_symbol_at(program, address) or _unsized_symbol_at(program, address)
+
+
+def _smallest_symbol_at(program: Program, address: int) -> tuple[str, range] | None:
+    extents = {
+        name: range(symbol.address, symbol.address + symbol.size)
         for name, symbol in program.symbols.items()
         if symbol.address <= address < symbol.address + symbol.size
-    ]
-    if sized:
-        size, name, start = min(sized)
-        return name, range(start, start + size)
-    section = next((extent for extent in map(extent_of, program.sections) if address in extent), range(0))
-    starts = {symbol.address for symbol in program.symbols.values() if symbol.address in section}
-    start = max((start for start in starts if start <= address), default=-1)
-    names = [name for name, symbol in program.symbols.items() if symbol.address == start and not symbol.size]
-    if not names:
+    }
+    if not extents:
         return None
-    end = min((start for start in starts if start > address), default=section.stop)
+    smallest = min(extents, key=lambda name: (len(extents[name]), name))
+    return smallest, extents[smallest]
+
+
+def _unsized_symbol_at(program: Program, address: int) -> tuple[str, range] | None:
+    """Finds a symbol without a size, which is taken to reach to the next symbol in its section."""
+    section = next((extent for extent in map(extent_of, program.sections) if address in extent), range(0))
+    bounds = {symbol.address for symbol in program.symbols.values() if symbol.address in section}
+    start = max((bound for bound in bounds if bound <= address), default=None)
+    names = [name for name, symbol in program.symbols.items() if symbol.address == start and not symbol.size]
+    if start is None or not names:
+        return None
+    end = min((bound for bound in bounds if bound > address), default=section.stop)
     # Linker scripts put marks such as __bss_start on the addresses of the user's own symbols.
     return min(names, key=lambda name: (name.startswith("_"), name)), range(start, end)

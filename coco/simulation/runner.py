@@ -1,4 +1,4 @@
-"""Running a program on a core until its trace is the one to keep."""
+"""Runs a program on a core. A run is repeated if it needs more memory, or is to end at a `stop`."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from coco.cpu import BuiltCore, Core, build_core
+from coco.isa.registers import SP
 from coco.program.model import Program, Stop
 from coco.simulation.bench import Bench, Ending, Run
 from coco.simulation.code import Code
@@ -16,7 +17,7 @@ from coco.simulation.failures import explain, fault_address, overwritten_instruc
 from coco.simulation.memory_map import MAX_BLOCKS, MemoryMap, plan_memory
 from coco.simulation.ports import Ports
 from coco.simulation.simulators import choose_simulator, machine_factory
-from coco.simulation.start import SP, start_registers, start_state
+from coco.simulation.start import start_registers, start_state
 from coco.simulation.stops import reached_stop, run_to_stop
 from coco.simulation.values import draw_places
 from coco.support.errors import CocoError
@@ -57,8 +58,8 @@ def execute(
     stops = {stop.address: stop for stop in reversed(program.stops)} if until_stop else {}
 
     cores = {} if built_cores is None else built_cores
-    memory_map: MemoryMap | None = planned
-    while memory_map is not None and memory_map.size <= MAX_BLOCKS:
+    memory_map = planned
+    while True:
         if memory_map.size not in cores:
             cores[memory_map.size] = build_core(core, memory_map.size, monitor)
         built = cores[memory_map.size]
@@ -79,9 +80,13 @@ def execute(
             monitor=monitor,
         )
         run = bench.run(stops)
-        if stop := reached_stop(bench, run, stops):
+        stop = reached_stop(bench, run, stops)
+        if stop is not None:
             run = run_to_stop(bench, run, stop, stops)
-        memory_map = _wider_map(program, bench, run)
+        wider_map = _wider_map(program, bench, run)
+        if wider_map is None or wider_map.size > MAX_BLOCKS:
+            break
+        memory_map = wider_map
 
     if simulator != "builtin":
         compare_with_kernel(built.netlist, run.trace, monitor, "try --simulator builtin")
@@ -91,12 +96,12 @@ def execute(
         raise ExecutionError(cause, _execution(program, bench, run, simulator, cycle + 1), pc)
     if run.ending is not Ending.HALT:
         partial = _execution(program, bench, run, simulator, run.end_cycle + 1)
-        raise explain(bench, run, partial, memory_full=memory_map is not None)
+        raise explain(bench, run, partial, memory_full=wider_map is not None)
     return _execution(program, bench, run, simulator, len(run.log), stop)
 
 
 def _wider_map(program: Program, bench: Bench, run: Run) -> MemoryMap | None:
-    """The map to run again with, if the run faulted at an address that the program may use."""
+    """Returns the map to run again with, if the run faulted at an address that the program may use."""
     if run.ending is not Ending.FAULT:
         return None
     stack_pointers = values_held(run.trace, bench.built.register_nets(SP))
@@ -107,13 +112,13 @@ def _wider_map(program: Program, bench: Bench, run: Run) -> MemoryMap | None:
 def _execution(
     program: Program, bench: Bench, run: Run, simulator: str, cycles: int, stop: Stop | None = None
 ) -> Execution:
-    """The first cycles of a run."""
+    """Returns the first `cycles` cycles of a run as an `Execution`."""
     offsets = run.trace.offsets[: cycles * bench.built.netlist.steps_per_cycle + 1]
     stage_pcs = run.slots("stage_valid_o", "stage_pc_o")[:cycles]
     stub = bench.code.stub_extent
-    stage_pcs[
-        (stub.start <= stage_pcs) & (stage_pcs < stub.stop) | np.isin(stage_pcs, list(bench.code.hops))
-    ] = -1
+    in_stub = (stub.start <= stage_pcs) & (stage_pcs < stub.stop)
+    in_hop = np.isin(stage_pcs, list(bench.code.hops))
+    stage_pcs[in_stub | in_hop] = -1
     entered = np.flatnonzero((stage_pcs == program.entry).any(axis=1))
     if run.ending is Ending.HALT and not len(entered):
         raise CocoError(f"stage_pc_o of {bench.built.core.name} never shows the program's first instruction")

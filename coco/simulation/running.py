@@ -1,4 +1,4 @@
-"""Running a program for its results."""
+"""Implements `coco run`, which runs a program for its results and checks nothing."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from coco.support.monitor import SILENT, Monitor
 
 @dataclass(frozen=True)
 class RunResult:
-    """What a program computed, and what that cost."""
+    """A result says what a program computed, and what that cost."""
 
     outputs: Mapping[str, str]  # each `output` annotation, recombined, in hex
     cycles: int
@@ -48,7 +48,8 @@ def run(
     and all shares and masks.
     """
     description = load_core(core, params)
-    loaded = load_program([program] if isinstance(program, str | Path) else program, options, monitor)
+    files = [program] if isinstance(program, str | Path) else program
+    loaded = load_program(files, options, monitor)
     execution = execute(
         loaded,
         description,
@@ -59,9 +60,9 @@ def run(
         max_cycles=max_cycles,
         monitor=monitor,
     )
-    outputs = {
-        output.name: to_hex(output, recombine(output, [execution.read(place) for place in output.places]))
-        for output in loaded.annotations
-        if output.kind == "output"
-    }
+    outputs = {}
+    for annotation in loaded.annotations:
+        if annotation.kind == "output":
+            shares = [execution.read(place) for place in annotation.places]
+            outputs[annotation.name] = to_hex(annotation, recombine(annotation, shares))
     return RunResult(outputs, execution.cycles, execution.instructions, execution)

@@ -1,4 +1,4 @@
-"""Choosing a simulator, and checking what it recorded."""
+"""Chooses between Verilator and the built-in simulator."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ SIMULATORS = ("verilator", "builtin")
 
 
 def choose_simulator(name: str | None) -> str:
-    """The named simulator, if it can run here. The default is Verilator, or without it the built-in one."""
+    """Returns the named simulator, if it can run here. The default is Verilator, if that is installed."""
     if name is not None and name not in SIMULATORS:
         raise CocoError(f"unknown simulator '{name}'{suggest(name, SIMULATORS)}")
     if name == "builtin":
@@ -33,6 +33,7 @@ def choose_simulator(name: str | None) -> str:
 def machine_factory(
     simulator: str, built: BuiltCore, ports: Ports, monitor: Monitor
 ) -> Callable[[], Machine]:
+    """Returns a function that makes a fresh instance of the core in a simulator."""
     if simulator == "builtin":
         return partial(_kernel.Machine, built.netlist.compiled, ports.input_nets, ports.output_nets)
     from coco.simulation.verilator import VerilatorMachine, build_model

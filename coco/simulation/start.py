@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coco.cpu import BuiltCore
+from coco.isa.registers import RA, SP
 from coco.program.model import Place, Program
 from coco.simulation.execution import REGISTERS, place_nets
-from coco.simulation.memory_map import BLOCK_BYTES, MemoryMap, contents
+from coco.simulation.memory_map import MemoryMap, addresses_of, contents
 from coco.simulation.values import labelled_places
-
-RA, SP = 1, 2
 
 
 def start_registers(program: Program, stack_top: int, return_address: int) -> dict[int, int]:
-    """The registers that hold neither zero nor a label."""
+    """Returns the first values of the registers that hold neither zero nor a label."""
     labelled = {place.register for place in labelled_places(program)}
     registers = {} if SP in labelled else {SP: stack_top}
     if program.is_call:
@@ -32,16 +32,16 @@ def start_state(
     registers: Mapping[int, int],
     places: Mapping[Place, int],
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
-    """Every flop of the registers and of data memory, and the value of each."""
+    """Returns every flop of the registers and of data memory, and the first value of each."""
     register_nets = [net for register in REGISTERS for net in built.register_nets(register)]
     flops = np.concatenate([np.array(register_nets, np.uint32), built.memory_nets().reshape(-1)])
     data = [registers.get(register, 0).to_bytes(4, "little") for register in REGISTERS]
     for block in memory_map.blocks:
-        data.append(contents(program.sections, range(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES)))
+        data.append(contents(program.sections, addresses_of(block)))
     state = np.zeros(len(built.netlist), np.uint8)
     state[flops] = _bits(b"".join(data))
     for place, value in places.items():
-        bits = _bits(value.to_bytes(-(-place.bits // 8), "little"))
+        bits = _bits(value.to_bytes(ceil(place.bits / 8), "little"))
         state[place_nets(built, memory_map, place)] = bits[: place.bits]
     return flops, state[flops]
 

@@ -1,4 +1,4 @@
-"""Ending a run at a `stop` annotation.
+"""Ends a run at a `stop` annotation.
 
 A core may fetch the instruction behind a stop many times and squash it, as behind a loop's branch. Those
 cycles are part of the program, so an ebreak takes its place only in the fetch that would be executed.
@@ -17,10 +17,11 @@ from coco.support.errors import CocoError
 
 
 def reached_stop(bench: Bench, run: Run, stops: Mapping[int, Stop]) -> Stop | None:
-    """The stop whose instruction ended the run, by retiring, trapping or faulting."""
+    """Returns the stop whose instruction ended the run, by retiring, trapping or faulting."""
     if run.ending is Ending.STOP:
         retired = run.retired(bench.code)
-        return stops[int(retired[np.isin(retired, list(stops))][0])]
+        at_stops = retired[np.isin(retired, list(stops))]
+        return stops[int(at_stops[0])]
     pc = failing_pc(bench, run)
     return None if pc is None else stops.get(pc)
 
@@ -32,7 +33,8 @@ def run_to_stop(bench: Bench, first: Run, stop: Stop, stops: Mapping[int, Stop])
     instruction was in flight. Then the second run reaches the stop too, and the fetch before is tried.
     """
     retired = first.retired(bench.code)
-    expected = retired[np.cumsum(retired == stop.address) == 0]
+    visits = np.flatnonzero(retired == stop.address)
+    expected = retired[: visits[0]] if len(visits) else retired
     words = first.output("instr_addr_o")[:, 0] // bench.fetch_bytes
     fetches = (first.output("instr_req_o")[:, 0] == 1) & (words == stop.address // bench.fetch_bytes)
     for cycle in reversed(np.flatnonzero(fetches[: first.end_cycle]).tolist()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
 from random import Random
 
 from coco.program.model import Annotation, Place, Program
@@ -11,46 +12,53 @@ from coco.support.errors import CocoError, suggest
 
 
 def labelled_places(program: Program) -> list[Place]:
-    return [place for item in program.annotations if item.kind != "output" for place in item.places]
+    """Returns the places of the program's shares, masks and public values."""
+    return [place for annotation in program.annotations if annotation.is_label for place in annotation.places]
 
 
 def draw_places(program: Program, values: Mapping[str, str], seed: int) -> dict[Place, int]:
-    """What each labelled place starts with. Secrets and public values that are not given are random."""
-    settable = [item.name for item in program.annotations if item.kind in ("secret", "public")]
+    """Returns what each labelled place starts with. Secrets and public values not given are random."""
+    settable = [label.name for label in program.annotations if label.kind in ("secret", "public")]
     for name in values:
         if name not in settable:
             raise CocoError(f"the program has no secret or public value '{name}'{suggest(name, settable)}")
     random = Random(f"shares {seed}")
     places: dict[Place, int] = {}
     for annotation in program.annotations:
-        if annotation.kind == "output":
+        if not annotation.is_label:
             continue
         value = _draw(annotation, random)  # even when it is given, so that the other draws stay the same
         if annotation.kind != "random" and annotation.name in values:
             value = parse_value(annotation, values[annotation.name])
-        shares = [0, *(_draw(annotation, random) for _ in annotation.places[1:])]
-        rest = recombine(annotation, shares)
-        sign = -1 if 0 in annotation.subtracted else 1
-        shares[0] = _signed_sum(annotation, [value, rest], [sign, -sign])
-        places.update(zip(annotation.places, shares, strict=True))
+        places.update(zip(annotation.places, _draw_shares(annotation, value, random), strict=True))
     return places
 
 
+def _draw_shares(annotation: Annotation, value: int, random: Random) -> list[int]:
+    """Returns shares of a value. All but the first are random, and the first makes up the difference."""
+    others = [_draw(annotation, random) for _ in annotation.places[1:]]
+    sum_of_others = recombine(annotation, [0, *others])
+    sign = -1 if 0 in annotation.subtracted else 1
+    first = _signed_sum(annotation, [value, sum_of_others], [sign, -sign])
+    return [first, *others]
+
+
 def recombine(annotation: Annotation, shares: Sequence[int]) -> int:
-    """The value that these contents of the annotation's places stand for."""
+    """Returns the value that these contents of the annotation's places stand for."""
     signs = [-1 if index in annotation.subtracted else 1 for index in range(len(shares))]
     return _signed_sum(annotation, shares, signs)
 
 
 def to_hex(annotation: Annotation, value: int) -> str:
-    """A number for registers, bytes in address order for memory."""
+    """Writes a value in hex: as a number for registers, and as bytes in address order for memory."""
     bits = annotation.places[0].bits
     if _in_memory(annotation):
         return value.to_bytes(bits // 8, "little").hex()
-    return f"{value:0{-(-bits // 4)}x}"
+    return f"{value:0{ceil(bits / 4)}x}"
 
 
 def parse_value(annotation: Annotation, text: str) -> int:
+    """Reads a value as `to_hex` writes it, and refuses one that does not fit the annotation."""
     name, bits = annotation.name, annotation.places[0].bits
     digits = re.sub(r"[\s_]", "", text).lower().removeprefix("0x")
     if not re.fullmatch("[0-9a-f]+", digits):
@@ -76,6 +84,7 @@ def _in_memory(annotation: Annotation) -> bool:
 
 
 def _draw(annotation: Annotation, random: Random) -> int:
+    """Returns random contents for one of the annotation's places, with each element below the modulus."""
     bits = annotation.places[0].bits
     if annotation.modulus == 1 << annotation.element_bits:
         return random.getrandbits(bits)
@@ -83,7 +92,7 @@ def _draw(annotation: Annotation, random: Random) -> int:
 
 
 def _signed_sum(annotation: Annotation, terms: Sequence[int], signs: Sequence[int]) -> int:
-    """Element by element, modulo the annotation's modulus."""
+    """Adds and subtracts the terms element by element, modulo the annotation's modulus."""
     if annotation.element_bits == 1:
         total = 0
         for term in terms:
@@ -95,6 +104,7 @@ def _signed_sum(annotation: Annotation, terms: Sequence[int], signs: Sequence[in
 
 
 def _split(annotation: Annotation, value: int) -> Iterator[int]:
+    """Yields the elements of a value, the lowest first."""
     width = annotation.element_bits
     return (value >> low & ((1 << width) - 1) for low in range(0, annotation.places[0].bits, width))
 

@@ -37,7 +37,7 @@ def refusal(text, name="p.S", **options):
 
 
 def labels(program):
-    return [(a.name, a.file, a.line) for a in program.annotations]
+    return [(label.name, label.file, label.line) for label in program.annotations]
 
 
 def bits(annotation):
@@ -63,7 +63,8 @@ def test_every_kind_of_annotation():
     )
     k0, k1, s0 = (8 * program.symbols[name].address for name in ("k0", "k1", "s0"))
     assert [
-        (a.kind, a.name, bits(a), a.element_bits, a.modulus, a.subtracted) for a in program.annotations
+        (label.kind, label.name, bits(label), label.element_bits, label.modulus, label.subtracted)
+        for label in program.annotations
     ] == [
         ("secret", "a", [(5, 0, 32), (6, 0, 32), (8, 0, 32)], 1, 2, set()),
         ("secret", "c", [(9, 4, 12), (10, 0, 12)], 12, 4096, {1}),
@@ -126,7 +127,7 @@ def test_only_active_branches_count(defines, names):
         # coco: random x14
         .endm
     """
-    assert [a.name for a in load(text + CODE, defines=defines).annotations] == names
+    assert [label.name for label in load(text + CODE, defines=defines).annotations] == names
 
 
 def test_included_files_count():
@@ -198,7 +199,7 @@ def test_a_stop_is_at_the_next_instruction():
         li x1, 5
         """
     )
-    assert stopped_at(program) == [f"addi x1, x0, {n}" for n in (1, 2, 3, 3, 4, 5)]
+    assert stopped_at(program) == [f"addi x1, x0, {value}" for value in (1, 2, 3, 3, 4, 5)]
 
 
 def test_a_stop_in_c_lies_between_the_stores_and_the_loads():
@@ -214,7 +215,7 @@ def test_a_stop_in_c_lies_between_the_stores_and_the_loads():
     )
     (stop,) = program.stops
     main = program.symbols["main"]
-    before = [program.instruction_at(pc).text.split()[0] for pc in range(main.address, stop.address, 4)]
+    before = [program.instruction_at(pc).mnemonic for pc in range(main.address, stop.address, 4)]
     assert (before.count("andi"), before.count("sw"), before.count("xor")) == (2, 2, 0)
 
 

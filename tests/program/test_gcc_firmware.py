@@ -88,7 +88,7 @@ def test_a_secure_routine_is_proved(firmware):
 def test_a_leak_is_traced_to_its_line(firmware):
     report = coco.verify([firmware], core=CORE, options=calling("leaky_round"))
     assert report.verdict == "leak"
-    lines = {(i.file, i.line) for finding in report.findings for i in finding.instructions}
+    lines = {(culprit.file, culprit.line) for finding in report.findings for culprit in finding.instructions}
     assert lines == {("cipher.c", 9)}
 
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from coco import BuildOptions, CocoError
-from coco.isa.disassemble import disassemble
-from coco.isa.extension import ENCODINGS, named_registers
+from coco.isa.extension import ENCODINGS
+from coco.isa.rv32 import RV32
 from coco.program.loading.load import load_program
 
 from helpers.running import assemble
@@ -44,7 +44,7 @@ def word_of(fields):
 
 
 def code_of(program):
-    (section,) = (it for it in program.sections if it.executable)
+    (section,) = (section for section in program.sections if section.executable)
     return section
 
 
@@ -62,8 +62,12 @@ def compiled(folder, source, **options):
 def test_every_mnemonic_has_its_encoding_and_its_source_line(tmp_path):
     assert {line.split()[0] for line in FIELDS} == set(ENCODINGS)
     program = assemble(tmp_path, "\n".join(FIELDS))
-    assert code_of(program).data == b"".join(word_of(it).to_bytes(4, "little") for it in FIELDS.values())
-    assert [(it.line, it.text) for it in listing(program)] == list(enumerate(FIELDS, 1))
+    assert code_of(program).data == b"".join(
+        word_of(fields).to_bytes(4, "little") for fields in FIELDS.values()
+    )
+    assert [(instruction.line, instruction.text) for instruction in listing(program)] == list(
+        enumerate(FIELDS, 1)
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,14 +81,14 @@ def test_every_mnemonic_has_its_encoding_and_its_source_line(tmp_path):
 )
 def test_a_word_beside_the_encodings_gets_no_mnemonic(fields):
     word = word_of(fields)
-    assert disassemble(word.to_bytes(4, "little"), 0) == f".insn {word:#010x}"
+    assert RV32.decode(word.to_bytes(4, "little"), 0).text == f".insn {word:#010x}"
 
 
 def test_operands_take_any_name_of_a_register_and_constant_expressions(tmp_path):
     body = """mask.b.xor a0, fp, t5
         mask.b.xor (a1,a0), (x9, x8), (t6,x30)
         .set BITS, 3; mask.b.rori a0 , a0, 32 - BITS  # left"""
-    texts = [it.text for it in listing(assemble(tmp_path, body))]
+    texts = [instruction.text for instruction in listing(assemble(tmp_path, body))]
     assert texts == ["mask.b.xor x10, x8, x30", "mask.b.xor x10, x8, x30", "mask.b.rori x10, x10, 29"]
 
 
@@ -98,7 +102,10 @@ def test_a_plain_source_with_compression_and_crlf_assembles(tmp_path):
 
 def test_a_source_keeps_its_own_macro_of_the_same_name(tmp_path):
     body = "\n.macro rbgsamp r\nli \\r, 4\n.endm\nrbgsamp x5\nmask.b.not x6, x6"
-    assert [it.text for it in listing(assemble(tmp_path, body))] == ["addi x5, x0, 4", "mask.b.not x6, x6"]
+    assert [instruction.text for instruction in listing(assemble(tmp_path, body))] == [
+        "addi x5, x0, 4",
+        "mask.b.not x6, x6",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -148,13 +155,16 @@ CALLS = [
 def test_each_intrinsic_is_its_instruction_on_the_line_of_the_call(tmp_path, level):
     source = "\n".join(["#include <coco_mask.h>", "int main(void) { mask_bool b; mask_arith a;", *CALLS, "}"])
     flags = [level, "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
-    names = [(it.line, it.text.split()[0]) for it in listing(compiled(tmp_path, source, cflags=flags))]
+    names = [
+        (instruction.line, instruction.mnemonic)
+        for instruction in listing(compiled(tmp_path, source, cflags=flags))
+    ]
     expected = [
         (line, name.replace("_", "."))
         for line, call in enumerate(CALLS, 3)
         for name in reversed(re.findall(r"(\w+)\(", call))
     ]
-    assert [it for it in names if it[1] in ENCODINGS] == expected
+    assert [(line, name) for line, name in names if name in ENCODINGS] == expected
     assert {name for _, name in expected} == set(ENCODINGS)
 
 
@@ -167,7 +177,17 @@ def test_a_misused_intrinsic_is_an_error_at_its_call(tmp_path, call, cause):
         compiled(tmp_path, f"#include <coco_mask.h>\nint main(void) {{\n{call};\n}}\n")
 
 
-def test_a_pair_names_two_registers():
-    assert named_registers("mask.b.mask x10, x6") == [("x10", "x11"), ("x6",)]
-    assert named_registers("mask.b.unmask x10, x6") == [("x10",), ("x6", "x7")]
-    assert named_registers("sw x10, 4(x6)") == [("x10",), ("x6",)]
+@pytest.mark.parametrize(
+    ("line", "writes", "reads", "immediate"),
+    [
+        ("mask.b.mask x10, x6", (10, 11), (6,), None),
+        ("mask.b.unmask x10, x6", (10,), (6, 7), None),
+        ("mask.b.and x10, x14, x6", (10, 11), (14, 15, 6, 7), None),
+        ("mask.b.rori x10, x6, 9", (10, 11), (6, 7), 9),
+        ("rbgsamp x5", (5,), (), None),
+        ("sw x10, 4(x6)", (), (10, 6), 4),
+    ],
+)
+def test_a_pair_names_two_registers(tmp_path, line, writes, reads, immediate):
+    (instruction,) = listing(assemble(tmp_path, line))
+    assert (instruction.writes, instruction.reads, instruction.immediate) == (writes, reads, immediate)

@@ -120,8 +120,8 @@ def test_source_lines(folder, version, tmp_path):
         f"{folder}/b.c": "int f(int a, int b) {\n  return a ^ b;\n}",
     }
     program = load(files, cflags=[f"-gdwarf-{version}"])
-    listing = [program.instruction_at(program.entry + 4 * n) for n in range(4)]
-    assert [(i.text, i.file, i.line, i.source) for i in listing] == [
+    listing = [program.instruction_at(program.entry + 4 * index) for index in range(4)]
+    assert [(found.text, found.file, found.line, found.source) for found in listing] == [
         ("or x1, x2, x3", f"{folder}/a.S", 25, "_start: m"),
         ("and x1, x2, x3", "body.inc", 2, "and x1, x2, x3"),
         ("nop", f"{folder}/a.S", 27, "nop # so"),
@@ -240,4 +240,4 @@ def test_a_comment_behind_an_instruction_in_plain_assembly(tmp_path):
     path = tmp_path / "plain.s"
     path.write_text("_start: and x5, x6, x7 # one\nor x5, x6, x7 /* two\nlines */\nebreak // three\n")
     program = load_program([path])
-    assert [program.instruction_at(program.entry + 4 * it).line for it in range(3)] == [1, 2, 4]
+    assert [program.instruction_at(program.entry + 4 * index).line for index in range(3)] == [1, 2, 4]

@@ -112,7 +112,7 @@ def until_stop(program):
             reached.append(pc)
             machine.emu_stop()
         else:
-            instructions.append(program.instruction_at(pc).text.split()[0])
+            instructions.append(program.instruction_at(pc).mnemonic)
 
     machine.hook_add(unicorn.UC_HOOK_CODE, step)
     machine.emu_start(program.entry, 0, count=10_000)

@@ -28,7 +28,10 @@ def test_start_state_and_counts(core, tmp_path):
     program = assemble(tmp_path, "nop; nop; nop; ebreak; .data; value: .word 0x11223344")
     execution = execute(program, core)
     value = program.symbols["value"].address
-    assert [n for n in range(32) if execution.register(n) != program.registers.get(n, 0)] == [2]
+    changed = [
+        number for number in range(32) if execution.register(number) != program.registers.get(number, 0)
+    ]
+    assert changed == [2]
     assert execution.register(2) == execution.memory_map.stack.stop > value
     assert execution.memory(value, 4) == bytes.fromhex("44332211")
     assert execution.retired.tolist() == [program.entry, program.entry + 4, program.entry + 8]
@@ -54,10 +57,10 @@ def test_nothing_behind_the_ebreak_takes_effect(core, tmp_path):
 
 @every_core
 def test_every_load_of_the_rng_is_fresh_and_seeded(core, tmp_path):
-    loads = "; ".join(f"lw x{n}, 0(x5)" for n in range(10, 18))
+    loads = "; ".join(f"lw x{number}, 0(x5)" for number in range(10, 18))
     program = assemble(tmp_path, f"la x5, coco_rng; {loads}; ebreak")
     first, again, other = (
-        [execute(program, core, seed=seed).register(n) for n in range(10, 18)] for seed in (1, 1, 2)
+        [execute(program, core, seed=seed).register(number) for number in range(10, 18)] for seed in (1, 1, 2)
     )
     assert first == again
     assert len({*first, *other}) == 16

@@ -70,7 +70,7 @@ def test_agrees_with_unicorn(core, seed, tmp_path):
     execution = execute(program, core, simulator="builtin")
     buffer = program.symbols["buffer"].address
     assert execution.retired.tolist() == executed
-    assert [execution.register(n) for n in range(32)] == [
-        reference.reg_read(UC_RISCV_REG_X0 + n) for n in range(32)
+    assert [execution.register(number) for number in range(32)] == [
+        reference.reg_read(UC_RISCV_REG_X0 + number) for number in range(32)
     ]
     assert execution.memory(buffer, BUFFER_BYTES) == reference.mem_read(buffer, BUFFER_BYTES)

@@ -34,16 +34,16 @@ def run_text(folder, text, **options):
 def test_shares_add_up_to_the_given_values(tmp_path):
     result = run_text(tmp_path, SHARINGS, values={**VALUES, "a": "0xBEEF", "p": "7"})
     assert result.outputs == VALUES
-    x, symbols = result.execution.register, result.execution.program.symbols
+    register, symbols = result.execution.register, result.execution.program.symbols
 
     def word(name, offset, size):
         return int.from_bytes(result.execution.memory(symbols[name].address + offset, size), "little")
 
-    assert x(5) ^ x(6) ^ x(7) == 0xBEEF
-    assert (x(8) - x(9)) % 2**32 == 5
-    assert (x(10) >> 4 ^ x(10) >> 16) & 0xFF == 0xA7
-    assert x(10) & ~0xFF0FF0 == 0
-    assert x(11) == 7
+    assert register(5) ^ register(6) ^ register(7) == 0xBEEF
+    assert (register(8) - register(9)) % 2**32 == 5
+    assert (register(10) >> 4 ^ register(10) >> 16) & 0xFF == 0xA7
+    assert register(10) & ~0xFF0FF0 == 0
+    assert register(11) == 7
     assert word("k0", 0, 4) ^ word("k1", 0, 4) == 0x33221100
     assert [(word("s0", at, 2) + word("s1", at, 2)) % 3329 for at in (0, 2)] == [3328, 1]
     assert all(word(share, at, 2) < 3329 for share in ("s0", "s1") for at in (0, 2))
@@ -54,7 +54,10 @@ def test_the_seed_draws_the_shares_and_the_other_values(tmp_path):
     assert first.outputs == again.outputs
     assert first.outputs["a"] == other.outputs["a"]
     assert first.outputs["key"] != other.outputs["key"]
-    assert all(first.execution.register(n) != other.execution.register(n) for n in (5, 6, 7, 8, 9, 11, 12))
+    assert all(
+        first.execution.register(number) != other.execution.register(number)
+        for number in (5, 6, 7, 8, 9, 11, 12)
+    )
 
 
 def test_run_needs_no_secret_and_goes_past_a_stop(tmp_path):
@@ -86,7 +89,7 @@ def test_bad_values(name, value, message, tmp_path):
 def test_labels(tmp_path):
     program = assemble(tmp_path, SHARINGS)
     execution = execute(program, load_core("ibex"), simulator="builtin")
-    labels, x = program_labels(execution), execution.built.register_nets
+    labels, flops = program_labels(execution), execution.built.register_nets
     secrets = {secret.name: secret for secret in labels.secrets}
 
     def memory(name, bit, count):
@@ -95,15 +98,15 @@ def test_labels(tmp_path):
         return tuple(nets[first : first + count].tolist())
 
     assert len(secrets) == 32 + 1 + 8 + 32 + 2
-    assert secrets["a[3]"].shares == ((x(5)[3],), (x(6)[3],), (x(7)[3],))
-    assert secrets["n[0]"].shares == ((x(10)[4],), (x(10)[16],))
+    assert secrets["a[3]"].shares == ((flops(5)[3],), (flops(6)[3],), (flops(7)[3],))
+    assert secrets["n[0]"].shares == ((flops(10)[4],), (flops(10)[16],))
     assert secrets["key[9]"].shares == (memory("k0", 9, 1), memory("k1", 9, 1))
-    assert secrets["c"].shares == (tuple(x(8)), tuple(x(9)))
+    assert secrets["c"].shares == (tuple(flops(8)), tuple(flops(9)))
     assert (secrets["c"].modulus, secrets["c"].subtracted) == (2**32, {1})
     assert (secrets["s[1]"].modulus, secrets["s[1]"].shares) == (
         3329,
         (memory("s0", 16, 12), memory("s1", 16, 12)),
     )
-    assert labels.random == tuple(x(12))
-    assert labels.public == {net: f"p[{bit}]" for bit, net in enumerate(x(11))}
+    assert labels.random == tuple(flops(12))
+    assert labels.public == {net: f"p[{bit}]" for bit, net in enumerate(flops(11))}
     assert labels.volatile == execution.built.netlist.signals["rng_i"].nets

@@ -1,4 +1,4 @@
-"""Splitting source text into code, comments and preprocessor directives."""
+"""Splits source text into code, strings, comments and preprocessor directives."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Dialect(Enum):
 
 @dataclass(frozen=True)
 class Piece:
-    """A stretch of a file. Joined, the pieces give the file back."""
+    """A piece is a stretch of a file. Joined, the pieces give the file back."""
 
     kind: Literal["code", "string", "comment", "newline"]
     text: str
@@ -34,6 +34,7 @@ _CODE = r"""\\[ \t]*\n|[^\n"'/#\\]+|."""
 
 
 def _lexer(comment: str, character: str) -> re.Pattern[str]:
+    """Returns the pattern of one piece, given a dialect's patterns for line comments and characters."""
     return re.compile(
         rf"(?P<comment>{_BLOCK_COMMENT}|{comment})|(?P<string>{STRING}|{character})"
         rf"|(?P<newline>\n)|(?P<code>{_CODE})",
@@ -67,7 +68,7 @@ _ONLY_IN_CONDITIONALS = {"elif", "elifdef", "elifndef", "else", "endif", "error"
 
 
 def _directive_at(text: str, position: int, open_conditionals: int) -> str | None:
-    """The name of the directive that a line's leading `#` starts, or None if it starts a comment."""
+    """Returns the name of the directive that a line's leading `#` starts, or None if it starts a comment."""
     match = _DIRECTIVE.match(text, position)
     if not match or match[2] not in _OPERANDS:
         return None
@@ -80,13 +81,20 @@ def _directive_at(text: str, position: int, open_conditionals: int) -> str | Non
 
 
 def split_source(text: str, dialect: Dialect, file: str) -> Iterator[Piece]:
-    position, line, open_conditionals = 0, 1, 0
-    line_is_blank, in_directive = True, False
+    """Yields the pieces of a file's text, in order."""
+    position = 0
+    line = 1
+    open_conditionals = 0
+    line_is_blank = True  # so far
+    in_directive = False
     while position < len(text):
         if line_is_blank and text[position] == "#" and dialect is not Dialect.ASSEMBLY:
             name = _directive_at(text, position, open_conditionals) or ""
             in_directive = bool(name) or dialect is Dialect.C
-            open_conditionals += name.startswith("if") - (name == "endif")
+            if name.startswith("if"):
+                open_conditionals += 1
+            elif name == "endif":
+                open_conditionals -= 1
         match = _LEXERS[Dialect.C if in_directive else dialect].match(text, position)
         assert match is not None
         piece = Piece(match.lastgroup, match[0], line, in_directive)  # type: ignore[arg-type]

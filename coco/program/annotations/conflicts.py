@@ -1,4 +1,4 @@
-"""Refusing labels that contradict each other, or that would not take effect."""
+"""Refuses labels that contradict each other, or that would not take effect."""
 
 from __future__ import annotations
 
@@ -15,15 +15,19 @@ def _error(annotation: Annotation, cause: str) -> CocoError:
     return CocoError(cause, annotation.file, annotation.line)
 
 
-def _labelled(annotations: Sequence[Annotation]) -> Iterator[tuple[Annotation, Place]]:
-    return ((a, place) for a in annotations if a.kind != "output" for place in a.places)
+def labelled_places(annotations: Sequence[Annotation]) -> Iterator[tuple[Annotation, Place]]:
+    """Yields each place that has a label, after the annotation that gives it."""
+    for annotation in annotations:
+        if annotation.is_label:
+            for place in annotation.places:
+                yield annotation, place
 
 
 def check_names(annotations: Sequence[Annotation]) -> None:
-    """Inputs have distinct names, and so have outputs."""
+    """Refuses two labels of one name, or two outputs of one name."""
     seen: dict[tuple[bool, str], Annotation] = {}
     for annotation in annotations:
-        first = seen.setdefault((annotation.kind == "output", annotation.name), annotation)
+        first = seen.setdefault((annotation.is_label, annotation.name), annotation)
         if first is not annotation:
             raise _error(annotation, f"the name '{first.name}' is already used at {first.file}:{first.line}")
 
@@ -31,7 +35,7 @@ def check_names(annotations: Sequence[Annotation]) -> None:
 def check_variables(
     annotations: Sequence[Annotation], notes: Sequence[Note], variables: set[str], image: Image
 ) -> None:
-    """No annotation among `notes` names a register whose name C gives to one of the `variables`."""
+    """Refuses an annotation among `notes` that names a register whose name is one of C's `variables` too."""
     origins = {(note.file, note.line) for note in notes}
     for annotation in annotations:
         for place in annotation.places:
@@ -50,28 +54,33 @@ def check_variables(
 
 
 def check_overlaps(annotations: Sequence[Annotation]) -> None:
-    labelled = list(_labelled(annotations))
-    in_order = sorted(
-        range(len(labelled)), key=lambda n: (labelled[n][1].register or 0, labelled[n][1].start)
+    """Refuses a bit with two labels. The error is at the one that was written later."""
+    labelled = list(labelled_places(annotations))
+    places = [place for _, place in labelled]
+    by_position = sorted(
+        range(len(places)), key=lambda index: (places[index].register or 0, places[index].start)
     )
-    for lower, upper in pairwise(in_order):
-        low, high = labelled[lower][1], labelled[upper][1]
+    for lower, upper in pairwise(by_position):
+        low, high = places[lower], places[upper]
         if low.register == high.register and high.start < low.start + low.bits:
-            (first, earlier), (second, later) = labelled[min(lower, upper)], labelled[max(lower, upper)]
-            other = f"{earlier.text} at {first.file}:{first.line}"
-            raise _error(second, f"{later.text} is labelled twice: it overlaps {other}")
+            first, first_place = labelled[min(lower, upper)]
+            second, second_place = labelled[max(lower, upper)]
+            other = f"{first_place.text} at {first.file}:{first.line}"
+            raise _error(second, f"{second_place.text} is labelled twice: it overlaps {other}")
 
 
 def check_registers(annotations: Sequence[Annotation], setters: Mapping[int, str]) -> None:
-    """No label is on a register that something else sets. `setters` says what does."""
-    for annotation, place in _labelled(annotations):
+    """Refuses a label on a register that something else sets. `setters` says what does."""
+    for annotation, place in labelled_places(annotations):
         if place.register is not None and place.register in setters:
             raise _error(annotation, f"{place.text} is labelled, but {setters[place.register]} also sets it")
 
 
 def check_memory(annotations: Sequence[Annotation], unusable: Sequence[tuple[range, str]]) -> None:
-    """No label touches the given ranges of addresses, each of which comes with its reason."""
-    for annotation, place in _labelled(annotations):
-        for addresses, reason in unusable if place.register is None else ():
-            if place.start < 8 * addresses.stop and 8 * addresses.start < place.start + place.bits:
+    """Refuses a label that touches one of the ranges of addresses, each of which comes with its reason."""
+    for annotation, place in labelled_places(annotations):
+        if place.register is not None:
+            continue
+        for addresses, reason in unusable:
+            if place.addresses.start < addresses.stop and addresses.start < place.addresses.stop:
                 raise _error(annotation, f"{place.text} {reason}")

@@ -1,4 +1,4 @@
-"""Carrying annotations through the preprocessor and the assembler.
+"""Carries annotations through the preprocessor and the assembler.
 
 Only those tools know which branches are active and where a `stop` lands. So each annotation becomes
 code: first a run of tokens, which the preprocessor keeps or drops and whose macros it expands; then a
@@ -32,8 +32,35 @@ _IN_ASM = "an annotation cannot stand in the string of an asm statement; put it 
 _IN_DIRECTIVE = "an annotation cannot stand in a preprocessor directive; give it a line of its own"
 
 
+class _Context:
+    """The context follows the code of one file, to tell what an annotation stands next to."""
+
+    def __init__(self, dialect: Dialect, file: str) -> None:
+        self._dialect = dialect
+        self._file = file
+        self._latest_c = ""  # the latest code of a C file, without its strings
+        self.line_so_far = ""  # without its comments, and with its strings emptied
+        self.open_parentheses = 0
+
+    def take(self, piece: Piece) -> None:
+        """Takes in code or a string, and refuses one that hides an annotation."""
+        if piece.kind == "code":
+            self.line_so_far += piece.text
+            if self._dialect is Dialect.C:
+                self._latest_c = f"{self._latest_c} {piece.text}"[-_ASM_REACH:]
+            if not piece.in_directive:
+                opened = piece.text.count("(") - piece.text.count(")")
+                self.open_parentheses = max(0, self.open_parentheses + opened)
+        else:
+            self.line_so_far += '""'
+            if _NOTE_IN_STRING.search(piece.text) and _OPEN_ASM.search(self._latest_c):
+                raise CocoError(_IN_ASM, self._file, piece.line)
+        if piece.in_directive and _NOTE_IN_DIRECTIVE.search(self.line_so_far):
+            raise CocoError(_IN_DIRECTIVE, self._file, piece.line)
+
+
 class Markers:
-    """The annotations of one build, numbered as they are met, and the files that it read."""
+    """The markers number the annotations of one build as they are met, and know the files that it read."""
 
     def __init__(self) -> None:
         self._notes: list[Note] = []
@@ -45,38 +72,36 @@ class Markers:
         return list(self.inputs.digests)
 
     def insert(self, text: str, dialect: Dialect, file: str) -> str:
-        """The source with a marker for each annotation. Lines keep their numbers.
+        """Returns the source with a marker for each annotation. Lines keep their numbers.
 
         Assembly loses its comments, since the preprocessor would read `#` comments as code.
         """
         finder = NoteFinder(file)
+        context = _Context(dialect, file)
         output: list[str] = []
-        code, waiting, parentheses = "", "", 0  # the line so far, and markers for its end
-        statement = ""  # the latest C code, without its strings
+        waiting = ""  # markers for the end of the line, which must not split a statement of assembly
         for piece in split_source(text + "\n", dialect, file):
             if piece.kind == "comment":
                 notes = finder.notes_in(piece)
-                markers = "".join(self._marker(note, piece, parentheses) for note in notes)
-                if dialect is not Dialect.C and not _ONLY_LABELS.fullmatch(code):
-                    waiting, markers = waiting + markers, ""
-                output += markers, piece.text if dialect is Dialect.C else _blank(piece, dialect)
+                markers = "".join(self._marker(note, piece, context.open_parentheses) for note in notes)
+                if dialect is Dialect.C:
+                    output += markers, piece.text
+                elif _ONLY_LABELS.fullmatch(context.line_so_far):
+                    output += markers, _blank(piece, dialect)
+                else:
+                    waiting += markers
+                    output.append(_blank(piece, dialect))
             elif piece.kind == "newline":
                 output += waiting, "\n"
-                code, waiting = "", ""
+                waiting = ""
+                context.line_so_far = ""
             else:
+                context.take(piece)
                 output.append(piece.text)
-                if piece.kind == "code":
-                    statement = f"{statement} {piece.text}"[-_ASM_REACH:] if dialect is Dialect.C else ""
-                elif _NOTE_IN_STRING.search(piece.text) and _OPEN_ASM.search(statement):
-                    raise CocoError(_IN_ASM, file, piece.line)
-                code += piece.text if piece.kind == "code" else '""'
-                if piece.in_directive and _NOTE_IN_DIRECTIVE.search(code):
-                    raise CocoError(_IN_DIRECTIVE, file, piece.line)
-                if piece.kind == "code" and not piece.in_directive:
-                    parentheses = max(0, parentheses + piece.text.count("(") - piece.text.count(")"))
         return "".join(output)[:-1]
 
     def _marker(self, note: Note, comment: Piece, parentheses: int) -> str:
+        """Numbers an annotation and returns its marker, which holds the part that macros may expand."""
         if comment.in_directive:
             raise note.error(_IN_DIRECTIVE)
         if parentheses:  # it might be a macro's argument, which the macro might drop
@@ -87,19 +112,19 @@ class Markers:
         return f" __coco_note_{len(self._notes) - 1}__ {note.text[head.end() :]} __coco_end__ "
 
     def note(self, marker: re.Match[str]) -> Note:
-        """The annotation that a marker stands for, with its macros expanded."""
+        """Returns the annotation that a marker stands for, with its macros expanded."""
         head = self._notes[int(marker[1])]
         return replace(head, text=" ".join([head.text, *marker[2].split()]))
 
     def record(self, marker: re.Match[str]) -> str:
-        """Assembler statements that record the annotation and the current address, and emit no code."""
+        """Returns assembler statements that record the annotation and its address, and emit no code."""
         return (
             f'{_LOCAL_LABEL}: .pushsection {RECORD_SECTION}, "", @progbits; '
             f'.4byte {marker[1]}, {_LOCAL_LABEL}b; .asciz "{self.note(marker).text}"; .popsection'
         )
 
     def recorded(self, section: bytes) -> list[Note]:
-        """The annotations in the linked section of records."""
+        """Returns the annotations in the linked section of records."""
         notes = []
         for header, text in _RECORD.findall(section):
             number, address = struct.unpack("<II", header)
@@ -108,11 +133,14 @@ class Markers:
 
 
 def _blank(comment: Piece, dialect: Dialect) -> str:
-    """clang's assembler takes no block comment behind a register."""
+    """Returns a blank with a comment's line breaks.
+
+    In plain assembly that is a space, since clang's assembler takes no block comment behind a register.
+    """
     lines = "\n" * comment.text.count("\n")
     return f" {lines}" if dialect is Dialect.ASSEMBLY else f"/*{lines}*/"
 
 
 def is_positional(note: Note) -> bool:
-    """Whether it matters where in the code the annotation stands."""
+    """Says whether it matters where in the code the annotation stands."""
     return note.text.lower() == "stop"

@@ -1,4 +1,4 @@
-"""Finding annotations in comments.
+"""Finds annotations in comments.
 
 A label that is overlooked can turn a leak into `secure`, so whatever merely resembles an annotation is
 an error.
@@ -7,6 +7,7 @@ an error.
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
@@ -20,7 +21,7 @@ KEYWORDS = ("secret", "random", "public", "output", "stop")
 
 @dataclass(frozen=True)
 class Note:
-    """The unparsed text of one annotation, after `coco:`."""
+    """A note is the unparsed text of one annotation, after `coco:`."""
 
     text: str
     file: str
@@ -45,13 +46,14 @@ _FOREIGN_CHARACTER = re.compile(r"[^\w .$^+\-,:=\[\]()\\@]", re.ASCII)
 
 
 def _holds_annotation(text: str) -> bool:
+    """Says whether the text has `coco:` anywhere, followed by something close to a keyword."""
     return any(
         get_close_matches(word.lower(), KEYWORDS, cutoff=0.85) for word in _MARKER_THEN_WORD.findall(text)
     )
 
 
 def make_note(text: str, file: str, line: int) -> Note:
-    """The note for the text after a marker, without any comment that trails it."""
+    """Returns the note for the text after `coco:`, without any comment that trails it."""
     if _holds_annotation(text):
         raise CocoError("a line may hold only one annotation", file, line)
     text = " ".join(_TRAILING_COMMENT.split(text)[0].split())
@@ -61,6 +63,7 @@ def make_note(text: str, file: str, line: int) -> Note:
 
 
 def _undecorated_lines(comment: str) -> list[str]:
+    """Returns the lines of a comment without its delimiters, or the stars and marks that adorn them."""
     if comment.startswith("/*"):
         return [re.sub(r"^\s*[*!<]*|\*+\s*$", "", line).strip() for line in comment[2:-2].split("\n")]
     return [re.sub(r"^\s*(?:#+|//+[!<]?)", "", line).strip() for line in comment.split("\n")]
@@ -74,6 +77,7 @@ class NoteFinder:
         self._last_note_line: int | None = None
 
     def notes_in(self, comment: Piece) -> list[Note]:
+        """Returns the annotations in a comment, and refuses a line that only looks like one."""
         notes = []
         for line, text in enumerate(_undecorated_lines(comment.text), comment.line):
             if marker := _MARKER.match(text):
@@ -97,16 +101,19 @@ class NoteFinder:
 
 
 def read_labels_file(file: str, read: Callable[[str], str] = read_text) -> list[Note]:
-    """The annotations of a `--labels` file: its bare lines, and its `coco:` comments."""
+    """Returns the annotations of a `--labels` file: its bare lines, and its `coco:` comments."""
     finder = NoteFinder(file)
     notes: list[Note] = []
-    bare: dict[int, str] = {}
+    bare: dict[int, str] = defaultdict(str)  # each line without its comments
     for piece in split_source(read(file), Dialect.ASSEMBLY, file):
         if piece.kind == "comment":
             notes += finder.notes_in(piece)
-        bare[piece.line] = bare.get(piece.line, "") + (" " if piece.kind == "comment" else piece.text)
+            bare[piece.line] += " "
+        else:
+            bare[piece.line] += piece.text
     for line, text in bare.items():
-        if text := text.strip():
+        text = text.strip()
+        if text:
             marker = _MARKER.match(text)
             notes.append(make_note(text[marker.end() :] if marker else text, file, line))
     return sorted(notes, key=lambda note: note.line)

@@ -1,4 +1,4 @@
-"""Parsing the text of annotations."""
+"""Parses the text of annotations."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _CLAUSE = re.compile(r"(mod|as)\b\s*(\S+)\s*", re.IGNORECASE)
 
 
 def parse_notes(notes: Iterable[Note], image: Image) -> tuple[tuple[Annotation, ...], tuple[Stop, ...]]:
-    """The annotations and the stops. One that a header or a macro repeats unchanged counts once."""
+    """Returns the annotations and the stops. One that a header or a macro repeats unchanged counts once."""
     parsed: list[Annotation | Stop] = []
     for note in notes:
         try:
@@ -34,12 +34,11 @@ def parse_notes(notes: Iterable[Note], image: Image) -> tuple[tuple[Annotation, 
 
 
 def _parse(note: Note, image: Image) -> Iterable[Annotation | Stop]:
+    """Returns what one note declares. The caller adds the file and line to an error."""
     keyword, _, rest = note.text.strip().partition(" ")
     names = re.split(r"\s*,\s*", rest)
-    if keyword.lower() in ("secret", "public", "output") and all(it in image.definitions for it in names):
-        # The form that `coco mask` takes: variables as they stand, with one share.
-        texts = (f"{keyword} {it} = {it}[{image.find(it).size}]" for it in names)
-        return [item for text in texts for item in _parse(replace(note, text=text), image)]
+    if keyword.lower() in ("secret", "public", "output") and all(name in image.definitions for name in names):
+        return _whole_variables(keyword, names, note, image)
     match keyword.lower():
         case "secret":
             return [_sharing("secret", rest, note, image)]
@@ -59,6 +58,15 @@ def _parse(note: Note, image: Image) -> Iterable[Annotation | Stop]:
     raise CocoError(f"unknown annotation '{keyword}'{hint}")
 
 
+def _whole_variables(keyword: str, names: list[str], note: Note, image: Image) -> list[Annotation | Stop]:
+    """Parses the form that `coco mask` takes, `secret a, b`: variables as they stand, with one share each."""
+    parsed: list[Annotation | Stop] = []
+    for name in names:
+        spelt_out = f"{keyword} {name} = {name}[{image.find(name).size}]"
+        parsed += _parse(replace(note, text=spelt_out), image)
+    return parsed
+
+
 def _stop_address(target: str, note: Note, image: Image) -> int:
     if target:
         return parse_code_address(target, image)
@@ -70,6 +78,7 @@ def _stop_address(target: str, note: Note, image: Image) -> int:
 
 
 def _named(kind: str, text: str, expected: str) -> tuple[str, str]:
+    """Splits `NAME = REST` into the name and the rest."""
     match = _NAMED.fullmatch(text)
     if match is None:
         raise CocoError(f"expected '{kind} NAME = {expected}'")
@@ -77,9 +86,11 @@ def _named(kind: str, text: str, expected: str) -> tuple[str, str]:
 
 
 def _next_place(text: str, image: Image) -> tuple[Place, str]:
+    """Returns the place at the start of the text, and the text that is left."""
     match = PLACE.match(text)
     if match is None:
-        raise CocoError("expected a register or a symbol" + (f" at '{text}'" if text else " at the end"))
+        where = f"'{text}'" if text else "the end"
+        raise CocoError(f"expected a register or a symbol at {where}")
     return resolve_place(match, image), text[match.end() :].lstrip()
 
 
@@ -91,6 +102,7 @@ def _only_place(text: str, image: Image) -> Place:
 
 
 def _sharing(kind: Literal["secret", "output"], text: str, note: Note, image: Image) -> Annotation:
+    """Parses `NAME = SHARE ^ SHARE`, or an arithmetic sharing with its clauses."""
     name, text = _named(kind, text, "SHARE ^ SHARE")
     operators, places, text = _shares(text, image)
     clauses = _clauses(text)
@@ -113,7 +125,7 @@ def _sharing(kind: Literal["secret", "output"], text: str, note: Note, image: Im
 
 
 def _shares(text: str, image: Image) -> tuple[list[str], list[Place], str]:
-    """The shares, the operator before each, and the text that is left."""
+    """Returns the operator before each share, the shares, and the text that is left."""
     operators, places = [], []
     operator = "-" if text.startswith("-") else ""
     while True:
@@ -126,6 +138,7 @@ def _shares(text: str, image: Image) -> tuple[list[str], list[Place], str]:
 
 
 def _clauses(text: str) -> dict[str, str]:
+    """Returns the argument of each clause, `mod` or `as`, behind the shares."""
     clauses: dict[str, str] = {}
     while text:
         match = _CLAUSE.match(text)
@@ -137,6 +150,7 @@ def _clauses(text: str) -> dict[str, str]:
 
 
 def _element_bits(places: list[Place], element_type: str | None) -> int:
+    """Returns the width of an arithmetic sharing's elements. In registers, the default is the whole share."""
     if element_type is None:
         if any(place.register is None for place in places):
             raise CocoError("an arithmetic sharing in memory needs its element type: add 'as u8', u16 or u32")

@@ -1,4 +1,4 @@
-"""Resolving the registers, symbols and numbers that annotations and options name.
+"""Resolves the registers, symbols and numbers that annotations and options name.
 
 The errors here have no file or line: the caller adds them.
 """
@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 
-from coco.isa.disassemble import instruction_size
 from coco.isa.registers import REGISTERS
 from coco.program.elf import Image
 from coco.program.model import Place
@@ -21,7 +20,7 @@ _NUMBER = re.compile(r"[\s(]*(0x[\da-f]{1,16}|0b[01]{1,64}|0|[1-9]\d{0,19})[ul]*
 
 
 def parse_number(text: str) -> int:
-    """A decimal, hexadecimal or binary number, perhaps with the parentheses and suffix of a C macro."""
+    """Reads a decimal, hexadecimal or binary number, perhaps with a C macro's parentheses and suffix."""
     match = _NUMBER.fullmatch(text)
     if match is None:
         raise CocoError(f"expected a number such as 16 or 0x10, not '{text.strip()}'")
@@ -38,18 +37,18 @@ def parse_register(name: str) -> int:
 
 
 def parse_address(text: str, image: Image) -> int:
-    """The address of `SYMBOL` or `SYMBOL+OFFSET`."""
+    """Returns the address of `SYMBOL` or `SYMBOL+OFFSET`."""
     name, offset = _symbol_and_offset(text)
     return image.find(name).address + offset
 
 
 def parse_code_address(text: str, image: Image) -> int:
-    """As `parse_address`, for the start of an instruction."""
+    """Returns the address of `SYMBOL` or `SYMBOL+OFFSET`, where an instruction must start."""
     name, offset = _symbol_and_offset(text)
     address = image.find(name).address
     target = address + offset
     while address < target and (code := image.code_at(address)):
-        address += instruction_size(code)
+        address = image.instruction_set.decode(code, address).next_pc
     if not image.code_at(address):
         raise CocoError(f"'{text}' is not in the program's code")
     if address != target:
@@ -65,7 +64,7 @@ def _symbol_and_offset(text: str) -> tuple[str, int]:
 
 
 def resolve_place(match: re.Match[str], image: Image) -> Place:
-    """The bits that a match of `PLACE` names. `s0[7:0]` is a register, and `s0[8]` a symbol."""
+    """Returns the bits that a match of `PLACE` names. `s0[7:0]` is a register, and `s0[8]` a symbol."""
     name, extent = match["name"], match["range"]
     is_register, is_symbol = name.lower() in REGISTERS, name in image.definitions
     if extent is not None and ":" in extent:
@@ -95,6 +94,7 @@ def _register_bits(text: str, register: int, extent: str) -> Place:
 
 
 def _memory(match: re.Match[str], image: Image) -> Place:
+    """Returns the bytes that `NAME+OFFSET[BYTES]` names, which must lie within the symbol and its section."""
     text, name = match[0], match["name"]
     symbol = image.find(name)
     if symbol.section is None or name == "coco_rng":
@@ -111,6 +111,7 @@ def _memory(match: re.Match[str], image: Image) -> Place:
         raise CocoError(f"'{text}' is empty")
     if symbol.size and offset + size > symbol.size:
         raise CocoError(f"'{text}' reaches past the end of '{name}', which has {symbol.size} bytes")
-    if not 0 <= symbol.address + offset - symbol.section.address <= len(symbol.section.data) - size:
+    offset_in_section = symbol.address + offset - symbol.section.address
+    if not 0 <= offset_in_section <= len(symbol.section.data) - size:
         raise CocoError(f"'{text}' reaches past the end of the section {symbol.section.name}")
     return Place(text, None, 8 * (symbol.address + offset), 8 * size)

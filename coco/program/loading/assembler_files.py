@@ -1,4 +1,4 @@
-"""Serving the files that the assembler asks for with `.incbin` and `.include`.
+"""Serves the files that the assembler asks for with `.incbin` and `.include`.
 
 Only the assembler knows their names, which macros may build, and it writes no list of what it reads. So
 macros of the same names take the place of both directives. They pass on our copy of a file that we know, and
@@ -23,7 +23,7 @@ Copier = Callable[[str, Path], None]  # writes what the assembler is to read in 
 
 
 class AssemblerFiles:
-    """The files of one source file. Their copies get names that start with `stem`."""
+    """Serves the files that one source asks for. Their copies get names that start with `stem`."""
 
     def __init__(self, stem: Path) -> None:
         self._stem = stem
@@ -35,7 +35,7 @@ class AssemblerFiles:
         self._searches[directive] = folders, copier
 
     def macros(self, source: str) -> list[str]:
-        """The lines of assembly that go in front of `source`."""
+        """Returns the lines of assembly that go in front of `source`."""
         spellings = {*_REAL_DIRECTIVES, *map(str.upper, _REAL_DIRECTIVES), *_SPELLING.findall(source)}
         return [line for spelling in sorted(spellings) for line in self._macro(spelling)]
 
@@ -47,6 +47,7 @@ class AssemblerFiles:
         return bool(requests)
 
     def _statement(self, directive: str, name: str) -> str:
+        """Copies a file and returns the real directive for the copy, or an `.error` if there is no file."""
         folders, copier = self._searches[directive]
         candidates = (os.path.join(folder, unescape(name)) for folder in folders)
         path = next(filter(os.path.isfile, candidates), None)
@@ -58,6 +59,7 @@ class AssemblerFiles:
         return f'{_REAL_DIRECTIVES[directive]} "{escaped}"'
 
     def _macro(self, spelling: str) -> Iterator[str]:
+        """Yields the macro that stands in for one spelling of a directive."""
         yield f".macro {spelling} coco_name:req, coco_rest:vararg"
         for (directive, name), statement in self._statements.items():
             if directive == spelling.lower():

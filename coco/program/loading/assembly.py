@@ -1,4 +1,4 @@
-"""Flattening an assembly file into one text whose annotations the assembler will record."""
+"""Flattens an assembly file into one text, whose annotations the assembler will record."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .tex
 
 
 def marked_lines(file: str, markers: Markers) -> list[SourceLine]:
-    """The lines of a file that no preprocessor reads."""
+    """Returns the lines of a file that no preprocessor reads, with a marker for each annotation."""
     text = markers.insert(markers.inputs.read_text(file), Dialect.ASSEMBLY, file)
     return [SourceLine(line, file, number) for number, line in enumerate(text.split("\n"), 1)]
 
@@ -30,7 +30,7 @@ def marked_lines(file: str, markers: Markers) -> list[SourceLine]:
 def flatten(
     lines: Iterable[SourceLine], file: str, folders: Sequence[str], markers: Markers
 ) -> list[SourceLine]:
-    """The lines with each `.include` replaced by its file, and each marker by its record.
+    """Returns the lines with each `.include` replaced by its file, and each marker by its record.
 
     An `.include` whose name a macro builds stays, since only the assembler can tell which file it means.
     """
@@ -39,7 +39,7 @@ def flatten(
 
 
 def without_computed_includes(lines: Iterable[SourceLine]) -> Iterator[SourceLine]:
-    """The lines with an error for each `.include` that `flatten` left, whose annotations would be lost."""
+    """Yields the lines with an error for each `.include` that `flatten` left, whose labels would be lost."""
     refusal = '.error "this command cannot follow an .include whose name a macro builds"'
     for line in lines:
         yield line._replace(
@@ -50,6 +50,7 @@ def without_computed_includes(lines: Iterable[SourceLine]) -> Iterator[SourceLin
 def _with_includes(
     lines: Iterable[SourceLine], folders: Sequence[str], markers: Markers, parents: tuple[str, ...]
 ) -> Iterator[SourceLine]:
+    """Yields the lines with each included file in its place. `parents` are the files that led here."""
     for line in lines:
         start = 0
         for match in _INCLUDE.finditer(line.text):
@@ -63,7 +64,7 @@ def _with_includes(
 def _included(
     name: str, line: SourceLine, folders: Sequence[str], markers: Markers, parents: tuple[str, ...]
 ) -> Iterable[SourceLine]:
-    """The lines of an included file, or else an error that counts only if the assembler reaches it."""
+    """Returns the lines of an included file, or an error that counts only if the assembler reaches it."""
     candidates = (os.path.join(folder, name) for folder in (os.path.dirname(line.file), "", *folders))
     path = next(filter(os.path.isfile, candidates), None)
     if path is None:
@@ -75,26 +76,33 @@ def _included(
 
 
 def _with_records(lines: Iterable[SourceLine], markers: Markers) -> Iterator[SourceLine]:
-    previous, ended = "", False  # the last code seen, and whether the assembler has stopped reading
+    """Yields the lines with each marker replaced by its record, on a line of its own."""
+    latest_code = ""
+    has_ended = False  # whether the assembler has stopped reading
     for line in lines:
+        if _END.search(line.text):
+            has_ended = True
         start = 0
-        ended = ended or bool(_END.search(line.text))
         for marker in MARKER.finditer(line.text):
-            code, start = line.text[start : marker.start()], marker.end()
-            previous = _without_comments(code) or previous
+            code = line.text[start : marker.start()]
+            start = marker.end()
+            latest_code = _without_comments(code) or latest_code
             note = markers.note(marker)
-            if ended:
+            if has_ended:
                 raise note.error("the assembler reads nothing after .end; move this annotation up")
-            record = markers.record(marker)
-            if is_positional(note) and (jump := _NO_WAY_ON.search(previous)):
-                record = (
-                    f".error \"nothing runs on from '{jump[1]}' to this stop; move it up, or below a label\""
-                )
+            jump = _NO_WAY_ON.search(latest_code) if is_positional(note) else None
+            if jump:
+                cause = f"nothing runs on from '{jump[1]}' to this stop; move it up, or below a label"
+                record = f'.error "{cause}"'
+            else:
+                record = markers.record(marker)
             yield line._replace(text=code)
             yield SourceLine(record, note.file, note.line)
-        previous = _without_comments(line.text[start:]) or previous
-        yield line._replace(text=line.text[start:])
+        rest = line.text[start:]
+        latest_code = _without_comments(rest) or latest_code
+        yield line._replace(text=rest)
 
 
 def _without_comments(code: str) -> str:
+    """Removes the comments from marked code, in which they are already empty."""
     return code.replace("/*", "").replace("*/", "").strip()

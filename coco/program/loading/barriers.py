@@ -1,4 +1,4 @@
-"""Making each stop a barrier that no computation written before it can sink behind.
+"""Makes each stop a barrier that no computation written before it can sink behind.
 
 An optimiser may put off whatever has no side effect until its result is needed, and a stop would then hide
 it from the check. Stores to memory that others can see never cross a stop. So in the IR that clang writes
@@ -30,11 +30,12 @@ _MEMORY_BARRIER = 'call void asm sideeffect "", "~{memory}"()'
 _GROUP = re.compile(r"attributes #(\d+) = \{(.*)\}")
 _GROUP_REFERENCE = re.compile(r"(?<= #)\d+\b(?![^\"]*\"[^\"]*(?:\"[^\"]*\"[^\"]*)*$)")  # not in a string
 _PURITY = re.compile(r"\bmemory\([^)]*\)|\bspeculatable\b")
+_NOALIAS = re.compile(r"(?<=ptr )((?:\w+ )*?)noalias ")
 _INLINING = re.compile(r"\b(?:alwaysinline|inlinehint)\b")
 
 
 class Unit(NamedTuple):
-    """One C file, ready for the compiler."""
+    """A unit is one C file, ready for the compiler."""
 
     file: str
     source: Path  # preprocessed, with a statement for each stop
@@ -44,7 +45,7 @@ class Unit(NamedTuple):
 def with_barriers(
     units: Sequence[Unit], stops: Stops, assembly_objects: Sequence[bytes] = (), monitor: Monitor = SILENT
 ) -> list[Path]:
-    """What to compile for each unit: a file of LLVM IR, or its own source if that needs no change."""
+    """Returns what to compile for each unit: a file of LLVM IR, or its own source if that needs no change."""
     modules = [Module(to_ir(unit, _UNOPTIMISED, monitor)) for unit in units]
     paths = StopPaths(modules, stops, assembly_objects)
     sources = []
@@ -60,9 +61,10 @@ def with_barriers(
 
 
 def to_ir(unit: Unit, flags: Sequence[str], monitor: Monitor) -> str:
+    """Returns the LLVM IR that clang writes for a unit, given these further flags."""
     result = run_tool("clang", [*unit.flags, *_TO_IR, *flags, unit.source, "-o", "-"], unit.file, monitor)
     if result.returncode:
-        raise clang_error(result.stderr, unit.file, lambda name, line: (name, line))
+        raise clang_error(result.stderr, unit.file)
     return result.stdout
 
 
@@ -70,26 +72,29 @@ class _Rewriter:
     """Puts the barriers into one module. `optimised` gives the IR that the module becomes without them."""
 
     def __init__(self, module: Module, paths: StopPaths, optimised: Callable[[], str]) -> None:
-        self._module, self._paths, self._optimised = module, paths, optimised
+        self._module = module
+        self._paths = paths
+        self._optimised = optimised
         self._lines = list(module.lines)
+        # LLVM keeps the attributes of functions and calls in numbered groups.
         self._groups = {int(group[1]): group[2] for group in map(_GROUP.match, module.lines) if group}
         self._names = (f"%coco.pin.{number}" for number in count())
 
     def rewrite(self) -> list[str]:
+        """Returns the module's lines with the barriers in them."""
         for function in self._module.functions:
             if function.name in self._paths.functions:
                 self._rewrite_function(function)
         return self._lines
 
     def _rewrite_function(self, function: Function) -> None:
+        """Pins the live values in front of each call that may stop."""
         if "optnone" in self._attributes(function.line).split():  # its code stays in source order
             return
         is_target = function.name in self._paths.targets
         self._drop_promises(function.line, keep_apart=is_target)
         # A barrier would not hold for the memory behind a `restrict` pointer.
-        self._lines[function.line] = re.sub(
-            r"(?<=ptr )((?:\w+ )*?)noalias ", r"\1", self._lines[function.line]
-        )
+        self._lines[function.line] = _NOALIAS.sub(r"\1", self._lines[function.line])
         for call, live_before, live_after in function.live_around():
             if not self._paths.may_stop(call):
                 continue
@@ -109,6 +114,7 @@ class _Rewriter:
         self._lines[line] = "".join(f"  {statement}\n" for statement in statements) + self._lines[line]
 
     def _pin(self, function: Function, name: str, call: Instruction) -> Iterator[str]:
+        """Yields the statements that force the value or variable `name` to be ready before a call."""
         if name in function.pointer_parameters:
             yield from self._pin_value("ptr", name)
             return
@@ -125,7 +131,7 @@ class _Rewriter:
             yield f'call void asm sideeffect "", "*m,~{{memory}}"(ptr elementtype(i8) {name})'
 
     def _pin_result(self, definition: Instruction) -> Iterator[str]:
-        """The value of part of an expression, whose other part may run into the stop."""
+        """Pins the value of part of an expression, whose other part may run into the stop."""
         assert definition.result is not None
         type_name = definition.result_type
         if definition.opcode == "extractvalue":
@@ -137,19 +143,21 @@ class _Rewriter:
         return self._pin_value(type_name, definition.result)
 
     def _pin_value(self, type_name: str, value: str) -> Iterator[str]:
+        """Yields an empty `asm` for each scalar in a value, after the statements that extract the scalar."""
         for scalar, path in self._module.scalars(type_name):
             member, integer = value, integer_of_same_size(scalar)
             if path:
                 member = next(self._names)
                 yield f"{member} = extractvalue {type_name} {value}, {', '.join(map(str, path))}"
             if integer != scalar:
-                original, member = member, next(self._names)
-                yield f"{member} = bitcast {scalar} {original} to {integer}"
+                converted = next(self._names)
+                yield f"{converted} = bitcast {scalar} {member} to {integer}"
+                member = converted
             # With the constraint X, a constant or a symbol's address takes no register.
             yield f'call void asm sideeffect "", "X"({integer} {member})'
 
     def _fits_registers(self, name: str, type_name: str) -> bool:
-        """Whether the optimiser would take a variable out of memory. Either kind of pin is sound.
+        """Says whether the optimiser would take a variable out of memory. Either kind of pin is sound.
 
         The wrong kind would add loads or stores of shares, and so perhaps a leak.
         """
@@ -159,6 +167,7 @@ class _Rewriter:
         return not re.search(rf"{re.escape(name)}(?:\.[\w.]+)? = alloca ", self._optimised())
 
     def _drop_promises_of_call(self, call: Instruction) -> None:
+        """Takes `const` and `pure` off a call, and off the declaration of its callee."""
         self._drop_promises(call.line)
         for number, line in enumerate(self._module.lines):
             if line.startswith("declare ") and globals_in(line)[0] == call.callee:
@@ -177,5 +186,6 @@ class _Rewriter:
             self._lines[line] = _GROUP_REFERENCE.sub(str(number), self._lines[line])
 
     def _attributes(self, line: int) -> str:
+        """Returns the attributes of the function or call on a line."""
         reference = _GROUP_REFERENCE.search(self._lines[line])
         return self._groups[int(reference[0])] if reference else ""

@@ -1,4 +1,4 @@
-"""Compiling, assembling and linking source files."""
+"""Compiles, assembles and links source files."""
 
 from __future__ import annotations
 
@@ -41,13 +41,15 @@ _DEFINE = re.compile(r"[A-Za-z_]\w*(?:\(.*?\))?(?:=.*)?")
 
 @dataclass
 class Build:
-    """What building leaves behind."""
+    """A build holds the linked ELF file, and what was learnt about its sources on the way."""
 
     elf: bytes = b""
     markers: Markers = field(default_factory=Markers)
     notes: list[Note] = field(default_factory=list)  # those of C files that the ELF does not record
     labels: list[Note] = field(default_factory=list)  # those of the labels file
-    variables: set[str] = field(default_factory=set)  # names that those two use for a register, and C too
+    variables: set[str] = field(
+        default_factory=set
+    )  # C variables that share a name with an annotated register
     c_stops: set[Origin] = field(default_factory=set)
     c_objects: list[bytes] = field(default_factory=list)
     flattened: dict[str, list[SourceLine]] = field(default_factory=dict)  # by the generated file's name
@@ -57,12 +59,13 @@ class Build:
             self.labels = read_labels_file(os.fspath(options.labels), self.markers.inputs.read_text)
 
     def all_notes(self) -> list[Note]:
+        """Returns the annotations of the C files, of the assembly that counted, and of the labels file."""
         is_built = bool(self.flattened or self.c_objects)
         recorded = self.markers.recorded(section_bytes(self.elf, RECORD_SECTION)) if is_built else []
         return [*self.notes, *recorded, *self.labels]
 
     def locate(self, file: str, line: int) -> Origin:
-        """The user's line behind a line that a tool names."""
+        """Returns the user's line behind a line that a tool names."""
         lines = self.flattened.get(os.path.basename(file))
         if lines is None:
             return file, line
@@ -71,6 +74,7 @@ class Build:
 
 
 def build_sources(files: Sequence[str], options: BuildOptions, monitor: Monitor = SILENT) -> Build:
+    """Compiles and links the files. C that may run into a stop is then compiled again, with barriers."""
     build = Build()
     options = replace(options, cflags=tuple(expand_flags(options.cflags, build.markers.inputs)))
     check_options(options)
@@ -115,12 +119,13 @@ def _recompile_for_stops(
             "clang", [*unit.flags, "-c", source, "-o", source.with_suffix(".o")], unit.file, monitor
         )
         if result.returncode:
-            cause = clang_error(result.stderr, unit.file, lambda name, line: (name, line))
+            cause = clang_error(result.stderr, unit.file)
             raise CocoError(f"cannot keep the compiler from moving code behind a stop: {cause}", unit.file)
     return bool(changed)
 
 
 def check_options(options: BuildOptions) -> None:
+    """Refuses options that clang would ignore or misread."""
     for flag in options.cflags:
         if _LINKER_FLAG.match(flag):
             raise CocoError(
@@ -148,7 +153,10 @@ def clang_flags(dialect: Dialect, options: BuildOptions) -> list[str]:
 
 
 def _compile(file: str, options: BuildOptions, build: Build, stem: Path, monitor: Monitor) -> Path:
-    """The object file for one source file."""
+    """Compiles one source file, and returns its object file.
+
+    clang runs again each time that the assembler asks for a file that it has not been served yet.
+    """
     dialect = DIALECTS[Path(file).suffix]
     flags = clang_flags(dialect, options)
     if dialect is Dialect.C:
@@ -169,7 +177,8 @@ def _compile(file: str, options: BuildOptions, build: Build, stem: Path, monitor
         whole_text = "\n".join([text, *included])
         head = [*requested.macros(whole_text), *mnemonics.definitions(whole_text)]
         if dialect is Dialect.C:
-            write_text(source, with_assembly_in_front(text, head if _ASM_KEYWORD.search(text) else []))
+            has_assembly = _ASM_KEYWORD.search(text) is not None
+            write_text(source, with_assembly_in_front(text, head) if has_assembly else text)
         else:
             lines = [*(SourceLine(line, file, 1) for line in (assembly.PROLOGUE, *head)), *body]
             build.flattened[source.name] = lines
@@ -187,7 +196,7 @@ def _compile(file: str, options: BuildOptions, build: Build, stem: Path, monitor
 def _assembler_files(
     file: str, dialect: Dialect, flags: Sequence[str], build: Build, stem: Path, included: list[str]
 ) -> AssemblerFiles:
-    """What serves the assembler's requests while it works on `file`. Included texts go into `included`."""
+    """Returns the server of the assembler's requests for `file`. It adds included texts to `included`."""
     folders, beside = _include_folders(flags), os.path.dirname(file)
 
     def copy_bytes(path: str, copy: Path) -> None:
@@ -217,7 +226,7 @@ def assembly_lines(
     with_mnemonics: bool = True,
     monitor: Monitor = SILENT,
 ) -> list[SourceLine]:
-    """An assembly file as one text that needs no other source."""
+    """Returns an assembly file as one text that needs no other source."""
     body = list(assembly.without_computed_includes(_flattened(file, dialect, flags, markers, stem, monitor)))
     head = [assembly.PROLOGUE]
     if with_mnemonics:
@@ -236,11 +245,20 @@ def _flattened(
 
 
 def _include_folders(flags: Sequence[str]) -> list[str]:
-    """Those of `-I`, also where it is passed on with `-Wa,`."""
+    """Returns the folders of `-I`, also where it is passed on with `-Wa,`."""
     words: list[str] = []
     for flag in flags:
-        words += flag.split(",")[1:] if flag.startswith("-Wa,") else [flag]
-    return [word[2:] or following for word, following in pairwise(words) if word.startswith("-I")]
+        if flag.startswith("-Wa,"):
+            words += flag.split(",")[1:]
+        else:
+            words.append(flag)
+    folders = []
+    for word, following in pairwise(words):
+        if word == "-I":
+            folders.append(following)
+        elif word.startswith("-I"):
+            folders.append(word.removeprefix("-I"))
+    return folders
 
 
 def _joined(lines: Sequence[SourceLine]) -> str:
@@ -248,6 +266,7 @@ def _joined(lines: Sequence[SourceLine]) -> str:
 
 
 def _link(objects: Sequence[Path], name: str, build: Build, monitor: Monitor) -> bytes:
+    """Returns the linked ELF file. The runtime's memcpy and memset join it if the program lacks its own."""
     folder = objects[0].parent
     output = folder / "program.elf"
     inputs: list[str | Path] = [*objects]

@@ -1,4 +1,4 @@
-"""Taking the annotations out of preprocessed C."""
+"""Takes the annotations out of preprocessed C."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _NOT_CODE = re.compile(rf"^#.*|{STRING}|'(?:\\.|[^'\\\n])+'", re.MULTILINE)
 
 
 def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, set[Origin], list[Note]]:
-    """C that compiles, the places of its stops, and its other annotations.
+    """Returns C that compiles, the places of its stops, and its other annotations.
 
     A stop stays, as a statement. Its nop gives it an address that paths around it do not share.
     """
@@ -37,7 +37,10 @@ def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, set[Origin]
 
 
 def with_assembly_in_front(preprocessed: str, lines: Sequence[str]) -> str:
-    """The lines follow the first one, which names the file. The line marker after them restores the count."""
+    """Returns the C with lines of assembly in front of it.
+
+    They follow the first line, which names the file. That line is repeated behind them, to restore the count.
+    """
     if not lines:
         return preprocessed
     escaped = (line.replace("\\", r"\\").replace('"', r"\"") for line in lines)
@@ -47,7 +50,8 @@ def with_assembly_in_front(preprocessed: str, lines: Sequence[str]) -> str:
 
 
 def _check_between_statements(before: str, note: Note) -> None:
-    """Anywhere else, such as after `if (c)`, one more statement would change the program's meaning."""
+    """Refuses a stop where one more statement would change the program's meaning, as after `if (c)`."""
     code = _NOT_CODE.sub("", before).rstrip()
-    if code.count("{") <= code.count("}") or not code.endswith((";", "{", "}", ":")):
+    is_in_block = code.count("{") > code.count("}")
+    if not is_in_block or not code.endswith((";", "{", "}", ":")):
         raise note.error("in C, a stop must stand between the statements of a block in braces")

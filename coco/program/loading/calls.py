@@ -1,4 +1,4 @@
-"""Refusing to call a C function in a way that the compiler did not prepare it for."""
+"""Refuses to call a C function in a way that the compiler did not prepare it for."""
 
 from __future__ import annotations
 
@@ -14,9 +14,10 @@ _CONSTRUCTOR_SECTIONS = (".preinit_array", ".init_array", ".ctors")
 
 
 def refuse_specialised_entry(entry: str, units: Iterable[Unit], monitor: Monitor) -> None:
-    """The optimiser fits a static function to its callers: it drops, moves and assumes arguments.
+    """Refuses to enter a static function that the optimiser has fitted to its callers.
 
-    LLVM gives the convention `fastcc` to each function all of whose callers it sees.
+    The optimiser drops, moves and assumes the arguments of such a function. LLVM gives the convention
+    `fastcc` to each function all of whose callers it sees.
     """
     name = entry.partition("+")[0].strip()
     specialised = re.compile(rf"^define internal fastcc [^@\n]*@{re.escape(name)}\(", re.MULTILINE)
@@ -30,7 +31,7 @@ def refuse_specialised_entry(entry: str, units: Iterable[Unit], monitor: Monitor
 
 
 def refuse_constructors(c_objects: Iterable[bytes], program_name: str) -> None:
-    """C promises `main` that the constructors have run, and nothing here runs them."""
+    """Refuses a program with constructors. C promises `main` that they have run, and coco runs none."""
     for data in c_objects:
         if any(section.name.startswith(_CONSTRUCTOR_SECTIONS) for section in open_elf(data).iter_sections()):
             raise CocoError(

@@ -1,25 +1,26 @@
-"""From an address to its instruction and source line."""
+"""Finds the instruction at an address, and the source line that it came from."""
 
 from __future__ import annotations
 
 import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from elftools.common.exceptions import DWARFError
+from elftools.elf.constants import P_FLAGS
 
-from coco.isa.disassemble import disassemble
+from coco.isa.instruction import Instruction
 from coco.program.elf import DAMAGE, Image, open_elf
 from coco.program.loading.build import Build
-from coco.program.model import Instruction
 from coco.program.source_files import shown_lines
 
 
 class _Row(NamedTuple):
-    """The addresses that one source line produced."""
+    """A row holds the addresses that one source line produced."""
 
     start: int
     end: int
@@ -29,31 +30,46 @@ class _Row(NamedTuple):
 
 
 class Listing:
-    """Debug information and sources are read on first use, since merely running needs neither."""
+    """A listing reads debug information and sources on first use, since merely running needs neither."""
 
     def __init__(self, build: Build, image: Image, files: Sequence[str]) -> None:
         self._build = build
         self._image = image
         self._given = {os.path.normpath(file): file for file in files}
-        self._paths: dict[str, str] = {}
+        self._paths: dict[str, str] = {}  # where to read each file that an instruction has named
+        self._instructions: dict[int, Instruction] = {}
         self._lines = cache(shown_lines)
 
     def instruction_at(self, pc: int) -> Instruction:
+        """Returns the instruction at an address. Outside the code, that is one of no bytes."""
+        if pc not in self._instructions:
+            self._instructions[pc] = self._decode(pc)
+        return self._instructions[pc]
+
+    def _decode(self, pc: int) -> Instruction:
         code = self._image.code_at(pc)
-        text = disassemble(code, pc) if code else "(no code)"
-        index = bisect_right(self._rows, pc, key=lambda row: row.start) - 1
-        if not code or index < 0 or pc >= self._rows[index].end:
-            return Instruction(pc, text)
-        row = self._rows[index]
+        if not code:
+            return Instruction(pc, size=0, mnemonic="", text="(no code)")
+        instruction = self._image.instruction_set.decode(code, pc)
+        row = self._row_at(pc)
+        if row is None:
+            return instruction
         file, line = self._build.locate(row.file, row.line)
         file = os.path.normpath(file)
         name = self._given.get(file, file)
         self._paths[name] = os.path.join(row.folder, file)
         lines = self.source_lines(name)
-        return Instruction(pc, text, name, line, lines[line - 1].strip() if line <= len(lines) else None)
+        source = lines[line - 1].strip() if line <= len(lines) else None
+        return replace(instruction, file=name, line=line, source=source)
+
+    def _row_at(self, pc: int) -> _Row | None:
+        index = bisect_right(self._rows, pc, key=lambda row: row.start) - 1
+        if index < 0 or pc >= self._rows[index].end:
+            return None
+        return self._rows[index]
 
     def source_lines(self, file: str) -> list[str]:
-        """Of a file that an instruction or an annotation names."""
+        """Returns the lines of a file that an instruction or an annotation names."""
         return self._lines(self._paths.get(file, file))
 
     @cached_property
@@ -65,6 +81,7 @@ class Listing:
 
 
 def _line_rows(data: bytes) -> Iterator[_Row]:
+    """Yields the rows of an ELF file's DWARF line tables."""
     elf = open_elf(data)
     if not elf.has_section(".debug_line"):
         return
@@ -82,16 +99,21 @@ def _line_rows(data: bytes) -> Iterator[_Row]:
             if starts_sequence:  # linkers move the lines of code that they drop to address 0
                 discarded = state.address == 0 and not _has_code_at_zero(elf)
             starts_sequence = state.end_sequence
-            if not (state.end_sequence or discarded) and state.line and state.address < following.address:
+            if state.end_sequence or discarded:
+                continue
+            if state.line and state.address < following.address:
                 yield _Row(state.address, following.address, files[state.file], state.line, folder)
 
 
 def _has_code_at_zero(elf: Any) -> bool:
-    return any(s["p_vaddr"] == 0 and s["p_flags"] & 1 for s in elf.iter_segments("PT_LOAD"))
+    return any(
+        segment["p_vaddr"] == 0 and segment["p_flags"] & P_FLAGS.PF_X
+        for segment in elf.iter_segments("PT_LOAD")
+    )
 
 
 def _file_names(table: Any) -> dict[int, str]:
-    """By index. DWARF 5 counts files and folders from 0, and older versions from 1."""
+    """Returns a line table's files by index. DWARF 5 counts them from 0, and older versions from 1."""
     first = 0 if table["version"] >= 5 else 1
     names = {}
     for index, entry in enumerate(table["file_entry"], first):

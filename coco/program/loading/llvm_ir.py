@@ -1,4 +1,4 @@
-"""Reading the LLVM IR that clang writes before it optimises: functions, their values, and where those live.
+"""Reads the LLVM IR that clang writes before it optimises: functions, their values, and where those live.
 
 In this form each C variable is an `alloca` in its function's first block, and all code is in source order.
 """
@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
+from typing import NamedTuple
 
 _NAME = r'(?:"[^"]*"|[-\w$.]+)'
 _LOCAL = re.compile(rf"%{_NAME}")
@@ -29,7 +31,7 @@ _CASTS = re.compile(r"trunc|[sz]ext|fp\w+|[su]itofp|ptrto\w+|inttoptr|bitcast")
 
 
 def symbol_name(spelling: str) -> str:
-    """The name that the linker sees for a global, given without its `@`."""
+    """Returns the name that the linker sees for a global, given without its `@`."""
     return spelling.strip('"').removeprefix("\\01")
 
 
@@ -39,6 +41,8 @@ def globals_in(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Instruction:
+    """An instruction of LLVM IR is one line of a function's body."""
+
     line: int  # its index among the lines of the module
     result: str | None
     text: str  # after the result, and without the strings of inline assembly
@@ -86,13 +90,23 @@ class Instruction:
         return self.named_type
 
     def accesses_whole(self, variable: str, type_name: str) -> bool:
-        """Whether this is a plain load or store of all of the variable, and no other use of it."""
+        """Says whether this is a plain load or store of all of the variable, and no other use of it."""
         is_access = self.text.startswith((f"load {type_name},", f"store {type_name} "))
         return is_access and f", ptr {variable}," in self.text and self.operands.count(variable) == 1
 
 
+class LiveCall(NamedTuple):
+    """A live call is a call together with the values that may still be used before it, and after it."""
+
+    call: Instruction
+    before: frozenset[str]
+    after: frozenset[str]
+
+
 @dataclass
 class Function:
+    """A function holds its instructions by the label of their block, the entry block first."""
+
     name: str
     line: int  # of its `define`
     pointer_parameters: frozenset[str]  # a large struct comes this way, and has no `alloca`
@@ -134,8 +148,19 @@ class Function:
                     plain.remove(name)
         return plain
 
-    def live_around(self) -> Iterator[tuple[Instruction, frozenset[str], frozenset[str]]]:
-        """Each call, with the values that may still be used before it, and after it."""
+    def live_around(self) -> Iterator[LiveCall]:
+        """Yields each call, with the values that are live around it."""
+        on_entry = self._live_on_entry()
+        for label, block in self.blocks.items():
+            after = self._live_on_exit(label, on_entry)
+            for instruction in reversed(block):
+                before = self._live_before(instruction, after)
+                if instruction.is_call:
+                    yield LiveCall(instruction, before, after - {instruction.result})
+                after = before
+
+    def _live_on_entry(self) -> dict[str, frozenset[str]]:
+        """Returns the values that are live at the start of each block, by iterating until none changes."""
         on_entry: dict[str, frozenset[str]] = dict.fromkeys(self.blocks, frozenset())
         changed = True
         while changed:
@@ -144,17 +169,13 @@ class Function:
                 live = self._live_on_exit(label, on_entry)
                 for instruction in reversed(block):
                     live = self._live_before(instruction, live)
-                changed = changed or live != on_entry[label]
-                on_entry[label] = live
-        for label, block in self.blocks.items():
-            after = self._live_on_exit(label, on_entry)
-            for instruction in reversed(block):
-                before = self._live_before(instruction, after)
-                if instruction.is_call:
-                    yield instruction, before, after - {instruction.result}
-                after = before
+                if live != on_entry[label]:
+                    on_entry[label] = live
+                    changed = True
+        return on_entry
 
     def _live_on_exit(self, label: str, on_entry: Mapping[str, frozenset[str]]) -> frozenset[str]:
+        """Returns the values that a block's successors need, with those that their phis take from it."""
         live: set[str] = set()
         for instruction in self.blocks[label]:
             for successor in _SUCCESSOR.findall(instruction.text):
@@ -166,29 +187,33 @@ class Function:
         return self._values & live
 
     def _live_before(self, instruction: Instruction, after: frozenset[str]) -> frozenset[str]:
+        """Returns the values that are live before an instruction, given those that are live after it."""
         used = {name for name in instruction.operands if name in self._values}
         ended = {instruction.result}
         if instruction.opcode == "phi":  # its operands are used at the end of the blocks that they come from
             used = set()
         elif instruction.marks_lifetime:
-            ended, used = {*used}, set()
-        elif instruction.opcode == "store":
+            ended = set(used)
+            used = set()
+        elif instruction.opcode == "store":  # storing a whole variable ends its old value
             ended = {*(used & self.plain_variables)}
             used -= self.plain_variables
-        return after - ended | used
+        return (after - ended) | used
 
 
 class Module:
+    """A module is the IR of one C file."""
+
     def __init__(self, text: str) -> None:
         self.lines = text.split("\n")
         self.functions = list(_functions(self.lines))
         self._structs = dict(re.findall(rf"^(%{_NAME}) = type (.*)", text, re.MULTILINE))
 
     def scalars(self, type_name: str) -> Iterator[tuple[str, tuple[int, ...]]]:
-        """The type of each scalar or vector within a type, and the indices that lead to it."""
+        """Yields the type of each scalar or vector within a type, and the indices that lead to it."""
         type_name = self._structs.get(type_name, type_name)
         if array := _ARRAY.fullmatch(type_name):
-            members: Iterator[str] = (array[2] for _ in range(int(array[1])))
+            members: Iterator[str] = repeat(array[2], int(array[1]))
         elif type_name.startswith(("{", "<{")):
             members = _members(type_name.strip("<>")[1:-1])
         else:
@@ -200,7 +225,7 @@ class Module:
 
 
 def integer_of_same_size(type_name: str) -> str:
-    """For a floating-point or vector type. Integers and pointers stay as they are."""
+    """Returns the integer type as large as a floating-point or vector type. Integers and pointers stay."""
     if _SCALAR.fullmatch(type_name):
         return type_name
     count, _, element = type_name.strip("<>").rpartition(" x ")
@@ -238,6 +263,7 @@ def _instruction(number: int, line: str) -> Instruction:
 
 
 def _first_type(text: str) -> str:
+    """Returns the first type that the text names, up to its closing bracket if it has one."""
     start = _TYPE_START.search(text)
     if start is None:
         return "void"
@@ -255,6 +281,7 @@ def _first_type(text: str) -> str:
 
 
 def _members(listing: str) -> Iterator[str]:
+    """Yields the types in a list of a struct's members."""
     while listing := listing.strip(", "):
         member = _first_type(listing)
         yield member

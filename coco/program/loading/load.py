@@ -1,4 +1,4 @@
-"""Loading a program: build it if need be, then resolve its entry, arguments and annotations."""
+"""Loads a program: builds it if need be, then resolves its entry, arguments and annotations."""
 
 from __future__ import annotations
 
@@ -56,6 +56,7 @@ def load_program(
         annotations=annotations,
         stops=stops,
         rng_address=rng_address,
+        instruction_set=image.instruction_set,
         instruction_at=listing.instruction_at,
         source_lines=listing.source_lines,
         inputs=dict(build.markers.inputs.digests),
@@ -86,7 +87,7 @@ def _build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) ->
 
 
 def _entry(image: Image, function: str | None) -> tuple[int, bool]:
-    """Where the program starts, and whether that is a call."""
+    """Returns where the program starts, and whether that is a call."""
     if function is not None:
         try:
             return parse_code_address(function, image), True
@@ -101,6 +102,7 @@ def _entry(image: Image, function: str | None) -> tuple[int, bool]:
 
 
 def _arguments(args: Mapping[str, str], image: Image, is_call: bool) -> dict[int, int]:
+    """Returns the value that `--arg` gives to each register."""
     registers: dict[int, int] = {}
     for name, text in args.items():
         try:
@@ -120,8 +122,10 @@ def _argument_value(text: str, image: Image) -> int:
         value = parse_address(text[1:], image)
     elif text in image.definitions:
         raise CocoError(f"write &{text} for the symbol's address")
+    elif text.startswith("-"):
+        value = -parse_number(text[1:])
     else:
-        value = -parse_number(text[1:]) if text.startswith("-") else parse_number(text)
+        value = parse_number(text)
     if not -(1 << 31) <= value < 1 << 32:
         raise CocoError("the value does not fit in 32 bits")
     return value % (1 << 32)
@@ -130,11 +134,11 @@ def _argument_value(text: str, image: Image) -> int:
 def _registers(
     arguments: dict[int, int], global_pointer: int | None, is_call: bool, annotations: Sequence[Annotation]
 ) -> dict[int, int]:
-    """The values at the entry. A program that starts by itself may use gp for a label instead."""
+    """Returns the registers at the entry. A program that starts by itself may use gp for a label instead."""
     registers, setters = dict(arguments), dict.fromkeys(arguments, "--arg")
     if is_call:
         setters[RA] = "the call's return address"
-    labelled = {place.register for a in annotations if a.kind != "output" for place in a.places}
+    labelled = {place.register for _, place in conflicts.labelled_places(annotations)}
     if global_pointer is not None and GP not in arguments and (is_call or GP not in labelled):
         registers[GP], setters[GP] = global_pointer, "__global_pointer$"
     conflicts.check_registers(annotations, setters)
@@ -146,27 +150,33 @@ def _address_if_defined(name: str, image: Image) -> int | None:
 
 
 def _rng_address(image: Image) -> int | None:
-    """The whole word is random, so any other data in it would pass for a mask."""
+    """Returns the address of coco_rng, which must be a word of its own.
+
+    The whole word is random, so any other data in it would pass for a mask.
+    """
     address = _address_if_defined("coco_rng", image)
     if address is None:
         return None
     if address % 4 or 0 < image.find("coco_rng").size < 4:
         raise CocoError("coco_rng must be an aligned word of 4 bytes")
     for name, definitions in image.definitions.items():
-        for other in definitions if name != "coco_rng" else ():
+        if name == "coco_rng":
+            continue
+        for other in definitions:
             if other.section and address < other.address < address + 4:
                 raise CocoError(f"coco_rng must be a word of its own, but '{name}' lies within it")
     return address
 
 
 def _unusable_memory(build: Build, image: Image, is_call: bool, rng: int | None) -> list[tuple[range, str]]:
-    """Where the program would never see a label, so that a proof would be empty."""
+    """Returns where the program would never see a label, so that a proof would be empty, and why."""
     unusable = []
     if rng is not None:
         unusable.append((range(rng, rng + 4), "overlaps coco_rng, whose loads do not read memory"))
     for name in {name for data in build.c_objects for name in constant_names(data)}:
         reason = "is const, so the compiler may have copied its value into the code; remove the const"
-        unusable += [(range(d.address, d.address + d.size), reason) for d in image.definitions.get(name, ())]
+        for constant in image.definitions.get(name, ()):
+            unusable.append((range(constant.address, constant.address + constant.size), reason))
     for section in image.sections:
         if section.name in image.initialised and not is_call:
             reason = f"is in {section.name}, which start-up code overwrites; call a function with --entry"

@@ -1,4 +1,4 @@
-"""Teaching clang's assembler the masking extension, as macros that go in front of a source."""
+"""Teaches clang's assembler the masking extension, as macros that go in front of a source."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _PARAMETERS = ("rd", "rs1", "rs2")
 
 
 def definitions(source: str) -> list[str]:
-    """The lines of assembly that `source` needs. A mnemonic that it defines for itself is left to it."""
+    """Returns the lines of assembly that `source` needs. A mnemonic that it defines is left to it."""
     if not _USE.search(source):
         return []
     own = set(_OWN_MACRO.findall(source))
@@ -27,18 +27,28 @@ def definitions(source: str) -> list[str]:
 
 
 def _operand_symbols() -> Iterator[str]:
-    """A symbol for each way to write a register or a pair, whose value is its number."""
+    """Yields a symbol for each way to write a register or a pair, whose value is its number."""
     for name, number in REGISTERS.items():
         yield f'.set ".Lcoco.register.{name}", {number}'
         if number % 2 == 0:
-            odd_names = [odd for odd, other in REGISTERS.items() if other == number + 1]
-            for pair in (name, *(f"({odd},{gap}{name})" for odd in odd_names for gap in ("", " "))):
-                yield f'.set ".Lcoco.pair.{pair}", {number}'
+            for spelling in _pair_spellings(name):
+                yield f'.set ".Lcoco.pair.{spelling}", {number}'
+
+
+def _pair_spellings(even_name: str) -> Iterator[str]:
+    yield even_name
+    for odd_name, number in REGISTERS.items():
+        if number == REGISTERS[even_name] + 1:
+            yield f"({odd_name},{even_name})"
+            yield f"({odd_name}, {even_name})"
 
 
 def _macro(name: str, encoding: Encoding) -> Iterator[str]:
+    """Yields the macro of one mnemonic. The macros that it calls are in runtime/operands.s."""
     kinds = encoding.operands
-    names = ["shamt" if kind is Operand.SHIFT else p for kind, p in zip(kinds, _PARAMETERS, strict=False)]
+    names = [
+        "shamt" if kind is Operand.SHIFT else usual for kind, usual in zip(kinds, _PARAMETERS, strict=False)
+    ]
     yield f".macro {name} " + ", ".join(f"{parameter}:req" for parameter in names)
     yield f".set .Lcoco.word, {encoding.fixed:#x}"
     for kind, parameter, position in zip(kinds, names, FIELD_POSITIONS, strict=False):

@@ -1,4 +1,4 @@
-"""Running the C preprocessor over a source file and its includes, with their annotations as markers."""
+"""Runs the C preprocessor over a source file and its includes, with their annotations as markers."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class SourceLine(NamedTuple):
 def preprocess(
     file: str, dialect: Dialect, flags: Sequence[str], markers: Markers, stem: Path, monitor: Monitor = SILENT
 ) -> str:
-    """The preprocessed text. Scratch files get names that start with `stem`.
+    """Returns the preprocessed text. Scratch files get names that start with `stem`.
 
     clang reads a marked copy in place of each file that needs one. Only clang knows which files are
     included, so it runs again for as long as it meets new ones. That way we read each file before and after
@@ -42,6 +42,7 @@ def preprocess(
     listing_flags = [part for flag in listing for part in ("-Xclang", flag)]
 
     def mark(name: str) -> None:
+        """Has clang read a marked copy of a file, if marking changes it."""
         text = read_text(name) if is_supplied(name) else markers.inputs.read_text(name)
         marked = markers.insert(text, dialect, os.path.normpath(name) if name != file else name)
         if marked == text:
@@ -57,24 +58,24 @@ def preprocess(
     while True:
         arguments = [*flags, *remaps, *listing_flags, "-E", "-x", _LANGUAGES[dialect], file]
         result = run_tool("clang", arguments, file, monitor)
-        known = len(marked_files), len(markers.inputs.digests)
+        counts_before = len(marked_files), len(markers.inputs.digests)
         for name in _included_files(result.stdout):
             if os.path.realpath(name) not in marked_files and not is_supplied(name):
                 marked_files.add(os.path.realpath(name))
                 mark(name)
         for name in _prerequisites(rule):
-            markers.inputs.read_bytes(name)
-        if known == (len(marked_files), len(markers.inputs.digests)):
+            markers.inputs.record(name)
+        if counts_before == (len(marked_files), len(markers.inputs.digests)):
             break
     if result.returncode:
-        raise clang_error(result.stderr, file, lambda name, line: (name, line))
+        raise clang_error(result.stderr, file)
     if not _LINE_MARKER.match(result.stdout):
         raise CocoError("--cflags must not change what the preprocessor prints, as -P, -M and -o do", file)
     return result.stdout
 
 
 def _prerequisites(rule: Path) -> Iterator[str]:
-    """The user's files in the rule that clang wrote for make. Only this names those of `#embed`."""
+    """Yields the user's files in the rule that clang wrote for make. Only it names those of `#embed`."""
     if not rule.exists():
         return
     first_line = os.fsdecode(rule.read_bytes()).replace("\\\n", " ").partition("\n")[0]
@@ -85,17 +86,18 @@ def _prerequisites(rule: Path) -> Iterator[str]:
 
 
 def _included_files(text: str) -> list[str]:
+    """Returns the files that the preprocessor's line markers show it entering."""
     entered = (name for _, name, flags in _LINE_MARKER.findall(text) if flags.startswith(" 1"))
     return [unescape(name) for name in entered if not name.startswith("<")]
 
 
 def unescape(name: str) -> str:
-    """A file's name, from the inside of a string in C or in assembly."""
+    """Returns a file's name, given the inside of a string in C or in assembly."""
     return os.fsdecode(os.fsencode(name).decode("unicode_escape").encode("latin-1"))
 
 
 def source_lines(preprocessed: str) -> Iterator[SourceLine]:
-    """The lines of the preprocessor's output, each with its origin."""
+    """Yields the lines of the preprocessor's output, each with its origin."""
     file, line = "", 0
     for text in preprocessed.split("\n"):
         if marker := _LINE_MARKER.match(text):

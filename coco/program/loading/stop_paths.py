@@ -1,4 +1,4 @@
-"""Which calls in a program's C may run into a stop."""
+"""Finds the calls in a program's C that may run into a stop."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from coco.program.annotations.markers import RECORD_SECTION, is_positional
 from coco.program.annotations.notes import Note
-from coco.program.loading.llvm_ir import Instruction, Module, globals_in
+from coco.program.loading.llvm_ir import Function, Instruction, Module, globals_in
 from coco.program.toolchain import Origin
 
 _WORD = re.compile(r"[\w.$]+")
@@ -20,14 +20,14 @@ _REPLACEABLE = re.compile(r"define (?:weak|available_externally) ")
 
 @dataclass(frozen=True)
 class Stops:
-    """The stops of a program, besides those that stand between statements of C."""
+    """These are the stops of a program, besides those that stand between statements of C."""
 
     symbols: frozenset[str] = frozenset()  # of `stop SYMBOL`
     in_assembly: bool = False  # a plain `stop` stands in assembly
 
 
 def stops_among(notes: Sequence[Note], c_stops: Container[Origin] = ()) -> Stops:
-    """`c_stops` are the places of the stops that stand between statements of C."""
+    """Returns the stops among the notes. `c_stops` are the places of those between statements of C."""
     named = (_STOP_AT_SYMBOL.match(note.text) for note in notes)
     return Stops(
         symbols=frozenset(match[1] for match in named if match),
@@ -36,44 +36,42 @@ def stops_among(notes: Sequence[Note], c_stops: Container[Origin] = ()) -> Stops
 
 
 def is_stop(instruction: Instruction) -> bool:
-    """Whether this is the statement that stands for `// coco: stop`."""
+    """Says whether this is the statement that stands for `// coco: stop`."""
     return RECORD_SECTION in (instruction.assembly or "")
 
 
 class StopPaths:
-    """The call graph of all C files. Static functions of one name count as one, which is the safe side."""
+    """The paths to the stops are the functions, of all C files, from which one may be reached.
+
+    Static functions of one name count as one, which is the safe side.
+    """
 
     def __init__(self, modules: Sequence[Module], stops: Stops, assembly_objects: Iterable[bytes]) -> None:
-        functions = [function for module in modules for function in module.functions]
-        self.targets = set(stops.symbols)  # the functions whose first instruction is a stop
-        self._known: set[str] = set()  # the functions whose C we see
-        for module in modules:
-            for function in module.functions:
-                if not _REPLACEABLE.match(module.lines[function.line]):
-                    self._known.add(function.name)
-            for alias, *originals in map(globals_in, filter(_ALIAS.match, module.lines)):
-                if alias in self.targets:
-                    self.targets.update(originals)
+        self.targets = _with_aliased(
+            stops.symbols, modules
+        )  # the functions whose first instruction is a stop
         self.functions = set(self.targets)  # those that may run into a stop
+        self._known = _known_functions(modules)
         self._unseen_code_stops = stops.in_assembly or not self.targets <= self._known
+        defined = [function for module in modules for function in module.functions]
+        self._add_callers(defined, _callable_by_unseen_code(modules, assembly_objects))
 
-        # Code that we cannot see may call whatever it can name, or is given. It has no cause to call main.
-        exposed = {name for module in modules for name in _exposed_names(module)}
-        for data in assembly_objects:
-            exposed.update(_WORD.findall(data.decode("latin-1")))
-        exposed.discard("main")
+    def _add_callers(self, defined: Sequence[Function], exposed: set[str]) -> None:
+        """Adds each function with a call that may stop, until there is no more."""
         while True:
-            self._unseen_code_stops = self._unseen_code_stops or bool(self.functions & exposed)
-            found = {
+            if not self.functions.isdisjoint(exposed):
+                self._unseen_code_stops = True
+            callers = {
                 function.name
-                for function in functions
+                for function in defined
                 if function.name not in self.functions and any(map(self.may_stop, function.instructions()))
             }
-            if not found:
-                break
-            self.functions |= found
+            if not callers:
+                return
+            self.functions |= callers
 
     def may_stop(self, instruction: Instruction) -> bool:
+        """Says whether an instruction is a stop, or a call that may run into one."""
         if not instruction.is_call:
             return False
         if is_stop(instruction) or instruction.callee in self.functions:
@@ -87,16 +85,46 @@ class StopPaths:
         return self._unseen_code_stops
 
     def pins_its_arguments(self, callee: str | None) -> bool:
-        """Whether the function's own barriers take care of what is passed to it."""
+        """Says whether the function's own barriers take care of what is passed to it."""
         return callee in self._known and callee not in self.targets
 
 
+def _with_aliased(symbols: Iterable[str], modules: Sequence[Module]) -> set[str]:
+    """Returns the symbols, and what those that are aliases stand for."""
+    names = set(symbols)
+    for module in modules:
+        for line in filter(_ALIAS.match, module.lines):
+            alias, *originals = globals_in(line)
+            if alias in names:
+                names.update(originals)
+    return names
+
+
+def _known_functions(modules: Sequence[Module]) -> set[str]:
+    """Returns the functions whose C we see, and which the linker cannot replace by others."""
+    known = set()
+    for module in modules:
+        for function in module.functions:
+            if not _REPLACEABLE.match(module.lines[function.line]):
+                known.add(function.name)
+    return known
+
+
+def _callable_by_unseen_code(modules: Sequence[Module], assembly_objects: Iterable[bytes]) -> set[str]:
+    """Returns whatever code that we cannot see can name, or is given. It has no cause to call main."""
+    exposed = {name for module in modules for name in _exposed_names(module)}
+    for data in assembly_objects:
+        exposed.update(_WORD.findall(data.decode("latin-1")))
+    return exposed - {"main"}
+
+
 def _words(assembly: str) -> list[str]:
+    """Returns the words of a string of inline assembly, in which LLVM has escaped the line breaks."""
     return _WORD.findall(re.sub(r"\\[0-9A-F]{2}", " ", assembly))
 
 
 def _exposed_names(module: Module) -> Iterator[str]:
-    """The names that the module uses other than to call them."""
+    """Yields the names that the module uses other than to call them."""
     for line in module.lines:
         if line.startswith("module asm"):
             yield from _words(line)

@@ -1,4 +1,4 @@
-"""The names of C variables that are also names of registers."""
+"""Finds the names of C variables that are also names of registers."""
 
 from __future__ import annotations
 
@@ -19,23 +19,23 @@ _VARIABLE_TAGS = ("DW_TAG_variable", "DW_TAG_formal_parameter")
 
 
 def bare_registers(notes: Iterable[Note]) -> set[str]:
-    """The registers that the annotations name without [HIGH:LOW], as they spell them."""
+    """Returns the registers that the annotations name without [HIGH:LOW], as they spell them."""
     return {word for note in notes for word in _BARE_WORD.findall(note.text) if word.lower() in REGISTERS}
 
 
 def declared_in_source(names: set[str], unit: Unit, monitor: Monitor) -> set[str]:
-    """Those of `names` that a C file declares. Members of structs do not count."""
+    """Returns those of `names` that a C file declares. Members of structs do not count."""
     if not names or names.isdisjoint(re.findall(r"\w+", unit.source.read_text("latin-1"))):
         return set()
     arguments = [*unit.flags, "-fsyntax-only", "-Xclang", "-ast-list", str(unit.source)]
     result = run_tool("clang", arguments, unit.file, monitor)
     if result.returncode:
-        raise clang_error(result.stderr, unit.file, lambda name, line: (name, line))
+        raise clang_error(result.stderr, unit.file)
     return names.intersection(result.stdout.split("\n"))
 
 
 def declared_in_elf(names: set[str], data: bytes, monitor: Monitor) -> set[str]:
-    """Those of `names` that the debug information gives to a variable or a parameter."""
+    """Returns those of `names` that the debug information gives to a variable or a parameter."""
     found: set[str] = set()
     try:
         elf = open_elf(data)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from coco.isa.extension import named_registers
+from coco.isa.instruction import Instruction
 from coco.program.model import Place, Program
 from coco.simulation.accesses import accesses
 from coco.simulation.execution import Execution
@@ -16,22 +16,18 @@ from coco.simulation.values import labelled_places
 
 MOST_LISTED = 4
 
-_ONLY_READ = ("sb", "sh", "sw", "beq", "bne", "blt", "bge", "bltu", "bgeu")
-
 
 def note_label_use(execution: Execution) -> list[str]:
-    """One note for the shares that the run leaves unread, and one for what it reads beside a share."""
+    """Returns a note on the shares that the run leaves unread, and one on what it reads beside a share."""
     program = execution.program
-    shares = [
-        place
-        for annotation in program.annotations
-        if annotation.kind == "secret"
-        for place in annotation.places
-    ]
+    shares: list[Place] = []
+    for annotation in program.annotations:
+        if annotation.kind == "secret":
+            shares += annotation.places
     in_registers = [place for place in shares if place.register is not None]
     in_memory = [place for place in shares if place.register is None]
     beside = _unlabelled_neighbours(program, in_memory)
-    watched = beside.union(*map(_addresses, in_memory))
+    watched = beside | _bytes_of(in_memory)
     read, may_read_more = _bytes_read_first(execution, watched)
 
     unread = list(_unread_registers(execution, in_registers))
@@ -55,24 +51,27 @@ def _listed(items: Sequence[str]) -> str:
     return "; ".join(shown)
 
 
-def _addresses(place: Place) -> range:
-    return range(place.start // 8, (place.start + place.bits) // 8)
+def _bytes_of(places: Sequence[Place]) -> set[int]:
+    return {address for place in places for address in place.addresses}
 
 
 def _unlabelled_neighbours(program: Program, shares: Sequence[Place]) -> set[int]:
-    """The bytes without a label in the symbols that hold the shares."""
-    starts = {_addresses(share).start for share in shares}
+    """Returns the bytes without a label in the symbols that hold the shares."""
+    starts = {share.addresses.start for share in shares}
     neighbours: set[int] = set()
     for symbol in program.symbols.values():
         extent = range(symbol.address, symbol.address + symbol.size)
         if any(start in extent for start in starts):
             neighbours.update(extent)
     labelled = [place for place in labelled_places(program) if place.register is None]
-    return neighbours.difference(*map(_addresses, labelled))
+    return neighbours - _bytes_of(labelled)
 
 
 def _bytes_read_first(execution: Execution, watched: set[int]) -> tuple[set[int], bool]:
-    """The watched bytes that are loaded before any store to them, and whether a load may have read others."""
+    """Returns the watched bytes that are loaded before any store to them.
+
+    The flag says whether a load whose address depends on a label may have read others.
+    """
     untouched = set(watched)
     read: set[int] = set()
     may_read_more = False
@@ -89,8 +88,9 @@ def _bytes_read_first(execution: Execution, watched: set[int]) -> tuple[set[int]
 
 
 def _unread_memory(shares: Sequence[Place], read: set[int]) -> Iterator[str]:
+    """Yields a description of each share in memory that is not read in full."""
     for share in shares:
-        addresses = _addresses(share)
+        addresses = share.addresses
         missing = len(set(addresses) - read)
         if missing == len(addresses):
             yield share.text
@@ -99,31 +99,26 @@ def _unread_memory(shares: Sequence[Place], read: set[int]) -> Iterator[str]:
 
 
 def _unread_registers(execution: Execution, shares: Sequence[Place]) -> Iterator[str]:
+    """Yields a description of each share in a register that is not read."""
     read, first_writers = _first_uses(execution)
     for share in shares:
-        register = f"x{share.register}"
-        if register in read:
+        if share.register in read:
             continue
-        if register in first_writers:
-            writer = execution.program.instruction_at(first_writers[register])
-            where = f"{writer.file}:{writer.line}" if writer.file else f"{writer.pc:#x}"
-            yield f"{share.text}, which `{writer.text}` at {where} overwrites first"
+        if share.register in first_writers:
+            writer = first_writers[share.register]
+            yield f"{share.text}, which `{writer.text}` at {writer.location} overwrites first"
         else:
             yield share.text
 
 
-def _first_uses(execution: Execution) -> tuple[set[str], dict[str, int]]:
-    """The registers that are read before they are written, and the first instruction that writes each."""
-    read: set[str] = set()
-    first_writers: dict[str, int] = {}
+def _first_uses(execution: Execution) -> tuple[set[int], dict[int, Instruction]]:
+    """Returns the registers that are read before they are written, and the first writer of each register."""
+    read: set[int] = set()
+    first_writers: dict[int, Instruction] = {}
     # An instruction that runs again cannot be the first to use a register.
     for pc in dict.fromkeys(execution.retired.tolist()):
-        text = execution.program.instruction_at(pc).text
-        sources = named_registers(text)
-        destination: tuple[str, ...] = ()
-        if sources and text.partition(" ")[0] not in _ONLY_READ:
-            destination = sources.pop(0)
-        read.update(register for operand in sources for register in operand if register not in first_writers)
-        for register in destination:
-            first_writers.setdefault(register, pc)
+        instruction = execution.program.instruction_at(pc)
+        read.update(register for register in instruction.reads if register not in first_writers)
+        for register in instruction.writes:
+            first_writers.setdefault(register, instruction)
     return read, first_writers

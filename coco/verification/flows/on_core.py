@@ -9,6 +9,7 @@ import numpy as np
 
 from coco.cpu.build import design_of
 from coco.cpu.shell import shell_files
+from coco.isa.instruction import Flow
 from coco.labels.model import Labels
 from coco.program.source_files import shown_lines
 from coco.report.context import Code, Label, Stage
@@ -87,7 +88,7 @@ class ProgramOnCore(Subject):
         """A failed assertion, say, ends a called function before its work is done."""
         program, pcs = self.execution.program, self.execution.stage_pcs[-1 - self.core.drain :][0]
         for pc in pcs[pcs >= 0].tolist() if program.is_call else ():
-            if (at := program.instruction_at(pc)).text.endswith("ebreak"):
+            if (at := program.instruction_at(pc)).flow is Flow.HALT:
                 place = f"in {at.file}:{at.line}" if at.file else f"at {pc:#x}"
                 yield f"The run ended at the ebreak {place}, before the function returned."
 

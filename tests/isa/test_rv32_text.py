@@ -3,12 +3,16 @@
 import random
 import re
 
-from coco.isa.disassemble import disassemble
+from coco.isa.rv32 import RV32
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
 
 PC = 0x200000
 OPCODES = (0x03, 0x13, 0x17, 0x23, 0x33, 0x37, 0x63, 0x67, 0x6F, 0x73)
+
+
+def disassemble(code):
+    return RV32.decode(code, PC).text
 
 
 def assemble(texts, march, folder):
@@ -27,18 +31,23 @@ def test_full_instructions(tmp_path):
     words = [rng.getrandbits(25) << 7 | rng.choice(OPCODES) for _ in range(3000)]
     words += [word & 0x01FFFFFF | rng.choice([0, 1, 32]) << 25 for word in words]
     codes = [word.to_bytes(4, "little") for word in words]
-    texts = [disassemble(code, PC) for code in codes]
+    texts = [disassemble(code) for code in codes]
     assert assemble(texts, "rv32im", tmp_path) == b"".join(codes)
     # RV32I without fence, ecall and ebreak; M; the CSR instructions; and .insn
     assert len({text.split()[0] for text in texts}) == 37 + 8 + 6 + 1
 
 
 def test_compressed_instructions(tmp_path):
-    known = [disassemble(word.to_bytes(2, "little"), PC) for word in range(1 << 16) if word & 3 != 3]
-    codes = [word.to_bytes(2, "little") for word in range(1 << 16) if word & 3 != 3]
     # The assembler does not compress hints, and has two encodings for adding 16 to sp.
     ambiguous = re.compile(r"(?!b|jal|sw)\w+ x0,|addi (x\d+), \1, 0$|s[rl].i .*, 0$|addi x2, x2, -?(16|32)$")
-    pairs = [(code, text) for code, text in zip(codes, known, strict=True) if not ambiguous.match(text)]
-    codes, texts = zip(*[pair for pair in pairs if not pair[1].startswith(".insn")], strict=True)
+    codes, texts = [], []
+    for word in range(1 << 16):
+        if word & 3 == 3:
+            continue
+        code = word.to_bytes(2, "little")
+        text = disassemble(code)
+        if not ambiguous.match(text) and not text.startswith(".insn"):
+            codes.append(code)
+            texts.append(text)
     assert assemble(texts, "rv32imc", tmp_path) == b"".join(codes)
     assert len(texts) > 28_000

@@ -1,0 +1,82 @@
+"""The instruction set RV32IMC with the masking extension, and what its instructions compute."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+
+from coco.isa import rv32_decoder
+from coco.isa.instruction import Flow, Instruction, InstructionSet
+
+_WORD_MASK = 0xFFFFFFFF
+
+
+def _signed(value: int) -> int:
+    return value - (1 << 32) if value >> 31 else value
+
+
+def _quotient(left: int, right: int) -> int:
+    """Returns the quotient rounded toward zero, or -1 for a division by zero."""
+    if right == 0:
+        return -1
+    magnitude = abs(left) // abs(right)
+    return magnitude if (left < 0) == (right < 0) else -magnitude
+
+
+def _remainder(left: int, right: int) -> int:
+    return left - right * _quotient(left, right)
+
+
+_OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    **dict.fromkeys(("add", "addi"), operator.add),
+    **dict.fromkeys(("and", "andi"), operator.and_),
+    **dict.fromkeys(("or", "ori"), operator.or_),
+    **dict.fromkeys(("xor", "xori"), operator.xor),
+    **dict.fromkeys(("sll", "slli"), lambda left, right: left << (right & 31)),
+    **dict.fromkeys(("srl", "srli"), lambda left, right: left >> (right & 31)),
+    **dict.fromkeys(("sra", "srai"), lambda left, right: _signed(left) >> (right & 31)),
+    **dict.fromkeys(("slt", "slti"), lambda left, right: int(_signed(left) < _signed(right))),
+    **dict.fromkeys(("sltu", "sltiu"), lambda left, right: int(left < right)),
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "mulh": lambda left, right: _signed(left) * _signed(right) >> 32,
+    "mulhsu": lambda left, right: _signed(left) * right >> 32,
+    "mulhu": lambda left, right: left * right >> 32,
+    "div": lambda left, right: _quotient(_signed(left), _signed(right)),
+    "divu": _quotient,
+    "rem": lambda left, right: _remainder(_signed(left), _signed(right)),
+    "remu": _remainder,
+}
+
+
+def _unbounded_result(instruction: Instruction, values: Sequence[int | None]) -> int | None:
+    """Returns an instruction's result before it is cut to 32 bits."""
+    if instruction.flow is Flow.CALL:
+        return instruction.next_pc
+    operands = [value for value in values if value is not None]
+    if len(operands) < len(values):
+        return None
+    if instruction.immediate is not None:
+        operands.append(instruction.immediate & _WORD_MASK)
+    if instruction.mnemonic in _OPERATIONS:
+        return _OPERATIONS[instruction.mnemonic](*operands)
+    if instruction.mnemonic == "lui":
+        return operands[0]
+    if instruction.mnemonic == "auipc":
+        return instruction.pc + operands[0]
+    return None
+
+
+class _Rv32:
+    def decode(self, code: bytes, pc: int) -> Instruction:
+        return rv32_decoder.decode(code, pc)
+
+    def result(self, instruction: Instruction, values: Sequence[int | None]) -> int | None:
+        result = _unbounded_result(instruction, values)
+        return None if result is None else result & _WORD_MASK
+
+    def register_name(self, number: int) -> str:
+        return f"x{number}"
+
+
+RV32: InstructionSet = _Rv32()
