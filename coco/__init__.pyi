@@ -33,10 +33,10 @@ from .support.monitor import Stopped as Stopped
 from .support.version import __version__ as __version__
 from .tools.compiler.passes import Masked as Masked
 from .tools.compiler.passes import mask as mask
-from .tools.core_checks.measure import measure_rules as measure_rules
-from .tools.core_checks.model import Rules as Rules
-from .tools.core_checks.selftest import SelfTest as SelfTest
-from .tools.core_checks.selftest import check_core as check_core
+from .tools.core_checks.rule_model import Rules as Rules
+from .tools.core_checks.rule_search import measure_rules as measure_rules
+from .tools.core_checks.self_tests import SelfTest as SelfTest
+from .tools.core_checks.self_tests import check_core as check_core
 from .tools.gadget_search.finding import Gadget as Gadget
 from .tools.gadget_search.finding import find_gadget as find_gadget
 from .tools.hpc2.generator import Hardware as Hardware

@@ -55,7 +55,7 @@ def _print_self_tests(core: str, given: dict[str, Any]) -> int:
 
 
 def _print_rules(core: str, given: dict[str, Any]) -> int:
-    from coco.tools.core_checks.wording import describe
+    from coco.tools.core_checks.rule_wording import describe
 
     with progress_bar() as monitor:
         rules = api.measure_rules(core, **given, monitor=monitor)

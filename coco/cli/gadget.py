@@ -9,7 +9,7 @@ import click
 import coco as api
 from coco.cli.options import assembly_option
 from coco.support.writing import write_text
-from coco.tools.gadget_search.circuit import INSTRUCTION_SETS
+from coco.tools.gadget_search import INSTRUCTION_SETS
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""What the probes found."""
+"""The rules that masked code must follow on a core, as `coco cores --rules` measures them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ MOST_DUMMIES = 16
 
 @dataclass(frozen=True)
 class Distance:
-    """How many unrelated instructions keep two shares apart."""
+    """A distance says how many unrelated instructions keep two shares apart."""
 
     count: int | None  # None: nothing up to the bound does
     units: tuple[str, ...]  # those that leak with one fewer, or at the bound
@@ -20,7 +20,7 @@ class Distance:
 
 @dataclass(frozen=True)
 class Clearing:
-    """What must lie between two loads, or two stores, of different shares.
+    """A clearing is what must lie between two loads, or two stores, of different shares.
 
     Dummies are accesses of the same kind to unrelated data. They are tried only where nops do not help.
     """
@@ -32,6 +32,8 @@ class Clearing:
 
 @dataclass(frozen=True)
 class Rules:
+    """The rules say what must separate the two shares of a secret, for each kind of instruction."""
+
     core: str
     alu: tuple[Distance, Distance]  # with the first instruction at an even word, and at an odd one
     branch: Distance  # behind a taken branch

@@ -1,11 +1,14 @@
-"""The probe programs. Each handles one share of a secret, does something else, and handles the other."""
+"""The probe programs that measure the rules.
+
+Each handles one share of a secret, does something else, and handles the other.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from coco.tools.core_checks.model import MOST_NOPS
+from coco.tools.core_checks.rule_model import MOST_NOPS
 
 # Neighbouring registers are the worst case for a tree of multiplexers.
 _IN_REGISTERS = "x6[7:0] ^ x7[7:0]"
@@ -24,18 +27,22 @@ unrelated: .zero 64
 
 @dataclass(frozen=True)
 class Access:
-    """Loads or stores: where the shares are, and the instructions that move them and unrelated data."""
+    """An access is a load or a store: where the shares are, and the instructions that move each datum."""
 
     shares: str
     first: str
     second: str
-    dummy: str
+    dummy: str  # moves unrelated data
 
     def probe(self, between: Sequence[str], before: Sequence[str] = ()) -> str:
+        """Returns a probe that moves both shares, with these instructions between and before."""
         return _program(self.shares, ["lui x4, %hi(first)", *before, self.first, *between, self.second])
 
     def fenced_probe(self, accesses: int) -> str:
-        """The first share is the last of so many accesses after a fence, and as many dummies follow."""
+        """Returns a probe that puts so many dummies, between two fences, between the shares.
+
+        The first share is the last of as many accesses after an earlier fence.
+        """
         before = ["fence", *[self.dummy] * (accesses - 1)]
         return self.probe(["fence", *[self.dummy] * accesses, "fence"], before)
 
@@ -49,13 +56,15 @@ def nops(count: int) -> list[str]:
 
 
 def alu_probe(alignment: int, distance: int) -> str:
+    """Returns a probe that computes on both shares, `distance` nops apart and after `alignment` nops."""
     return _program(_IN_REGISTERS, [*nops(alignment), _FIRST, *nops(distance), _SECOND])
 
 
 def forwarding_probe(alignment: int, distance: int) -> str:
-    """An unrelated result follows the first share down the pipeline, and is forwarded behind the second.
+    """Returns a probe in which an unrelated result is forwarded right behind the second share.
 
-    All registers are even, which is the worst case for a core with two banks.
+    That result follows the first share down the pipeline. All registers are even, which is the worst case for
+    a core with two banks.
     """
     between = ["li x14, 1", *nops(distance - 1)] if distance else []
     lines = [*nops(alignment), _FIRST, *between, "and x12, x8, x8", "and x16, x14, x14"]
@@ -63,7 +72,7 @@ def forwarding_probe(alignment: int, distance: int) -> str:
 
 
 def branch_probe(alignment: int, distance: int) -> str:
-    """The instruction on the second share never executes."""
+    """Returns a probe whose second share lies behind a taken branch, so that it is only fetched."""
     branch = [_FIRST, "beq x0, x0, target", *nops(distance), _SECOND, "target:"]
     return _program(_IN_REGISTERS, [*nops(alignment), *branch])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from textwrap import fill
 
-from coco.tools.core_checks.model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
+from coco.tools.core_checks.rule_model import MOST_DUMMIES, MOST_NOPS, Clearing, Distance, Rules
 
 _WIDTH = 100
 _SCOPE = (
@@ -14,6 +14,7 @@ _SCOPE = (
 
 
 def describe(rules: Rules) -> str:
+    """Returns the text that `coco cores --rules` prints."""
     return "\n".join(
         [
             f"Rules for {rules.core}, measured with probe programs",
@@ -34,10 +35,15 @@ def _line(title: str, text: str) -> str:
 
 
 def _alu(even: Distance, odd: Distance) -> str:
-    better, worse = sorted((even, odd), key=lambda it: MOST_NOPS + 1 if it.count is None else it.count)
+    """Words the rule for the worse alignment, and mentions the better one if it differs."""
+    better, worse = sorted((even, odd), key=_length)
     if better.count == worse.count:
         return _distance(worse)
     return f"{_distance(worse)} In one of the two issue alignments, {better.count} will do."
+
+
+def _length(distance: Distance) -> int:
+    return MOST_NOPS + 1 if distance.count is None else distance.count
 
 
 def _distance(distance: Distance, where: str = "") -> str:
@@ -68,4 +74,6 @@ def _unrelated(count: int, noun: str) -> str:
 
 def _leak(distance: Distance) -> str:
     *others, last = (f"the {unit}" for unit in distance.units)
-    return f"there is a leak in {', '.join(others)}{' and ' if others else ''}{last}"
+    if others:
+        return f"there is a leak in {', '.join(others)} and {last}"
+    return f"there is a leak in {last}"

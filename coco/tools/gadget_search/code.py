@@ -1,13 +1,15 @@
-"""A gadget as a list of bitwise instructions, and the check that it is one."""
+"""A gadget as a list of bitwise instructions, and the check that it is correct and secure."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import islice, product
 from typing import NamedTuple
 
-from coco.tools.gadget_search.function import Function, Space
+import networkx
+
+from coco.tools.gadget_search.function import Function
+from coco.tools.gadget_search.truth_tables import ShareTables
 
 OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "xor": lambda a, b: a ^ b,
@@ -19,76 +21,86 @@ OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "not": lambda a, _: ~a,
 }
 
-INSTRUCTION_SETS: dict[str, Mapping[str, str]] = {
-    "rv32i": {it: it for it in ("xor", "and", "or", "not")},
-    "rv32i_zbb": {it: it for it in OPERATIONS},
-    "thumb2": {"xor": "eor", "and": "and", "or": "orr", "andn": "bic", "orn": "orn", "not": "mvn"},
-}
-"""The mnemonic of each operation that it has."""
+SharePair = tuple[int, int]
+"""The wires of the two shares of one value."""
 
 
 class Step(NamedTuple):
-    op: str  # or "random"
+    """A step is one instruction: an operation on the wires `a` and `b`, or the load of a fresh mask."""
+
+    op: str  # a key of OPERATIONS, or "random"
     a: int = 0
     b: int = 0
 
+    @property
+    def operands(self) -> tuple[int, ...]:
+        """The wires that the step really reads."""
+        if self.op == "random":
+            return ()
+        if self.op == "not":
+            return (self.a,)
+        return self.a, self.b
+
 
 @dataclass
-class Circuit:
-    """Wires are numbered: the inputs' shares in turn, and then the steps."""
+class GadgetCode:
+    """Gadget code is straight-line software that computes a function on two shares of each input.
+
+    No other circuit type of coco fits. A `Netlist` has no order, and no cell for `andn`. The XOR-AND graph of
+    `coco hpc2` folds and merges gates, whereas a gadget's security depends on just which values it computes.
+
+    The wires are numbered: input n has the wires 2n and 2n + 1, and then each step writes the next wire.
+    """
 
     function: Function
     steps: list[Step] = field(default_factory=list)
-    outputs: dict[str, tuple[int, int]] = field(default_factory=dict)
+    outputs: dict[str, SharePair] = field(default_factory=dict)
 
     @property
-    def first_step(self) -> int:
+    def first_step_wire(self) -> int:
         return 2 * len(self.function.inputs)
 
+    @property
+    def mask_count(self) -> int:
+        return [step.op for step in self.steps].count("random")
+
     def add(self, op: str, a: int = 0, b: int = 0) -> int:
+        """Appends a step, and returns the wire that it writes."""
         self.steps.append(Step(op, a, b))
-        return self.first_step + len(self.steps) - 1
+        return self.first_step_wire + len(self.steps) - 1
 
     def is_gadget(self) -> bool:
-        """By enumeration: no wire depends on a secret, and each output is a uniform sharing of its value."""
-        space = Space(len(self.function.inputs), sum(it.op == "random" for it in self.steps))
-        tables, masks = list(space.shares), iter(space.masks)
+        """Tells whether no wire depends on a secret, and each output is a uniform sharing of its value.
+
+        It enumerates all shares and masks, so each mask doubles its time.
+        """
+        tables = ShareTables(len(self.function.inputs), self.mask_count)
+        wire_tables = list(tables.shares)
+        unused_masks = iter(tables.masks)
         for op, a, b in self.steps:
-            tables.append(
-                next(masks) if op == "random" else OPERATIONS[op](tables[a], tables[b]) & space.ones
-            )
-        return all(map(space.is_secure, tables)) and all(
-            space.is_uniform(tables[a]) and tables[a] ^ tables[b] == space.value(self.function.outputs[name])
-            for name, (a, b) in self.outputs.items()
-        )
+            if op == "random":
+                wire_tables.append(next(unused_masks))
+            else:
+                wire_tables.append(OPERATIONS[op](wire_tables[a], wire_tables[b]) & tables.ones)
+        for name, (a, b) in self.outputs.items():
+            is_correct = wire_tables[a] ^ wire_tables[b] == tables.of_terms(self.function.outputs[name])
+            if not is_correct or not tables.is_uniform(wire_tables[a]):
+                return False
+        return all(map(tables.is_secure, wire_tables))
 
-    def with_nots(self) -> Iterator[tuple[Circuit, set[str]]]:
-        """Each way to do without `andn`, and the outputs that it inverts: a & ~b is the inverse of ~a | b."""
-        choices = [(False, True)[: 1 + (it.op == "andn")] for it in self.steps]
-        for flips in islice(product(*choices), 16):
-            new, wires, nots = Circuit(self.function), list(range(self.first_step)), dict[int, int]()
-            inverted = [False] * self.first_step
-            for (op, a, b), flip in zip(self.steps, flips, strict=True):
-                inverted.append(flip or inverted[a] != inverted[b])
-                a, b = wires[a], wires[b]
-                if op == "andn":
-                    op, a, b = ("or", b, a) if flip else ("and", a, b)
-                    nots[b] = nots.get(b) or new.add("not", b, b)
-                    b = nots[b]
-                wires.append(new.add(op, a, b))
-            new.outputs = {name: (wires[a], wires[b]) for name, (a, b) in self.outputs.items()}
-            yield new, {name for name, (a, b) in self.outputs.items() if inverted[a] != inverted[b]}
+    def cone(self, output: str) -> GadgetCode:
+        """Returns the code of one output alone, without the steps that only the others need."""
+        reads: networkx.DiGraph[int] = networkx.DiGraph()
+        reads.add_nodes_from(range(self.first_step_wire + len(self.steps)))
+        for wire, step in enumerate(self.steps, self.first_step_wire):
+            reads.add_edges_from((wire, operand) for operand in step.operands)
+        first, second = self.outputs[output]
+        needed = {first, second} | networkx.descendants(reads, first) | networkx.descendants(reads, second)
 
-    def invert(self, name: str, operations: Mapping[str, str]) -> None:
-        """Complement an output, at no cost if a step that only it reads has an inverted twin."""
-        shares, read = self.outputs[name], [it for step in self.steps for it in step[1:]]
-        read += [it for pair in self.outputs.values() for it in pair]
-        wires = [it for it in shares if it >= self.first_step and read.count(it) == 1]
-        for wire in wires:
-            op, a, b = self.steps[index := wire - self.first_step]
-            twin = {"xor": Step("xnor", a, b), "andn": Step("orn", b, a)}.get(op)
-            if twin and twin.op in operations:
-                self.steps[index] = twin
-                return
-            wires += [it for it in (a, b) if op == "xor" and it >= self.first_step and read.count(it) == 1]
-        self.outputs[name] = self.add("not", shares[0], shares[0]), shares[1]
+        cone = GadgetCode(self.function)
+        new_wires = {wire: wire for wire in range(self.first_step_wire)}
+        for wire, step in enumerate(self.steps, self.first_step_wire):
+            if wire in needed:
+                new_wires[wire] = cone.add(step.op, new_wires[step.a], new_wires[step.b])
+        cone.outputs[output] = new_wires[first], new_wires[second]
+        return cone

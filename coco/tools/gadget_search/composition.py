@@ -1,64 +1,88 @@
-"""A gadget for what three layers cannot reach: ANDs with as few fresh masks as will do."""
+"""Composes a gadget from masked ANDs and XORs, for the functions that the search in layers cannot reach."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cache
 from itertools import count
 
-from coco.tools.gadget_search.circuit import Circuit, Step
-from coco.tools.gadget_search.function import Function
-
-Pair = tuple[int, int]
+from coco.tools.gadget_search.code import GadgetCode, SharePair, Step
+from coco.tools.gadget_search.function import CONSTANT_TERM, Function
 
 
-def compose(function: Function) -> Circuit:
-    """All but the constant terms. It is secure with every mask, and enumeration drops needless ones."""
-    whole = Circuit(function)
+def compose(function: Function) -> GadgetCode:
+    """Returns code for all but the constant terms of a function. The outputs share no step."""
+    whole = GadgetCode(function)
     for name, terms in function.outputs.items():
-        single, dropped = Function(function.inputs, {name: terms - {0}}), set[int]()
-        for mask in range(sum(it.op == "random" for it in _built(single, ()).steps)):
-            if _built(single, {*dropped, mask}).is_gadget():
-                dropped.add(mask)
-        _append(whole, _built(single, dropped))
+        one_output = Function(function.inputs, {name: terms - {CONSTANT_TERM}})
+        _append(whole, _with_few_masks(one_output))
     return whole
 
 
-def _append(whole: Circuit, part: Circuit) -> None:
+def _with_few_masks(function: Function) -> GadgetCode:
+    """Starts with a fresh mask in every AND, which is secure, and drops each mask that proves needless."""
+    code = _Composer(function, ()).compose()
+    dropped: set[int] = set()
+    for mask in range(code.mask_count):
+        trial = _Composer(function, dropped | {mask}).compose()
+        if trial.is_gadget():
+            dropped.add(mask)
+            code = trial
+    return code
+
+
+def _append(whole: GadgetCode, part: GadgetCode) -> None:
+    """Adds the steps and the outputs of `part` to `whole`, which has the same inputs."""
     offset = len(whole.steps)
 
     def moved(wire: int) -> int:
-        return wire + offset * (wire >= part.first_step)
+        return wire if wire < part.first_step_wire else wire + offset
 
     whole.steps += [Step(op, moved(a), moved(b)) for op, a, b in part.steps]
     whole.outputs |= {name: (moved(a), moved(b)) for name, (a, b) in part.outputs.items()}
 
 
-def _built(function: Function, dropped: Collection[int]) -> Circuit:
-    circuit, masks = Circuit(function), count()
+class _Composer:
+    """Writes a function's code. Its ANDs are numbered, and those in `unmasked_ands` get no fresh mask."""
 
-    def refreshed(pair: Pair) -> Pair:
-        if next(masks) in dropped:
-            return pair
-        mask = circuit.add("random")
-        return circuit.add("xor", pair[0], mask), circuit.add("xor", pair[1], mask)
+    def __init__(self, function: Function, unmasked_ands: Collection[int]) -> None:
+        self.code = GadgetCode(function)
+        self.unmasked_ands = unmasked_ands
+        self.and_numbers = count()
+        self.computed: dict[frozenset[int], SharePair] = {}
 
-    def total(a: Pair, b: Pair) -> Pair:
-        return circuit.add("xor", a[0], b[0]), circuit.add("xor", a[1], b[1])
+    def compose(self) -> GadgetCode:
+        for name, terms in self.code.function.outputs.items():
+            self.code.outputs[name] = self._shares_of(terms)
+        return self.code
 
-    @cache
-    def shares(terms: frozenset[int]) -> Pair:
-        """By Davio's expansion: x & g ^ h, where neither g nor h holds x."""
+    def _shares_of(self, terms: frozenset[int]) -> SharePair:
+        if terms not in self.computed:
+            self.computed[terms] = self._expand(terms)
+        return self.computed[terms]
+
+    def _expand(self, terms: frozenset[int]) -> SharePair:
+        """Computes terms by Davio's expansion on their last input x, as `x & factor ^ rest`."""
         index = max(terms).bit_length() - 1
-        x, bit = (2 * index, 2 * index + 1), 1 << index
-        g, h = frozenset(it ^ bit for it in terms if it & bit), frozenset(it for it in terms if not it & bit)
-        result = x
-        if g != {0}:
-            y = shares(g - {0})
-            crossed = refreshed((circuit.add("and", x[0], y[1]), circuit.add("and", x[1], y[0])))
-            result = total(crossed, (circuit.add("and", x[0], y[0]), circuit.add("and", x[1], y[1])))
-            result = total(result, x) if 0 in g else result
-        return total(result, shares(h)) if h else result
+        x, x_bit = (2 * index, 2 * index + 1), 1 << index
+        factor = frozenset(term ^ x_bit for term in terms if term & x_bit)
+        rest = frozenset(term for term in terms if not term & x_bit)
+        if factor == {CONSTANT_TERM}:
+            result = x
+        else:
+            result = self._and(x, self._shares_of(factor - {CONSTANT_TERM}))
+            if CONSTANT_TERM in factor:
+                result = self._xor(result, x)
+        if rest:
+            result = self._xor(result, self._shares_of(rest))
+        return result
 
-    circuit.outputs = {name: shares(terms) for name, terms in function.outputs.items()}
-    return circuit
+    def _and(self, x: SharePair, y: SharePair) -> SharePair:
+        crossed = self.code.add("and", x[0], y[1]), self.code.add("and", x[1], y[0])
+        if next(self.and_numbers) not in self.unmasked_ands:
+            mask = self.code.add("random")
+            crossed = self._xor(crossed, (mask, mask))
+        straight = self.code.add("and", x[0], y[0]), self.code.add("and", x[1], y[1])
+        return self._xor(crossed, straight)
+
+    def _xor(self, x: SharePair, y: SharePair) -> SharePair:
+        return self.code.add("xor", x[0], y[0]), self.code.add("xor", x[1], y[1])

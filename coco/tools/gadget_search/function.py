@@ -1,114 +1,105 @@
-"""A Boolean function as the user writes it, and the truth tables of its shares."""
+"""Reads the user's equations into the Boolean function that a gadget must compute."""
 
 from __future__ import annotations
 
 import ast
 import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
+from coco.support.bitsets import bits_of
 from coco.support.errors import CocoError
+from coco.tools.gadget_search.truth_tables import variable_table
 
 MOST_INPUTS, MOST_OUTPUTS, MOST_CHARACTERS = 4, 4, 400
+
+CONSTANT_TERM = 0
+"""The AND of no inputs, which is 1."""
 
 _OPERATORS = {ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor}
 
 
-@cache
-def column(variable: int, variables: int) -> int:
-    """The truth table of one variable, as a number with a bit for each assignment."""
-    table, width = (1 << (1 << variable)) - 1 << (1 << variable), 2 << variable
-    while width < 1 << variables:
-        table, width = table | table << width, 2 * width
-    return table
-
-
 @dataclass(frozen=True)
 class Function:
+    """A Boolean function in algebraic normal form.
+
+    Each output is an XOR of *terms*. A term is an AND of inputs, and is written as the bitset of those.
+    """
+
     inputs: tuple[str, ...]
-    outputs: Mapping[str, frozenset[int]]  # the terms of its algebraic normal form, each a bitset of inputs
+    outputs: Mapping[str, frozenset[int]]
 
     @property
     def degree(self) -> int:
-        return max(term.bit_count() for terms in self.outputs.values() for term in terms)
+        return max(degree_of(terms) for terms in self.outputs.values())
+
+
+def degree_of(terms: Iterable[int]) -> int:
+    """Returns the most inputs that one of the terms multiplies."""
+    return max(term.bit_count() for term in terms)
 
 
 def parse(equations: Sequence[str]) -> Function:
-    """Each is like `carry = a & b | c & (a ^ b)`."""
+    """Returns the function of some equations, each like `carry = a & b | c & (a ^ b)`."""
     if not 1 <= len(equations) <= MOST_OUTPUTS:
         raise CocoError(f"give 1 to {MOST_OUTPUTS} equations, as in 'y = a & ~b'")
-    trees = dict(map(_equation, equations))
-    inputs = sorted({it.id for tree in trees.values() for it in ast.walk(tree) if isinstance(it, ast.Name)})
+    formulas = dict(map(_parse_equation, equations))
+    inputs = _names_in(formulas.values())
     if len(inputs) > MOST_INPUTS:
         raise CocoError(f"there are {len(inputs)} inputs; the limit is {MOST_INPUTS}. `coco mask` has none")
-    if len(trees) < len(equations) or trees.keys() & set(inputs):
+    if len(formulas) < len(equations) or formulas.keys() & set(inputs):
         raise CocoError("each output needs a name of its own, which no equation reads")
-    for name in (*inputs, *trees):
+    for name in (*inputs, *formulas):
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
             raise CocoError(f"{name!r} is not a name of ASCII letters, digits and underscores")
-    columns = {name: column(index, len(inputs)) for index, name in enumerate(inputs)}
-    outputs = {name: _terms(_table(tree, columns), len(inputs)) for name, tree in trees.items()}
-    for name in (name for name, terms in outputs.items() if terms <= {0}):
-        raise CocoError(f"'{name}' is constant, so there is nothing to mask")
+    input_tables = {name: variable_table(index, len(inputs)) for index, name in enumerate(inputs)}
+    outputs = {
+        name: _normal_form(_truth_table(formula, input_tables), len(inputs))
+        for name, formula in formulas.items()
+    }
+    for name, terms in outputs.items():
+        if terms <= {CONSTANT_TERM}:
+            raise CocoError(f"'{name}' is constant, so there is nothing to mask")
     return Function(tuple(inputs), outputs)
 
 
-def _equation(text: str) -> tuple[str, ast.expr]:
-    name, _, formula = (it.strip() for it in text.partition("="))
+def _parse_equation(text: str) -> tuple[str, ast.expr]:
     if len(text) > MOST_CHARACTERS:
         raise CocoError(f"an equation has {len(text):,} characters; the limit is {MOST_CHARACTERS}")
+    name, _, formula = text.partition("=")
     try:
-        return name, ast.parse(" ".join(formula.split()), mode="eval").body
+        return name.strip(), ast.parse(" ".join(formula.split()), mode="eval").body
     except (SyntaxError, ValueError):
         raise CocoError(f"cannot read {text!r}; an equation is like 'y = a & ~b ^ (c | 1)'") from None
 
 
-def _table(tree: ast.expr, columns: Mapping[str, int]) -> int:
-    match tree:
+def _names_in(formulas: Iterable[ast.expr]) -> list[str]:
+    names: set[str] = set()
+    for formula in formulas:
+        names.update(node.id for node in ast.walk(formula) if isinstance(node, ast.Name))
+    return sorted(names)
+
+
+def _truth_table(formula: ast.expr, input_tables: Mapping[str, int]) -> int:
+    """Evaluates a formula on truth tables. The result may be negative, with ones beyond the table's end."""
+    match formula:
         case ast.Name(name):
-            return columns[name]
+            return input_tables[name]
         case ast.Constant(int(bit)) if bit in (0, 1):
-            return -bit
+            return ~0 if bit else 0
         case ast.UnaryOp(ast.Invert(), operand):
-            return ~_table(operand, columns)
+            return ~_truth_table(operand, input_tables)
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-            return int(_OPERATORS[type(op)](_table(left, columns), _table(right, columns)))
-    raise CocoError(f"{ast.unparse(tree)!r} is not made of names, 0, 1, and the operators & | ^ ~")
+            operation = _OPERATORS[type(op)]
+            return int(operation(_truth_table(left, input_tables), _truth_table(right, input_tables)))
+    raise CocoError(f"{ast.unparse(formula)!r} is not made of names, 0, 1, and the operators & | ^ ~")
 
 
-def _terms(table: int, inputs: int) -> frozenset[int]:
-    for index in range(inputs):
-        table ^= (table & ~column(index, inputs)) << (1 << index)
-    return frozenset(it for it in range(1 << inputs) if table >> it & 1)
-
-
-class Space:
-    """Truth tables over all shares and masks. The secrets are the highest variables, so each value of them
-    is one run of bits."""
-
-    def __init__(self, inputs: int, masks: int = 0) -> None:
-        variables, self.runs, self.run = 2 * inputs + masks, 1 << inputs, 1 << inputs + masks
-        columns = [column(it, variables) for it in range(variables)]
-        self.ones = (1 << (1 << variables)) - 1
-        self.masks, self.secrets = columns[inputs : inputs + masks], columns[inputs + masks :]
-        self.shares = [it for a, b in zip(columns, self.secrets, strict=False) for it in (a, a ^ b)]
-
-    def value(self, terms: frozenset[int]) -> int:
-        table = 0
-        for term in terms:
-            product = self.ones
-            for index, secret in enumerate(self.secrets):
-                product &= secret if term >> index & 1 else self.ones
-            table ^= product
-        return table
-
-    def weights(self, table: int) -> set[int]:
-        return {(table >> self.run * it & (1 << self.run) - 1).bit_count() for it in range(self.runs)}
-
-    def is_secure(self, table: int) -> bool:
-        return len(self.weights(table)) == 1
-
-    def is_uniform(self, table: int) -> bool:
-        return self.weights(table) == {self.run // 2}
+def _normal_form(table: int, input_count: int) -> frozenset[int]:
+    """Returns the terms of a truth table, by the Möbius transform."""
+    for index in range(input_count):
+        where_input_is_zero = table & ~variable_table(index, input_count)
+        table ^= where_input_is_zero << (1 << index)
+    whole_table = (1 << (1 << input_count)) - 1
+    return frozenset(bits_of(table & whole_table))

@@ -1,12 +1,15 @@
-"""The search of Pozzobon et al.: a layer of XORs, one of other operations, and XORs that leave two shares.
+"""The search of Pozzobon et al. for gadgets of three layers, which need no fresh mask.
 
-A *column* is the truth table of a wire, in 64 bits. `sums.py` explains the XORs of the first layer.
+1. XORs make *sums* of the input shares. `sums.py` plans them.
+2. Other operations make *products* of two sums.
+3. One XOR of two sums or products makes each share of an output.
+
+With at most three inputs, a wire's truth table fits a word of 64 bits, so NumPy can try all pairs of wires.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import reduce
 from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
@@ -14,9 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.support.bitsets import bits_of
-from coco.tools.gadget_search.circuit import OPERATIONS, Circuit
-from coco.tools.gadget_search.function import Function, Space
-from coco.tools.gadget_search.sums import Planner
+from coco.tools.gadget_search.code import OPERATIONS, GadgetCode
+from coco.tools.gadget_search.function import CONSTANT_TERM, Function, degree_of
+from coco.tools.gadget_search.sums import Planner, Words
+from coco.tools.gadget_search.truth_tables import ShareTables
 
 MOST_INPUTS = 3
 BEAM = 400
@@ -24,116 +28,197 @@ BEAM = 400
 MOST_TRIED = 50_000
 """Per output, how many ways to make it get their sums planned."""
 
-Words = NDArray[np.uint64]
+_ANY_COST = 100  # more instructions than any gadget of three layers has
 
 
-class Term(NamedTuple):
-    """An operation on two sums. Without one it is the sum `a`, and 0 is nothing."""
+class _Part(NamedTuple):
+    """A part is what the last layer reads: the product `a op b` of two sums, or with no `op` the sum `a`."""
 
     op: str
     a: int
     b: int = 0
 
 
-Share = tuple[Term, Term]  # their XOR
+_NOTHING = _Part("", 0)
+
+_Share = tuple[_Part, _Part]
+"""A share of an output is the XOR of two parts. The first may be `_NOTHING`."""
 
 
 class _Partial(NamedTuple):
-    sums: int
-    shares: tuple[Share, ...]
+    """A partial gadget makes some of the outputs. Its first layer is not yet planned."""
 
-    def own_cost(self) -> int:
-        products = {term for share in self.shares for term in share if term.op}
-        return len(products) + len({it for it in self.shares if it[0].a and it[1].a})
+    sums: int  # the set of those that its parts read, and of the input shares
+    shares: tuple[_Share, ...]  # two for each output
+
+    def cost_of_last_layers(self) -> int:
+        products = {part for share in self.shares for part in share if part.op}
+        xors = {share for share in self.shares if share[0] != _NOTHING}
+        return len(products) + len(xors)
 
 
-def search(function: Function, operations: Collection[str]) -> list[Circuit]:
-    """The cheapest that it finds, all but their constant terms. Linear outputs go last, to reuse sums."""
+class _UniformShares(NamedTuple):
+    """These arrays list every XOR of two parts that is uniform, sorted by truth table."""
+
+    tables: Words
+    left: NDArray[np.intp]  # the index of the first part
+    right: NDArray[np.intp]
+    sums: Words  # the set of those that the two parts read
+    costs: NDArray[np.uint8]  # the instructions in the last two layers
+
+
+def search(function: Function, operations: Collection[str]) -> list[GadgetCode]:
+    """Returns the cheapest gadgets that it finds for all but the constant terms of a function."""
     if function.degree > 2 or len(function.inputs) > MOST_INPUTS:
         return []
     layers = _Layers(len(function.inputs), operations)
-    names = sorted(function.outputs, key=lambda name: -max(it.bit_count() for it in function.outputs[name]))
+    # Linear outputs go last, so that they can reuse the sums of the others.
+    names = sorted(function.outputs, key=lambda name: -degree_of(function.outputs[name]))
     beam = [_Partial(layers.planner.inputs, ())]
     for name in names:
-        ways = list(islice(layers.ways(terms := function.outputs[name] - {0}), MOST_TRIED))
-        ways = layers.cheapest(ways) if any(it.bit_count() > 1 for it in terms) else ways
+        terms = function.outputs[name] - {CONSTANT_TERM}
+        ways = list(islice(layers.ways_to_make(terms), MOST_TRIED))
+        if degree_of(terms) > 1:
+            ways = layers.cheapest(ways)
         joined = [_Partial(old.sums | new.sums, old.shares + new.shares) for old in beam for new in ways]
         beam = layers.cheapest(sorted(joined, key=layers.least_cost))
-    return [layers.circuit(function, names, it) for it in beam]
+    return [layers.code(function, names, partial) for partial in beam]
 
 
 class _Layers:
-    def __init__(self, inputs: int, operations: Collection[str]) -> None:
-        self.space = space = Space(inputs)
-        columns = [reduce(int.__xor__, (space.shares[it] for it in bits_of(n)), 0) for n in range(4**inputs)]
-        self.sums = [n for n, it in enumerate(columns) if n and space.is_secure(it)]
-        terms = {Term("", n): columns[n] for n in (0, *self.sums)}
-        for op in (it for it in ("and", "or", "andn") if it in operations):
-            for a, b in (permutations if op == "andn" else combinations)(self.sums, 2):
-                if space.is_secure(column := OPERATIONS[op](columns[a], columns[b])):
-                    terms[Term(op, a, b)] = column
-        self.terms, self.planner = list(terms), Planner(2 * inputs, self.sums)
-        self._collapse(np.array(list(terms.values()), np.uint64))
+    """Holds all that three layers can compute securely from the shares of so many inputs."""
 
-    def _collapse(self, columns: Words) -> None:
-        """Every XOR of two terms that is a uniform share, by column. Two sums are just a third."""
-        is_product, run = np.array([bool(it.op) for it in self.terms]), self.space.run
-        left, right = np.triu_indices(len(columns), 1)
-        fit = np.flatnonzero(is_product[right] | (left == 0))
-        for group in range(self.space.runs):
-            part = columns >> np.uint64(group * run) & np.uint64((1 << run) - 1)
-            fit = fit[np.bitwise_count(part[left[fit]] ^ part[right[fit]]) == run // 2]
-        fit = fit[np.argsort(columns[left[fit]] ^ columns[right[fit]], kind="stable")]
-        self.left, self.right = left, right = left[fit], right[fit]
-        needs = np.array([(1 << it.a | 1 << it.b) & ~1 for it in self.terms], np.uint64)
-        self.shares, self.needs = columns[left] ^ columns[right], needs[left] | needs[right]
-        self.costs = is_product[left].astype(np.uint8) + is_product[right] + (left > 0)
+    def __init__(self, input_count: int, operations: Collection[str]) -> None:
+        self.tables = ShareTables(input_count)
+        sum_tables = _secure_sums(self.tables)
+        part_tables = _secure_parts(self.tables, sum_tables, operations)
+        self.planner = Planner(2 * input_count, list(sum_tables))
+        self.parts = list(part_tables)
+        self.shares = _uniform_shares(self.tables, part_tables)
 
-    def ways(self, terms: frozenset[int]) -> Iterator[_Partial]:
-        """Pairs of shares that make the value, by their least cost: one for each set of sums."""
-        partners = self.shares ^ np.uint64(self.space.value(terms))
-        start = np.searchsorted(self.shares, partners)
-        counts = (np.searchsorted(self.shares, partners, "right") - start) * (self.shares < partners)
-        # Products can cancel in very many ways, which a linear value has no need of.
-        counts *= (self.costs == 0) | any(it.bit_count() > 1 for it in terms)
+    def ways_to_make(self, terms: frozenset[int]) -> Iterator[_Partial]:
+        """Yields pairs of shares of a value: the cheapest for each set of sums, in order of least cost."""
+        shares = self.shares
+        first, second = self._pairs_that_make(terms)
+        sums = shares.sums[first] | shares.sums[second] | np.uint64(self.planner.inputs)
+        costs = np.bitwise_count(sums) + shares.costs[first] + shares.costs[second]
+        by_cost = np.argsort(costs, kind="stable")
+        _, first_with_its_sums = np.unique(sums[by_cost], return_index=True)
+        for pair in by_cost[np.sort(first_with_its_sums)]:
+            yield _Partial(int(sums[pair]), (self._share(first[pair]), self._share(second[pair])))
+
+    def _pairs_that_make(self, terms: frozenset[int]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Returns the indices of the first and of the second share of every pair whose XOR is a value."""
+        tables = self.shares.tables
+        partner_tables = tables ^ np.uint64(self.tables.of_terms(terms))
+        # The tables are sorted, so the partners of a share lie side by side.
+        starts = np.searchsorted(tables, partner_tables, "left")
+        ends = np.searchsorted(tables, partner_tables, "right")
+        may_be_first = tables < partner_tables
+        if degree_of(terms) == 1:
+            # Products can cancel in very many ways, which a linear value has no need of.
+            may_be_first &= self.shares.costs == 0
+        counts = np.where(may_be_first, ends - starts, 0)
         first = np.repeat(np.arange(len(counts)), counts)
-        second = np.arange(len(first)) + (start + counts - np.cumsum(counts))[first]
-        sums = self.needs[first] | self.needs[second] | np.uint64(self.planner.inputs)
-        order = np.argsort(np.bitwise_count(sums) + self.costs[first] + self.costs[second], kind="stable")
-        for way in order[np.sort(np.unique(sums[order], return_index=True)[1])]:
-            pair = first[way], second[way]
-            yield _Partial(
-                int(sums[way]), tuple((self.terms[self.left[n]], self.terms[self.right[n]]) for n in pair)
-            )
+        earlier_pairs = np.cumsum(counts) - counts
+        rank_among_partners = np.arange(len(first)) - earlier_pairs[first]
+        return first, starts[first] + rank_among_partners
+
+    def _share(self, index: int) -> _Share:
+        return self.parts[self.shares.left[index]], self.parts[self.shares.right[index]]
 
     def least_cost(self, partial: _Partial) -> int:
-        return self.planner.cost(partial.sums) + partial.own_cost()
+        """Returns a partial gadget's cost if its sums need no others on the way, which is a lower bound."""
+        return self.planner.cost(partial.sums) + partial.cost_of_last_layers()
 
     def cheapest(self, partials: Iterable[_Partial]) -> list[_Partial]:
-        """They come by their least cost."""
-        best, found = 100, list[_Partial]()
+        """Returns an even sample of those whose real cost is lowest. They must come by `least_cost`."""
+        best_cost = _ANY_COST
+        best: list[_Partial] = []
         for partial in islice(partials, MOST_TRIED):
-            if self.least_cost(partial) > best:
+            if self.least_cost(partial) > best_cost:
                 break
-            if sums := self.planner.completed(partial.sums, best - partial.own_cost()):
-                if (cost := self.planner.cost(sums) + partial.own_cost()) < best:
-                    best, found = cost, []
-                found.append(partial)
-        return found[:: len(found) // BEAM + 1]
+            last_layers = partial.cost_of_last_layers()
+            plan = self.planner.plan(partial.sums, best_cost - last_layers)
+            if plan is None:
+                continue
+            cost = self.planner.cost(plan) + last_layers
+            if cost < best_cost:
+                best_cost, best = cost, []
+            best.append(partial)
+        stride = len(best) // BEAM + 1
+        return best[::stride]
 
-    def circuit(self, function: Function, names: list[str], partial: _Partial) -> Circuit:
-        circuit = Circuit(function)
-        wires: dict[object, int] = {Term("", 1 << it): it for it in range(circuit.first_step)}
-        for a, b in self.planner.steps(self.planner.completed(partial.sums, 100) or 0):
-            wires[Term("", a ^ b)] = circuit.add("xor", wires[Term("", a)], wires[Term("", b)])
-        for share in partial.shares:
-            for term in (it for it in share if it.op and it not in wires):
-                wires[term] = circuit.add(term.op, wires[Term("", term.a)], wires[Term("", term.b)])
-            if share not in wires:
-                wires[share] = (
-                    circuit.add("xor", wires[share[0]], wires[share[1]]) if share[0].a else wires[share[1]]
-                )
-        made = iter(wires[it] for it in partial.shares)
-        pairs = {name: (next(made), next(made)) for name in names}
-        circuit.outputs = {name: pairs[name] for name in function.outputs}
-        return circuit
+    def code(self, function: Function, names: list[str], partial: _Partial) -> GadgetCode:
+        """Writes out a gadget whose shares are those of the outputs `names`, in that order."""
+        code = GadgetCode(function)
+        sum_wires = {1 << wire: wire for wire in range(code.first_step_wire)}
+        plan = self.planner.plan(partial.sums, _ANY_COST)
+        assert plan is not None
+        for a, b in self.planner.xors(plan):
+            sum_wires[a ^ b] = code.add("xor", sum_wires[a], sum_wires[b])
+
+        part_wires = {_Part("", number): wire for number, wire in sum_wires.items()}
+        share_wires: dict[_Share, int] = {}
+        for left, right in dict.fromkeys(partial.shares):
+            for part in (left, right):
+                if part.op and part not in part_wires:
+                    part_wires[part] = code.add(part.op, sum_wires[part.a], sum_wires[part.b])
+            if left == _NOTHING:
+                share_wires[left, right] = part_wires[right]
+            else:
+                share_wires[left, right] = code.add("xor", part_wires[left], part_wires[right])
+
+        for name in function.outputs:
+            index = 2 * names.index(name)
+            code.outputs[name] = share_wires[partial.shares[index]], share_wires[partial.shares[index + 1]]
+        return code
+
+
+def _secure_sums(tables: ShareTables) -> dict[int, int]:
+    """Returns the truth table of each secure sum, by its number."""
+    sum_tables = {}
+    for number in range(1, 1 << len(tables.shares)):
+        table = 0
+        for share in bits_of(number):
+            table ^= tables.shares[share]
+        if tables.is_secure(table):
+            sum_tables[number] = table
+    return sum_tables
+
+
+def _secure_parts(
+    tables: ShareTables, sum_tables: dict[int, int], operations: Collection[str]
+) -> dict[_Part, int]:
+    """Returns the truth table of each secure part: `_NOTHING` first, then the sums, then the products."""
+    part_tables = {_NOTHING: 0} | {_Part("", number): table for number, table in sum_tables.items()}
+    for op in ("and", "or", "andn"):
+        if op not in operations:
+            continue
+        operand_pairs = permutations(sum_tables, 2) if op == "andn" else combinations(sum_tables, 2)
+        for a, b in operand_pairs:
+            table = OPERATIONS[op](sum_tables[a], sum_tables[b])
+            if tables.is_secure(table):
+                part_tables[_Part(op, a, b)] = table
+    return part_tables
+
+
+def _uniform_shares(tables: ShareTables, part_tables: dict[_Part, int]) -> _UniformShares:
+    words = np.array(list(part_tables.values()), np.uint64)
+    is_product = np.array([bool(part.op) for part in part_tables])
+    left, right = np.triu_indices(len(words), 1)
+    # The XOR of two sums is just a third sum, which is there already as its XOR with nothing.
+    kept = np.flatnonzero(is_product[right] | (left == 0))
+    block_mask = np.uint64((1 << tables.block_bits) - 1)
+    for block in range(tables.block_count):
+        blocks = (words >> np.uint64(block * tables.block_bits)) & block_mask
+        weights = np.bitwise_count(blocks[left[kept]] ^ blocks[right[kept]])
+        kept = kept[weights == tables.block_bits // 2]
+    kept = kept[np.argsort(words[left[kept]] ^ words[right[kept]], kind="stable")]
+    left, right = left[kept], right[kept]
+
+    # Sum 0 stands for an operand that the part does not have.
+    sums_read = np.array([(1 << part.a | 1 << part.b) & ~1 for part in part_tables], np.uint64)
+    needs_xor = left > 0
+    costs = np.count_nonzero([is_product[left], is_product[right], needs_xor], axis=0).astype(np.uint8)
+    return _UniformShares(words[left] ^ words[right], left, right, sums_read[left] | sums_read[right], costs)

@@ -1,76 +1,127 @@
-"""The fewest XORs that make some sums of shares, by way of secure sums alone.
+"""Plans the fewest XORs that make some sums of shares, by way of secure sums alone.
 
-A *sum* is an XOR of input shares, numbered by the bitset of those. A set of sums is a bitset of 64 bits.
+A *sum* is an XOR of input shares, numbered by the bitset of those. So the XOR of two sums has the XOR of
+their numbers. Six shares have 64 sums, and a *set of sums* is a bitset of 64 bits.
+
+A *plan* is a set of sums that holds the shares themselves, and whose other sums can be made one by one, each
+as the XOR of two earlier ones.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coco.support.bitsets import bits_of
 
-EXACT = 6
-"""Every list of up to this many XORs is tabulated. Longer ones are put together from those."""
+MOST_TABULATED = 6
+"""Every plan of up to this many XORs is tabulated. Longer ones are put together from those."""
+
+Words = NDArray[np.uint64]
+
+
+class _PlanTable(NamedTuple):
+    """A table lists plans from the longest to the shortest, with an index by the sums that they hold."""
+
+    plans: Words
+    holders: dict[int, int]  # for each sum, the bitset of the positions of the plans that hold it
 
 
 class Planner:
-    def __init__(self, shares: int, secure: Sequence[int]) -> None:
-        self.inputs = sum(1 << (1 << it) for it in range(shares))
-        levels = [np.array([self.inputs], np.uint64)]
-        for _ in range(EXACT):
-            has = {it: levels[-1] & np.uint64(1 << it) != 0 for it in secure}
-            grown = []
-            for new in secure:
-                can = np.zeros(len(levels[-1]), bool)
-                for a in (it for it in secure if it < it ^ new and it ^ new in has):
-                    can |= has[a] & has[a ^ new]
-                grown.append(levels[-1][can & ~has[new]] | np.uint64(1 << new))
-            level = np.sort(np.concatenate(grown))
-            levels.append(level[np.diff(level, prepend=np.uint64(0)) != 0])
-        self._sets = np.concatenate(levels)[::-1]
-        # For the shorter lists and then for all: which sets have each sum. Higher bits are shorter lists.
-        self._indices = [
-            (start, {it: self._holders(it, start) for it in secure}) for start in (len(levels[-1]), 0)
-        ]
-        self._known: dict[int, int] = {}
+    """Finds plans for the sums of so many shares, and remembers them."""
 
-    def _holders(self, number: int, start: int) -> int:
-        bits = self._sets[start:] & np.uint64(1 << number) != 0
-        return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
-
-    def _exact(self, sums: int) -> int | None:
-        wanted = list(bits_of(sums & ~self.inputs))
-        for start, index in self._indices if len(wanted) <= EXACT else ():
-            holders = index[wanted[0] if wanted else 1]
-            for number in wanted[1:]:
-                holders &= index[number]
-            if holders:
-                return int(self._sets[start + holders.bit_length() - 1])
-        return None
-
-    def completed(self, sums: int, at_most: int) -> int | None:
-        """These sums with the others that they need, if that takes at most so many XORs."""
-        if sums not in self._known and (found := self._exact(sums)):
-            self._known[sums] = found
-        if sums not in self._known and at_most > EXACT:
-            made = self.inputs
-            for number in bits_of(sums):
-                is_near = made >> number & 1 or any(made >> (number ^ it) & 1 for it in bits_of(made))
-                made |= 1 << number if is_near else self._exact(1 << number) or 0
-            self._known[sums] = made
-        return it if (it := self._known.get(sums)) and self.cost(it) <= at_most else None
+    def __init__(self, share_count: int, secure_sums: Sequence[int]) -> None:
+        self.inputs = sum(1 << (1 << share) for share in range(share_count))
+        """The set of the sums that are single shares."""
+        by_length = [np.array([self.inputs], np.uint64)]
+        for _ in range(MOST_TABULATED):
+            by_length.append(_one_xor_longer(by_length[-1], secure_sums))
+        plans = np.concatenate(by_length)[::-1]
+        # Most plans have the greatest length, so a table without those is much faster to ask first.
+        shorter_plans = plans[len(by_length[-1]) :]
+        self._tables = [_indexed(shorter_plans, secure_sums), _indexed(plans, secure_sums)]
+        self._known_plans: dict[int, int] = {}
 
     def cost(self, sums: int) -> int:
+        """Returns how many sums of a set take an XOR."""
         return (sums & ~self.inputs).bit_count()
 
-    def steps(self, completed: int) -> Iterator[tuple[int, int]]:
-        """The operands of each XOR."""
-        made, missing = list(bits_of(self.inputs)), set(bits_of(completed & ~self.inputs))
+    def plan(self, sums: int, most_xors: int) -> int | None:
+        """Returns a plan that holds these sums, or None if it finds none with so few XORs."""
+        plan = self._known_plans.get(sums) or self._tabulated_plan(sums)
+        if plan is None and most_xors > MOST_TABULATED:
+            plan = self._greedy_plan(sums)
+        if plan is None:
+            return None
+        self._known_plans[sums] = plan
+        return plan if self.cost(plan) <= most_xors else None
+
+    def xors(self, plan: int) -> Iterator[tuple[int, int]]:
+        """Yields the two operands of each XOR of a plan, in an order in which they can run."""
+        made = list(bits_of(self.inputs))
+        missing = set(bits_of(plan & ~self.inputs))
         while missing:
             a, b = next((a, b) for a, b in combinations(made, 2) if a ^ b in missing)
             missing.remove(a ^ b)
             made.append(a ^ b)
             yield a, b
+
+    def _tabulated_plan(self, sums: int) -> int | None:
+        """Returns the shortest plan that holds these sums, if it is short enough to be in the tables."""
+        wanted = list(bits_of(sums & ~self.inputs))
+        if not wanted:
+            return self.inputs
+        if len(wanted) > MOST_TABULATED:
+            return None
+        for table in self._tables:
+            positions = table.holders[wanted[0]]
+            for number in wanted[1:]:
+                positions &= table.holders[number]
+            if positions:
+                return int(table.plans[positions.bit_length() - 1])
+        return None
+
+    def _greedy_plan(self, sums: int) -> int:
+        """Returns a plan that makes one sum after the other. It need not be the shortest."""
+        plan = self.inputs
+        for number in bits_of(sums):
+            if plan >> number & 1:
+                continue
+            is_one_xor_away = any(plan >> (number ^ made) & 1 for made in bits_of(plan))
+            if is_one_xor_away:
+                plan |= 1 << number
+            else:
+                plan |= self._tabulated_plan(1 << number) or 0
+        return plan
+
+
+def _holds(plans: Words, number: int) -> NDArray[np.bool_]:
+    return np.asarray(plans & np.uint64(1 << number) != 0)
+
+
+def _one_xor_longer(plans: Words, secure_sums: Sequence[int]) -> Words:
+    """Returns every plan that adds one secure sum to one of these, each once and in ascending order."""
+    holds = {number: _holds(plans, number) for number in secure_sums}
+    grown = []
+    for new in secure_sums:
+        has_operands = np.zeros(len(plans), bool)
+        for a in secure_sums:
+            b = a ^ new
+            if a < b and b in holds:
+                has_operands |= holds[a] & holds[b]
+        grown.append(plans[has_operands & ~holds[new]] | np.uint64(1 << new))
+    longer = np.sort(np.concatenate(grown))
+    differs_from_previous = np.diff(longer, prepend=np.uint64(0)) != 0
+    return np.asarray(longer[differs_from_previous])
+
+
+def _indexed(plans: Words, secure_sums: Sequence[int]) -> _PlanTable:
+    holders = {}
+    for number in secure_sums:
+        packed = np.packbits(_holds(plans, number), bitorder="little")
+        holders[number] = int.from_bytes(packed.tobytes(), "little")
+    return _PlanTable(plans, holders)

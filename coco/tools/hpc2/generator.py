@@ -1,4 +1,4 @@
-"""From an unmasked circuit to the files of a masked design."""
+"""Goes from an unmasked circuit to the files of a masked design: read, schedule, write."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from coco.netlist.yosys.reading import Paths, as_paths, gather_design, read_desi
 from coco.support.errors import CocoError, suggest
 from coco.support.monitor import SILENT, Monitor
 from coco.support.resources import CORES
-from coco.tools.hpc2.circuit import Circuit, bits, check_ports, from_netlist
 from coco.tools.hpc2.gate_list import read_gate_list
-from coco.tools.hpc2.runs import Run, encryption_run, pipeline_run
+from coco.tools.hpc2.graph import XorAndGraph, from_netlist
+from coco.tools.hpc2.runs import encryption_run, pipeline_run
 from coco.tools.hpc2.schedule import schedule
-from coco.tools.hpc2.verilog import module_lines
+from coco.tools.hpc2.verilog import module_text
 
 MOST_SHARES, MOST_GATES = 32, 20_000
 SOURCES = CORES / "hpc2"
@@ -35,6 +35,8 @@ SHIPPED = ("aes_sbox", *AES_CORES)
 
 @dataclass(frozen=True)
 class Hardware:
+    """Hardware is what `generate_hpc2` returns: the files of a masked design, with its cost."""
+
     top: str
     files: Mapping[str, str]  # by name: the design, labels.txt, stimulus.txt and trace.vcd
     ands: int
@@ -54,47 +56,72 @@ def generate_hpc2(
     liberty: Paths = (),
     monitor: Monitor = SILENT,
 ) -> Hardware:
-    """Mask a combinational design or a gate list; or `aes_sbox`, or a core: `aes8`, `aes32` or `aes128`."""
+    """Masks a combinational design or a gate list; or `aes_sbox`, or a core: `aes8`, `aes32` or `aes128`."""
     if not 2 <= shares <= MOST_SHARES:
         raise CocoError(f"the number of shares must be from 2 to {MOST_SHARES}, not {shares}")
     files = as_paths(circuit)
-    if len(files) != 1 or {*RTL_SUFFIXES, *SUFFIXES, ".json"} & {it.lower() for it in files[0].suffixes}:
-        netlist = read_design(
-            gather_design(files, None, top, include_dirs, defines, params, liberty), monitor
-        )
+    if len(files) != 1 or _is_design(files[0]):
+        design = gather_design(files, None, top, include_dirs, defines, params, liberty)
+        netlist = read_design(design, monitor)
         return _pipeline(from_netlist(netlist, files[0]), shares, files[0])
+
+    path, name = files[0], str(files[0])
     if top or include_dirs or defines or params or liberty:
-        raise CocoError("a gate list has no top module, macros, parameters or library", files[0])
-    if (name := str(files[0])) in SHIPPED and not files[0].is_file():
-        sbox = _pipeline(read_gate_list(SOURCES / "aes_sbox.txt"), shares, files[0])
+        raise CocoError("a gate list has no top module, macros, parameters or library", path)
+    if name in SHIPPED and not path.is_file():
+        sbox = _pipeline(read_gate_list(SOURCES / "aes_sbox.txt"), shares, path)
         return _aes_core(name, sbox, shares) if name in AES_CORES else sbox
-    if not files[0].exists() and (hint := suggest(name, SHIPPED)):
+    if not path.exists() and (hint := suggest(name, SHIPPED)):
         raise CocoError(f"there is no such file{hint}", name)
-    return _pipeline(read_gate_list(files[0]), shares, files[0])
+    return _pipeline(read_gate_list(path), shares, path)
 
 
-def _pipeline(circuit: Circuit, shares: int, origin: Path) -> Hardware:
-    check_ports(circuit, origin)
-    if (count := len(gates := circuit.gates()) + len(list(bits(circuit.inputs)))) > MOST_GATES:
-        raise CocoError(f"it has {count:,} gates and inputs; the limit is {MOST_GATES:,}", origin)
-    top = re.sub(r"\W|^(?=\d)", "_", f"{circuit.name}_hpc2", flags=re.ASCII)
-    plan, ands = schedule(circuit), sum(it.is_and for it in gates.values())
-    text = "".join(f"{it}\n" for it in module_lines(top, circuit, plan, shares))
-    text += f"\n{(SOURCES / 'hpc2_and.v').read_text()}" * bool(ands)
+def _is_design(path: Path) -> bool:
+    """Tells whether a file is RTL, a file list or a netlist, rather than a gate list."""
+    return any(suffix.lower() in (*RTL_SUFFIXES, *SUFFIXES, ".json") for suffix in path.suffixes)
+
+
+def _pipeline(graph: XorAndGraph, shares: int, origin: Path) -> Hardware:
+    """Masks a circuit as a pipeline that takes new inputs in every cycle. Errors name the file `origin`."""
+    _check_maskable(graph, origin)
+    top = re.sub(r"\W|^(?=\d)", "_", f"{graph.name}_hpc2", flags=re.ASCII)
+    plan = schedule(graph)
+    ands = len(plan.and_nodes)
     masks = ands * shares * (shares - 1) // 2
-    files = {"design.v": text, **_run_files(pipeline_run(top, circuit, shares, plan.latency, masks))}
-    return Hardware(top, files, ands, plan.latency, sum(plan.delays(circuit).values()), masks)
+    text = module_text(top, graph, plan, shares)
+    if ands:
+        text += "\n" + (SOURCES / "hpc2_and.v").read_text()
+    run = pipeline_run(top, graph, shares, plan.latency, masks)
+    files = {"design.v": text, **run.files()}
+    return Hardware(top, files, ands, plan.latency, plan.register_count(graph), masks)
+
+
+def _check_maskable(graph: XorAndGraph, origin: Path) -> None:
+    for name in (*graph.inputs, *graph.outputs):
+        if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+            raise CocoError(f"the port {name!r} needs a name of letters, digits and underscores", origin)
+    if not graph.output_nodes:
+        raise CocoError("no output depends on an input, so there is nothing to mask", origin)
+    size = len(graph.needed_gates()) + len(graph.input_nodes)
+    if size > MOST_GATES:
+        raise CocoError(f"it has {size:,} gates and inputs; the limit is {MOST_GATES:,}", origin)
 
 
 def _aes_core(name: str, sbox: Hardware, shares: int) -> Hardware:
-    count, latency = AES_CORES[name]
-    texts = [(SOURCES / f"{it}.sv").read_text() for it in ("aes_pkg", name, "aes_sequencer", "aes_sboxes")]
-    texts[1] = texts[1].replace("parameter int Shares = 2", f"parameter int Shares = {shares}")
-    run = encryption_run(name, shares, latency, count * sbox.masks)
-    files = {"design.sv": "\n".join([*texts, sbox.files["design.v"]]), **_run_files(run)}
-    return Hardware(name, files, count * sbox.ands, latency, count * sbox.registers, count * sbox.masks)
+    """Joins the RTL of a shipped AES core with a generated S-box."""
+    sboxes, latency = AES_CORES[name]
+    texts = [
+        _rtl("aes_pkg"),
+        _rtl(name).replace("parameter int Shares = 2", f"parameter int Shares = {shares}"),
+        _rtl("aes_sequencer"),
+        _rtl("aes_sboxes"),
+        sbox.files["design.v"],
+    ]
+    masks = sboxes * sbox.masks
+    run = encryption_run(name, shares, latency, masks)
+    files = {"design.sv": "\n".join(texts), **run.files()}
+    return Hardware(name, files, sboxes * sbox.ands, latency, sboxes * sbox.registers, masks)
 
 
-def _run_files(run: Run) -> dict[str, str]:
-    labels = "".join(f"{it}\n" for it in run.labels)
-    return {"labels.txt": labels, "stimulus.txt": run.stimulus(), "trace.vcd": run.waveform()}
+def _rtl(name: str) -> str:
+    return (SOURCES / f"{name}.sv").read_text()

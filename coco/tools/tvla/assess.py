@@ -42,15 +42,23 @@ def assess(
     max_cycles: int = MAX_CYCLES,
     monitor: Monitor = SILENT,
 ) -> TvlaResult:
-    """Simulate a program's power on a core, and test a fixed input against random ones.
+    """Simulates a program's power on a core, and tests a fixed input against random ones.
 
     `from_cycle` and `cycles` choose the cycles to test. The other arguments are those of `verify`.
     """
     processor = load_core(core, params)
-    loaded = load_program([program] if isinstance(program, str | Path) else program, options, monitor)
+    files = [program] if isinstance(program, str | Path) else program
+    loaded = load_program(files, options, monitor)
     require_secret(loaded)
-    limits: dict[str, Any] = {"simulator": simulator, "stack": stack, "max_cycles": max_cycles}
-    execution = execute(loaded, processor, until_stop=True, monitor=monitor, **limits)
+    execution = execute(
+        loaded,
+        processor,
+        simulator=simulator,
+        stack=stack,
+        max_cycles=max_cycles,
+        until_stop=True,
+        monitor=monitor,
+    )
     subject = ProgramOnCore(execution, program_labels(execution))
     if depends_on_labels(subject, monitor, subject.cycles):
         raise CocoError("the control flow depends on a labelled value; `coco verify` says where", loaded.name)
@@ -59,17 +67,21 @@ def assess(
     if not 0 <= window.start < window.stop <= subject.cycles:
         raise CocoError(f"the run has only the cycles 0 to {subject.cycles - 1}", loaded.name)
     description = {"program": list(loaded.files), "core": processor.name, "params": dict(processor.params)}
-    return _assess(
-        program_inputs(subject, test.values), test, window, description, _lines(subject, window), monitor
-    )
+    inputs = program_inputs(subject, test.values)
+    return _assess(inputs, test, window, description, _source_lines(subject, window), monitor)
 
 
 def assess_circuit(
     design: Paths, test: TvlaOptions = _DEFAULTS, *, monitor: Monitor = SILENT, **circuit: Any
 ) -> TvlaResult:
-    """Likewise for a circuit. The keywords are those of `verify_circuit` from `labels` to `cycles`."""
+    """Simulates a circuit's power, and tests a fixed input against random ones.
+
+    The keywords are those of `verify_circuit` from `labels` to `cycles`.
+    """
     subject = circuit_subject(design, monitor=monitor, **circuit)
-    description = circuit_description(design, *map(circuit.get, ("trace", "stimulus", "testbench")))
+    description = circuit_description(
+        design, circuit.get("trace"), circuit.get("stimulus"), circuit.get("testbench")
+    )
     inputs = circuit_inputs(subject, test.values)
     return _assess(inputs, test, range(subject.cycles), description, [""] * subject.cycles, monitor)
 
@@ -82,21 +94,40 @@ def _assess(
     source: list[str],
     monitor: Monitor,
 ) -> TvlaResult:
-    model = (
-        "value" if test.power == "weight" else "transition" if test.delays is None else "glitch+transition"
-    )
-    settings = Settings(max(test.order, 2 * test.bivariate), model, jobs=test.jobs, timeout=test.timeout)
+    """Runs the t-tests, and then the verifier, whose findings the result shows beside them."""
+    settings = _matching_settings(test)
     started = monotonic()
     simulation = Simulation(inputs, test, window)
-    t, pairs, traces, classes = simulation.test(monitor)
+    tested = simulation.test(monitor)
     seconds = monotonic() - started
-    report = report_on(inputs.subject, settings, monitor, description)
     return TvlaResult(
-        test, simulation.channels, window.start, t, pairs, tuple(source), report, seconds, traces, classes
+        options=test,
+        channels=simulation.channels,
+        first_cycle=window.start,
+        t=tested.t,
+        t_bivariate=tested.t_bivariate,
+        source=tuple(source),
+        report=report_on(inputs.subject, settings, monitor, description),
+        seconds=seconds,
+        traces=tested.traces,
+        classes=tested.classes,
     )
 
 
-def _lines(subject: ProgramOnCore, window: range) -> list[str]:
+def _matching_settings(test: TvlaOptions) -> Settings:
+    """Returns the verifier's order and leakage model that cover what these t-tests can see."""
+    if test.power == "weight":
+        model = "value"
+    elif test.delays is None:
+        model = "transition"
+    else:
+        model = "glitch+transition"
+    order = max(test.order, 2) if test.bivariate else test.order
+    return Settings(order, model, jobs=test.jobs, timeout=test.timeout)
+
+
+def _source_lines(subject: ProgramOnCore, window: range) -> list[str]:
+    """Returns the instruction in the first stage in each cycle, or "" where that stage is empty."""
     code, stages = subject.pipeline(window)
-    lines = [f"{Path(it.file).name}:{it.line}  {it.text}" if it.file else it.text for it in code]
-    return [lines[index] if index >= 0 else "" for index in stages[0].code]
+    texts = [f"{Path(line.file).name}:{line.line}  {line.text}" if line.file else line.text for line in code]
+    return [texts[index] if index >= 0 else "" for index in stages[0].code]

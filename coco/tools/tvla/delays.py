@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,85 +23,122 @@ _OPPOSITES = {"AND": "NAND", "OR": "NOR", "XOR": "XNOR", "MUX": "NMUX", "BUF": "
 _OPPOSITES |= {other: kind for kind, other in _OPPOSITES.items()}
 _RESETS = ("clear", "preset")
 _NUMBER = re.compile(r"-?\d*\.?\d+(?:[eE][-+]?\d+)?")
+_MOST_TICKS = 10_000
+
+Floats = NDArray[np.float64]
 
 
-_Curve = tuple[list[float], list[float]]  # loads, and their delays
+class _Arc(NamedTuple):
+    """An arc is the delay from one input of a cell to its output, at each of some loads."""
+
+    loads: list[float]
+    delays: list[float]
+
+    def delay(self, load: Floats) -> Floats:
+        """Returns the delay on the straight line through the two points of least load."""
+        loads, delays = self
+        return delays[0] + (load - loads[0]) * (delays[1] - delays[0]) / (loads[1] - loads[0])
 
 
-class _Timing(NamedTuple):
+class _Cell(NamedTuple):
     area: float
     capacitance: float  # of an input
-    curves: list[list[_Curve]]  # of each arc to a rising output, and of each to a falling one
+    rising: list[_Arc]  # the arcs to a rising output
+    falling: list[_Arc]
 
-    def delay(self, load: NDArray[np.float64]) -> NDArray[np.float64]:
-        """To rise and to fall: the mean of the arcs, each a line through its two points of least load."""
-        lines = [
-            [y[0] + (load - x[0]) * (y[1] - y[0]) / (x[1] - x[0]) for x, y in arcs] for arcs in self.curves
-        ]
-        return np.asarray(np.maximum([np.mean(arcs, axis=0) for arcs in lines], 0))
+    def delay(self, load: Floats) -> Floats:
+        """Returns a row of delays to rise and a row to fall. Each is the mean of the arcs."""
+        rise = np.mean([arc.delay(load) for arc in self.rising], axis=0)
+        fall = np.mean([arc.delay(load) for arc in self.falling], axis=0)
+        return np.asarray(np.maximum([rise, fall], 0))
 
 
 def gate_delays(netlist: Netlist, path: Path) -> list[list[int]]:
-    """For each net, the ticks to rise and to fall. Inputs and the clock take none."""
+    """Returns each net's ticks to rise and to fall. Inputs and the clock take none."""
     cells = _smallest_cells(path)
     if "NOT" not in cells:
         raise CocoError("the library has no inverter with delay tables", path)
-    inverter, unit_load = cells["NOT"], np.array([cells["NOT"].capacitance])
+    inverter = cells["NOT"]
+    unit_load = np.array([inverter.capacitance])
 
-    def timing(kind: str, load: NDArray[np.float64]) -> NDArray[np.float64]:
+    def delay_of(kind: str, load: Floats) -> Floats:
+        """Returns the delays of a cell, or else of its opposite with an inverter behind it."""
         if kind in cells:
             return cells[kind].delay(load)
         if _OPPOSITES.get(kind) not in cells:
             raise CocoError(f"the library has no {kind} cell with delay tables", path)
+        # The output rises when the opposite cell falls, so its two rows change places.
         return cells[_OPPOSITES[kind]].delay(unit_load)[::-1] + inverter.delay(load)
 
     tick = inverter.delay(unit_load).mean() / TICKS_PER_INVERTER
     if not tick > 0:
         raise CocoError("the library's inverter has no delay", path)
     fanout = np.maximum(np.bincount(netlist.fanin.reshape(-1), minlength=len(netlist)), 1)
-    levels = np.maximum(np.ceil(np.log(fanout) / np.log(MOST_FANOUT) - 1e-9) - 1, 0)
+    tree_depth = np.ceil(np.log(fanout) / np.log(MOST_FANOUT) - 1e-9)
+    buffer_levels = np.maximum(tree_depth - 1, 0)  # the gate itself is the tree's root
     delays = np.zeros((2, len(netlist)))
     for kind in map(Kind, np.unique(netlist.kind[netlist.kind >= Kind.RISING]).tolist()):
         nets = netlist.nets_of(kind)
-        load = np.ceil(fanout[nets] / MOST_FANOUT ** levels[nets]) * unit_load
-        tree = levels[nets] * timing("BUF", MOST_FANOUT * unit_load)
-        delays[:, nets] = np.clip(
-            (timing("flop" if kind in STATE else kind.name, load) + tree) / tick, 1, 10_000
-        )
+        load = np.ceil(fanout[nets] / MOST_FANOUT ** buffer_levels[nets]) * unit_load
+        of_buffers = buffer_levels[nets] * delay_of("BUF", MOST_FANOUT * unit_load)
+        of_gate = delay_of("flop" if kind in STATE else kind.name, load)
+        delays[:, nets] = np.clip((of_gate + of_buffers) / tick, 1, _MOST_TICKS)
     ticks: list[list[int]] = delays.T.round().astype(int).tolist()
     return ticks
 
 
-def _smallest_cells(path: Path) -> dict[str, _Timing]:
-    cells: dict[str, _Timing] = {}
+def _smallest_cells(path: Path) -> dict[str, _Cell]:
+    """Returns the cell of the least area for each kind, among those that have delay tables."""
+    smallest: dict[str, _Cell] = {}
     for library in read_libraries(path):
-        templates = {it.names[0]: it for it in library.of_kind("lu_table_template") if it.names}
-        for cell in library.of_kind("cell"):
-            pins = cell.of_kind("pin")
-            inputs = [_number(it, "capacitance") for it in pins if it.attributes.get("direction") == "input"]
-            for pin in pins:
-                arcs = [it for it in pin.of_kind("timing") if it.attributes.get("timing_type") not in _RESETS]
-                tables = (
-                    [it for arc in arcs for it in arc.of_kind(way)] for way in ("cell_rise", "cell_fall")
-                )
-                curves = [list(filter(None, (_curve(it, templates) for it in way))) for way in tables]
-                if (kind := _kind_of(cell, pin)) and all(curves) and inputs:
-                    found = _Timing(_number(cell, "area"), float(np.mean(inputs)), curves)
-                    cells[kind] = min(cells.get(kind, found), found, key=lambda it: it.area)
-    return cells
+        templates = {group.names[0]: group for group in library.of_kind("lu_table_template") if group.names}
+        for group in library.of_kind("cell"):
+            for pin in group.of_kind("pin"):
+                kind, cell = _kind_of(group, pin), _timed_cell(group, pin, templates)
+                if kind is None or cell is None:
+                    continue
+                if kind not in smallest or cell.area < smallest[kind].area:
+                    smallest[kind] = cell
+    return smallest
+
+
+def _timed_cell(cell: Group, output: Group, templates: dict[str, Group]) -> _Cell | None:
+    """Returns the timing of one output of a cell, if the library gives all that it takes."""
+    inputs = [pin for pin in cell.of_kind("pin") if pin.attributes.get("direction") == "input"]
+    rising, falling = _arcs(output, "cell_rise", templates), _arcs(output, "cell_fall", templates)
+    if not (inputs and rising and falling):
+        return None
+    capacitance = float(np.mean([_number(pin, "capacitance") for pin in inputs]))
+    return _Cell(_number(cell, "area"), capacitance, rising, falling)
+
+
+def _arcs(pin: Group, table_kind: str, templates: dict[str, Group]) -> list[_Arc]:
+    """Returns the arcs to a pin in one direction, without those of asynchronous resets."""
+    arcs = []
+    for timing in pin.of_kind("timing"):
+        if timing.attributes.get("timing_type") in _RESETS:
+            continue
+        for table in timing.of_kind(table_kind):
+            if arc := _read_arc(table, templates):
+                arcs.append(arc)
+    return arcs
 
 
 def _number(group: Group, key: str) -> float:
-    return next(iter(_numbers(group, key)), 0.0)
+    numbers = _numbers(group, key)
+    return numbers[0] if numbers else 0.0
 
 
 def _numbers(group: Group, key: str) -> list[float]:
-    return [float(it) for it in _NUMBER.findall(group.attributes.get(key, ""))]
+    return [float(text) for text in _NUMBER.findall(group.attributes.get(key, ""))]
 
 
 def _kind_of(cell: Group, pin: Group) -> str | None:
-    if cell.of_kind("ff", "latch") or "three_state" in pin.attributes:
-        return "flop" if cell.of_kind("ff") else None
+    """Returns what a pin computes, if that is one gate: the name of a `Kind`, "NMUX" or "flop"."""
+    if cell.of_kind("ff"):
+        return "flop"
+    if cell.of_kind("latch") or "three_state" in pin.attributes:
+        return None
     try:
         function = parse_function(pin.attributes.get("function", ""))
     except ValueError:
@@ -112,21 +148,19 @@ def _kind_of(cell: Group, pin: Group) -> str | None:
     inner = function.inputs[0]
     if function.kind == "NOT" and isinstance(inner, Gate):
         return "NMUX" if inner.kind == "MUX" else None
-    return function.kind if all(isinstance(it, str) for it in function.inputs) else None
+    return function.kind if all(isinstance(operand, str) for operand in function.inputs) else None
 
 
-def _curve(table: Group, templates: dict[str, Group]) -> _Curve | None:
-    """Delay against load, at the table's fastest input slope."""
+def _read_arc(table: Group, templates: dict[str, Group]) -> _Arc | None:
+    """Returns a table's delays at its fastest input slope, if it has them for at least two loads."""
     template = templates.get(table.names[0] if table.names else "", table)
-    first, second = (
-        _numbers(table, f"index_{n}") or _numbers(template, f"index_{n}") or [0.0] for n in (1, 2)
-    )
+    rows = _numbers(table, "index_1") or _numbers(template, "index_1") or [0.0]
+    columns = _numbers(table, "index_2") or _numbers(template, "index_2") or [0.0]
     values = _numbers(table, "values")
-    if len(values) != len(first) * len(second):
+    if len(values) != len(rows) * len(columns):
         return None
-    grid = dict(zip(product(first, second), values, strict=True))
     if "capacitance" in template.attributes.get("variable_1", ""):
-        loads, delays = first, [grid[load, second[0]] for load in first]
+        arc = _Arc(rows, values[:: len(columns)])  # the first column
     else:
-        loads, delays = second, [grid[first[0], load] for load in second]
-    return (loads, delays) if len(loads) > 1 and loads[0] < loads[1] else None
+        arc = _Arc(columns, values[: len(columns)])  # the first row
+    return arc if len(arc.loads) > 1 and arc.loads[0] < arc.loads[1] else None

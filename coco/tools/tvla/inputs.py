@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,85 +18,125 @@ from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.subject import Subject
 
 
+class _LabelledNet(NamedTuple):
+    """This is how the kernel learns of one label, and where it finds that label's values."""
+
+    net: int
+    first_cycle: int
+    end_cycle: int
+    row: int | None  # in what `Inputs.draw` returns; None for a volatile label, which the kernel draws
+
+
 @dataclass(frozen=True)
 class Inputs:
+    """Draws the values of a subject's labels, for one batch of runs at a time. Each run is a lane."""
+
     subject: Subject
     fixed: Mapping[str, int]  # by the name of a secret or a public bit; the others are 0
 
     def places(self) -> list[tuple[int, int, int, int | None]]:
-        """Each label with its row in `draw`."""
+        """Returns where and when each label holds, in the order of the rows of `draw`."""
         labels = self.subject.labels
-        static = [
-            *(it for secret in labels.secrets for it in secret.places()),
-            *labels.places("random", "public"),
-        ]
-        rows = [(*place, row) for row, place in enumerate(timed_places(self.subject, static))]
+        shares = [place for secret in labels.secrets for place in secret.places()]
+        static = timed_places(self.subject, [*shares, *labels.places("random", "public")])
+        volatile = timed_places(self.subject, labels.places("volatile"), lasting=True)
         return [
-            *rows,
-            *((*it, None) for it in timed_places(self.subject, labels.places("volatile"), lasting=True)),
+            *(_LabelledNet(*place, row=row) for row, place in enumerate(static)),
+            *(_LabelledNet(*place, row=None) for place in volatile),
         ]
 
     def draw(self, is_random: NDArray[np.bool_], rng: np.random.Generator) -> NDArray[np.uint64]:
+        """Returns a row of bits for each static label. Secrets are fixed in lanes that are not random."""
         labels = self.subject.labels
-        rows = [self._shares(secret, is_random, rng) for secret in labels.secrets]
-        publics = dict(zip(labels.places("public"), labels.public_names(), strict=True))
+        rows = [self._share_bits(secret, is_random, rng) for secret in labels.secrets]
+        public_names = dict(zip(labels.places("public"), labels.public_names(), strict=True))
         for place in labels.places("random", "public"):
-            level = self.fixed.get(publics[place], 0) if place in publics else rng.integers(0, 2, LANES)
-            rows.append(np.broadcast_to(level, (1, LANES)).astype(np.uint8))
+            if place in public_names:
+                row = np.full(LANES, self.fixed.get(public_names[place], 0))
+            else:
+                row = rng.integers(0, 2, LANES)
+            rows.append(row.reshape(1, LANES).astype(np.uint8))
         return np.packbits(np.concatenate(rows), bitorder="little").view(np.uint64)
 
-    def _shares(
+    def _share_bits(
         self, secret: Sharing, is_random: NDArray[np.bool_], rng: np.random.Generator
     ) -> NDArray[np.uint8]:
-        terms = rng.integers(0, secret.modulus, (len(secret.shares), LANES))
-        terms[0] = np.where(is_random, terms[0], self.fixed.get(secret.name, 0)) - terms[1:].sum(axis=0)
-        terms[list(secret.subtracted)] *= -1
-        bits = terms[:, None] % secret.modulus >> np.arange(len(secret.shares[0]))[:, None] & 1
+        """Returns a fresh sharing of a secret in each lane, with a row for each bit of each share."""
+        drawn = rng.integers(0, secret.modulus, (len(secret.shares), LANES))
+        values = np.where(is_random, drawn[0], self.fixed.get(secret.name, 0))
+        shares = np.vstack([values - drawn[1:].sum(axis=0), drawn[1:]])
+        shares[list(secret.subtracted)] *= -1
+        shares %= secret.modulus
+        positions = np.arange(len(secret.shares[0]))
+        bits = (shares[:, None, :] >> positions[:, None]) & 1  # [share, bit, lane]
         return np.asarray(bits.reshape(-1, LANES), np.uint8)
 
 
 def program_inputs(subject: ProgramOnCore, values: Mapping[str, str]) -> Inputs:
-    """`values` are as for `coco run`."""
-    settable = {
-        it.name: it for it in subject.execution.program.annotations if it.kind in ("secret", "public")
-    }
+    """Returns a program's inputs with these fixed values, which are written as for `coco run`."""
+    annotations = subject.execution.program.annotations
+    settable = {each.name: each for each in annotations if each.kind in ("secret", "public")}
     fixed = {}
     for name, text in values.items():
         if name not in settable:
             raise CocoError(f"the program has no secret or public value '{name}'{suggest(name, settable)}")
-        value, step = parse_value(settable[name], text), settable[name].element_bits
+        annotation = settable[name]
+        value = parse_value(annotation, text)
         fixed[name] = value
-        for index in range(settable[name].places[0].bits // step):
-            fixed[f"{name}[{index}]"] = value >> step * index & (1 << step) - 1
+        width = annotation.element_bits
+        for index in range(annotation.places[0].bits // width):
+            fixed[f"{name}[{index}]"] = (value >> (width * index)) % (1 << width)
     return Inputs(subject, fixed)
 
 
 def circuit_inputs(subject: Subject, values: Mapping[str, str]) -> Inputs:
-    """Bit N of `secret` is secret N. An arithmetic secret and a public signal go by their names."""
-    labels, fixed = subject.labels, dict[str, int]()
-    known = _settable(labels)
+    """Returns a circuit's inputs with these fixed values, in hexadecimal.
+
+    Bit N of the value `secret` is secret N. An arithmetic secret and a public signal go by their names.
+    """
+    settable = _settable(subject.labels)
+    fixed: dict[str, int] = {}
     for name, text in values.items():
-        if name not in known:
-            raise CocoError(f"the labels have no secret or public value '{name}'{suggest(name, known)}")
+        if name not in settable:
+            raise CocoError(f"the labels have no secret or public value '{name}'{suggest(name, settable)}")
         try:
             value = int(text, 16)
         except ValueError:
             raise CocoError(f"the value of '{name}' must be hexadecimal, not '{text}'") from None
-        moduli = [it.modulus for it in labels.secrets if it.name.partition("@")[0] == name]
-        if not 0 <= value < (moduli[0] if moduli else 2 << max(known[name].values())):
+        bit_of_label = settable[name]
+        modulus = _modulus_of(name, subject.labels)
+        width = max(bit_of_label.values()) + 1
+        if not 0 <= value < (modulus or 1 << width):
             raise CocoError(f"{text} is too large for '{name}'")
-        fixed |= {full: value if moduli else value >> bit & 1 for full, bit in known[name].items()}
+        if modulus:
+            fixed |= dict.fromkeys(bit_of_label, value)
+        else:
+            fixed |= {label: (value >> bit) & 1 for label, bit in bit_of_label.items()}
     return Inputs(subject, fixed)
 
 
+def _modulus_of(name: str, labels: Labels) -> int | None:
+    """Returns the modulus of the secret that has this name as a whole, if there is one."""
+    for secret in labels.secrets:
+        if _without_cycle(secret.name) == name:
+            return secret.modulus
+    return None
+
+
 def _settable(labels: Labels) -> dict[str, dict[str, int]]:
-    """For each name that takes a value, the bit of it that each label has."""
-    known: dict[str, dict[str, int]] = {}
-    for full in (secret.name for secret in labels.secrets):
-        name, _, number = full.partition("@")[0].partition(" ")
-        known.setdefault(name, {})[full] = int(number or 0)
-    for full in labels.public_names():
-        plain = full.partition("@")[0]
-        name, _, index = plain.rpartition("[") if plain.endswith("]") else (plain, "", "0]")
-        known.setdefault(name, {})[full] = abs(int(index[:-1]))
-    return known
+    """Returns the labels behind each name that takes a value, each with its bit of that value."""
+    settable: dict[str, dict[str, int]] = {}
+    for secret in labels.secrets:
+        name, _, number = _without_cycle(secret.name).partition(" ")
+        settable.setdefault(name, {})[secret.name] = int(number or 0)
+    for label in labels.public_names():
+        name, bit = _without_cycle(label), 0
+        if name.endswith("]"):
+            name, _, index = name.removesuffix("]").rpartition("[")
+            bit = abs(int(index))
+        settable.setdefault(name, {})[label] = bit
+    return settable
+
+
+def _without_cycle(label: str) -> str:
+    return label.partition("@")[0]

@@ -27,6 +27,8 @@ FALSE_ALARMS = 1e-5
 
 @dataclass(frozen=True)
 class TvlaOptions:
+    """These options choose the power model, the fixed input and the t-tests of an assessment."""
+
     traces: int = 10_000
     order: int = 1  # every order up to this is tested
     bivariate: bool = False
@@ -53,7 +55,7 @@ class TvlaOptions:
 
 
 class Peak(NamedTuple):
-    """The largest |t| of one test on one channel."""
+    """A peak is the largest |t| of one test on one channel."""
 
     order: int
     channel: str
@@ -63,6 +65,8 @@ class Peak(NamedTuple):
 
 @dataclass(frozen=True)
 class TvlaResult:
+    """A result holds the t of every test, with the verifier's report on the same run."""
+
     options: TvlaOptions
     channels: tuple[str, ...]  # the total, and then each unit
     first_cycle: int
@@ -76,22 +80,25 @@ class TvlaResult:
 
     @property
     def threshold(self) -> float:
-        """The usual one, or more by Bonferroni's correction for the number of tests."""
-        channels, cycles = self.t.shape[1:]
-        tests = self.t.size + (self.t_bivariate is not None) * channels * math.comb(cycles, 2)
+        """The |t| above which a test shows a leak: 4.5, or more by Bonferroni's correction."""
+        tests = self.t.size
+        if self.t_bivariate is not None:
+            channels, cycles = self.t.shape[1:]
+            tests += channels * math.comb(cycles, 2)
         return max(USUAL_THRESHOLD, -NormalDist().inv_cdf(FALSE_ALARMS / 2 / tests))
 
     @property
     def peaks(self) -> list[Peak]:
-        """The highest first."""
-        tests = [*enumerate(self.t, 1), *([] if self.t_bivariate is None else [(2, self.t_bivariate)])]
+        """The peak of each test on each channel, the highest first."""
+        tests = list(enumerate(self.t, 1))
+        if self.t_bivariate is not None:
+            tests.append((2, self.t_bivariate))
         peaks = []
         for order, test in tests:
             for channel, values in zip(self.channels, np.abs(test), strict=True):
-                at = np.unravel_index(values.argmax(), values.shape)
-                peaks.append(
-                    Peak(order, channel, tuple(self.first_cycle + int(it) for it in at), values[at].item())
-                )
+                position = np.unravel_index(values.argmax(), values.shape)
+                cycles = tuple(self.first_cycle + int(index) for index in position)
+                peaks.append(Peak(order, channel, cycles, values[position].item()))
         return sorted(peaks, key=lambda peak: -peak.t)
 
     @property
@@ -103,18 +110,26 @@ class TvlaResult:
         return self.max_t > self.threshold
 
     def leaking_cycles(self, order: int = 1) -> list[int]:
-        """Those in which a univariate test passes the threshold, on any channel."""
+        """Returns the cycles in which a univariate test passes the threshold, on any channel."""
         found = np.flatnonzero((np.abs(self.t[order - 1]) > self.threshold).any(axis=0))
         return [self.first_cycle + int(cycle) for cycle in found]
 
     def formal_cycles(self) -> list[int]:
-        """Those in which the verifier has a leaking probe."""
-        leaks = [it for it in self.report.findings if it.status == "leak"]
-        spans = {(first, last) for it in leaks for runs in it.pairs.values() for first, last in runs}
-        cycles = {cycle for first, last in spans for cycle in range(first, last + 1)}
-        return sorted(cycles.union(probe.cycle for it in leaks for probe in it.probes))
+        """Returns the cycles in which the verifier has a leaking probe."""
+        cycles: set[int] = set()
+        spans: set[tuple[int, int]] = set()
+        for finding in self.report.findings:
+            if finding.status != "leak":
+                continue
+            cycles.update(probe.cycle for probe in finding.probes)
+            for runs in finding.pairs.values():
+                spans.update((first, last) for first, last in runs)
+        for first, last in spans:
+            cycles.update(range(first, last + 1))
+        return sorted(cycles)
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns what `coco tvla --json` writes."""
         options = self.options
         return {
             "format": FORMAT,

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
 CYCLES_AT_ONCE = 128
-"""It is also the longest window of the bivariate test."""
+"""The kernel plays this many cycles in one call. It is also the longest window of the bivariate test."""
 MOST_KEPT_BYTES = 2**31
 MOST_UNITS = 24
 
@@ -34,6 +35,8 @@ _OTHER = "other"
 
 
 class Tested(NamedTuple):
+    """These are the arrays of a `TvlaResult`, which describes them."""
+
     t: Floats
     t_bivariate: Floats | None
     traces: NDArray[np.int16] | None
@@ -41,24 +44,32 @@ class Tested(NamedTuple):
 
 
 class _Batch(NamedTuple):
+    """A batch is what one run in each of the kernel's lanes adds to the tests."""
+
     sums: Floats  # [class, power, channel, cycle]
-    products: Floats | None
+    products: Floats | None  # only for the bivariate test
 
 
 class Simulation:
+    """Simulates the power in a window of cycles. Even traces have the fixed input, odd ones a random one."""
+
     def __init__(self, inputs: Inputs, options: TvlaOptions, window: range) -> None:
-        self.inputs, self.options, self.window, subject = inputs, options, window, inputs.subject
+        self.inputs, self.options, self.window = inputs, options, window
+        subject = inputs.subject
         if options.bivariate and len(window) > CYCLES_AT_ONCE:
             cause = f"the bivariate test takes at most {CYCLES_AT_ONCE} cycles, not {len(window):,}"
             raise CocoError(f"{cause}; choose them with --from-cycle and --cycles")
         units, unit_of = _units(subject)
         self.channels = (TOTAL, *units) if len(units) > 1 else (TOTAL,)
-        shape = options.traces if options.keep_traces else 0, len(self.channels), len(window)
-        if 2 * shape[0] * shape[1] * shape[2] > MOST_KEPT_BYTES:
+        kept_traces = options.traces if options.keep_traces else 0
+        shape = kept_traces, len(self.channels), len(window)
+        if np.dtype(np.int16).itemsize * math.prod(shape) > MOST_KEPT_BYTES:
             raise CocoError(
                 f"the traces would take more than {MOST_KEPT_BYTES >> 30} GiB; take fewer, or fewer cycles"
             )
-        self.traces, self.classes = np.zeros(shape, np.int16), np.zeros(shape[0], np.uint16)
+        self.traces = np.zeros(shape, np.int16)
+        self.classes = np.zeros(kept_traces, np.uint16)
+        delays = [] if options.delays is None else gate_delays(subject.netlist, Path(options.delays))
         self.power = _kernel.Power(
             subject.netlist.compiled,
             (subject.trace.events, subject.trace.offsets, subject.trace.starts_low),
@@ -66,23 +77,25 @@ class Simulation:
             {
                 "first_cycle": subject.first_cycle,
                 "unit_of": unit_of,
-                "delays": []
-                if options.delays is None
-                else gate_delays(subject.netlist, Path(options.delays)),
+                "delays": delays,
                 "weight": options.power == "weight",
             },
         )
+        # The samples are taken relative to this, so that their powers stay small.
         self.origin = np.zeros((len(self.channels), len(window), 1))
 
     def test(self, monitor: Monitor) -> Tested:
+        """Simulates all traces, and returns their t-tests."""
         options, subject = self.options, self.inputs.subject
-        numbers, threads = iter(range(-(-options.traces // LANES))), Settings(jobs=options.jobs).threads
+        batch_count = math.ceil(options.traces / LANES)
+        threads = Settings(jobs=options.jobs).threads
+        group_size = 2 * threads
         with explained_faults(subject.netlist, subject.trace.starts_low), ThreadPoolExecutor(threads) as pool:
             monitor.tick("Simulating power", 0, options.traces)
-            sums, products = self._batch(next(numbers))
-            while group := list(islice(numbers, 2 * threads)):
-                monitor.tick("Simulating power", group[0] * LANES, options.traces)
-                for batch in pool.map(self._batch, group):
+            sums, products = self._batch(0)
+            for first in range(1, batch_count, group_size):
+                monitor.tick("Simulating power", first * LANES, options.traces)
+                for batch in pool.map(self._batch, range(first, min(first + group_size, batch_count))):
                     sums += batch.sums
                     if products is not None and batch.products is not None:
                         products += batch.products
@@ -92,31 +105,37 @@ class Simulation:
         return Tested(moments.univariate(sums), pairs, None, None)
 
     def _batch(self, number: int) -> _Batch:
-        """The first batch sets `origin`. Each has its own seed, so threads change nothing."""
-        options, rng = self.options, np.random.default_rng([self.options.seed, number])
+        """Simulates one batch. Each has its own seed, so threads change nothing.
+
+        Batch 0 sets `origin`, so it must end before another starts.
+        """
+        options = self.options
+        rng = np.random.default_rng([options.seed, number])
         rows = slice(number * LANES, min((number + 1) * LANES, options.traces))
-        is_random, used = np.arange(LANES) % 2 == 1, rows.stop - rows.start
+        used_lanes = rows.stop - rows.start
+        is_random = np.arange(LANES) % 2 == 1
         runs = self.power.start(self.inputs.draw(is_random, rng), int(rng.integers(2**63)))
         sums, products = [], None
         for cycles, levels in self._play(runs):
-            samples = levels[..., :used] + (
-                rng.normal(0, options.noise, (*levels.shape[:2], used)) if options.noise else 0
-            )
-            if not number:
+            samples = levels[..., :used_lanes]
+            if options.noise:
+                samples = samples + rng.normal(0, options.noise, samples.shape)
+            if number == 0:
                 self.origin[:, cycles] = samples.mean(axis=-1, keepdims=True).round()
             centred = samples - self.origin[:, cycles]
             classes = centred[..., 0::2], centred[..., 1::2]
-            sums.append([moments.power_sums(it, options.order) for it in classes])
-            products = np.array([moments.product_sums(it) for it in classes]) if options.bivariate else None
+            sums.append([moments.power_sums(traces, options.order) for traces in classes])
+            if options.bivariate:
+                products = np.array([moments.product_sums(traces) for traces in classes])
             if options.keep_traces:
                 if np.abs(centred).max() >= 2**15:
                     raise CocoError("the power varies too much for samples of 16 bits; lower the noise")
                 self.traces[rows, :, cycles] = centred.round().transpose(2, 0, 1)
-                self.classes[rows] = is_random[:used]
+                self.classes[rows] = is_random[:used_lanes]
         return _Batch(np.concatenate(sums, axis=-1), products)
 
     def _play(self, runs: _kernel.Runs) -> Iterator[tuple[slice, Floats]]:
-        """The window in pieces, as [channel, cycle, lane]."""
+        """Yields the window in pieces: each piece's cycles, and its power as [channel, cycle, lane]."""
         for done in range(0, self.window.start, CYCLES_AT_ONCE):
             runs.play(min(CYCLES_AT_ONCE, self.window.start - done))
         for done in range(0, len(self.window), CYCLES_AT_ONCE):
@@ -127,16 +146,24 @@ class Simulation:
 
 
 def _units(subject: Subject) -> tuple[list[str], bytes]:
-    """The largest units, and each net's index among them. In a circuit, they are the top's instances."""
+    """Returns the names of the largest units, and each net's index among them. The rest count as one."""
+    unit_of_net = list(_unit_names(subject))
+    sizes = Counter(sorted(unit_of_net))  # so that units of one size go by name
+    largest = {unit for unit, _ in sizes.most_common(MOST_UNITS - 1)} - {TOTAL}
+    unit_of_net = [unit if unit in largest else _OTHER for unit in unit_of_net]
+    indices = {unit: index for index, unit in enumerate(sorted(set(unit_of_net)))}
+    return list(indices), bytes(indices[unit] for unit in unit_of_net)
+
+
+def _unit_names(subject: Subject) -> Iterator[str]:
+    """Yields each net's unit: the one that the core's description names, or else the instance in the top."""
     netlist = subject.netlist
-    names = [
-        "inputs"
-        if kind < Kind.RISING
-        else subject.unit(net) or (name.partition(".")[0] if "." in name else _OTHER)
-        for net, (kind, name) in enumerate(zip(netlist.kind.tolist(), netlist.names, strict=True))
-    ]
-    distinct, sizes = np.unique(names, return_counts=True)
-    large = set(distinct[np.argsort(-sizes, kind="stable")[: MOST_UNITS - 1]].tolist()) - {TOTAL}
-    names = [name if name in large else _OTHER for name in names]
-    indices = {name: index for index, name in enumerate(sorted(set(names)))}
-    return list(indices), bytes(indices[name] for name in names)
+    for net, (kind, name) in enumerate(zip(netlist.kind.tolist(), netlist.names, strict=True)):
+        if kind < Kind.RISING:
+            yield "inputs"
+        elif unit := subject.unit(net):
+            yield unit
+        elif "." in name:
+            yield name.partition(".")[0]
+        else:
+            yield _OTHER

@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 import coco
-from coco.tools.core_checks.model import Clearing, Distance
-from coco.tools.core_checks.wording import describe
+from coco.tools.core_checks.rule_model import Clearing, Distance
+from coco.tools.core_checks.rule_wording import describe
 
 from helpers.reporting import command
 

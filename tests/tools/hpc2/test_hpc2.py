@@ -160,8 +160,8 @@ def test_no_schedule_is_shorter_or_smaller(tmp_path, seed):
         gates, cycles = (dict(zip(found.gates, it, strict=True)) for it in zip(*choice, strict=True))
         plan = Schedule(max(cycles.values()), gates, found.ready | cycles)
         if all(cycle >= plan.ready[it >> 1] for node in gates for it, cycle in plan.reads(node)):
-            costs.append((plan.latency, sum(plan.delays(circuit).values())))
-    assert (found.latency, sum(found.delays(circuit).values())) == min(costs)
+            costs.append((plan.latency, plan.register_count(circuit)))
+    assert (found.latency, found.register_count(circuit)) == min(costs)
 
 
 @pytest.mark.parametrize(
