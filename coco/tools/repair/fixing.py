@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco.cpu import load_core
+from coco.isa.registers import SP
 from coco.labels.program import require_secret
 from coco.program.loading.build import DIALECTS
 from coco.program.loading.load import load_program
@@ -18,7 +19,6 @@ from coco.program.source_files import write_text
 from coco.report.model import Report
 from coco.report.terminal import headline
 from coco.simulation.runner import MAX_CYCLES
-from coco.simulation.start import SP
 from coco.simulation.values import labelled_places
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor

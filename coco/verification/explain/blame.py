@@ -47,7 +47,7 @@ class Blame:
         self._user = cache(self._find_user)
 
     def pc(self, net: int, cycle: int) -> int | None:
-        """Returns the instruction in a net's stage or, if its unit is shared, the nearest one that uses it."""
+        """Returns the instruction in a net's stage or, if its unit is shared, its nearest user."""
         unit = self._unit_of(net)
         if unit and unit.instructions:
             for instruction in self._in_flight(net, cycle):
