@@ -9,7 +9,7 @@ CRATE := --manifest-path kernel/Cargo.toml
 export PATH := $(VENV)/bin:$(PATH):$(HOME)/.cargo/bin
 export PYO3_PYTHON := $(VENV)/bin/python
 
-.PHONY: install verilator demo test lint bench
+.PHONY: install verilator demo test lint docs bench
 .NOTPARALLEL:
 
 install: $(INSTALLED) verilator
@@ -42,6 +42,7 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/mkdocs build --strict
 	@command -v npx > /dev/null || { echo "The page's linter needs Node.js and npm." >&2; exit 1; }
 	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
 	cargo fmt $(CRATE) --check
@@ -51,6 +52,10 @@ test: lint
 	cargo test $(CRATE)
 	$(BIN)/coco check programs/suite.toml --tag quick --no-cache
 	$(BIN)/pytest -n 2
+
+docs: install
+	$(BIN)/python docs/generate_commands.py > docs/reference/commands.md
+	$(BIN)/mkdocs build --strict
 
 bench: install
 	$(BIN)/python -m bench

@@ -17,7 +17,8 @@ def test_the_refresh_keeps_the_value():
 
 def test_the_refresh_is_secure(tmp_path):
     report = coco.verify(HERE / "refresh.S", "ibex_secured")
-    coco.write_html(report, page := tmp_path / "report.html")
+    page = tmp_path / "report.html"
+    coco.write_html(report, page)
     assert report.verdict == "secure", f"{coco.to_text(report)}\nSee {page}."
 
 
