@@ -1,4 +1,4 @@
-"""Sets as numbers, with one bit for each member."""
+"""Works with sets that are stored as numbers, with one bit for each member."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 
 def bits_of(number: int) -> Iterator[int]:
-    """The positions of the ones, from the lowest."""
+    """Yields the positions of the bits that are set, from the lowest."""
     while number:
         lowest = number & -number
         yield lowest.bit_length() - 1

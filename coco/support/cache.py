@@ -1,4 +1,4 @@
-"""Folders of built files, found again by the content that they were built from.
+"""The cache keeps folders of built files, and finds them again by the content that they were built from.
 
 An entry is built aside and renamed into place with a list of its files' checksums, so a reader sees
 all of it or none. Nothing in a key or an entry names a path, so the cache may move between machines.
@@ -24,7 +24,8 @@ from coco.support.monitor import SILENT, Monitor
 
 _MANIFEST = ".checksums.json"
 _POLL_SECONDS = 0.1
-_spares: list[TemporaryDirectory[str]] = []  # at most one, made when it is first needed
+_spares: list[TemporaryDirectory[str]] = []
+"""The stand-in for a cache that cannot be written. There is at most one, made when it is first needed."""
 
 
 class _Unwritable(Exception):
@@ -32,7 +33,7 @@ class _Unwritable(Exception):
 
 
 def cache_root() -> Path:
-    """The folder that COCO_CACHE names, or else the user's usual place for caches."""
+    """Returns the folder that COCO_CACHE names, or else the user's usual place for caches."""
     if named := os.environ.get("COCO_CACHE"):
         return Path(named).expanduser().absolute()
     import platformdirs
@@ -41,7 +42,7 @@ def cache_root() -> Path:
 
 
 def content_key(parts: Iterable[str | bytes]) -> str:
-    """A hash of the parts and of the borders between them."""
+    """Returns a hash of the parts and of the borders between them."""
     digest = hashlib.sha256()
     for part in parts:
         data = part.encode(errors="surrogateescape") if isinstance(part, str) else part
@@ -53,55 +54,73 @@ def content_key(parts: Iterable[str | bytes]) -> str:
 def cached_folder(
     kind: str, key_parts: Iterable[str | bytes], build: Callable[[Path], None], monitor: Monitor = SILENT
 ) -> Path:
-    """The folder that `build` fills for this key, which is also the folder's name.
+    """Returns the folder that `build` fills for this key, which is also the folder's name.
 
     `build` is called only if no intact entry exists. It gets an empty folder that is moved afterwards.
     If the cache cannot be written, the entry goes into a spare one that ends with this process.
     """
     name = Path(kind, content_key(key_parts))
-    if _is_intact(cache_root() / name):
-        return cache_root() / name
+    entry = cache_root() / name
+    if _is_intact(entry):
+        return entry
     try:
-        return _built(cache_root() / name, build, monitor)
+        return _build_once(entry, build, monitor)
     except _Unwritable as error:
         cause = str(error)
     try:
-        return _built(_spare_root(cause) / name, build, monitor)
+        return _build_once(_spare_root(cause) / name, build, monitor)
     except (_Unwritable, OSError) as error:
         raise CocoError(f"{cause}; set COCO_CACHE to a writable folder") from error
 
 
 def is_cached(path: str | Path) -> bool:
-    """Whether a file is one of ours, in the cache or in its spare."""
+    """Returns whether a file lies in the cache or in its spare, and so is none of the user's."""
     roots = [cache_root(), *(Path(spare.name) for spare in _spares)]
-    spellings = {spelling for root in roots for spelling in (str(root), os.path.realpath(root))}
-    return any(Path(path).is_relative_to(spelling) for spelling in spellings)
+    real_roots = [Path(os.path.realpath(root)) for root in roots]
+    return any(Path(path).is_relative_to(root) for root in roots + real_roots)
 
 
 def read_record(kind: str, key_parts: Iterable[str | bytes]) -> Any:
-    """The value that `write_record` last stored under this key, or None."""
+    """Returns the value that `write_record` last stored under this key, or None."""
     try:
-        record = json.loads((cache_root() / kind / f"{content_key(key_parts)}.json").read_bytes())
-        is_intact = record["checksum"] == content_key([json.dumps(record["value"])])
+        record = json.loads(_record_path(kind, key_parts).read_bytes())
+        is_intact = record["checksum"] == _record_checksum(record["value"])
     except (OSError, ValueError, LookupError, TypeError):
         return None
     return record["value"] if is_intact else None
 
 
 def write_record(kind: str, key_parts: Iterable[str | bytes], value: object) -> None:
-    """Store a JSON value, unless the cache cannot take it."""
-    path = cache_root() / kind / f"{content_key(key_parts)}.json"
-    draft = path.with_suffix(f".{os.urandom(4).hex()}.partial")
+    """Stores a JSON value, unless the cache cannot take it."""
+    path = _record_path(kind, key_parts)
+    draft = _draft_path(path)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_text(json.dumps({"value": value, "checksum": content_key([json.dumps(value)])}))
+            draft.write_text(json.dumps({"value": value, "checksum": _record_checksum(value)}))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
 
 
-def _built(entry: Path, build: Callable[[Path], None], monitor: Monitor) -> Path:
+def _record_path(kind: str, key_parts: Iterable[str | bytes]) -> Path:
+    return cache_root() / kind / f"{content_key(key_parts)}.json"
+
+
+def _record_checksum(value: object) -> str:
+    return content_key([json.dumps(value)])
+
+
+def _draft_path(path: Path) -> Path:
+    """Returns a name beside `path` to build under.
+
+    The name is new each time, because the compiler of a killed run may still write to the old one.
+    """
+    return path.with_suffix(f".{os.urandom(4).hex()}.partial")
+
+
+def _build_once(entry: Path, build: Callable[[Path], None], monitor: Monitor) -> Path:
+    """Builds the entry, unless another run did so while this one waited for the lock."""
     with _locked(entry, monitor):
         if not _is_intact(entry):
             _build_aside(entry, build)
@@ -109,6 +128,7 @@ def _built(entry: Path, build: Callable[[Path], None], monitor: Monitor) -> Path
 
 
 def _spare_root(cause: str) -> Path:
+    """Returns the spare cache. The first call makes it, and warns with `cause`."""
     import logging
 
     if not _spares:
@@ -122,6 +142,7 @@ def _checksums(folder: Path, names: Iterable[str]) -> dict[str, int]:
 
 
 def _is_intact(entry: Path) -> bool:
+    """Returns whether the entry exists, and each file in its manifest still has its checksum."""
     try:
         recorded = json.loads((entry / _MANIFEST).read_bytes())
         return isinstance(recorded, dict) and recorded == _checksums(entry, recorded)
@@ -131,6 +152,7 @@ def _is_intact(entry: Path) -> bool:
 
 @contextmanager
 def _writing_cache() -> Iterator[None]:
+    """Turns an `OSError` within the block into `_Unwritable`."""
     try:
         yield
     except OSError as error:
@@ -139,6 +161,7 @@ def _writing_cache() -> Iterator[None]:
 
 @contextmanager
 def _locked(entry: Path, monitor: Monitor) -> Iterator[None]:
+    """Holds the entry's lock within the block. The monitor may stop the wait for it."""
     import filelock
 
     lock = filelock.FileLock(entry.with_suffix(".lock"))
@@ -156,8 +179,8 @@ def _locked(entry: Path, monitor: Monitor) -> Iterator[None]:
 
 
 def _build_aside(entry: Path, build: Callable[[Path], None]) -> None:
-    # The name is new each time, because the compiler of a killed run may still write to the old one.
-    aside = entry.with_suffix(f".{os.urandom(4).hex()}.partial")
+    """Builds in a draft folder, adds the manifest, and renames the folder into place."""
+    aside = _draft_path(entry)
     with _writing_cache():
         for abandoned in entry.parent.glob(f"{entry.name}.*.partial"):
             shutil.rmtree(abandoned, ignore_errors=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 class CocoError(Exception):
-    """Input that coco cannot use. The message names the cause; the command line exits 2."""
+    """The input is one that coco cannot use. The message names the cause; the command line exits 2."""
 
     def __init__(self, cause: str, file: str | Path | None = None, line: int | None = None) -> None:
         place = ":".join(str(part) for part in (file, line) if part is not None)
@@ -16,6 +16,6 @@ class CocoError(Exception):
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A "did you mean" clause to append to a message, or nothing if no known word is close."""
+    """Returns a "did you mean" clause to append to a message, or nothing if no known word is close."""
     close = get_close_matches(word, list(known), n=1)
     return f"; did you mean '{close[0]}'?" if close else ""

@@ -14,6 +14,7 @@ from coco.support.errors import CocoError
 
 @cache
 def zig_folder() -> Path:
+    """Returns the folder of the package ziglang, which holds clang and the linker."""
     spec = find_spec("ziglang")  # importing it would run it
     if spec is None or spec.origin is None:
         raise CocoError("building a program needs the Python package ziglang, which is not installed")
@@ -21,13 +22,16 @@ def zig_folder() -> Path:
 
 
 def missing_tool() -> str | None:
-    """The first program that simulating with Verilator needs, and that is not installed."""
-    _find_verilator_beside_python()
-    return next((tool for tool in ("verilator", "make", "c++") if shutil.which(tool) is None), None)
+    """Returns the first program that simulating with Verilator needs and that is not installed, or None."""
+    _add_local_verilator_to_path()
+    for tool in ("verilator", "make", "c++"):
+        if shutil.which(tool) is None:
+            return tool
+    return None
 
 
-def _find_verilator_beside_python() -> None:
-    """Put a virtual environment's Verilator on the path, last, even if nobody activated the environment."""
+def _add_local_verilator_to_path() -> None:
+    """Puts a virtual environment's Verilator on the path, last, even if nobody activated the environment."""
     folder = os.path.dirname(sys.executable)
     if not shutil.which("verilator") and shutil.which("verilator", path=folder):
         os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), folder])

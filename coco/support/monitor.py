@@ -4,14 +4,14 @@ from __future__ import annotations
 
 
 class Stopped(Exception):
-    """Raised from `Monitor.tick` to end a run early. The message says why."""
+    """`Monitor.tick` raises this to end a run early. The message says why."""
 
 
 class Monitor:
-    """Told about long work several times a second. This one ignores it."""
+    """A monitor is told about long work several times a second. This base class ignores what it is told."""
 
     def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
-        """Note that `done` of `total` units of `stage` are finished. May raise `Stopped`."""
+        """Notes that `done` of `total` units of `stage` are finished. It may raise `Stopped`."""
 
 
 SILENT = Monitor()

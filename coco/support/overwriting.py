@@ -10,17 +10,13 @@ from coco.support.errors import CocoError
 
 
 def refuse_overwriting(
-    outputs: Mapping[str, Path | None],
-    inputs: Iterable[str | Path | None],
-    *,
-    advice: str = "",
-    may_share_device: bool = False,
+    outputs: Mapping[str, Path | None], inputs: Iterable[str | Path | None], *, advice: str = ""
 ) -> None:
     """Raises `CocoError` if an output is one of the inputs, or is the same file as another output.
 
     `outputs` maps each option, such as "--json", to its path. A path of None, here or among the inputs,
-    stands for an option that was not given. `advice` is added to the message about an input. With
-    `may_share_device`, several outputs may go to one terminal or to /dev/null.
+    stands for an option that was not given. `advice` is added to the message about an input.
+    Several outputs may go to one terminal or to /dev/null.
     """
     given = {option: path for option, path in outputs.items() if path is not None}
     if not given:
@@ -32,7 +28,7 @@ def refuse_overwriting(
         if file in input_files:
             cause = f"{option} would overwrite the input '{path}'"
             raise CocoError(f"{cause}; {advice}" if advice else cause)
-        if may_share_device and path.is_char_device():
+        if path.is_char_device():
             continue
         if file in option_writing:
             raise CocoError(f"{option_writing[file]} and {option} name the same file '{path}'")

@@ -19,7 +19,8 @@ from coco.support.monitor import Monitor
 _POLL_SECONDS = 0.1
 _LOG_TAIL_BYTES = 1 << 16
 
-# How compilers, make and Python word it. The bare words could also be a quotation of the user's source.
+# This is how compilers, make and Python say that memory ran out. Each phrase is tied to its context, because
+# the bare words could also be a quotation of the user's source.
 _NO_MEMORY = re.compile(
     r"^LLVM ERROR: out of memory|^error: OutOfMemory|^MemoryError|^virtual memory exhausted"
     r"|^\S+: out of memory allocating|Killed signal terminated program"
@@ -81,7 +82,7 @@ def run_logged(
     folder: Path | None = None,
     has_children: bool = False,
 ) -> int:
-    """As `run_child`, with all output in the file `log`. Returns the exit status."""
+    """Runs `command` as `run_child` does, with all output in the file `log`. Returns the exit status."""
     with log.open("w+b") as output:
         status = run_child(command, stage, monitor, folder, output, has_children).returncode
         output.seek(max(0, log.stat().st_size - _LOG_TAIL_BYTES))
@@ -92,13 +93,16 @@ def run_logged(
 
 
 def first_error(log: Path, status: int) -> str:
-    """The line of a failed tool's output that most likely says why."""
+    """Returns the line of a failed tool's output that most likely says why."""
     lines = log.read_text(errors="replace").splitlines() or [f"exit status {status}"]
-    return next((line for line in lines if "error" in line.lower()), lines[-1])
+    for line in lines:
+        if "error" in line.lower():
+            return line
+    return lines[-1]
 
 
 def _wait(process: subprocess.Popen[str], stage: str, monitor: Monitor) -> tuple[str, str]:
-    """What the process wrote to its standard output and standard error."""
+    """Waits for the process, and returns what it wrote to its standard output and standard error."""
     while True:
         monitor.tick(stage)
         with suppress(subprocess.TimeoutExpired):
@@ -107,6 +111,7 @@ def _wait(process: subprocess.Popen[str], stage: str, monitor: Monitor) -> tuple
 
 
 def _kill(process: subprocess.Popen[str], has_own_group: bool) -> None:
+    """Ends the process and everything that it started."""
     try:
         if has_own_group:
             with suppress(ProcessLookupError):
@@ -128,6 +133,7 @@ def _kill_descendants(pid: int) -> None:
 
 
 def _check_resources(status: int, complaints: str, stage: str) -> None:
+    """Raises `OutOfResources` if a child's status or its complaints show that it lacked memory or disk."""
     if status == 0:
         return
     if status == -signal.SIGKILL:

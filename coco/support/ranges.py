@@ -3,9 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import groupby
 
 
 def consecutive_runs(numbers: Iterable[int]) -> list[list[int]]:
-    """In their given order, split wherever one is not the successor of the one before."""
-    return [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda it: it[1] - it[0])]
+    """Splits the numbers, in their given order, into runs that count up by one.
+
+    For example, 1, 2, 5, 6, 3 gives [1, 2], [5, 6] and [3].
+    """
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and number == runs[-1][-1] + 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return runs

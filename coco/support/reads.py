@@ -19,7 +19,7 @@ _ledgers: ContextVar[tuple[Reads, ...]] = ContextVar("ledgers", default=())
 
 @contextmanager
 def recording_reads() -> Iterator[Reads]:
-    """Collect what `note_read` is told within the block. Enclosing blocks collect it too."""
+    """Collects what `note_read` is told within the block. Enclosing blocks collect it too."""
     reads: Reads = {}
     token = _ledgers.set((*_ledgers.get(), reads))
     try:
@@ -29,21 +29,26 @@ def recording_reads() -> Iterator[Reads]:
 
 
 def note_read(path: str | Path, sha256: str) -> None:
-    """Enter a file. One below the current folder gets a relative path, so that the project may move."""
+    """Enters a file in each open ledger, and refuses one that is already there with other content.
+
+    A file below the current folder gets a relative path, so that the project may move.
+    """
     for reads in _ledgers.get():
         name = str(Path(path)).removeprefix(os.path.join(os.getcwd(), ""))
-        if reads.setdefault(name, sha256) != sha256:
+        if name not in reads:
+            reads[name] = sha256
+        elif reads[name] != sha256:
             raise CocoError("the file changed while coco was reading it; run the command again", path)
 
 
 def note_file(path: str | Path) -> None:
-    """Enter a file that another program or a library reads for us."""
+    """Enters a file that another program or a library reads for us."""
     if sha256 := file_digest(path):
         note_read(path, sha256)
 
 
 def forget_reads(folder: Path) -> None:
-    """Drop the files of a scratch folder, which are no inputs."""
+    """Drops the files of a scratch folder, which are no inputs."""
     for reads in _ledgers.get():
         for name in list(reads):
             if Path(name).absolute().is_relative_to(folder):
@@ -51,7 +56,7 @@ def forget_reads(folder: Path) -> None:
 
 
 def file_digest(path: str | Path) -> str | None:
-    """The SHA-256 of a regular file, or None if there is no such file to read."""
+    """Returns the SHA-256 of a regular file, or None if there is no such file to read."""
     if not os.path.isfile(path):
         return None
     try:

@@ -8,7 +8,7 @@ import os
 OUT_OF_MEMORY = "the system ran out of memory"
 
 _HEADROOM = 128 << 20
-"""Bytes. Loading a library or starting a thread needs less than this."""
+"""Loading a library or starting a thread needs fewer bytes than this."""
 
 _SYSTEM_FAULTS = (
     errno.ENOSPC,
@@ -25,7 +25,7 @@ _SYSTEM_FAULTS = (
 
 
 def shortage_behind(error: BaseException) -> str | None:
-    """What the system failed to give, if that explains an unexpected error."""
+    """Returns a message that says what the system failed to give, or None if no shortage explains `error`."""
     cause: BaseException | None = error
     while cause is not None:
         if isinstance(cause, MemoryError):

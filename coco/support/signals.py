@@ -11,7 +11,7 @@ _ECHO_SECONDS = 1.0
 
 
 def interrupt_when_told_to_end(notify: Callable[[], None] = lambda: None) -> None:
-    """From now on, SIGTERM and SIGHUP call `notify` and raise `KeyboardInterrupt`."""
+    """Makes SIGTERM and SIGHUP call `notify` and raise `KeyboardInterrupt`, from now on."""
     last_request: float | None = None
 
     def interrupt(*_: object) -> None:

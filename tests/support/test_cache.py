@@ -1,3 +1,5 @@
+"""The cache builds each entry once, and survives damage, moves and parallel runs."""
+
 import shutil
 import subprocess
 import sys
@@ -17,6 +19,8 @@ def root(tmp_path, monkeypatch):
 
 
 class Builder:
+    """Fills an entry, and counts how often it was asked to."""
+
     calls = 0
 
     def __call__(self, folder):
@@ -99,8 +103,8 @@ def test_a_record_is_replaced_and_a_damaged_one_is_ignored(root):
 
 def test_a_killed_build_leaves_nothing_that_is_used(root):
     script = """
-import os, coco.cache
-coco.cache.cached_folder("things", ["a"], lambda folder: ((folder / "half").touch(), os._exit(9)))
+import os, coco.support.cache
+coco.support.cache.cached_folder("things", ["a"], lambda folder: ((folder / "half").touch(), os._exit(9)))
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
     assert list(root.rglob("half"))
@@ -110,13 +114,13 @@ coco.cache.cached_folder("things", ["a"], lambda folder: ((folder / "half").touc
 
 def test_parallel_runs_share_one_build(tmp_path):
     script = """
-import sys, time, coco.cache
+import sys, time, coco.support.cache
 def build(folder):
     with open(sys.argv[1], "a") as log:
         log.write("built")
     time.sleep(0.5)
     (folder / "data").write_text("whole")
-print((coco.cache.cached_folder("things", ["a"], build) / "data").read_text())
+print((coco.support.cache.cached_folder("things", ["a"], build) / "data").read_text())
 """
     command = [sys.executable, "-c", script, tmp_path / "log"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
