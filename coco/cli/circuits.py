@@ -1,8 +1,7 @@
-"""The commands for masked hardware."""
+"""The commands for masked hardware: one verifies a circuit, and the other drafts its label file."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +11,23 @@ import coco as api
 from coco.cli.options import combined, param_option, preprocessor_options, verification_options
 from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
+from coco.support.overwriting import refuse_losing_content, refuse_overwriting
 from coco.support.writing import write_text
 from coco.verification.settings import DEFAULT_NOTION, NOTIONS
 
-circuit_options: Callable[[Any], Any] = combined(
-    click.option("--top", metavar="NAME", help="The top module, where the design does not say."),
+circuit_options = combined(
     click.option(
-        "--liberty", metavar="FILE", multiple=True, help="The library of a netlist's standard cells."
+        "--top", metavar="NAME", help="Name the top module, if the design does not say which it is."
+    ),
+    click.option(
+        "--liberty",
+        metavar="FILE",
+        multiple=True,
+        help="Read a netlist's standard cells from this Liberty file.",
     ),
 )
 
-_design_options: Callable[[Any], Any] = combined(
+_design_options = combined(
     click.argument("design", nargs=-1, required=True),
     circuit_options,
     preprocessor_options,
@@ -30,7 +35,7 @@ _design_options: Callable[[Any], Any] = combined(
 )
 
 
-def _reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, int] | None:
+def _parse_reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, int] | None:
     if text is None:
         return None
     port, _equals, level = (part.strip() for part in text.rpartition("="))
@@ -39,60 +44,87 @@ def _reset(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str
     return port, int(level)
 
 
-run_options: Callable[[Any], Any] = combined(
-    click.option("--trace", metavar="FILE", help="A VCD or FST file of one run."),
+run_options = combined(
+    click.option("--trace", metavar="FILE", help="Take the run from this VCD or FST file."),
     click.option(
-        "--stimulus", metavar="FILE", help="In its place, the inputs as lines of CYCLES: NAME=VALUE."
+        "--stimulus",
+        metavar="FILE",
+        help="Instead of a trace, simulate the inputs that this file lists as `CYCLES: NAME=VALUE`.",
     ),
-    click.option("--testbench", metavar="FILE", help="In its place, a C++ bench to run with Verilator."),
-    click.option("--reset", metavar="PORT=LEVEL", callback=_reset, help="Start once this reset is released."),
-    click.option("--from-cycle", type=int, default=0, metavar="N", help="Start this many cycles later."),
-    click.option("--cycles", type=int, metavar="N", help="How many cycles to check. Default: all."),
+    click.option(
+        "--testbench", metavar="FILE", help="Instead of a trace, run this C++ test bench with Verilator."
+    ),
+    click.option(
+        "--reset",
+        metavar="PORT=LEVEL",
+        callback=_parse_reset,
+        help="Start once this reset is released. LEVEL is its active level, as in `rst_n=0`.",
+    ),
+    click.option(
+        "--from-cycle", type=int, default=0, metavar="N", help="Skip this many cycles at the start."
+    ),
+    click.option(
+        "--cycles", type=int, metavar="N", help="Check only this many cycles. The default is all of them."
+    ),
 )
 
 
 @click.command("verify-circuit")
 @_design_options
-@click.option("--labels", metavar="FILE", required=True, help="Which nets hold shares and masks.")
-@click.option("--clock", metavar="PORT", required=True, help="The clock input.")
+@click.option(
+    "--labels", metavar="FILE", required=True, help="Read which nets hold shares and masks from this file."
+)
+@click.option("--clock", metavar="PORT", required=True, help="Name the clock input.")
 @run_options
 @click.option(
     "--notion",
     type=click.Choice(NOTIONS, case_sensitive=False),
     default=DEFAULT_NOTION,
     show_default=True,
-    help="What to prove of a gadget.",
+    help="Choose the property to prove of a gadget.",
 )
-@click.option("--compose", is_flag=True, help="Prove by composition of PINI gadgets, for high orders.")
+@click.option(
+    "--compose", is_flag=True, help="Prove the design by composing PINI gadgets, which reaches high orders."
+)
 @verification_options
 def verify_circuit(**given: Any) -> int:
     """Verify masked hardware along one run.
 
     DESIGN is Verilog, SystemVerilog, a file list or Yosys JSON.
     """
-    from coco.netlist.yosys.reading import gather_design
-
-    design = gather_design(given["design"], given["clock"])
-    named = [given[it] for it in ("labels", "trace", "stimulus", "testbench", "waivers")]
-    outputs = Outputs.take(
-        given, [*given["design"], *map(str, design.files + design.netlists), *given["liberty"], *named]
-    )
+    outputs = Outputs.take(given)
+    refuse_overwriting(outputs.files, _circuit_inputs(given))
     with progress_bar() as monitor:
         report = api.verify_circuit(**given, monitor=monitor)
     return outputs.deliver(report)
 
 
+def _circuit_inputs(given: dict[str, Any]) -> list[str | Path | None]:
+    """Returns the files that the flags name, and those that a file list among them names."""
+    from coco.netlist.yosys.reading import gather_design
+
+    design = gather_design(given["design"], given["clock"])
+    single_files = [given[name] for name in ("labels", "trace", "stimulus", "testbench", "waivers")]
+    return [*given["design"], *design.files, *design.netlists, *given["liberty"], *single_files]
+
+
 @click.command()
 @_design_options
 @click.option("--clock", metavar="PORT", hidden=True, expose_value=False)
-@click.option("-o", "output", type=click.Path(path_type=Path), metavar="FILE", help="Write this new file.")
+@click.option(
+    "-o",
+    "output",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write to this new file instead of printing.",
+)
 def labels(output: Path | None, **given: Any) -> int:
     """Print a label file to fill in, with every input and flop of a design.
 
     DESIGN is Verilog, SystemVerilog, a file list or Yosys JSON.
     """
-    if output and output.is_file() and output.stat().st_size:
-        raise click.UsageError(f"'{output}' exists; remove it first if its labels are no longer needed")
+    if output:
+        refuse_losing_content(output, "remove it first if its labels are no longer needed")
     with progress_bar() as monitor:
         text = api.label_template(**given, monitor=monitor)
     if output:

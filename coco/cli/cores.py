@@ -13,17 +13,20 @@ from coco.report.terminal import printable, printable_lines
 
 
 @click.command()
-@click.option("--check", "checked", metavar="CORE", help="Run self-tests on a core's description.")
+@click.option("--check", "checked", metavar="CORE", help="Run the self-tests on this core's description.")
 @click.option("--rules", "measured", metavar="CORE", help="Measure what masked code must obey on this core.")
 @param_option
 @simulator_option
 @click.option(
-    "--timeout", type=float, metavar="SECONDS", help="With --rules: give up if one probe takes longer."
+    "--timeout",
+    type=float,
+    metavar="SECONDS",
+    help="With --rules, give up if one probe takes longer than this.",
 )
 def cores(checked: str | None, measured: str | None, **given: Any) -> int:
     """List the cores and their parameters, test a description, or measure a core's rules.
 
-    --check exits with 0 if every self-test passes, and with 2 otherwise.
+    With --check, the exit code is 0 if every self-test passes, and 2 otherwise.
     """
     if checked is not None:
         if measured is not None or given.pop("timeout") is not None:
@@ -40,15 +43,15 @@ def _print_self_tests(core: str, given: dict[str, Any]) -> int:
     with progress_bar() as monitor:
         tests = api.check_core(core, **given, monitor=monitor)
     for test in tests:
-        mark = (
-            click.style("FAILED", fg="red", bold=True) if test.problem else click.style("ok    ", fg="green")
-        )
-        click.echo(f"{mark} {test.title}")
         if test.problem:
+            click.echo(f"{click.style('FAILED', fg='red', bold=True)} {test.title}")
             click.echo(f"       {printable(test.problem)}\n       {test.advice}")
-    if failed := sum(test.problem is not None for test in tests):
+        else:
+            click.echo(f"{click.style('ok    ', fg='green')} {test.title}")
+    failed = [test for test in tests if test.problem is not None]
+    if failed:
         raise api.CocoError(
-            f"{failed} of {len(tests)} self-tests failed; do not trust a verdict on this core"
+            f"{len(failed)} of {len(tests)} self-tests failed; do not trust a verdict on this core"
         )
     click.echo(f"All {len(tests)} self-tests passed.")
     return 0
@@ -67,5 +70,6 @@ def _list_cores() -> int:
     for core in api.shipped_cores():
         click.echo(f"{click.style(core.name, bold=True)} ({core.isa}): {core.summary}")
         for parameter in core.parameters:
-            click.echo(f"  {f'{parameter.name}={parameter.default}'.lower():<22}{parameter.doc}")
+            assignment = f"{parameter.name}={parameter.default}".lower()
+            click.echo(f"  {assignment:<22}{parameter.doc}")
     return 0

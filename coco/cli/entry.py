@@ -18,12 +18,13 @@ NO_VERDICT = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Runs the command that `arguments` give, by default those of the process, and exits."""
     try:
         from coco.cli.exit_status import pin_exit_status
 
         pin_exit_status(NO_VERDICT)
         _prepare_process()
-        status = _run(arguments)
+        status = run_command(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
         pin_exit_status(status)
     except BaseException as error:
@@ -46,13 +47,17 @@ def _prepare_process() -> None:
 
 
 def _replace_closed_streams() -> None:
-    """Each takes the lowest free descriptor, its own, which a report's file could get otherwise."""
+    """Opens /dev/null for each standard stream that is closed.
+
+    Each takes the lowest free descriptor, which is its own. Otherwise a report's file could get that number.
+    """
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode, errors="backslashreplace"))  # noqa: SIM115
 
 
-def _run(arguments: Sequence[str] | None) -> int:
+def run_command(arguments: Sequence[str]) -> int:
+    """Runs a command and returns its exit code. An error in the input is printed, and any other is raised."""
     import click
 
     from coco.cli.commands import coco
@@ -60,7 +65,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     from coco.support.errors import CocoError
 
     try:
-        with coco.make_context("coco", list(sys.argv[1:] if arguments is None else arguments)) as context:
+        with coco.make_context("coco", list(arguments)) as context:
             return int(coco.invoke(context) or 0)
     except click.exceptions.Exit as done:
         return done.exit_code
@@ -73,6 +78,7 @@ def _run(arguments: Sequence[str] | None) -> int:
 
 
 def _explain(error: BaseException) -> None:
+    """Prints why the run ended without a verdict. Only a bug gets a traceback."""
     if isinstance(error, BrokenPipeError):  # The reader, such as `head`, has seen all that it wants.
         return
     if isinstance(error, KeyboardInterrupt):
@@ -87,7 +93,7 @@ def _explain(error: BaseException) -> None:
 
 
 def _drop_unwritten_output() -> None:
-    """Python would try a failed stream again as it shuts down, and print a traceback."""
+    """Points a failed stream at /dev/null. Python would try it again at exit, and print a traceback."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()

@@ -12,7 +12,7 @@ import signal
 
 
 def pin_exit_status(status: int) -> None:
-    """Make every `exit` and `abort` end the process with this status, until the next call."""
+    """Makes every `exit` and `abort` end the process with this status, until the next call."""
     libc = ctypes.CDLL(None)
     # The handler that was registered last runs first, and `_exit` lets no other one run.
     if libc["__cxa_atexit"](libc["_exit"], ctypes.c_void_p(status), None) != 0:

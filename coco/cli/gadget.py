@@ -19,13 +19,14 @@ from coco.tools.gadget_search import INSTRUCTION_SETS
     type=click.Choice(list(INSTRUCTION_SETS)),
     default="rv32i",
     show_default=True,
-    help="Whose bitwise instructions to use.",
+    help="Use the bitwise instructions of this instruction set.",
 )
-@assembly_option("Also write it as a program, for rv32i.")
+@assembly_option("Also write the gadget as a program. This needs --isa rv32i.")
 def gadget(equation: tuple[str, ...], isa: str, output: Path | None) -> int:
     """Find a short first-order gadget for a small Boolean function.
 
-    An EQUATION is like 'carry = a & b | c & (a ^ b)'. Up to four of them may have four inputs in all.
+    An EQUATION looks like `carry = a & b | c & (a ^ b)`. There may be up to four of them, with up to four
+    inputs in all.
     """
     if output and isa != "rv32i":
         raise click.UsageError("-o writes a program for coco's cores, so it needs --isa rv32i")

@@ -7,30 +7,32 @@ from pathlib import Path
 import click
 
 import coco as api
-from coco.cli.options import assembly_option, cflags_option, preprocessor_options, refuse_overwriting
+from coco.cli.options import assembly_option, cflags_option, preprocessor_options
+from coco.cli.outputs import require_assembly_name
 from coco.report.terminal import printable
+from coco.support.overwriting import refuse_overwriting
 from coco.support.writing import write_bytes
 from coco.tools.compiler import METHODS, OPTIMISATIONS
 
 
 @click.command()
 @click.argument("source", nargs=-1, required=True)
-@assembly_option("Where to write.", required=True)
+@assembly_option("Write the masked program to this file.", required=True)
 @preprocessor_options
 @cflags_option
-@click.option("--entry", metavar="FUNCTION", help="Mask this function in place of main.")
+@click.option("--entry", metavar="FUNCTION", help="Mask this function instead of `main`.")
 @click.option(
     "--tables",
     type=click.Choice(METHODS),
     default="polynomial",
     show_default=True,
-    help="How a secret indexes a constant table.",
+    help="Choose how to mask a constant table that a secret indexes.",
 )
 @click.option(
     "--without",
     type=click.Choice(OPTIMISATIONS),
     multiple=True,
-    help="Leave out an optimisation of the polynomials.",
+    help="Leave out this optimisation of the tables' polynomials.",
 )
 def mask(
     source: tuple[str, ...],
@@ -47,18 +49,18 @@ def mask(
     Comments in SOURCE mark global variables: `// coco: secret key`, `// coco: public text` and
     `// coco: output out`. The result is masked value by value; `coco fix` then fits it to a core.
     """
-    if output.suffix not in (".S", ".s") and not output.is_char_device():
-        raise click.UsageError("the result is one assembly file, whose name ends in .S or .s")
+    require_assembly_name(output)
     options = api.BuildOptions(include_dirs, defines, cflags, entry=entry)
-    chosen = [it for it in OPTIMISATIONS if it not in without]
+    chosen = [name for name in OPTIMISATIONS if name not in without]
     masked = api.mask(source, options=options, tables=tables, optimisations=chosen)
-    refuse_overwriting(output, *masked.read_files, option="-o")
+    refuse_overwriting({"-o": output}, masked.read_files)
     write_bytes(output, masked.text.encode(errors="surrogateescape"))
     lines = [
         f"{click.style('MASKED', fg='green', bold=True)}  {printable(str(output))}, at first order",
         f"  gadgets  {masked.gadgets:,} x AND, {masked.refreshes:,} x refresh",
-        *(f"  table    {printable(it)}" for it in masked.tables),
+        *(f"  table    {printable(table)}" for table in masked.tables),
         "  next     `coco verify --model value` proves it; `coco fix` takes it to the default model",
     ]
+    # If the assembly itself goes to the terminal, the summary stays out of its stream.
     click.echo("\n".join(lines), err=output.is_char_device())
     return 0

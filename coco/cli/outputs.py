@@ -1,8 +1,7 @@
-"""Where a report goes: the terminal, and the files that the options name."""
+"""Sends a result to the terminal, and to the files that the flags name."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,32 +9,50 @@ from typing import Any
 import click
 
 import coco as api
-from coco.cli.options import refuse_losing_files
 from coco.report.model import Report
 from coco.report.terminal import SHOWN_FINDINGS, render
 from coco.support.errors import CocoError
 from coco.support.writing import write_json
 
 
+def take_files(given: dict[str, Any], *kinds: str) -> dict[str, Path]:
+    """Removes the flags that `output_option` made from `given`. Returns the paths by flag, as in "--json"."""
+    files = {}
+    for kind in kinds:
+        path = given.pop(f"{kind}_file", None)
+        if path is not None:
+            files[f"--{kind}"] = path
+    return files
+
+
+def require_assembly_name(path: Path) -> None:
+    """Refuses a name under which the other commands would not read the file as assembly."""
+    if path.suffix not in (".S", ".s") and not path.is_char_device():
+        raise click.UsageError("the result is one assembly file, whose name ends in .S or .s")
+
+
 @dataclass(frozen=True)
 class Outputs:
-    files: dict[str, Path]  # by the option's name
+    """The ways in which the user wants to see a report."""
+
+    files: dict[str, Path]  # by flag
     all_findings: bool
 
     @staticmethod
-    def take(given: dict[str, Any], inputs: Iterable[str | None]) -> Outputs:
-        """Remove the output options from `given`, and refuse those that would lose a file."""
-        files = {kind: path for kind in ("json", "html", "vcd") if (path := given.pop(f"{kind}_file", None))}
-        refuse_losing_files(files, list(inputs))
-        return Outputs(files, given.pop("all_findings"))
+    def take(given: dict[str, Any]) -> Outputs:
+        """Removes the flags that concern the report from `given`."""
+        return Outputs(take_files(given, "json", "html", "vcd"), given.pop("all_findings"))
 
     def deliver(self, report: Report) -> int:
-        """Returns the exit code. A file that cannot be written costs none of the others."""
+        """Writes and prints the report, and returns the exit code.
+
+        If one file cannot be written, the others still are, and the error comes last.
+        """
         failures = []
         try:
-            for kind, path in self.files.items():
+            for flag, path in self.files.items():
                 try:
-                    _write(kind, report, path)
+                    _write(flag, report, path)
                 except CocoError as error:
                     failures.append(str(error))
         finally:
@@ -45,10 +62,10 @@ class Outputs:
         return report.exit_code
 
 
-def _write(kind: str, report: Report, path: Path) -> None:
-    if kind == "json":
+def _write(flag: str, report: Report, path: Path) -> None:
+    if flag == "--json":
         write_json(path, report.to_dict())
-    elif kind == "html":
+    elif flag == "--html":
         api.write_html(report, path)
     else:
         api.write_vcd(report, path)

@@ -1,4 +1,4 @@
-"""A progress bar on long work, when a terminal is watching."""
+"""Shows a progress bar during long work, if standard error is a terminal."""
 
 from __future__ import annotations
 
@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 DELAY = 0.7
-"""Seconds before a bar appears."""
+"""A bar appears only after this many seconds, so that a short run shows none."""
 
 
 class _Bar(Monitor):
+    """A monitor that shows one bar, for the current stage."""
+
     def __init__(self) -> None:
         self.progress: Progress | None = None
         self.stage = ""
@@ -30,7 +32,9 @@ class _Bar(Monitor):
             self._show(stage, done, total)
 
     def _show(self, stage: str, done: int, total: int | None) -> None:
-        progress = self.progress = self.progress or _start()
+        if self.progress is None:
+            self.progress = _start_display()
+        progress = self.progress
         if stage != self.stage:
             for task in progress.task_ids:
                 progress.remove_task(task)
@@ -39,7 +43,7 @@ class _Bar(Monitor):
         progress.update(progress.task_ids[0], completed=done, total=total)
 
 
-def _start() -> Progress:
+def _start_display() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
@@ -56,6 +60,7 @@ def _start() -> Progress:
 
 @contextmanager
 def progress_bar() -> Iterator[Monitor]:
+    """Yields the monitor for a command's work, and removes its bar afterwards."""
     bar = _Bar()
     try:
         yield bar if sys.stderr.isatty() else SILENT

@@ -10,37 +10,66 @@ import click
 
 import coco as api
 from coco.cli.circuits import circuit_options, run_options
-from coco.cli.options import (
-    build_options,
-    json_option,
-    output_option,
-    program_arguments,
-    program_inputs,
-    refuse_losing_files,
-    set_option,
-)
+from coco.cli.options import build_options, jobs_option, json_option, output_option, set_option
+from coco.cli.outputs import take_files
+from coco.cli.programs import program_arguments, program_inputs
 from coco.cli.progress import progress_bar
 from coco.report.terminal import printable
+from coco.support.overwriting import refuse_overwriting
 from coco.support.writing import write_json
 
-_ONLY_PROGRAMS = ("core", "cflags", "entry", "args", "simulator", "stack", "max_cycles")
-_ONLY_CIRCUITS = ("clock", "top", "liberty", "trace", "stimulus", "testbench", "reset")
+_ONLY_FOR_PROGRAMS = ("core", "cflags", "entry", "args", "simulator", "stack", "max_cycles")
+_ONLY_FOR_CIRCUITS = ("clock", "top", "liberty", "trace", "stimulus", "testbench", "reset")
 
 
 @click.command()
 @click.argument("files", metavar="PROGRAM... | DESIGN...", nargs=-1, required=True)
-@click.option("--core", help="For a program: a name from `coco cores`, or the path of a core.toml.")
-@click.option("--clock", metavar="PORT", help="For a circuit: the clock input.")
-@click.option("--traces", type=int, default=10_000, show_default=True, metavar="N", help="Half are fixed.")
+@click.option(
+    "--core", help="Run a program on this core: a name from `coco cores`, or the path of a core.toml."
+)
+@click.option("--clock", metavar="PORT", help="Name a circuit's clock input.")
+@click.option(
+    "--traces",
+    type=int,
+    default=10_000,
+    show_default=True,
+    metavar="N",
+    help="Simulate this many traces. Half of them have the fixed input.",
+)
 @set_option
-@click.option("--power", type=click.Choice(["toggles", "weight"]), default="toggles", show_default=True)
+@click.option(
+    "--power",
+    type=click.Choice(["toggles", "weight"]),
+    default="toggles",
+    show_default=True,
+    help="Take as a cycle's power the number of nets that toggle, or the number that are 1.",
+)
 @click.option("--delays", metavar="FILE.lib", help="Give gates this library's delays, so that they glitch.")
-@click.option("--noise", type=float, default=0.0, metavar="SIGMA", help="Add Gaussian noise to each sample.")
-@click.option("--order", type=int, default=1, metavar="D", help="Test every order up to this.")
-@click.option("--bivariate", is_flag=True, help="Test each pair of cycles at second order, too.")
-@click.option("--seed", type=int, default=0, metavar="N", help="Draws the inputs, shares, masks and noise.")
-@click.option("--jobs", type=int, metavar="N", help="Threads. Default: one per core.")
-@click.option("--timeout", type=float, default=60, metavar="SECONDS", help="For the formal findings (60).")
+@click.option(
+    "--noise",
+    type=float,
+    default=0.0,
+    metavar="SIGMA",
+    help="Add Gaussian noise with this standard deviation to each sample.",
+)
+@click.option("--order", type=int, default=1, metavar="D", help="Test every order up to this one.")
+@click.option("--bivariate", is_flag=True, help="Also test each pair of cycles at second order.")
+@click.option(
+    "--seed",
+    type=int,
+    default=0,
+    metavar="N",
+    help="Draw the inputs, shares, masks and noise from this seed.",
+)
+@jobs_option
+@click.option(
+    "--timeout",
+    type=float,
+    default=60,
+    show_default=True,
+    metavar="SECONDS",
+    help="Spend at most this time on the formal findings that are shown beside the tests.",
+)
 @json_option
 @output_option("plot", "Draw the tests, with source lines and formal findings, as PNG, SVG or PDF.")
 @output_option("arrays", "Write the traces and their classes as .npz, for NumPy and SCALib.")
@@ -55,36 +84,55 @@ def tvla(files: tuple[str, ...], **given: Any) -> int:
     """
     from coco.tools.tvla.outputs import plot_format, summary
 
-    outputs = {kind: path for kind in ("json", "plot", "arrays") if (path := given.pop(f"{kind}_file"))}
-    named = ("labels", "core", "delays", "trace", "stimulus", "testbench")
-    sources = program_inputs({**given, "program": files}, *outputs.values()) if given["core"] else files
-    refuse_losing_files(outputs, [*sources, *given["liberty"], *(given[key] for key in named)])
-    if "plot" in outputs:
-        plot_format(outputs["plot"])
-    chosen = {field.name: given.pop(field.name) for field in fields(api.TvlaOptions) if field.name in given}
-    result = _assess(files, api.TvlaOptions(**chosen, keep_traces="arrays" in outputs), given)
+    outputs = take_files(given, "json", "plot", "arrays")
+    refuse_overwriting(outputs, _inputs(files, given, outputs))
+    if "--plot" in outputs:
+        plot_format(outputs["--plot"])  # refuses an unknown format before the run
+    test_flags = {
+        field.name: given.pop(field.name) for field in fields(api.TvlaOptions) if field.name in given
+    }
+    test = api.TvlaOptions(**test_flags, keep_traces="--arrays" in outputs)
+    result = _assess(files, test, given)
     click.echo("\n".join(map(printable, summary(result))))
-    for kind, path in outputs.items():
-        _write(kind, result, path)
-    return int(result.leaks)
+    for flag, path in outputs.items():
+        _write(flag, result, path)
+    return 1 if result.leaks else 0
+
+
+def _inputs(files: tuple[str, ...], given: dict[str, Any], outputs: dict[str, Path]) -> list[str | None]:
+    """Returns the files that the outputs must not overwrite."""
+    single_files = [given[name] for name in ("labels", "delays", "trace", "stimulus", "testbench")]
+    inputs = [*files, *given["liberty"], *single_files]
+    if given["core"]:
+        inputs += program_inputs({**given, "program": files}, outputs)
+    return inputs
 
 
 def _assess(files: tuple[str, ...], test: api.TvlaOptions, given: dict[str, Any]) -> api.TvlaResult:
-    is_program = given["core"] is not None
-    if not is_program and None in (given["clock"], given["labels"]):
-        raise click.UsageError("give --core for a program, or --clock and --labels for a circuit")
-    for key in _ONLY_CIRCUITS if is_program else _ONLY_PROGRAMS:
-        if given.pop(key):
-            option = "--arg" if key == "args" else f"--{key.replace('_', '-')}"
-            raise click.UsageError(f"{option} is not for a {'program' if is_program else 'circuit'}")
-    with progress_bar() as monitor:
-        if is_program:
+    """Tests the files as a program if there is a core, and otherwise as a circuit."""
+    if given["core"] is not None:
+        _drop_foreign_flags(given, _ONLY_FOR_CIRCUITS, "program")
+        with progress_bar() as monitor:
             return api.assess(files, test=test, **program_arguments(given), monitor=monitor)
+    if given["clock"] is None or given["labels"] is None:
+        raise click.UsageError("give --core for a program, or --clock and --labels for a circuit")
+    _drop_foreign_flags(given, _ONLY_FOR_PROGRAMS, "circuit")
+    with progress_bar() as monitor:
         return api.assess_circuit(files, test, **given, monitor=monitor)
 
 
-def _write(kind: str, result: api.TvlaResult, path: Path) -> None:
-    if kind == "json":
+def _drop_foreign_flags(given: dict[str, Any], names: tuple[str, ...], subject: str) -> None:
+    """Removes flags that mean nothing for this subject from `given`, and refuses any that the user set."""
+    for name in names:
+        if given.pop(name):
+            flag = "--arg" if name == "args" else f"--{name.replace('_', '-')}"
+            raise click.UsageError(f"{flag} is not for a {subject}")
+
+
+def _write(flag: str, result: api.TvlaResult, path: Path) -> None:
+    if flag == "--json":
         write_json(path, result.to_dict())
+    elif flag == "--plot":
+        api.write_plot(result, path)
     else:
-        (api.write_plot if kind == "plot" else api.write_arrays)(result, path)
+        api.write_arrays(result, path)

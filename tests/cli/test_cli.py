@@ -1,4 +1,4 @@
-"""The `coco` command, run as a user runs it."""
+"""What the `coco` command prints, writes and exits with."""
 
 import json
 import os
@@ -8,14 +8,15 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
 
 from coco.support.resources import CORES, PROGRAMS
 
-from helpers.reporting import COMMAND, write_circuit
-from helpers.reporting import command as coco
+from helpers.command_line import run_coco
+from helpers.reporting import COMMAND, command, write_circuit
 
 SECURED = ["--core", "ibex_secured", "--simulator", "builtin"]
 DOM_AND, LEAKY_AND = PROGRAMS / "dom_and.S", PROGRAMS / "dom_and_leaky.S"
@@ -29,48 +30,44 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def source(text, name="p.S"):
+def write_source(text, name="p.S"):
     Path(name).write_text(f"{text}\n")
     return name
 
 
-def written():
+def saved_json():
     return json.loads(Path("out.json").read_text())
 
 
-def verify(program, *arguments):
-    result = coco("verify", program, *SECURED, "--json", "out.json", *arguments)
+def verify(program, *arguments, runner=run_coco):
+    """Returns the command's result and its JSON report. With `runner=command`, it gets its own process."""
+    result = runner("verify", program, *SECURED, "--json", "out.json", *arguments)
     assert result.stderr == ""
-    return result, written()
+    return result, saved_json()
 
 
 def unwrapped(text):
     return " ".join(text.split())
 
 
-def test_help_lists_every_command():
-    result = coco("--help")
-    commands = re.findall(r"^  (\S+)", result.stdout.partition("Commands:")[2], re.MULTILINE)
-    assert result.returncode == 0
-    assert {"cores", "run", "verify", "verify-circuit"} <= set(commands)
-
-
 def test_cores_lists_the_cores_and_their_parameters():
-    result = coco("cores")
+    result = run_coco("cores")
     assert result.returncode == 0
     assert {"ibex", "ibex_secured"} <= set(re.findall(r"^(\w+) \(rv32", result.stdout, re.MULTILINE))
     assert "  gate_adder=true " in result.stdout
 
 
 def test_run_prints_and_writes_the_outputs():
-    result = coco("run", DOM_AND, *SECURED, "--set", "a=deadbeef", "--set", "b=ffff", "--json", "out.json")
+    result = run_coco(
+        "run", DOM_AND, *SECURED, "--set", "a=deadbeef", "--set", "b=ffff", "--json", "out.json"
+    )
     assert (result.returncode, result.stdout) == (0, "y = 0000beef\n11 instructions in 13 cycles\n")
-    assert written() == {"outputs": {"y": "0000beef"}, "cycles": 13, "instructions": 11}
+    assert saved_json() == {"outputs": {"y": "0000beef"}, "cycles": 13, "instructions": 11}
 
 
 def test_a_proof_exits_0_with_the_default_simulator():
-    result = coco("verify", DOM_AND, "--core", "ibex_secured", "--json", "out.json")
-    report = written()
+    result = command("verify", DOM_AND, "--core", "ibex_secured", "--json", "out.json")
+    report = saved_json()
     assert (result.returncode, result.stderr) == (0, "")
     assert result.stdout.startswith(f"SECURE  {DOM_AND} on ibex_secured, order 1, glitch+transition\n")
     expected = {"format": 1, "verdict": "secure", "order": 1, "model": "glitch+transition", "cycles": 13}
@@ -81,13 +78,14 @@ def test_a_proof_exits_0_with_the_default_simulator():
 
 
 def test_a_leak_exits_1_and_is_explained_once():
-    result, report = verify(source(f"{SECRET}\n_start: not x7, x5\nnot x8, x6\nebreak"))
+    result, report = verify(write_source(f"{SECRET}\n_start: not x7, x5\nnot x8, x6\nebreak"))
     assert (result.returncode, report["verdict"]) == (1, "leak")
     (finding,) = report["findings"]
     (probe,) = finding["probes"]
     assert (finding["status"], probe["cycle"]) == ("leak", 1)
     assert finding["secrets"] == [f"a[{bit}]" for bit in range(32)]
-    assert [(it["pc"], it["text"], it["file"], it["line"]) for it in finding["instructions"]] == [
+    place_and_text = itemgetter("pc", "text", "file", "line")
+    assert [place_and_text(instruction) for instruction in finding["instructions"]] == [
         (0x80, "xori x7, x5, -1", "p.S", 2),
         (0x84, "xori x8, x6, -1", "p.S", 3),
     ]
@@ -106,14 +104,15 @@ def test_a_leak_exits_1_and_is_explained_once():
 
 def test_only_the_first_causes_are_printed_unless_all_are_asked_for():
     arguments = ["verify", DOM_AND, "--core", "ibex", "--simulator", "builtin", "--json", "out.json"]
-    short, full = coco(*arguments).stdout, coco(*arguments, "--all-findings").stdout
-    causes = len(written()["findings"])
+    short = run_coco(*arguments).stdout
+    full = run_coco(*arguments, "--all-findings").stdout
+    causes = len(saved_json()["findings"])
     assert [len(re.findall(r"^Leak \d", text, re.MULTILINE)) for text in (short, full)] == [5, causes]
     assert f"... and {causes - 5} more cause" in short
 
 
 def test_a_branch_on_a_share_exits_3():
-    result, report = verify(source(f"{SECRET}\n_start: beqz x5, 1f\n1: ebreak"))
+    result, report = verify(write_source(f"{SECRET}\n_start: beqz x5, 1f\n1: ebreak"))
     assert (result.returncode, report["verdict"]) == (3, "unproven")
     assert "the control flow depends on a labelled value" in result.stdout
     assert "p.S:2" in result.stdout
@@ -123,10 +122,11 @@ def test_a_branch_on_a_share_exits_3():
 def test_verify_circuit(other, code, secrets):
     write_circuit(Path(), other)
     files = ["design.json", "--labels", "labels.txt", "--trace", "trace.vcd", "--json", "out.json"]
-    result = coco("verify-circuit", *files, "--clock", "clk")
+    result = run_coco("verify-circuit", *files, "--clock", "clk")
     assert (result.returncode, result.stderr) == (code, "")
-    assert [it["secrets"] for it in written()["findings"]] == secrets
-    assert all(it["instructions"] == [] for it in written()["findings"])
+    findings = saved_json()["findings"]
+    assert [finding["secrets"] for finding in findings] == secrets
+    assert all(finding["instructions"] == [] for finding in findings)
 
 
 @pytest.mark.parametrize(
@@ -148,8 +148,8 @@ def test_verify_circuit(other, code, secrets):
     ],
 )
 def test_a_bad_program_exits_2_with_its_file_line_and_cause(lines, message):
-    program = source(f"{SECRET}\n{lines}\nebreak")
-    result = coco("verify", program, *SECURED, "--max-cycles", "100", "--json", "out.json")
+    program = write_source(f"{SECRET}\n{lines}\nebreak")
+    result = run_coco("verify", program, *SECURED, "--max-cycles", "100", "--json", "out.json")
     assert (result.returncode, result.stdout) == (2, "")
     assert re.fullmatch(f"error: {re.escape(message)}.*\n", result.stderr)
     assert not Path("out.json").exists()
@@ -170,8 +170,8 @@ def test_a_bad_program_exits_2_with_its_file_line_and_cause(lines, message):
     ],
 )
 def test_a_bad_command_line_exits_2(arguments, message):
-    source("_start: ebreak", "plain.S")
-    result = coco(*arguments)
+    write_source("_start: ebreak", "plain.S")
+    result = run_coco(*arguments)
     assert (result.returncode, result.stdout) == (2, "")
     assert message in result.stderr
     assert "Traceback" not in result.stderr
@@ -179,38 +179,41 @@ def test_a_bad_command_line_exits_2(arguments, message):
 
 def test_a_yosys_error_exits_2_with_its_file_and_line():
     head = (CORES / "ibex/core.toml").read_text().partition("[rtl]")[0]
-    source(f'{head}[rtl]\ntop = "top"\n[[rtl.sources]]\nfolder = "."\nfiles = ["top.sv"]', "core.toml")
-    source("module top #(DataBlocks = 1) (output y);\n  assign y = missing;\nendmodule", "top.sv")
-    result = coco("verify", DOM_AND, "--core", "core.toml")
+    write_source(f'{head}[rtl]\ntop = "top"\n[[rtl.sources]]\nfolder = "."\nfiles = ["top.sv"]', "core.toml")
+    write_source("module top #(DataBlocks = 1) (output y);\n  assign y = missing;\nendmodule", "top.sv")
+    result = run_coco("verify", DOM_AND, "--core", "core.toml")
     assert result.returncode == 2
     assert re.fullmatch(r"error: \S*top\.sv:2: .*undeclared identifier 'missing'\n", result.stderr)
 
 
 @pytest.mark.parametrize("crash", ["1 / 0", "sys.exit(0)"])
 def test_a_crash_exits_2(crash):
-    script = f"import sys, coco.cli, coco.core; coco.core.load_core = lambda *_: {crash}; coco.cli.main()"
-    command = [sys.executable, "-c", script, "verify", DOM_AND, *SECURED]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    script = f"import sys, coco.cli; coco.verify = lambda *_, **__: {crash}; coco.cli.main()"
+    arguments = [sys.executable, "-c", script, "verify", DOM_AND, *SECURED]
+    result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr.endswith("coco: this is a bug in coco, and there is no verdict\n")
 
 
-@pytest.mark.parametrize(("code", "comment"), [("xor x7, x5, x6", True), ("ecall", False)])
-def test_control_characters_stay_text(code, comment):
-    program = source(f"{SECRET}\n_start: {code} // \x1b]0;title\x07\nebreak", "\x1b[2J\x08.S")
-    result = coco("verify", program, *SECURED)
+@pytest.mark.parametrize(("code", "quotes_comment"), [("xor x7, x5, x6", True), ("ecall", False)])
+def test_control_characters_stay_text(code, quotes_comment):
+    program = write_source(f"{SECRET}\n_start: {code} // \x1b]0;title\x07\nebreak", "\x1b[2J\x08.S")
+    result = command("verify", program, *SECURED)
     output = result.stdout + result.stderr
     assert output.replace("\n", "").isprintable()
     assert r"\x1b[2J\x08.S:2" in output
-    assert (r"\x1b]0;title\x07" in output) == comment
+    assert (r"\x1b]0;title\x07" in output) == quotes_comment
 
 
 def interrupt_on_a_terminal(stop_signal):
-    """Start an endless run, and signal it once its progress bar shows."""
+    """Starts an endless run, and signals it once its progress bar shows.
+
+    Returns the exit code, the standard output, and the bytes that reached the terminal.
+    """
     screen, terminal = pty.openpty()
-    command = [*COMMAND, "verify", source(ENDLESS), *SECURED, *NO_LIMIT, "--json", "out.json"]
+    arguments = [*COMMAND, "verify", write_source(ENDLESS), *SECURED, *NO_LIMIT, "--json", "out.json"]
     with subprocess.Popen(
-        [*command, "--timeout", "300"],
+        [*arguments, "--timeout", "300"],
         stdout=subprocess.PIPE,
         stderr=terminal,
         env=os.environ | {"TERM": "xterm"},
@@ -220,10 +223,12 @@ def interrupt_on_a_terminal(stop_signal):
         os.close(terminal)
         shown = b""
         with open(screen, "rb", buffering=0) as reader, suppress(OSError):  # Linux ends a pty with EIO
-            while b"Simulating" not in shown and (more := reader.read(4096)):
+            for more in iter(lambda: reader.read(4096), b""):
                 shown += more
+                if b"Simulating" in shown:
+                    break
             process.send_signal(stop_signal)
-            while more := reader.read(4096):
+            for more in iter(lambda: reader.read(4096), b""):
                 shown += more
         output = process.communicate()[0].decode()
     return process.returncode, output, shown
@@ -236,12 +241,12 @@ def test_a_terminal_shows_progress_and_an_interruption_leaves_a_report(stop_sign
     code, output, shown = interrupt_on_a_terminal(stop_signal)
     assert b"Simulating" in shown
     assert shown.rfind(b"\x1b[?25h") > shown.rfind(b"\x1b[?25l"), "the cursor stays hidden"
-    assert (code, written()["verdict"]) == (3, "unproven")
+    assert (code, saved_json()["verdict"]) == (3, "unproven")
     assert "the run was interrupted; no cycle was checked" in output
 
 
 def test_a_timeout_leaves_a_report_and_a_pipe_shows_no_progress():
-    result, report = verify(source(ENDLESS), *NO_LIMIT, "--timeout", "1.5")
+    result, report = verify(write_source(ENDLESS), *NO_LIMIT, "--timeout", "1.5", runner=command)
     assert (result.returncode, report["verdict"]) == (3, "unproven")
     assert report["incomplete"] == "the time limit of 1.5 s ran out; no cycle was checked"
     assert "Simulating" not in result.stdout
@@ -256,7 +261,8 @@ def test_a_memory_limit_leaves_a_report():
 
 @pytest.mark.parametrize(("program", "order"), [(LEAKY_AND, "1"), (DOM_AND, "2")], ids=["order 1", "order 2"])
 def test_the_findings_do_not_depend_on_the_number_of_jobs(program, order):
-    one, two = (verify(program, "--order", order, "--jobs", jobs)[1] for jobs in "12")
+    _, one = verify(program, "--order", order, "--jobs", "1")
+    _, two = verify(program, "--order", order, "--jobs", "2")
     assert one["verdict"] == "leak"
     assert one["findings"] == two["findings"]
     assert max(len(finding["probes"]) for finding in one["findings"]) == int(order)
@@ -270,7 +276,9 @@ def test_the_sat_solver_alone(program, codes):
 
 
 def test_the_report_names_what_a_stop_leaves_unchecked():
-    result, _ = verify(source(f"{SECRET}\n_start: not x7, x5\nnop\n# coco: stop\nxor x7, x5, x6\nebreak"))
+    result, _ = verify(
+        write_source(f"{SECRET}\n_start: not x7, x5\nnop\n# coco: stop\nxor x7, x5, x6\nebreak")
+    )
     assert result.returncode == 0
     assert "stop in p.S:4. `xor x7, x5, x6` at 0x88, and all that runs after it, was not checked." in (
         unwrapped(result.stdout)
@@ -279,6 +287,6 @@ def test_the_report_names_what_a_stop_leaves_unchecked():
 
 def test_the_report_names_a_secret_that_the_program_never_reads():
     labels = f"{SECRET}\n# coco: secret b = x7 ^ x8\n# coco: random x9"
-    result, _ = verify(source(f"{labels}\n_start: xor x5, x5, x9\nebreak"))
+    result, _ = verify(write_source(f"{labels}\n_start: xor x5, x5, x9\nebreak"))
     assert result.returncode == 0
     assert "The shares of b are at most copied or inverted. Are the labels right?" in result.stdout

@@ -28,11 +28,12 @@ def with_a_secure_circuit(tmp_path, monkeypatch):
 
 
 def in_shell(line, *arguments):
-    """Runs coco where the line has "$@"."""
+    """Runs a shell line, in which "$@" stands for coco with these arguments."""
     return subprocess.run(["bash", "-c", line, "-", *COMMAND, *arguments], capture_output=True, text=True)
 
 
 def with_fault(fault):
+    """Runs coco with the statement `fault` in place of the verification."""
     script = f"import coco.cli\ndef fail(*_, **__):\n {fault}\ncoco.verify_circuit = fail\ncoco.cli.main()"
     return subprocess.run([sys.executable, "-c", script, *CIRCUIT], capture_output=True, text=True)
 
@@ -118,7 +119,7 @@ def start(arguments, hangup=signal.SIG_DFL):
 
 
 def ends(process):
-    """Whether it ends soon. An orphan may stay a zombie."""
+    """Returns whether the process ends within ten seconds. An orphan may stay a zombie."""
     for _ in range(200):
         try:
             if process.status() == psutil.STATUS_ZOMBIE:
