@@ -83,10 +83,11 @@ class Waiver:
 
     @property
     def standing(self) -> str:
-        if self.matched:
-            waives = f"waives {self.matched} finding{'s' * (self.matched != 1)}"
-            return f"{waives}, but is stale: {self.note}" if self.stale else waives
-        return f"{'stale' if self.stale else 'unused'}: {self.note}"
+        """How the waiver fared, in a few words."""
+        if not self.matched:
+            return f"stale: {self.note}" if self.stale else f"unused: {self.note}"
+        waives = "waives 1 finding" if self.matched == 1 else f"waives {self.matched} findings"
+        return f"{waives}, but is stale: {self.note}" if self.stale else waives
 
 
 @dataclass(frozen=True)
@@ -115,11 +116,14 @@ class Finding:
 
     @property
     def pair_count(self) -> int:
+        """How many pairs of a gate and a cycle the finding reaches."""
         return sum(last - first + 1 for spans in self.pairs.values() for first, last in spans)
 
 
 @dataclass(frozen=True)
 class Report:
+    """A report says what was asked, what was checked, and what was found. Its verdict follows from that."""
+
     order: int
     model: str
     solver: str
@@ -143,7 +147,9 @@ class Report:
     def verdict(self) -> Verdict:
         if any(finding.status == "leak" for finding in self.findings):
             return "leak"
-        return "unproven" if self.findings or self.incomplete or not self.cycles else "secure"
+        if self.findings or self.incomplete or not self.cycles:
+            return "unproven"
+        return "secure"
 
     @property
     def why_not_waived(self) -> str | None:
@@ -158,12 +164,11 @@ class Report:
             return "a composition proves nothing once one of its conditions fails"
         if self.order > 1:
             return "above order 1 the search ends at the first findings, so others may be left"
-        bare = sum(finding.waiver is None for finding in self.findings)
-        return (
-            f"{bare} of {len(self.findings)} findings {'have' if bare > 1 else 'has'} no waiver"
-            if bare
-            else None
-        )
+        bare = [finding for finding in self.findings if finding.waiver is None]
+        if bare:
+            verb = "has" if len(bare) == 1 else "have"
+            return f"{len(bare)} of {len(self.findings)} findings {verb} no waiver"
+        return None
 
     @property
     def waived(self) -> bool:
@@ -186,15 +191,14 @@ class Report:
         """What was asked of it, in a few words each."""
         if self.notion == "uniform":
             return ["uniform outputs"]
-        unusual = ["classic probes"] * (self.probing == "classic") + [self.notion.upper()] * (
-            self.notion != "probing"
-        )
-        return [
-            f"order {self.order}",
-            self.model,
-            *unusual,
-            *["by composition"] * (self.solver == COMPOSITION),
-        ]
+        parts = [f"order {self.order}", self.model]
+        if self.probing == "classic":
+            parts.append("classic probes")
+        if self.notion != "probing":
+            parts.append(self.notion.upper())
+        if self.solver == COMPOSITION:
+            parts.append("by composition")
+        return parts
 
     @property
     def exit_code(self) -> int:
@@ -208,17 +212,17 @@ class Report:
         return parse_report(content)
 
     def to_dict(self) -> dict[str, Any]:
+        """Returns the report as `--json` writes it."""
         from msgspec import to_builtins
 
-        # These parts can be large, and `asdict` is slow.
-        findings = [
-            asdict(replace(it, pairs={}, drawings=()))
-            | {"pairs": it.pairs, "drawings": to_builtins(it.drawings)}
-            for it in self.findings
-        ]
-        fields = asdict(replace(self, findings=(), context=Context())) | {
-            "context": to_builtins(self.context)
-        }
+        # `asdict` is slow, so the parts that can be large are taken out and converted apart.
+        findings = []
+        for finding in self.findings:
+            entry = asdict(replace(finding, pairs={}, drawings=()))
+            entry.update(pairs=finding.pairs, drawings=to_builtins(finding.drawings))
+            findings.append(entry)
+        fields = asdict(replace(self, findings=(), context=Context()))
+        fields["context"] = to_builtins(self.context)
         return {
             "format": FORMAT,
             "verdict": self.verdict,

@@ -39,12 +39,15 @@ def write_html(report: Report, path: str | Path) -> None:
 
 
 def to_html(report: Report) -> str:
+    """Returns the page. Its policy lets the browser run no script and apply no style but its own."""
     script = "\n".join(_module(name) for name in MODULES)
     style = "\n".join(_asset(f"{name}.css") for name in STYLES)
     # With no "<" in it, nothing in the data can end its element.
-    data, encoding = json.dumps(_data(report), separators=(",", ":")).replace("<", "\\u003c"), "json"
+    data = json.dumps(_data(report), separators=(",", ":")).replace("<", "\\u003c")
+    encoding = "json"
     if len(data) > PLAIN_BYTES:
-        data, encoding = base64.b64encode(gzip.compress(data.encode(), 5, mtime=0)).decode(), "gzip"
+        data = base64.b64encode(gzip.compress(data.encode(), 5, mtime=0)).decode()
+        encoding = "gzip"
     return Template(_asset("page.html")).substitute(
         policy=f"default-src 'none'; img-src data:; script-src {_digest(script)}; style-src {_digest(style)}",
         title=html.escape(printable(f"{report.verdict}: {report.title}")),
@@ -55,7 +58,7 @@ def to_html(report: Report) -> str:
 
 
 def _data(report: Report) -> dict[str, Any]:
-    """The JSON report with its findings in the terminal's order, and what the page need not work out."""
+    """Returns the JSON report in the terminal's order, with the texts and counts that the page shows."""
     findings = report.ranked
     data = replace(report, findings=tuple(findings)).to_dict()
     for entry, finding, room in zip(data["findings"], findings, _rooms(findings), strict=True):
@@ -73,8 +76,13 @@ def _data(report: Report) -> dict[str, Any]:
         "question": report.question,
         "why_not_waived": report.why_not_waived,
         "waivers": [
-            {"place": it.place, "standing": it.standing, "reason": it.reason, "stale": it.stale}
-            for it in report.waivers
+            {
+                "place": waiver.place,
+                "standing": waiver.standing,
+                "reason": waiver.reason,
+                "stale": waiver.stale,
+            }
+            for waiver in report.waivers
         ],
         "tied_nets": ranges(report.tied_nets),
         "activity": activity(findings),
@@ -82,19 +90,23 @@ def _data(report: Report) -> dict[str, Any]:
 
 
 def _rooms(findings: list[Finding]) -> list[int]:
-    """How many spans each finding may list. What small ones leave goes to the large."""
+    """Returns how many spans each finding may list. What small ones leave goes to the large."""
     sizes = [sum(map(len, finding.pairs.values())) for finding in findings]
     rooms, left = [0] * len(sizes), MOST_SPANS
-    for served, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
-        rooms[index] = min(sizes[index], left // (len(sizes) - served))
+    smallest_first = sorted(range(len(sizes)), key=lambda index: sizes[index])
+    for served, index in enumerate(smallest_first):
+        fair_share = left // (len(sizes) - served)
+        rooms[index] = min(sizes[index], fair_share)
         left -= rooms[index]
     return rooms
 
 
 def _first_pairs(pairs: Mapping[str, list[list[int]]], room: int) -> list[tuple[str, list[list[int]]]]:
+    """Returns the first nets with their spans, for as long as those fit into `room`."""
     listed = []
     for net, spans in pairs.items():
-        if (room := room - len(spans)) < 0:
+        room -= len(spans)
+        if room < 0:
             break
         listed.append((net, spans))
     return listed
@@ -105,6 +117,7 @@ def _asset(name: str) -> str:
 
 
 def _module(name: str) -> str:
+    """Returns a script without its imports and exports, so that all of them can share one scope."""
     return re.sub(
         r'^import [^;]+ from "\./\w+\.js";\n|^export ', "", _asset(f"{name}.js"), flags=re.MULTILINE
     )

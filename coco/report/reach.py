@@ -10,16 +10,23 @@ from coco.report.model import Finding
 
 
 def spans_by_net(finding: Finding) -> Iterable[tuple[str, list[list[int]]]]:
-    """Probes that leak only together have no pairs, and stand for themselves."""
-    return finding.pairs.items() or [(it.net, [[it.cycle, it.cycle]]) for it in finding.probes]
+    """Returns each net of a finding with its runs of cycles. Without pairs, its probes stand for it."""
+    if finding.pairs:
+        return finding.pairs.items()
+    return [(probe.net, [[probe.cycle, probe.cycle]]) for probe in finding.probes]
 
 
 def activity(findings: Iterable[Finding]) -> list[tuple[int, int]]:
-    """Each cycle in which the number of their gates changes, with that number. The last is 0."""
-    return overlaps(span for it in findings for _, spans in spans_by_net(it) for span in spans)
+    """Returns each cycle in which the number of leaking gates changes, with that number. The last is 0."""
+    all_spans = []
+    for finding in findings:
+        for _, spans in spans_by_net(finding):
+            all_spans += spans
+    return overlaps(all_spans)
 
 
 def overlaps(spans: Iterable[list[int]]) -> list[tuple[int, int]]:
+    """Returns each cycle in which the number of spans that cover it changes, with that number."""
     steps: Counter[int] = Counter()
     for first, last in spans:
         steps[first] += 1

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
 
-from coco.report.context import Gate
+from coco.report.context import Gate, Timeline
 from coco.report.model import FORMAT, Finding, Report, Verdict
 from coco.support.errors import CocoError
 
@@ -56,10 +56,12 @@ def load_report(path: str | Path) -> Report:
 
 
 def parse_report(content: object) -> Report:
+    """Makes a report of parsed JSON. Its stated verdict must be the one that its content gives."""
     import msgspec
 
-    if not isinstance(content, dict) or type(version := content.get("format")) is not int or version < 1:
+    if not isinstance(content, dict) or type(content.get("format")) is not int or content["format"] < 1:
         raise CocoError("not a verification report: it has no `format` number")
+    version = content["format"]
     if version > FORMAT:
         raise CocoError(f"the report has format {version}, which is newer than {FORMAT}; upgrade coco")
     fields = {"solver": "", "subject": {}} | content
@@ -83,13 +85,16 @@ def parse_report(content: object) -> Report:
 
 
 def _fault(finding: Finding) -> str | None:
+    """Says what is wrong with a finding, if anything is."""
     if not finding.probes:
         return "has no probe"
     if any(probe.cycle < 0 for probe in finding.probes):
         return "has a probe before cycle 0"
-    if any(len(it) != 2 or not 0 <= it[0] <= it[1] for spans in finding.pairs.values() for it in spans):
-        return "has a range of cycles that is not [first, last]"
-    if (witness := finding.witness) and not witness.bits:
+    for spans in finding.pairs.values():
+        if not all(len(span) == 2 and 0 <= span[0] <= span[1] for span in spans):
+            return "has a range of cycles that is not [first, last]"
+    witness = finding.witness
+    if witness and not witness.bits:
         return "has a witness without bits"
     if witness and witness.secrets[0].keys() != witness.secrets[1].keys():
         return "has a witness whose two assignments name different secrets"
@@ -97,21 +102,15 @@ def _fault(finding: Finding) -> str | None:
 
 
 def _context_fault(report: Report) -> str | None:
-    """Every index must point at something."""
-    context, timeline = report.context, report.context.timeline
-    contents, cycles = range(len(context.contents)), range(timeline.first, timeline.first + timeline.cycles)
-    for label, share in (share for content in context.contents for share in content.shares):
-        if not (0 <= label < len(context.labels) and 0 <= share < len(context.labels[label].places)):
-            return "a content names a share that no label has"
-    if timeline.first < 0 or timeline.cycles < 0:
-        return "the timeline's cycles are below 0"
-    for stage in timeline.stages:
-        if len(stage.code) != timeline.cycles or not all(-1 <= it < len(timeline.code) for it in stage.code):
-            return f"stage '{stage.name}' does not fit the timeline"
-    for holder in timeline.holders:
-        times = [cycle for cycle, content in holder.changes if cycle in cycles and content in contents]
-        if len(times) != len(holder.changes) or times != sorted(set(times)):
-            return f"the changes of '{holder.name}' do not fit the timeline"
+    """Says which index of the context or of a drawing points at nothing, if any does."""
+    context = report.context
+    contents = range(len(context.contents))
+    for content in context.contents:
+        for label, share in content.shares:
+            if not (0 <= label < len(context.labels) and 0 <= share < len(context.labels[label].places)):
+                return "a content names a share that no label has"
+    if fault := _timeline_fault(context.timeline, contents):
+        return fault
     for number, finding in enumerate(report.findings, 1):
         is_whole = len(finding.drawings) in (0, len(finding.probes))
         if not is_whole or not all(_is_drawing(gates, contents) for gates in finding.drawings):
@@ -119,17 +118,37 @@ def _context_fault(report: Report) -> str | None:
     return None
 
 
+def _timeline_fault(timeline: Timeline, contents: range) -> str | None:
+    if timeline.first < 0 or timeline.cycles < 0:
+        return "the timeline's cycles are below 0"
+    cycles = range(timeline.first, timeline.first + timeline.cycles)
+    code_indices = range(-1, len(timeline.code))
+    for stage in timeline.stages:
+        if len(stage.code) != timeline.cycles or not all(index in code_indices for index in stage.code):
+            return f"stage '{stage.name}' does not fit the timeline"
+    for holder in timeline.holders:
+        all_exist = all(cycle in cycles and content in contents for cycle, content in holder.changes)
+        times = [cycle for cycle, _ in holder.changes]
+        if not all_exist or times != sorted(set(times)):
+            return f"the changes of '{holder.name}' do not fit the timeline"
+    return None
+
+
 def _is_drawing(gates: Sequence[Gate], contents: range) -> bool:
-    inputs = sorted(it for index, gate in enumerate(gates) for it in gate.inputs if it > index)
-    return (
-        bool(gates)
-        and inputs == list(range(1, len(gates))) == sorted(it for gate in gates for it in gate.inputs)
-        and all(gate.before in contents and gate.now in contents for gate in gates)
-    )
+    """Returns whether gates form a tree: each but the first is the input of exactly one earlier gate."""
+    all_inputs: list[int] = []
+    for index, gate in enumerate(gates):
+        if gate.before not in contents or gate.now not in contents:
+            return False
+        if any(operand <= index for operand in gate.inputs):
+            return False
+        all_inputs += gate.inputs
+    return bool(gates) and sorted(all_inputs) == list(range(1, len(gates)))
 
 
 def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
+    number = float(text)
+    if not math.isfinite(number):
         raise ValueError(f"{text} is not a finite number")
     return number
 

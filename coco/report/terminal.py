@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from click import style, unstyle
 
-from coco.report.model import Culprit, Finding, Report, Witness
+from coco.report.model import Bit, Culprit, Finding, Probe, Report, Witness
 from coco.support.ranges import consecutive_runs
 
 SHOWN_FINDINGS = 5
 SHOWN_ITEMS = 6
 WIDTH = 100
+_MARGIN = 11
+"""The column in which the text of a field starts."""
 _COLOURS = {"secure": "green", "leak": "red", "unproven": "yellow"}
 _MECHANISMS = {
     "value": "by value",
@@ -25,8 +26,8 @@ _MECHANISMS = {
 
 
 def printable(text: str) -> str:
-    """Users' text with its control characters spelt out, so that it cannot steer the terminal."""
-    return "".join(char if char.isprintable() else " " if char == "\t" else repr(char)[1:-1] for char in text)
+    """Spells out the control characters in users' text, so that it cannot steer the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text.replace("\t", " "))
 
 
 def printable_lines(text: str) -> str:
@@ -39,137 +40,179 @@ def to_text(report: Report, most_findings: int | None = None) -> str:
 
 
 def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
-    """Findings first and the verdict last, where the eye ends up. Confirmed leaks are shown before doubts."""
-    ordered = report.ranked
-    shown = ordered[:most_findings]
-    advice = [finding.advice for finding in shown]
+    """Returns the findings and then the verdict, where the eye ends up. Leaks come before doubts."""
+    ranked = report.ranked
+    shown = ranked[:most_findings]
+    first_with_advice: dict[str, int] = {}
     blocks = []
-    for index, finding in enumerate(shown):
-        first = advice.index(finding.advice)
-        tip = finding.advice if first == index else f"As for cause {first + 1}."
-        tips = [_field("try", tip)] if finding.advice else []
-        blocks.append("\n".join([*_finding(index + 1, finding, len(ordered)), *tips]))
-    if len(shown) < len(ordered):
-        blocks.append(
-            f"... and {_count(len(ordered) - len(shown), 'more cause')}: see --all-findings or --json."
-        )
-    return "\n\n".join([*blocks, "\n".join(_summary(report))])
+    for number, finding in enumerate(shown, 1):
+        lines = list(_finding(number, finding, len(ranked)))
+        if finding.advice:
+            first = first_with_advice.setdefault(finding.advice, number)
+            lines.append(_field("try", finding.advice if first == number else f"As for cause {first}."))
+        blocks.append("\n".join(lines))
+    if len(shown) < len(ranked):
+        hidden = counted(len(ranked) - len(shown), "more cause")
+        blocks.append(f"... and {hidden}: see --all-findings or --json.")
+    blocks.append("\n".join(_summary(report)))
+    return "\n\n".join(blocks)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str) -> str:
+    """Returns a number with its noun, such as `1 gate` or `1,024 gates`."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _some(items: Iterable[str], separator: str = ", ") -> str:
+    """Joins the first few items, and says how many more there are."""
     listed = list(items)
-    more = [f"({len(listed) - SHOWN_ITEMS} more)"] * (len(listed) > SHOWN_ITEMS)
-    return separator.join(listed[:SHOWN_ITEMS] + more)
+    shown = listed[:SHOWN_ITEMS]
+    if len(listed) > SHOWN_ITEMS:
+        shown.append(f"({len(listed) - SHOWN_ITEMS} more)")
+    return separator.join(shown)
 
 
 def ranges(names: Iterable[str]) -> str:
-    """Such as `a[31:0], b[3]`."""
-    indices: dict[str, list[int]] = defaultdict(list)
+    """Lists names with their bits joined into ranges, such as `a[31:0], b[3]`."""
+    bits_by_stem: dict[str, list[int]] = {}
     for name in names:
-        match = re.fullmatch(r"(.*)\[(\d+)\]", name)
-        indices[match[1] if match else name] += [int(match[2])] if match else []
+        if match := re.fullmatch(r"(.*)\[(\d+)\]", name):
+            bits_by_stem.setdefault(match[1], []).append(int(match[2]))
+        else:
+            bits_by_stem.setdefault(name, [])
     parts = []
-    for stem, numbers in indices.items():
-        runs = consecutive_runs(sorted(numbers))
-        parts += [f"{stem}[{run[-1]}:{run[0]}]" if run[1:] else f"{stem}[{run[0]}]" for run in runs] or [stem]
+    for stem, bits in bits_by_stem.items():
+        if not bits:
+            parts.append(stem)
+        for run in consecutive_runs(sorted(bits)):
+            parts.append(f"{stem}[{run[-1]}:{run[0]}]" if len(run) > 1 else f"{stem}[{run[0]}]")
     return _some(parts)
 
 
 def _field(label: str, text: str) -> str:
-    lines = textwrap.wrap(printable(text), WIDTH - 11, break_long_words=False, break_on_hyphens=False)
-    return f"  {style(f'{label:<8}', dim=True)} " + f"\n{'':11}".join(lines)
+    """Returns a label in the margin, with the text wrapped beside it."""
+    lines = textwrap.wrap(printable(text), WIDTH - _MARGIN, break_long_words=False, break_on_hyphens=False)
+    line_break = "\n" + " " * _MARGIN
+    return f"  {style(f'{label:<8}', dim=True)} {line_break.join(lines)}"
+
+
+def _fields(label: str, texts: Iterable[str]) -> Iterator[str]:
+    """Yields a field for each text. Only the first has the label."""
+    for index, text in enumerate(texts):
+        yield _field(label if index == 0 else "", text)
 
 
 def headline(finding: Finding) -> str:
+    """Says in one line what leaks, where and how."""
+    secrets = ranges(finding.secrets)
     where = f" in the {finding.unit}" if finding.unit else ""
     if finding.violation:
-        return f"{finding.violation} {ranges(finding.secrets)}".rstrip()
+        return f"{finding.violation} {secrets}".rstrip()
     if finding.mechanism == "control":
         return "the control flow depends on a labelled value"
     if finding.status != "leak":
-        return f"{ranges(finding.secrets)} may leak{where}; neither a proof nor a witness was found"
-    least = "at least " if finding.suspects else ""
+        return f"{secrets} may leak{where}; neither a proof nor a witness was found"
     count = len(finding.probes)
     who = f"a gate{where} reveals" if count == 1 else f"{count} gates together reveal"
-    return f"{who} {least}{ranges(finding.secrets)} {_MECHANISMS.get(finding.mechanism or '', '')}".rstrip()
+    what = f"at least {secrets}" if finding.suspects else secrets
+    how = _MECHANISMS[finding.mechanism] if finding.mechanism else ""
+    return f"{who} {what} {how}".rstrip()
 
 
 def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
+    """Yields the lines of a finding, without its advice."""
     head = style(f"{finding.status.capitalize()} {number}/{total}:", fg=_COLOURS[finding.status], bold=True)
     yield f"{head} {style(printable(headline(finding)), bold=True)}"
-    for index, probe in enumerate(finding.probes):
-        rtl = f" ({probe.rtl})" if probe.rtl else ""
-        yield _field("" if index else "probe", f"cycle {probe.cycle}, {probe.net}{rtl}")
+    yield from _fields("probe", map(_probe, finding.probes))
     for index, culprit in enumerate(finding.instructions[-SHOWN_ITEMS:]):
-        yield f"  {style('' if index else 'source', dim=True)}{'':{9 if index else 3}}{_culprit(culprit)}"
+        label = "source" if index == 0 else ""
+        padding = " " * (_MARGIN - len(f"  {label}"))
+        yield f"  {style(label, dim=True)}{padding}{_culprit(culprit)}"
     if finding.witness:
         yield _field("witness", _witness(finding.witness))
     if finding.waiver:
         yield _field("waived", f"{finding.waiver.reason} ({finding.waiver.place})")
     if finding.pair_count > 1:
-        yield _field(
-            "reach", f"{_count(len(finding.pairs), 'gate')}, {finding.pair_count:,} gate/cycle pairs"
-        )
+        gates = counted(len(finding.pairs), "gate")
+        yield _field("reach", f"{gates}, {finding.pair_count:,} gate/cycle pairs")
+
+
+def _probe(probe: Probe) -> str:
+    rtl = f" ({probe.rtl})" if probe.rtl else ""
+    return f"cycle {probe.cycle}, {probe.net}{rtl}"
 
 
 def _culprit(culprit: Culprit) -> str:
+    """Shows an instruction by its source line, and adds its text where the line does not name it."""
     place = f"{culprit.file}:{culprit.line}" if culprit.file else f"{culprit.pc:#010x}"
     source = " ".join((culprit.source or "").split())
-    same = culprit.text.partition(" ")[0] in re.split(r"[ :]", source)
-    code = source if same else f"{source}  -> {culprit.text}" if source else culprit.text
+    mnemonic = culprit.text.partition(" ")[0]
+    if mnemonic in re.split(r"[ :]", source):
+        code = source
+    elif source:
+        code = f"{source}  -> {culprit.text}"
+    else:
+        code = culprit.text
     role = style(printable(f"({culprit.role})"), dim=True) if culprit.role else ""
     return f"{style(printable(place), fg='cyan')}  {printable(code)}  {role}"
 
 
 def _witness(witness: Witness) -> str:
-    def values(secrets: Mapping[str, int]) -> str:
-        return _some(f"{name} = {secrets[name]}" for name in differing)
-
+    """Says which XOR of bits has which probability under the two values of the secrets."""
     first, second = witness.secrets
     differing = [name for name in first if first[name] != second[name]]
-    times = {(bit.cycle, bit.phase) for bit in witness.bits}
-    bits = [
-        (bit.holder or bit.net) + (f"@{bit.cycle}{(bit.phase or ' ')[0]}".rstrip() if len(times) > 1 else "")
-        for bit in witness.bits
-    ]
-    observed = ("a bit of " if witness.bits[0].holder else "") + _some(bits, " ^ ")
-    fixed = [
-        f"{name} = {value}"
-        for name, value in {**first, **witness.public}.items()
-        if value and name not in differing
-    ]
+
+    def case(chance: float, secrets: Mapping[str, int]) -> str:
+        return f"{chance:.4g} if " + _some(f"{name} = {secrets[name]}" for name in differing)
+
+    first_chance, second_chance = witness.probabilities
+    cases = f"{case(first_chance, first)}, and {case(second_chance, second)}"
+    values = {**first, **witness.public}
+    fixed = [f"{name} = {value}" for name, value in values.items() if value and name not in differing]
+    given = f", given {_some(fixed)} and all else 0" if fixed else ""
     method = f"{witness.samples:,} samples each, p < 1e-12" if witness.samples else "exact"
-    return (
-        f"{observed} is 1 with probability {witness.probabilities[0]:.4g} if {values(first)}, "
-        f"and {witness.probabilities[1]:.4g} if {values(second)}"
-        + (f", given {_some(fixed)} and all else 0" if fixed else "")
-        + f" (bias {witness.bias:.3g}, {method})"
-    )
+    return f"{_xor_of(witness.bits)} is 1 with probability {cases}{given} (bias {witness.bias:.3g}, {method})"
+
+
+def _xor_of(bits: Sequence[Bit]) -> str:
+    """Writes an XOR of bits. Where their steps differ, each gets its own, as in `x5@3` or `q@3h`."""
+    steps_differ = len({(bit.cycle, bit.phase) for bit in bits}) > 1
+    terms = []
+    for bit in bits:
+        term = bit.holder or bit.net
+        if steps_differ:
+            phase_letter = bit.phase[0] if bit.phase else ""
+            term += f"@{bit.cycle}{phase_letter}"
+        terms.append(term)
+    xor = _some(terms, " ^ ")
+    return f"a bit of {xor}" if bits[0].holder else xor
 
 
 def _summary(report: Report) -> Iterator[str]:
+    """Yields the line with the verdict, and then what the verdict rests on."""
     verdict = style(report.verdict.upper(), fg=_COLOURS[report.verdict], bold=True)
-    causes = f", {_count(len(report.findings), 'cause')}" if report.findings else ""
-    causes += ", waived" * report.waived
-    yield f"{verdict}  {printable(', '.join([report.title, *report.question]))}{causes}"
-    size = f"{_count(report.cycles, 'cycle')} of {_count(report.gates, 'gate')}"
-    yield _field(
-        "checked", f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
-    )
-    if steps := [f"{count:,} {step}" for step, count in report.settled.items() if count and step != "views"]:
-        views = f"{_count(report.settled['views'], 'view')}; " if "views" in report.settled else ""
+    parts = [report.title, *report.question]
+    if report.findings:
+        parts.append(counted(len(report.findings), "cause"))
+    if report.waived:
+        parts.append("waived")
+    yield f"{verdict}  {printable(', '.join(parts))}"
+    size = f"{counted(report.cycles, 'cycle')} of {counted(report.gates, 'gate')}"
+    times = f"{report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
+    yield _field("checked", f"{size} in {times}")
+    steps = [f"{count:,} {step}" for step, count in report.settled.items() if count and step != "views"]
+    if steps:
+        views = f"{counted(report.settled['views'], 'view')}; " if "views" in report.settled else ""
         yield _field("solver", views + ", ".join(steps))
     if report.incomplete:
         yield _field("stopped", report.incomplete)
     if report.tied_nets:
         yield _field("tied", f"x or undriven, taken as 0 and never steady: {ranges(report.tied_nets)}")
-    for index, assumption in enumerate(report.assumptions if report.verdict == "secure" else ()):
-        yield _field("" if index else "scope", assumption)
-    yield from (_field("note", note) for note in report.notes)
-    yield from (_field("waiver", f"{it.place} ({it.standing}): {it.reason}") for it in report.waivers)
-    if any(it.matched for it in report.waivers) and not report.waived:
+    if report.verdict == "secure":
+        yield from _fields("scope", report.assumptions)
+    for note in report.notes:
+        yield _field("note", note)
+    for waiver in report.waivers:
+        yield _field("waiver", f"{waiver.place} ({waiver.standing}): {waiver.reason}")
+    if any(waiver.matched for waiver in report.waivers) and not report.waived:
         yield _field("", f"The run is not waived: {report.why_not_waived}.")

@@ -6,11 +6,10 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.report.context import Content, Context, Holder
+from coco.report.context import Content, Context, Holder, Stage
 from coco.report.model import Finding, Report
 from coco.report.reach import activity, overlaps, spans_by_net
 from coco.support.writing import write_text
@@ -38,7 +37,8 @@ def write_vcd(report: Report, path: str | Path) -> None:
 def to_vcd(report: Report) -> str:
     from vcd import VCDWriter
 
-    text, taken = io.StringIO(), set[tuple[str, ...]]()
+    text = io.StringIO()
+    taken: set[tuple[str, ...]] = set()
     comment = _word(f"{report.verdict}: {report.title}")
     with VCDWriter(text, timescale="1 ns", date="", comment=comment, version="coco") as writer:
         changes = defaultdict(list)
@@ -58,8 +58,9 @@ def to_vcd(report: Report) -> str:
 
 
 def _leaks(report: Report) -> Iterator[_Signal]:
+    """Yields the signals that show when gates leak: for the whole run, and then for each finding."""
     for status in ("leak", "unproven"):
-        counts = activity(it for it in report.findings if it.status == status)
+        counts = activity(finding for finding in report.findings if finding.status == status)
         yield _Signal((status,), 1, _flags(counts))
         yield _Signal((f"{status}_gates",), 32, counts)
     yield _Signal(("checked",), 1, [(0, 1), (report.cycles, 0)] if report.cycles else [])
@@ -74,7 +75,7 @@ def _leaks(report: Report) -> Iterator[_Signal]:
 
 
 def _nets(finding: Finding, room: int) -> Iterator[tuple[str, list[list[int]]]]:
-    """Its probes, and as many of its other nets as there is room for."""
+    """Yields a finding's probes, and as many of its other nets as there is room for."""
     spans: dict[str, list[list[int]]] = defaultdict(list)
     probed = {probe.net for probe in finding.probes}
     for net, more in spans_by_net(finding):
@@ -84,25 +85,45 @@ def _nets(finding: Finding, room: int) -> Iterator[tuple[str, list[list[int]]]]:
 
 
 def _flags(counts: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    return [(cycle, int(count > 0)) for cycle, count in counts]
+    """Turns counts by cycle into a signal that is 1 while the count is above 0."""
+    return [(cycle, 1 if count else 0) for cycle, count in counts]
 
 
 def _pipeline(context: Context) -> Iterator[_Signal]:
+    """Yields the clock, the cycle's number, and the instruction in each stage."""
     timeline = context.timeline
     cycles = range(timeline.first, timeline.first + timeline.cycles)
-    yield _Signal(("clk",), 1, (edge for cycle in cycles for edge in ((cycle, 1), (cycle + 0.5, 0))))
+    yield _Signal(("clk",), 1, _clock_edges(cycles))
     yield _Signal(("cycle",), 32, zip(cycles, cycles, strict=True))
     # Index -1 is an empty stage.
-    pcs: list[Value] = [*(it.pc % 2**32 for it in timeline.code), "x"]
-    texts: list[Value] = [*(_word(it.text.replace(", ", ",")) for it in timeline.code), "-"]
+    pcs: list[Value] = [*(code.pc % 2**32 for code in timeline.code), "x"]
+    texts: list[Value] = [*(_word(code.text.replace(", ", ",")) for code in timeline.code), "-"]
     for stage in timeline.stages:
-        runs = [next(run) for _, run in groupby(enumerate(stage.code, cycles.start), lambda it: it[1])]
-        runs.append((cycles.stop, -1))
-        yield _Signal(("stages", stage.name, "pc"), 32, [(cycle, pcs[it]) for cycle, it in runs])
-        yield _Signal(("stages", stage.name, "instruction"), None, [(cycle, texts[it]) for cycle, it in runs])
+        entries = _entries(stage, cycles)
+        scope = ("stages", stage.name)
+        yield _Signal((*scope, "pc"), 32, [(cycle, pcs[index]) for cycle, index in entries])
+        yield _Signal((*scope, "instruction"), None, [(cycle, texts[index]) for cycle, index in entries])
+
+
+def _clock_edges(cycles: range) -> Iterator[tuple[float, int]]:
+    for cycle in cycles:
+        yield cycle, 1
+        yield cycle + 0.5, 0
+
+
+def _entries(stage: Stage, cycles: range) -> list[tuple[int, int]]:
+    """Returns each cycle in which a stage's instruction changes, with its index. The stage ends empty."""
+    entries = []
+    previous = None
+    for cycle, index in enumerate(stage.code, cycles.start):
+        if index != previous:
+            entries.append((cycle, index))
+        previous = index
+    return [*entries, (cycles.stop, -1)]
 
 
 def _labels(context: Context) -> Iterator[_Signal]:
+    """Yields for each holder a signal that describes its content, and the flags of its shares."""
     texts = [_word(_describe(content, context)) for content in context.contents]
     end = context.timeline.first + context.timeline.cycles
     for holder in context.timeline.holders:
@@ -112,6 +133,7 @@ def _labels(context: Context) -> Iterator[_Signal]:
 
 
 def _shares(holder: Holder, context: Context, end: int) -> Iterator[_Signal]:
+    """Yields a flag for each share that ever goes into a holder's content."""
     held = [(cycle, context.contents[content].shares) for cycle, content in holder.changes]
     for share in sorted({share for _, shares in held for share in shares}):
         flags: list[tuple[int, Value]] = [(cycle, int(share in shares)) for cycle, shares in held]
@@ -119,23 +141,32 @@ def _shares(holder: Holder, context: Context, end: int) -> Iterator[_Signal]:
 
 
 def _describe(content: Content, context: Context) -> str:
-    """Such as `a_0`, or `f(a_0,b_1,random)`."""
+    """Describes a content, such as `a_0` or `f(a_0,b_1,random)`."""
     parts = [_share_name(share, context) for share in content.shares]
-    parts += ["shares"] * content.other_shares + ["random"] * content.random + ["public"] * content.public
-    return f"f({','.join(parts)})" if content.computed else ",".join(parts) or "-"
+    if content.other_shares:
+        parts.append("shares")
+    if content.random:
+        parts.append("random")
+    if content.public:
+        parts.append("public")
+    text = ",".join(parts)
+    if content.computed:
+        return f"f({text})"
+    return text or "-"
 
 
 def _share_name(share: tuple[int, int], context: Context) -> str:
-    return f"{context.labels[share[0]].name}_{share[1]}"
+    label, number = share
+    return f"{context.labels[label].name}_{number}"
 
 
 def _word(text: str) -> str:
-    """VCD has no quoting: a space ends a value, and `$` starts a keyword."""
+    """Makes one word of a text. VCD has no quoting: a space ends a value, and `$` starts a keyword."""
     return re.sub(r"[^!-~]|[$\\]", "_", text) or "-"
 
 
 def _free_path(path: tuple[str, ...], taken: set[tuple[str, ...]]) -> tuple[str, ...]:
-    """Plain identifiers, since viewers read dots and brackets as structure. No two signals get the same."""
+    """Takes an unused path of plain identifiers. Viewers would read dots and brackets as structure."""
     *scope, name = (re.sub(r"[^A-Za-z0-9]+", "_", part).strip("_") or "unnamed" for part in path)
     free, copy = (*scope, name), 1
     while free in taken:

@@ -1,4 +1,8 @@
-"""Findings that someone has accepted, with a reason. docs/ci.md describes the files."""
+"""Findings that someone has accepted, with a reason. docs/ci.md describes the files.
+
+file.py reads each waiver as a `Pattern` (pattern.py), and matching.py applies the patterns to a report.
+stubs.py goes the other way, from findings to the text of their waivers.
+"""
 
 from coco.report.waivers.file import read_waivers
 from coco.report.waivers.matching import apply_waivers, share_waivers

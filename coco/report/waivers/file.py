@@ -12,7 +12,7 @@ _KEYS = ("reason", "status", "mechanism", "unit", "signal", "secrets", "instruct
 
 
 def read_waivers(path: str | Path | None) -> tuple[Pattern, ...]:
-    """The waivers of a file, or none without one. Bad input raises `CocoError`."""
+    """Returns the waivers of a file, or none without one. Bad input raises `CocoError`."""
     if path is None:
         return ()
     return tuple(_pattern(entry, str(path)) for entry in Entry.open(Path(path), "waiver").entries("waiver"))
@@ -22,7 +22,8 @@ def _pattern(entry: Entry, file: str) -> Pattern:
     entry.allow(*_KEYS, "count", "reach", "pairs")
     entry.require("reason", "mechanism", "secrets")
     given = entry.values
-    if not (reason := entry.get("reason", str).strip()):
+    reason = entry.get("reason", str).strip()
+    if not reason:
         raise entry.refuse("reason", "is empty; say why the finding is acceptable")
     if "unit" not in given and "signal" not in given:
         raise entry.refuse("unit", "is missing; a waiver needs it, or a 'signal'")

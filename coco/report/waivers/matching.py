@@ -14,7 +14,7 @@ _NO_FINDING = "no finding fits it"
 
 
 def apply_waivers(report: Report, patterns: Sequence[Pattern]) -> Report:
-    """The report with these waivers in place of any that it had. Its verdict stays."""
+    """Returns the report with these waivers in place of any that it had. Its verdict stays."""
     waivers: list[Waiver] = []
     waiver_of: dict[int, Waiver] = {}
     findings_at = _findings_by_site(report) if patterns else {}
@@ -23,12 +23,14 @@ def apply_waivers(report: Report, patterns: Sequence[Pattern]) -> Report:
         waivers.append(waiver)
         for index in matches:
             waiver_of.setdefault(index, waiver)
-    findings = tuple(replace(it, waiver=waiver_of.get(index)) for index, it in enumerate(report.findings))
+    findings = tuple(
+        replace(finding, waiver=waiver_of.get(index)) for index, finding in enumerate(report.findings)
+    )
     return replace(report, findings=findings, waivers=tuple(waivers))
 
 
 def share_waivers(reports: Sequence[Report]) -> list[Report]:
-    """Among runs with one file of waivers, a waiver is not stale for lack of a finding that another has."""
+    """Returns the reports with no waiver called stale for lack of a finding that another of them has."""
     used = {_identity(waiver) for report in reports for waiver in report.waivers if waiver.matched}
 
     def excused(waiver: Waiver) -> Waiver:
@@ -51,27 +53,36 @@ def _findings_by_site(report: Report) -> dict[Site, list[int]]:
 
 
 def _match(pattern: Pattern, report: Report, at_its_site: Sequence[int]) -> tuple[Waiver, list[int]]:
-    """How a waiver fares in a report, and the indices of the findings that it waives."""
+    """Returns how a waiver fares in a report, and the indices of the findings that it waives."""
     waiver = pattern.waiver
     if pattern.core is not None and pattern.core.casefold() != report.subject.get("core", "").casefold():
         return replace(waiver, note=f"it is for the core {pattern.core}"), []
-    if not set(pattern.mechanism.split("+")) <= {"value", *report.model.split("+")}:
+    modelled_effects = {"value", *report.model.split("+")}
+    if not modelled_effects.issuperset(pattern.mechanism.split("+")):
         return replace(waiver, note=f"the model {report.model} cannot show its finding"), []
     objections = {index: pattern.objection_to(report.findings[index]) for index in at_its_site}
     matches = [index for index, objection in objections.items() if objection is None]
+    if matches:
+        return _weigh_matches(pattern, report, matches)
+    if objections:
+        first_objection = objections[at_its_site[0]]
+        return replace(waiver, stale=True, note=f"its finding {first_objection}"), []
+    if report.incomplete:
+        return replace(waiver, note="checking ended early"), []
+    return replace(waiver, stale=True, note=_NO_FINDING), []
+
+
+def _weigh_matches(pattern: Pattern, report: Report, matches: list[int]) -> tuple[Waiver, list[int]]:
+    """Waives the findings that fit a pattern, unless they are too many or lack one of its secrets."""
+    waiver = pattern.waiver
     if len(matches) > pattern.count:
         # Nothing tells the new finding from the accepted ones.
         note = f"{len(matches)} findings fit it, but its count is {pattern.count}"
         return replace(waiver, stale=True, note=note), []
-    if matches and (absent := pattern.absent_secret([report.findings[index] for index in matches])):
+    absent = pattern.absent_secret([report.findings[index] for index in matches])
+    if absent:
         return replace(waiver, stale=True, note=f"its finding no longer involves {absent}"), []
-    if matches and len(matches) < pattern.count and not report.incomplete:
+    if len(matches) < pattern.count and not report.incomplete:
         note = f"its count of {pattern.count} leaves room for a new leak"
         return replace(waiver, matched=len(matches), stale=True, note=note), matches
-    if matches:
-        return replace(waiver, matched=len(matches)), matches
-    if objections:
-        return replace(waiver, stale=True, note=f"its finding {next(iter(objections.values()))}"), []
-    if report.incomplete:
-        return replace(waiver, note="checking ended early"), []
-    return replace(waiver, stale=True, note=_NO_FINDING), []
+    return replace(waiver, matched=len(matches)), matches

@@ -53,7 +53,7 @@ class Pattern:
         )
 
     def objection_to(self, finding: Finding) -> str | None:
-        """How a finding at the waiver's site goes beyond what was accepted."""
+        """Says how a finding at the waiver's site goes beyond what was accepted, if it does."""
         if (finding.status, finding.mechanism) != (self.status, self.mechanism):
             return f"now has the status {finding.status} and the mechanism {finding.mechanism}"
         for verb, secrets in (("also reveals", finding.secrets), ("may also reveal", finding.suspects)):
@@ -67,15 +67,19 @@ class Pattern:
         return None
 
     def absent_secret(self, findings: Sequence[Finding]) -> str | None:
-        """One that it lists and they lack. Without it, another value leaks: a key, say, for a ciphertext."""
-        present = {secret for it in findings for secret in (*it.secrets, *it.suspects)}
-        return next(
-            (listed for listed in self.secrets if not any(_covers(listed, it) for it in present)), None
-        )
+        """Returns a listed secret that the findings lack.
+
+        Without it, some other value leaks than the accepted one: a key, say, in place of a ciphertext.
+        """
+        present = {secret for finding in findings for secret in (*finding.secrets, *finding.suspects)}
+        for listed in self.secrets:
+            if not any(_covers(listed, secret) for secret in present):
+                return listed
+        return None
 
 
 def sites_of(finding: Finding) -> list[Site]:
-    """Every way in which a waiver can name the site of a finding."""
+    """Returns every way in which a waiver can name the site of a finding."""
     if not can_be_waived(finding):
         return []
     units = (None, (finding.unit or "").casefold())
@@ -86,12 +90,16 @@ def sites_of(finding: Finding) -> list[Site]:
 
 
 def can_be_waived(finding: Finding) -> bool:
-    """Checking ends at a control finding, and a set of probes is only the earliest of its kind."""
+    """Returns whether a finding is one probe's leak or doubt.
+
+    Any other may hide more: checking ends at a control finding, and a set of probes is only the earliest of
+    its kind.
+    """
     return finding.mechanism not in (None, "control") and len(finding.probes) == 1
 
 
 def code_in(line: str) -> str:
-    """A source line without its labels, its comments and its alignment."""
+    """Returns a source line without its labels, its comments and its alignment."""
     return " ".join(_LABELS.sub("", _COMMENT.sub(" ", line)).split())
 
 
@@ -100,12 +108,12 @@ def code_of(culprit: Culprit) -> str:
 
 
 def files_of(finding: Finding) -> list[str]:
-    names = {PurePath(it.file).name for it in finding.instructions if it.file}
+    names = {PurePath(culprit.file).name for culprit in finding.instructions if culprit.file}
     return sorted(name.encode(errors="backslashreplace").decode() for name in names)
 
 
 def signal_of(finding: Finding) -> str:
-    """The probe's net without its bit index, and without the numbers that synthesis gives out."""
+    """Returns the probe's net without its bit index, and without the numbers that synthesis gives out."""
     return re.sub(r"\[\d+\]|\$\d+|(?<![^.])_\d+_(?=$|[\[$])", "", finding.probes[0].net) or "unnamed"
 
 
@@ -114,11 +122,18 @@ def _squeezed(code: str) -> str:
 
 
 def _covers(listed: str, secret: str) -> bool:
-    """Whether `a`, `a[3]` or `a[7:0]` takes in a secret's bit or word."""
-    bit, span = _BITS.fullmatch(secret), _BITS.fullmatch(listed)
-    if listed == secret or (bit and bit[1] == listed):
+    """Returns whether `a`, `a[3]` or `a[7:0]` takes in a secret's bit or word."""
+    if listed == secret:
         return True
-    if not (bit and span and bit[1] == span[1]):
+    secret_match = _BITS.fullmatch(secret)
+    if not secret_match:
         return False
-    low, high = sorted((int(span[2]), int(span[3] or span[2])))
-    return low <= int(bit[2]) <= high
+    name, bit, _ = secret_match.groups()
+    if listed == name:
+        return True
+    listed_match = _BITS.fullmatch(listed)
+    if not listed_match:
+        return False
+    listed_name, one_end, other_end = listed_match.groups()
+    low, high = sorted((int(one_end), int(other_end or one_end)))
+    return listed_name == name and low <= int(bit) <= high
