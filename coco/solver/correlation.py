@@ -76,7 +76,8 @@ def encode(formula: Formula, problem: _kernel.Problem) -> tuple[list[int], list[
                 terms[operand].append(present)
         elif kind == "and":
             for operand in operands:
-                terms[operand].append(chosen := formula.variable())
+                chosen = formula.variable()
+                terms[operand].append(chosen)
                 formula.clauses.append([-chosen, present])
         elif kind == "mask":
             formula.clauses.append([-present])
@@ -86,6 +87,7 @@ def encode(formula: Formula, problem: _kernel.Problem) -> tuple[list[int], list[
 
 
 def _whole(formula: Formula, in_product: dict[int, int], modulus: int, shares: int, first: int) -> int:
+    """Returns a variable that can be true only where the product has a bit of every share of a secret."""
     whole, width = formula.variable(), (modulus - 1).bit_length()
     for start in range(first, first + shares * width, width):
         bits = [in_product[node] for node in range(start, start + width) if node in in_product]

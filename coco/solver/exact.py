@@ -22,6 +22,11 @@ def judge_exactly(problem: _kernel.Problem, budget: int) -> Judgement | None:
 
 
 def _witness(table: _kernel.Table, width: int) -> Judgement:
+    """Finds the strongest witness in a table that leaks, and every secret that changes a distribution.
+
+    A *knob* is a public bit or a bit of a secret. The table has a class for each setting of the knobs, and
+    settings with the same distribution have the same class.
+    """
     secret_knobs = [(name, bit) for name, bit in table.knobs if bit is not None]
     public_knobs = [name for name, bit in table.knobs if bit is None]
     by_public = table.classes().reshape(-1, 1 << len(secret_knobs))
@@ -48,7 +53,7 @@ def _witness(table: _kernel.Table, width: int) -> Judgement:
     matters = [
         name
         for index, (name, _) in enumerate(secret_knobs)
-        if (by_public != by_public[:, assignments ^ 1 << index]).any()
+        if (by_public != by_public[:, assignments ^ (1 << index)]).any()
     ]
     return Judgement("leak", tuple(dict.fromkeys(matters)), evidence)
 
@@ -63,7 +68,7 @@ def _strongest(
     outcomes = [bits.reshape(-1, width) for bits, _ in histograms]
     counts = [count for _, count in histograms]
     if width <= parity.MOST_BITS:
-        every = [parity.probabilities(*it) for it in zip(outcomes, counts, strict=True)]
+        every = [parity.probabilities(bits, count) for bits, count in zip(outcomes, counts, strict=True)]
         observed = parity.strongest(np.ptp(every, axis=0))
     else:
         observed = parity.distinguishing(np.vstack(outcomes[:2]), np.hstack([counts[0], -counts[1]]))

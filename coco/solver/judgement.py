@@ -35,10 +35,10 @@ class Judgement:
         """The same judgement of a problem of the same shape."""
         evidence = self.evidence
         if evidence:
-            first, second = ({secret[name]: value for name, value in it.items()} for it in evidence.secrets)
-            publics = {public[name]: value for name, value in evidence.public.items()}
-            evidence = replace(evidence, secrets=(first, second), public=publics)
-        secrets, suspects = (tuple(secret[name] for name in it) for it in (self.secrets, self.suspects))
+            first, second = (_with_keys(values, secret) for values in evidence.secrets)
+            evidence = replace(evidence, secrets=(first, second), public=_with_keys(evidence.public, public))
+        secrets = tuple(secret[name] for name in self.secrets)
+        suspects = tuple(secret[name] for name in self.suspects)
         return Judgement(self.status, secrets, evidence, suspects)
 
     def observing(self, observed: list[int]) -> Judgement:
@@ -48,3 +48,7 @@ class Judgement:
 
 
 SECURE = Judgement("secure")
+
+
+def _with_keys(values: Mapping[int, int], new_keys: Mapping[int, int]) -> dict[int, int]:
+    return {new_keys[key]: value for key, value in values.items()}

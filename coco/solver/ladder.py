@@ -61,7 +61,8 @@ class Ladder:
             reduced = [[(shape_of(part), part) for part in parts] for parts in problems]
             self._solve_new(chain.from_iterable(reduced))
             for parts in reduced:
-                self.settled["support" if self.baseline else "sweep"] += not parts
+                if not parts:
+                    self.settled["support" if self.baseline else "sweep"] += 1
                 yield _combine([self._recall(shape, part) for shape, part in parts])
 
     def judge_one(self, view: list[int]) -> Judgement:
@@ -72,17 +73,21 @@ class Ladder:
         for shape, part in parts:
             if shape not in self._shapes:
                 new.setdefault(shape, part)
-        for (shape, part), result in zip(
-            new.items(), self.workers.map(self._climb, new.values()), strict=True
-        ):
-            self._shapes[shape] = _Solved(*result, _secrets(part), part.publics)
+        results = self.workers.map(self._climb, new.values())
+        for (shape, part), (step, judgement) in zip(new.items(), results, strict=True):
+            self._shapes[shape] = _Solved(step, judgement, _secrets(part), part.publics)
 
     def _recall(self, shape: bytes, part: _kernel.Problem) -> Judgement:
-        """The work is counted here, so that the counts do not depend on how many views were in hand."""
+        """Returns the judgement of a solved shape in the terms of one of its problems.
+
+        The work is counted here, so that the counts do not depend on how many views were in hand.
+        """
         solved, first_use = self._shapes[shape], shape not in self._counted
         self._counted.add(shape)
         self.settled[solved.step if first_use else "same shape"] += 1
-        self.effort += max(len(part), LEAST_EFFORT) + SHAPE_EFFORT * first_use
+        self.effort += max(len(part), LEAST_EFFORT)
+        if first_use:
+            self.effort += SHAPE_EFFORT
         if solved.judgement.status == "secure":
             return SECURE
         judgement = solved.judgement.renamed(

@@ -25,7 +25,8 @@ def probabilities(outcomes: Bits, weights: NDArray[np.int64] | None = None) -> F
 
 def strongest(spreads: Floats) -> list[int]:
     """The columns of the XOR with the largest spread, and of those the one with the fewest."""
-    best = int(min(np.flatnonzero(spreads >= spreads.max() * (1 - 1e-9)), key=lambda it: int(it).bit_count()))
+    largest = np.flatnonzero(spreads >= spreads.max() * (1 - 1e-9)).tolist()
+    best = min(largest, key=int.bit_count)
     return [bit for bit in range(best.bit_length()) if best >> bit & 1]
 
 
@@ -39,7 +40,8 @@ def distinguishing(outcomes: Bits, differences: NDArray[np.int64]) -> list[int]:
     for column in reversed(range(outcomes.shape[1])):
         signs = 1.0 - 2.0 * outcomes[:, column]
         outcomes, merged = np.unique(outcomes[:, :column], axis=0, return_inverse=True)
-        without, including = (np.bincount(merged, it).astype(np.float64) for it in (weights, weights * signs))
+        without = np.bincount(merged, weights).astype(np.float64)
+        including = np.bincount(merged, weights * signs).astype(np.float64)
         weights = without
         if including @ including > without @ without:
             chosen.append(column)

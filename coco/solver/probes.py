@@ -37,6 +37,11 @@ class Hit:
     probes: tuple[tuple[int, int], ...]  # net and cycle, earliest first
     judgement: Judgement
 
+    @property
+    def cycle(self) -> int:
+        """The cycle of the last probe."""
+        return self.probes[-1][1]
+
 
 Found = tuple[tuple[int, ...], Judgement]
 """Views of a component, ascending and so by cycle, and what they show together."""
@@ -74,10 +79,11 @@ def _earliest(component: _kernel.Component, order: int, ladder: Ladder) -> Itera
 
     def search_until(bound: int) -> Iterator[Found]:
         views = component.widest([view for view, cycle in enumerate(cycles) if cycle <= bound])
-        for doubtful, judgement in _Search(component, views, order, ladder).run() if len(views) > 1 else ():
-            if doubtful not in found:
-                found[doubtful] = judgement.status
-                yield doubtful, judgement
+        if len(views) > 1:
+            for doubtful, judgement in _Search(component, views, order, ladder).run():
+                if doubtful not in found:
+                    found[doubtful] = judgement.status
+                    yield doubtful, judgement
         searched.append(bound)
 
     yield from search_until(cycles[-1])
@@ -108,6 +114,7 @@ class _Search:
         self.may_sieve = order == 2 and len(views) <= MOST_SIEVED and not ladder.baseline
 
     def _correlated(self) -> int:
+        """Returns a variable that is true only where the chosen views' correlation sets reach a secret."""
         picks, wholes = encode(self.formula, self.component.problem)
         seen_by: list[list[int]] = [[] for _ in picks]
         roots = self.component.views
@@ -129,11 +136,13 @@ class _Search:
             judgements = self.ladder.judge(list(map(self.component.nodes, candidates)))
             judged = list(zip(candidates, judgements, strict=True))
             for views, judgement in judged:
-                if judgement.status != "secure":
-                    yield (smallest := self._fewest(views, judgement))
+                if judgement.status == "secure":
+                    continue
+                fewest, their_judgement = self._fewest(views, judgement)
+                yield fewest, their_judgement
                 if judgement.status == "unproven":
                     # The run cannot be secure any more. Without this view, the search moves on to others.
-                    solver.add_clause([-self.chosen[smallest[0][-1]]])
+                    solver.add_clause([-self.chosen[fewest[-1]]])
                     unproven += 1
             if any(judgement.status == "leak" for _, judgement in judged):
                 return
@@ -141,21 +150,22 @@ class _Search:
                 yield from self._sieve()
                 return
             self.may_sieve = False
-            self._block_around([views for views, it in judged if it.status == "secure"], solver)
+            cleared = [views for views, judgement in judged if judgement.status == "secure"]
+            self._block_around(cleared, solver)
 
     def _sieve(self) -> Iterator[Found]:
-        """Each view beside every earlier one."""
+        """Judges each view beside every earlier one."""
         views, unproven = list(self.chosen), 0
 
         def open_pairs(index: int) -> list[list[int]]:
-            return [[it, views[index]] for it in self.component.unproved_with(views[index], views[:index])]
+            view = views[index]
+            return [[earlier, view] for earlier in self.component.unproved_with(view, views[:index])]
 
         for start in range(0, len(views), CANDIDATES):
             rows = self.ladder.workers.map(open_pairs, range(len(views))[start : start + CANDIDATES])
             pairs = list(chain.from_iterable(rows))
-            for pair, judgement in zip(
-                pairs, self.ladder.judge(list(map(self.component.nodes, pairs))), strict=True
-            ):
+            judgements = self.ladder.judge(list(map(self.component.nodes, pairs)))
+            for pair, judgement in zip(pairs, judgements, strict=True):
                 if judgement.status != "secure":
                     yield tuple(pair), judgement
                     unproven += 1
@@ -163,6 +173,7 @@ class _Search:
                         return
 
     def _propose(self, solver: Any) -> list[list[int]]:
+        """Asks SAT for the next few sets of views that nothing has ruled out."""
         candidates: list[list[int]] = []
         while len(candidates) < CANDIDATES:
             self.ladder.workers.checkpoint()
@@ -186,9 +197,8 @@ class _Search:
         if self.ladder.baseline:
             return
         orders = [self.rng.sample(list(self.chosen), len(self.chosen)) for _ in cleared]
-        for grown in self.ladder.workers.map(
-            lambda it: self.component.grow(*it), zip(cleared, orders, strict=True)
-        ):
+        tasks = zip(cleared, orders, strict=True)
+        for grown in self.ladder.workers.map(lambda task: self.component.grow(*task), tasks):
             if grown:
                 inside = set(grown)
                 solver.add_clause([chosen for view, chosen in self.chosen.items() if view not in inside])
@@ -197,9 +207,9 @@ class _Search:
         """Leave out views, the latest first, for as long as the status stays."""
         for view in reversed(views):
             rest = [other for other in views if other != view]
-            if (
-                len(rest) > 1
-                and (less := self.ladder.judge_one(self.component.nodes(rest))).status == judgement.status
-            ):
-                views, judgement = rest, less
+            if len(rest) < 2:
+                continue
+            judgement_of_rest = self.ladder.judge_one(self.component.nodes(rest))
+            if judgement_of_rest.status == judgement.status:
+                views, judgement = rest, judgement_of_rest
         return tuple(views), judgement

@@ -41,10 +41,13 @@ def judge_by_sampling(problem: _kernel.Problem, suspects: list[int], budget: int
     affordable = budget // (len(problem) * SECRET_TRIALS * settings)
     words = LEAST_WORDS
     while True:
-        guess = max((sampler.search(setting, words) for setting in range(settings)), key=lambda it: it.bias)
+        guesses = [sampler.search(setting, words) for setting in range(settings)]
+        best = max(guesses, key=lambda guess: guess.bias)
         # Noise alone gives a bias of about 4 / sqrt(samples) among this many guesses.
-        if guess.bias * math.sqrt(64 * words) > 3.5 and (leak := sampler.confirm(guess, words)):
-            return leak
+        if best.bias * math.sqrt(64 * words) > 3.5:
+            leak = sampler.confirm(best, words)
+            if leak:
+                return leak
         words *= 8
         if words > min(affordable, MOST_WORDS):
             return None
@@ -69,7 +72,7 @@ class _Sampler:
         """The most telling XOR and secrets. The public bits are all 0, all 1, or random, by `setting`."""
         publics = [bool(setting if setting < 2 else self.rng.getrandbits(1)) for _ in self.problem.publics]
         trials = [[0] * len(self.moduli), [modulus // 2 for modulus in self.moduli]]
-        trials += [[self.rng.randrange(it) for it in self.moduli] for _ in range(SECRET_TRIALS - 2)]
+        trials += [[self.rng.randrange(modulus) for modulus in self.moduli] for _ in range(SECRET_TRIALS - 2)]
         samples = [self.draw(secrets, publics, words) for secrets in trials]
         if len(samples[0]) <= parity.MOST_BITS:
             chances = np.array([parity.probabilities(_outcomes(rows)) for rows in samples])
@@ -81,6 +84,7 @@ class _Sampler:
         return _Guess(roots, (trials[first], trials[second]), publics, int(np.ptp(ones)) / (64 * words))
 
     def strongest_of_few(self, samples: list[NDArray[np.uint64]]) -> list[int]:
+        """Returns the most telling XOR among single roots, pairs of roots, and the suspects."""
         stacked = np.stack(samples, axis=1)  # root, trial, word
 
         def spread(sums: NDArray[np.uint64]) -> NDArray[np.int64]:
@@ -101,7 +105,10 @@ class _Sampler:
         first, second = guess.secrets
         at_first, at_second = (self.ones(guess, secrets, words) for secrets in guess.secrets)
         least = 0.75 * abs(at_first - at_second)
-        while len(differing := [i for i, (a, b) in enumerate(zip(first, second, strict=True)) if a != b]) > 1:
+        while True:
+            differing = [index for index in range(len(first)) if first[index] != second[index]]
+            if len(differing) < 2:
+                break
             split = differing[len(differing) // 2]
             middle = first[:split] + second[split:]
             at_middle = self.ones(guess, middle, words)
@@ -114,6 +121,7 @@ class _Sampler:
         return first, second
 
     def confirm(self, guess: _Guess, words: int) -> Judgement | None:
+        """Tests a guess on a fresh sample. Returns the leak if it is significant."""
         secrets = self.narrow(guess, 2 * words)
         samples = 64 * 16 * words
         ones = self.ones(guess, secrets[0], 16 * words), self.ones(guess, secrets[1], 16 * words)
