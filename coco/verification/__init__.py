@@ -1,1 +1,10 @@
-"""One verification. `flows/` prepares a subject, `methods/` proves it, and `explain/` words the result."""
+"""One verification, from the files that a user gives to the report. Start at `flows.program.verify`.
+
+- `flows/` builds, simulates and labels the input. The result is a `Subject` (subject.py): a netlist, a trace
+  and labels.
+- `methods/` proves a subject. It has the kernel propagate the labels (engine.py), and asks `coco.solver`
+  about what the probes see.
+- `explain/` turns what is not proved into findings, and adds the notes and the context of a report.
+
+settings.py says what to prove, and budget.py ends a run that costs too much.
+"""

@@ -16,7 +16,7 @@ _KERNEL_AT_LIMIT = "the views of one cycle do not fit"
 
 
 class Budget(Monitor):
-    """Passes progress on to another monitor, and raises `Stopped` past a limit."""
+    """A budget passes progress on to another monitor, and raises `Stopped` past a limit."""
 
     def __init__(self, settings: Settings, inner: Monitor) -> None:
         self._settings, self._inner = settings, inner
@@ -48,9 +48,12 @@ STOPS = (Stopped, KeyboardInterrupt, MemoryError)
 
 
 def reason_for(stop: BaseException, settings: Settings) -> str:
+    """Says, for the report, why one of `STOPS` ended the run."""
+    if isinstance(stop, KeyboardInterrupt):
+        return "the run was interrupted"
     if isinstance(stop, MemoryError):
         return _memory_limit_reached(settings) if str(stop) == _KERNEL_AT_LIMIT else OUT_OF_MEMORY
-    return "the run was interrupted" if isinstance(stop, KeyboardInterrupt) else str(stop)
+    return str(stop)
 
 
 def _memory_limit_reached(settings: Settings) -> str:

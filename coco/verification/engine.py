@@ -15,28 +15,32 @@ from coco.verification.subject import Subject
 def timed_places(
     subject: Subject, places: Iterable[tuple[int, Cycles]], lasting: bool = False
 ) -> list[tuple[int, int, int]]:
-    """Each net with its first cycle and its end. Only a `lasting` label stays on a flop after cycle 0."""
-    kinds, on_flops = subject.netlist.kind, range(FOREVER if lasting else 1)
-    spans = (
-        (net, when or (range(-FOREVER, FOREVER) if kinds[net] == Kind.INPUT else on_flops))
-        for net, when in places
-    )
-    return [(net, span.start, span.stop) for net, span in spans]
+    """Returns each net with the first cycle of its label, and the cycle after its last.
+
+    A label that states no cycles is on an input throughout. On a flop it is for cycle 0, unless `lasting`.
+    """
+    timed = []
+    for net, stated_cycles in places:
+        if stated_cycles:
+            cycles = stated_cycles
+        elif subject.netlist.kind[net] == Kind.INPUT:
+            cycles = range(-FOREVER, FOREVER)
+        else:
+            cycles = range(FOREVER if lasting else 1)
+        timed.append((net, cycles.start, cycles.stop))
+    return timed
 
 
 def start_engine(subject: Subject, settings: Settings) -> _kernel.Engine:
+    """Returns an engine that has not played a cycle yet."""
     labels, trace = subject.labels, subject.trace
     timed = partial(timed_places, subject)
-    families: dict[str, int] = {}
-    secrets = [
-        (
-            families.setdefault(secret.family, len(families)),
-            secret.modulus,
-            [share in secret.subtracted for share in range(len(secret.shares))],
-            timed(secret.places()),
-        )
-        for secret in labels.secrets
-    ]
+    family_numbers: dict[str, int] = {}
+    secrets = []
+    for secret in labels.secrets:
+        family = family_numbers.setdefault(secret.family, len(family_numbers))
+        is_subtracted = [share in secret.subtracted for share in range(len(secret.shares))]
+        secrets.append((family, secret.modulus, is_subtracted, timed(secret.places())))
     return _kernel.Engine(
         subject.netlist.compiled,
         (trace.events, trace.offsets, trace.starts_low),

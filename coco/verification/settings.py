@@ -19,6 +19,8 @@ MEBIBYTE = 1 << 20
 
 @dataclass(frozen=True)
 class Settings:
+    """The settings of one verification. A value that makes no sense raises `CocoError`."""
+
     order: int = 1
     model: str = DEFAULT_MODEL
     solver: str = "ladder"
@@ -37,11 +39,13 @@ class Settings:
             ("probing", PROBINGS),
             ("notion", NOTIONS),
         ):
-            if (value := getattr(self, name)) not in known:
+            value = getattr(self, name)
+            if value not in known:
                 hint = suggest(value, known) or f"; choose from {', '.join(known)}"
                 raise CocoError(f"unknown {name} '{value}'{hint}")
         for name in ("order", "jobs", "timeout", "memory"):
-            if (number := getattr(self, name)) is not None and not number > 0:
+            number = getattr(self, name)
+            if number is not None and not number > 0:
                 raise CocoError(f"{name} must be above 0, not {number}")
         if self.jobs and self.jobs > MOST_JOBS:
             raise CocoError(f"jobs must be at most {MOST_JOBS}, not {self.jobs}")

@@ -1,4 +1,4 @@
-"""What is verified, and how to speak of its nets."""
+"""Defines what is verified, and how a report speaks of its nets."""
 
 from __future__ import annotations
 
@@ -50,7 +50,10 @@ class Sight(NamedTuple):
 
 
 class Subject:
-    """A plain circuit. A program on a core knows more: see `ProgramOnCore`."""
+    """A subject is a netlist with its labels and a trace, of which `cycles` from `first_cycle` are checked.
+
+    Its methods describe a plain circuit. `ProgramOnCore` overrides them, since it knows more.
+    """
 
     control: Sequence[int] = ()
     """The outputs that the environment reacts to."""
@@ -59,6 +62,8 @@ class Subject:
     """Where to look for an RTL file, of which the netlist has only the name."""
     defines: Sequence[str] = ()
     """The macros with which a circuit was read, those of its file lists included."""
+    has_library_cells = False
+    """Whether the design was read with a Liberty library."""
 
     def __init__(self, netlist: Netlist, trace: Trace, labels: Labels, first_cycle: int, cycles: int) -> None:
         self.netlist, self.trace, self.labels = netlist, trace, labels
@@ -66,26 +71,29 @@ class Subject:
         self.design_netlist = netlist  # before a trace or a stimulus gave its flops their first values
 
     def window(self, checked: int) -> Window:
-        """Where the first `checked` cycles lie in the whole run."""
+        """Returns where the first `checked` cycles lie in the whole run."""
         total = self.trace.cycles(self.netlist.steps_per_cycle)
         return Window(self.first_cycle, self.first_cycle + checked - 1, total)
 
     def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
-        """Leaks that start at one site have one cause, whatever their bit and their cycle.
+        """Returns where a leak starts. Leaks at one site have one cause, whatever their bit and cycle.
 
         `seen` gives the values that leak there, if that is still known.
         """
         return self.netlist.location(net), re.sub(r"\[\d+\]|\$\d+$", "", self.netlist.names[net])
 
     def unit(self, net: int) -> str | None:
+        """Returns the name of the core's unit that a net belongs to."""
         return None
 
     def holder(self, net: int) -> str | None:
+        """Returns the register or the byte of memory that a flop belongs to."""
         return None
 
     def culprits(
         self, probes: Sequence[tuple[int, int]], seen: Sequence[Sight], mechanism: Mechanism
     ) -> tuple[Culprit, ...]:
+        """Returns the instructions to blame for what these probes, each a net and a cycle, have seen."""
         return ()
 
     def advice(self, net: int, mechanism: Mechanism) -> str:
@@ -95,13 +103,16 @@ class Subject:
         return [
             "The verdict holds for this netlist; synthesis may add leaks.",
             "It holds for the values that the unlabelled inputs and state have in this trace.",
-            *self._clocking_assumption(),
+            *self._hardware_assumptions(),
         ]
 
-    def _clocking_assumption(self) -> list[str]:
-        if not self.netlist.gated and Kind.LATCH not in self.netlist.kind:
-            return []
-        return ["It holds if each gated clock and each latch's enable switches cleanly."]
+    def _hardware_assumptions(self) -> list[str]:
+        assumptions = []
+        if self.netlist.gated or Kind.LATCH in self.netlist.kind:
+            assumptions.append("It holds if each gated clock and each latch's enable switches cleanly.")
+        if self.has_library_cells:
+            assumptions.append("It holds if all supplies of the library's cells are on.")
+        return assumptions
 
     def notes(self) -> list[str]:
         return list(self.labels.notes)
@@ -111,18 +122,19 @@ class Subject:
         return []
 
     def listed_labels(self) -> tuple[list[Label], list[int]]:
-        """The labels in a person's terms, and for each secret the index of its label.
+        """Returns the labels in a person's terms, and for each secret the index of its label.
 
         Secrets whose shares lie in the same signals have one label.
         """
-        secrets = self.labels.secrets
-        keys = [(it.modulus, tuple(self._signal(nets[0]) for nets in it.shares)) for it in secrets]
+        keys = []
         families: dict[tuple[int, tuple[str, ...]], list[str]] = defaultdict(list)
-        for key, secret in zip(keys, secrets, strict=True):
-            families[key].append(secret.family)
+        for secret in self.labels.secrets:
+            signals = tuple(self._signal(nets[0]) for nets in secret.shares)
+            keys.append((secret.modulus, signals))
+            families[secret.modulus, signals].append(secret.family)
         labels = [
-            Label("secret", _joint_name(names), places, modulus)
-            for (modulus, places), names in families.items()
+            Label("secret", _joint_name(names), signals, modulus)
+            for (modulus, signals), names in families.items()
         ]
         masks = self._by_signal(net for net, _ in self.labels.places("random", "volatile"))
         labels += [Label("random", name, (name,)) for name in masks]
@@ -132,23 +144,26 @@ class Subject:
         return labels, [indices[key] for key in keys]
 
     def holders(self) -> list[Holding]:
-        """The signals whose labels the timeline follows."""
-        inputs = self._by_signal(
-            sorted(it for it in self.labels.nets() if self.netlist.kind[it] == Kind.INPUT)
-        )
-        ports = [Holding(partial(str, name), "input", nets) for name, nets in inputs.items()]
+        """Returns the signals whose labels the timeline follows."""
+        inputs = sorted(net for net in self.labels.nets() if self.netlist.kind[net] == Kind.INPUT)
+        ports = [Holding(partial(str, name), "input", nets) for name, nets in self._by_signal(inputs).items()]
         return ports + self._state(self.netlist.flops.tolist())
 
     def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:
+        """Returns the instructions that run in these cycles, and which of them each stage holds."""
         return (), ()
 
     def source_lines(self, file: str) -> list[str]:
         return self.rtl_lines(file)
 
     def rtl_lines(self, file: str) -> list[str]:
-        """Only a file that is named like RTL is read, so a netlist cannot put others into a report."""
-        folders = self.rtl_folders if Path(file).suffix in RTL_SUFFIXES else ()
-        return next(filter(None, (shown_lines(folder / Path(file).name) for folder in folders)), [])
+        """Returns a file's lines if it is named like RTL, so a netlist cannot put others into a report."""
+        if Path(file).suffix not in RTL_SUFFIXES:
+            return []
+        for folder in self.rtl_folders:
+            if lines := shown_lines(folder / Path(file).name):
+                return lines
+        return []
 
     def _state(self, flops: Iterable[int]) -> list[Holding]:
         return [
@@ -163,14 +178,16 @@ class Subject:
         return signals
 
     def _signal(self, net: int) -> str:
+        """Returns a net's name without its bit index."""
         name = self.netlist.names[net]
         return _BIT.sub("", name) or name
 
 
 def _joint_name(names: Sequence[str]) -> str:
-    """Such as `secret 0-3, 8`."""
+    """Returns one name for several secrets. Numbered ones make ranges, such as `secret 0-3, 8`."""
     distinct = list(dict.fromkeys(names))
     if not all(re.fullmatch(r"secret \d+(@\d+)?", name) for name in distinct):
         return ", ".join(distinct)
-    runs = consecutive_runs(sorted({int(re.split("[ @]", name)[1]) for name in distinct}))
-    return "secret " + ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    numbers = {int(re.split("[ @]", name)[1]) for name in distinct}
+    runs = consecutive_runs(sorted(numbers))
+    return "secret " + ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

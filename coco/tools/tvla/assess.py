@@ -19,7 +19,7 @@ from coco.tools.tvla.inputs import Inputs, circuit_inputs, program_inputs
 from coco.tools.tvla.model import TvlaOptions, TvlaResult
 from coco.tools.tvla.simulation import Simulation
 from coco.verification.explain.overwrites import refuse_overwritten_labels
-from coco.verification.flows.circuit import circuit_description, circuit_subject
+from coco.verification.flows.circuit import Circuit, circuit_subject
 from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.flows.program import depends_on_labels
 from coco.verification.flows.session import report_on
@@ -78,10 +78,8 @@ def assess_circuit(
 
     The keywords are those of `verify_circuit` from `labels` to `cycles`.
     """
-    subject = circuit_subject(design, monitor=monitor, **circuit)
-    description = circuit_description(
-        design, circuit.get("trace"), circuit.get("stimulus"), circuit.get("testbench")
-    )
+    named = Circuit(design=design, **circuit)
+    subject, description = circuit_subject(named, monitor), named.description()
     inputs = circuit_inputs(subject, test.values)
     return _assess(inputs, test, range(subject.cycles), description, [""] * subject.cycles, monitor)
 

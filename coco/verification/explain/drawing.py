@@ -22,7 +22,7 @@ _NAMES = {Kind.RISING: "flop", Kind.FALLING: "flop", Kind.LATCH: "latch"}
 
 @dataclass(frozen=True)
 class Cone:
-    """How labels reach a probe in one cycle."""
+    """A cone records how labels reach a probe in one cycle."""
 
     probe: int
     readers: Mapping[int, int]  # nearest first, each net with the next on its way to the probe
@@ -30,12 +30,13 @@ class Cone:
 
     @staticmethod
     def filmed(engine: _kernel.Engine, netlist: Netlist, probe: int) -> Cone:
+        """Returns the probe's cone in the cycle that the engine has just filmed."""
         readers = dict(engine.routes(probe))
         nets = {*readers, *netlist.fanin[list(readers)].reshape(-1).tolist()}
         return Cone(probe, readers, {net: engine.tags(net) for net in nets})
 
     def route(self, net: int) -> list[int]:
-        """From the probe back to a net."""
+        """Returns the nets from the probe back to this one."""
         route = [net]
         while route[-1] != self.probe:
             route.append(self.readers[route[-1]])
@@ -43,49 +44,69 @@ class Cone:
 
 
 def draw(cone: Cone, witnessed: Sequence[int], subject: Subject, legend: Legend) -> tuple[Gate, ...]:
-    """The shortest routes to the probe from the nets of a witness, and whatever else feeds their gates."""
-    netlist, drawn = subject.netlist, {cone.probe}
-    sources = [net for net in dict.fromkeys(witnessed) if net in cone.readers and net != cone.probe]
-    routes = [cone.route(net) for net in sources[:MOST_SOURCES]] or _nearest_routes(cone, netlist)
-    for route in routes:
-        drawn.update(route[: MOST_GATES // len(routes)])
-    gates, queue = [], [(cone.probe, False)]
-    for net, aside in queue:  # which grows meanwhile
-        first, operands = len(queue), [] if aside else _operands(netlist, net, cone)
+    """Draws the shortest routes from a witness's nets to the probe, and whatever else feeds their gates."""
+    netlist = subject.netlist
+    on_routes = _nets_on_routes(cone, witnessed, netlist)
+    gates: list[Gate] = []
+    queue = [(cone.probe, False)]  # the net of each gate of the drawing, and whether it is drawn aside
+    while len(gates) < len(queue):
+        net, aside = queue[len(gates)]
+        first_input = len(queue)
+        operands = [] if aside else _operands(netlist, net, cone)
         for pin, operand in enumerate(operands):
-            is_followed = operand in drawn and cone.readers[operand] == net and operand not in operands[:pin]
-            queue.append((operand, not is_followed))
-        kind, (before, now) = Kind(netlist.kind[net]), cone.tags[net]
+            is_on_route = operand in on_routes and cone.readers[operand] == net
+            is_repeated = operand in operands[:pin]
+            queue.append((operand, is_repeated or not is_on_route))
+        kind = Kind(netlist.kind[net])
+        before, now = cone.tags[net]
         gates.append(
             Gate(
                 net=netlist.names[net],
                 kind=_NAMES.get(kind, kind.name.lower()),
                 before=legend.index(before),
                 now=legend.index(now),
-                inputs=tuple(range(first, len(queue))),
+                inputs=tuple(range(first_input, len(queue))),
                 aside=aside,
                 rtl=None if aside else netlist.location(net),
-                holder=subject.holder(net) if kind in _NAMES and not aside else None,
+                holder=subject.holder(net) if kind in STATE and not aside else None,
             )
         )
     return tuple(gates)
 
 
+def _nets_on_routes(cone: Cone, witnessed: Sequence[int], netlist: Netlist) -> set[int]:
+    """Returns the nets that a drawing follows. Each route gets an equal part of `MOST_GATES`."""
+    sources = [net for net in dict.fromkeys(witnessed) if net in cone.readers and net != cone.probe]
+    routes = [cone.route(net) for net in sources[:MOST_SOURCES]] or _nearest_routes(cone, netlist)
+    nets = {cone.probe}
+    for route in routes:
+        nets.update(route[: MOST_GATES // len(routes)])
+    return nets
+
+
 def _nearest_routes(cone: Cone, netlist: Netlist) -> list[list[int]]:
-    taken: Counter[int] = Counter()
+    """Returns the routes to the nearest flops and ports, a few through each input of the probed gate."""
+    routes_through: Counter[int] = Counter()
     routes = []
     for net in cone.readers:
-        if net != cone.probe and netlist.kind[net] < Kind.BUF:
-            route = cone.route(net)
-            taken[route[1]] += 1
-            routes += [route] * (taken[route[1]] <= SOURCES_PER_INPUT)
+        if net == cone.probe or netlist.kind[net] >= Kind.BUF:
+            continue
+        route = cone.route(net)
+        gate_input = route[1]
+        routes_through[gate_input] += 1
+        if routes_through[gate_input] <= SOURCES_PER_INPUT:
+            routes.append(route)
     return routes
 
 
 def _operands(netlist: Netlist, net: int, cone: Cone) -> list[int]:
+    """Returns the inputs to draw: all of a gate's, and of a flop's those that it lets through."""
     kind = netlist.kind[net]
-    if kind in STATE:  # only what it lets through
-        return [it for it in netlist.fanin[net, 1:].tolist() if it != net and cone.readers.get(it) == net]
-    count = 0 if kind < Kind.BUF else 1 if kind <= Kind.NOT else 3 if kind == Kind.MUX else 2
-    operands: list[int] = netlist.fanin[net, :count].tolist()
-    return operands
+    fanin: list[int] = netlist.fanin[net].tolist()
+    if kind in STATE:
+        return [operand for operand in fanin[1:] if operand != net and cone.readers.get(operand) == net]
+    if kind < Kind.BUF:
+        return []
+    if kind in (Kind.BUF, Kind.NOT):
+        return fanin[:1]
+    return fanin if kind == Kind.MUX else fanin[:2]

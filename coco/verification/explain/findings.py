@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from coco import _kernel
@@ -22,16 +22,30 @@ MOST_ALTERNATIVES = 6
 
 @dataclass(frozen=True)
 class Look:
-    """A probe, and what it sees in each model that is no wider than the run's, the narrowest first."""
+    """A look is what a probe sees in each model that is no wider than the run's, the narrowest first."""
 
     net: int
     cycle: int
     sights: Mapping[Mechanism, list[Sight]]
     cone: Cone
 
+    @property
+    def widest(self) -> Mechanism:
+        """The model of the run."""
+        return list(self.sights)[-1]
+
+
+@dataclass
+class _Cause:
+    """A cause has the finding of its first probes, and gathers the secrets of all its probes."""
+
+    finding: Finding
+    secrets: set[int] = field(default_factory=set)
+    suspects: set[int] = field(default_factory=set)
+
 
 class Findings:
-    """The causes of one run, in the order of their discovery."""
+    """Collects the causes of one run. They are numbered in the order of their discovery."""
 
     def __init__(
         self, subject: Subject, settings: Settings, engine: _kernel.Engine, ladder: Ladder, recorder: Recorder
@@ -39,31 +53,25 @@ class Findings:
         self._subject, self._settings, self._engine, self._ladder = subject, settings, engine, ladder
         self._recorder = recorder
         self.hurried = False  # the run has been stopped, so the ladder is not asked any more
-        self._causes: dict[Hashable, int] = {}
-        self._findings: list[tuple[Finding, set[int]]] = []
-        self._suspects: dict[int, set[int]] = defaultdict(set)  # by cause
+        self._causes: list[_Cause] = []
+        self._numbers: dict[Hashable, int] = {}  # of the causes of single probes, by status and site
 
     def __len__(self) -> int:
-        return len(self._findings)
+        return len(self._causes)
 
     def look(self, net: int) -> Look:
-        """At a net in the cycle that was just filmed."""
-        glitch, transition = self._settings.glitch, self._settings.transition
-        models: list[tuple[Mechanism, bool, bool]] = [
-            ("value", False, False),
-            ("transition", False, True),
-            ("glitch", True, False),
-            ("glitch+transition", True, True),
-        ]
-        sights = {
-            name: [Sight(*sight) for sight in self._engine.sights(net, *needs)]
-            for name, *needs in models
-            if needs[0] <= glitch and needs[1] <= transition
-        }
+        """Looks at a net in the cycle that was just filmed."""
+        sights: dict[Mechanism, list[Sight]] = {"value": self._sights(net, glitch=False, transition=False)}
+        if self._settings.transition:
+            sights["transition"] = self._sights(net, glitch=False, transition=True)
+        if self._settings.glitch:
+            sights["glitch"] = self._sights(net, glitch=True, transition=False)
+        if self._settings.glitch and self._settings.transition:
+            sights["glitch+transition"] = self._sights(net, glitch=True, transition=True)
         return Look(net, self._engine.cycle, sights, Cone.filmed(self._engine, self._subject.netlist, net))
 
     def look_at(self, wanted: set[tuple[int, int]]) -> dict[tuple[int, int], Look]:
-        """Play the run again, to learn by which nets each probe sees its view."""
+        """Plays the run again, to learn by which nets each probe sees its view."""
         engine, looks = self._engine, {}
         if wanted:
             engine.restart()
@@ -76,121 +84,127 @@ class Findings:
         return looks
 
     def add_roots(self, roots: Sequence[tuple[int, Judgement]]) -> list[int]:
-        """Note the nets at which a leak starts in the cycle just filmed. Returns the cause of each."""
+        """Notes the nets at which a leak starts in the cycle just filmed. Returns the cause of each."""
         keys = [(judgement.status, self._site(net, judgement)) for net, judgement in roots]
         for key, (_, judgement) in zip(keys, roots, strict=True):
-            if key not in self._causes:
-                alike = [
-                    net
-                    for it, (net, other) in zip(keys, roots, strict=True)
-                    if it == key and other == judgement
-                ]
-                self._add(key, [[self.look(net)] for net in alike[:MOST_ALTERNATIVES]], judgement)
-            self._findings[self._causes[key]][1].update(judgement.secrets)
-            self._suspects[self._causes[key]].update(judgement.suspects)
-        return [self._causes[key] for key in keys]
+            if key not in self._numbers:
+                at_site = [root for root, root_key in zip(roots, keys, strict=True) if root_key == key]
+                alike = [net for net, root_judgement in at_site if root_judgement == judgement]
+                alternatives = [[self.look(net)] for net in alike[:MOST_ALTERNATIVES]]
+                self._numbers[key] = len(self._causes)
+                self._causes.append(_Cause(self._plainest_finding(alternatives, judgement)))
+            cause = self._causes[self._numbers[key]]
+            cause.secrets.update(judgement.secrets)
+            cause.suspects.update(judgement.suspects)
+        return [self._numbers[key] for key in keys]
 
     def key_of(self, probes: Sequence[tuple[int, int]], judgement: Judgement) -> Hashable:
-        return judgement.status, *(self._subject.site(*probe) for probe in probes)
+        """Returns what all sets of probes with the same cause have in common."""
+        return judgement.status, *(self._subject.site(net, cycle) for net, cycle in probes)
 
     def add_joint(self, looks: Sequence[Look], judgement: Judgement, secrets: set[int]) -> None:
-        """Note probes that leak together. `secrets` are those of all the probes with the same cause."""
-        key = self.key_of([(look.net, look.cycle) for look in looks], judgement)
-        self._add(key, [looks], judgement)
-        self._findings[-1][1].update(secrets)
-        self._suspects[self._causes[key]].update(judgement.suspects)
+        """Notes probes that leak together. `secrets` are those of all the probes with the same cause."""
+        finding = self._plainest_finding([looks], judgement)
+        self._causes.append(_Cause(finding, set(secrets), set(judgement.suspects)))
 
     def add_violation(self, looks: Sequence[Look], judgement: Judgement, text: str, advice: str) -> None:
-        """Note probes that break a notion other than probing security, or may."""
-        widest = list(looks[0].sights)[-1]
-        seen = _leaking([sight for look in looks for sight in look.sights[widest]], judgement)
-        finding = self._finding(looks, widest, judgement, seen)
+        """Notes probes that break a notion other than probing security, or may."""
+        finding = self._finding(looks, looks[0].widest, judgement, _seen_by(looks, judgement))
         status: Literal["leak", "unproven"] = "leak" if judgement.status == "leak" else "unproven"
         finding = replace(finding, status=status, mechanism=None, violation=text, advice=advice)
-        self._findings.append((finding, set(judgement.secrets)))
+        self._causes.append(_Cause(finding, set(judgement.secrets)))
 
     def add_control(self, net: int) -> None:
-        """Note that a label reaches a control output in the cycle just filmed."""
+        """Notes that a label reaches a control output in the cycle just filmed."""
         look = self.look(net)
         finding = self._finding([look], "control", Judgement("unproven"), look.sights["value"])
-        self._findings.append((finding, set()))
+        self._causes.append(_Cause(finding))
 
     def finish(self) -> tuple[Finding, ...]:
-        """The findings by cycle, with every net and cycle that each reaches."""
+        """Returns the findings by cycle, with every net and cycle that each reaches."""
         names, secrets = self._subject.netlist.names, self._subject.labels.secrets
-        pairs: list[dict[str, list[list[int]]]] = [defaultdict(list) for _ in self._findings]
-        for cause, net, first, last in self._engine.spans().reshape(-1, 4).tolist():
-            pairs[cause][names[net]].append([first, last])
+        pairs: list[dict[str, list[list[int]]]] = [defaultdict(list) for _ in self._causes]
+        for number, net, first, last in self._engine.spans().reshape(-1, 4).tolist():
+            pairs[number][names[net]].append([first, last])
         findings = [
             replace(
-                finding,
-                secrets=tuple(secrets[name].name for name in sorted(leaked)),
-                suspects=tuple(secrets[name].name for name in sorted(self._suspects[cause] - leaked)),
-                pairs=dict(pairs[cause]),
+                cause.finding,
+                secrets=tuple(secrets[number].name for number in sorted(cause.secrets)),
+                suspects=tuple(secrets[number].name for number in sorted(cause.suspects - cause.secrets)),
+                pairs=dict(own_pairs),
             )
-            for cause, (finding, leaked) in enumerate(self._findings)
+            for cause, own_pairs in zip(self._causes, pairs, strict=True)
         ]
         return tuple(sorted(findings, key=lambda finding: finding.cycle))
 
+    def _sights(self, net: int, glitch: bool, transition: bool) -> list[Sight]:
+        return [Sight(*sight) for sight in self._engine.sights(net, glitch, transition)]
+
     def _site(self, net: int, judgement: Judgement) -> Hashable:
         def seen() -> list[Sight]:
-            sights = self._engine.sights(net, self._settings.glitch, self._settings.transition)
-            return _leaking([Sight(*sight) for sight in sights], judgement)
+            return _leaking(self._sights(net, self._settings.glitch, self._settings.transition), judgement)
 
         return self._subject.site(net, self._engine.cycle, seen)
 
-    def _add(self, key: Hashable, alternatives: Sequence[Sequence[Look]], judgement: Judgement) -> None:
+    def _plainest_finding(self, alternatives: Sequence[Sequence[Look]], judgement: Judgement) -> Finding:
+        """Describes the one of these sets of probes that has the plainest mechanism."""
         looks, mechanism = self._plainest(alternatives, judgement)
-        seen = _leaking([sight for look in looks for sight in list(look.sights.values())[-1]], judgement)
-        self._findings.append((self._finding(looks, mechanism, judgement, seen), set()))
-        self._causes[key] = len(self._findings) - 1
+        return self._finding(looks, mechanism, judgement, _seen_by(looks, judgement))
 
     def _plainest(
         self, alternatives: Sequence[Sequence[Look]], judgement: Judgement
     ) -> tuple[Sequence[Look], Mechanism]:
-        """The narrowest model in which one of these sets of probes still leaks, and that set."""
-        *narrower, full = alternatives[0][0].sights
-        for mechanism in narrower if judgement.evidence else ():
-            views = [{it.node for look in looks for it in look.sights[mechanism]} for looks in alternatives]
-            found = self._first_leaking(views, judgement)
-            if found is not None:
-                return alternatives[found], mechanism
-        return alternatives[0], full
+        """Returns the set of probes that still leaks in the narrowest model, and that model."""
+        *narrower_models, full_model = alternatives[0][0].sights
+        if judgement.evidence:
+            for model in narrower_models:
+                views = [_view(looks, model) for looks in alternatives]
+                index = self._first_leaking(views, judgement.evidence)
+                if index is not None:
+                    return alternatives[index], model
+        return alternatives[0], full_model
 
-    def _first_leaking(self, views: list[set[int]], known: Judgement) -> int | None:
-        assert known.evidence
+    def _first_leaking(self, views: list[set[int]], evidence: Evidence) -> int | None:
+        """Returns the index of a view that holds the evidence's bits, or else of one that leaks otherwise."""
         for index, view in enumerate(views):
-            if view >= set(known.evidence.observed):
+            if view.issuperset(evidence.observed):
                 return index
-        judgements = self._ladder.judge([] if self.hurried else [sorted(view) for view in views])
-        return next((index for index, it in enumerate(judgements) if it.status == "leak"), None)
+        if self.hurried:
+            return None
+        for index, judgement in enumerate(self._ladder.judge([sorted(view) for view in views])):
+            if judgement.status == "leak":
+                return index
+        return None
 
     def _finding(
         self, looks: Sequence[Look], mechanism: Mechanism, judgement: Judgement, seen: Sequence[Sight]
     ) -> Finding:
-        subject, netlist, last = self._subject, self._subject.netlist, looks[-1].net
+        """Describes probes and what they have `seen`. `finish` adds the secrets and the reach."""
+        subject, netlist = self._subject, self._subject.netlist
+        last_net = looks[-1].net
         nets = [sight.net for sight in seen]
         return Finding(
             status="leak" if judgement.evidence else "unproven",
             mechanism=mechanism,
             probes=tuple(
-                Probe(netlist.names[it.net], it.cycle, netlist.location(it.net), subject.unit(it.net))
-                for it in looks
+                Probe(netlist.names[look.net], look.cycle, netlist.location(look.net), subject.unit(look.net))
+                for look in looks
             ),
             secrets=(),
             instructions=subject.culprits([(look.net, look.cycle) for look in looks], seen, mechanism),
             witness=self._witness(judgement.evidence, seen) if judgement.evidence else None,
-            unit=subject.unit(last),
-            advice=subject.advice(last, mechanism),
+            unit=subject.unit(last_net),
+            advice=subject.advice(last_net, mechanism),
             holders=self._recorder.holders_of(nets),
-            drawings=tuple(draw(it.cone, nets, subject, self._recorder.legend) for it in looks),
+            drawings=tuple(draw(look.cone, nets, subject, self._recorder.legend) for look in looks),
         )
 
     def _witness(self, evidence: Evidence, seen: Sequence[Sight]) -> Witness:
-        secrets = self._subject.labels.secrets
-        first, second = ({secrets[name].name: it[name] for name in sorted(it)} for it in evidence.secrets)
+        """Puts the solver's evidence, which speaks of nodes and numbers, in terms of nets and names."""
+        first, second = map(self._named, evidence.secrets)
         chances = evidence.probabilities
-        if sum(sight.negated for sight in seen) % 2:
+        inverted = [sight for sight in seen if sight.negated]
+        if len(inverted) % 2:
             chances = 1 - chances[0], 1 - chances[1]
         return Witness(
             bits=tuple(map(self._bit, sorted(seen, key=lambda sight: (sight.cycle, sight.low, sight.net)))),
@@ -203,22 +217,38 @@ class Findings:
             p_value=evidence.p_value,
         )
 
+    def _named(self, values: Mapping[int, int]) -> dict[str, int]:
+        secrets = self._subject.labels.secrets
+        return {secrets[number].name: values[number] for number in sorted(values)}
+
     def _bit(self, sight: Sight) -> Bit:
         netlist = self._subject.netlist
-        bit = Bit(
-            netlist.names[sight.net], sight.cycle, None, self._subject.holder(sight.net), sight.captured
-        )
-        return replace(bit, phase="low" if sight.low else "high") if netlist.steps_per_cycle == 2 else bit
+        phase: Literal["high", "low"] | None = None
+        if netlist.steps_per_cycle == 2:
+            phase = "low" if sight.low else "high"
+        holder = self._subject.holder(sight.net)
+        return Bit(netlist.names[sight.net], sight.cycle, phase, holder, sight.captured)
 
     def public_name(self, number: int) -> str:
+        """Returns the name of a public label, or the net and the step of an x in the trace."""
         if number < _kernel.FIRST_UNKNOWN:
             return self._subject.labels.public_names()[number]
         net, step = self._engine.unknown(number - _kernel.FIRST_UNKNOWN)
         return f"{self._subject.netlist.names[net]}@{step}"
 
 
+def _view(looks: Sequence[Look], model: Mechanism) -> set[int]:
+    """Returns the nodes that these probes see together in a model."""
+    return {sight.node for look in looks for sight in look.sights[model]}
+
+
+def _seen_by(looks: Sequence[Look], judgement: Judgement) -> list[Sight]:
+    """Returns the sights by which these probes leak in the model of the run."""
+    return _leaking([sight for look in looks for sight in look.sights[look.widest]], judgement)
+
+
 def _leaking(seen: list[Sight], judgement: Judgement) -> list[Sight]:
-    """The sights that a witness needs, or all if there is no witness."""
+    """Returns the sights that a witness needs, or all if there is no witness."""
     if not judgement.evidence:
         return seen
     first_sight = {sight.node: sight for sight in reversed(seen)}

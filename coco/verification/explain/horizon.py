@@ -34,7 +34,7 @@ class _Arrival(NamedTuple):
 
 
 def short_run_notes(subject: Subject, monitor: Monitor) -> list[str]:
-    """A note if a flop takes its first share only after the last checked cycle."""
+    """Returns a note if a flop takes its first share only after the last checked cycle."""
     last_checked = subject.cycles - 1
     arrivals = [arrival for arrival in _first_arrivals(subject, monitor) if arrival.cycle > last_checked]
     if not arrivals:
@@ -51,7 +51,7 @@ def short_run_notes(subject: Subject, monitor: Monitor) -> list[str]:
 
 
 def _first_arrivals(subject: Subject, monitor: Monitor) -> list[_Arrival]:
-    """For each flop that ever takes a share, the first cycle in which it does."""
+    """Returns, for each flop that ever takes a share, the first cycle in which it does."""
     flops = subject.netlist.flops.tolist()
     if not flops:
         return []
@@ -72,7 +72,7 @@ def _first_arrivals(subject: Subject, monitor: Monitor) -> list[_Arrival]:
 
 
 def _continued(subject: Subject) -> Subject:
-    """The subject with steps added to its trace, in which no input changes."""
+    """Returns the subject with steps added to its trace, in which no input changes."""
     longer = copy(subject)
     longer.netlist, trace = inputs_only(subject.netlist, subject.trace)
     steps = (MOST_CYCLES + 1) * subject.netlist.steps_per_cycle
@@ -81,7 +81,7 @@ def _continued(subject: Subject) -> Subject:
 
 
 def _play(engine: _kernel.Engine, last: int, monitor: Monitor) -> bool:
-    """Play up to cycle `last`. Returns False if the run meets something there that coco does not model."""
+    """Plays up to cycle `last`. Returns False if the run meets something there that coco does not model."""
     while engine.cycle < last:
         monitor.tick("Following the shares past the run's end", max(engine.cycle, 0), last)
         try:
@@ -94,7 +94,7 @@ def _play(engine: _kernel.Engine, last: int, monitor: Monitor) -> bool:
 def _arrivals_in_journal(engine: _kernel.Engine, flops: list[int]) -> list[_Arrival]:
     _, flat_changes = engine.journal()
     cycles, holders, tags = flat_changes.reshape(-1, 3).T
-    has_share = tags & OTHER_SHARES != 0
+    has_share = (tags & OTHER_SHARES) != 0
     reached, first_rows = np.unique(holders[has_share], return_index=True)
     first_cycles = cycles[has_share][first_rows]
     return [

@@ -13,26 +13,33 @@ _FIRST_SHARE, _BITS = 5, 64
 
 
 class Legend:
-    """`members` has, for each secret bit or word of the run, the index of its label."""
+    """A legend gives each share of each label a *tag*: one bit of a word that the kernel propagates.
+
+    Once the bits run out, shares get the tag `OTHER_SHARES`. `members` has, for each secret bit or word of
+    the run, the index of its label.
+    """
 
     def __init__(self, labels: Sequence[Label], members: Sequence[int]) -> None:
         self.labels = tuple(labels)
-        self._tags: dict[tuple[int, int], int] = {}
+        self._tags: dict[tuple[int, int], int] = {}  # by the label's index and the share's number
+        next_bit = _FIRST_SHARE
         for index, label in enumerate(labels):
-            if label.kind == "secret" and _FIRST_SHARE + len(self._tags) + len(label.places) <= _BITS:
+            if label.kind == "secret" and next_bit + len(label.places) <= _BITS:
                 for share in range(len(label.places)):
-                    self._tags[index, share] = 1 << _FIRST_SHARE + len(self._tags)
+                    self._tags[index, share] = 1 << next_bit
+                    next_bit += 1
         self.share_tags = [
             [self._tags.get((index, share), OTHER_SHARES) for share in range(len(labels[index].places))]
             for index in members
         ]
-        self._indices = {0: 0, 1: 1}
+        self._indices = {0: 0, 1: 1}  # the two concrete values come first
 
     def index(self, tags: int) -> int:
-        """Where `contents` will list these tags."""
+        """Returns where `contents` will list these tags."""
         return self._indices.setdefault(tags, len(self._indices))
 
     def contents(self) -> tuple[Content, ...]:
+        """Describes each word of tags that `index` was asked about."""
         return tuple(
             Content(
                 shares=tuple(share for share, tag in self._tags.items() if tags & tag),

@@ -22,16 +22,17 @@ RTL_MARGIN = 3
 
 
 class Recorder:
-    """Make it before the engine plays its first cycle."""
+    """A recorder has the engine keep a journal, so it must be made before the first cycle is played."""
 
     def __init__(self, subject: Subject, engine: _kernel.Engine) -> None:
         self._subject, self._engine = subject, engine
         self.legend = Legend(*subject.listed_labels())
         self._holders = subject.holders()
         self._rtl_lines = cache(subject.rtl_lines)
-        engine.keep_journal(self.legend.share_tags, [it.nets for it in self._holders])
+        engine.keep_journal(self.legend.share_tags, [holder.nets for holder in self._holders])
 
     def holders_of(self, nets: Iterable[int]) -> tuple[str, ...]:
+        """Returns the names of the timeline's holders that these nets belong to, each once."""
         indices = dict.fromkeys(self._holder_indices[net] for net in nets if net in self._holder_indices)
         return tuple(self._holders[index].name() for index in indices)
 
@@ -40,52 +41,74 @@ class Recorder:
         return {net: index for index, holder in enumerate(self._holders) for net in holder.nets}
 
     def context(self, findings: Sequence[Finding], checked: int) -> Context:
+        """Returns all that a browser needs beside the findings of the first `checked` cycles."""
         timeline = self._timeline(findings, checked)
-        culprits = [it.file for finding in findings for it in finding.instructions]
-        probed = [probe.rtl for finding in findings for probe in finding.probes if probe.rtl]
-        drawn = [it.rtl for finding in findings for gates in finding.drawings for it in gates if it.rtl]
-        files = [*(it.file for it in self.legend.labels), *culprits, *(it.file for it in timeline.code)]
+        files = [label.file for label in self.legend.labels]
+        probed_places: list[str] = []
+        drawn_places: list[str] = []
+        for finding in findings:
+            files += [culprit.file for culprit in finding.instructions]
+            probed_places += [probe.rtl for probe in finding.probes if probe.rtl]
+            for gates in finding.drawings:
+                drawn_places += [gate.rtl for gate in gates if gate.rtl]
+        files += [code.file for code in timeline.code]
         if not timeline.stages:  # a circuit's source is its RTL
-            files += [place.rpartition(":")[0] for place in probed]
+            files += [place.rpartition(":")[0] for place in probed_places]
         return Context(
             labels=self.legend.labels,
             contents=self.legend.contents(),
             timeline=timeline,
-            sources=self._sources(filter(None, files)),
-            rtl={place: it for place in dict.fromkeys(probed + drawn) if (it := self._excerpt(place))},
+            sources=self._sources(file for file in files if file),
+            rtl=self._excerpts(probed_places + drawn_places),
         )
 
     def _timeline(self, findings: Sequence[Finding], checked: int) -> Timeline:
-        """A run that is too long keeps the part around its first finding."""
-        recorded, flat = self._engine.journal()
-        changes, end = flat.reshape(-1, 3), min(recorded, max([checked, *(it.cycle + 1 for it in findings)]))
+        recorded, flat_changes = self._engine.journal()
+        changes = flat_changes.reshape(-1, 3)  # a cycle, a holder, and its tags from then on
+        cycles = self._shown_cycles(findings, checked, recorded, len(changes))
+        tags_by_holder: dict[int, dict[int, int]] = defaultdict(dict)
+        for cycle, index, tags in changes[changes[:, 0] < cycles.stop].tolist():
+            tags_by_holder[index][max(cycle, cycles.start)] = tags
+        holders = []
+        for index, holding in enumerate(self._holders):
+            tags_by_cycle = tags_by_holder[index]
+            if any(tags_by_cycle.values()):
+                contents = tuple((cycle, self.legend.index(tags)) for cycle, tags in tags_by_cycle.items())
+                holders.append(Holder(holding.name(), holding.kind, contents))
+        code, stages = self._subject.pipeline(cycles)
+        return Timeline(cycles.start, len(cycles), code, stages, tuple(holders))
+
+    def _shown_cycles(self, findings: Sequence[Finding], checked: int, recorded: int, changes: int) -> range:
+        """Chooses the timeline's cycles. A run that is too long keeps the part around its first finding."""
+        end = max([checked, *(finding.cycle + 1 for finding in findings)])
+        end = min(end, recorded)
         room = min(MOST_CYCLES, MOST_CELLS // max(1, len(self._subject.stages)))
-        if len(changes) > MOST_CHANGES:
-            room = min(room, max(1, recorded * MOST_CHANGES // len(changes)))
-        first = max(0, min(findings[0].cycle - room // 2, end - room)) if findings else 0
-        end = min(end, first + room)
-        held: dict[int, dict[int, int]] = defaultdict(dict)
-        for cycle, holder, tags in changes[changes[:, 0] < end].tolist():
-            held[holder][max(cycle, first)] = tags
-        holders = tuple(
-            Holder(
-                name(), kind, tuple((cycle, self.legend.index(tags)) for cycle, tags in held[index].items())
-            )
-            for index, (name, kind, _) in enumerate(self._holders)
-            if any(held[index].values())
-        )
-        return Timeline(first, end - first, *self._subject.pipeline(range(first, end)), holders)
+        if changes > MOST_CHANGES:
+            room = min(room, max(1, recorded * MOST_CHANGES // changes))
+        first = 0
+        if findings:
+            centred = findings[0].cycle - room // 2
+            first = max(0, min(centred, end - room))
+        return range(first, min(end, first + room))
 
     def _sources(self, files: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """Returns the lines of each file that still fits into `MOST_SOURCE_CHARACTERS`."""
         sources, room = {}, MOST_SOURCE_CHARACTERS
         for file in dict.fromkeys(files):
             lines = self._subject.source_lines(file)
-            if lines and (size := sum(map(len, lines)) + len(lines)) <= room:
-                sources[file], room = tuple(lines), room - size
+            size = sum(len(line) + 1 for line in lines)
+            if lines and size <= room:
+                sources[file] = tuple(lines)
+                room -= size
         return sources
 
-    def _excerpt(self, place: str) -> Excerpt | None:
-        file, _, number = place.rpartition(":")
-        lines, line = self._rtl_lines(file), int(number)
-        first = max(1, line - RTL_MARGIN)
-        return Excerpt(first, tuple(lines[first - 1 : line + RTL_MARGIN])) if line <= len(lines) else None
+    def _excerpts(self, places: Iterable[str]) -> dict[str, Excerpt]:
+        """Returns the RTL around each `file:line` that can be found."""
+        excerpts = {}
+        for place in dict.fromkeys(places):
+            file, _, number = place.rpartition(":")
+            lines, line = self._rtl_lines(file), int(number)
+            if line <= len(lines):
+                first = max(1, line - RTL_MARGIN)
+                excerpts[place] = Excerpt(first, tuple(lines[first - 1 : line + RTL_MARGIN]))
+        return excerpts

@@ -10,8 +10,10 @@ from coco.verification.subject import Subject
 
 
 def refuse_wiped_secrets(subject: Subject, wiped: set[int]) -> None:
-    """`wiped` are the flops that a load overwrote in the step that labelled them."""
-    for secret in subject.labels.secrets if wiped else ():
+    """Refuses a secret that lies wholly in `wiped`: flops that a load overwrote as they were labelled."""
+    if not wiped:
+        return
+    for secret in subject.labels.secrets:
         if all(net in wiped for nets in secret.shares for net in nets):
             flop = subject.netlist.names[secret.shares[0][0]]
             raise CocoError(
@@ -21,8 +23,17 @@ def refuse_wiped_secrets(subject: Subject, wiped: set[int]) -> None:
 
 
 def note_unread_secrets(subject: Subject, unread: set[int], findings: Sequence[Finding]) -> list[str]:
-    """`unread` numbers the secrets of which no gate combined a share with another labelled value."""
-    secrets, named = subject.labels.secrets, {name for finding in findings for name in finding.secrets}
-    read = {it.family for number, it in enumerate(secrets) if number not in unread or it.name in named}
-    idle = ", ".join(dict.fromkeys(secret.family for secret in secrets if secret.family not in read))
-    return [f"The shares of {idle} are at most copied or inverted. Are the labels right?"] if idle else []
+    """Notes the families of secrets with which the run computes nothing.
+
+    `unread` numbers the secrets of which no gate combined a share with another labelled value.
+    """
+    secrets = subject.labels.secrets
+    leaked = {name for finding in findings for name in finding.secrets}
+    used_families = set()
+    for number, secret in enumerate(secrets):
+        if number not in unread or secret.name in leaked:
+            used_families.add(secret.family)
+    idle_families = dict.fromkeys(secret.family for secret in secrets if secret.family not in used_families)
+    if not idle_families:
+        return []
+    return [f"The shares of {', '.join(idle_families)} are at most copied or inverted. Are the labels right?"]

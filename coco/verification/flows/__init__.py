@@ -1,1 +1,4 @@
-"""`verify` and `verify_circuit`, from the files that a user gives to the report."""
+"""The two entry points: `verify` in program.py, and `verify_circuit` in circuit.py.
+
+session.py holds what they share. on_core.py makes a subject of a program's run on a core.
+"""

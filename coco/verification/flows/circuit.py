@@ -1,13 +1,16 @@
-"""Verifying masked hardware along one run."""
+"""Verifies masked hardware along one run."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from coco.labels.label_file import read_label_file
 from coco.labels.model import Labels
+from coco.netlist.design import Design
+from coco.netlist.model import Netlist
 from coco.netlist.yosys.reading import Paths, as_paths, gather_design, read_design
 from coco.report.model import Report
 from coco.report.waivers import apply_waivers, read_waivers
@@ -15,6 +18,7 @@ from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 from coco.support.reads import recording_reads
 from coco.trace.comparison import compared
+from coco.trace.model import Trace
 from coco.trace.stimulus import read_stimulus
 from coco.trace.testbench import recorded_bench
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
@@ -22,6 +26,52 @@ from coco.verification.explain.horizon import short_run_notes
 from coco.verification.flows.session import Session
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
+
+
+@dataclass(frozen=True, kw_only=True)
+class Circuit:
+    """A design with its labels and its run, as a user names them. `verify_circuit` explains each field."""
+
+    design: Paths
+    labels: str | Path
+    trace: str | Path | None = None
+    stimulus: str | Path | None = None
+    testbench: str | Path | None = None
+    clock: str
+    reset: tuple[str, int] | None = None
+    from_cycle: int = 0
+    cycles: int | None = None
+    top: str | None = None
+    include_dirs: Paths = ()
+    defines: Sequence[str] = ()
+    params: Mapping[str, str | int] = field(default_factory=dict)
+    liberty: Paths = ()
+
+    @property
+    def runs(self) -> list[str | Path]:
+        """The files that are given for the run. There should be exactly one."""
+        return [run for run in (self.trace, self.stimulus, self.testbench) if run is not None]
+
+    def description(self) -> dict[str, str]:
+        """Returns how a report names the design and its run."""
+        files = as_paths(self.design)
+        title = ", ".join(map(str, files))
+        if len(files) > 3:
+            title = f"{files[0]} and {len(files) - 1} more files"
+        return {"design": title, "trace": str(self.runs[0]) if self.runs else ""}
+
+    def options(self) -> dict[str, Any]:
+        """Returns the fields as the provenance lists them."""
+        options = dict(vars(self))
+        for name in ("design", "include_dirs", "liberty"):
+            options[name] = [str(path) for path in as_paths(options[name])]
+        for name in ("labels", "trace", "stimulus", "testbench"):
+            if options[name] is not None:
+                options[name] = str(options[name])
+        if self.reset:
+            port, active_level = self.reset
+            options["reset"] = f"{port}={active_level}"
+        return options | {"defines": list(self.defines), "params": dict(self.params)}
 
 
 def verify_circuit(
@@ -60,44 +110,28 @@ def verify_circuit(
     or to the end of the run. With `compose`, the proof is by composition of PINI gadgets. The other
     arguments are those of `verify`.
     """
+    circuit = Circuit(
+        design=design,
+        labels=labels,
+        trace=trace,
+        stimulus=stimulus,
+        testbench=testbench,
+        clock=clock,
+        reset=reset,
+        from_cycle=from_cycle,
+        cycles=cycles,
+        top=top,
+        include_dirs=include_dirs,
+        defines=defines,
+        params=params,
+        liberty=liberty,
+    )
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion, compose)
-    options: dict[str, Any] = {
-        "design": [str(file) for file in as_paths(design)],
-        "labels": str(labels),
-        "trace": trace and str(trace),
-        "stimulus": stimulus and str(stimulus),
-        "testbench": testbench and str(testbench),
-        "clock": clock,
-        "reset": reset and f"{reset[0]}={reset[1]}",
-        "from_cycle": from_cycle,
-        "cycles": cycles,
-        "top": top,
-        "include_dirs": [str(folder) for folder in as_paths(include_dirs)],
-        "defines": list(defines),
-        "params": dict(params),
-        "liberty": [str(file) for file in as_paths(liberty)],
-    }
-    session = Session(settings, monitor, circuit_description(design, trace, stimulus, testbench), options)
+    session = Session(settings, monitor, circuit.description(), circuit.options())
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
         with session.within_budget():
-            subject = circuit_subject(
-                design,
-                labels=labels,
-                clock=clock,
-                trace=trace,
-                stimulus=stimulus,
-                testbench=testbench,
-                top=top,
-                include_dirs=include_dirs,
-                defines=defines,
-                params=params,
-                liberty=liberty,
-                reset=reset,
-                from_cycle=from_cycle,
-                cycles=cycles,
-                monitor=session.budget,
-            )
+            subject = circuit_subject(circuit, session.budget)
             session.options.update(top=subject.netlist.module, defines=list(subject.defines))
             session.prove(subject)
             if session.is_secure:
@@ -105,62 +139,80 @@ def verify_circuit(
     return apply_waivers(session.finish(reads), patterns)
 
 
-def circuit_subject(
-    design: Paths,
-    *,
-    labels: str | Path,
-    clock: str,
-    trace: str | Path | None = None,
-    stimulus: str | Path | None = None,
-    testbench: str | Path | None = None,
-    top: str | None = None,
-    include_dirs: Paths = (),
-    defines: Sequence[str] = (),
-    params: Mapping[str, str | int] = {},
-    liberty: Paths = (),
-    reset: tuple[str, int] | None = None,
-    from_cycle: int = 0,
-    cycles: int | None = None,
-    monitor: Monitor = SILENT,
-) -> Subject:
-    runs = [Path(it) for it in (trace, stimulus, testbench) if it is not None]
-    if len(runs) != 1:
-        raise CocoError("give exactly one of --trace, --stimulus and --testbench")
-    if from_cycle < 0 or (cycles is not None and cycles < 1):
-        raise CocoError("the first cycle cannot be negative, and at least one cycle must be checked")
-    sources, run = gather_design(design, clock, top, include_dirs, defines, params, liberty), runs[0]
-    netlist = design_netlist = read_design(sources, monitor)
-    marks = read_label_file(labels, netlist, names_may_differ=bool(sources.files))
-    always = {net for net, when in marks.places() if when is None}
-    if stimulus is not None:
-        netlist, recorded = read_stimulus(run, netlist, always)
-    elif testbench is not None:
-        with recorded_bench(run, sources, netlist.module, monitor) as waveform:
-            recorded = read_waveform(waveform, netlist, clock, always, monitor)
-    else:
-        recorded = read_waveform(run, netlist, clock, always, monitor)
-    first = from_cycle + (first_cycle_after_reset(recorded, netlist, *reset) if reset else 0)
-    length = recorded.cycles(netlist.steps_per_cycle)
-    if first + (cycles or 1) > length:
-        wanted = f"cycles {first} to {first + cycles - 1}" if cycles else f"cycle {first}"
-        raise CocoError(f"the trace has {length} cycles, which is too few to check its {wanted}", run)
-    checked = cycles or length - first
-    _require_labels_in_window(marks, checked, labels)
-    subject = Subject(*compared(netlist, recorded, first + checked, monitor), marks, first, checked)
-    subject.design_netlist, subject.defines = design_netlist, sources.defines
-    subject.rtl_folders = [*(it.parent for it in sources.netlists), *sources.include_dirs, Path()]
+def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT) -> Subject:
+    """Reads the design and its labels, gets the run, and chooses the cycles to check."""
+    _require_one_run_and_a_window(circuit)
+    design = _gather(circuit)
+    design_netlist = read_design(design, monitor)
+    labels = read_label_file(circuit.labels, design_netlist, names_may_differ=bool(design.files))
+    netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor)
+    window = _choose_window(circuit, netlist, trace)
+    _require_labels_in_window(labels, len(window), circuit.labels)
+    netlist, trace = compared(netlist, trace, window.stop, monitor)
+
+    subject = Subject(netlist, trace, labels, window.start, len(window))
+    subject.design_netlist = design_netlist
+    subject.defines = design.defines
+    subject.has_library_cells = bool(design.liberty)
+    subject.rtl_folders = [*(file.parent for file in design.netlists), *design.include_dirs, Path()]
     return subject
 
 
-def circuit_description(design: Paths, *runs: str | Path | None) -> dict[str, str]:
-    files = as_paths(design)
-    title = ", ".join(map(str, files)) if len(files) < 4 else f"{files[0]} and {len(files) - 1} more files"
-    return {"design": title, "trace": str(next(filter(None, runs), ""))}
+def _require_one_run_and_a_window(circuit: Circuit) -> None:
+    if len(circuit.runs) != 1:
+        raise CocoError("give exactly one of --trace, --stimulus and --testbench")
+    if circuit.from_cycle < 0 or (circuit.cycles is not None and circuit.cycles < 1):
+        raise CocoError("the first cycle cannot be negative, and at least one cycle must be checked")
+
+
+def _gather(circuit: Circuit) -> Design:
+    return gather_design(
+        circuit.design,
+        circuit.clock,
+        circuit.top,
+        circuit.include_dirs,
+        circuit.defines,
+        circuit.params,
+        circuit.liberty,
+    )
+
+
+def _get_run(
+    circuit: Circuit, design: Design, netlist: Netlist, labels: Labels, monitor: Monitor
+) -> tuple[Netlist, Trace]:
+    """Returns the netlist and the run's trace. A stimulus may give the netlist's flops first values."""
+    file = Path(circuit.runs[0])
+    always_labelled = {net for net, when in labels.places() if when is None}
+    if circuit.stimulus is not None:
+        return read_stimulus(file, netlist, always_labelled)
+    if circuit.testbench is not None:
+        with recorded_bench(file, design, netlist.module, monitor) as waveform:
+            return netlist, read_waveform(waveform, netlist, circuit.clock, always_labelled, monitor)
+    return netlist, read_waveform(file, netlist, circuit.clock, always_labelled, monitor)
+
+
+def _choose_window(circuit: Circuit, netlist: Netlist, trace: Trace) -> range:
+    """Returns the cycles to check, counted from the start of the trace. There is at least one."""
+    first = circuit.from_cycle
+    if circuit.reset:
+        first += first_cycle_after_reset(trace, netlist, *circuit.reset)
+    length = trace.cycles(netlist.steps_per_cycle)
+    if circuit.cycles is None:
+        window = range(first, length)
+        wanted = f"cycle {first}"
+    else:
+        window = range(first, first + circuit.cycles)
+        wanted = f"cycles {first} to {window.stop - 1}"
+    if not window or window.stop > length:
+        cause = f"the trace has {length} cycles, which is too few to check its {wanted}"
+        raise CocoError(cause, Path(circuit.runs[0]))
+    return window
 
 
 def _require_labels_in_window(labels: Labels, cycles: int, path: str | Path) -> None:
-    """A share that never arrives would make its secret look safe."""
+    """Refuses a label for a later cycle. A share that never arrives would make its secret look safe."""
     starts = [when.start for _, when in labels.places() if when]
-    last = max([0, *starts, *(cycle or 0 for output in labels.outputs for _, cycle in output.shares)])
+    output_cycles = [cycle or 0 for output in labels.outputs for _, cycle in output.shares]
+    last = max([0, *starts, *output_cycles])
     if last >= cycles:
         raise CocoError(f"a label is for cycle {last}, but only cycles 0 to {cycles - 1} are checked", path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -24,12 +24,15 @@ from coco.verification.subject import Holding, Sight, Subject
 
 
 class ProgramOnCore(Subject):
+    """This subject speaks of a core's nets in terms of its units, registers and instructions."""
+
     def __init__(self, execution: Execution, labels: Labels) -> None:
         netlist = execution.built.netlist
         super().__init__(netlist, execution.trace, labels, execution.first_cycle, execution.cycles)
         self.execution, self.core = execution, execution.built.core
         self.control = [net for port in self.core.control_outputs for net in netlist.signals[port].nets]
         self.stages = self.core.stages
+        self.has_library_cells = bool(self.core.liberty)
         self._holder = cache(execution.holder)
         self._unit_of = cache(lambda net: self.core.unit_of(netlist, net))
         self._blame = Blame(execution, self._unit_of, self._holder)
@@ -39,10 +42,10 @@ class ProgramOnCore(Subject):
         return Window(0, checked - 1, self.cycles)
 
     def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
-        """A unit and the instruction in it, so that the turns of a loop share their cause.
+        """Returns a unit and the instruction in it, so that the turns of a loop share their cause.
 
         In a longer pipeline, two instructions meet again in stage after stage while others pass through the
-        unit. There, it is those two that count.
+        unit. There, the site has those two instructions.
         """
         if seen is None or len(self.core.stages) == 1:
             return self.unit(net), self._blame.pc(net, cycle)
@@ -57,23 +60,26 @@ class ProgramOnCore(Subject):
 
     def advice(self, net: int, mechanism: Mechanism) -> str:
         unit = self._unit_of(net)
-        if unit is None or mechanism == "control":
-            return super().advice(net, mechanism)
-        return (unit.value_advice if mechanism == "value" else unit.advice) or super().advice(net, mechanism)
+        if unit is not None and mechanism != "control":
+            own_advice = unit.value_advice if mechanism == "value" else unit.advice
+            if own_advice:
+                return own_advice
+        return super().advice(net, mechanism)
 
     def assumptions(self) -> list[str]:
         assumptions = [
             f"The verdict holds for this netlist of {self.core.name}; synthesis may add leaks.",
             "It holds for the values that unlabelled registers and memory have in this run.",
-            *self._clocking_assumption(),
+            *self._hardware_assumptions(),
         ]
         if self.execution.program.is_call:
             assumptions.append("It holds for this call alone, not beside a caller's work on the same shares.")
         return assumptions
 
     def notes(self) -> list[str]:
-        if not (stop := self.execution.stop):
-            return list(self._ebreak_before_return())
+        stop = self.execution.stop
+        if not stop:
+            return self._notes_on_early_ebreak()
         text = self.execution.program.instruction_at(stop.address).text
         return [
             f"Checking goes no further than the stop in {stop.file}:{stop.line}. "
@@ -84,18 +90,25 @@ class ProgramOnCore(Subject):
         refuse_overwritten_labels(self.execution)
         return note_label_use(self.execution)
 
-    def _ebreak_before_return(self) -> Iterator[str]:
-        """A failed assertion, say, ends a called function before its work is done."""
-        program, pcs = self.execution.program, self.execution.stage_pcs[-1 - self.core.drain :][0]
-        for pc in pcs[pcs >= 0].tolist() if program.is_call else ():
-            if (at := program.instruction_at(pc)).flow is Flow.HALT:
-                place = f"in {at.file}:{at.line}" if at.file else f"at {pc:#x}"
-                yield f"The run ended at the ebreak {place}, before the function returned."
+    def _notes_on_early_ebreak(self) -> list[str]:
+        """Notes an ebreak that ends a called function before its work is done, as a failed assertion does."""
+        program = self.execution.program
+        if not program.is_call:
+            return []
+        cycles_from_the_last_instruction = self.execution.stage_pcs[-1 - self.core.drain :]
+        pcs = cycles_from_the_last_instruction[0]
+        notes = []
+        for pc in pcs[pcs >= 0].tolist():
+            instruction = program.instruction_at(pc)
+            if instruction.flow is Flow.HALT:
+                place = f"in {instruction.file}:{instruction.line}" if instruction.file else f"at {pc:#x}"
+                notes.append(f"The run ended at the ebreak {place}, before the function returned.")
+        return notes
 
     def culprits(
         self, probes: Sequence[tuple[int, int]], seen: Sequence[Sight], mechanism: Mechanism
     ) -> tuple[Culprit, ...]:
-        """In the order of their execution, each once."""
+        """Returns each instruction that had a part in the leak once, in the order of their execution."""
         blame = self._blame
         if mechanism == "control":
             roles = [role for net, cycle in probes for role in blame.steering(net, cycle)]
@@ -104,55 +117,73 @@ class ProgramOnCore(Subject):
             roles += filter(None, map(blame.writer, seen))
         first_roles = {role.pc: role for role in reversed(roles)}
         culprits = []
-        for role in sorted(first_roles.values(), key=lambda it: (blame.entry(it), it.pc)):
-            at = self.execution.program.instruction_at(role.pc)
-            culprits.append(Culprit(role.pc, at.text, at.file, at.line, at.source, role.text))
+        for role in sorted(first_roles.values(), key=lambda role: (blame.entry(role), role.pc)):
+            code = self.execution.program.instruction_at(role.pc)
+            culprits.append(Culprit(role.pc, code.text, code.file, code.line, code.source, role.text))
         return tuple(culprits)
 
     def listed_labels(self) -> tuple[list[Label], list[int]]:
-        labels = [
-            Label(it.kind, it.name, tuple(place.text for place in it.places), it.modulus, it.file, it.line)
-            for it in self.execution.program.annotations
-            if it.kind != "output"
-        ]
+        labels = []
+        for annotation in self.execution.program.annotations:
+            if annotation.kind != "output":
+                places = tuple(place.text for place in annotation.places)
+                labels.append(
+                    Label(
+                        annotation.kind,
+                        annotation.name,
+                        places,
+                        annotation.modulus,
+                        annotation.file,
+                        annotation.line,
+                    )
+                )
         if self.execution.program.rng_address is not None:
             labels.append(Label("random", "coco_rng", ("coco_rng",)))
         indices = {label.name: index for index, label in enumerate(labels) if label.kind == "secret"}
         return labels, [indices[secret.family] for secret in self.labels.secrets]
 
     def holders(self) -> list[Holding]:
-        """Registers, words of memory, and the core's other flops."""
-        execution, memory = self.execution, self.execution.built.memory_nets()
-        holders = [
-            Holding(partial(str, f"x{n}"), "register", execution.built.register_nets(n)) for n in REGISTERS
+        """Returns the registers, the words of memory, and the core's other flops."""
+        built = self.execution.built
+        registers = [
+            Holding(partial(str, f"x{number}"), "register", built.register_nets(number))
+            for number in REGISTERS
         ]
-        for block, words in zip(
-            execution.memory_map.blocks, memory.reshape(len(memory), -1, 32), strict=False
-        ):
-            holders += [
-                Holding(partial(execution.address_name, block * BLOCK_BYTES + 4 * index), "memory", nets)
-                for index, nets in enumerate(words.tolist())
-            ]
         is_listed = np.zeros(len(self.netlist), bool)
-        is_listed[memory] = is_listed[[it.nets for it in holders[: len(REGISTERS)]]] = True
+        is_listed[[register.nets for register in registers]] = True
+        is_listed[built.memory_nets()] = True
         flops = self.netlist.flops
-        return holders + self._state(flops[~is_listed[flops]].tolist())
+        other_flops = flops[~is_listed[flops]].tolist()
+        return registers + self._memory_words() + self._state(other_flops)
+
+    def _memory_words(self) -> list[Holding]:
+        """Returns a holder for each word of the blocks that the program uses."""
+        execution = self.execution
+        words = []
+        for block, block_nets in zip(
+            execution.memory_map.blocks, execution.built.memory_nets(), strict=False
+        ):
+            for index, nets in enumerate(block_nets.reshape(-1, 32).tolist()):
+                address = block * BLOCK_BYTES + 4 * index
+                words.append(Holding(partial(execution.address_name, address), "memory", nets))
+        return words
 
     def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:
-        pcs = self.execution.stage_pcs[self.first_cycle :][cycles.start : cycles.stop]
-        distinct = sorted(set(pcs[pcs >= 0].tolist()))
-        columns = np.where(pcs >= 0, np.searchsorted(distinct, pcs), -1).T.tolist()
-        instructions = map(self.execution.program.instruction_at, distinct)
-        return (
-            tuple(Code(it.pc, it.text, it.file, it.line) for it in instructions),
-            tuple(Stage(name, tuple(column)) for name, column in zip(self.stages, columns, strict=True)),
-        )
+        pcs = self.execution.stage_pcs[self.first_cycle :][cycles.start : cycles.stop]  # -1 is an empty stage
+        distinct_pcs = sorted(set(pcs[pcs >= 0].tolist()))
+        instructions = map(self.execution.program.instruction_at, distinct_pcs)
+        listing = tuple(Code(code.pc, code.text, code.file, code.line) for code in instructions)
+        columns = np.where(pcs >= 0, np.searchsorted(distinct_pcs, pcs), -1).T.tolist()
+        stages = tuple(Stage(name, tuple(column)) for name, column in zip(self.stages, columns, strict=True))
+        return listing, stages
 
     def source_lines(self, file: str) -> list[str]:
         return self.execution.program.source_lines(file)
 
     def rtl_lines(self, file: str) -> list[str]:
+        """Returns the lines of the core's file of this name, or none unless there is exactly one."""
         design = design_of(self.core, self.execution.built.data_blocks)
         paths = [path for path in (*design.files, *shell_files(self.core)) if path.name == file]
-        paths = paths or [folder / file for folder in design.include_dirs if (folder / file).is_file()]
+        if not paths:
+            paths = [folder / file for folder in design.include_dirs if (folder / file).is_file()]
         return shown_lines(paths[0]) if len(paths) == 1 else []

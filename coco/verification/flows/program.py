@@ -1,4 +1,4 @@
-"""Verifying a program on a core."""
+"""Verifies a program on a core: build, simulate, label, propagate, solve, explain."""
 
 from __future__ import annotations
 
@@ -69,7 +69,12 @@ def verify(
             session.description.update(simulator=execution.simulator, instructions=execution.instructions)
             session.options.update(simulator=execution.simulator)
             labels = program_labels(execution)
-            session.prove(ProgramOnCore(execution, labels))
+            with session.checking(ProgramOnCore(execution, labels)) as checker:
+                for batch in checker.batches():
+                    checker.propagate(batch)
+                    checker.solve()
+                    checker.explain()
+                checker.conclude()
             if session.is_secure:
                 session.add_notes(self_test_notes(processor, session.budget))
     return apply_waivers(session.finish(reads), patterns)
@@ -92,6 +97,7 @@ def _description(program: ProgramSource, processor: Core) -> dict[str, Any]:
 
 
 def _build(program: ProgramSource, options: BuildOptions, monitor: Monitor) -> Program:
+    """Assembles or compiles the program, unless that is done. It must label a secret."""
     if not isinstance(program, Program):
         program = load_program(_files_of(program), options, monitor)
     for path, sha256 in program.inputs.items():
@@ -108,7 +114,7 @@ def _simulate(
     max_cycles: int,
     monitor: Monitor,
 ) -> Execution:
-    """The run up to its stop. A run that fails after a branch on a share is kept: that branch is a leak."""
+    """Runs the program up to its stop. A run that fails after a branch on a share is kept, to report it."""
     try:
         execution = execute(
             program,
@@ -129,7 +135,7 @@ def _simulate(
 
 
 def _build_options(options: BuildOptions) -> dict[str, Any]:
-    """As the provenance lists them. A macro without a value is 1, as for the compiler."""
+    """Returns the options as the provenance lists them. A macro without a value is 1, as in C."""
     return {
         "include_dirs": [str(folder) for folder in options.include_dirs],
         "defines": [define if "=" in define else f"{define}=1" for define in options.defines],
@@ -141,7 +147,7 @@ def _build_options(options: BuildOptions) -> dict[str, Any]:
 
 
 def _require_instruction(execution: Execution) -> None:
-    """Refuse a run of which `secure` would say nothing."""
+    """Refuses a run of which `secure` would say nothing."""
     if execution.instructions:
         return
     if stop := execution.stop:
@@ -154,7 +160,7 @@ def _require_instruction(execution: Execution) -> None:
 
 
 def depends_on_labels(subject: Subject, monitor: Monitor, most_cycles: int = CONTROL_CYCLES) -> bool:
-    """Whether a label reaches a control output. A run that failed after that may have failed by chance."""
+    """Returns whether a label reaches a control output. After that, a run may fail by chance."""
     engine = start_engine(subject, Settings(model="value", jobs=1))
     last = min(subject.cycles, most_cycles) - 1
     with explained_faults(subject.netlist):

@@ -14,13 +14,13 @@ from coco.support.monitor import Monitor
 from coco.support.reads import Reads
 from coco.support.version import __version__
 from coco.verification.budget import STOPS, Budget, reason_for
-from coco.verification.methods.checker import Checker, check
+from coco.verification.methods.checker import Checker
 from coco.verification.settings import DEFAULT_NOTION, Settings
 from coco.verification.subject import Subject
 
 
 class Session:
-    """The report of one verification while it grows.
+    """A session holds the report of one verification while it grows.
 
     `description` names the subject in the report. `options` are what the provenance lists beside the
     settings. The caller may add to both until it calls `finish`.
@@ -54,16 +54,32 @@ class Session:
             reason = reason_for(stop, self.settings)
             self._report = replace(self._report, incomplete=f"{reason}; {self._left_undone}")
 
+    @contextmanager
+    def checking(self, subject: Subject) -> Iterator[Checker]:
+        """Yields a checker for the block to run, and then takes what it found into the report."""
+        with self._proving(subject):
+            checker = _checker(subject, self.settings, self.budget)
+            with checker.until_stopped():
+                yield checker
+            self._report = checker.fill_in(self._report)
+
     def prove(self, subject: Subject) -> None:
-        """Propagates the labels through the run, solves what each probe sees, and explains each leak."""
+        """Verifies the subject by the method and the notion that the settings name."""
+        if self.settings.compose:
+            with self._proving(subject):
+                from coco.verification.methods.composition.check import compose
+
+                self._report = compose(subject, self.settings, self.budget, self._report)
+        else:
+            with self.checking(subject) as checker:
+                checker.run()
+
+    @contextmanager
+    def _proving(self, subject: Subject) -> Iterator[None]:
+        """Keeps the subject for the provenance, and notes what a stop during or after its proof leaves."""
         self._subject = subject
         self._left_undone = "the report could not be finished"
-        if self.settings.compose:
-            from coco.verification.methods.composition.check import compose
-
-            self._report = compose(subject, self.settings, self.budget, self._report)
-        else:
-            self._report = check(_checker(subject, self.settings, self.budget), self._report)
+        yield
         self._left_undone = "what the run covers is not known"
 
     @property
@@ -74,7 +90,7 @@ class Session:
         self._report = replace(self._report, notes=(*self._report.notes, *notes))
 
     def finish(self, reads: Reads) -> Report:
-        """The report with its times and its provenance. `reads` are the files that the run has read."""
+        """Returns the report with its times and its provenance. `reads` are the files that were read."""
         report, subject = self._report, self._subject
         netlist_hash = subject.design_netlist.sha256() if subject else None
         window = subject.window(report.cycles) if subject and report.cycles else None
@@ -94,6 +110,7 @@ def report_on(subject: Subject, settings: Settings, monitor: Monitor, descriptio
 
 
 def _checker(subject: Subject, settings: Settings, monitor: Monitor) -> Checker:
+    """Returns the checker of the settings' notion. Refuses labels that lack the outputs which it needs."""
     if settings.notion == DEFAULT_NOTION:
         return Checker(subject, settings, monitor)
     from coco.verification.methods.simulatability import Simulatability
@@ -106,4 +123,6 @@ def _checker(subject: Subject, settings: Settings, monitor: Monitor) -> Checker:
     for output in subject.labels.outputs:
         if len(output.shares) < 2:
             raise CocoError(f"{output.name} has only one share; give each of its shares the same number")
-    return (Uniformity if settings.notion == "uniform" else Simulatability)(subject, settings, monitor)
+    if settings.notion == "uniform":
+        return Uniformity(subject, settings, monitor)
+    return Simulatability(subject, settings, monitor)

@@ -1,9 +1,13 @@
-"""Steers the kernel through a run: every probe alone, and then sets of probes."""
+"""The direct method: checks every probe of a run alone, and then sets of probes.
+
+A run is checked in batches of cycles, so that memory stays bounded and a leak is found early. Each batch goes
+through three steps: `propagate`, `solve` and `explain`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from time import monotonic
 
@@ -33,35 +37,18 @@ STEPS = ("support", "sweep", "sat", "exact", "cut", "sampling", "unproven", "sam
 
 
 def check(checker: Checker, blank: Report) -> Report:
-    """Fill in a report. A run that is stopped or interrupted reports what it has checked."""
-    subject, settings, incomplete = checker.subject, checker.settings, None
-    with closing(checker.ladder.workers), explained_faults(subject.netlist, subject.trace.starts_low):
-        try:
-            checker.run()
-        except STOPS as stop:
-            incomplete = reason_for(stop, settings)
-    if not incomplete and not checker.findings:
-        refuse_wiped_secrets(subject, set(checker.engine.wiped))
-        checker.notes += subject.check_label_use()
-    netlist, findings = subject.netlist, checker.findings.finish()
-    if checker.checked == subject.cycles:
-        checker.notes += note_unread_secrets(subject, set(checker.engine.unread_secrets()), findings)
-    return replace(
-        blank,
-        cycles=checker.checked,
-        gates=netlist.gates,
-        findings=findings,
-        incomplete=incomplete and f"{incomplete}; {checker.what_is_left()}",
-        assumptions=tuple(subject.assumptions()),
-        notes=tuple(checker.notes),
-        tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
-        settled=checker.settled(),
-        seconds={"verify": monotonic() - checker.started},
-        context=checker.recorder.context(findings, checker.checked),
-    )
+    """Runs a checker and fills in the report. A run that is stopped reports what it has checked."""
+    with checker.until_stopped():
+        checker.run()
+    return checker.fill_in(blank)
 
 
 class Checker:
+    """A checker steers the kernel and the solver through one run, and gathers the findings.
+
+    A *view* is the set of labelled values that a probe sees. It is *doubtful* if it leaks or is unproven.
+    """
+
     def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
         self.subject, self.settings, self.monitor = subject, settings, monitor
         self.started = monotonic()
@@ -69,125 +56,109 @@ class Checker:
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
         self.recorder = Recorder(subject, self.engine)
         self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
-        self.explanations: list[Judgement] = []
-        self.checked = 0
+        self.doubts: list[Judgement] = []  # one for each doubtful view; the kernel keeps its index
+        self.checked = 0  # how many cycles are done
         self.notes = subject.notes()
-        self.first_leak: int | None = None
-        self.ended_by: str | None = None
+        self.first_leak: int | None = None  # the earliest cycle with a confirmed leak
+        self.ended_by: str | None = None  # why no further batch is played
+        self.stop_reason: str | None = None  # why the run was left unfinished
         self.cut_short: int | None = None  # from this cycle on, views were left unjudged
-        self.components_done: tuple[int, int] | None = None
-
-    def tick(self) -> None:
-        if self.components_done:
-            self.monitor.tick(f"Searching sets of {self.settings.order} probes", *self.components_done)
-        else:
-            self.monitor.tick("Verifying", self.checked, self.subject.cycles)
+        self.components_done: tuple[int, int] | None = None  # above order 1: how many, and out of how many
 
     def run(self) -> None:
-        self.check_single_probes()
+        """Checks the whole run. Raises `Stopped` if cycles are left."""
+        for batch in self.batches():
+            self.propagate(batch)
+            self.solve()
+            self.explain()
+        self.conclude()
+
+    def batches(self) -> Iterator[range]:
+        """Yields the cycles to take next. Batches grow for as long as nothing is doubtful."""
+        length = 1
+        while self.engine.cycle < self.subject.cycles - 1 and not self.ended_by:
+            self.tick()
+            earlier_doubts = len(self.doubts)
+            first = self.engine.cycle + 1
+            # Nothing is checked before cycle 0, so those cycles go by in long batches.
+            end_of_lead_in = min(first + LONGEST_BATCH, 0)
+            end = max(first + length, end_of_lead_in)
+            yield range(first, min(end, self.subject.cycles))
+            self.note_checked()
+            is_clean = len(self.doubts) == earlier_doubts
+            length = min(2 * length, LONGEST_BATCH) if is_clean else 1
+
+    def propagate(self, batch: range) -> None:
+        """Follows the labels through a batch of cycles, which gives each probe its view."""
+        self.engine.play_batch(batch[-1])
+
+    def solve(self) -> None:
+        """Judges the batch's new views. If the run is stopped meanwhile, a confirmed leak is not lost."""
+        earlier_doubts = len(self.doubts)
+        try:
+            self._judge_new_views()
+        except STOPS:
+            if any(judgement.evidence for judgement in self.doubts[earlier_doubts:]):
+                self._explain_in_a_hurry()
+            raise
+
+    def explain(self) -> None:
+        """Turns the batch's doubtful views, and a label on a control output, into findings."""
+        if not self.batch_has_doubts():
+            return
+        for _ in self._blame_cycles(all_judged=True):
+            self.note_checked()
+            if self.findings:  # a stop must not lose the first one
+                self.tick()
+        if self.engine.tainted is not None:
+            self.findings.add_control(self.engine.tainted)
+            self.ended_by = "the run's control flow depends on a labelled value"
+
+    def conclude(self) -> None:
+        """Goes on from single probes to sets of them, above order 1. Raises `Stopped` if cycles are left."""
         if self.settings.order > 1:
             self.check_sets_of_probes()
         if self.checked < self.subject.cycles:
             raise Stopped(self.ended_by)
 
-    def what_is_left(self) -> str:
-        left = []
-        if self.checked < self.subject.cycles:
-            left.append(f"cycles {self.checked} to {self.subject.cycles - 1} were not checked")
-        done, total = self.components_done or (0, 1)
-        if self.settings.order > 1 and done < total:
-            left.append("sets of two or more probes were not all checked")
-        return ", and ".join(left) or "the findings may be incomplete"
-
-    def settled(self) -> dict[str, int]:
-        views, support, sweep = self.engine.tally
-        counts = self.ladder.settled.copy()
-        counts.update(support=support, sweep=sweep)
-        return {"views": views} | {step: counts[step] for step in STEPS}
-
-    def check_single_probes(self) -> None:
-        engine, size, last = self.engine, 1, self.subject.cycles - 1
-        while engine.cycle < last and not self.ended_by:
-            self.tick()
-            known = len(self.explanations)
-            early = min(engine.cycle + LONGEST_BATCH, -1)
-            engine.play_batch(min(last, max(engine.cycle + size, early)))
+    @contextmanager
+    def until_stopped(self) -> Iterator[None]:
+        """Surrounds the checking. A limit or Ctrl-C ends the block and leaves its `stop_reason`."""
+        subject = self.subject
+        with closing(self.ladder.workers), explained_faults(subject.netlist, subject.trace.starts_low):
             try:
-                self.judge_new_views()
-            except STOPS:
-                if any(judgement.evidence for judgement in self.explanations[known:]):
-                    self.explain_in_a_hurry()
-                raise
-            if engine.has_doubtful_views() or engine.tainted is not None:
-                self.explain_batch()
-            self.note_checked()
-            size = min(2 * size, LONGEST_BATCH) if known == len(self.explanations) else 1
+                yield
+            except STOPS as stop:
+                self.stop_reason = reason_for(stop, self.settings)
 
-    def note_checked(self) -> None:
-        played = max(0, self.engine.cycle + 1)
-        self.checked = played if self.cut_short is None else min(played, self.cut_short)
+    def fill_in(self, blank: Report) -> Report:
+        """Returns the report of the checking. Refuses a proof whose labels had no effect."""
+        subject, netlist = self.subject, self.subject.netlist
+        if not self.stop_reason and not self.findings:
+            refuse_wiped_secrets(subject, set(self.engine.wiped))
+            self.notes += subject.check_label_use()
+        findings = self.findings.finish()
+        if self.checked == subject.cycles:
+            self.notes += note_unread_secrets(subject, set(self.engine.unread_secrets()), findings)
+        return replace(
+            blank,
+            cycles=self.checked,
+            gates=netlist.gates,
+            findings=findings,
+            incomplete=f"{self.stop_reason}; {self.what_is_left()}" if self.stop_reason else None,
+            assumptions=tuple(subject.assumptions()),
+            notes=tuple(self.notes),
+            tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
+            settled=self.settled(),
+            seconds={"verify": monotonic() - self.started},
+            context=self.recorder.context(findings, self.checked),
+        )
 
-    def judge_new_views(self) -> None:
-        engine = self.engine
-        engine.begin_triage()
-        while (views := engine.triage()) is not None:
-            self.tick()
-            for (view, _), judgement in zip(views, self.ladder.judge([it for _, it in views]), strict=True):
-                self.record(view, judgement)
-                if self.has_seen_enough():
-                    break
-
-    def record(self, view: int, judgement: Judgement) -> None:
-        if judgement.status == "secure":
-            self.engine.set_secure(view)
-            return
-        self.engine.set_doubtful(view, len(self.explanations), judgement.status == "leak")
-        self.explanations.append(judgement)
-        if judgement.status == "leak":
-            cycle = self.engine.first_cycle(view)
-            self.first_leak = cycle if self.first_leak is None else min(self.first_leak, cycle)
-
-    def has_seen_enough(self) -> bool:
-        """Whether this is the moment to give up on more leaks. Cycles before the first are still judged."""
-        spent = self.ladder.effort > MOST_EFFORT and not self.settings.exhaustive
-        if not spent or self.first_leak is None or self.cut_short is not None:
-            return False
-        self.cut_short = max(self.first_leak, self.checked)
-        self.engine.skip_from(self.cut_short)
-        self.ended_by = "there are many leaks, and only --exhaustive goes on to find them all"
-        return True
-
-    def blame_cycles(self, all_judged: bool) -> Iterator[list[Judgement]]:
-        """Play the batch again, and trace each leaking net to its cause. Yields each cycle's new leaks."""
-        engine, end = self.engine, self.engine.cycle
-        engine.rewind()
-        while engine.cycle < end:
-            engine.film_cycle()
-            if engine.cycle >= 0:
-                roots = [(net, self.explanations[index]) for net, index in engine.find_roots(all_judged)]
-                if engine.blame(self.findings.add_roots(roots)) > MOST_SPANS:
-                    self.ended_by = "so many gates leak that the report is full"
-                yield [judgement for _, judgement in roots]
-
-    def explain_in_a_hurry(self) -> None:
-        """Report the first leak that was confirmed before the run was stopped."""
-        self.findings.hurried = True
-        for judgements in self.blame_cycles(all_judged=False):
-            if any(judgement.evidence for judgement in judgements):
-                break
-
-    def explain_batch(self) -> None:
-        engine = self.engine
-        for _ in self.blame_cycles(all_judged=True):
-            self.note_checked()
-            if self.findings:  # a stop must not lose the first one
-                self.tick()
-        if engine.tainted is not None:
-            self.findings.add_control(engine.tainted)
-            self.ended_by = "the run's control flow depends on a labelled value"
+    def batch_has_doubts(self) -> bool:
+        return self.engine.has_doubtful_views() or self.engine.tainted is not None
 
     def check_sets_of_probes(self) -> None:
-        """Only up to the first leak of a single probe: what matters after it is that leak."""
+        """Checks sets of probes up to the first leak of a single one. What matters after it is that leak."""
         components = self.engine.components(self.checked if self.first_leak is None else self.first_leak)
         joint = JointSearch(self.ladder, self.findings, self.settings.order)
         try:
@@ -204,3 +175,89 @@ class Checker:
             joint.report()
         if joint.has_doubts():
             self.notes.append("Beside an unproven set of probes, not all others were judged. Some may leak.")
+
+    def _judge_new_views(self) -> None:
+        """Asks the ladder about each view that the kernel's own quick proofs leave open."""
+        self.engine.begin_triage()
+        while (views := self.engine.triage()) is not None:
+            self.tick()
+            judgements = self.ladder.judge([nodes for _, nodes in views])
+            for (view, _), judgement in zip(views, judgements, strict=True):
+                self.record(view, judgement)
+                if self.give_up_if_due():
+                    break
+
+    def record(self, view: int, judgement: Judgement) -> None:
+        """Tells the kernel how a view was judged."""
+        if judgement.status == "secure":
+            self.engine.set_secure(view)
+            return
+        self.engine.set_doubtful(view, len(self.doubts), judgement.status == "leak")
+        self.doubts.append(judgement)
+        if judgement.status == "leak":
+            cycle = self.engine.first_cycle(view)
+            self.first_leak = cycle if self.first_leak is None else min(self.first_leak, cycle)
+
+    def give_up_if_due(self) -> bool:
+        """Ends the search for more leaks once it has cost too much. Returns whether it did so just now.
+
+        The cycles before the first leak are still judged.
+        """
+        is_too_costly = self.ladder.effort > MOST_EFFORT and not self.settings.exhaustive
+        if not is_too_costly or self.first_leak is None or self.cut_short is not None:
+            return False
+        self.cut_short = max(self.first_leak, self.checked)
+        self.engine.skip_from(self.cut_short)
+        self.ended_by = "there are many leaks, and only --exhaustive goes on to find them all"
+        return True
+
+    def _blame_cycles(self, all_judged: bool) -> Iterator[list[Judgement]]:
+        """Plays the batch again, and traces each leaking net to its cause. Yields each cycle's new leaks."""
+        engine, end = self.engine, self.engine.cycle
+        engine.rewind()
+        while engine.cycle < end:
+            engine.film_cycle()
+            if engine.cycle < 0:
+                continue
+            roots = [(net, self.doubts[index]) for net, index in engine.find_roots(all_judged)]
+            causes = self.findings.add_roots(roots)
+            span_count = engine.blame(causes)
+            if span_count > MOST_SPANS:
+                self.ended_by = "so many gates leak that the report is full"
+            yield [judgement for _, judgement in roots]
+
+    def _explain_in_a_hurry(self) -> None:
+        """Reports the first leak that was confirmed before the run was stopped."""
+        self.findings.hurried = True
+        for judgements in self._blame_cycles(all_judged=False):
+            if any(judgement.evidence for judgement in judgements):
+                break
+
+    def tick(self) -> None:
+        """Shows progress, which is also when the monitor may stop the run."""
+        if self.components_done:
+            self.monitor.tick(f"Searching sets of {self.settings.order} probes", *self.components_done)
+        else:
+            self.monitor.tick("Verifying", self.checked, self.subject.cycles)
+
+    def note_checked(self) -> None:
+        """Counts the cycles played so far as checked, except those whose views were skipped."""
+        played = max(0, self.engine.cycle + 1)
+        self.checked = played if self.cut_short is None else min(played, self.cut_short)
+
+    def what_is_left(self) -> str:
+        """Says what a run that ended early has not checked."""
+        left = []
+        if self.checked < self.subject.cycles:
+            left.append(f"cycles {self.checked} to {self.subject.cycles - 1} were not checked")
+        done, total = self.components_done or (0, 1)
+        if self.settings.order > 1 and done < total:
+            left.append("sets of two or more probes were not all checked")
+        return ", and ".join(left) or "the findings may be incomplete"
+
+    def settled(self) -> dict[str, int]:
+        """Returns how many views there were, and how much each step of the ladder settled."""
+        views, support, sweep = self.engine.tally
+        counts = self.ladder.settled.copy()
+        counts.update(support=support, sweep=sweep)
+        return {"views": views} | {step: counts[step] for step in STEPS}

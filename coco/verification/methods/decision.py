@@ -1,4 +1,4 @@
-"""Checks for a caller who will change the subject anyway, and so needs less than a whole report."""
+"""Quicker checks, for a caller who will change the subject anyway and needs less than a whole report."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ MOST_NODES = 20_000
 
 
 class HastyChecker(Checker):
-    """Ends at the first unproven view, and takes every large problem for one. Those are the slowest."""
+    """This checker ends at the first unproven view. A large problem, being slow, gets only the cuts."""
 
     def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
         super().__init__(subject, settings, monitor)
@@ -30,32 +30,37 @@ class HastyChecker(Checker):
             self.engine.skip_from(self.cut_short)
             self.ended_by = "a probe is unproven"
 
-    def has_seen_enough(self) -> bool:
-        is_unproven = bool(self.explanations) and self.explanations[-1].status == "unproven"
-        return is_unproven or super().has_seen_enough()
+    def give_up_if_due(self) -> bool:
+        is_unproven = bool(self.doubts) and self.doubts[-1].status == "unproven"
+        return is_unproven or super().give_up_if_due()
 
 
 class _Doubt(Exception):
-    pass
+    """Raised as soon as the run cannot be secure any more."""
 
 
 class _Impatient(Checker):
+    """This checker raises `_Doubt` where another would go on to explain."""
+
     def record(self, view: int, judgement: Judgement) -> None:
         if judgement.status != "secure":
             raise _Doubt
         super().record(view, judgement)
 
-    def explain_batch(self) -> None:
-        raise _Doubt
+    def explain(self) -> None:
+        if self.batch_has_doubts():
+            raise _Doubt
 
     def check_sets_of_probes(self) -> None:
         known: dict[object, list[probes.Found]] = {}
         for component in self.engine.components(self.checked):
-            if any(True for _ in probes.search(component, self.settings.order, self.ladder, known)):
+            hits = probes.search(component, self.settings.order, self.ladder, known)
+            if next(hits, None) is not None:
                 raise _Doubt
 
 
 def is_proved(subject: Subject, settings: Settings, monitor: Monitor) -> bool:
+    """Returns whether the subject is secure, without finding out why not."""
     checker = _Impatient(subject, settings, monitor)
     with closing(checker.ladder.workers), explained_faults(subject.netlist):
         try:

@@ -12,6 +12,8 @@ from coco.verification.explain.findings import Findings
 
 
 class JointSearch:
+    """A joint search keeps, for each cause, the earliest set of probes and all the secrets that leak."""
+
     def __init__(self, ladder: Ladder, findings: Findings, order: int) -> None:
         self._ladder, self._findings, self._order = ladder, findings, order
         self._known: dict[object, list[probes.Found]] = {}
@@ -21,14 +23,17 @@ class JointSearch:
     def search(self, component: _kernel.Component) -> None:
         for hit in probes.search(component, self._order, self._ladder, self._known):
             key = self._findings.key_of(hit.probes, hit.judgement)
-            self._earliest[key] = min(self._earliest.get(key, hit), hit, key=lambda it: it.probes[-1][1])
+            if key not in self._earliest or hit.cycle < self._earliest[key].cycle:
+                self._earliest[key] = hit
             self._secrets[key].update(hit.judgement.secrets)
 
     def has_doubts(self) -> bool:
         return any(hit.judgement.status == "unproven" for hit in self._earliest.values())
 
     def report(self) -> None:
-        """Add what was found to the findings."""
+        """Adds what was found to the findings."""
         looks = self._findings.look_at({probe for hit in self._earliest.values() for probe in hit.probes})
         for key, hit in self._earliest.items():
-            self._findings.add_joint([looks[it] for it in hit.probes], hit.judgement, self._secrets[key])
+            self._findings.add_joint(
+                [looks[probe] for probe in hit.probes], hit.judgement, self._secrets[key]
+            )

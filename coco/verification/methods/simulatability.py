@@ -6,8 +6,8 @@ shares that a simulator needs.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from copy import copy
 from dataclasses import replace
 from itertools import combinations, islice
@@ -15,6 +15,7 @@ from math import comb
 from typing import NamedTuple
 
 from coco.labels.model import Sharing
+from coco.report.terminal import counted
 from coco.solver.judgement import Judgement
 from coco.support.monitor import Monitor, Stopped
 from coco.verification.methods.checker import Checker
@@ -29,78 +30,94 @@ _ADVICE = "Refresh a share before it meets another domain, and put a register be
 
 
 class _Probe(NamedTuple):
-    places: tuple[tuple[int, int], ...]  # net and cycle; for PINI, all the outputs of one share index
-    nodes: frozenset[int]
-    support: frozenset[int]
-    output_index: int | None = None
+    """A probe as the notions count it. For PINI, all the outputs of one share index are one probe."""
+
+    places: tuple[tuple[int, int], ...]  # net and cycle
+    nodes: frozenset[int]  # what it sees
+    support: frozenset[int]  # the input shares from which that is computed
+    output_index: int | None = None  # which share of an output it watches; None for an inner probe
+
+
+class _Violation(NamedTuple):
+    """A set of probes that needs too many shares, or may."""
+
+    probes: tuple[_Probe, ...]
+    judgement: Judgement
 
 
 class Simulatability(Checker):
+    """This checker judges a gadget by NI, SNI or PINI, as `settings.notion` says."""
+
     def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
-        secrets, names, split = subject.labels.secrets, subject.netlist.names, copy(subject)
-        self.origins = [
-            (number, index) for number, it in enumerate(secrets) for index in range(len(it.shares))
-        ]
+        self.origins: list[tuple[int, int]] = []  # for each share, its secret's number and its own index
         shares = []
-        for number, index in self.origins:
-            secret, cycles = secrets[number], secrets[number].cycles.get(index)
-            name = names[secret.shares[index][0]] + (f"@{cycles.start}" if cycles else "")
-            shares.append(
-                Sharing(name, (secret.shares[index],), secret.modulus, cycles={0: cycles} if cycles else {})
-            )
+        for number, secret in enumerate(subject.labels.secrets):
+            for index in range(len(secret.shares)):
+                self.origins.append((number, index))
+                shares.append(_share_as_secret(subject, secret, index))
+        split = copy(subject)
         split.labels = replace(subject.labels, secrets=tuple(shares))
         super().__init__(split, settings, monitor)
-        self.sets_done: tuple[int, int] | None = None
+        self.sets_done: tuple[int, int] | None = None  # how many, and out of how many
 
     def tick(self) -> None:
         stage = f"Checking {self.settings.notion.upper()}"
-        self.monitor.tick(stage, *self.sets_done or (self.checked, self.subject.cycles))
+        done, total = self.sets_done or (self.checked, self.subject.cycles)
+        self.monitor.tick(stage, done, total)
 
     def what_is_left(self) -> str:
         return "not all sets of probes were checked"
 
     def run(self) -> None:
-        inner, outer = self.collect_probes()
+        violations = self.search(self.collect_probes())
+        for status in ("leak", "unproven"):
+            alike = [violation for violation in violations if violation.judgement.status == status]
+            if alike:
+                self.report(alike[0])
+
+    def search(self, probes: list[_Probe]) -> list[_Violation]:
+        """Judges every set of probes, the smallest first, until a violation is confirmed."""
         sizes = range(1, self.settings.order + 1)
-        total = sum(comb(len(inner) + len(outer), size) for size in sizes)
+        total = sum(comb(len(probes), size) for size in sizes)
         if total > MOST_SETS:
             raise Stopped(f"there are {total:,} sets of probes, and the limit is {MOST_SETS:,}")
         self.sets_done = 0, total
-        found: list[tuple[tuple[_Probe, ...], Judgement]] = []
+        violations: list[_Violation] = []
         for size in sizes:
-            sets = combinations([*inner, *outer], size)
-            while not any(it.evidence for _, it in found) and (batch := list(islice(sets, SETS_AT_ONCE))):
+            sets = combinations(probes, size)
+            while batch := list(islice(sets, SETS_AT_ONCE)):
                 self.tick()
-                found += self.judge(batch)
+                violations += self.judge(batch)
                 self.sets_done = self.sets_done[0] + len(batch), total
-        for status in ("leak", "unproven"):
-            if alike := [it for it in found if it[1].status == status]:
-                self.report(*alike[0])
+                if any(violation.judgement.evidence for violation in violations):
+                    return violations
+        return violations
 
-    def collect_probes(self) -> tuple[list[_Probe], list[_Probe]]:
-        """The widest views of any net, and the probes on outputs."""
+    def collect_probes(self) -> list[_Probe]:
+        """Plays the run. Returns a probe for each of the widest views, and then the probes on outputs."""
         engine, last, notion = self.engine, self.subject.cycles - 1, self.settings.notion
-        shares = [it for output in self.subject.labels.outputs for it in enumerate(output.shares)]
-        places: dict[frozenset[int], tuple[int, int]] = {}
-        shown: dict[tuple[int, int], list[tuple[tuple[int, int], list[int]]]] = {}
+        outputs = () if notion == "ni" else self.subject.labels.outputs
+        output_shares = [share for output in outputs for share in enumerate(output.shares)]
+        first_places: dict[frozenset[int], tuple[int, int]] = {}  # by view
+        output_places: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
+        output_nodes: dict[tuple[int, int], set[int]] = defaultdict(set)
         while engine.cycle < last:
             self.tick()
             engine.play_batch(max(engine.cycle + 1, 0))
             self.note_checked()
             for net in engine.distinct_probes():
-                places.setdefault(frozenset(engine.view(net)), (net, engine.cycle))
-            if len(places) > MOST_VIEWS:
+                first_places.setdefault(frozenset(engine.view(net)), (net, engine.cycle))
+            if len(first_places) > MOST_VIEWS:
                 raise Stopped(f"probes have more distinct views than the limit of {MOST_VIEWS:,}")
-            for number, (index, (net, cycle)) in enumerate(shares):
-                if notion != "ni" and engine.cycle == (last if cycle is None else cycle):
-                    group = shown.setdefault((index, 0 if notion == "pini" else number), [])
-                    group.append(((net, engine.cycle), engine.view(net)))
-        inner = [self.probe([places[view]], view) for view in _widest(places)]
-        outer = [
-            self.probe([place for place, _ in group], {node for _, view in group for node in view}, index)
-            for (index, _), group in shown.items()
-        ]
-        return inner, outer
+            for number, (index, (net, cycle)) in enumerate(output_shares):
+                if engine.cycle == (last if cycle is None else cycle):
+                    group = (index, 0) if notion == "pini" else (index, number)
+                    output_places[group].append((net, engine.cycle))
+                    output_nodes[group].update(engine.view(net))
+        probes = [self.probe([first_places[view]], view) for view in _widest(list(first_places))]
+        for group, places in output_places.items():
+            probes.append(self.probe(places, output_nodes[group], index=group[0]))
+        return probes
 
     def probe(
         self, places: list[tuple[int, int]], nodes: Collection[int], index: int | None = None
@@ -108,7 +125,7 @@ class Simulatability(Checker):
         return _Probe(tuple(places), frozenset(nodes), frozenset(self.engine.support(list(nodes))), index)
 
     def allows(self, probes: tuple[_Probe, ...], shares: Iterable[int]) -> bool:
-        """Whether a simulator of these probes may have these shares."""
+        """Returns whether a simulator of these probes may have these shares."""
         outputs = [probe.output_index for probe in probes if probe.output_index is not None]
         origins = [self.origins[share] for share in set(shares)]
         if self.settings.notion == "pini":
@@ -117,42 +134,68 @@ class Simulatability(Checker):
             taken = max(Counter(number for number, _ in origins).values(), default=0)
         return taken <= len(probes) - len(outputs)
 
-    def judge(self, sets: list[tuple[_Probe, ...]]) -> Iterator[tuple[tuple[_Probe, ...], Judgement]]:
-        """Those that need too many shares, or may."""
-        open_sets = [
-            it for it in sets if not self.allows(it, (share for probe in it for share in probe.support))
-        ]
+    def judge(self, sets: list[tuple[_Probe, ...]]) -> list[_Violation]:
+        """Returns the sets of probes that need too many shares, or may."""
+        open_sets = []
+        for probes in sets:
+            support = (share for probe in probes for share in probe.support)
+            if not self.allows(probes, support):
+                open_sets.append(probes)
         self.ladder.settled["support"] += len(sets) - len(open_sets)
         views = [sorted({node for probe in probes for node in probe.nodes}) for probes in open_sets]
+        violations = []
         for probes, judgement in zip(open_sets, self.ladder.judge(views), strict=True):
+            involved = sorted({*judgement.secrets, *judgement.suspects})
             if judgement.evidence and not self.allows(probes, judgement.secrets):
-                yield probes, judgement
-            elif not self.allows(probes, involved := sorted({*judgement.secrets, *judgement.suspects})):
-                yield probes, Judgement("unproven", tuple(involved))
+                violations.append(_Violation(probes, judgement))
+            elif not self.allows(probes, involved):
+                violations.append(_Violation(probes, Judgement("unproven", tuple(involved))))
+        return violations
 
-    def report(self, probes: tuple[_Probe, ...], judgement: Judgement) -> None:
+    def report(self, violation: _Violation) -> None:
+        """Adds a violation to the findings."""
+        probes, judgement = violation
         places = sorted({place for probe in probes for place in probe.places}, key=lambda place: place[1])
         looks = self.findings.look_at(set(places))
-        outer = sum(probe.output_index is not None for probe in probes)
-        kind = "output share" if self.settings.notion == "pini" else "output probe"
-        counts = [
-            (len(probes) - outer, "probe" if self.settings.notion == "ni" else "inner probe"),
-            (outer, kind),
-        ]
-        who = " and ".join(f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count)
-        verdict, verb = ("not", "takes") if judgement.evidence else ("perhaps not", "may take")
-        text = f"{verdict} {self.settings.notion.upper()}: simulating {who} {verb}"
-        self.findings.add_violation([looks[it] for it in places], judgement, text, _ADVICE)
+        notion, who = self.settings.notion.upper(), self.describe(probes)
+        if judgement.evidence:
+            text = f"not {notion}: simulating {who} takes"
+        else:
+            text = f"perhaps not {notion}: simulating {who} may take"
+        self.findings.add_violation([looks[place] for place in places], judgement, text, _ADVICE)
+
+    def describe(self, probes: tuple[_Probe, ...]) -> str:
+        """Counts probes in words, such as `2 inner probes and 1 output share`."""
+        inner = [probe for probe in probes if probe.output_index is None]
+        outer = [probe for probe in probes if probe.output_index is not None]
+        notion = self.settings.notion
+        parts = []
+        if inner:
+            parts.append(counted(len(inner), "probe" if notion == "ni" else "inner probe"))
+        if outer:
+            parts.append(counted(len(outer), "output share" if notion == "pini" else "output probe"))
+        return " and ".join(parts)
 
 
-def _widest(views: Iterable[frozenset[int]]) -> list[frozenset[int]]:
-    """Those that are part of no other, in their order."""
-    holders: dict[int, list[frozenset[int]]] = {}
-    for view in (listed := list(views)):
+def _share_as_secret(subject: Subject, secret: Sharing, index: int) -> Sharing:
+    """Returns one share as an unmasked secret, named after its first net."""
+    nets, cycles = secret.shares[index], secret.cycles.get(index)
+    name = subject.netlist.names[nets[0]]
+    if cycles:
+        return Sharing(f"{name}@{cycles.start}", (nets,), secret.modulus, cycles={0: cycles})
+    return Sharing(name, (nets,), secret.modulus, cycles={})
+
+
+def _widest(views: list[frozenset[int]]) -> list[frozenset[int]]:
+    """Returns the views that are part of no other, in their order."""
+    views_with: dict[int, list[frozenset[int]]] = defaultdict(list)
+    for view in views:
         for node in view:
-            holders.setdefault(node, []).append(view)
-    return [
-        view
-        for view in listed
-        if not any(view < other for other in min((holders[it] for it in view), key=len))
-    ]
+            views_with[node].append(view)
+    widest = []
+    for view in views:
+        # A wider view holds every node of this one, so its rarest node leaves the fewest to compare.
+        rivals = min((views_with[node] for node in view), key=len)
+        if not any(view < rival for rival in rivals):
+            widest.append(view)
+    return widest

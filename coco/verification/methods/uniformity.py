@@ -1,4 +1,4 @@
-"""Whether a gadget's output shares, but one of each output, are uniform for every value of the secrets.
+"""Checks that a gadget's output shares, but one of each output, are uniform for every value of the secrets.
 
 Bits are uniform exactly if they hide any word that is XORed onto them. So each gets a new secret bit as a
 pad, and the ladder is asked whether anything shows.
@@ -16,6 +16,8 @@ _ADVICE = "Refresh the outputs, or give the gadget correction terms."
 
 
 class _Padded(NamedTuple):
+    """A share of an output, and the number of the secret bit that is XORed onto it."""
+
     net: int
     cycle: int
     pad: int
@@ -23,20 +25,25 @@ class _Padded(NamedTuple):
 
 
 class Uniformity(Checker):
+    """This checker leaves out each share index in turn, and judges the other shares of all outputs."""
+
     def what_is_left(self) -> str:
         return "the outputs were not all checked"
 
     def run(self) -> None:
-        padded, nodes = self.pad_outputs()
-        for omitted in range(max(map(len, nodes))):
+        padded, nodes_by_output = self.pad_outputs()
+        for omitted in range(max(map(len, nodes_by_output))):
             self.tick()
-            view = [node for shares in nodes for at, node in enumerate(shares) if at != omitted % len(shares)]
+            view = []
+            for nodes in nodes_by_output:
+                view += [node for index, node in enumerate(nodes) if index != omitted % len(nodes)]
             judgement = self.ladder.judge_one(sorted(view))
             if judgement.status != "secure":
-                return self.report(judgement.evidence, padded, view)
+                self.report(judgement.evidence, padded, view)
+                return
 
     def pad_outputs(self) -> tuple[dict[int, _Padded], list[list[int]]]:
-        """What each padded node stands for, and those of each output's shares."""
+        """Plays the run. Returns what each padded node stands for, and the nodes of each output's shares."""
         engine, last, outputs = self.engine, self.subject.cycles - 1, self.subject.labels.outputs
         padded, nodes = {}, [[0] * len(output.shares) for output in outputs]
         while engine.cycle < last:
@@ -63,14 +70,15 @@ class Uniformity(Checker):
         self.findings.add_violation(list(looks.values()), judgement, text, _ADVICE)
 
     def bias(self, evidence: Evidence, bits: list[_Padded]) -> str:
-        """Of the evidence's two cases, the one further from a half, without its pads."""
-        secrets, publics = self.subject.labels.secrets, self.findings.public_name
-        chance, values = max(
-            zip(evidence.probabilities, evidence.secrets, strict=True), key=lambda it: abs(it[0] - 0.5)
-        )
-        if sum(bit.negated + values.get(bit.pad, 0) for bit in bits) % 2:
+        """Describes the one of the evidence's two cases that is further from a half, without its pads."""
+        secrets = self.subject.labels.secrets
+        cases = zip(evidence.probabilities, evidence.secrets, strict=True)
+        chance, values = max(cases, key=lambda case: abs(case[0] - 0.5))
+        inversions = [bit for bit in bits if bit.negated != bool(values.get(bit.pad, 0))]
+        if len(inversions) % 2:
             chance = 1 - chance
         given = [f"{secrets[name].name} = {value}" for name, value in values.items() if name < len(secrets)]
-        given += [f"{publics(name)} = {value}" for name, value in evidence.public.items()]
+        given += [f"{self.findings.public_name(name)} = {value}" for name, value in evidence.public.items()]
+        condition = f" if {', '.join(given)}" if given else ""
         method = f"{evidence.samples:,} samples, p < 1e-12" if evidence.samples else "exact"
-        return f"{chance:.4g}{' if ' * bool(given)}{', '.join(given)} ({method})"
+        return f"{chance:.4g}{condition} ({method})"

@@ -13,7 +13,7 @@ from coco import TvlaOptions
 from coco.support.resources import PROGRAMS
 from coco.tools.tvla.inputs import Inputs
 from coco.tools.tvla.simulation import Simulation
-from coco.verification.flows.circuit import circuit_subject
+from coco.verification.flows.circuit import Circuit, circuit_subject
 
 from bruteforce.case import CLOCK
 from bruteforce.files import write_files
@@ -126,7 +126,7 @@ def test_mean_power_agrees_with_enumeration(tmp_path):
         files = {"labels": tmp_path / "labels.txt", "trace": tmp_path / "trace.vcd"}
         try:
             subject = circuit_subject(
-                tmp_path / "design.json", clock=CLOCK, from_cycle=case.from_cycle, **files
+                Circuit(design=tmp_path / "design.json", clock=CLOCK, from_cycle=case.from_cycle, **files)
             )
         except coco.CocoError:
             continue

@@ -36,6 +36,7 @@ _ADVICE = {
 
 
 def compose(subject: Subject, settings: Settings, monitor: Monitor, blank: Report) -> Report:
+    """Fills in a report: finds the gadgets, proves each PINI, and checks how the run joins them."""
     started, netlist = monotonic(), subject.netlist
     _refuse_what_it_cannot_judge(subject, settings)
     report = replace(
@@ -55,7 +56,7 @@ def compose(subject: Subject, settings: Settings, monitor: Monitor, blank: Repor
     except STOPS as stop:
         report = replace(report, incomplete=f"{reason_for(stop, settings)}; the composition was not checked")
     else:
-        findings = tuple(_finding(subject, it) for it in failed[:MOST_FINDINGS])
+        findings = tuple(_finding(subject, failure) for failure in failed[:MOST_FINDINGS])
         report = replace(report, cycles=subject.cycles, settled=settled, findings=findings)
         if failed and not gadgets:
             report = replace(
@@ -86,14 +87,17 @@ def _refuse_what_it_cannot_judge(subject: Subject, settings: Settings) -> None:
 
 
 def _prove_leaves(gadgets: Sequence[Gadget], settings: Settings, monitor: Monitor) -> dict[str, int]:
-    """Each shape once. Returns the counts for the report."""
-    faults, fit = dict[Shape, str](), [it for it in gadgets if not it.fault]
-    for gadget in fit:
+    """Gives a fault to each gadget that is not PINI, judging each shape once. Returns the report's counts."""
+    faults: dict[Shape, str] = {}
+    for gadget in gadgets:
+        if gadget.fault:
+            continue
         if gadget.shape not in faults:
             faults[gadget.shape] = why_not_pini(gadget.shape, settings, monitor)
         gadget.fault = faults[gadget.shape]
-    proved = list(faults.values()).count("")
-    return {"PINI": proved, "same gadget": sum(not it.fault for it in fit) - proved}
+    proved_shapes = [shape for shape, fault in faults.items() if not fault]
+    proved_gadgets = [gadget for gadget in gadgets if not gadget.fault]
+    return {"PINI": len(proved_shapes), "same gadget": len(proved_gadgets) - len(proved_shapes)}
 
 
 def _finding(subject: Subject, failure: Failure) -> Finding:
@@ -106,7 +110,7 @@ def _finding(subject: Subject, failure: Failure) -> Finding:
 def _with_witness(
     subject: Subject, settings: Settings, monitor: Monitor, report: Report, cycle: int
 ) -> Report:
-    """The direct method may confirm a leak."""
+    """Returns the report with the leaks that the direct method confirms up to shortly after `cycle`."""
     start = copy(subject)
     start.cycles = min(subject.cycles, cycle + LOOKAHEAD)
     order = settings.order if start.cycles * report.gates <= SMALL_RUN else 1
@@ -114,7 +118,8 @@ def _with_witness(
         direct = check(HastyChecker(start, replace(settings, order=order), monitor), report)
     except CocoError as error:
         return replace(report, notes=(*report.notes, f"The direct method refuses this run: {error}"))
-    if not (leaks := [it for it in direct.findings if it.status == "leak"]):
+    leaks = [finding for finding in direct.findings if finding.status == "leak"]
+    if not leaks:
         return report
-    findings = tuple(sorted([*leaks, *report.findings], key=lambda it: it.cycle))
+    findings = tuple(sorted([*leaks, *report.findings], key=lambda finding: finding.cycle))
     return replace(report, findings=findings, context=direct.context)

@@ -1,4 +1,4 @@
-"""Which products each value comes from, and whether the products can be put in order."""
+"""Tracks which products each value comes from, to tell whether the products can be put in order."""
 
 from __future__ import annotations
 
@@ -18,23 +18,26 @@ class Dependencies:
         self._edges = [np.zeros((2, 0), np.int64)]
 
     def new(self, count: int) -> Nodes:
+        """Adds `count` nodes, and returns them."""
         self.size += count
         return np.arange(self.size - count, self.size)
 
     def link(self, sources: Nodes, targets: Nodes) -> None:
+        """Adds an edge from each source to its target, unless one of the two is nothing."""
         edges = np.stack([sources, targets])
         self._edges.append(edges[:, edges.all(axis=0)])
 
-    def union(self, a: Nodes, b: Nodes) -> Nodes:
-        both = np.flatnonzero((a != 0) & (b != 0) & (a != b))
-        joined = np.maximum(a, b)
-        if len(both):
-            joined[both] = self.new(len(both))
-            self.link(np.concatenate([a[both], b[both]]), np.tile(joined[both], 2))
+    def union(self, left: Nodes, right: Nodes) -> Nodes:
+        """Returns for each pair a node that depends on both. It is new only where they are two real nodes."""
+        distinct = np.flatnonzero((left != 0) & (right != 0) & (left != right))
+        joined = np.maximum(left, right)
+        if len(distinct):
+            joined[distinct] = self.new(len(distinct))
+            self.link(np.concatenate([left[distinct], right[distinct]]), np.tile(joined[distinct], 2))
         return joined
 
     def loops(self) -> Nodes:
-        """For each node, a number that it shares with just the nodes on a loop with it."""
+        """Returns for each node a number that it shares with just the nodes on a loop with it."""
         sources, targets = np.concatenate(self._edges, axis=1)
         graph = coo_array((np.ones(len(sources), bool), (sources, targets)), (self.size, self.size))
         return connected_components(graph, connection="strong")[1].astype(np.int64)

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,20 +21,28 @@ _PORT = re.compile(r"(?:(.*)[./])?pini_(in\w*|rnd|out)")
 
 
 class Unfit(Exception):
-    """Why an instance is no gadget. Its gates then count as any others."""
+    """Raised with the reason why an instance is no gadget. Its gates then count as any others."""
 
 
 class Tap(NamedTuple):
-    """A net, so many cycles before the result that it goes into."""
+    """A tap is a net, taken `stage` cycles before the result that it goes into."""
 
     net: int
     stage: int
 
 
-class Shape(NamedTuple):
-    """Equal for instances that differ only in their nets. Cells are numbered from 2, after the constants."""
+class Cell(NamedTuple):
+    """A cell of a shape."""
 
-    cells: tuple[tuple[int, int, int, int], ...]  # a kind and three operands; for an input, its domain
+    kind: int
+    operands: tuple[int, ...] = (ZERO, ZERO, ZERO)
+    domain: int | None = None  # only an input has one
+
+
+class Shape(NamedTuple):
+    """A shape is a gadget without its nets, so that all instances of one module have the same."""
+
+    cells: tuple[Cell, ...]  # numbered from 2, after the constants
     outputs: tuple[int, ...]  # by domain
     latency: int
 
@@ -45,29 +52,33 @@ _NO_SHAPE = Shape((), (), 0)
 
 @dataclass
 class Gadget:
+    """A gadget is one instance of a module that has the `pini_` signals."""
+
     name: str
     outputs: tuple[int, ...] = ()
-    domains: dict[int, int] = field(default_factory=dict)  # of the nets of its inputs
-    taps: list[Tap] = field(default_factory=list)  # of those
+    domains: dict[int, int] = field(default_factory=dict)  # by the net of each input
+    taps: list[Tap] = field(default_factory=list)  # when it reads its inputs
     cells: set[int] = field(default_factory=set)
-    inner: dict[int, int] = field(
-        default_factory=dict
-    )  # the stage of each net that no one domain can compute
+    # The stage of each net that no one domain can compute.
+    inner: dict[int, int] = field(default_factory=dict)
     shape: Shape = _NO_SHAPE
-    fault: str = ""
+    fault: str = ""  # why the composition cannot rely on it
 
 
 def find_gadgets(netlist: Netlist, labels: Labels) -> list[Gadget]:
-    """Those that are no closed pipeline have a `fault`."""
-    ports = defaultdict[str, dict[str, tuple[int, ...]]](dict)
+    """Returns every marked instance. One that is no closed pipeline has a `fault`."""
+    ports_by_instance: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
     for name, signal in netlist.signals.items():
         if "pini_" in name and (match := _PORT.fullmatch(name)):
-            ports[match[1] or netlist.module][match[2]] = signal.nets
-    graph, gadgets = _Graph(netlist, labels), []
-    for name, own in ports.items():
-        gadgets.append(gadget := Gadget(name, own.get("out", ())))
+            instance, port = match.groups()
+            ports_by_instance[instance or netlist.module][port] = signal.nets
+    graph = _Graph(netlist, labels)
+    gadgets = []
+    for name, ports in ports_by_instance.items():
+        gadget = Gadget(name, ports.get("out", ()))
+        gadgets.append(gadget)
         try:
-            graph.cut_out(gadget, own)
+            graph.cut_out(gadget, ports)
         except Unfit as cause:
             gadget.fault = str(cause)
     graph.check_readers(gadgets)
@@ -75,6 +86,8 @@ def find_gadgets(netlist: Netlist, labels: Labels) -> list[Gadget]:
 
 
 class _Graph:
+    """The netlist as plain lists, which are quicker to walk than its arrays."""
+
     def __init__(self, netlist: Netlist, labels: Labels) -> None:
         self.kinds: list[int] = netlist.kind.tolist()
         self.fanin: list[list[int]] = netlist.fanin.tolist()
@@ -82,88 +95,125 @@ class _Graph:
         self.shares = {net for secret in labels.secrets for net, _ in secret.places()}
 
     def cut_out(self, gadget: Gadget, ports: dict[str, tuple[int, ...]]) -> None:
+        """Fills in a gadget from the gates between its ports. Raises `Unfit`."""
+        self._assign_domains(gadget, ports)
+        cells, numbers = self._unroll(gadget)
+        if len(set(gadget.outputs) & gadget.inner.keys()) < max(len(gadget.outputs), 2):
+            raise Unfit("has an output share that no mask goes into")
+        if any(tap.stage == 0 and gadget.domains[tap.net] != RANDOM for tap in gadget.taps):
+            raise Unfit("has a path from an input to an output without a register")
+        outputs = tuple(numbers[Tap(net, 0)] for net in gadget.outputs)
+        gadget.shape = Shape(tuple(cells), outputs, max(tap.stage for tap in gadget.taps))
+
+    def _assign_domains(self, gadget: Gadget, ports: dict[str, tuple[int, ...]]) -> None:
+        """Gives bit i of each input port the domain i, and each bit of `pini_rnd` the domain RANDOM."""
         for port, nets in ports.items():
             if port != "rnd" and len(nets) > MOST_SHARES:
                 raise Unfit(
                     f"has more than {MOST_SHARES} shares in pini_{port}; a gadget makes one shared bit"
                 )
-            for domain, net in enumerate(map(self._uninverted, nets if port != "out" else ())):
-                domain = RANDOM if port == "rnd" else domain
-                if net > ONE and gadget.domains.setdefault(net, domain) != domain:
-                    raise Unfit(f"takes {self.names[net]} in two roles")
+            if port == "out":
+                continue
+            for bit, net in enumerate(map(self._uninverted, nets)):
+                domain = RANDOM if port == "rnd" else bit
+                if net > ONE:
+                    earlier_domain = gadget.domains.setdefault(net, domain)
+                    if earlier_domain != domain:
+                        raise Unfit(f"takes {self.names[net]} in two roles")
                 if domain == RANDOM and (self.kinds[net] != Kind.INPUT or net in self.shares):
                     raise Unfit(
                         f"takes {self.names[net]} for a mask, but that is no random input of the design"
                     )
-        numbers, cells = dict[Tap, int](), list[tuple[int, int, int, int]]()
-        sources = [frozenset[int]()] * 2  # by cell, the domains that go into it
+
+    def _unroll(self, gadget: Gadget) -> tuple[list[Cell], dict[Tap, int]]:
+        """Walks back from the outputs to the inputs, and makes a cell of each net in each stage.
+
+        Returns the cells, each after its operands, and the number of each tap's cell.
+        """
+        cells: list[Cell] = []
+        numbers: dict[Tap, int] = {}
+        cell_domains: list[frozenset[int]] = [frozenset(), frozenset()]  # by number, those that go into it
         stack = [Tap(net, 0) for net in gadget.outputs]
         while stack:
-            net, stage = tap = stack[-1]
-            operands = list(self._operands(gadget, tap))
-            if missing := [it for it in operands if it.net > ONE and it not in numbers]:
+            tap = stack[-1]
+            is_input = tap.net in gadget.domains
+            operands = []
+            if not is_input:
+                gadget.cells.add(tap.net)
+                operands = self._operands(tap)
+            missing = [operand for operand in operands if operand.net > ONE and operand not in numbers]
+            if missing:
                 stack += missing
                 continue
-            if stack.pop() in numbers:
+            stack.pop()
+            if tap in numbers:
                 continue
-            known = [numbers.get(it, it.net) for it in operands]
-            numbers[tap] = len(sources)
-            if net in gadget.domains:
+
+            if is_input:
                 gadget.taps.append(tap)
-                cells.append((Kind.INPUT, gadget.domains[net], ZERO, ZERO))
-                sources.append(frozenset([gadget.domains[net]]))
+                cell = Cell(Kind.INPUT, domain=gadget.domains[tap.net])
+                domains = frozenset([gadget.domains[tap.net]])
             else:
-                cells.append((self.kinds[net], known[0], known[1], known[2]))
-                sources.append(frozenset().union(*(sources[it] for it in known)))
-            if (len(sources[-1]) > 1 or RANDOM in sources[-1]) and gadget.inner.setdefault(
-                net, stage
-            ) != stage:
-                raise Unfit(f"uses {self.names[net]} in two cycles of one product, so a register is missing")
+                operand_numbers = tuple(numbers.get(operand, operand.net) for operand in operands)
+                cell = Cell(self.kinds[tap.net], operand_numbers)
+                domains = frozenset().union(*(cell_domains[number] for number in operand_numbers))
+            numbers[tap] = len(cell_domains)
+            cells.append(cell)
+            cell_domains.append(domains)
+            if len(domains) > 1 or RANDOM in domains:
+                self._note_inner(gadget, tap)
             if len(cells) > MOST_CELLS:
                 raise Unfit(f"has more gates than the limit of {MOST_CELLS:,}")
-        if len(set(gadget.outputs) & gadget.inner.keys()) < max(len(gadget.outputs), 2):
-            raise Unfit("has an output share that no mask goes into")
-        if any(not it.stage and gadget.domains[it.net] != RANDOM for it in gadget.taps):
-            raise Unfit("has a path from an input to an output without a register")
-        outputs = tuple(numbers[Tap(it, 0)] for it in gadget.outputs)
-        gadget.shape = Shape(tuple(cells), outputs, max(it.stage for it in gadget.taps))
+        return cells, numbers
+
+    def _note_inner(self, gadget: Gadget, tap: Tap) -> None:
+        earlier_stage = gadget.inner.setdefault(tap.net, tap.stage)
+        if earlier_stage != tap.stage:
+            raise Unfit(f"uses {self.names[tap.net]} in two cycles of one product, so a register is missing")
 
     def _uninverted(self, net: int) -> int:
-        """The cut lies before an input's inverters, since lowering cancels them against the gadget's own."""
+        """Returns the net before an input's inverters, which lowering cancels against the gadget's own."""
         while self.kinds[net] in (Kind.BUF, Kind.NOT):
             net = self.fanin[net][0]
         return net
 
-    def _operands(self, gadget: Gadget, tap: Tap) -> Iterator[Tap]:
-        kind, fanin = self.kinds[tap.net], self.fanin[tap.net]
-        if tap.net in gadget.domains:
-            return
-        gadget.cells.add(tap.net)
+    def _operands(self, tap: Tap) -> list[Tap]:
+        """Returns what a gate or a plain flop reads. Any other cell raises `Unfit`."""
+        kind, fanin, stage = self.kinds[tap.net], self.fanin[tap.net], tap.stage
         if kind < Kind.RISING:
             raise Unfit(f"reads {self.names[tap.net]}, which is none of its pini_in or pini_rnd")
-        if kind == Kind.RISING and (fanin[1] != ZERO or tap.net in self.labelled or tap.stage >= MOST_STAGES):
-            raise Unfit(f"is no plain pipeline: {self.names[tap.net]} has a reset, a label or a loop")
-        yield from (Tap(it, tap.stage + (kind == Kind.RISING)) for it in fanin)
+        if kind == Kind.RISING:
+            if fanin[1] != ZERO or tap.net in self.labelled or stage >= MOST_STAGES:
+                raise Unfit(f"is no plain pipeline: {self.names[tap.net]} has a reset, a label or a loop")
+            stage += 1
+        return [Tap(net, stage) for net in fanin]
 
     def check_readers(self, gadgets: list[Gadget]) -> None:
-        """Nothing else may see a gadget's masks, or what it mixes."""
-        readers = defaultdict[int, list[int]](list)
+        """Gives a fault to each gadget whose masks, or whose mixed nets, anything else can see."""
+        readers: dict[int, list[int]] = defaultdict(list)
         for reader, fanin in enumerate(self.fanin):
-            for net in (it for it in fanin if it > ONE):
-                readers[net].append(reader)
-        owners = defaultdict[int, list[Gadget]](list)
+            for net in fanin:
+                if net > ONE:
+                    readers[net].append(reader)
+        owners: dict[int, list[Gadget]] = defaultdict(list)
         for gadget in gadgets:
             for net in gadget.cells | gadget.inner.keys():
                 owners[net].append(gadget)
-        for gadget in (it for it in gadgets if not it.fault):
-            for net in gadget.inner:
-                others = [it.name for it in owners[net] if it is not gadget]
-                if net not in gadget.outputs:
-                    others += [
-                        self.names[it]
-                        for it in readers[net]
-                        if it not in gadget.inner or it in gadget.domains
-                    ]
-                if others:
-                    what = "the random bit" if net in gadget.domains else "its inner net"
-                    gadget.fault = gadget.fault or f"shares {what} {self.names[net]} with {others[0]}"
+        for gadget in gadgets:
+            if not gadget.fault:
+                gadget.fault = self._sharing_fault(gadget, readers, owners)
+
+    def _sharing_fault(
+        self, gadget: Gadget, readers: dict[int, list[int]], owners: dict[int, list[Gadget]]
+    ) -> str:
+        """Describes the first inner net that another gadget or an outside gate reads, or returns ""."""
+        for net in gadget.inner:
+            others = [owner.name for owner in owners[net] if owner is not gadget]
+            if net not in gadget.outputs:
+                for reader in readers[net]:
+                    if reader not in gadget.inner or reader in gadget.domains:
+                        others.append(self.names[reader])
+            if others:
+                what = "the random bit" if net in gadget.domains else "its inner net"
+                return f"shares {what} {self.names[net]} with {others[0]}"
+        return ""
