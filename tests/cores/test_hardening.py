@@ -4,10 +4,10 @@ import itertools
 
 import pytest
 
-import coco
 from coco.cpu import load_core
 
 from helpers.running import ALU_USES
+from helpers.shipped import units
 
 TWO_REGISTERS = "# coco: secret s = x5 ^ x6\n# coco: random x8, x9\n"
 ONE_REGISTER = "# coco: secret s = x5[0:0] ^ x5[1:1]\n# coco: random x8\n"
@@ -41,13 +41,11 @@ USES = [
 
 
 @pytest.fixture
-def verify(tmp_path):
-    def run(body, **params):
-        path = tmp_path / "test.S"
-        path.write_text(f".globl _start\n_start:\nnop\n{body}\nnop\nebreak\n")
-        return coco.verify([path], core="ibex_secured", params=params, simulator="builtin")
+def verify(verify_source):
+    def verify_between_nops(body, **params):
+        return verify_source(f"\nnop\n{body}\nnop\nebreak", "ibex_secured", params=params)
 
-    return run
+    return verify_between_nops
 
 
 def test_every_measure_has_a_case():
@@ -60,7 +58,7 @@ def test_a_measure_is_what_makes_its_program_secure(verify, measure):
     assert verify(body).verdict == "secure"
     report = verify(body, **{measure: 0})
     assert report.verdict == "leak"
-    assert unit in {finding.unit for finding in report.findings}
+    assert unit in units(report)
 
 
 def test_one_nop_separates_any_two_instructions(verify):

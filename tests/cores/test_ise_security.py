@@ -2,21 +2,19 @@
 
 import pytest
 
-import coco
 from bench import ise_pairs
 from coco.support.resources import PROGRAMS
 
-from helpers.running import write_source
+from helpers import shipped
 
 
-def verify(path, *defines, **more):
-    options = coco.BuildOptions(defines=defines)
-    return coco.verify(path, "ise_core", options=options, simulator="builtin", jobs=1, **more)
+def verify(path, *defines, **settings):
+    return shipped.verify(path, "ise_core", *defines, jobs=1, **settings)
 
 
 def test_the_18_instructions_from_shares_to_shares_are_secure():
     assert len(ise_pairs.INSTRUCTIONS) == 18
-    snippets = [it for name in ise_pairs.INSTRUCTIONS for it in ise_pairs.alone(name)]
+    snippets = [snippet for name in ise_pairs.INSTRUCTIONS for snippet in ise_pairs.alone(name)]
     assert ise_pairs.verify(snippets).verdict == "secure"
 
 
@@ -28,16 +26,15 @@ def test_pairs_of_gadgets_are_secure(operands):
 
 
 def test_the_search_for_pairs_finds_the_one_that_leaks():
-    snippets = [
-        ise_pairs.pair(it, it, "swapped operands") for it in ("mask.b.and", "mask.f.mul", "mask.b.xor")
-    ]
+    names = ("mask.b.and", "mask.f.mul", "mask.b.xor")
+    snippets = [ise_pairs.pair(name, name, "swapped operands") for name in names]
     assert list(ise_pairs.not_secure(snippets)) == [(snippets[1], "leak")]
 
 
 @pytest.mark.parametrize("share", ["x10", "x11"])
 @pytest.mark.parametrize("name", ["mask.b.mask", "mask.a.mask"])
 @pytest.mark.parametrize(("spoil", "verdict"), [("nop", "secure"), ("andi {0}, {0}, -2", "leak")])
-def test_masking_gives_a_uniform_sharing(name, share, spoil, verdict, tmp_path):
+def test_masking_gives_a_uniform_sharing(name, share, spoil, verdict, verify_source):
     # The shifter sees all bits of a secret under that share at once. Only a uniform word hides any secret.
     body = f"""# coco: public p = x4
         # coco: secret s = x6 ^ x7
@@ -46,14 +43,14 @@ def test_masking_gives_a_uniform_sharing(name, share, spoil, verdict, tmp_path):
         xor x8, x6, x7; nop; nop; nop
         sll x12, x8, x8
         ebreak"""
-    assert verify(write_source(tmp_path, "\n" + body)).verdict == verdict
+    assert verify_source("\n" + body, "ise_core", jobs=1).verdict == verdict
 
 
 def test_the_unrepaired_and_leaks_its_second_operand():
     report = verify(PROGRAMS / "ise" / "operations.S", "OPERATION=b_and", params={"repair_and": 0})
     first = report.findings[0]
     assert (report.verdict, first.unit, first.mechanism) == ("leak", "masked AND", "glitch")
-    assert set(first.secrets) == {f"y[{n}]" for n in range(32)}
+    assert set(first.secrets) == {f"y[{bit}]" for bit in range(32)}
     assert (first.witness.method, first.witness.bias) == ("exact", 1)
 
 
@@ -70,5 +67,5 @@ def test_a_software_hazard_is_found(name, unit, blamed, advice):
     assert verify(path).verdict == "secure"
     (finding,) = verify(path, "BREAK").findings
     assert (finding.status, finding.unit) == ("leak", unit)
-    assert blamed in [it.text for it in finding.instructions]
+    assert blamed in [culprit.text for culprit in finding.instructions]
     assert advice in finding.advice

@@ -1,6 +1,5 @@
 """Every shipped core passes Verilator's lint with all warnings on, whichever way its switches stand."""
 
-import shutil
 import subprocess
 
 import pytest
@@ -9,17 +8,23 @@ from coco.cpu import load_core, shipped_cores
 from coco.cpu.build import design_of
 from coco.support.resources import CORES
 
+from helpers.circuits import needs_verilator
 
-@pytest.mark.skipif(shutil.which("verilator") is None, reason="needs Verilator")
+
+@needs_verilator
 @pytest.mark.parametrize(("flipped", "data_blocks"), [(False, 1), (False, 9), (True, 3)])
 @pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)
 def test_lint(core, flipped, data_blocks):
-    switches = {name: value != flipped for name, value in core.params.items() if isinstance(value, bool)}
+    switches = {name: value for name, value in core.params.items() if isinstance(value, bool)}
+    if flipped:
+        switches = {name: not value for name, value in switches.items()}
     design = design_of(load_core(core.path, switches), data_blocks)
     command = ["verilator", "--lint-only", "-Wall", "--top-module", design.top]
     command += [f"-I{folder}" for folder in design.include_dirs]
     command += [f"-D{define}" for define in design.defines]
-    command += [f"-G{p.rtl_name}=1'b{int(switches[p.name])}" for p in core.parameters if p.name in switches]
+    for parameter in core.parameters:
+        if parameter.name in switches:
+            command.append(f"-G{parameter.rtl_name}=1'b{switches[parameter.name]:d}")
     command += [f"-GDataBlocks={data_blocks}", *sorted(CORES.glob("*/*.vlt")), *design.files]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr

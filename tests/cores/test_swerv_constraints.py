@@ -2,9 +2,11 @@
 
 import pytest
 
-import coco
 from coco.support.resources import PROGRAMS
 
+from helpers import shipped
+
+CORE = "swerv_secured"
 FOLDER = PROGRAMS / "swerv" / "constraints"
 
 # The unit that leaks, a part of its advice, and the comments on the lines to blame.
@@ -25,15 +27,21 @@ UNRELATED = ["addi x20, x21, 1"] * 16
 
 
 def verify(path, *defines):
-    options = coco.BuildOptions(defines=defines)
-    return coco.verify(path, "swerv_secured", options=options, simulator="builtin", timeout=600)
+    return shipped.verify(path, CORE, *defines, timeout=600)
 
 
-def blamed(folder, lines):
-    """The unit and the instructions of each finding."""
-    path = folder / "p.S"
-    path.write_text("\n".join(["# coco: secret a = x5 ^ x6", "_start:", *lines, *UNRELATED, "ebreak\n"]))
-    return [(it.unit, [culprit.source for culprit in it.instructions]) for it in verify(path).findings]
+@pytest.fixture
+def blamed(verify_source):
+    """Gives a function that verifies lines, and returns the unit and the instructions of each finding."""
+
+    def unit_and_sources(finding):
+        return finding.unit, [culprit.source for culprit in finding.instructions]
+
+    def blamed_in(lines):
+        body = "\n".join(["", "# coco: secret a = x5 ^ x6", *lines, *UNRELATED, "ebreak"])
+        return [unit_and_sources(finding) for finding in verify_source(body, CORE, timeout=600).findings]
+
+    return blamed_in
 
 
 def test_every_file_is_tested():
@@ -57,32 +65,34 @@ def test_an_obeyed_constraint_is_secure(name):
 @pytest.mark.parametrize("alignment", [0, 1])
 @pytest.mark.parametrize("distance", [0, 1, 4, 7])
 @pytest.mark.parametrize("first", ["and x10, x5, x5", "mul x10, x5, x5"])
-def test_two_instructions_that_meet_in_many_stages_are_one_cause(tmp_path, alignment, distance, first):
+def test_two_instructions_that_meet_in_many_stages_are_one_cause(blamed, alignment, distance, first):
     second = "and x11, x6, x6"
-    findings = blamed(tmp_path, [*UNRELATED[:alignment], first, *UNRELATED[:distance], second])
+    findings = blamed([*UNRELATED[:alignment], first, *UNRELATED[:distance], second])
     units = [unit for unit, _ in findings]
     assert len(units) == len(set(units))
-    # Close neighbours can meet in a read port already, and the network is then only downstream of it.
-    assert units[0] in (["forwarding network"] if distance >= 4 else ["forwarding network", "register file"])
+    if distance >= 4:
+        assert units[0] == "forwarding network"
+    else:  # Close neighbours can meet in a read port already, and the network is then only downstream of it.
+        assert units[0] in ("forwarding network", "register file")
     assert all(sources == [first, second] for _, sources in findings)
 
 
 @pytest.mark.parametrize("alignment", [0, 1])
-def test_overwriting_blames_the_two_writers(tmp_path, alignment):
+def test_overwriting_blames_the_two_writers(blamed, alignment):
     first, second = "mv x10, x5", "mv x10, x6"
-    findings = blamed(tmp_path, [*UNRELATED[:alignment], first, *UNRELATED, second])
+    findings = blamed([*UNRELATED[:alignment], first, *UNRELATED, second])
     assert findings == [("register file", [first, second])]
 
 
 @pytest.mark.parametrize("alignment", [0, 1])
-def test_stores_far_apart_are_blamed_in_both_buffers(tmp_path, alignment):
+def test_stores_far_apart_are_blamed_in_both_buffers(blamed, alignment):
     first, second = "sw x5, -8(sp)", "sw x6, -16(sp)"
-    findings = blamed(tmp_path, [*UNRELATED[:alignment], first, *UNRELATED, second, "lw x0, -24(sp)"])
+    findings = blamed([*UNRELATED[:alignment], first, *UNRELATED, second, "lw x0, -24(sp)"])
     assert findings == [("store pipeline", [first, second]), ("bus buffer", [first, second])]
 
 
 @pytest.mark.parametrize("alignment", [0, 1])
-def test_a_branch_on_a_share_is_blamed_in_either_pipe(tmp_path, alignment):
+def test_a_branch_on_a_share_is_blamed_in_either_pipe(blamed, alignment):
     branch = "beq x5, x0, 1f"
-    findings = blamed(tmp_path, [*UNRELATED[:alignment], branch, "lw x8, -4(sp)", "nop", "1:"])
+    findings = blamed([*UNRELATED[:alignment], branch, "lw x8, -4(sp)", "nop", "1:"])
     assert [sources for _, sources in findings] == [[branch]]

@@ -5,44 +5,42 @@ import itertools
 import numpy as np
 import pytest
 
-import coco
 from coco.cpu import load_core
 from coco.simulation.execution import ExecutionError
-from coco.simulation.runner import execute
 
-from helpers.running import ALU_USES, assemble, write_source
+from helpers.running import ALU_USES
+from helpers.shipped import units
 
 CORE = load_core("swerv_secured")
 APART = "nop; " * 13
 SCRATCH = ".data; .balign 8; scratch: .space 32; .text; la a0, scratch; li a1, 1; " + APART
 
 
-def run(folder, body):
-    return execute(assemble(folder, f"{SCRATCH}\n{body}\nebreak"), CORE, simulator="builtin")
+@pytest.fixture
+def run(execute_source):
+    def run_with_scratch_memory(body):
+        return execute_source(f"{SCRATCH}\n{body}\nebreak", CORE.name)
+
+    return run_with_scratch_memory
+
+
+@pytest.fixture
+def verify(verify_source):
+    def verify_body(body, **params):
+        return verify_source(f"\n{body}\nebreak", CORE.name, params=params, timeout=120)
+
+    return verify_body
 
 
 def issue_cycle(execution, label):
-    """The last cycle that an instruction spends in the decode stage."""
+    """Returns the last cycle that an instruction spends in the decode stage."""
     decoding = execution.stage_pcs[:, :2] == execution.program.symbols[label].address
     return int(np.flatnonzero(decoding.any(axis=1))[-1])
 
 
-@pytest.fixture
-def verify(tmp_path):
-    def verified(body, **params):
-        path = write_source(tmp_path, f"\n{body}\nebreak")
-        return coco.verify([path], core=CORE.name, params=params, simulator="builtin", timeout=120)
-
-    return verified
-
-
-def units(report):
-    return {finding.unit for finding in report.findings}
-
-
-def test_independent_instructions_issue_in_pairs(tmp_path):
+def test_independent_instructions_issue_in_pairs(run):
     kinds = itertools.cycle(["add", "xor", "sll", "and", "sltu"])
-    execution = run(tmp_path, "; ".join(f"{next(kinds)} x{16 + n % 8}, a0, a1" for n in range(400)))
+    execution = run("; ".join(f"{next(kinds)} x{16 + index % 8}, a0, a1" for index in range(400)))
     assert execution.instructions / execution.cycles >= 1.9
 
 
@@ -62,33 +60,33 @@ def test_independent_instructions_issue_in_pairs(tmp_path):
         ("bnez a1, second", "nop", 5),
     ],
 )
-def test_latency(first, second, cycles, tmp_path):
-    execution = run(tmp_path, f"fence; first: {first}; second: {second}")
+def test_latency(first, second, cycles, run):
+    execution = run(f"fence; first: {first}; second: {second}")
     assert issue_cycle(execution, "second") - issue_cycle(execution, "first") == cycles
 
 
 @pytest.mark.parametrize("operands", ["a0, a1", "x0, x0"])
-def test_a_division_takes_the_same_time_whatever_its_operands(operands, tmp_path):
-    execution = run(tmp_path, f"first: fence; div x5, {operands}; second: mv x6, x5")
+def test_a_division_takes_the_same_time_whatever_its_operands(operands, run):
+    execution = run(f"first: fence; div x5, {operands}; second: mv x6, x5")
     assert issue_cycle(execution, "second") - issue_cycle(execution, "first") == 1 + 35
 
 
-def test_loads_do_not_block(tmp_path):
-    loads = "; ".join(f"lw x{16 + n}, {4 * n}(a0); addi a1, a1, 1" for n in range(8))
-    execution = run(tmp_path, f"fence; first: {loads}; second: nop")
+def test_loads_do_not_block(run):
+    loads = "; ".join(f"lw x{16 + word}, {4 * word}(a0); addi a1, a1, 1" for word in range(8))
+    execution = run(f"fence; first: {loads}; second: nop")
     assert issue_cycle(execution, "second") - issue_cycle(execution, "first") == 8
 
 
 @pytest.mark.parametrize(("last", "result"), [("lw x5, 2(a0)", 0x100), ("div x5, a1, a1", 1)])
-def test_ebreak_waits_for_the_last_result(last, result, tmp_path):
-    execution = run(tmp_path, f"sb a1, 3(a0); {last}")
+def test_ebreak_waits_for_the_last_result(last, result, run):
+    execution = run(f"sb a1, 3(a0); {last}")
     assert execution.register(5) == result
     assert (execution.stage_pcs[-1 - CORE.drain :, 2:] == -1).all()
 
 
-def test_a_misaligned_jump_traps_on_its_own_line(tmp_path):
+def test_a_misaligned_jump_traps_on_its_own_line(run):
     with pytest.raises(ExecutionError, match=r"test.S:3: .*misaligned jump target"):
-        run(tmp_path, "la x5, 1f\njr 2(x5)\n1: nop")
+        run("la x5, 1f\njr 2(x5)\n1: nop")
 
 
 TWO_REGISTERS = "# coco: secret s = x5 ^ x6\n"
@@ -162,6 +160,5 @@ def test_a_share_may_index_an_aligned_table(verify):
 @pytest.mark.parametrize("pipe", [0, 1])
 def test_a_finding_names_both_instructions_in_either_pipe(verify, pipe, between):
     report = verify(TWO_REGISTERS + f"{'nop; ' * pipe} xor x20, x5, x0; {'nop; ' * between} xor x21, x6, x0")
-    assert {"xor x20, x5, x0", "xor x21, x6, x0"} <= {
-        culprit.text for culprit in report.findings[0].instructions
-    }
+    blamed = {culprit.text for culprit in report.findings[0].instructions}
+    assert {"xor x20, x5, x0", "xor x21, x6, x0"} <= blamed

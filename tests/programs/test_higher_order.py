@@ -7,7 +7,8 @@ import pytest
 import coco
 from coco.support.resources import PROGRAMS
 
-from helpers.shipped import CORE, edited, words
+from helpers.ciphers import bit_planes, chi, numbered
+from helpers.shipped import CORE, edited, in_hex, words
 
 ORDERS = {"dom_and_order2": 2, "dom_and_order3": 3, "keccak_sbox_order2": 2}
 # One edit each, which makes one mask zero and keeps the result: the text to replace, and its replacement.
@@ -31,11 +32,9 @@ def test_and(name):
 
 
 def test_keccak_sbox_on_all_32_inputs():
-    row = [sum((value >> i & 1) << value for value in range(32)) for i in range(5)]
-    values = {f"in{i}": f"{word:08x}" for i, word in enumerate(row)}
-    chi = [row[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]) for i in range(5)]
-    result = coco.run([PROGRAMS / "keccak_sbox_order2.S"], CORE, values=values)
-    assert result.outputs == {f"out{i}": word.to_bytes(4, "little").hex() for i, word in enumerate(chi)}
+    row = bit_planes(range(32), 5)
+    result = coco.run([PROGRAMS / "keccak_sbox_order2.S"], CORE, values=in_hex(numbered("in", row)))
+    assert result.outputs == numbered("out", [word.to_bytes(4, "little").hex() for word in chi(row)])
 
 
 @pytest.mark.parametrize(("name", "order"), ORDERS.items())

@@ -5,6 +5,8 @@ import pytest
 import coco
 from coco.support.resources import PROGRAMS
 
+from helpers.shipped import run, verify
+
 CORE = "ise_core"
 FORMS = {"unmasked": ["UNMASKED"], "base": ["BASE"], "extension": []}
 
@@ -34,32 +36,30 @@ every_operation = pytest.mark.parametrize(
 )
 
 
-def run(cipher, defines, key, text, seed=0):
-    options, values = coco.BuildOptions(defines=defines), {"key": key, "text": text}
+def result_of(cipher, defines, key, text, seed=0):
     path = PROGRAMS / "ise" / f"{cipher}.S"
-    return coco.run(path, CORE, options=options, values=values, seed=seed, simulator="builtin").outputs[
-        "result"
-    ]
+    return run(path, CORE, *defines, values={"key": key, "text": text}, seed=seed).outputs["result"]
 
 
-def verdict(cipher, defines, **more):
-    path, options = PROGRAMS / "ise" / f"{cipher}.S", coco.BuildOptions(defines=defines)
-    return coco.verify([path], CORE, options=options, simulator="builtin", jobs=1, **more).verdict
+def verdict(cipher, defines, **settings):
+    return verify(PROGRAMS / "ise" / f"{cipher}.S", CORE, *defines, jobs=1, **settings).verdict
 
 
 @every_operation
 @pytest.mark.parametrize("form", FORMS)
 def test_known_answer(cipher, operation, form):
     key, text, result = map(little_endian, VECTORS[cipher])
-    if operation:
+    if "DECRYPT" in operation:
         text, result = result, text
-    assert run(cipher, FORMS[form] + operation, key, text) == result
+    assert result_of(cipher, FORMS[form] + operation, key, text) == result
 
 
 @pytest.mark.parametrize("cipher", ["speck", "sparx"])
 def test_the_forms_agree_on_a_key_schedule_full_of_carries(cipher):
     key, text = "ff" * 12 + "01000100", "00" * 8
-    schedules = {run(cipher, [*form, "SCHEDULE", "ROUNDS=3"], key, text, seed=1) for form in FORMS.values()}
+    schedules = set()
+    for form in FORMS.values():
+        schedules.add(result_of(cipher, [*form, "SCHEDULE", "ROUNDS=3"], key, text, seed=1))
     assert len(schedules) == 1
     assert "ffffffff" in schedules.pop()
 

@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-import coco
 from coco.support.resources import PROGRAMS
+
+from helpers import shipped
 
 CORE = "ise_core"
 FORMS = {"unmasked": ("UNMASKED",), "base": ("BASE",), "extension": ()}
@@ -29,21 +30,20 @@ each_cipher = pytest.mark.parametrize("cipher", EXAMPLES)
 
 
 def run(cipher, form, *defines, key, text):
-    options = coco.BuildOptions(defines=FORMS[form] + defines)
     path = PROGRAMS / "ise" / f"{cipher}.S"
-    return coco.run(path, CORE, options=options, values={"key": key, "text": text}, simulator="builtin")
+    return shipped.run(path, CORE, *FORMS[form], *defines, values={"key": key, "text": text})
 
 
 def verify(cipher, form, *defines):
-    options = coco.BuildOptions(defines=FORMS[form] + defines)
-    return coco.verify(PROGRAMS / "ise" / f"{cipher}.S", CORE, options=options, simulator="builtin", jobs=1)
+    return shipped.verify(PROGRAMS / "ise" / f"{cipher}.S", CORE, *FORMS[form], *defines, jobs=1)
 
 
 @each_cipher
 def test_known_answer_and_speed(cipher):
     key, plaintext, ciphertext = EXAMPLES[cipher]
     runs = {form: run(cipher, form, key=key, text=plaintext) for form in FORMS}
-    assert {form: it.outputs["result"] for form, it in runs.items()} == dict.fromkeys(FORMS, ciphertext)
+    for form, result in runs.items():
+        assert result.outputs["result"] == ciphertext, form
     assert 10 * runs["extension"].cycles <= runs["base"].cycles
 
 

@@ -7,31 +7,33 @@ import struct
 import pytest
 
 import coco
-from coco import BuildOptions
 from coco.support.resources import PROGRAMS
 
-from helpers.shipped import CORE, edited, words
+from helpers import shipped
+from helpers.ciphers import keccak_round
+from helpers.ise_reference import times
+from helpers.shipped import CORE, blames, edited, words
 
-GOUBIN, BUTTERFLY, TABLE, KECCAK = (
-    PROGRAMS / f"{name}.S" for name in ("goubin_b2a", "ntt_butterfly", "table_lookup", "keccak_f1600")
-)
+GOUBIN = PROGRAMS / "goubin_b2a.S"
+BUTTERFLY = PROGRAMS / "ntt_butterfly.S"
+TABLE = PROGRAMS / "table_lookup.S"
+KECCAK = PROGRAMS / "keccak_f1600.S"
 Q = 3329
 
 
 def run(path, values, *defines, seed=0):
-    """A run of a program whose secrets are bytes in memory."""
+    """Runs a program whose secrets are bytes in memory."""
     values = {name: value.hex() for name, value in values.items()}
-    options = BuildOptions(defines=defines)
-    return coco.run([path], CORE, options=options, values=values, seed=seed, simulator="builtin")
+    return shipped.run(path, CORE, *defines, values=values, seed=seed)
 
 
 def verify(path, *defines):
-    return coco.verify(path, CORE, options=BuildOptions(defines=defines), simulator="builtin")
+    return shipped.verify(path, CORE, *defines)
 
 
 def assert_leaks_at(report, text):
     assert report.verdict == "leak"
-    assert any(text in culprit.source for finding in report.findings for culprit in finding.instructions)
+    assert blames(report, text)
 
 
 @pytest.mark.parametrize("path", [GOUBIN, BUTTERFLY, TABLE], ids=lambda path: path.stem)
@@ -69,10 +71,7 @@ def test_butterfly_leaks_if_a_register_keeps_the_first_share(tmp_path):
 
 
 def gf256_square(value):
-    square = sum((value >> bit & 1) << 2 * bit for bit in range(8))
-    for bit in reversed(range(8, 15)):
-        square ^= (square >> bit & 1) * (0x11B << bit - 8)
-    return square
+    return times(value, value)
 
 
 def test_table_squares_each_byte():
@@ -93,25 +92,6 @@ def test_table_leaks_if_the_index_is_unmasked(tmp_path):
 
 def keccak(state, *defines):
     return bytes.fromhex(run(KECCAK, {"state": state}, *defines).outputs["permuted"])
-
-
-def keccak_round(state, constant):
-    """One round, bit by bit in the manner of FIPS 202."""
-    bits = int.from_bytes(state, "little")
-    cells = [(x, y, z) for y in range(5) for x in range(5) for z in range(64)]
-    a = {cell: bits >> index & 1 for index, cell in enumerate(cells)}
-    parity = {(x, z): sum(a[x, y, z] for y in range(5)) % 2 for x in range(5) for z in range(64)}
-    a = {
-        (x, y, z): a[x, y, z] ^ parity[(x - 1) % 5, z] ^ parity[(x + 1) % 5, (z - 1) % 64]
-        for x, y, z in cells
-    }
-    turn, x, y = {(0, 0): 0}, 1, 0
-    for step in range(24):
-        turn[x, y] = (step + 1) * (step + 2) // 2
-        x, y = y, (2 * x + 3 * y) % 5
-    a = {(y, (2 * x + 3 * y) % 5, (z + turn[x, y]) % 64): a[x, y, z] for x, y, z in cells}
-    chi = (a[x, y, z] ^ (~a[(x + 1) % 5, y, z] & a[(x + 2) % 5, y, z]) for x, y, z in cells)
-    return (sum(bit << index for index, bit in enumerate(chi)) ^ constant).to_bytes(200, "little")
 
 
 def test_keccak_computes_sha3():

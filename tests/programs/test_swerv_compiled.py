@@ -4,28 +4,28 @@ import struct
 
 import pytest
 
-import coco
 from coco.support.resources import PROGRAMS
+
+from helpers import shipped
+from helpers.ciphers import bit_planes, chi
 
 CORE = "swerv_secured"
 SOURCE = PROGRAMS / "swerv" / "c" / "isw_keccak.c"
 
 
-def built(order):
-    return {"options": coco.BuildOptions(defines=[f"ORDER={order}"]), "simulator": "builtin"}
+def verify(masking_order, path=SOURCE, **settings):
+    return shipped.verify(path, CORE, f"ORDER={masking_order}", timeout=120, **settings)
 
 
-def verify(masking_order, path=SOURCE, **keywords):
-    return coco.verify([path], CORE, timeout=120, **built(masking_order), **keywords)
+def packed(row):
+    return struct.pack("<5I", *row).hex()
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 4])
 def test_all_32_inputs(order):
-    row = [sum((lane >> i & 1) << lane for lane in range(32)) for i in range(5)]
-    chi = [row[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]) for i in range(5)]
-    values = {"row": struct.pack("<5I", *row).hex()}
-    result = coco.run([SOURCE], CORE, values=values, seed=order, **built(order))
-    assert result.outputs == {"chi": struct.pack("<5I", *chi).hex()}
+    row = bit_planes(range(32), 5)
+    result = shipped.run(SOURCE, CORE, f"ORDER={order}", values={"row": packed(row)}, seed=order)
+    assert result.outputs == {"chi": packed(chi(row))}
 
 
 @pytest.mark.parametrize("order", [1, 2, 3])
@@ -37,7 +37,7 @@ def test_secure_at_its_order_in_the_value_model(order):
 def test_one_probe_breaks_it_in_the_default_model(order):
     report = verify(order, order=1)
     assert report.verdict == "leak"
-    assert "bus buffer" in {finding.unit for finding in report.findings}
+    assert "bus buffer" in shipped.units(report)
 
 
 def test_without_its_barrier_the_compiler_breaks_the_masking(tmp_path):

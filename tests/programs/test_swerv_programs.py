@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
-import coco
 from coco.support.resources import PROGRAMS
+
+from helpers import shipped
+from helpers.ciphers import bit_planes, chi, numbered
 
 CORE = "swerv_secured"
 FOLDER = PROGRAMS / "swerv"
@@ -20,21 +22,14 @@ both_forms = pytest.mark.parametrize("defines", [[], ["PLAIN"]], ids=["secure", 
 
 def outputs(name, defines, values, seed):
     byte_order = "little" if name in IN_MEMORY else "big"
-    result = coco.run(
-        FOLDER / f"{name}.S",
-        CORE,
-        options=coco.BuildOptions(defines=defines),
-        values={key: value.to_bytes(4, byte_order).hex() for key, value in values.items()},
-        seed=seed,
-        simulator="builtin",
-    )
+    values = {key: value.to_bytes(4, byte_order).hex() for key, value in values.items()}
+    result = shipped.run(FOLDER / f"{name}.S", CORE, *defines, values=values, seed=seed)
     return {key: int.from_bytes(bytes.fromhex(value), byte_order) for key, value in result.outputs.items()}
 
 
 def verify(name, *defines, folder=FOLDER, **settings):
-    options = coco.BuildOptions(defines=defines)
-    settings = {"order": ORDERS[name], "simulator": "builtin", "timeout": 300} | settings
-    return coco.verify(folder / f"{name}.S", CORE, options=options, **settings)
+    settings.setdefault("order", ORDERS[name])
+    return shipped.verify(folder / f"{name}.S", CORE, *defines, timeout=300, **settings)
 
 
 @both_forms
@@ -50,9 +45,8 @@ def test_and(name, defines):
 @pytest.mark.parametrize("name", SBOXES)
 def test_sbox_on_all_32_inputs(name, defines):
     inputs = random.Random(name).sample(range(32), 32)
-    row = [sum((value >> i & 1) << lane for lane, value in enumerate(inputs)) for i in range(5)]
-    expected = {f"out{i}": row[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]) for i in range(5)}
-    assert outputs(name, defines, {f"in{i}": row[i] for i in range(5)}, seed=1) == expected
+    row = bit_planes(inputs, 5)
+    assert outputs(name, defines, numbered("in", row), seed=1) == numbered("out", chi(row))
 
 
 @pytest.mark.parametrize("name", ORDERS)
@@ -68,9 +62,10 @@ def test_plain_form_has_sound_masking(name):
 @pytest.mark.parametrize("name", ORDERS)
 def test_plain_form_leaks_to_one_probe(name):
     report = verify(name, "PLAIN", order=1)
+    leaking_unit = "bus buffer" if name in IN_MEMORY else "forwarding network"
     units = {finding.unit for finding in report.findings if finding.witness}
     assert report.verdict == "leak"
-    assert ("bus buffer" if name in IN_MEMORY else "forwarding network") in units
+    assert leaking_unit in units
 
 
 def test_repeated_sbox_is_secure():

@@ -6,14 +6,18 @@ import struct
 
 import pytest
 
-import coco
 from coco.support.resources import PROGRAMS
+
+from helpers import shipped
+from helpers.ciphers import ascon_round, bit_planes, chi, numbered
+from helpers.shipped import in_hex, units
 
 CORE = "swerv_secured"
 KECCAK = PROGRAMS / "swerv" / "ti_keccak.S"
 ASCON = PROGRAMS / "swerv" / "ti_ascon.S"
-FORMS = pytest.mark.parametrize("defines", [[], ["PLAIN"]], ids=["secure", "plain"])
-BOTH = pytest.mark.parametrize("path", [KECCAK, ASCON], ids=["keccak", "ascon"])
+
+both_forms = pytest.mark.parametrize("defines", [[], ["PLAIN"]], ids=["secure", "plain"])
+both_programs = pytest.mark.parametrize("path", [KECCAK, ASCON], ids=["keccak", "ascon"])
 
 # Ascon-Hash's first state, and the same after 12 rounds, from version 1.2 of the specification.
 HASH_START = [0x00400C0000000100, 0, 0, 0, 0]
@@ -24,32 +28,14 @@ HASH_PERMUTED = [
     0x43189921B8F8E3E8,
     0x348FA5C9D525E140,
 ]
-ROTATIONS = [(19, 28), (61, 39), (1, 6), (10, 17), (7, 41)]
-ONES = 2**64 - 1
 
 
-def run(path, defines, **keywords):
-    return coco.run([path], CORE, options=coco.BuildOptions(defines=defines), simulator="builtin", **keywords)
+def run(path, defines, **settings):
+    return shipped.run(path, CORE, *defines, **settings)
 
 
-def verify(path, defines=(), **keywords):
-    options = coco.BuildOptions(defines=defines)
-    return coco.verify([path], CORE, options=options, simulator="builtin", timeout=120, **keywords)
-
-
-def chi(row):
-    return [row[i] ^ (~row[(i + 1) % 5] & row[(i + 2) % 5]) for i in range(5)]
-
-
-def rotated(word, amount):
-    return (word >> amount | word << (64 - amount)) & ONES
-
-
-def ascon_round(state, number):
-    a, b, c, d, e = state
-    a, b, c, d, e = chi([a ^ e, b, c ^ b ^ (0xF0 - 15 * number), d, e ^ d])
-    words = [a ^ e, b ^ a, c ^ ONES, d ^ c, e]
-    return [w ^ rotated(w, r) ^ rotated(w, s) for w, (r, s) in zip(words, ROTATIONS, strict=True)]
+def verify(path, defines=(), **settings):
+    return shipped.verify(path, CORE, *defines, timeout=120, **settings)
 
 
 def packed(state):
@@ -63,14 +49,14 @@ def test_the_reference_round_gives_the_published_state():
     assert state == HASH_PERMUTED
 
 
-@FORMS
+@both_forms
 def test_keccak_on_all_32_inputs(defines):
-    row = [sum((lane >> i & 1) << lane for lane in range(32)) for i in range(5)]
-    result = run(KECCAK, defines, values={f"in{i}": f"{word:08x}" for i, word in enumerate(row)})
-    assert result.outputs == {f"out{i}": f"{word:08x}" for i, word in enumerate(chi(row))}
+    row = bit_planes(range(32), 5)
+    result = run(KECCAK, defines, values=in_hex(numbered("in", row)))
+    assert result.outputs == in_hex(numbered("out", chi(row)))
 
 
-@FORMS
+@both_forms
 def test_ascon(defines):
     rng = random.Random(0)
     for seed, state in enumerate([HASH_START, [rng.getrandbits(64) for _ in range(5)]]):
@@ -84,17 +70,17 @@ def test_secure_keccak_has_no_padding_and_costs_at_most_13_percent():
     assert secure.cycles <= 1.13 * plain.cycles
 
 
-@BOTH
+@both_programs
 def test_secure(path):
     assert verify(path).verdict == "secure"
 
 
-@BOTH
+@both_programs
 def test_plain_is_right_by_value_and_leaks_in_the_forwarding_network(path):
     assert verify(path, ["PLAIN"], model="value").verdict == "secure"
     report = verify(path, ["PLAIN"])
     assert report.verdict == "leak"
-    assert "forwarding network" in {finding.unit for finding in report.findings}
+    assert "forwarding network" in units(report)
 
 
 def test_ascon_leaks_if_it_waits_without_clearing_its_registers(tmp_path):

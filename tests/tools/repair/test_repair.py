@@ -8,10 +8,9 @@ import pytest
 import coco
 from coco.program.loading.load import load_program
 from coco.support.resources import PROGRAMS
-from coco.tools.repair.listing import Line
 
 from helpers.circuits import write
-from helpers.repairs import emulated, instructions, repaired
+from helpers.repairs import emulated, instructions, miswrite_repairs, repaired
 from helpers.reporting import LEAKY, SECURE, command
 
 PLAIN = coco.BuildOptions(defines=["PLAIN"])
@@ -56,7 +55,8 @@ def test_a_swap(tmp_path):
         "# coco: random x7, x8\n# coco: output y = x9 ^ x10\n_start: xor x9, x5, x7; xor x10, x6, x8; ebreak"
     )
     repair = repaired(tmp_path, SHARES + source, model="transition")
-    assert (repair.changes, repair.cycles) == ({"swapped operands": 1}, repair.cycles_before)
+    assert repair.changes == {"swapped operands": 1}
+    assert repair.cycles == repair.cycles_before
 
 
 def test_a_reordering(tmp_path):
@@ -72,7 +72,8 @@ def test_a_reordering(tmp_path):
 def test_a_renaming(tmp_path):
     source = "# coco: output y = x8 ^ x9\n_start: not x7, x5; mv x8, x7; nop; not x7, x6; mv x9, x7; ebreak"
     repair = repaired(tmp_path, SHARES + source)
-    assert (instructions(repair)[3:5], repair.cycles) == (["not x10, x6", "mv x9, x10"], repair.cycles_before)
+    assert instructions(repair)[3:5] == ["not x10, x6", "mv x9, x10"]
+    assert repair.cycles == repair.cycles_before
 
 
 def test_a_register_is_cleared_where_its_name_must_stay(tmp_path):
@@ -104,7 +105,8 @@ def test_an_s_box_in_c(tmp_path):
 def test_compiled_c_keeps_its_loop_and_its_call(tmp_path):
     options = coco.BuildOptions(entry="kernel", args={"a0": "4"})
     repair = repaired(tmp_path, write(tmp_path, "kernel.c", KERNEL), "swerv_secured", options)
-    assert sum(bool(re.match(r"call|bne", it)) for it in instructions(repair)) == 2
+    jumps = [line for line in instructions(repair) if line.startswith(("call", "bne"))]
+    assert len(jumps) == 2
     assert "// kernel.c:8  to[4] = from[4] ^ *mask;" in repair.text
 
 
@@ -128,7 +130,7 @@ again:  refresh t0
         ebreak
 # The end.
 """
-    lines = [" ".join(it.split()) for it in repaired(tmp_path, source).text.splitlines()]
+    lines = [" ".join(line.split()) for line in repaired(tmp_path, source).text.splitlines()]
     kept = [
         "// Refreshes a share,",
         "// twice.",
@@ -136,10 +138,15 @@ again:  refresh t0
         "_start:",
         "li a0, 0x2 // rounds",
         "again:",
+        "// Only a macro says this.",
+        "xor t0, t0, t2 # masked",
+        "xor t1, t1, t2 # masked",
+        "bnez a0, again // back",
+        "# coco: stop",
+        "xor a1, t0, t1",
+        "# The end.",
     ]
-    kept += ["// Only a macro says this.", "xor t0, t0, t2 # masked", "xor t1, t1, t2 # masked"]
-    kept += ["bnez a0, again // back", "# coco: stop", "xor a1, t0, t1", "# The end."]
-    assert [it for it in lines if it in kept] == kept
+    assert [line for line in lines if line in kept] == kept
 
 
 def test_the_extension_s_instructions_stay(tmp_path):
@@ -153,13 +160,9 @@ def test_the_extension_s_instructions_stay(tmp_path):
 
 
 def test_a_repair_that_computes_something_else_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(Line, "text", wrong_text(Line.text))
+    miswrite_repairs(monkeypatch, "x6, x6, x7", "x6, x6, x0")
     with pytest.raises(coco.CocoError, match="the repair would change x6"):
         coco.fix(write(tmp_path, "a.S", LEAKY), "ibex_secured", simulator="builtin")
-
-
-def wrong_text(text):
-    return lambda line, numbered: text(line, numbered).replace("x6, x6, x7", "x6, x6, x0")
 
 
 def fix_command(folder, source, *options):
@@ -223,11 +226,8 @@ def test_files_with_the_same_local_and_weak_symbols(tmp_path):
     files = [write(tmp_path, "a.S", first), write(tmp_path, "b.s", second)]
     repair = coco.fix(files, "ibex_secured", simulator="builtin")
     old, new = load_program(files), load_program([write(tmp_path, "c.S", repair.text)])
-    assert (
-        emulated(new, {"x5": 1, "x6": 0})
-        == emulated(old, {"x5": 1, "x6": 0})
-        == [0x12345679 ^ 5 ^ 0xFFFFFFFF]
-    )
+    shares = {"x5": 1, "x6": 0}
+    assert emulated(new, shares) == emulated(old, shares) == [0x12345679 ^ 5 ^ 0xFFFFFFFF]
     assert "li x9, 0x12345678" in instructions(repair)
 
 
