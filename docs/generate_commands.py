@@ -21,7 +21,8 @@ def section(context: click.Context) -> str:
 def command_reference() -> str:
     top = click.Context(coco, info_name="coco", terminal_width=WIDTH, **coco.context_settings)
     sections = [INTRODUCTION, section(top)]
-    for name, command in sorted(coco.commands.items()):
+    for name in coco.list_commands(top):
+        command = coco.get_command(top, name)
         sections.append(section(click.Context(command, parent=top, info_name=name)))
     return "\n".join(sections)
 

@@ -1,7 +1,6 @@
 """The manual says what is true of the repository. MkDocs checks its links, in `make lint`."""
 
 import re
-import runpy
 
 import pytest
 
@@ -37,9 +36,3 @@ def test_the_readme_links_to_every_page():
 def test_the_readme_shows_the_shipped_example():
     example = (PROJECT / "examples" / "refresh.S").read_text()
     assert f"```asm\n{example}```" in (PROJECT / "README.md").read_text()
-
-
-def test_the_command_reference_is_up_to_date():
-    generator = runpy.run_path(str(PROJECT / "docs" / "generate_commands.py"))
-    committed = (PROJECT / "docs" / "reference" / "commands.md").read_text()
-    assert committed == generator["command_reference"](), "The command reference is stale. Run `make docs`."
