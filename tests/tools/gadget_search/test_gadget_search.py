@@ -1,6 +1,10 @@
 """`coco gadget`, against a plain evaluation of its listings, and against the verifier."""
 
+import os
 import random
+import re
+import subprocess
+import sys
 from collections import Counter
 from itertools import product
 
@@ -12,35 +16,68 @@ from coco.cli.gadget import gadget
 
 ADDER = ["sum = a ^ b ^ c", "carry = a & b | c & (a ^ b)"]
 MEANINGS = {
-    **dict.fromkeys(("xor", "eor"), lambda a, b: a ^ b),
-    **dict.fromkeys(("or", "orr"), lambda a, b: a | b),
-    **dict.fromkeys(("andn", "bic"), lambda a, b: a & ~b),
-    **dict.fromkeys(("not", "mvn"), lambda a: 1 - a),
+    "xor": lambda a, b: a ^ b,
     "and": lambda a, b: a & b,
-    "orn": lambda a, b: a | 1 - b,
+    "or": lambda a, b: a | b,
+    "andn": lambda a, b: a & ~b,
+    "orn": lambda a, b: a | (1 - b),
     "xnor": lambda a, b: 1 ^ a ^ b,
+    "not": lambda a: 1 - a,
 }
+THUMB_NAMES = {"eor": "xor", "orr": "or", "bic": "andn", "mvn": "not"}
+
+
+def read_listing(listing):
+    """Returns the words of each instruction, and the two wires of each output."""
+    instructions, outputs = [], {}
+    for line in listing.splitlines():
+        match line.replace(",", "").split():
+            case [name, "=", first, "^", second]:
+                outputs[name] = first, second
+            case words:
+                instructions.append(words)
+    return instructions, outputs
+
+
+def evaluate(instructions, secrets, random_bits):
+    """Returns the value of each wire. The random bits share the secrets, and the rest are the masks."""
+    unused_bits = iter(random_bits)
+    wires = {}
+    for name, secret in secrets.items():
+        share = next(unused_bits)
+        wires[f"{name}.0"], wires[f"{name}.1"] = share, share ^ secret
+    for mnemonic, result, *operands in instructions:
+        if mnemonic == "random":
+            wires[result] = next(unused_bits)
+        else:
+            meaning = MEANINGS[THUMB_NAMES.get(mnemonic, mnemonic)]
+            wires[result] = meaning(*(wires[operand] for operand in operands))
+    return wires
 
 
 def check(equations, found):
-    """Every output is right on every sharing, and every wire is 1 equally often for all secrets."""
-    formulas = dict(it.split(" = ") for it in equations)
-    inputs, counts = sorted({it for text in formulas.values() for it in text if it.isalpha()}), []
-    for secrets in product((0, 1), repeat=len(inputs)):
-        counts.append(Counter())
-        for draws in map(list, product((0, 1), repeat=len(inputs) + found.masks)):
-            plain, wires = dict(zip(inputs, secrets, strict=True)), {}
-            for name, bit in plain.items():
-                wires |= {f"{name}.0": draws[-1], f"{name}.1": draws.pop() ^ bit}
-            for op, *words in (it.replace(",", "").split() for it in found.listing.splitlines()):
-                if words[0] == "=":
-                    assert wires[words[1]] ^ wires[words[3]] == eval(formulas[op], {}, plain) & 1
-                else:
-                    wires[words[0]] = (
-                        draws.pop() if op == "random" else MEANINGS[op](*map(wires.get, words[1:]))
-                    )
-            counts[-1].update(wires)
-    assert all(it == counts[0] for it in counts)
+    """Checks that every output is right on every sharing, and that no wire depends on the secrets."""
+    formulas = dict(equation.split(" = ") for equation in equations)
+    inputs = sorted(set(re.findall("[a-z]", " ".join(formulas.values()))))
+    instructions, outputs = read_listing(found.listing)
+    assert outputs.keys() == formulas.keys()
+    ones_by_secrets = []
+    for bits in product((0, 1), repeat=len(inputs)):
+        secrets = dict(zip(inputs, bits, strict=True))
+        expected = {name: eval(formula, {}, secrets) & 1 for name, formula in formulas.items()}
+        ones = Counter()
+        for random_bits in product((0, 1), repeat=len(inputs) + found.masks):
+            wires = evaluate(instructions, secrets, random_bits)
+            assert {name: wires[a] ^ wires[b] for name, (a, b) in outputs.items()} == expected
+            ones.update(wires)
+        ones_by_secrets.append(ones)
+    assert all(ones == ones_by_secrets[0] for ones in ones_by_secrets)
+
+
+def random_formula(rng, names):
+    """Returns an OR of one to three rows of a truth table, such as `a&~b | ~a&b`."""
+    rows = list(product(*((name, f"~{name}") for name in names)))
+    return " | ".join("&".join(row) for row in rng.sample(rows, rng.randint(1, 3)))
 
 
 @pytest.mark.parametrize(
@@ -57,36 +94,41 @@ def check(equations, found):
 def test_short_gadgets(equations, isa, instructions):
     found = coco.find_gadget(equations, isa)
     assert (found.instructions, found.masks) == (instructions, 0)
-    assert isa != "rv32i" or {it.split()[0] for it in found.listing.splitlines() if "=" not in it} <= {
-        "xor",
-        "and",
-        "or",
-        "not",
-    }
+    if isa == "rv32i":
+        lines, _ = read_listing(found.listing)
+        assert {words[0] for words in lines} <= {"xor", "and", "or", "not"}
     check(equations, found)
 
 
 @pytest.mark.parametrize("seed", range(16))
 def test_random_functions(seed):
-    rng, names = random.Random(seed), "ab" if seed < 10 else "abcd"
-    rows = list(product(("", "~"), repeat=len(names)))
-    equations = [
-        f"{output} = "
-        + " | ".join("&".join(map(str.__add__, row, names)) for row in rng.sample(rows, rng.randint(1, 3)))
-        for output in "yz"[: 1 + (seed < 5)]
-    ]
+    rng = random.Random(seed)
+    inputs = "ab" if seed < 10 else "abcd"
+    outputs = "yz" if seed < 5 else "y"
+    equations = [f"{output} = {random_formula(rng, inputs)}" for output in outputs]
     check(equations, coco.find_gadget(equations, rng.choice(["rv32i", "thumb2", "rv32i_zbb"])))
+
+
+def test_the_gadget_does_not_depend_on_the_hashes_of_its_names():
+    """Both outputs need a `not`. These two seeds put their names into a set in different orders."""
+    script = "import coco; print(coco.find_gadget(['y = ~a', 'z = ~b']).listing)"
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in ("1", "3")
+    )
+    assert first == second
 
 
 @pytest.mark.parametrize("formula", ["a | b", "a & b & ~c ^ b"])
 def test_the_program_is_proved_and_repaired(tmp_path, formula):
     path = tmp_path / "gadget.S"
     assert CliRunner().invoke(gadget, [f"y = {formula}", "-o", str(path)]).exit_code == 0
-    values = {name: it for name, it in zip("abc", (0xF0, 0xCC, 0xAA), strict=True) if name in formula}
-    result = coco.run(path, "ibex_secured", values={name: f"{it:08x}" for name, it in values.items()})
+    values = {name: value for name, value in {"a": 0xF0, "b": 0xCC, "c": 0xAA}.items() if name in formula}
+    in_hex = {name: f"{value:08x}" for name, value in values.items()}
+    result = coco.run(path, "ibex_secured", values=in_hex, simulator="builtin")
     assert int(result.outputs["y"], 16) == eval(formula, {}, values)
-    assert coco.verify(path, "ibex_secured", model="value").verdict == "secure"
-    assert coco.fix(path, "ibex_secured").report.verdict == "secure"
+    assert coco.verify(path, "ibex_secured", model="value", simulator="builtin").verdict == "secure"
+    assert coco.fix(path, "ibex_secured", simulator="builtin").report.verdict == "secure"
 
 
 @pytest.mark.parametrize(

@@ -1,21 +1,29 @@
 """`coco hpc2`: what its designs compute, what they cost, and their direct proofs."""
 
 import itertools
+import math
 import random
 import re
 import subprocess
-import sys
+from functools import cache
 
 import pytest
+from click.testing import CliRunner
 
 import coco
+from coco import _kernel
+from coco.cli import commands
+from coco.netlist.yosys.reading import gather_design, read_design
 from coco.tools.hpc2.gate_list import read_gate_list
+from coco.tools.hpc2.graph import node_of
 from coco.tools.hpc2.schedule import Schedule, schedule
 
+from helpers.ciphers import aes_sbox
 from helpers.circuits import needs_verilator, write
 from helpers.hpc2_designs import Simulator, arguments, shared, sliced, unshared, verify, written
+from helpers.reporting import command
 
-ANSWERS = [  # FIPS 197, appendices C.1 and B
+ANSWERS = [  # the key, the text and the ciphertext of FIPS 197, appendices C.1 and B
     (bytes(range(16)).hex(), "00112233445566778899aabbccddeeff", "69c4e0d86a7b0430d8cdb78070b4c55a"),
     (
         "2b7e151628aed2a6abf7158809cf4f3c",
@@ -24,66 +32,93 @@ ANSWERS = [  # FIPS 197, appendices C.1 and B
     ),
 ]
 
-
-def aes_sbox():
-    powers = [1]
-    for _ in range(254):
-        powers.append(powers[-1] ^ powers[-1] << 1 ^ 0x11B * (powers[-1] >> 7))
-    inverses = [0, *(powers[-powers.index(it)] for it in range(1, 256))]
-    spread = (x ^ x << 1 ^ x << 2 ^ x << 3 ^ x << 4 for x in inverses)
-    return [(it ^ it >> 8 ^ 0x63) & 255 for it in spread]
+shipped = cache(coco.generate_hpc2)
 
 
-def piped(folder, hardware, shares, inputs, output):
-    """Every run's output. Other inputs follow at once, so a path of the wrong length would show."""
-    rng, runs = random.Random(0), max(it.bit_length() for bits in inputs.values() for it in bits)
-    machine = Simulator(written(folder, hardware), runs)
-    for cycle in range(hardware.latency + 1):
-        ports = [*inputs, *["rnd"] * bool(hardware.masks)]
-        values = {it: [rng.getrandbits(runs) for _ in range(machine.width(it))] for it in ports}
-        machine.cycle(
-            **values | {name: shared(rng, it, shares, runs) for name, it in inputs.items() if not cycle}
+class AesCore:
+    """Drives an AES core in the kernel's simulator, since these designs are too large for `Simulator`."""
+
+    INPUTS = ("rst_n", "start_i", "key_i", "text_i", "rnd_i")
+
+    def __init__(self, design):
+        netlist = read_design(gather_design(design, "clk"))
+        self.nets = {port: netlist.signals[port].nets for port in (*self.INPUTS, "done_o", "cipher_o")}
+        inputs = [net for port in self.INPUTS for net in self.nets[port]]
+        outputs = [*self.nets["done_o"], *self.nets["cipher_o"]]
+        self.machine = _kernel.Machine(netlist.compiled, inputs, outputs)
+
+    def cycle(self, **values):
+        """Plays a cycle, and returns done_o and cipher_o. An input that is not given is 0."""
+        packed = width = 0
+        for port in self.INPUTS:
+            packed |= values.get(port, 0) << width
+            width += len(self.nets[port])
+        outputs = int.from_bytes(
+            self.machine.cycle(packed.to_bytes(math.ceil(width / 8), "little")), "little"
         )
+        return outputs & 1, outputs >> 1
+
+
+def block(text):
+    return int.from_bytes(bytes.fromhex(text), "little")
+
+
+def xor_of_blocks(blocks, count):
+    result = 0
+    for index in range(count):
+        result ^= blocks >> (128 * index)
+    return result % 2**128
+
+
+def pipeline_output(machine, hardware, shares, inputs, output):
+    """Returns the output of every run. Other inputs follow at once, so a path of the wrong length shows."""
+    rng = random.Random(0)
+    runs = machine.ones.bit_length()
+    ports = [*inputs, "rnd"] if hardware.masks else list(inputs)
+    for cycle in range(hardware.latency + 1):
+        values = {port: [rng.getrandbits(runs) for _ in range(machine.width(port))] for port in ports}
+        if cycle == 0:
+            values |= {port: shared(rng, bits, shares, runs) for port, bits in inputs.items()}
+        machine.cycle(**values)
     return unshared(machine.read(output), shares)
 
 
 @pytest.mark.parametrize("shares", [2, 3, 4])
 def test_the_sbox(tmp_path, shares):
-    made = coco.generate_hpc2("aes_sbox", shares)
+    made = shipped("aes_sbox", shares)
     assert (made.ands, made.latency) == (34, 6)
     assert made.registers <= 94
-    assert piped(tmp_path, made, shares, {"x_s": sliced(range(256), 8)}, "y_s") == sliced(aes_sbox(), 8)
-    flops = len(Simulator(tmp_path / "design.v", 1).netlist.flops)
-    assert flops == shares * made.registers + 34 * (2 * shares + 7 * shares * (shares - 1) // 2)
+    machine = Simulator(written(tmp_path, made), runs=256)
+    assert pipeline_output(machine, made, shares, {"x_s": sliced(range(256), 8)}, "y_s") == sliced(
+        aes_sbox(), 8
+    )
+    flops_per_and = 2 * shares + 7 * math.comb(shares, 2)
+    assert len(machine.netlist.flops) == shares * made.registers + 34 * flops_per_and
 
 
 @pytest.mark.parametrize(
     ("core", "shares", "most_cycles"), [("aes8", 4, 322), ("aes32", 3, 105), ("aes128", 2, 70)]
 )
 def test_the_cores_encrypt(tmp_path, core, shares, most_cycles):
-    made, rng = coco.generate_hpc2(core, shares), random.Random(1)
-    machine = Simulator(written(tmp_path, made), 2)
-    machine.cycle(rst_n=[0])
-    for answers in (ANSWERS, ANSWERS[::-1]):
-        keys, texts, expected = (
-            sliced([int.from_bytes(bytes.fromhex(it), "little") for it in column], 128)
-            for column in zip(*answers, strict=True)
-        )
-        machine.cycle(rst_n=[3], start_i=[3], key_i=shared(rng, keys, shares, 2), text_i=texts)
-        for _ in range(made.latency):
-            assert not any(machine.read("cipher_o")) or machine.read("start_i") == [3]
-            machine.cycle(
-                start_i=[0], key_i=[0] * 128 * shares, rnd_i=[rng.getrandbits(2) for _ in range(made.masks)]
-            )
-        assert machine.read("done_o") == [3]
-        assert unshared(machine.read("cipher_o"), shares) == expected
+    made, rng = shipped(core, shares), random.Random(1)
+    machine = AesCore(written(tmp_path, made))
+    machine.cycle(rst_n=0)
+    for key, text, expected in [*ANSWERS, *reversed(ANSWERS)]:
+        masks = rng.getrandbits(128 * (shares - 1))
+        key_shares = masks << 128 | block(key) ^ xor_of_blocks(masks, shares - 1)
+        machine.cycle(rst_n=1, start_i=1, key_i=key_shares, text_i=block(text))
+        outputs = [machine.cycle(rst_n=1, rnd_i=rng.getrandbits(made.masks)) for _ in range(made.latency)]
+        done, cipher_shares = outputs.pop()
+        assert set(outputs) == {(0, 0)}, "the outputs must stay 0 until the result"
+        assert done == 1
+        assert xor_of_blocks(cipher_shares, shares) == block(expected)
     assert made.latency <= most_cycles
 
 
 @needs_verilator
 @pytest.mark.parametrize("name", ["aes8", "aes32", "aes128"])
 def test_lint(tmp_path, name):
-    design = written(tmp_path, coco.generate_hpc2(name, 3))
+    design = written(tmp_path, shipped(name, 3))
     result = subprocess.run(
         ["verilator", "--lint-only", "-Wall", "-Wno-DECLFILENAME", design], capture_output=True, text=True
     )
@@ -101,33 +136,39 @@ def test_lint(tmp_path, name):
     ],
 )
 def test_direct_proofs(tmp_path, name, shares, order, verdict):
-    assert verify(written(tmp_path, coco.generate_hpc2(name, shares)), order=order).verdict == verdict
+    assert verify(written(tmp_path, shipped(name, shares)), order=order).verdict == verdict
 
 
 def test_two_shares_show_at_the_second_order_only(tmp_path):
-    design = written(tmp_path, coco.generate_hpc2("aes_sbox"))
+    design = written(tmp_path, shipped("aes_sbox", 2))
     result = coco.assess_circuit(design, coco.TvlaOptions(traces=100_000, order=2), **arguments(design))
     assert not result.leaking_cycles(1)
     assert result.leaking_cycles(2)
 
 
+def alu(a, b):
+    """Computes what the Verilog of the next test does."""
+    low_bits = a + b if a & 4 else ~(a | b)
+    is_less = 1 if a < b else 0
+    return 1 << 6 | (a & 1) << 5 | (~a & 2) << 3 | is_less << 3 | low_bits & 7
+
+
 def test_verilog_of_every_kind_of_gate(tmp_path):
     body = "assign y = {1'b1, a[0], ~a[1], a < b, a[2] ? a + b : ~(a | b)};"
     source = write(tmp_path, "alu.v", f"module alu(input [2:0] a, b, output [6:0] y);\n{body}\nendmodule\n")
+    made = coco.generate_hpc2(source, 3)
     pairs = list(itertools.product(range(8), repeat=2))
-    expected = [
-        64 | (a & 1) << 5 | (~a & 2) << 3 | (a < b) << 3 | (a + b if a & 4 else ~(a | b)) & 7
-        for a, b in pairs
-    ]
-    inputs = {f"{name}_s": sliced(it, 3) for name, it in zip("ab", zip(*pairs, strict=True), strict=True)}
-    assert piped(tmp_path, coco.generate_hpc2(source, 3), 3, inputs, "y_s") == sliced(expected, 7)
+    inputs = {"a_s": sliced([a for a, _ in pairs], 3), "b_s": sliced([b for _, b in pairs], 3)}
+    machine = Simulator(written(tmp_path, made), runs=len(pairs))
+    assert pipeline_output(machine, made, 3, inputs, "y_s") == sliced([alu(a, b) for a, b in pairs], 7)
     assert verify(tmp_path / "design.v", order=2, compose=True).verdict == "secure"
 
 
 def test_a_linear_circuit_has_no_mask_and_no_register(tmp_path):
     made = coco.generate_hpc2(write(tmp_path, "2 linear.txt", "y = a XNOR b"))
     assert (made.latency, made.registers, made.masks) == (0, 0, 0)
-    assert piped(tmp_path, made, 2, {"a_s": [0b1100], "b_s": [0b1010]}, "y_s") == [0b1001]
+    machine = Simulator(written(tmp_path, made), runs=4)
+    assert pipeline_output(machine, made, 2, {"a_s": [0b1100], "b_s": [0b1010]}, "y_s") == [0b1001]
     assert verify(tmp_path / "design.v").verdict == "secure"
 
 
@@ -140,28 +181,38 @@ def test_operand_switching_on_the_paper_s_examples(tmp_path):
         assert (made.latency, made.registers) == (latency, registers)
 
 
+def random_gate_list(rng):
+    wires, lines = ["a", "b", "c"], []
+    for number in range(4):
+        operator = rng.choice("&&^")
+        first, second = rng.sample(wires, 2)
+        lines.append(f"w{number} = {first} {operator} {second}")
+        wires.append(f"w{number}")
+    return "\n".join(lines)
+
+
+def schedules_up_to(found):
+    """Yields every valid schedule of the same gates whose latency is no greater."""
+    choices = []
+    for gate in found.gates.values():
+        orders = [gate, gate._replace(a=gate.b, b=gate.a)] if gate.is_and else [gate]
+        choices.append(itertools.product(orders, range(found.latency + 1)))
+    for choice in itertools.product(*choices):
+        gates, ready = {}, dict(found.ready)
+        for node, (gate, cycle) in zip(found.gates, choice, strict=True):
+            gates[node], ready[node] = gate, cycle
+        plan = Schedule(max(ready.values()), gates, ready)
+        reads = (read for node in gates for read in plan.reads(node))
+        if all(read.cycle >= ready[node_of(read.literal)] for read in reads):
+            yield plan
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_no_schedule_is_shorter_or_smaller(tmp_path, seed):
-    rng, wires, lines = random.Random(seed), list("abc"), []
-    for n in range(4):
-        lines.append(f"w{n} = " + rng.choice([" & ", " & ", " ^ "]).join(rng.sample(wires, 2)))
-        wires.append(f"w{n}")
-    circuit = read_gate_list(write(tmp_path, "c.txt", "\n".join(lines)))
-    found, costs = schedule(circuit), []
-    choices = [
-        [
-            (it, t)
-            for it in (gate, gate._replace(a=gate.b, b=gate.a))[: 1 + gate.is_and]
-            for t in range(found.latency + 1)
-        ]
-        for gate in found.gates.values()
-    ]
-    for choice in itertools.product(*choices):
-        gates, cycles = (dict(zip(found.gates, it, strict=True)) for it in zip(*choice, strict=True))
-        plan = Schedule(max(cycles.values()), gates, found.ready | cycles)
-        if all(cycle >= plan.ready[it >> 1] for node in gates for it, cycle in plan.reads(node)):
-            costs.append((plan.latency, plan.register_count(circuit)))
-    assert (found.latency, found.register_count(circuit)) == min(costs)
+    graph = read_gate_list(write(tmp_path, "c.txt", random_gate_list(random.Random(seed))))
+    found = schedule(graph)
+    best = min((plan.latency, plan.register_count(graph)) for plan in schedules_up_to(found))
+    assert (found.latency, found.register_count(graph)) == best
 
 
 @pytest.mark.parametrize(
@@ -183,27 +234,25 @@ def test_refusals(tmp_path, name, text, cause):
         coco.generate_hpc2(write(tmp_path, name, text))
 
 
-def test_the_command(tmp_path):
-    def command(*words):
-        return subprocess.run(
-            [sys.executable, "-m", "coco", *words], cwd=tmp_path, capture_output=True, text=True
-        )
+OR_GATE = "module c(input a, b, output y); assign y = a | b; endmodule"
 
-    source = write(
-        tmp_path, "design.v", text := "module c(input a, b, output y); assign y = a | b; endmodule"
-    )
-    assert command("hpc2", "design.v", "-o", ".").returncode == 2
-    assert command("hpc2", "design.v", "--shares", "1", "-o", "out").returncode == 2
-    assert (source.read_text(), sorted(tmp_path.iterdir())) == (text, [source])
-    advice = (
-        command("hpc2", "design.v", "--shares", "3", "-o", "out")
-        .stdout.partition("next     coco ")[2]
-        .split()
-    )
-    assert command(*advice).returncode == 0
-    assert (
-        command(
-            *(it.replace("trace.vcd", "stimulus.txt").replace("--trace", "--stimulus") for it in advice)
-        ).returncode
-        == 0
-    )
+
+def test_a_refused_command_writes_nothing(tmp_path):
+    source = write(tmp_path, "design.v", OR_GATE)
+    assert command("hpc2", "design.v", "-o", ".", folder=tmp_path).returncode == 2
+    assert command("hpc2", "design.v", "--shares", "1", "-o", "out", folder=tmp_path).returncode == 2
+    assert (source.read_text(), sorted(tmp_path.iterdir())) == (OR_GATE, [source])
+
+
+def test_the_command_s_advice_proves_the_design(tmp_path, monkeypatch):
+    def invoke(line):
+        result = CliRunner().invoke(commands.coco, line, standalone_mode=False, catch_exceptions=False)
+        assert result.return_value == 0
+        return result.stdout
+
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, "design.v", OR_GATE)
+    _, _, advice = invoke("hpc2 design.v --shares 3 -o out").partition("next     coco ")
+    assert "--trace out/trace.vcd" in advice
+    invoke(advice)
+    invoke(advice.replace("--trace out/trace.vcd", "--stimulus out/stimulus.txt"))

@@ -10,6 +10,7 @@ from scalib.metrics import MTtest, Ttest
 
 import coco
 from coco import TvlaOptions
+from coco._kernel import LANES
 from coco.support.resources import PROGRAMS
 from coco.tools.tvla.inputs import Inputs
 from coco.tools.tvla.simulation import Simulation
@@ -59,8 +60,13 @@ def test_an_unmasked_value_shows_in_the_weight(tmp_path):
 def test_the_fixed_input_matters(tmp_path):
     """With half of its bits set, the fixed input toggles as much as a random one."""
     path = write_source(tmp_path, SHARES + "xor x7, x5, x6; ebreak")
-    totals = [assess(path, values={"a": it}, power="weight").t[0, 0, 1] for it in ("0", "ffff", "ffffffff")]
-    assert totals[0] < -20 < -4.5 < totals[1] < 4.5 < 20 < totals[2]
+    none_set, half_set, all_set = (
+        assess(path, values={"a": value}, power="weight", traces=2000).t[0, 0, 1]
+        for value in ("0", "ffff", "ffffffff")
+    )
+    assert none_set < -20
+    assert abs(half_set) < 4.5
+    assert all_set > 20
 
 
 @pytest.mark.parametrize(
@@ -108,44 +114,65 @@ def test_noise_hides_a_leak_until_there_are_more_traces(tmp_path):
 
 
 def test_a_circuit_s_fixed_and_public_values(tmp_path):
-    body, labels = "assign y = (a0 ^ a1) & p;", MASKED + "p = public"
-    assert assess_circuit(tmp_path, body, labels, power="weight", values={"secret": "1"}).t[0, 0, 0] > 10
-    values = [
-        assess_circuit(tmp_path, body, labels, power="weight", values={"p": it}).t[0, 0, 0] for it in "01"
-    ]
-    assert values[1] < 1.2 * values[0] < -10
+    def total_t(**values):
+        body, labels = "assign y = (a0 ^ a1) & p;", MASKED + "p = public"
+        return assess_circuit(tmp_path, body, labels, power="weight", values=values).t[0, 0, 0]
+
+    assert total_t(secret="1") > 10
+    assert total_t(p="1") < 1.2 * total_t(p="0") < -10
+
+
+def enumerated_toggles(attacker, cycles):
+    """Returns the exact mean of the toggles in each cycle."""
+    case, steps = attacker.case, attacker.steps
+    nets = [*case.cells, CLOCK] if case.has_phases else list(case.cells)
+    toggles = np.zeros(cycles)
+    for before, step, (cycle, _) in zip([steps[0], *steps], steps, case.timeline(), strict=False):
+        if cycle < 0:
+            continue
+        for net in nets:
+            changes = attacker.space.apply(np.not_equal, before.values[net].table, step.values[net].table)
+            toggles[cycle] += changes.values.mean()
+    return toggles
+
+
+def simulated_toggles(subject, seed):
+    """Returns the toggles of some thousand runs with random secrets, as [cycle, run]."""
+    inputs, rng = Inputs(subject, {}), np.random.default_rng(seed)
+    power = Simulation(inputs, TvlaOptions(), range(subject.cycles)).power
+    batches = []
+    for number in range(16):
+        runs = power.start(inputs.draw(np.ones(LANES, bool), rng), number)
+        by_unit = runs.play(subject.cycles).reshape(subject.cycles, -1, LANES)
+        batches.append(by_unit.sum(axis=1))
+    return np.concatenate(batches, axis=1)
 
 
 def test_mean_power_agrees_with_enumeration(tmp_path):
-    """On drawn circuits with latches, clock gates, resets and timed labels. An x has no one value there."""
+    """The circuits are drawn, with latches, clock gates, resets and timed labels.
+
+    Those with an x are left out, since it has no one value to enumerate.
+    """
+    files = {"labels": tmp_path / "labels.txt", "trace": tmp_path / "trace.vcd"}
     compared = Counter()
     for seed in range(150):
         attacker = draw(seed)
-        case, steps = attacker.case, attacker.steps
+        case = attacker.case
+        if attacker.space.public:
+            continue
         write_files(case, tmp_path)
-        files = {"labels": tmp_path / "labels.txt", "trace": tmp_path / "trace.vcd"}
         try:
             subject = circuit_subject(
                 Circuit(design=tmp_path / "design.json", clock=CLOCK, from_cycle=case.from_cycle, **files)
             )
         except coco.CocoError:
             continue
-        if attacker.space.public or sorted(subject.netlist.names[2:]) != sorted([CLOCK, *case.cells]):
+        if sorted(subject.netlist.names[2:]) != sorted([CLOCK, *case.cells]):
             continue
-        nets, expected = [*case.cells, *[CLOCK] * case.has_phases], np.zeros(subject.cycles)
-        for before, step, (cycle, _) in zip([steps[0], *steps], steps, case.timeline(), strict=False):
-            tables = (
-                attacker.space.apply(np.not_equal, before.values[it].table, step.values[it].table)
-                for it in nets
-            )
-            expected[max(cycle, 0)] += sum(table.values.mean() for table in tables) * (cycle >= 0)
-        inputs, rng = Inputs(subject, {}), np.random.default_rng(seed)
-        power = Simulation(inputs, TvlaOptions(), range(subject.cycles)).power
-        runs = [
-            power.start(inputs.draw(np.ones(512, bool), rng), it).play(subject.cycles) for it in range(16)
-        ]
-        samples = np.concatenate([it.reshape(subject.cycles, -1, 512).sum(axis=1) for it in runs], axis=1)
-        assert (abs(samples.mean(axis=1) - expected) <= 5 * samples.std(axis=1) / 90 + 1e-9).all(), seed
+        samples = simulated_toggles(subject, seed)
+        errors = abs(samples.mean(axis=1) - enumerated_toggles(attacker, subject.cycles))
+        standard_errors = samples.std(axis=1) / np.sqrt(samples.shape[1])
+        assert (errors <= 5 * standard_errors + 1e-9).all(), seed
         compared[case.has_phases] += 1
     assert min(compared[True], compared[False]) >= 20
 
@@ -153,21 +180,13 @@ def test_mean_power_agrees_with_enumeration(tmp_path):
 def test_the_command_s_files_and_scalib(tmp_path):
     name = MARKUP.replace(";", "").replace("/", "") + "$x$.S"
     write(tmp_path, name, LEAKY)
-    options = [
-        "--core",
-        "ibex_secured",
-        "--simulator",
-        "builtin",
-        "--traces",
-        3001,
-        "--order",
-        3,
-        "--bivariate",
-    ]
+    core = ["--core", "ibex_secured", "--simulator", "builtin"]
+    options = ["--traces", 3001, "--order", 3, "--bivariate"]
     files = ["--json", "out.json", "--plot", "out.svg", "--arrays", "out.npz"]
-    result = command("tvla", name, *options, *files, folder=tmp_path)
+    result = command("tvla", name, *core, *options, *files, folder=tmp_path)
     assert (result.returncode, result.stderr) == (1, "")
-    content, arrays = json.loads((tmp_path / "out.json").read_text()), np.load(tmp_path / "out.npz")
+    content = json.loads((tmp_path / "out.json").read_text())
+    arrays = np.load(tmp_path / "out.npz")
     assert (content["traces"], content["max_t"] > 4.5, content["formal"]["verdict"]) == (3001, True, "leak")
 
     test, pairs = Ttest(d=3), MTtest(d=2, pois=np.array([[0], [1]], np.uint32))
@@ -178,7 +197,8 @@ def test_the_command_s_files_and_scalib(tmp_path):
     assert pairs.get_ttest()[0] == pytest.approx(arrays["t_bivariate"][0, 0, 1], rel=1e-3)
 
     texts = "".join(ElementTree.parse(tmp_path / "out.svg").getroot().itertext())
-    assert all(it in texts for it in (name, "formal finding", "xor x6, x6, x7"))
+    for text in (name, "formal finding", "xor x6, x6, x7"):
+        assert text in texts
 
 
 def test_threads_do_not_change_the_result():
