@@ -1,6 +1,25 @@
-"""`coco mask`: from plain C to first-order masked RV32 assembly. `passes.py` lists the passes."""
+"""`coco mask` compiles plain C to RV32 assembly that is masked at first order.
+
+`passes.py` is the way in. It sends the program through these steps:
+
+| Step | File | With the help of |
+|---|---|---|
+| C becomes one LLVM function | `frontend` | |
+| That becomes our SSA form | `reader` | `operations`, `wide`, `memory`, `variables`, `llvm_text` |
+| Secret values and bytes are found | `secrecy` | `pointers`, `ranges` |
+| Work on secrets becomes XOR, AND, shift and lookup | `basis` | `arithmetic`, `tables` |
+| The ANDs that need a refresh are found | `remasking` | |
+| Each secret value becomes two shares | `sharing` | `gadgets` |
+| Each table gets a routine | `routines` | `evaluation`, `polynomial`, `field`, `routine_memory` |
+| Values become instructions | `selection` | `machine_code` |
+| Registers are allocated | `allocation` | `liveness`, `spilling` |
+| The assembly is written | `output` | |
+
+`ir` defines the SSA form, `builder` makes its values, and `bits` has the arithmetic that all steps share.
+"""
 
 METHODS = ("polynomial", "recomputed")
-"""Of looking a secret up in a table."""
+"""The ways to look a secret up in a table."""
+
 OPTIMISATIONS = ("modulo", "zero", "sparse")
-"""Of the polynomials."""
+"""The optimisations of the polynomial method."""

@@ -1,4 +1,4 @@
-"""From C files to one LLVM function in SSA form, with every call inlined.
+"""The front end turns C files into one LLVM function in SSA form, with every call inlined.
 
 clang's own optimiser stays off. It would turn branches into arithmetic and back, so that what coco accepts
 would depend on its whims.
@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import llvmlite.binding as llvm
+import networkx
 
 from coco.program.annotations.comments import Dialect
 from coco.program.annotations.markers import MARKER, Markers
@@ -22,19 +22,22 @@ from coco.program.loading.build import check_options, clang_flags
 from coco.program.loading.preprocess import preprocess
 from coco.program.model import BuildOptions
 from coco.program.source_files import write_text
-from coco.program.toolchain import clang_error, run_tool
+from coco.program.toolchain import Origin, clang_error, run_tool
 from coco.support.errors import CocoError, suggest
 from coco.tools.compiler.llvm_text import Locations
 
 MOST_OPERATIONS = 100_000
-"""Of clang's output, once all calls are inlined."""
+"""The limit on the size of clang's output, once all calls are inlined."""
 
-_TO_SSA = (
+_EMIT_LLVM = (
     *("-S", "-emit-llvm", "-O1", "-gline-tables-only", "-fmerge-all-constants", "-fno-common"),
-    *("-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers"),
+    *("-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-lifetime-markers", "-o", "-"),
 )
-_PASSES = ("always_inliner", "sroa", "sccp", "loop_rotate", "lower_switch", "dead_code_elimination")
-_CONVERSION = re.compile(r"'([^'\n]*)' <(?:BitCast|IntegralToPointer)>")
+_DUMP_SYNTAX_TREE = ("-fsyntax-only", "-Xclang", "-ast-dump")
+_ATTRIBUTE_LINE = re.compile(r"^attributes .*", re.MULTILINE)
+# The first two would stop our passes. Those run for the host, which knows no RISC-V processor or feature.
+_UNWANTED_ATTRIBUTE = re.compile(r'\b(noinline|optnone)\b|"target-\w+"="[^"]*"')
+_CONVERSION_TO_POINTER = re.compile(r"'([^'\n]*)' <(?:BitCast|IntegralToPointer)>")
 _PLAIN_POINTER = re.compile(
     r"((const|volatile|signed|unsigned|void|char|short|int|long|u?int(8|16|32|64)_t) )+\*(const|restrict)?"
 )
@@ -44,116 +47,173 @@ class Source(NamedTuple):
     module: llvm.ModuleRef
     entry: str
     notes: list[Note]
-    files: tuple[str, ...]  # with those that they include
+    files: tuple[str, ...]  # the C files, and those that they include
     converts_pointers: bool  # whether it may turn a pointer to a struct's member into one to the struct
+
+
+class _Unit(NamedTuple):
+    """One C file, after the preprocessor."""
+
+    file: str
+    flags: list[str]
+    preprocessed: Path
+    notes: list[Note]
+
+
+class _Outline(NamedTuple):
+    """What inlining needs to know of a function."""
+
+    operation_count: int
+    callees: list[str]  # a name for each call
 
 
 def translate(files: Sequence[str], options: BuildOptions) -> Source:
     check_options(options)
-    markers, notes, name = Markers(), list[Note](), ", ".join(files)
+    program_name = ", ".join(files)
+    markers = Markers()
+    units, modules = [], []
     with TemporaryDirectory(prefix="coco-") as folder:
-        stems = {Path(folder, f"unit{number}"): file for number, file in enumerate(files)}
-        modules = [_compiled(file, options, markers, notes, stem) for stem, file in stems.items()]
+        for number, file in enumerate(files):
+            unit = _preprocessed(file, options, markers, Path(folder, f"unit{number}"))
+            units.append(unit)
+            modules.append(_compiled(unit))
         has_structs = any(list(module.struct_types) for module in modules)
-        converts = has_structs and any(
-            _converts_pointers(file, options, stem) for stem, file in stems.items()
-        )
-    for other in modules[1:]:
-        try:
-            modules[0].link_in(other)
-        except RuntimeError as error:
-            raise CocoError(str(error).strip(), name) from None
-    module = modules[0]
-    calls = {it.name: _callees(it) for it in module.functions if not it.is_declaration}
-    entry = _entry(module, calls, options.entry, name)
-    _prepare_inlining(module, calls, entry, name)
-    llvm.initialize_native_target()
-    machine = llvm.Target.from_default_triple().create_target_machine()
-    passes = llvm.create_new_module_pass_manager()
-    for step in _PASSES:
-        getattr(passes, f"add_{step}_pass")()
-    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(0)))
-    return Source(module, entry, notes, tuple(markers.files), converts)
+        converts_pointers = has_structs and any(_converts_pointers(unit) for unit in units)
+
+    module = _linked(modules, program_name)
+    outlines = {
+        function.name: _outline(function) for function in module.functions if not function.is_declaration
+    }
+    entry = _entry(module, outlines, options.entry, program_name)
+    _mark_for_inlining(module, outlines, entry, program_name)
+    _run_passes(module)
+    notes = [note for unit in units for note in unit.notes]
+    return Source(module, entry, notes, tuple(markers.files), converts_pointers)
 
 
-def _compiled(
-    file: str, options: BuildOptions, markers: Markers, notes: list[Note], stem: Path
-) -> llvm.ModuleRef:
+def _preprocessed(file: str, options: BuildOptions, markers: Markers, stem: Path) -> _Unit:
     if Path(file).suffix != ".c":
         raise CocoError("only C (.c) can be masked", file)
     flags = clang_flags(Dialect.C, options)
-    text = preprocess(f"./{file}" if file.startswith(("-", "@")) else file, Dialect.C, flags, markers, stem)
-    notes += map(markers.note, MARKER.finditer(text))
-    write_text(stem.with_suffix(".i"), MARKER.sub("", text))
-    result = run_tool("clang", [*flags, *_TO_SSA, stem.with_suffix(".i"), "-o", "-"], file)
+    argument = f"./{file}" if file.startswith(("-", "@")) else file  # clang would take it for an option
+    text = preprocess(argument, Dialect.C, flags, markers, stem)
+    notes = [markers.note(marker) for marker in MARKER.finditer(text)]
+    path = stem.with_suffix(".i")
+    write_text(path, MARKER.sub("", text))
+    return _Unit(file, flags, path, notes)
+
+
+def _clang_output(unit: _Unit, action: Sequence[str]) -> str:
+    result = run_tool("clang", [*unit.flags, *action, unit.preprocessed], unit.file)
     if result.returncode:
-        raise clang_error(result.stderr, file, lambda name, line: (name, line))
-    if re.search(r"^module asm", result.stdout, re.MULTILINE):
-        raise CocoError("there is no rule for assembly within C", file)
-    # The passes run for the host, which knows neither these processors nor their features.
-    text = re.sub(
-        r"^attributes .*",
-        lambda it: re.sub(r'\b(noinline|optnone)\b|"target-\w+"="[^"]*"', "", it[0]),
-        result.stdout,
-        flags=re.MULTILINE,
-    )
+        raise clang_error(result.stderr, unit.file, lambda name, line: (name, line))
+    return result.stdout
+
+
+def _compiled(unit: _Unit) -> llvm.ModuleRef:
+    text = _clang_output(unit, _EMIT_LLVM)
+    if re.search(r"^module asm", text, re.MULTILINE):
+        raise CocoError("there is no rule for assembly within C", unit.file)
+    text = _ATTRIBUTE_LINE.sub(lambda line: _UNWANTED_ATTRIBUTE.sub("", line[0]), text)
     try:
         return llvm.parse_assembly(text, context=llvm.get_global_context())
     except RuntimeError as error:
-        raise CocoError(f"llvmlite cannot read what clang made of it: {error}", file) from None
+        raise CocoError(f"llvmlite cannot read what clang made of it: {error}", unit.file) from None
 
 
-def _converts_pointers(file: str, options: BuildOptions, stem: Path) -> bool:
+def _converts_pointers(unit: _Unit) -> bool:
     """Whether anything is converted to a pointer, other than one to an integer or to void.
 
     LLVM's pointers have no types, so this asks clang for the syntax tree.
     """
-    flags = [*clang_flags(Dialect.C, options), "-fsyntax-only", "-Xclang", "-ast-dump"]
-    result = run_tool("clang", [*flags, stem.with_suffix(".i")], file)
-    if result.returncode:
-        raise clang_error(result.stderr, file, lambda name, line: (name, line))
-    return not all(_PLAIN_POINTER.fullmatch(target) for target in _CONVERSION.findall(result.stdout))
+    types = _CONVERSION_TO_POINTER.findall(_clang_output(unit, _DUMP_SYNTAX_TREE))
+    return not all(_PLAIN_POINTER.fullmatch(pointer_type) for pointer_type in types)
 
 
-def _callees(function: llvm.ValueRef) -> list[str]:
-    """An empty name for each operation that is no call."""
-    operations = (it for block in function.blocks for it in block.instructions)
-    return [list(it.operands)[-1].name if it.opcode == "call" else "" for it in operations]
+def _linked(modules: list[llvm.ModuleRef], program_name: str) -> llvm.ModuleRef:
+    first, *others = modules
+    for other in others:
+        try:
+            first.link_in(other)
+        except RuntimeError as error:
+            raise CocoError(str(error).strip(), program_name) from None
+    return first
 
 
-def _entry(module: llvm.ModuleRef, calls: dict[str, list[str]], chosen: str | None, name: str) -> str:
-    """Without `main`, the one function that others may call and no other here does."""
-    if chosen and chosen not in calls:
-        raise CocoError(f"--entry: there is no function '{chosen}'{suggest(chosen, calls)}", name)
-    if usual := [it for it in (chosen, "_start", "main") if it in calls]:
-        return usual[0] or ""
-    called = set().union(*calls.values())
-    roots = [
-        it for it in calls if it not in called and module.get_function(it).linkage == llvm.Linkage.external
-    ]
-    if len(roots) != 1:
-        raise CocoError("the program has no main; name the function to mask with --entry", name)
-    return roots[0]
+def _outline(function: llvm.ValueRef) -> _Outline:
+    operations = [operation for block in function.blocks for operation in block.instructions]
+    calls = [operation for operation in operations if operation.opcode == "call"]
+    # The last operand of a call is the function that it calls.
+    return _Outline(len(operations), [list(call.operands)[-1].name for call in calls])
 
 
-def _prepare_inlining(module: llvm.ModuleRef, calls: dict[str, list[str]], entry: str, name: str) -> None:
-    reached, stack = dict[str, set[str]](), [entry]
-    while stack:
-        if (caller := stack.pop()) not in reached:
-            reached[caller] = calls.keys() & calls[caller]
-            stack += reached[caller]
+def _entry(
+    module: llvm.ModuleRef, outlines: dict[str, _Outline], chosen: str | None, program_name: str
+) -> str:
+    """The function to mask. Without a choice or a `main`, it is the one external function that none calls."""
+    if chosen:
+        if chosen not in outlines:
+            cause = f"--entry: there is no function '{chosen}'{suggest(chosen, outlines)}"
+            raise CocoError(cause, program_name)
+        return chosen
+    for usual in ("_start", "main"):
+        if usual in outlines:
+            return usual
+    called = {callee for outline in outlines.values() for callee in outline.callees}
+    uncalled = [name for name in outlines if name not in called]
+    candidates = [name for name in uncalled if module.get_function(name).linkage == llvm.Linkage.external]
+    if len(candidates) != 1:
+        raise CocoError("the program has no main; name the function to mask with --entry", program_name)
+    return candidates[0]
+
+
+def _mark_for_inlining(
+    module: llvm.ModuleRef, outlines: dict[str, _Outline], entry: str, program_name: str
+) -> None:
+    """Mark every function that the entry reaches. Refuse recursion, and a result that would be too large."""
+    calls: networkx.DiGraph[str] = networkx.DiGraph()
+    calls.add_nodes_from(outlines)
+    for caller, outline in outlines.items():
+        calls.add_edges_from((caller, callee) for callee in outline.callees if callee in outlines)
+    reached = networkx.descendants(calls, entry)
+
+    if not networkx.is_directed_acyclic_graph(calls.subgraph({entry, *reached})):
+        recursive = networkx.find_cycle(calls, entry)[0][0]
+        place = _definition_of(recursive, module) or (program_name, None)
+        raise CocoError(f"there is no rule for recursion, as in '{recursive}'", *place)
+
     sizes: dict[str, int] = {}
-    try:
-        for function in TopologicalSorter(reached).static_order():
-            sizes[function] = sum(sizes.get(it, 1) for it in calls[function])
-    except CycleError as error:
-        text, function = str(module), error.args[1][0]
-        heads = (it for it in text.split("\n") if it.startswith("define") and f"@{function}(" in it)
-        place = Locations(text).of(next(heads, "")) or (name, None)
-        raise CocoError(f"there is no rule for recursion, as in '{function}'", *place) from None
+    for name in networkx.dfs_postorder_nodes(calls, entry):
+        operation_count, callees = outlines[name]
+        inlined = [sizes[callee] for callee in callees if callee in outlines]
+        sizes[name] = operation_count - len(inlined) + sum(inlined)
     if sizes[entry] > MOST_OPERATIONS:
         cause = f"with its calls inlined it has {sizes[entry]:,} operations; the limit is {MOST_OPERATIONS:,}"
-        raise CocoError(cause, name)
-    for function in reached.keys() - {entry}:
-        module.get_function(function).linkage = "internal"
-        module.get_function(function).add_function_attribute("alwaysinline")
+        raise CocoError(cause, program_name)
+
+    for name in reached:
+        function = module.get_function(name)
+        function.linkage = "internal"
+        function.add_function_attribute("alwaysinline")
+
+
+def _definition_of(function: str, module: llvm.ModuleRef) -> Origin | None:
+    text = str(module)
+    for line in text.split("\n"):
+        if line.startswith("define") and f"@{function}(" in line:
+            return Locations(text).of(line)
+    return None
+
+
+def _run_passes(module: llvm.ModuleRef) -> None:
+    """Inline the calls, turn locals into SSA values, and leave only plain loops and two-way branches."""
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_sroa_pass()
+    passes.add_sccp_pass()
+    passes.add_loop_rotate_pass()
+    passes.add_lower_switch_pass()
+    passes.add_dead_code_elimination_pass()
+    llvm.initialize_native_target()
+    host = llvm.Target.from_default_triple().create_target_machine()
+    passes.run(module, llvm.create_pass_builder(host, llvm.create_pipeline_tuning_options(0)))

@@ -1,54 +1,80 @@
-"""Loads, stores, `memcpy` and `memset`, as aligned accesses of one, two or four bytes."""
+"""Loads, stores, `memcpy` and `memset` become aligned accesses to *pieces* of one, two or four bytes."""
 
 from __future__ import annotations
 
-from coco.tools.compiler.ir import Block, Value
+import math
+from collections.abc import Callable
+
+from coco.tools.compiler.builder import Operand
+from coco.tools.compiler.ir import Array, Block, Value
 from coco.tools.compiler.wide import Wide, Words
 
 MOST_UNROLLED = 16
 """A copy of up to this many pieces is no loop, which keeps the members of a struct apart."""
 
 
-def _piece(size: int, alignment: int) -> int:
-    return min(size & -size, alignment, 4)
+def _piece_size(size: int, alignment: int) -> int:
+    """The largest piece into which an access of this size and alignment divides."""
+    return math.gcd(size, alignment, 4)
 
 
 class Memory:
     def __init__(self, wide: Wide) -> None:
-        self.wide, self.do = wide, wide.do
-
-    def _at(self, pointer: Value, index: Value | int, stride: int = 1) -> Value:
-        return self.do.pure("index", (pointer, self.do.value(index)), (stride, 0)) if index else pointer
+        self.wide = wide
+        self.build = wide.build
 
     def load(self, pointer: Value, bits: int, alignment: int) -> Words:
-        piece = _piece(size := (bits + 7) // 8, alignment)
-        parts = [self.do.load(self._at(pointer, it), piece) for it in range(0, size, piece)]
-        return self.wide.cut(self.wide.joined(parts, piece), bits)
+        size = math.ceil(bits / 8)
+        piece_size = _piece_size(size, alignment)
+        offsets = range(0, size, piece_size)
+        pieces = [self.build.load(self._element(pointer, offset), piece_size) for offset in offsets]
+        return self.wide.resized(self.wide.joined(pieces, piece_size), bits)
 
     def store(self, pointer: Value, words: Words, bits: int, alignment: int) -> None:
-        piece = _piece(size := (bits + 7) // 8, alignment)
-        for offset in range(0, size, piece):
-            self.do.store(self._at(pointer, offset), self.do("srl", words[offset // 4], 8 * offset), piece)
+        size = math.ceil(bits / 8)
+        piece_size = _piece_size(size, alignment)
+        for offset in range(0, size, piece_size):
+            target = self._element(pointer, offset)
+            word, position = divmod(offset, 4)
+            self.build.store(target, self.build("srl", words[word], 8 * position), piece_size)
 
-    def fill(self, target: Value, source: Value, size: Value, alignment: int, is_copy: bool) -> None:
-        """`source` is a pointer, or else a byte."""
-        do, piece = self.do, _piece(size.number or 1, alignment)
-        if not is_copy:
-            source = self.wide.joined([do("and", source, 255)] * piece, 1)[0]
+    def memcpy(self, target: Value, source: Value, size: Value, alignment: int) -> None:
+        piece_size = _piece_size(size.number or 1, alignment)
 
-        def move(index: Value | int) -> None:
-            value = do.load(self._at(source, index, piece), piece) if is_copy else source
-            do.store(self._at(target, index, piece), value, piece)
+        def copy_piece(index: Operand) -> None:
+            piece = self.build.load(self._element(source, index, piece_size), piece_size)
+            self.build.store(self._element(target, index, piece_size), piece, piece_size)
 
-        count = do("divu", size, piece)
+        self._repeat(self.build("divu", size, piece_size), copy_piece)
+
+    def memset(self, target: Value, byte: Value, size: Value, alignment: int) -> None:
+        piece_size = _piece_size(size.number or 1, alignment)
+        (piece,) = self.wide.joined([self.build("and", byte, 0xFF)] * piece_size, piece_size=1)
+
+        def set_piece(index: Operand) -> None:
+            self.build.store(self._element(target, index, piece_size), piece, piece_size)
+
+        self._repeat(self.build("divu", size, piece_size), set_piece)
+
+    def _element(self, pointer: Value, index: Operand, stride: int = 1) -> Value:
+        """The pointer, moved on by `index` strides."""
+        if index == 0:
+            return pointer
+        return self.build.pure("index", (pointer, self.build.value(index)), Array(stride))
+
+    def _repeat(self, count: Value, build_body: Callable[[Operand], None]) -> None:
+        """Build code that runs a body for each index below `count`, unrolled or as a loop."""
         if count.number is not None and count.number <= MOST_UNROLLED:
-            for it in range(count.number):
-                move(it)
+            for number in range(count.number):
+                build_body(number)
             return
+        build = self.build
         loop, after = Block(), Block()
-        do.end("branch", (count,), loop, after)
-        do.start(loop)
-        move(index := do.phi())
-        index.args = do.value(0), do("add", index, 1)
-        do.end("branch", (do.xor(index.args[1], count),), loop, after)
-        do.start(after)
+        build.end("branch", (count,), loop, after)
+        build.start(loop)
+        index = build.phi()
+        build_body(index)
+        next_index = build("add", index, 1)
+        index.args = (build.value(0), next_index)
+        build.end("branch", (build.xor(next_index, count),), loop, after)
+        build.start(after)

@@ -1,4 +1,4 @@
-"""The assembly's text: annotations, code beside its C lines, and the layout of data."""
+"""Writes the assembly's text: the annotations, the code beside its C lines, and the variables."""
 
 from __future__ import annotations
 
@@ -6,83 +6,144 @@ from collections.abc import Iterator, Sequence
 
 from coco.isa.registers import ABI_NAMES
 from coco.program.source_files import c_line
-from coco.tools.compiler.allocation import Allocated
-from coco.tools.compiler.ir import Data
+from coco.tools.compiler.bits import rounded_up
+from coco.tools.compiler.ir import Variable
+from coco.tools.compiler.machine_code import Allocated, Instruction
 
 _INDENT = " " * 8
+_BYTES_PER_LINE = 16
 _LEAST_ALIGNMENT = 16
-"""Of each set of shares, so that no wide access to memory sees both."""
+"""Each set of shares is aligned to this, so that no wide access to memory sees both."""
+
+
+def _statement(op: str, operands: object = "") -> str:
+    """An instruction or a directive, in its columns."""
+    return f"{_INDENT}{op:<7} {operands}".rstrip()
+
+
+def annotation_lines(variables: Sequence[Variable]) -> Iterator[str]:
+    """The annotations that tell coco's other commands where the inputs and outputs are."""
+    for variable in variables:
+        if variable.label == "secret":
+            yield f"# coco: secret {variable.name} = {_xor_of_shares(variable)}"
+    for variable in variables:
+        if variable.label == "public":
+            yield f"# coco: public {variable.name} = {variable.name}[{variable.size}]"
+    for variable in variables:
+        if variable.is_output:
+            yield f"# coco: output {variable.name} = {_xor_of_shares(variable)}"
+
+
+def _xor_of_shares(variable: Variable) -> str:
+    first = f"{variable.name}[{variable.size}]"
+    if variable.is_shared:
+        return f"{first} ^ {_second_share_name(variable)}[{variable.size}]"
+    return first
+
+
+def _second_share_name(variable: Variable) -> str:
+    return f"{variable.name}.share1"
+
+
+def code_lines(entry: Allocated, routines: Sequence[Allocated]) -> Iterator[str]:
+    """The text section. An entry of another name is a weak `main` too, so that it needs no `--entry`."""
+    name = "main" if entry.name == "_start" else entry.name
+    yield _statement(".text")
+    yield ""
+    yield _statement(".globl", name)
+    if name != "main":
+        yield _statement(".weak", "main")
+        yield "main:"
+    yield f"{name}:"
+    yield from _body_lines(entry)
+    for routine in routines:
+        yield ""
+        yield f"{routine.name}:"
+        yield from _body_lines(routine)
+
+
+def _body_lines(function: Allocated) -> Iterator[str]:
+    """The instructions, with the labels that are used, and a comment wherever another C line begins."""
+    used_labels = {instruction.destination for body in function.blocks.values() for instruction in body}
+    shown_origin = None
+    for label, body in function.blocks.items():
+        if label in used_labels:
+            yield f"{label}:"
+        for instruction in body:
+            if instruction.origin is not None and instruction.origin != shown_origin:
+                shown_origin = instruction.origin
+                comment = c_line(*shown_origin)
+                if comment:
+                    yield f"{_INDENT}{comment}"
+            yield _instruction_line(instruction)
+
+
+def _instruction_line(instruction: Instruction) -> str:
+    names = [ABI_NAMES[register] for register in (*instruction.results, *instruction.sources)]
+    return _statement(instruction.op, instruction.operands.format(*names))
 
 
 class Layout:
-    """Variables with shares lie together. Their second shares follow in the same order, `distance` later."""
+    """Variables with shares lie together. Their second shares follow in the same order.
 
-    def __init__(self, variables: Sequence[Data]) -> None:
-        self.shared = [it for it in variables if it.is_shared]
-        self.alignment = max([_LEAST_ALIGNMENT, *(it.alignment for it in self.shared)])
+    So the same `share_distance` leads from every byte of share 0 to its twin.
+    """
+
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self._shared = [variable for variable in variables if variable.is_shared]
+        self._alignment = max([_LEAST_ALIGNMENT, *(variable.alignment for variable in self._shared)])
         end = 0
-        for data in self.shared:
-            end += -end % _aligned(data) + data.size
-        self.distance = end + -end % self.alignment
+        for variable in self._shared:
+            end = rounded_up(end, _alignment_of(variable)) + variable.size
+        self.share_distance = rounded_up(end, self._alignment)
 
-    def lines(self, others: Sequence[Data]) -> Iterator[str]:
-        yield f"{_INDENT}.data"
-        for is_second in (False, True) if self.shared else ():
-            yield f"{_INDENT}.balign {self.alignment}"
-            for data in self.shared:
-                yield from _variable(data, is_second)
-        yield f"{_INDENT}.balign {_LEAST_ALIGNMENT}"
-        for data in others:
+    def lines(self, unshared: Sequence[Variable]) -> Iterator[str]:
+        """The data sections, with both shares of the shared variables and then these others."""
+        yield _statement(".data")
+        if self._shared:
+            yield _statement(".balign", self._alignment)
+            for variable in self._shared:
+                yield from _symbol_lines(variable, variable.name)
+                yield from _content_lines(variable)
+            yield _statement(".balign", self._alignment)
+            for variable in self._shared:
+                yield from _symbol_lines(variable, _second_share_name(variable))
+                yield _statement(".zero", variable.size)
+        yield _statement(".balign", _LEAST_ALIGNMENT)
+        for variable in unshared:
             # Sections of their own let the linker sort them by alignment.
-            yield f"{_INDENT}.section .{'rodata' if data.is_const else 'data'}.{data.name}"
-            yield from _variable(data, False)
+            section = ".rodata" if variable.is_const else ".data"
+            yield _statement(".section", f"{section}.{variable.name}")
+            yield from _symbol_lines(variable, variable.name)
+            yield from _content_lines(variable)
 
 
-def _aligned(data: Data) -> int:
-    return max(data.alignment, 4)
+def _alignment_of(variable: Variable) -> int:
+    return max(variable.alignment, 4)
 
 
-def _second(data: Data) -> str:
-    return f"{data.name}.share1"
-
-
-def _variable(data: Data, is_second: bool) -> Iterator[str]:
-    name = _second(data) if is_second else data.name
-    yield from [f"{_INDENT}.globl  {name}"] * data.is_global
-    yield from (f"{_INDENT}.balign {_aligned(data)}", f"{_INDENT}.size   {name}, {data.size}", f"{name}:")
-    if is_second or not (any(data.content) or data.pointers):
-        yield f"{_INDENT}.zero   {data.size}"
-        return
-    start = 0
-    for end in (*sorted(data.pointers), data.size):
-        for offset in range(start, end, 16):
-            row = data.content[offset : min(offset + 16, end)]
-            yield f"{_INDENT}.byte   {', '.join(f'{it:#04x}' for it in row)}"
-        if end in data.pointers:
-            yield f"{_INDENT}.word   {data.pointers[end][0].name}{data.pointers[end][1]:+}"
-        start = end + 4
-
-
-def annotation_lines(variables: Sequence[Data]) -> Iterator[str]:
-    for kind in ("secret", "public", "output"):
-        for data in variables:
-            if data.is_output if kind == "output" else data.label == kind:
-                shares = [data.name, _second(data)][: 1 + (data.is_shared and kind != "public")]
-                yield f"# coco: {kind} {data.name} = {' ^ '.join(f'{it}[{data.size}]' for it in shares)}"
-
-
-def code_lines(function: Allocated, is_entry: bool) -> Iterator[str]:
-    """An entry of another name is a weak `main` too, so that it needs no `--entry`."""
-    name = "main" if function.name == "_start" else function.name
-    yield from ["", *[f"{_INDENT}.globl  {name}"] * is_entry]
-    yield from [f"{_INDENT}.weak   main", "main:"] * (is_entry and name != "main")
+def _symbol_lines(variable: Variable, name: str) -> Iterator[str]:
+    if variable.is_global:
+        yield _statement(".globl", name)
+    yield _statement(".balign", _alignment_of(variable))
+    yield _statement(".size", f"{name}, {variable.size}")
     yield f"{name}:"
-    targets = {it.operands.rpartition(" ")[2] for _, body in function.blocks for it in body}
-    origin = None
-    for label, body in function.blocks:
-        yield from [f"{label}:"] * (label in targets)
-        for it in body:
-            if it.origin not in (origin, None) and (comment := c_line(*(origin := it.origin))):
-                yield f"{_INDENT}{comment}"
-            operands = it.operands.format(*(ABI_NAMES[register] for register in (*it.results, *it.sources)))
-            yield f"{_INDENT}{it.op:<7} {operands}".rstrip()
+
+
+def _content_lines(variable: Variable) -> Iterator[str]:
+    if not any(variable.content) and not variable.pointers:
+        yield _statement(".zero", variable.size)
+        return
+    written = 0
+    for offset in sorted(variable.pointers):
+        target = variable.pointers[offset]
+        yield from _byte_lines(variable.content[written:offset])
+        yield _statement(".word", f"{target.variable.name}{target.offset:+}")
+        written = offset + 4
+    yield from _byte_lines(variable.content[written : variable.size])
+
+
+def _byte_lines(content: bytearray) -> Iterator[str]:
+    for start in range(0, len(content), _BYTES_PER_LINE):
+        row = content[start : start + _BYTES_PER_LINE]
+        yield _statement(".byte", ", ".join(f"{byte:#04x}" for byte in row))

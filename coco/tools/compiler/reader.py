@@ -1,204 +1,142 @@
-"""Turns LLVM's function into the compiler's own form."""
+"""The reader turns LLVM's function into the compiler's own form, block by block.
+
+Inlining leaves many blocks that merely continue the one before them. Each such *chain* becomes one block.
+"""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from typing import TypeAlias
 
-import llvmlite.binding as llvm
+import networkx
 
-from coco.support.errors import CocoError
+from coco.tools.compiler.bits import low_ones
 from coco.tools.compiler.builder import Builder
 from coco.tools.compiler.frontend import Source
-from coco.tools.compiler.ir import WORD, Block, Function, Value
-from coco.tools.compiler.llvm_text import Locations, Type
-from coco.tools.compiler.memory import Memory
+from coco.tools.compiler.ir import Block, Function, NoRule, Variable, error_at
+from coco.tools.compiler.llvm_text import Locations
+from coco.tools.compiler.operations import Operations, Ref, bits_in
 from coco.tools.compiler.variables import Variables
-from coco.tools.compiler.wide import NoRule, Wide, Words, word_count
+from coco.tools.compiler.wide import Words, split_into_words
 
-Ref: TypeAlias = llvm.ValueRef
-
-_BINARY = ("add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor")
-_CASTS = ("zext", "trunc", "ptrtoint", "inttoptr", "freeze")
-_IGNORED = re.compile(r"llvm\.(assume|lifetime|experimental\.noalias)")
+_ENDS = ("br", "ret", "unreachable")
+_END_BY_SUCCESSOR_COUNT = {0: "return", 1: "jump", 2: "branch"}
 
 
-def _bits(value: Ref) -> int:
-    kind = value.type
-    if kind.is_pointer:
-        return 32
-    if kind.type_kind != llvm.TypeKind.integer:
-        is_whole = kind.is_struct or kind.is_array or kind.is_vector
-        raise NoRule("a struct or a vector as a value; pass a pointer" if is_whole else "floating point")
-    return int(kind.type_width)
+def read(source: Source) -> tuple[Builder, list[Variable]]:
+    """Returns the builder of the entry function, and the variables that are used or annotated."""
+    module_text = str(source.module)
+    variables = Variables(module_text)
+    variables.annotate(source.notes)
+    build = Builder(Function(source.entry))
+    try:
+        _Reader(source, module_text, build, variables).read()
+    except NoRule as error:
+        raise error_at(build.origin, f"there is no rule for {error}") from None
+    build.function.prune()
+    return build, list(variables.used.values())
 
 
-class Reader:
-    def __init__(self, source: Source) -> None:
-        text = str(source.module)
-        self.variables, self.locations = Variables(text), Locations(text)
-        self.variables.annotate(source.notes)
-        self.do = Builder(Function(source.entry))
-        self.wide, self.words = Wide(self.do), dict[Ref, Words]()
-        self.memory = Memory(self.wide)
-        self.source = source.module.get_function(source.entry)
-        body = re.search(
-            rf"^(define [^@]*@{re.escape(source.entry)}\(.*?)\n\}}", text, re.MULTILINE | re.DOTALL
-        )
-        assert body
-        head, *rest = body[1].split("\n")
-        self.do.origin = self.locations.of(head)
-        operations = (it for block in self.source.blocks for it in block.instructions)
-        self.lines = dict(zip(operations, (it for it in rest if re.match(r"  [%\w]", it)), strict=True))
-        # The API gives a block as an operand in a form that cannot be walked.
-        self.operations = {block: list(block.instructions) for block in self.source.blocks}
-        self.heads = {block: Block() for block in self.operations}
-        self.joined: set[Ref] = set()  # those that go on from the block before them
-        self.tails: dict[Block, Ref] = {}
-        self.phis: list[tuple[Ref, Block]] = []
+def _function_text(module_text: str, name: str) -> tuple[str, list[str]]:
+    """The first line of a function's definition, and the line of each of its operations."""
+    pattern = rf"^(define [^@]*@{re.escape(name)}\(.*?)\n\}}"
+    definition = re.search(pattern, module_text, re.MULTILINE | re.DOTALL)
+    assert definition
+    head, *body = definition[1].split("\n")
+    return head, [line for line in body if re.match(r"  [%\w]", line)]
 
-    def read(self) -> Builder:
-        try:
-            order = self._order()
-            edges = [self._successors(block) for block in order]
-            entries = Counter(it for after in edges for it in after)
-            self.joined = {after[0] for after in edges if len(after) == 1 and entries[after[0]] == 1}
-            for block in order:
-                if block not in self.joined:
-                    self._read_chain(block)
-            for phi, head in self.phis:
-                incoming = dict(zip(phi.incoming_blocks, phi.operands, strict=True))
-                rows = [self._operand(incoming[self.tails[it]]) for it in head.predecessors]
-                for word, args in zip(self.words[phi], zip(*rows, strict=True), strict=True):
-                    word.args = args
-        except NoRule as error:
-            raise CocoError(f"there is no rule for {error}", *self.do.origin or ()) from None
-        self.do.function.prune()
-        return self.do
+
+def _incoming(phi: Ref) -> dict[Ref, Ref]:
+    """The operand that a phi takes from each block."""
+    return dict(zip(phi.incoming_blocks, phi.operands, strict=True))
+
+
+class _Reader:
+    """LLVM's blocks are of type `Ref` here, and ours are of type `Block`."""
+
+    def __init__(self, source: Source, module_text: str, build: Builder, variables: Variables) -> None:
+        self.build = build
+        self.operations = Operations(build, variables)
+        self.locations = Locations(module_text)
+
+        # A block that the API gives as an operand cannot be walked, but it can be looked up here.
+        function = source.module.get_function(source.entry)
+        self.bodies = {block: list(block.instructions) for block in function.blocks}
+        head, lines = _function_text(module_text, source.entry)
+        all_operations = [operation for body in self.bodies.values() for operation in body]
+        self.lines = dict(zip(all_operations, lines, strict=True))
+        build.origin = self.locations.of(head)
+
+        self.block_starting = {block: Block() for block in self.bodies}
+        self.last_of_chain: dict[Block, Ref] = {}  # by the block of ours in which the chain ends
+        self.open_phis: list[tuple[Ref, Block]] = []  # They get their operands once all blocks are read.
+
+    def read(self) -> None:
+        for chain in self._chains():
+            self._read_chain(chain)
+        for phi, block in self.open_phis:
+            self._close_phi(phi, block)
 
     def _successors(self, block: Ref) -> list[Ref]:
-        """A branch's target for 1 comes first."""
-        return [it for it in self.operations[block][-1].operands if it in self.heads][::-1]
+        """The blocks that follow this one. A branch's target for 1 comes first, though LLVM holds it last."""
+        end = self.bodies[block][-1]
+        targets = [operand for operand in end.operands if operand in self.bodies]
+        return targets[::-1]
 
-    def _order(self) -> list[Ref]:
-        """The blocks that can be reached, in reverse postorder."""
-        entry = next(iter(self.operations))
-        order, seen, stack = [], {entry}, [(entry, self._successors(entry))]
-        while stack:
-            waiting = stack[-1][1]
-            if not waiting:
-                order.append(stack.pop()[0])
-            elif (successor := waiting.pop()) not in seen:
-                seen.add(successor)
-                stack.append((successor, self._successors(successor)))
-        return order[::-1]
+    def _chains(self) -> list[list[Ref]]:
+        """The blocks that can be reached, as chains in reverse postorder."""
+        entry = next(iter(self.bodies))
+        flow: networkx.MultiDiGraph[Ref] = networkx.MultiDiGraph()
+        flow.add_nodes_from(self.bodies)
+        for block in self.bodies:
+            # The search takes the target for 0 first, which puts the target for 1 right after its branch.
+            flow.add_edges_from((block, successor) for successor in reversed(self._successors(block)))
+        postorder = list(networkx.dfs_postorder_nodes(flow, entry))
+        flow.remove_nodes_from(self.bodies.keys() - postorder)
 
-    def _read_chain(self, block: Ref) -> None:
-        """A block, and those that only it leads to."""
-        do, before = self.do, None
-        do.start(self.heads[block])
-        while True:
-            for operation in self.operations[block]:
-                do.origin = self.locations.of(self.lines[operation]) or do.origin
-                if operation.opcode == "phi":
-                    self.words[operation] = self._phi(operation, before)
-                elif operation.opcode not in ("br", "ret", "unreachable"):
-                    self.words[operation] = self._operation(operation, list(operation.operands))
-            if len(after := self._successors(block)) != 1 or after[0] not in self.joined:
-                break
-            before, block = block, after[0]
-        self.tails[do.block] = block
-        args = [word for it in operation.operands if it not in self.heads for word in self._operand(it)]
-        do.end(("return", "jump", "branch")[len(after)], tuple(args), *(self.heads[it] for it in after))
-
-    def _phi(self, phi: Ref, before: Ref | None) -> Words:
-        if before is not None:
-            return self._operand(dict(zip(phi.incoming_blocks, phi.operands, strict=True))[before])
-        self.phis.append((phi, self.do.block))
-        bits = _bits(phi)
-        return [self.do.phi((1 << bits) - 1 >> 32 * it & WORD) for it in range(word_count(bits))]
-
-    def _operand(self, operand: Ref) -> Words:
-        if operand in self.words:
-            return self.words[operand]
-        bits = _bits(operand)
-        if operand.value_kind == llvm.ValueKind.argument:
-            raise NoRule(f"a parameter of '{self.source.name}'; its inputs must be global variables")
-        if operand.value_kind in (llvm.ValueKind.global_variable, llvm.ValueKind.function):
-            return [self.do.address(self.variables.named(operand.name))]
-        if operand.value_kind == llvm.ValueKind.constant_int:
-            return self.wide.constant(operand.get_constant_value(), bits)
-        text = self.variables.text(str(operand))
-        text.type()
-        if isinstance(value := text.scalar(), int):
-            return self.wide.constant(value, bits)
-        return self.wide.cut([self.do.address(*value)], bits)
-
-    def _operation(self, operation: Ref, operands: list[Ref]) -> Words:
-        op, line, wide = operation.opcode, self.lines[operation], self.wide
-        if op == "call":
-            return self._call(operation, operands[-1], operands[:-1])
-        if op == "alloca":
-            if operands[0].value_kind != llvm.ValueKind.constant_int or operands[0].get_constant_value() != 1:
-                raise NoRule("an array of variable length")
-            kind = self.variables.text(line).after(op).type()
-            return [self.do.address(self.variables.add(f"local.{len(self.variables.read)}", kind, line))]
-        args = [self._operand(it) for it in operands]
-        if op in ("load", "store"):
-            alignment = int(re.findall(r", align (\d+)", line)[0])
-            if op == "load":
-                return self.memory.load(args[0][0], _bits(operation), alignment)
-            self.memory.store(args[1][0], args[0], _bits(operands[0]), alignment)
-            return []
-        bits = _bits(operation)
-        if op in _BINARY:
-            return wide.binary(op, args[0], args[1], bits)
-        if op in _CASTS:
-            return wide.cut(args[0], bits)
-        if op == "sext":
-            return wide.cut(wide.extended(args[0], _bits(operands[0]), bits), bits)
-        if op == "icmp":
-            predicate = re.findall(r"icmp (?:samesign )?(\w+)", line)[0]
-            return [wide.compared(predicate, args[0], args[1], _bits(operands[0]))]
-        if op == "select":
-            return [self.do.select(args[0][0], *pair) for pair in zip(*args[1:], strict=True)]
-        if op == "getelementptr":
-            indices = [wide.extended(it, _bits(of), 32)[0] for it, of in zip(args, operands, strict=True)]
-            return [self._element(self.variables.text(line).after(op).type(), *indices)]
-        raise NoRule(f"the operation '{op}'")
-
-    def _element(self, kind: Type, pointer: Value, *indices: Value) -> Value:
-        kind = Type(0, 1, element=kind)
-        for index in indices:
-            if kind.element:
-                imm = kind.element.size, kind.length
-                pointer = pointer if index.number == 0 else self.do.pure("index", (pointer, index), imm)
-                kind = kind.element
+        chains: list[list[Ref]] = []
+        for block in reversed(postorder):
+            sources = [source for source, _ in flow.in_edges(block)]
+            if len(sources) == 1 and flow.out_degree(sources[0]) == 1:
+                # In reverse postorder, such a block comes right after its only source.
+                chains[-1].append(block)
             else:
-                offset, kind = kind.members[index.imm]
-                pointer = self.do.pure("field", (pointer,), (offset, kind.size))
-        return pointer
+                chains.append([block])
+        return chains
 
-    def _call(self, call: Ref, callee: Ref, operands: list[Ref]) -> Words:
-        if callee.value_kind != llvm.ValueKind.function:
-            is_assembly = callee.value_kind == llvm.ValueKind.inline_asm
-            raise NoRule("assembly within C" if is_assembly else "a call through a pointer")
-        if _IGNORED.match(callee.name):
-            return []
-        name = callee.name.split(".")[1] if callee.name.startswith("llvm.") else callee.name
-        args, wide = [self._operand(it) for it in operands], self.wide
-        if name in ("memcpy", "memset"):
-            alignments = [int(it) for it in re.findall(r"ptr [^,]*?align (\d+)", self.lines[call])]
-            alignment = min(alignments) if len(alignments) == (2 if name == "memcpy" else 1) else 1
-            self.memory.fill(args[0][0], args[1][0], args[2][0], alignment, is_copy=name == "memcpy")
-            return args[0]
-        if callee.name.startswith(("llvm.fshl.", "llvm.fshr.")):
-            return wide.rotated(name == "fshl", args[0], args[1], args[2][0], _bits(call))
-        if callee.name.startswith("llvm.bswap."):
-            return wide.joined(wide.bytes_of(args[0], _bits(call) // 8)[::-1], 1)
-        if callee.name.startswith("llvm.expect."):
-            return args[0]
-        raise NoRule(
-            f"a call to '{name}'" + (", which none of the given files defines" * (name == callee.name))
-        )
+    def _read_chain(self, chain: list[Ref]) -> None:
+        self.build.start(self.block_starting[chain[0]])
+        previous = None
+        for block in chain:
+            for operation in self.bodies[block]:
+                line = self.lines[operation]
+                self.build.origin = self.locations.of(line) or self.build.origin
+                if operation.opcode == "phi":
+                    self.operations.results[operation] = self._phi(operation, previous)
+                elif operation.opcode not in _ENDS:
+                    self.operations.translate(operation, line)
+            previous = block
+        self._end_chain(chain[-1])
+
+    def _end_chain(self, last: Ref) -> None:
+        self.last_of_chain[self.build.block] = last
+        args: Words = []
+        for operand in self.bodies[last][-1].operands:
+            if operand not in self.bodies:
+                args += self.operations.words_of(operand)
+        successors = [self.block_starting[block] for block in self._successors(last)]
+        self.build.end(_END_BY_SUCCESSOR_COUNT[len(successors)], tuple(args), *successors)
+
+    def _phi(self, phi: Ref, previous: Ref | None) -> Words:
+        """The words of a phi. Inside a chain it has no choice, and takes its operand from `previous`."""
+        if previous is not None:
+            return self.operations.words_of(_incoming(phi)[previous])
+        self.open_phis.append((phi, self.build.block))
+        bits = bits_in(phi)
+        return [self.build.phi(possible_ones) for possible_ones in split_into_words(low_ones(bits), bits)]
+
+    def _close_phi(self, phi: Ref, block: Block) -> None:
+        incoming = _incoming(phi)
+        operands = [incoming[self.last_of_chain[predecessor]] for predecessor in block.predecessors]
+        choices = [self.operations.words_of(operand) for operand in operands]
+        for place, word in enumerate(self.operations.results[phi]):
+            word.args = tuple(choice[place] for choice in choices)

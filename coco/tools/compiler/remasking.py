@@ -1,4 +1,4 @@
-"""The remasking analysis: which ANDs need an operand refreshed.
+"""The remasking analysis finds the ANDs that need an operand refreshed.
 
 A *source* is a bit of a secret input, or of a gadget's result. Each has a uniform mask of its own. Linear
 operations treat both shares alike, so a mask cancels only where its value cancels too, and they never leak.
@@ -13,127 +13,47 @@ bit for each atom.
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Iterable, Mapping
-from functools import reduce
+from collections.abc import Mapping
 
 from coco.support.bitsets import bits_of
-from coco.tools.compiler.ir import Data, Function, Value
+from coco.tools.compiler.bits import low_ones, union
+from coco.tools.compiler.ir import Footprint, Function, Value, Variable
 
-Forms = list[int]  # by bit
+Forms = list[int]
+"""The form of each bit of a value, from the lowest."""
 
 _PUBLIC = [0] * 32
 
 
-def _union(sets: Iterable[int]) -> int:
-    return reduce(operator.or_, sets, 0)
-
-
 def is_gadget(value: Value) -> bool:
-    return value.op == "and" and all(it.secret for it in value.args)
+    """Whether a value is the AND of two secrets."""
+    return value.op == "and" and all(operand.secret for operand in value.args)
 
 
-def needing_refresh(function: Function, touched: Mapping[Value, Mapping[Data, int]]) -> set[Value]:
-    """`touched` has the bytes that each load and store may touch."""
-    analysis = _Analysis(function, touched)
-    return {it for it in analysis.forms if is_gadget(it) and analysis.may_meet(it)}
+def needing_refresh(function: Function, footprints: Mapping[Value, Footprint]) -> set[Value]:
+    """The gadgets whose operands may have a mask in common. Each load and store must have a footprint."""
+    analysis = _Analysis(function, footprints)
+    return {value for value in function.values() if is_gadget(value) and analysis.may_meet(value)}
 
 
 class _Analysis:
-    def __init__(self, function: Function, touched: Mapping[Value, Mapping[Data, int]]) -> None:
-        self.touched, self.forms = touched, dict[Value, Forms]()
+    def __init__(self, function: Function, footprints: Mapping[Value, Footprint]) -> None:
+        self.footprints = footprints
+        self.forms: dict[Value, Forms] = {}
         self.supports: list[int] = []  # by atom; atoms are numbered in the order of the code
-        self.opaque = 0
-        self.inputs: dict[tuple[Data, int], Forms] = {}  # by byte
-        values = [it for it in function.values() if it.secret]
-        self.stores = [it for it in values if it.op == "store"]
-        for load in (it for it in values if it.op == "load"):
-            for data, cells in touched[load].items():
-                for byte in bits_of(cells) if data.label == "secret" else ():
-                    if (data, byte) not in self.inputs:
-                        self.inputs[data, byte] = self._atoms(0xFF, is_opaque=False)[:8]
-        self.unknown: list[Value] = []
-        for value in values:
+        self.opaque_atoms = 0
+        self.opaque_values: list[Value] = []
+        self.input_bytes: dict[tuple[Variable, int], Forms] = {}  # by variable and offset
+
+        secret_values = [value for value in function.values() if value.secret]
+        self.stores = [value for value in secret_values if value.op == "store"]
+        for value in secret_values:
+            if value.op == "load":
+                self._add_inputs(footprints[value])
+        for value in secret_values:
             if value.op != "store":
-                self.forms[value] = self._forms(value)
+                self.forms[value] = self._new_forms(value)
         self._find_supports()
-
-    def _atoms(self, live: int, is_opaque: bool) -> Forms:
-        forms = list(_PUBLIC)
-        for bit in bits_of(live):
-            forms[bit] = 1 << len(self.supports)
-            self.supports.append(0 if is_opaque else forms[bit])
-            self.opaque |= forms[bit] * is_opaque
-        return forms
-
-    def _of(self, value: Value) -> Forms:
-        return self.forms.get(value, _PUBLIC)
-
-    def _forms(self, value: Value) -> Forms:
-        if value.op == "lookup" or is_gadget(value):
-            return self._atoms(value.live, is_opaque=False)
-        if value.op == "xor":
-            return [a ^ b for a, b in zip(*map(self._of, value.args), strict=True)]
-        if value.op == "load" and not self._writers(value) and len(self.touched[value]) == 1:
-            (cells,) = self.touched[value].values()
-            if cells.bit_count() == value.imm:
-                return [it for (it,) in self._initial(value)] + _PUBLIC[8 * value.imm :]
-        if value.op in ("phi", "load") or (number := value.args[1].number) is None:
-            self.unknown.append(value)
-            return self._atoms(value.live, is_opaque=True)
-        forms = self._of(value.args[0])
-        match value.op:
-            case "and":
-                return [it * (number >> bit & 1) for bit, it in enumerate(forms)]
-            case "sll":
-                return (_PUBLIC[:number] + forms)[:32]
-        return forms[number:] + [forms[31] * (value.op == "sra")] * number
-
-    def _writers(self, load: Value) -> list[Value]:
-        read = self.touched[load]
-        return [
-            it for it in self.stores if any(at & read.get(data, 0) for data, at in self.touched[it].items())
-        ]
-
-    def _initial(self, load: Value) -> list[Forms]:
-        """For each bit, the inputs' bits that it may be. Accesses are aligned."""
-        cells = [(data, byte) for data, at in self.touched[load].items() for byte in bits_of(at)]
-        sources = [(byte % load.imm, data, self.inputs.get((data, byte), _PUBLIC)) for data, byte in cells]
-        return [
-            [forms[bit % 8] for lane, data, forms in sources if lane == bit // 8 or data.alignment < load.imm]
-            for bit in range(8 * load.imm)
-        ]
-
-    def _causes(self, value: Value) -> Forms:
-        """For each opaque bit, the atoms that it may hold."""
-        if value.op == "load":
-            causes = [_union(it) for it in self._initial(value)]
-            for store in self._writers(value):
-                stored = self._of(store.args[1])[: 8 * store.imm]
-                if store.imm != value.imm:
-                    stored = [_union(stored[it % 8 :: 8]) for it in range(len(causes))]
-                causes = [a | b for a, b in zip(causes, stored, strict=True)]
-            return causes
-        causes = [_union(it) for it in zip(*map(self._of, value.args), strict=True)]
-        return causes if value.op in ("phi", "and") else [_union(causes)] * 32
-
-    def _support(self, atoms: int) -> int:
-        return atoms & ~self.opaque | _union(self.supports[it] for it in bits_of(atoms & self.opaque))
-
-    def _find_supports(self) -> None:
-        rules = [
-            (atom.bit_length() - 1, causes)
-            for value in self.unknown
-            for atom, causes in zip(self.forms[value], self._causes(value), strict=False)
-            if atom
-        ]
-        changed = True
-        while changed:
-            changed = False
-            for atom, causes in rules:
-                support = self._support(causes)
-                changed |= support != self.supports[atom]
-                self.supports[atom] = support
 
     def may_meet(self, gadget: Value) -> bool:
         """Whether an XOR of bits of one operand may equal one of the other, and not be zero.
@@ -142,15 +62,164 @@ class _Analysis:
         those that can: they hold only what it was in earlier iterations. The two XORs must agree in clean
         sources. Elimination finds the pairs that do, and the supports decide about those.
         """
-        a, b = ([self._of(it)[bit] for bit in bits_of(gadget.live)] for it in gadget.args)
-        opaque = _union(a + b) & self.opaque
-        dirty = opaque | _union(self.supports[it] & (1 << it) - 1 for it in bits_of(opaque))
-        basis, left, right = dict[int, tuple[int, int]](), 0, 0
-        for x, y in [*((it, 0) for it in a), *((0, it) for it in b)]:
-            while (top := ((x ^ y) & ~dirty).bit_length()) in basis:
-                x, y = x ^ basis[top][0], y ^ basis[top][1]
-            if top:
-                basis[top] = x, y
+        left, right = gadget.args
+        positions = list(bits_of(gadget.possible_ones))
+        left_forms = [self._forms_of(left)[position] for position in positions]
+        right_forms = [self._forms_of(right)[position] for position in positions]
+
+        opaque = union(left_forms + right_forms) & self.opaque_atoms
+        unclean = opaque
+        for atom in bits_of(opaque):
+            earlier_atoms = low_ones(atom)
+            unclean |= self.supports[atom] & earlier_atoms
+
+        left_atoms, right_atoms = _atoms_of_agreeing_sums(left_forms, right_forms, ignored=unclean)
+        return bool(self._support(left_atoms) & self._support(right_atoms))
+
+    def _forms_of(self, value: Value) -> Forms:
+        return self.forms.get(value, _PUBLIC)
+
+    def _support(self, atoms: int) -> int:
+        """The sources that any of these atoms may hold."""
+        sources = atoms & ~self.opaque_atoms
+        return sources | union(self.supports[atom] for atom in bits_of(atoms & self.opaque_atoms))
+
+    def _new_atoms(self, positions: int, is_opaque: bool) -> Forms:
+        """The forms of a value that has a new atom at each of these bit positions."""
+        forms = list(_PUBLIC)
+        for position in bits_of(positions):
+            form = 1 << len(self.supports)
+            forms[position] = form
+            if is_opaque:
+                self.opaque_atoms |= form
+                self.supports.append(0)
             else:
-                left, right = left | x, right | y
-        return bool(self._support(left) & self._support(right))
+                self.supports.append(form)
+        return forms
+
+    def _add_inputs(self, footprint: Footprint) -> None:
+        """Give sources to the bytes of secret inputs in this footprint that have none yet."""
+        for variable, touched in footprint.items():
+            if variable.label != "secret":
+                continue
+            for offset in bits_of(touched):
+                if (variable, offset) not in self.input_bytes:
+                    self.input_bytes[variable, offset] = self._new_atoms(0xFF, is_opaque=False)
+
+    def _new_forms(self, value: Value) -> Forms:
+        if value.op == "lookup" or is_gadget(value):
+            return self._new_atoms(value.possible_ones, is_opaque=False)
+        if value.op == "xor":
+            left, right = (self._forms_of(operand) for operand in value.args)
+            return [a ^ b for a, b in zip(left, right, strict=True)]
+        if value.op == "load" and self._reads_known_input(value):
+            forms = [only_form for (only_form,) in self._initial_forms(value)]
+            return forms + _PUBLIC[len(forms) :]
+        if value.op not in ("phi", "load") and value.args[1].number is not None:
+            return _with_constant(value.op, self._forms_of(value.args[0]), value.args[1].number)
+        self.opaque_values.append(value)
+        return self._new_atoms(value.possible_ones, is_opaque=True)
+
+    def _reads_known_input(self, load: Value) -> bool:
+        """Whether a load always reads the same bytes, and no store may have changed them."""
+        footprint = self.footprints[load]
+        if len(footprint) != 1 or self._stores_seen_by(load):
+            return False
+        (touched,) = footprint.values()
+        return bool(touched.bit_count() == load.imm)
+
+    def _stores_seen_by(self, load: Value) -> list[Value]:
+        return [store for store in self.stores if _overlap(self.footprints[store], self.footprints[load])]
+
+    def _initial_forms(self, load: Value) -> list[list[int]]:
+        """For each bit of a load, the forms that it may have if no store has come first.
+
+        Accesses are aligned, so a byte's offset says where in the value it lands. That does not hold in a
+        variable that is itself less aligned than the load.
+        """
+        size = load.imm
+        candidates: list[list[int]] = [[] for _ in range(8 * size)]
+        for variable, touched in self.footprints[load].items():
+            for offset in bits_of(touched):
+                forms = self.input_bytes.get((variable, offset), _PUBLIC)
+                lanes = range(size) if variable.alignment < size else [offset % size]
+                for lane in lanes:
+                    for bit in range(8):
+                        candidates[8 * lane + bit].append(forms[bit])
+        return candidates
+
+    def _atoms_reaching(self, value: Value) -> list[int]:
+        """For each bit of an opaque value, the atoms that it may hold."""
+        if value.op == "load":
+            return self._atoms_loaded(value)
+        operand_forms = [self._forms_of(operand) for operand in value.args]
+        by_position = [union(forms) for forms in zip(*operand_forms, strict=True)]
+        if value.op in ("phi", "and"):
+            return by_position
+        # This is a shift by a variable amount, which may take any bit anywhere.
+        return [union(by_position)] * 32
+
+    def _atoms_loaded(self, load: Value) -> list[int]:
+        atoms = [union(forms) for forms in self._initial_forms(load)]
+        for store in self._stores_seen_by(load):
+            stored = self._forms_of(store.args[1])[: 8 * store.imm]
+            for position in range(len(atoms)):
+                if store.imm == load.imm:
+                    atoms[position] |= stored[position]
+                else:
+                    # Any byte of the store may land here, but a bit keeps its place within its byte.
+                    atoms[position] |= union(stored[position % 8 :: 8])
+        return atoms
+
+    def _find_supports(self) -> None:
+        reaching: dict[int, int] = {}  # by opaque atom, the atoms that it may hold
+        for value in self.opaque_values:
+            for form, atoms in zip(self.forms[value], self._atoms_reaching(value), strict=False):
+                if form:
+                    reaching[form.bit_length() - 1] = atoms
+        changed = True
+        while changed:
+            changed = False
+            for atom, atoms in reaching.items():
+                support = self._support(atoms)
+                if support != self.supports[atom]:
+                    self.supports[atom] = support
+                    changed = True
+
+
+def _overlap(first: Footprint, second: Footprint) -> bool:
+    return any(touched & second.get(variable, 0) for variable, touched in first.items())
+
+
+def _with_constant(op: str, forms: Forms, number: int) -> Forms:
+    """The forms after an AND with a constant, or after a shift by one."""
+    if op == "and":
+        return [form if number & (1 << position) else 0 for position, form in enumerate(forms)]
+    if op == "sll":
+        return (_PUBLIC[:number] + forms)[:32]
+    filler = forms[31] if op == "sra" else 0
+    return forms[number:] + [filler] * number
+
+
+def _atoms_of_agreeing_sums(left_forms: Forms, right_forms: Forms, ignored: int) -> tuple[int, int]:
+    """Find the XORs of left forms that equal an XOR of right forms in all atoms but the ignored ones.
+
+    Returns the atoms that occur in the left XORs, and those in the right ones. This is Gaussian elimination
+    on the difference of the two sides: a row that vanishes is a pair that agrees.
+    """
+    rows = [(form, 0) for form in left_forms] + [(0, form) for form in right_forms]
+    pivots: dict[int, tuple[int, int]] = {}  # by the highest atom in which the two sides differ
+    left_atoms = right_atoms = 0
+    for left, right in rows:
+        difference = (left ^ right) & ~ignored
+        while difference.bit_length() in pivots:
+            pivot_left, pivot_right = pivots[difference.bit_length()]
+            left ^= pivot_left
+            right ^= pivot_right
+            difference = (left ^ right) & ~ignored
+        if difference:
+            pivots[difference.bit_length()] = (left, right)
+        else:
+            left_atoms |= left
+            right_atoms |= right
+    return left_atoms, right_atoms

@@ -1,125 +1,121 @@
-"""Replaces each secret value by two shares. After this pass, nothing is secret by itself."""
+"""This pass replaces each secret value by two shares. After it, no value is secret by itself."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import partial
 
 from coco.tools.compiler.builder import Builder
-from coco.tools.compiler.ir import Block, Value
+from coco.tools.compiler.gadgets import Shares, called, multiplied, refreshed
+from coco.tools.compiler.ir import ACCESSES, Block, Row, Value
 from coco.tools.compiler.remasking import is_gadget
-from coco.tools.compiler.tables import Row
 
-RUN = 8
-"""At most this many operations on share 0 go before their twins, so that the two shares seldom alternate."""
+MOST_WAITING = 8
+"""Up to this many operations on share 0 go before their twins on share 1, so that shares seldom alternate."""
 
-
-class Shares(NamedTuple):
-    first: Value
-    second: Value
+RoutineNamer = Callable[[tuple[Row, ...]], str]
 
 
-def draw(do: Builder, live: int) -> Value:
-    return do("and", do.emit("random"), live)
+def share(build: Builder, to_refresh: Collection[Value], share_distance: int, label_of: RoutineNamer) -> None:
+    """Rewrite the builder's function.
 
-
-def refreshed(do: Builder, shares: Shares, live: int) -> Shares:
-    mask = draw(do, live)
-    return Shares(do.xor(shares.first, mask), do.xor(shares.second, mask))
-
-
-def multiplied(
-    do: Builder, a: Shares, b: Shares, times: Callable[[Value, Value], Value], live: int
-) -> Shares:
-    """The product of Ishai, Sahai and Wagner. Each cross term is masked before it meets another term."""
-    crossed = times(a.first, b.second)
-    mask = draw(do, live)
-    first = do.xor(crossed, mask, times(a.first, b.first))
-    return Shares(first, do.xor(times(a.second, b.first), mask, times(a.second, b.second)))
-
-
-def called(do: Builder, label: str, args: tuple[Value, ...], live: int) -> Shares:
-    call = do.emit("call", args, label)
-    return Shares(*(do.emit("result", (call,), it, live) for it in (0, 1)))
-
-
-def share(
-    do: Builder, refresh: Collection[Value], distance: int, label_of: Callable[[tuple[Row, ...]], str]
-) -> None:
-    """In memory, share 1 lies `distance` bytes after share 0. `label_of` names the routine of a lookup."""
-    sharer = _Sharer(do, refresh, distance, label_of)
-    phis = {block: block.phis for block in do.function.blocks}
-    for block in do.function.blocks:
+    The gadgets in `to_refresh` get their second operand refreshed. In memory, share 1 lies `share_distance`
+    bytes after share 0. `label_of` names the routine of a lookup.
+    """
+    function = build.function
+    old_phis = [phi for block in function.blocks for phi in block.phis]
+    sharer = _Sharer(build, to_refresh, share_distance, label_of)
+    for block in function.blocks:
         sharer.share_block(block)
-    for old in (it for group in phis.values() for it in group):
-        for new in sharer.new:
-            if old in new:
-                new[old].args = tuple(sharer.share_of(it, new is sharer.new[1]) for it in old.args)
-    do.function.prune()
+    for phi in old_phis:
+        sharer.close_phi(phi)
+    function.prune()
 
 
+@dataclass
 class _Sharer:
-    def __init__(
-        self,
-        do: Builder,
-        refresh: Collection[Value],
-        distance: int,
-        label_of: Callable[[tuple[Row, ...]], str],
-    ) -> None:
-        self.do, self.refresh, self.distance, self.label_of = do, refresh, distance, label_of
-        self.new = dict[Value, Value](), dict[Value, Value]()  # by share; a public value has only share 0
-        self.waiting: list[Value] = []  # for their share 1
+    """A public value has only share 0, which is the value itself."""
 
-    def share_of(self, old: Value, number: int) -> Value:
-        return self.do.value(0) if number and not old.secret else self.new[number].get(old, old)
-
-    def _both(self, old: Value) -> Shares:
-        return Shares(self.share_of(old, 0), self.share_of(old, 1))
+    build: Builder
+    to_refresh: Collection[Value]
+    share_distance: int
+    label_of: RoutineNamer
+    shares: dict[tuple[Value, int], Value] = field(default_factory=dict)  # by old value and share number
+    waiting: list[Value] = field(default_factory=list)  # old values whose share 1 is still to be built
 
     def share_block(self, block: Block) -> None:
-        do, phis, body = self.do, block.phis, block.body
-        do.start(block).phis = []
-        for number, new in enumerate(self.new):
-            for old in phis:
-                do.origin = old.origin
-                if old.secret or not number:
-                    new[old] = do.phi(old.live)
-        for old in body:
-            is_joint = old.op == "lookup" or is_gadget(old)
-            if is_joint or old is body[-1] or len(self.waiting) >= RUN:
+        old_phis, old_body = block.phis, block.body
+        self.build.start(block)
+        block.phis = []
+        for phi in old_phis:
+            self._open_phi(phi, 0)
+        for phi in old_phis:
+            if phi.secret:
+                self._open_phi(phi, 1)
+
+        for old in old_body:
+            needs_both_shares = old.op == "lookup" or is_gadget(old)
+            if needs_both_shares or old is old_body[-1] or len(self.waiting) >= MOST_WAITING:
                 self._catch_up()
-            do.origin = old.origin
-            if is_joint:
-                self.new[0][old], self.new[1][old] = self._joint(old)
+            self.build.origin = old.origin
+            if needs_both_shares:
+                self.shares[old, 0], self.shares[old, 1] = self._nonlinear(old)
             else:
-                self.new[0][old] = self._linear(old, 0)
-                self.waiting += [old] * bool(old.secret)
+                self.shares[old, 0] = self._linear(old, 0)
+                if old.secret:
+                    self.waiting.append(old)
+
+    def _open_phi(self, old: Value, number: int) -> None:
+        self.build.origin = old.origin
+        self.shares[old, number] = self.build.phi(old.possible_ones)
+
+    def close_phi(self, old: Value) -> None:
+        """Give the shares of a phi their operands, which exist once all blocks are rebuilt."""
+        for number in (0, 1):
+            if (old, number) in self.shares:
+                self.shares[old, number].args = tuple(self._share(operand, number) for operand in old.args)
+
+    def _share(self, old: Value, number: int) -> Value:
+        if number == 1 and not old.secret:
+            return self.build.value(0)
+        return self.shares.get((old, number), old)  # Constants and addresses stay as they are.
+
+    def _both_shares(self, old: Value) -> Shares:
+        return Shares(self._share(old, 0), self._share(old, 1))
 
     def _catch_up(self) -> None:
+        """Build share 1 of the values that wait for it."""
         for old in self.waiting:
-            self.do.origin = old.origin
-            self.new[1][old] = self._linear(old, 1)
+            self.build.origin = old.origin
+            self.shares[old, 1] = self._linear(old, 1)
         self.waiting = []
 
     def _linear(self, old: Value, number: int) -> Value:
-        """A public value joins share 0 in an XOR or a store, and serves both shares otherwise."""
-        do, args = self.do, [self.share_of(it, number * bool(it.secret)) for it in old.args]
-        if old.op in ("load", "store"):
-            pointer = do("add", args[0], number * self.distance)
+        """Build one share of an operation that treats each share by itself."""
+        build = self.build
+        if old.op in ACCESSES:
+            pointer = build("add", self._share(old.args[0], 0), number * self.share_distance)
             if old.op == "load":
-                return do.load(pointer, old.imm)
-            return do.store(pointer, self.share_of(old.args[1], number), old.imm)
+                return build.load(pointer, old.imm)
+            return build.store(pointer, self._share(old.args[1], number), old.imm)
         if old.op == "xor":
-            return do.xor(*(self.share_of(it, number) for it in old.args))
-        return do.copy(old, tuple(args))
+            return build.xor(*(self._share(operand, number) for operand in old.args))
+        # The public operand of an AND or of a shift acts on both shares.
+        args = tuple(self._share(operand, number if operand.secret else 0) for operand in old.args)
+        return build.copy(old, args)
 
-    def _joint(self, old: Value) -> Shares:
-        do, a = self.do, self._both(old.args[0])
+    def _nonlinear(self, old: Value) -> Shares:
+        """Build both shares of a lookup or of a gadget."""
+        build = self.build
         if old.op == "lookup":
-            return called(
-                do, self.label_of(old.imm), (*a, *(self.share_of(it, 0) for it in old.args[1:])), old.live
-            )
-        b = self._both(old.args[1])
-        if old in self.refresh:
-            b = refreshed(do, b, old.args[1].live)
-        return multiplied(do, a, b, lambda x, y: do("and", x, y), old.live)
+            index, *row_pointer = old.args
+            args = (*self._both_shares(index), *(self._share(pointer, 0) for pointer in row_pointer))
+            return called(build, self.label_of(old.imm), args, old.possible_ones)
+        left, right = old.args
+        right_shares = self._both_shares(right)
+        if old in self.to_refresh:
+            right_shares = refreshed(build, right_shares, right.possible_ones)
+        return multiplied(
+            build, self._both_shares(left), right_shares, partial(build, "and"), old.possible_ones
+        )

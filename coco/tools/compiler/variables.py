@@ -1,4 +1,4 @@
-"""A module's global variables, with the user's annotations on them."""
+"""A module's variables in memory, with the user's annotations on them."""
 
 from __future__ import annotations
 
@@ -7,78 +7,100 @@ from collections.abc import Iterable
 
 from coco.program.annotations.notes import Note
 from coco.support.errors import suggest
-from coco.tools.compiler.ir import Data
-from coco.tools.compiler.llvm_text import Text, Type
-from coco.tools.compiler.wide import NoRule
+from coco.tools.compiler.ir import NoRule, Variable
+from coco.tools.compiler.llvm_text import Cursor, Type
 
 MOST_BYTES = 1 << 20
-_NAMES = re.compile(r"[\w.$]+(\s*,\s*[\w.$]+)*")
-_NOT_SET_HERE = {"coco_rng": "reading coco_rng from C; the compiler draws its own masks"}
+LOCAL_PREFIX = "local."
+"""The names of the variables that stand for the C's local arrays and structs start with this."""
+
+_STRUCT_DEFINITION = re.compile(r"^(%\S+) = type (.*)", re.MULTILINE)
+_GLOBAL_DEFINITION = re.compile(r'^@([^ "]+|"[^"]*") = (.*)', re.MULTILINE)
+_DEFINITION_HEAD = re.compile(r"(?P<linkage>.*?)\b(?P<keyword>global|constant) ")
+_ALIGNMENT = re.compile(r", align (\d+)")
+_PLAIN_NAME = re.compile(r"[\w.$]+", re.ASCII)
+_LIST_OF_NAMES = re.compile(r"[\w.$]+(\s*,\s*[\w.$]+)*")
 
 
 class Variables:
-    """Each is read when it is first used."""
+    """Reads each global variable when it is first used, so that an unused one may be of any kind."""
 
     def __init__(self, module_text: str) -> None:
-        self.structs = dict(re.findall(r"^(%\S+) = type (.*)", module_text, re.MULTILINE))
-        self.lines = dict(re.findall(r'^@([^ "]+|"[^"]*") = (.*)', module_text, re.MULTILINE))
-        self.read: dict[str, Data] = {}
+        self.used: dict[str, Variable] = {}
+        self._structs = dict(_STRUCT_DEFINITION.findall(module_text))
+        self._definitions = dict(_GLOBAL_DEFINITION.findall(module_text))
 
-    def text(self, line: str) -> Text:
-        return Text(line, self.structs, lambda token: self.named(token[1:]))
+    def cursor(self, line: str) -> Cursor:
+        """A cursor on text that may name the module's structs and variables."""
+        return Cursor(line, self._structs, self.named)
 
-    def add(self, name: str, kind: Type, line: str) -> Data:
+    def add_local(self, kind: Type, line: str) -> Variable:
+        """A static variable that stands for the `alloca` on this line."""
+        return self._add(f"{LOCAL_PREFIX}{len(self.used)}", kind, line)
+
+    def _add(self, name: str, kind: Type, line: str) -> Variable:
         if kind.size > MOST_BYTES:
             raise NoRule(f"a variable of more than {MOST_BYTES >> 20} MiB")
-        alignment = re.search(r", align (\d+)", line.rpartition('"')[2]) or re.search(r", align (\d+)", line)
-        data = Data(name, kind.size, int(alignment[1]) if alignment else 1, has_members=kind.has_members)
-        return self.read.setdefault(name, data)
+        variable = Variable(name, kind.size, _alignment_in(line), has_members=kind.has_members)
+        return self.used.setdefault(name, variable)
 
-    def named(self, name: str, may_be_extern: bool = False) -> Data:
-        if name in self.read:
-            return self.read[name]
-        if name not in self.lines:
+    def named(self, name: str, may_be_extern: bool = False) -> Variable:
+        if name in self.used:
+            return self.used[name]
+        if name not in self._definitions:
             raise NoRule("a pointer to a function")
-        line = self.lines[name]
-        kinds = re.match(r"(.*?)\b(global|constant) ", line)
-        if not kinds or not re.fullmatch(r"[\w.$]+", name, re.ASCII):
+        line = self._definitions[name]
+        head = _DEFINITION_HEAD.match(line)
+        if not head or not _PLAIN_NAME.fullmatch(name):
             raise NoRule(f"'{name}', which is an alias or has no plain name")
-        if (is_extern := "extern" in kinds[1]) and not may_be_extern:
-            raise NoRule(_NOT_SET_HERE.get(name, f"'{name}', which none of the given files defines"))
-        text = self.text(line[kinds.end() :])
-        data = self.add(name, kind := text.type(), line)
-        data.is_const, data.is_global = kinds[2] == "constant", not re.match("internal|private", line)
-        data.content = bytearray(data.size)
+        is_extern = "extern" in head["linkage"]
+        if is_extern and not may_be_extern:
+            if name == "coco_rng":
+                raise NoRule("reading coco_rng from C; the compiler draws its own masks")
+            raise NoRule(f"'{name}', which none of the given files defines")
+
+        cursor = self.cursor(line[head.end() :])
+        kind = cursor.read_type()
+        variable = self._add(name, kind, line)
+        variable.is_const = head["keyword"] == "constant"
+        variable.is_global = not line.startswith(("internal", "private"))
+        variable.content = bytearray(variable.size)
         if not is_extern:
-            text.fill(data, kind)
-        return data
+            cursor.read_content(variable, kind)
+        return variable
 
     def annotate(self, notes: Iterable[Note]) -> None:
         for note in notes:
             keyword, _, names = note.text.partition(" ")
-            if (keyword := keyword.lower()) not in ("secret", "public", "output") or not _NAMES.fullmatch(
-                names
-            ):
+            keyword = keyword.lower()
+            if keyword not in ("secret", "public", "output") or not _LIST_OF_NAMES.fullmatch(names):
                 raise note.error(
                     "C that is to be masked takes 'secret NAME', 'public NAME' and 'output NAME'"
                 )
-            for name in re.split(r"\s*,\s*", names):
-                self._annotate(name, keyword, note)
+            for name in names.split(","):
+                self._annotate(name.strip(), keyword, note)
 
     def _annotate(self, name: str, keyword: str, note: Note) -> None:
-        if name not in self.lines:
-            raise note.error(f"there is no global variable '{name}'{suggest(name, self.lines)}")
+        if name not in self._definitions:
+            raise note.error(f"there is no global variable '{name}'{suggest(name, self._definitions)}")
         try:
-            data = self.named(name, may_be_extern=True)
+            variable = self.named(name, may_be_extern=True)
         except NoRule as error:
             raise note.error(f"there is no rule for {error}") from None
-        if not data.size:
+        if not variable.size:
             raise note.error(f"'{name}' has no size")
         if keyword == "output":
-            data.is_output = True
-        elif data.is_const:
+            variable.is_output = True
+        elif variable.is_const:
             raise note.error(f"'{name}' is const, so its value may be copied into the code; remove the const")
-        elif data.label not in ("", keyword):
+        elif variable.label not in ("", keyword):
             raise note.error(f"'{name}' cannot be both secret and public")
         else:
-            data.label = keyword
+            variable.label = keyword
+
+
+def _alignment_in(line: str) -> int:
+    """The alignment that a definition states. A string in it may look like one, so the end is tried first."""
+    after_strings = line.rpartition('"')[2]
+    stated = _ALIGNMENT.search(after_strings) or _ALIGNMENT.search(line)
+    return int(stated[1]) if stated else 1

@@ -37,7 +37,9 @@ def test_generated_functions(tmp_path, first):
 
 
 def test_a_wrong_sum_is_found(tmp_path, monkeypatch):
-    monkeypatch.setattr("coco.tools.compiler.arithmetic.Arithmetic.sum", lambda self, a, b: self.do.xor(a, b))
+    monkeypatch.setattr(
+        "coco.tools.compiler.arithmetic.Arithmetic.sum", lambda self, a, b: self.build.xor(a, b)
+    )
     assert list(differences(written(tmp_path, "out = key[0] + key[1];"), ["out"])) == ["out"]
 
 
