@@ -1,1 +1,11 @@
-"""A design as a flat graph of one-bit cells. `yosys/` makes one from RTL, with `liberty/` for cells."""
+"""A design as a flat graph of one-bit cells, and the way from RTL to that graph.
+
+`model.py` is the graph. The layers above read it, look up signals in it with `targets.py`, and keep it in a
+file with `store.py`.
+
+The rest makes one. `design.py` and `file_list.py` say which files a design has. `yosys/` lowers them to
+one-bit cells, with `liberty/` for the cells of a library. `cells.py` adds each of those to a `draft.py`,
+whose nets then get their names (`names.py`), their clock edges (`clocks.py`) and their order (`order.py`).
+
+A netlist may have millions of nets, so its graph is walked in plain lists, and without recursion.
+"""

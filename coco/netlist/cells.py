@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from coco.netlist.draft import Draft, Pins
 from coco.netlist.model import ONE, ZERO, Kind
@@ -18,13 +20,15 @@ IGNORED = frozenset(
 TRISTATE = "is a tristate driver, which coco does not model"
 
 Builder = Callable[[Draft, Pins], None]
+"""Adds one cell to a draft, given what its pins are connected to."""
 
 
 def _gate(kind: Kind, inputs: str) -> Builder:
     names = f"Y{inputs}"
 
     def build(draft: Draft, pins: Pins) -> None:
-        known, nets = draft.nets, []
+        known = draft.nets
+        nets = []
         for name in names:  # as `draft.pin`, without two calls for each pin of a large netlist
             (bit,) = pins[name]
             nets.append(known.get(bit) or draft.net(bit))
@@ -42,6 +46,8 @@ def _gate_with_inverted_b(kind: Kind) -> Builder:
 
 
 def _two_levels(inner: Kind, outer: Kind, inputs: str) -> Builder:
+    """Returns the builder of `outer(inner(A, B), C)`, or else of `outer(inner(A, B), inner(C, D))`."""
+
     def build(draft: Draft, pins: Pins) -> None:
         a, b, *rest = (draft.pin(pins, name) for name in inputs)
         second = rest[0] if len(rest) == 1 else draft.add(inner, *rest)
@@ -56,6 +62,8 @@ def _inverting_mux(draft: Draft, pins: Pins) -> None:
 
 
 def _mux_tree(data: str, selects: str) -> Builder:
+    """Returns the builder of a tree of MUXes. The first select chooses between neighbouring inputs."""
+
     def build(draft: Draft, pins: Pins) -> None:
         level = [draft.pin(pins, name) for name in data]
         *inner, last = (draft.pin(pins, name) for name in selects)
@@ -66,44 +74,75 @@ def _mux_tree(data: str, selects: str) -> Builder:
     return build
 
 
-def _state(pins_in_name: str, letters: str, synchronous: str) -> Builder:
-    """`letters` has a polarity for each of `pins_in_name`, or for V the reset's value, as in the cell's type.
+@dataclass(frozen=True)
+class _StateCell:
+    """A type of flop or latch.
 
-    The `synchronous` pins are MUXes before the flop, the last one nearest to it.
+    Its controls are the clock C, the enable E, the load L, the set S and the reset R. V is no pin, but stands
+    for the value of the reset.
     """
-    polarity = dict(zip(pins_in_name, letters, strict=True))
-    cleared = ONE if polarity.get("V") == "1" else ZERO
-    loads = [name for name in "ELSR" if name in polarity and name not in synchronous]
-    kind = {"P": Kind.RISING, "N": Kind.FALLING, "": Kind.LATCH}[polarity.get("C", "")]
 
-    def active(draft: Draft, pins: Pins, name: str) -> int:
-        net = draft.pin(pins, name)
-        return net if polarity[name] == "P" else draft.inverted(net)
+    letters: dict[str, str]  # N or P for each control that it has, and 0 or 1 for V
+    synchronous: str  # the controls that are MUXes before the flop, the last one nearest to it
 
-    def asynchronous(draft: Draft, pins: Pins) -> tuple[int, int]:
-        """When the cell is overwritten, and with what. Each of `loads` overrides those before it."""
-        load, loaded = ZERO, ZERO
-        for name in loads:
-            acts = active(draft, pins, name)
-            value = {"S": ONE, "R": cleared}.get(name)
-            value = draft.pin(pins, "D" if name == "E" else "AD") if value is None else value
-            if load == ZERO or acts == ONE:
-                load, loaded = acts, value
-            elif acts != ZERO:
-                load, loaded = draft.add(Kind.OR, load, acts), draft.add(Kind.MUX, loaded, value, acts)
-        return load, loaded if load != ZERO else ZERO
+    @property
+    def kind(self) -> Kind:
+        if "C" not in self.letters:
+            return Kind.LATCH
+        return Kind.RISING if self.letters["C"] == "P" else Kind.FALLING
 
-    def build(draft: Draft, pins: Pins) -> None:
-        flop, data = draft.pin(pins, "Q"), ZERO if kind is Kind.LATCH else draft.pin(pins, "D")
-        for name in synchronous:
-            idle, chosen = (flop, data) if name == "E" else (data, cleared)
-            low, high = (idle, chosen) if polarity[name] == "P" else (chosen, idle)
-            data = draft.add(Kind.MUX, low, high, draft.pin(pins, name))
-        draft.drive(flop, kind, data, *asynchronous(draft, pins))
+    @property
+    def reset_value(self) -> int:
+        return ONE if self.letters.get("V") == "1" else ZERO
+
+    def build(self, draft: Draft, pins: Pins) -> None:
+        kind = self.kind
+        flop = draft.pin(pins, "Q")
+        data = ZERO if kind is Kind.LATCH else self._next_value(draft, pins, flop)
+        draft.drive(flop, kind, data, *self._asynchronous_load(draft, pins))
         if kind is not Kind.LATCH:
             draft.clock_pins[flop] = draft.pin(pins, "C")
 
-    return build
+    def _next_value(self, draft: Draft, pins: Pins, flop: int) -> int:
+        """Adds a MUX for each synchronous control, and returns the net that the flop takes at its edge."""
+        data = draft.pin(pins, "D")
+        for control in self.synchronous:
+            if control == "E":
+                when_idle, when_active = flop, data
+            else:
+                when_idle, when_active = data, self.reset_value
+            select = draft.pin(pins, control)
+            if self.letters[control] == "P":
+                data = draft.add(Kind.MUX, when_idle, when_active, select)
+            else:
+                data = draft.add(Kind.MUX, when_active, when_idle, select)
+        return data
+
+    def _asynchronous_load(self, draft: Draft, pins: Pins) -> tuple[int, int]:
+        """Returns the net that says when the cell is overwritten, and the net that says with what."""
+        load = loaded = ZERO
+        for control in "ELSR":  # each overrides those before it
+            if control not in self.letters or control in self.synchronous:
+                continue
+            active = draft.pin(pins, control)
+            if self.letters[control] == "N":
+                active = draft.inverted(active)
+            value = self._loaded_by(control, draft, pins)
+            if load == ZERO or active == ONE:
+                load, loaded = active, value
+            elif active != ZERO:
+                load = draft.add(Kind.OR, load, active)
+                loaded = draft.add(Kind.MUX, loaded, value, active)
+        if load == ZERO:
+            return ZERO, ZERO
+        return load, loaded
+
+    def _loaded_by(self, control: str, draft: Draft, pins: Pins) -> int:
+        if control == "S":
+            return ONE
+        if control == "R":
+            return self.reset_value
+        return draft.pin(pins, "D" if control == "E" else "AD")
 
 
 def _flop_of_any_clock(draft: Draft, pins: Pins) -> None:
@@ -126,29 +165,41 @@ FIXED_CELLS: dict[str, Builder] = {
     "$_MUX8_": _mux_tree("ABCDEFGH", "STU"),
     "$_MUX16_": _mux_tree("ABCDEFGHIJKLMNOP", "STUV"),
 }
-_STATE = re.compile(r"\$_([A-Z]+)_([NP01]+)_")
-_FAMILIES = {  # the pins that the letters of a type stand for, and which of them are synchronous
-    "DFF": (("C", "CRV"), ""),
-    "DFFE": (("CE", "CRVE"), "E"),
-    "SDFF": (("CRV",), "R"),
-    "SDFFE": (("CRVE",), "ER"),
-    "SDFFCE": (("CRVE",), "RE"),
-    "ALDFF": (("CL",), ""),
-    "ALDFFE": (("CLE",), "E"),
-    "DFFSR": (("CSR",), ""),
-    "DFFSRE": (("CSRE",), "E"),
-    "DLATCH": (("E", "ERV"), ""),
-    "DLATCHSR": (("ESR",), ""),
-    "SR": (("SR",), ""),
+
+
+class _Family(NamedTuple):
+    """The types of flop or latch that share a name, such as DFFE in `$_DFFE_PN0P_`."""
+
+    layouts: tuple[str, ...]  # the controls that the letters after the name may stand for
+    synchronous: str = ""
+
+
+_FAMILIES = {
+    "DFF": _Family(("C", "CRV")),
+    "DFFE": _Family(("CE", "CRVE"), synchronous="E"),
+    "SDFF": _Family(("CRV",), synchronous="R"),
+    "SDFFE": _Family(("CRVE",), synchronous="ER"),
+    "SDFFCE": _Family(("CRVE",), synchronous="RE"),
+    "ALDFF": _Family(("CL",)),
+    "ALDFFE": _Family(("CLE",), synchronous="E"),
+    "DFFSR": _Family(("CSR",)),
+    "DFFSRE": _Family(("CSRE",), synchronous="E"),
+    "DLATCH": _Family(("E", "ERV")),
+    "DLATCHSR": _Family(("ESR",)),
+    "SR": _Family(("SR",)),
 }
+_STATE_TYPE = re.compile(r"\$_(?P<family>[A-Z]+)_(?P<letters>[NP01]+)_")
 
 
 @cache
 def builder_of(cell_type: str) -> Builder | None:
-    """What adds a cell of this type to a draft, or None if it is no one-bit cell that coco models."""
-    if (match := _STATE.fullmatch(cell_type)) and match[1] in _FAMILIES:
-        layouts, synchronous = _FAMILIES[match[1]]
-        for layout in layouts:
-            if re.fullmatch("".join("[01]" if pin == "V" else "[NP]" for pin in layout), match[2]):
-                return _state(layout, match[2], synchronous)
+    """Returns the builder for a type of cell, or None if it is no one-bit cell that coco models."""
+    match = _STATE_TYPE.fullmatch(cell_type)
+    if match and match["family"] in _FAMILIES:
+        family = _FAMILIES[match["family"]]
+        for layout in family.layouts:
+            pattern = "".join("[01]" if control == "V" else "[NP]" for control in layout)
+            if re.fullmatch(pattern, match["letters"]):
+                letters = dict(zip(layout, match["letters"], strict=True))
+                return _StateCell(letters, family.synchronous).build
     return FIXED_CELLS.get(cell_type)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Collection, Iterable, Sequence
 
 from coco.netlist.draft import Draft
@@ -12,62 +13,80 @@ from coco.support.errors import CocoError
 def resolve_clocks(
     draft: Draft, clock: int, names: Sequence[str], outputs: Iterable[int]
 ) -> tuple[dict[int, int], set[int]]:
-    """Give each flop behind buffers and inverters its edge of the port.
+    """Gives each flop behind buffers and inverters its edge of the port.
 
     Returns the clock pin of each flop behind other gates, and the buffers and inverters that nothing needs
     any more. Keeping those would make the clock data.
     """
-    inverted = _repeaters(draft, clock)
+    is_inverted = _clock_tree(draft, clock)
     gated = {}
     for flop, pin in draft.clock_pins.items():
-        if pin in (ZERO, ONE):
-            draft.kind[flop], draft.fanin[flop] = Kind.LATCH, (ZERO, *draft.fanin[flop][1:])
-        elif pin not in inverted:
+        if pin in (ZERO, ONE):  # no edge ever comes, so only the asynchronous load is left
+            _, load, loaded = draft.fanin[flop]
+            draft.kind[flop] = Kind.LATCH
+            draft.fanin[flop] = (ZERO, load, loaded)
+        elif pin not in is_inverted:
             gated[flop] = pin
-        elif inverted[pin]:
+        elif is_inverted[pin]:
             draft.kind[flop] = Kind.FALLING if draft.kind[flop] is Kind.RISING else Kind.RISING
-    for pin, flop in {pin: flop for flop, pin in reversed(gated.items())}.items():
-        if pin < 0 or not _is_reached(draft, pin, inverted):
+
+    first_flop_on = {pin: flop for flop, pin in reversed(gated.items())}
+    for pin, flop in first_flop_on.items():
+        is_undefined = pin < 0
+        if is_undefined or not _depends_on(draft, pin, is_inverted.keys()):
+            pin_name = "x" if is_undefined else names[pin]
             raise CocoError(
-                f"flop '{names[flop]}' is clocked by '{names[pin] if pin >= 0 else 'x'}', not by "
+                f"flop '{names[flop]}' is clocked by '{pin_name}', not by "
                 f"'{names[clock]}' or a gate on it; coco does not model several clocks, or a divided one"
             )
-    return gated, _idle(draft, set(inverted) - {clock}, outputs)
+    return gated, _idle_repeaters(draft, is_inverted.keys() - {clock}, outputs)
 
 
-def _repeaters(draft: Draft, clock: int) -> dict[int, bool]:
-    """The clock and its buffers and inverters, each with whether it is inverted."""
-    readers: dict[int, list[int]] = {}
+def _clock_tree(draft: Draft, clock: int) -> dict[int, bool]:
+    """Returns the clock and its buffers and inverters, each with whether it is inverted."""
+    repeaters_of: dict[int, list[int]] = {}
     for net, kind in enumerate(draft.kind):
         if kind is Kind.BUF or kind is Kind.NOT:
-            readers.setdefault(draft.fanin[net][0], []).append(net)
-    inverted, pending = {clock: False}, [clock]
+            repeaters_of.setdefault(draft.fanin[net][0], []).append(net)
+    is_inverted = {clock: False}
+    pending = [clock]
     while pending:
         source = pending.pop()
-        for net in readers.get(source, ()):
-            inverted[net] = inverted[source] != (draft.kind[net] is Kind.NOT)
+        for net in repeaters_of.get(source, ()):
+            if draft.kind[net] is Kind.NOT:
+                is_inverted[net] = not is_inverted[source]
+            else:
+                is_inverted[net] = is_inverted[source]
             pending.append(net)
-    return inverted
+    return is_inverted
 
 
-def _is_reached(draft: Draft, pin: int, tree: Collection[int]) -> bool:
-    seen, pending = {pin}, [pin]
-    for net in pending:  # which grows meanwhile
-        if net in tree:
+def _depends_on(draft: Draft, pin: int, clock_tree: Collection[int]) -> bool:
+    """Tells whether a path through gates alone leads from the clock tree to the pin."""
+    seen = {pin}
+    pending = deque([pin])
+    while pending:
+        net = pending.popleft()
+        if net in clock_tree:
             return True
         if draft.kind[net] >= Kind.BUF:
-            pending += (new := set(draft.fanin[net]) - seen)
-            seen |= new
+            unseen = set(draft.fanin[net]) - seen
+            pending += unseen
+            seen |= unseen
     return False
 
 
-def _idle(draft: Draft, tree: set[int], outputs: Iterable[int]) -> set[int]:
-    if not tree:
-        return tree
-    fanins = (fanin for net, fanin in enumerate(draft.fanin) if net not in tree)
-    idle = set(tree)
-    for net in tree.intersection(net for nets in (*fanins, outputs) for net in nets):
-        while net in idle:
+def _idle_repeaters(draft: Draft, repeaters: set[int], outputs: Iterable[int]) -> set[int]:
+    """Returns the clock's buffers and inverters that feed neither another cell nor an output."""
+    if not repeaters:
+        return set()
+    needed = repeaters.intersection(outputs)
+    for net, fanin in enumerate(draft.fanin):
+        if net not in repeaters:
+            needed |= repeaters.intersection(fanin)
+    idle = set(repeaters)
+    for net in needed:
+        while net in idle:  # which walks up the tree to the clock
             idle.remove(net)
             net = draft.fanin[net][0]
     return idle

@@ -14,7 +14,7 @@ Pins = Mapping[str, Sequence[Bit]]
 Fanin = tuple[int, int, int]
 
 X, Z = -1, -2
-"""Stand in a fanin for an undefined constant, until `Draft.tie_off` replaces them."""
+"""These stand in a fanin for an undefined constant, until `Draft.tie_off` replaces them."""
 
 NO_FANIN = (ZERO, ZERO, ZERO)
 
@@ -37,13 +37,14 @@ class Draft:
     _inverted: dict[int, int] = field(default_factory=dict)
 
     def add(self, kind: Kind, a: int = ZERO, b: int = ZERO, c: int = ZERO) -> int:
-        """A new net, which has no number in the file."""
+        """Adds a cell that has no wire in the file, and returns its net."""
         self.kind.append(kind)
         self.fanin.append((a, b, c))
         self.cell.append(self.current_cell)
         return len(self.kind) - 1
 
     def net(self, bit: Bit) -> int:
+        """Returns the net of a bit of the file, which is TIED until something drives it."""
         net = self.nets.get(bit)
         if net is None:
             if not isinstance(bit, int):
@@ -52,18 +53,22 @@ class Draft:
         return net
 
     def pin(self, pins: Pins, name: str) -> int:
+        """Returns the net on a cell's one-bit pin."""
         (bit,) = pins[name]
         return self.net(bit)
 
     def drive(self, net: int, kind: Kind, a: int = ZERO, b: int = ZERO, c: int = ZERO) -> None:
+        """Gives a net its driver: a cell of this kind, with these inputs."""
         if net <= ONE:
             raise ValueError("it drives a constant")
         if self.kind[net] is not Kind.TIED:
             raise SecondDriver(net)
-        self.kind[net], self.fanin[net], self.cell[net] = kind, (a, b, c), self.current_cell
+        self.kind[net] = kind
+        self.fanin[net] = (a, b, c)
+        self.cell[net] = self.current_cell
 
     def inverted(self, net: int) -> int:
-        """The complement of `net`, from one inverter however often it is asked for."""
+        """Returns the complement of `net`, from one inverter however often it is asked for."""
         if net in (ZERO, ONE):
             return ONE - net
         if net not in self._inverted:
@@ -71,38 +76,44 @@ class Draft:
         return self._inverted[net]
 
     def tristates(self) -> list[int]:
-        """The MUXes with a z for a data input."""
+        """Returns the MUXes with a z for a data input."""
         return [net for net, (a, b, _) in enumerate(self.fanin) if Z in (a, b) and self.kind[net] is Kind.MUX]
 
     def tie_off(self) -> None:
-        """Make a wire of each MUX with an x data input, and a TIED net of every other x and z."""
+        """Makes a wire of each MUX with an x data input, and a TIED net of every other x and z."""
         undefined = [net for net, fanin in enumerate(self.fanin) if min(fanin) < 0]
         self.has_x = bool(undefined)
         unknown = self._wholly_unknown(undefined)
-        muxes = range(len(self.kind)) if len(unknown) > 1 else undefined
-        for net in muxes:
+        # If no net passes an x on, only the cells that read the constant itself can change.
+        suspects = undefined if unknown == {X} else range(len(self.kind))
+        for net in suspects:
             a, b, _ = self.fanin[net]
             if self.kind[net] is Kind.MUX and (a in unknown or b in unknown):
-                self.kind[net], self.fanin[net] = Kind.BUF, (b if a in unknown else a, ZERO, ZERO)
+                other_input = b if a in unknown else a
+                self.kind[net] = Kind.BUF
+                self.fanin[net] = (other_input, ZERO, ZERO)
         for net in undefined:
             self.current_cell = self.cell[net]
             a, b, c = (self.add(Kind.TIED) if source < 0 else source for source in self.fanin[net])
             self.fanin[net] = (a, b, c)
 
     def _wholly_unknown(self, undefined: list[int]) -> set[int]:
-        """X, and the nets that only pass it on, such as a branch of a MUX tree with nothing but x in it."""
+        """Returns X and the nets that only pass it on, such as a branch of a MUX tree with nothing but x."""
         unknown = {X}
 
         def passes_on(net: int) -> bool:
-            kind, (a, b, _) = self.kind[net], self.fanin[net]
-            return a in unknown and (kind in (Kind.BUF, Kind.NOT) or (kind is Kind.MUX and b in unknown))
+            a, b, _ = self.fanin[net]
+            if self.kind[net] is Kind.MUX:
+                return a in unknown and b in unknown
+            return self.kind[net] in (Kind.BUF, Kind.NOT) and a in unknown
 
         pending = [net for net in undefined if passes_on(net)]
+        if not pending:
+            return unknown
         readers: dict[int, list[int]] = {}
-        if pending:
-            for net, fanin in enumerate(self.fanin):
-                for source in fanin[:2]:
-                    readers.setdefault(source, []).append(net)
+        for net, (a, b, _) in enumerate(self.fanin):
+            readers.setdefault(a, []).append(net)
+            readers.setdefault(b, []).append(net)
         while pending:
             net = pending.pop()
             if net not in unknown and passes_on(net):

@@ -14,6 +14,7 @@ SUFFIXES = (".f", ".flist", ".vc")
 MAX_BYTES = 2**22
 MAX_LISTS = 200
 
+# A match is a comment, or else a word, in which quotes protect spaces.
 _WORD = re.compile(r'//[^\n]*|\#[^\n]*|/\*.*?(?:\*/|\Z)|(?P<word>(?:"[^"\n]*"|[^\s"])+|")', re.DOTALL)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\}|\((\w+)\))")
 _WITH_VALUE = ("-f", "-F", "-v", "-I", "-D")
@@ -22,48 +23,67 @@ _HARMLESS = re.compile(r"-sv|--?sverilog|-g20\d\d|\+libext\+.*|-W.*")
 
 @dataclass
 class Listed:
+    """All that some file lists name."""
+
     files: list[Path] = field(default_factory=list)
     include_dirs: list[Path] = field(default_factory=list)
     defines: list[str] = field(default_factory=list)
     lists: list[Path] = field(default_factory=list)
 
     def add_list(self, path: Path) -> None:
+        """Adds what a list names, and what the lists in it name."""
         if len(self.lists) == MAX_LISTS:
             raise CocoError(f"there are more than {MAX_LISTS} file lists; does one include itself?", path)
         self.lists.append(path)
-        text, option = read_text(path, "file list", MAX_BYTES), ""
+        text = read_text(path, "file list", MAX_BYTES)
+        option = None  # the one that waits for its value
         for match in _WORD.finditer(text):
-            if word := match["word"]:
-                try:
-                    option = self._add(option, _VARIABLE.sub(_variable, word), path.parent)
-                except ValueError as error:
-                    raise CocoError(str(error), path, text.count("\n", 0, match.start()) + 1) from error
+            if not match["word"]:
+                continue
+            try:
+                word = _VARIABLE.sub(_variable, match["word"])
+                if option:
+                    self._add_option(option, word, path.parent)
+                    option = None
+                elif word in _WITH_VALUE:
+                    option = word
+                else:
+                    self._add_word(word, path.parent)
+            except ValueError as error:
+                raise CocoError(str(error), path, text.count("\n", 0, match.start()) + 1) from error
         if option:
             raise CocoError(f"the list ends after '{option}'", path)
 
-    def _add(self, option: str, word: str, folder: Path) -> str:
-        """Returns the option that waits for the next word, if any."""
-        if not option and word in _WITH_VALUE:
-            return word
-        if not option and word.startswith(("-I", "-D")):
-            option, word = word[:2], word[2:]
-        if option in ("-f", "-F"):
-            self.add_list(_found(word, folder))
-        elif option == "-I" or word.startswith("+incdir+"):
-            names = [word] if option else word.split("+")[2:]
-            self.include_dirs += [_found(name, folder) for name in names if name]
-        elif option == "-D" or word.startswith("+define+"):
-            self.defines += filter(None, [word] if option else word.split("+")[2:])
-        elif option or not word.startswith(("-", "+")):
+    def _add_word(self, word: str, folder: Path) -> None:
+        """Adds a file, or an option that has its values attached."""
+        if word.startswith(("-I", "-D")):
+            self._add_option(word[:2], word[2:], folder)
+        elif word.startswith("+incdir+"):
+            for name in word.split("+")[2:]:
+                self._add_option("-I", name, folder)
+        elif word.startswith("+define+"):
+            for define in word.split("+")[2:]:
+                self._add_option("-D", define, folder)
+        elif not word.startswith(("-", "+")):
             self.files.append(_found(word, folder))
         elif not _HARMLESS.fullmatch(word):
             raise ValueError(
                 f"unknown option '{word}'; a list takes +incdir+, +define+, {', '.join(_WITH_VALUE)}"
             )
-        return ""
+
+    def _add_option(self, option: str, value: str, folder: Path) -> None:
+        if option in ("-f", "-F"):
+            self.add_list(_found(value, folder))
+        elif option == "-v":
+            self.files.append(_found(value, folder))
+        elif option == "-I" and value:
+            self.include_dirs.append(_found(value, folder))
+        elif option == "-D" and value:
+            self.defines.append(value)
 
 
 def _variable(match: re.Match[str]) -> str:
+    """Returns the value of `$NAME`, `${NAME}` or `$(NAME)`."""
     name = match[1] or match[2] or match[3]
     if name not in os.environ:
         raise ValueError(f"the environment variable {name} is not set")
@@ -71,7 +91,7 @@ def _variable(match: re.Match[str]) -> str:
 
 
 def _found(word: str, folder: Path) -> Path:
-    """Tools disagree on whether a path starts from the list's folder or the current one."""
+    """Returns the path that a word names. Tools disagree on whether it starts from `folder` or from here."""
     name = word.replace('"', "")
     found = [path for path in (folder / name, Path(name)) if os.path.exists(path)]
     if not found or not name:

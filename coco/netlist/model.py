@@ -27,9 +27,8 @@ class Kind(IntEnum):
     TIED = 1  # an x or undriven net: 0, and never steady
     INPUT = 2
     CLOCK = 3
-    RISING = (
-        4  # a flop; fanin: D, the asynchronous load (active high, ZERO for none), the value that it loads
-    )
+    # The fanin of a flop is D, the asynchronous load (active high, or ZERO), and the value that it loads.
+    RISING = 4
     FALLING = 5
     LATCH = 6  # a flop that no edge reaches: its load is its enable
     BUF = 7
@@ -81,7 +80,7 @@ class Netlist:
         return len(self.kind)
 
     def nets_of(self, *kinds: Kind) -> NDArray[np.uint32]:
-        """The nets that cells of these kinds drive, in ascending order."""
+        """Returns the nets that cells of these kinds drive, in ascending order."""
         return np.flatnonzero(np.isin(self.kind, kinds)).astype(np.uint32)
 
     @property
@@ -97,22 +96,23 @@ class Netlist:
     def steps_per_cycle(self) -> int:
         """One if the clock reaches nothing but rising-edge flops and there is no latch, else two."""
         clock_is_data = np.isin(self.fanin, self.nets_of(Kind.CLOCK)).any()
-        return 2 if clock_is_data or np.isin(self.kind, (Kind.FALLING, Kind.LATCH)).any() else 1
+        acts_in_mid_cycle = np.isin(self.kind, (Kind.FALLING, Kind.LATCH)).any()
+        return 2 if clock_is_data or acts_in_mid_cycle else 1
 
     @cached_property
     def compiled(self) -> _kernel.Netlist:
         """The same graph, as the kernel holds it."""
-        fanin, gated = self.fanin.reshape(-1), list(self.gated)
-        return _kernel.Netlist(self.kind, fanin, self.initial, gated, self.steps_per_cycle)
+        fanin = self.fanin.reshape(-1)
+        return _kernel.Netlist(self.kind, fanin, self.initial, list(self.gated), self.steps_per_cycle)
 
     def sha256(self) -> str:
-        """A hash of the cells and of how they are joined. Names and RTL lines do not count."""
+        """Returns a hash of the cells and of how they are joined. Names and RTL lines do not count."""
         digest = hashlib.sha256(len(self).to_bytes(8, "little"))
         for array in (self.kind, self.fanin, self.initial, np.array(self.gated)):
             digest.update(array.astype("<u4").tobytes())
         return digest.hexdigest()
 
     def location(self, net: int) -> str | None:
-        """The RTL line of the cell that drives `net`."""
+        """Returns the RTL line of the cell that drives `net`."""
         index = int(self.source[net])
         return self.locations[index] if index >= 0 else None

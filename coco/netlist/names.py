@@ -30,7 +30,7 @@ class Wire(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def rtl_line(src: str) -> str | None:
-    """The first place in a `src` attribute that is not in one of Yosys's own files, as "file:line"."""
+    """Returns the first place in a `src` attribute that is not in Yosys's own files, as "file:line"."""
     for place in src.split("|"):
         if match := _SOURCE.fullmatch(place):
             folder, file, line = match.groups("")
@@ -40,25 +40,36 @@ def rtl_line(src: str) -> str | None:
 
 
 def bit_name(name: str, signal: Signal, position: int) -> str:
-    """The name, with its declared index, of the bit at `position` from the least significant."""
+    """Returns the name, with its declared index, of the bit at `position` from the least significant."""
     width = len(signal.nets)
     if width == 1:
         return name
-    return f"{name}[{signal.offset + (width - 1 - position if signal.ascending else position)}]"
+    if signal.ascending:
+        position = width - 1 - position
+    return f"{name}[{signal.offset + position}]"
 
 
 def name_nets(
     draft: Draft, wires: Sequence[Wire], cell_lines: Mapping[str, str | None]
 ) -> tuple[list[str], list[str | None]]:
-    """A unique name for each net, and its RTL line where one is known."""
-    names = ["1'b0", "1'b1"] + [""] * (len(draft.kind) - 2)
+    """Returns a unique name for each net, and its RTL line where one is known."""
+    constants = ["1'b0", "1'b1"]
+    names = constants + [""] * (len(draft.kind) - len(constants))
     lines = [cell_lines.get(cell) for cell in draft.cell]
-    unique = _UniqueNames(names[:2])
+    unique = _UniqueNames(constants)
     owners = _owners(draft, wires, lines)
+
+    def is_in_vector(net: int) -> bool:
+        wire, _ = owners[net]
+        return len(wire.signal.nets) > 1
+
     # One-bit wires go first, so that a wire called "a[0]" keeps its name beside a vector "a".
-    for net, (wire, position) in sorted(owners.items(), key=lambda item: len(item[1][0].signal.nets) > 1):
+    for net in sorted(owners, key=is_in_vector):
+        wire, position = owners[net]
         names[net] = unique.claim(bit_name(wire.name, wire.signal, position))
         lines[net] = lines[net] or wire.line
+
+    # Any other net is called after the nearest named net that it feeds, as in "sum[3]$2".
     pending = deque((net, names[net]) for net in sorted(owners))
     while pending:
         reader, stem = pending.popleft()
@@ -71,65 +82,94 @@ def name_nets(
 
 
 def _owners(draft: Draft, wires: Sequence[Wire], lines: Sequence[str | None]) -> dict[int, tuple[Wire, int]]:
-    """For each named net, the alias that its designer would most likely call it by, and its position there.
-
-    The file does not say which alias is the register itself, so that is judged from the cell's name, the
-    initial value, the usual suffixes, and which is declared closest above the cell in its file.
-    """
+    """Returns the wire that a designer would most likely call each named net by, and its position there."""
     owners: dict[int, tuple[Wire, int]] = {}
-    best: dict[int, tuple[int, ...]] = {}
-    aliases, contested = Counter(net for wire in wires for net in wire.signal.nets), []
+    alias_counts = Counter(net for wire in wires for net in wire.signal.nets)
+    contested = []  # the wires that share a net with another
     for wire in wires:
-        for position, net in enumerate(wire.signal.nets):
-            if net > ONE and aliases[net] > 1:
-                contested.append(wire)
-                break
-            if net > ONE:
-                owners[net] = wire, position
-    for wire in sorted(contested, key=lambda wire: (wire.name.count("."), len(wire.name), wire.name)):
-        file, declared = _split(wire.line)
-        register_style = bool(_REGISTER_STYLE.search(wire.name))
-        port_style = _PORT_STYLE.search(wire.name)
-        cell_prefixes = tuple(wire.name + mark for mark in ("$", "[", "_reg"))
         for position, net in enumerate(wire.signal.nets):
             if net <= ONE:
                 continue
-            kind = draft.kind[net]
-            cell_file, used = _split(lines[net])
-            same_file = bool(file) and file == cell_file
-            rank: tuple[int, ...]
-            if kind is Kind.INPUT or kind is Kind.CLOCK:
-                rank = (wire.direction == "input",)
-            elif kind in STATE:
-                own_cell = draft.cell[net].startswith(cell_prefixes)
-                inner = not port_style and not wire.direction
-                above = same_file and declared <= used
-                rank = (own_cell, wire.has_initial_value, above, register_style, inner, above * declared)
-            else:
-                rank = (same_file, not (port_style and port_style[1] == "i"), wire.direction == "output")
-            rank = (not wire.is_spare, *rank)
-            if net not in best or rank > best[net]:
-                best[net], owners[net] = rank, (wire, position)
+            if alias_counts[net] > 1:
+                contested.append(wire)
+                break
+            owners[net] = wire, position
+
+    # Of two wires of one rank, the one higher in the hierarchy wins, and then the one with the shorter name.
+    contested.sort(key=lambda wire: (wire.name.count("."), len(wire.name), wire.name))
+    best_ranks: dict[int, tuple[int, ...]] = {}
+    for wire in contested:
+        candidate = _Candidate(wire)
+        for position, net in enumerate(wire.signal.nets):
+            if net <= ONE:
+                continue
+            rank = candidate.rank(draft.kind[net], draft.cell[net], lines[net])
+            if net not in best_ranks or rank > best_ranks[net]:
+                best_ranks[net] = rank
+                owners[net] = wire, position
     return owners
 
 
-def _split(line: str | None) -> tuple[str, int]:
-    file, _, number = (line or ":0").rpartition(":")
-    return file, int(number)
+class _Candidate:
+    """A wire that competes with its aliases to name a net."""
+
+    def __init__(self, wire: Wire) -> None:
+        self._wire = wire
+        self._file, self._line = _file_and_line(wire.line)
+        self._has_register_suffix = bool(_REGISTER_STYLE.search(wire.name))
+        port_suffix = _PORT_STYLE.search(wire.name)
+        self._has_input_suffix = port_suffix is not None and port_suffix[1] == "i"
+        self._is_no_port = not port_suffix and not wire.direction
+        self._cell_prefixes = (f"{wire.name}$", f"{wire.name}[", f"{wire.name}_reg")
+
+    def rank(self, kind: Kind, cell: str, cell_place: str | None) -> tuple[int, ...]:
+        """Returns the signs that the wire is the net's own name, the weightiest first. The higher rank wins.
+
+        The net is driven by `cell`. The file does not say which alias is a register itself, so that is judged
+        from the cell's name, the initial value, the usual suffixes, and which is declared closest above.
+        """
+        wire = self._wire
+        if kind is Kind.INPUT or kind is Kind.CLOCK:
+            return not wire.is_spare, wire.direction == "input"
+        cell_file, cell_line = _file_and_line(cell_place)
+        in_same_file = bool(self._file) and self._file == cell_file
+        if kind not in STATE:
+            return not wire.is_spare, in_same_file, not self._has_input_suffix, wire.direction == "output"
+        is_declared_above = in_same_file and self._line <= cell_line
+        return (
+            not wire.is_spare,
+            cell.startswith(self._cell_prefixes),
+            wire.has_initial_value,
+            is_declared_above,
+            self._has_register_suffix,
+            self._is_no_port,
+            self._line if is_declared_above else 0,
+        )
+
+
+def _file_and_line(place: str | None) -> tuple[str, int]:
+    if not place:
+        return "", 0
+    file, _, line = place.rpartition(":")
+    return file, int(line)
 
 
 class _UniqueNames:
+    """Hands out each name once."""
+
     def __init__(self, taken: Sequence[str]) -> None:
         self._taken = set(taken)
         self._counts: Counter[str] = Counter()
 
     def claim(self, name: str) -> str:
+        """Returns the name itself if it is free, and else a numbered one."""
         if name in self._taken:
             return self.numbered(name)
         self._taken.add(name)
         return name
 
     def numbered(self, stem: str) -> str:
+        """Returns the first of `stem$1`, `stem$2` and so on that is free."""
         while True:
             self._counts[stem] += 1
             name = f"{stem}${self._counts[stem]}"

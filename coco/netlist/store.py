@@ -18,6 +18,7 @@ _END = "\0"
 
 def save_netlist(netlist: Netlist, path: Path) -> None:
     signals = list(netlist.signals.values())
+    shapes = [(len(signal.nets), signal.offset, signal.ascending) for signal in signals]
     np.savez(
         path,
         kind=netlist.kind,
@@ -33,9 +34,7 @@ def save_netlist(netlist: Netlist, path: Path) -> None:
         outputs=_packed(netlist.outputs),
         signal_names=_packed(netlist.signals),
         signal_nets=np.fromiter(chain.from_iterable(signal.nets for signal in signals), np.uint32),
-        signal_shapes=np.array([(len(s.nets), s.offset, s.ascending) for s in signals], np.int64).reshape(
-            -1, 3
-        ),
+        signal_shapes=np.array(shapes, np.int64).reshape(-1, 3),
     )
 
 
@@ -64,6 +63,8 @@ def _packed(strings: Iterable[str]) -> NDArray[np.uint8]:
 
 
 class _Strings(Sequence[str]):
+    """The strings that `_packed` joined."""
+
     def __init__(self, packed: NDArray[np.uint8]) -> None:
         self._packed = packed
 
@@ -82,7 +83,7 @@ class _Strings(Sequence[str]):
     @overload
     def __getitem__(self, index: slice) -> list[str]: ...
     def __getitem__(self, index: int | slice) -> str | list[str]:
-        position = range(len(self))[index]
+        position = range(len(self))[index]  # which checks the bounds, and resolves a negative index
         if isinstance(position, range):
             return [self[each] for each in position]
         start = self._ends[position - 1] + 1 if position else 0
@@ -90,9 +91,12 @@ class _Strings(Sequence[str]):
 
 
 class _Signals(Mapping[str, Signal]):
+    """Signals whose nets lie end to end in `nets`. A row of `shapes` is (width, offset, ascending)."""
+
     def __init__(self, names: Iterable[str], nets: NDArray[np.uint32], shapes: NDArray[Any]) -> None:
         self._rows = {name: row for row, name in enumerate(names)}
-        self._nets, self._shapes = nets, shapes
+        self._nets = nets
+        self._shapes = shapes
         self._ends = np.cumsum(shapes[:, 0])
 
     def __len__(self) -> int:

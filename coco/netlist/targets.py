@@ -14,10 +14,11 @@ _SELECTION = re.compile(rf"\[\s*{RANGE}\s*\]$")
 
 
 class NoSuchSignal(CocoError):
-    pass
+    """A target names nothing in the design."""
 
 
 def numbers_of(high: str, low: str | None) -> range:
+    """Returns the numbers that the two groups of a RANGE stand for, from the lowest up."""
     numbers = range(int(low or high), int(high) + 1)
     if not numbers:
         raise CocoError(f"the range {high}:{low} runs upwards; write it as {low}:{high}")
@@ -25,22 +26,31 @@ def numbers_of(high: str, low: str | None) -> range:
 
 
 def target_nets(netlist: Netlist, target: str, needs_range: bool) -> tuple[int, ...]:
-    """Brackets select bits, unless they are attached to a name that the design has with them."""
+    """Returns a target's nets, least significant first. With `needs_range`, a vector's name is not enough.
+
+    Brackets select bits, unless they are attached to a name that the design has with them.
+    """
     target = target.removeprefix("\\")
-    if (whole := _signal(netlist, target)) is not None:
+    whole = _nets_named(netlist, target)
+    if whole is not None:
         if len(whole) != 1 and needs_range:
             example = f"{target} [{len(whole) - 1}:0]"
             raise CocoError(f"'{target}' has {len(whole)} bits; say which, as in '{example}'")
         return whole
+
+    def no_such_signal(name: str) -> NoSuchSignal:
+        hint = suggest(name, netlist.signals) if needs_range else ""
+        return NoSuchSignal(f"the design has no signal '{name}'{hint}")
+
     selection = _SELECTION.search(target, 1)
-    name = target[: selection.start()].rstrip() if selection else target
-    nets = _signal(netlist, name)
-    if nets is None or not selection:
-        name = name if selection and len(name) < selection.start() else target
-        raise NoSuchSignal(
-            f"the design has no signal '{name}'{suggest(name, netlist.signals) if needs_range else ''}"
-        )
-    if len(nets) == 1 and name.endswith("]") and len(name) == selection.start():
+    if not selection:
+        raise no_such_signal(target)
+    name = target[: selection.start()].rstrip()
+    is_attached = len(name) == selection.start()  # no space comes before the brackets
+    nets = _nets_named(netlist, name)
+    if nets is None:
+        raise no_such_signal(target if is_attached else name)
+    if len(nets) == 1 and name.endswith("]") and is_attached:
         raise CocoError(f"'{name}' is one bit: `coco labels` shows how the words of its array are numbered")
     bits = numbers_of(selection[1], selection[2])
     if bits[-1] >= len(nets):
@@ -52,19 +62,28 @@ def target_nets(netlist: Netlist, target: str, needs_range: bool) -> tuple[int, 
 
 
 def declared_otherwise(netlist: Netlist, target: str) -> str | None:
-    """The declared indices of the bits that a target selects, if they are others than it seems to name."""
+    """Returns the RTL's names for the bits that a target selects, if they are others than it seems to name.
+
+    A target counts bits from 0, the least significant, however the vector is declared.
+    """
     target = target.removeprefix("\\")
-    selection = None if target in netlist.signals else _SELECTION.search(target, 1)
-    signal = netlist.signals.get(name := target[: selection.start()].rstrip()) if selection else None
-    if not selection or not signal or not (signal.offset or signal.ascending):
+    selection = _SELECTION.search(target, 1)
+    if target in netlist.signals or not selection:
+        return None
+    name = target[: selection.start()].rstrip()
+    signal = netlist.signals.get(name)
+    if signal is None or (signal.offset == 0 and not signal.ascending):
         return None
     bits = numbers_of(selection[1], selection[2])
-    ends = dict.fromkeys(bit_name(name, signal, it) for it in (bits[-1], bits[0]))
-    return " to ".join(ends) if len(bits) < len(signal.nets) else None
+    if len(bits) >= len(signal.nets):
+        return None
+    highest = bit_name(name, signal, bits[-1])
+    lowest = bit_name(name, signal, bits[0])
+    return highest if highest == lowest else f"{highest} to {lowest}"
 
 
-def _signal(netlist: Netlist, name: str) -> tuple[int, ...] | None:
-    """A flop that the design leaves anonymous goes by the name in our reports."""
+def _nets_named(netlist: Netlist, name: str) -> tuple[int, ...] | None:
+    """Returns a signal's nets. A flop that the design leaves anonymous goes by the name in our reports."""
     if name in netlist.signals:
         return netlist.signals[name].nets
     if re.search(r"\$\d+$", name) and name in netlist.names:

@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from coco.support.cache import read_record, write_record
 from coco.support.errors import CocoError
 from coco.support.installed import zig_folder
 from coco.support.monitor import SILENT
@@ -35,13 +36,13 @@ class Lookup(NamedTuple):
 
 
 def watched(command: Sequence[str | Path]) -> list[str | Path]:
-    """The command with the watcher preloaded."""
+    """Returns the command with the watcher preloaded."""
     libraries = f"{_library()} {os.environ.get('LD_PRELOAD', '')}".strip()
     return ["env", f"LD_PRELOAD={libraries}", *command]
 
 
 def logged_lookups(log: Path, scratch: Path) -> list[Lookup]:
-    """The look-ups in their order. The current folder and our own files in `scratch` do not count."""
+    """Returns a log's look-ups in order. The current folder and our own files in `scratch` do not count."""
     entries = os.fsdecode(log.read_bytes()).split("\0")[:-1]
     scratch_folders = str(scratch), os.path.realpath(scratch)
     digest_of = cache(file_digest)
@@ -56,7 +57,7 @@ def logged_lookups(log: Path, scratch: Path) -> list[Lookup]:
 
 
 def still_hold(lookups: Sequence[Lookup]) -> bool:
-    """Whether each look-up would find the same again. If so, the process would do as it did."""
+    """Tells whether each look-up would find the same again. If so, the process would do as it did."""
     digest_of = cache(file_digest)
     for lookup in set(lookups):
         if digest_of(lookup.path) != lookup.sha256:
@@ -68,17 +69,32 @@ def still_hold(lookups: Sequence[Lookup]) -> bool:
 
 @cache
 def _library() -> str:
-    """The compiled watcher's path. It lies in memory: LD_PRELOAD takes no space, and /tmp may be noexec."""
-    zig, target = zig_folder() / "zig", f"--target={platform.machine()}-linux-gnu"
+    """Returns the watcher's path. It lies in memory: LD_PRELOAD takes no space, and /tmp may be noexec."""
+    descriptor = os.memfd_create("coco-watcher")
+    os.write(descriptor, _machine_code())
+    return f"/proc/{os.getpid()}/fd/{descriptor}"
+
+
+def _machine_code() -> bytes:
+    """Returns the watcher as a shared library, from the cache if this source was compiled before."""
+    options = [f"--target={platform.machine()}-linux-gnu", "-ffreestanding", "-fPIC"]
+    key: list[str | bytes] = [SOURCE.read_bytes(), *options]
+    if remembered := read_record("watcher", key):
+        return bytes.fromhex(remembered)
+    library = _compile(options)
+    write_record("watcher", key, library.hex())
+    return library
+
+
+def _compile(options: Sequence[str]) -> bytes:
+    zig = zig_folder() / "zig"
     with TemporaryDirectory(prefix="coco-") as scratch:
         compiled, linked, log = (Path(scratch, name) for name in ("watcher.o", "watcher.so", "log.txt"))
         commands: list[list[str | Path]] = [
-            [zig, "clang", target, "-ffreestanding", "-fPIC", "-c", SOURCE, "-o", compiled],
+            [zig, "clang", *options, "-c", SOURCE, "-o", compiled],
             [zig, "ld.lld", "-shared", "--threads=1", compiled, "-o", linked],
         ]
         for command in commands:
             if status := run_logged(command, log, "Compiling the file watcher", SILENT):
                 raise CocoError(f"cannot compile the file watcher: {first_error(log, status)}")
-        descriptor = os.memfd_create("coco-watcher")
-        os.write(descriptor, linked.read_bytes())
-    return f"/proc/{os.getpid()}/fd/{descriptor}"
+        return linked.read_bytes()

@@ -1,1 +1,6 @@
-"""Reads Liberty libraries, and turns their cells into gates, flops and latches."""
+"""Reads Liberty libraries, and turns their cells into gates, flops and latches.
+
+`syntax.py` parses a file into groups, and `function.py` parses the expressions in them. `logic.py` works out
+what a cell does, with `state_table.py` for clock gates, once `limits.py` has found nothing in it that coco
+does not model. `cells.py` is the way in: it writes that logic as modules for Yosys.
+"""

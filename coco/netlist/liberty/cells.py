@@ -21,13 +21,13 @@ class Library:
 
 
 def read_library(paths: Iterable[Path]) -> Library:
-    """A cell may be described several times, if its logic is the same each time."""
+    """Reads the files' cells. One may be described several times, if its logic is the same each time."""
     library = Library()
     first_logic: dict[str, CellLogic] = {}
     for path in paths:
         for cell in read_liberty(path):
             name = cell.names[0]
-            if library.cell_types.get(name):
+            if library.cell_types.get(name):  # it is unusable already
                 continue
             try:
                 logic = cell_logic(cell)
@@ -44,9 +44,11 @@ def read_library(paths: Iterable[Path]) -> Library:
 
 
 class _Module:
+    """Builds the module of one cell."""
+
     def __init__(self, logic: CellLogic) -> None:
         self.logic = logic
-        self.fresh = count(2)
+        self.fresh = count(2)  # Yosys numbers wires from 2
         self.wires: dict[str, Bit] = {name: next(self.fresh) for name in (*logic.inputs, *logic.storage)}
         self.unbuilt = dict(logic.definitions)
         self.cells: dict[str, Any] = {}
@@ -61,13 +63,14 @@ class _Module:
         return {"ports": ports, "cells": self.cells, "netnames": netnames}
 
     def _net(self, function: Function) -> Bit:
+        """Returns the wire that carries a function, and adds the gates that it still lacks."""
         if isinstance(function, Gate):
             output = next(self.fresh)
             self._add(function.kind, "Y", output, dict(zip("ABS", function.inputs, strict=False)))
             return output
         if function in self.unbuilt:
             definition = self.unbuilt.pop(function)
-            if definition in self.logic.inputs:
+            if definition in self.logic.inputs:  # the output is a net of its own
                 definition = Gate("BUF", (definition,))
             self.wires[function] = self._net(definition)
         if function not in (*self.wires, "0", "1"):
@@ -75,21 +78,26 @@ class _Module:
         return self.wires.get(function, function)
 
     def _add(self, kind: str, output: str, bit: Bit, inputs: dict[str, Function]) -> None:
+        """Adds a cell whose pin `output` drives `bit`."""
         connections = {pin: [self._net(function)] for pin, function in inputs.items()} | {output: [bit]}
         self.cells[f"${len(self.cells)}"] = {"type": f"$_{kind}_", "connections": connections}
 
     def _add_storage(self, variable: str, storage: Storage) -> None:
-        """The type of Yosys's cell spells the polarity of each control, and a lone reset's value."""
+        """Adds a flop or a latch. Its type spells the polarity of each control, and a lone reset's value."""
         family, clock_pin = ("DFF", "C") if storage.is_flop else ("DLATCH", "E")
-        controls, reset_value = {clock_pin: storage.clock}, ""
+        controls = {clock_pin: storage.clock}
+        reset_value = ""
         if "0" not in (storage.preset, storage.clear):
             family += "SR"
             controls |= {"S": storage.preset, "R": storage.clear}
         elif storage.preset != "0":
-            controls["R"], reset_value = storage.preset, "1"
+            controls["R"] = storage.preset
+            reset_value = "1"
         elif storage.clear != "0":
-            controls["R"], reset_value = storage.clear, "0"
-        inputs, polarities = {"D": storage.data}, ""
+            controls["R"] = storage.clear
+            reset_value = "0"
+        inputs = {"D": storage.data}
+        polarities = ""
         for pin, function in controls.items():
             if isinstance(function, Gate) and function.kind == "NOT":
                 inputs[pin] = function.inputs[0]

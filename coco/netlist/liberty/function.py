@@ -14,7 +14,10 @@ MAX_ENUMERATED = 8
 """The most inputs of which coco tries every combination."""
 
 _TOKEN = re.compile(r"[\w.\[\]]+|\S")
-_LEVELS = (("OR", "+|"), ("AND", "*&"), ("XOR", "^"))
+_STARTS_OPERAND = re.compile(r"[\w(!]")
+_END = ""
+_OPERATORS = (("OR", "+|"), ("AND", "*&"), ("XOR", "^"))
+"""Each binary gate with its signs, from the one that binds most loosely."""
 _NEGATIONS = {"AND": "NAND", "OR": "NOR", "XOR": "XNOR"}
 
 
@@ -28,18 +31,18 @@ Function = Gate | str
 
 
 def parse_function(text: str) -> Function:
-    """Raises ValueError."""
-    tokens = [*_TOKEN.findall(text), ""][::-1]
+    """Returns the tree of an expression, or raises ValueError."""
+    tokens = [_END, *reversed(_TOKEN.findall(text))]  # a stack, with the next token on top
     if len(tokens) > MAX_TOKENS or text.count("(") > MAX_TOKENS // 3:
         raise ValueError(f"it is longer than the limit of {MAX_TOKENS} words")
     function = _chain(tokens, 0)
-    if tokens[-1]:
+    if tokens[-1] != _END:
         raise ValueError(f"unexpected {tokens[-1]!r}")
     return _as_one_gate(function) or function
 
 
 def function_of(group: Group, attribute: str) -> Function | None:
-    """The expression in one of a group's attributes, if it has one."""
+    """Returns the expression in one of a group's attributes, if it has one."""
     text = group.attributes.get(attribute)
     if not text:
         return None
@@ -50,7 +53,7 @@ def function_of(group: Group, attribute: str) -> Function | None:
 
 
 def are_equivalent(first: Function, second: Function) -> bool:
-    """Functions of very many names count as equivalent only if they are written alike."""
+    """Tells whether two functions always agree. Those of very many names must be written alike."""
     if first == second:
         return True
     names = sorted(names_in(first) | names_in(second))
@@ -60,6 +63,7 @@ def are_equivalent(first: Function, second: Function) -> bool:
 
 
 def assignments(names: Sequence[str]) -> Iterator[dict[str, int]]:
+    """Yields every way to give each name a level."""
     for levels in product((0, 1), repeat=len(names)):
         yield dict(zip(names, levels, strict=True))
 
@@ -73,20 +77,26 @@ def negated(function: Function) -> Function:
 
 
 def _chain(tokens: list[str], level: int) -> Function:
-    """Operands side by side are ANDed."""
-    if level == len(_LEVELS):
+    """Takes operands off the stack while `_OPERATORS[level]` joins them. Those side by side are ANDed."""
+    if level == len(_OPERATORS):
         return _operand(tokens)
-    (kind, signs), left = _LEVELS[level], _chain(tokens, level + 1)
-    while tokens[-1] and (tokens[-1] in signs or (kind == "AND" and re.match(r"[\w(!]", tokens[-1]))):
+    kind, signs = _OPERATORS[level]
+    left = _chain(tokens, level + 1)
+    while tokens[-1] != _END:
         if tokens[-1] in signs:
             tokens.pop()
+        elif kind != "AND" or not _STARTS_OPERAND.match(tokens[-1]):
+            break
         left = Gate(kind, (left, _chain(tokens, level + 1)))
     return left
 
 
 def _operand(tokens: list[str]) -> Function:
-    if not re.match(r"[\w(!]", tokens[-1]):
-        raise ValueError(f"unexpected {tokens[-1]!r}" if tokens[-1] else "it ends early")
+    """Takes a name or a bracket off the stack, with the negations before and after it."""
+    if tokens[-1] == _END:
+        raise ValueError("it ends early")
+    if not _STARTS_OPERAND.match(tokens[-1]):
+        raise ValueError(f"unexpected {tokens[-1]!r}")
     function: Function = tokens.pop()
     if function == "!":
         return negated(_operand(tokens))
@@ -102,16 +112,21 @@ def _operand(tokens: list[str]) -> Function:
 
 
 def _as_one_gate(function: Function) -> Function | None:
-    """Libraries spell out XORs and MUXes in ANDs and ORs, whose outputs are no nets of the real cell."""
+    """Returns the XOR or the MUX, perhaps negated, that equals the function, if there is one.
+
+    Libraries spell these out in ANDs and ORs, whose outputs are no nets of the real cell.
+    """
     names = sorted(names_in(function))
     if len(names) not in (2, 3):
         return None
     rows = list(assignments(names))
     for inputs in permutations(names):
         gate = Gate("XOR" if len(names) == 2 else "MUX", inputs)
-        differences = {evaluate(gate, row) ^ evaluate(function, row) for row in rows}
-        if len(differences) == 1:
-            return negated(gate) if differences.pop() else gate
+        agreements = [evaluate(gate, row) == evaluate(function, row) for row in rows]
+        if all(agreements):
+            return gate
+        if not any(agreements):
+            return negated(gate)
     return None
 
 
@@ -124,8 +139,16 @@ def names_in(function: Function) -> set[str]:
 def evaluate(function: Function, levels: Mapping[str, int]) -> int:
     if isinstance(function, str):
         return levels[function] if function in levels else int(function)
-    kind, values = function.kind, [evaluate(it, levels) for it in function.inputs]
-    if kind == "MUX":
-        return values[values[2]]
-    value = min(values) if "AND" in kind else sum(values) % 2 if "X" in kind else max(values)
-    return value ^ (kind in ("NOT", *_NEGATIONS.values()))
+    values = [evaluate(operand, levels) for operand in function.inputs]
+    if function.kind == "MUX":
+        when_low, when_high, select = values
+        return when_high if select else when_low
+    if function.kind in ("AND", "NAND"):
+        value = min(values)
+    elif function.kind in ("XOR", "XNOR"):
+        value = sum(values) % 2
+    else:  # an OR, or a gate with one input
+        value = max(values)
+    if function.kind in ("NOT", "NAND", "NOR", "XNOR"):
+        return 1 - value
+    return value

@@ -56,7 +56,7 @@ _TIE_DRIVERS = ("open_drain", "open_source", "pull_up", "pull_down")
 
 
 def refuse_unmodelled(cell: Group, pins: Mapping[str, Group]) -> None:
-    """Raise UnusableCell unless the cell's functions and storage say all that it does."""
+    """Raises UnusableCell unless the cell's functions and storage say all that it does."""
     for pin in pins.values():
         _check_pin(pin)
     for group in cell.groups:
@@ -74,8 +74,8 @@ def _check_pin(pin: Group) -> None:
     attributes = pin.attributes
     if pin.kind == "pin" and ("three_state" in attributes or attributes.get("direction") == "inout"):
         raise UnusableCell(TRISTATE)
-    for attribute in sorted(pin.ambiguous & _PIN_ATTRIBUTES):
-        raise UnusableCell(f"has several values for `{attribute}` of its pin '{pin.names[0]}'")
+    if ambiguous := pin.ambiguous & _PIN_ATTRIBUTES:
+        raise UnusableCell(f"has several values for `{min(ambiguous)}` of its pin '{pin.names[0]}'")
     if driver := attributes.get("driver_type"):
         is_tie = driver in _TIE_DRIVERS and function_of(pin, "function") in ("0", "1")
         if not is_tie:
@@ -88,14 +88,15 @@ def _check_group(group: Group) -> None:
     if group.kind not in _STORAGE_ATTRIBUTES:
         raise UnusableCell(f"has a `{group.kind}` group, which coco does not read")
     unread = group.attributes.keys() - _STORAGE_ATTRIBUTES[group.kind]
-    for name in sorted(unread | {inner.kind for inner in group.groups}):
-        raise UnusableCell(f"has `{name}` in its `{group.kind}`, which coco does not model")
-    for attribute in sorted(group.ambiguous):
-        raise UnusableCell(f"has several values for `{attribute}` in its `{group.kind}`")
+    unread |= {inner.kind for inner in group.groups}
+    if unread:
+        raise UnusableCell(f"has `{min(unread)}` in its `{group.kind}`, which coco does not model")
+    if group.ambiguous:
+        raise UnusableCell(f"has several values for `{min(group.ambiguous)}` in its `{group.kind}`")
 
 
 def _check_power_down(group: Group, pins: Mapping[str, Group]) -> None:
-    """Supplies are taken to be on, so nothing else may switch a cell off."""
+    """Refuses a cell that anything but its supplies can switch off. Those are taken to be on."""
     is_off = function_of(group, "power_down_function")
     if is_off is None:
         return
@@ -110,7 +111,7 @@ def _check_power_down(group: Group, pins: Mapping[str, Group]) -> None:
 
 
 def _check_related_inputs(cell: Group, pins: Mapping[str, Group]) -> None:
-    """A function need not hold for inputs that the library rules out."""
+    """Refuses a cell for which the library rules out some inputs, since its functions need not hold there."""
     for attribute in ("pin_equal", "pin_opposite"):
         named = pins.keys() & re.findall(r"\w+", cell.attributes.get(attribute, ""))
         has_input = any(pins[name].attributes.get("direction") == "input" for name in named)

@@ -25,7 +25,7 @@ class Storage(NamedTuple):
 
 @dataclass
 class CellLogic:
-    """Functions name inputs, storage, and the entries of `definitions`."""
+    """What a cell does. Its functions name inputs, storage, and the entries of `definitions`."""
 
     inputs: list[str]  # with the supplies
     storage: dict[str, Storage] = field(default_factory=dict)  # by its variable
@@ -33,14 +33,14 @@ class CellLogic:
     outputs: list[str] = field(default_factory=list)
 
     def agrees_with(self, other: CellLogic) -> bool:
-        """Whether two libraries describe the same logic, as the corners of one library do."""
+        """Tells whether two libraries describe the same logic, as the corners of one library do."""
         if set(self.outputs) != set(other.outputs):
             return False
         mine, theirs = self.functions(), other.functions()
         return mine.keys() == theirs.keys() and all(are_equivalent(mine[key], theirs[key]) for key in mine)
 
     def functions(self) -> dict[str, Function]:
-        """Every function of the cell, by what it drives."""
+        """Returns every function of the cell, by what it drives."""
         functions = dict(self.definitions)
         for variable, storage in self.storage.items():
             functions[f"{variable} {'clock' if storage.is_flop else 'enable'}"] = storage.clock
@@ -51,7 +51,7 @@ class CellLogic:
 
 
 def cell_logic(cell: Group) -> CellLogic:
-    """Raises UnusableCell."""
+    """Returns what the cell does, or raises UnusableCell."""
     pins = _pins(cell)
     refuse_unmodelled(cell, pins)
     inputs = [name for name, pin in pins.items() if _direction(pin) == "input"]
@@ -68,7 +68,7 @@ def cell_logic(cell: Group) -> CellLogic:
 
 
 def _pins(cell: Group) -> dict[str, Group]:
-    """One group for each pin. A library may describe several pins in a group, or a pin in several."""
+    """Returns one group for each pin. A library may describe several pins in a group, or a pin in several."""
     pins: dict[str, Group] = {}
     for group in cell.of_kind("pin", "pg_pin"):
         for name in group.names:
@@ -89,31 +89,35 @@ def _require_new(logic: CellLogic, name: str) -> None:
 
 
 def _add_storage(logic: CellLogic, group: Group) -> None:
+    """Adds the flop or latch of an `ff` or `latch` group, which names the state and its complement."""
     if len(group.names) != 2 or group.names[0] == group.names[1]:
         raise UnusableCell(f"has a `{group.kind}` without its two variables")
     variable, complement = group.names
     _require_new(logic, variable)
     _require_new(logic, complement)
     clock_attribute, data_attribute = _CLOCK_AND_DATA[group.kind]
-    clock, data = function_of(group, clock_attribute), function_of(group, data_attribute)
+    clock = function_of(group, clock_attribute)
+    data = function_of(group, data_attribute)
     if (clock is None) != (data is None):
         raise UnusableCell(f"has only one of `{clock_attribute}` and `{data_attribute}`")
-    clear, preset = function_of(group, "clear") or "0", function_of(group, "preset") or "0"
+    clear = function_of(group, "clear") or "0"
+    preset = function_of(group, "preset") or "0"
     logic.definitions[complement] = negated(variable)
     if "0" not in (clear, preset):
         level = _level_under_both(group, "clear_preset_var1")
+        # While both are active, the library may give the complement the same level as the state.
         both = Gate("AND", (clear, preset))
         if group.attributes.get("clear_preset_var2") == level == "H":
             logic.definitions[complement] = Gate("OR", (negated(variable), both))
         elif group.attributes.get("clear_preset_var2") == level == "L":
             logic.definitions[complement] = Gate("AND", (negated(variable), negated(both)))
-        if level == "H":
+        if level == "H":  # the preset wins
             clear = Gate("AND", (clear, negated(preset)))
     logic.storage[variable] = Storage(group.kind == "ff", clock or "0", data or "0", clear, preset)
 
 
 def _level_under_both(group: Group, attribute: str) -> str:
-    """A variable's level, L or H, while the clear and the preset are both active."""
+    """Returns a variable's level, L or H, while the clear and the preset are both active."""
     level = group.attributes.get(attribute, "X")
     if level in ("L", "H"):
         return level
@@ -124,24 +128,26 @@ def _level_under_both(group: Group, attribute: str) -> str:
 def _add_state_table(logic: CellLogic, table: Group, pins: dict[str, Group]) -> None:
     if len(table.names) != 2 or len(table.names[1].split()) != 1:
         raise UnusableCell("has a `statetable` that does not have exactly one node")
-    columns, node = table.names[0].split(), table.names[1]
+    columns = table.names[0].split()
+    node = table.names[1]
     _require_new(logic, node)
     readers = [pin for pin in pins.values() if pin.attributes.get("internal_node") == node]
     mappings = {_mapped_columns(columns, node, pin) for pin in readers} or {tuple(columns)}
     if len(mappings) > 1:
         raise UnusableCell("uses its `statetable` for several bits of state, which coco does not read")
     enable, data = latch_of(table.attributes.get("table", ""), mappings.pop())
-    logic.storage[node] = Storage(False, enable, data)
+    logic.storage[node] = Storage(is_flop=False, clock=enable, data=data)
 
 
 def _mapped_columns(columns: list[str], node: str, pin: Group) -> tuple[str, ...]:
-    """The pin behind each input column. An `input_map` lists them, and then the node's own pin."""
+    """Returns the pin behind each input column. An `input_map` lists them, and then the node's own pin."""
     listed = pin.attributes.get("input_map", "").split()
-    if listed[len(columns) :] not in ([], ["-"], [node], pin.names):
+    input_pins, node_pins = listed[: len(columns)], listed[len(columns) :]
+    if node_pins not in ([], ["-"], [node], pin.names):
         raise UnusableCell(f"has an `input_map` that gives its pin '{pin.names[0]}' another pin's state")
-    if "-" in listed[: len(columns)]:
+    if "-" in input_pins:
         raise UnusableCell("has an `input_map` that leaves an input of its `statetable` open")
-    return (*listed[: len(columns)], *columns[len(listed) :])
+    return (*input_pins, *columns[len(input_pins) :])
 
 
 def _add_pin(logic: CellLogic, name: str, pin: Group) -> None:
@@ -156,7 +162,7 @@ def _add_pin(logic: CellLogic, name: str, pin: Group) -> None:
 
 
 def _pin_function(name: str, pin: Group) -> Function | None:
-    """A pin may give its function in three ways, which must agree."""
+    """Returns a pin's function. The pin may give it in three ways, which must agree."""
     if "internal_node" in pin.attributes and pin.attributes.get("inverted_output", "false") != "false":
         raise UnusableCell(f"has `inverted_output` on its pin '{name}', which coco does not read")
     given = {key: function_of(pin, key) for key in ("function", "state_function", "internal_node")}
@@ -171,11 +177,17 @@ def _pin_function(name: str, pin: Group) -> Function | None:
 
 
 def _require_described_state(logic: CellLogic, cell: Group) -> None:
-    """A clock gate's style does not give the polarity of its pins. An unread complement may be unknown."""
+    """Refuses a cell whose state the library leaves open.
+
+    A clock gate's style is not enough, as it does not give the polarity of the pins. The complement of a
+    state may be unknown under a clear and a preset, but only if nothing reads it.
+    """
     style = cell.attributes.get("clock_gating_integrated_cell", "")
     if style.startswith(("latch", "ff")) and not logic.storage:
         raise UnusableCell(f"is a clock gate of style {style}, but has no `latch`, `ff` or `statetable`")
-    read = set[str]().union(*map(names_in, logic.functions().values()), logic.outputs)
+    read = set(logic.outputs)
+    for function in logic.functions().values():
+        read |= names_in(function)
     for group in cell.of_kind("ff", "latch"):
         variable, complement = group.names
         storage = logic.storage[variable]

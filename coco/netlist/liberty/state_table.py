@@ -26,12 +26,12 @@ class _Row(NamedTuple):
 
 
 def latch_of(table: str, pins: Sequence[str]) -> tuple[Function, Function]:
-    """The enable and the data of a table with one node. `pins` are those of its input columns."""
+    """Returns the enable and the data of a table with one node. `pins` are those of its input columns."""
     if len(pins) > MAX_ENUMERATED:
         raise UnusableCell(f"has a `statetable` with more than the limit of {MAX_ENUMERATED} inputs")
     rows = list(_rows(table, len(pins)))
-    holding: list[Levels] = []
-    loading: dict[int, list[Levels]] = {0: [], 1: []}
+    holding: list[Levels] = []  # the inputs under which the node keeps its value
+    loading: dict[int, list[Levels]] = {0: [], 1: []}  # and those under which it takes a 0, or a 1
     for levels in assignments(sorted(set(pins))):
         after_low, after_high = (_next_state(rows, pins, levels, state) for state in (0, 1))
         if after_low == after_high:
@@ -46,6 +46,7 @@ def latch_of(table: str, pins: Sequence[str]) -> tuple[Function, Function]:
 
 
 def _rows(table: str, width: int) -> Iterator[_Row]:
+    """Yields the rows of a table with `width` inputs. Each is written as `inputs : current : following`."""
     for text in table.replace("\\", " ").split(","):
         fields = [field.split() for field in text.split(":")]
         if fields == [[]]:
@@ -56,7 +57,8 @@ def _rows(table: str, width: int) -> Iterator[_Row]:
         symbols = [symbol for field in fields for symbol in field]
         if _EDGES.intersection(symbols):
             raise UnusableCell("has a `statetable` with clock edges; coco reads a flop only from an `ff`")
-        if symbols[-1] in _ALTERNATIVES[0] and not _ALTERNATIVES[0].keys() & symbols[:-1]:
+        has_alternatives = [symbol in _ALTERNATIVES[0] for symbol in symbols]
+        if has_alternatives[-1] and not any(has_alternatives[:-1]):  # nothing would choose the next state
             raise malformed
         for choice in _ALTERNATIVES:
             *inputs, current, following = (choice.get(symbol, symbol) for symbol in symbols)
@@ -66,7 +68,7 @@ def _rows(table: str, width: int) -> Iterator[_Row]:
 
 
 def _next_state(rows: Sequence[_Row], pins: Sequence[str], levels: Levels, state: int) -> int:
-    """The first row that matches decides."""
+    """Returns the state that follows `state` under these inputs. The first row that matches decides."""
     present = [*(levels[pin] for pin in pins), state]
     following = "X"
     for row in rows:
@@ -81,7 +83,7 @@ def _next_state(rows: Sequence[_Row], pins: Sequence[str], levels: Levels, state
 
 
 def _enable_pin(pins: Sequence[str], holding: list[Levels], loading: list[Levels]) -> tuple[str, int]:
-    """The pin that alone decides whether the latch is open, and the level that opens it."""
+    """Returns the pin that alone decides whether the latch is open, and the level that opens it."""
     for pin in pins:
         when_closed = {levels[pin] for levels in holding}
         when_open = {levels[pin] for levels in loading}
@@ -91,16 +93,28 @@ def _enable_pin(pins: Sequence[str], holding: list[Levels], loading: list[Levels
 
 
 def _data(pins: Sequence[str], loading: Mapping[int, list[Levels]]) -> Function:
-    """Only an AND or an OR is taken: a table does not show through which gates other functions glitch."""
+    """Returns the function of the pins that the open latch takes.
+
+    It must be an AND or an OR: a table does not show through which gates other functions glitch.
+    """
     if not loading[0] or not loading[1]:
         raise UnusableCell(_NO_LATCH)
-    for kind, loaded in (("OR", 0), ("AND", 1)):
-        fixed = {pin: {levels[pin] for levels in loading[loaded]} for pin in pins}
-        deciding = {pin: levels.pop() for pin, levels in fixed.items() if len(levels) == 1}
-        if len(loading[loaded]) == 2 ** (len(pins) - len(deciding)):
-            terms = [_is_at(pin, level if kind == "AND" else 1 - level) for pin, level in deciding.items()]
-            return _chained(kind, terms)
+    if levels_for_low := _sole_condition(pins, loading[0]):
+        return _chained("OR", [_is_at(pin, 1 - level) for pin, level in levels_for_low.items()])
+    if levels_for_high := _sole_condition(pins, loading[1]):
+        return _chained("AND", [_is_at(pin, level) for pin, level in levels_for_high.items()])
     raise UnusableCell(_NO_LATCH)
+
+
+def _sole_condition(pins: Sequence[str], cases: Sequence[Levels]) -> Levels | None:
+    """Returns the levels that all cases share, if the cases are all the inputs that have those levels."""
+    shared = {}
+    for pin in pins:
+        seen = {levels[pin] for levels in cases}
+        if len(seen) == 1:
+            shared[pin] = seen.pop()
+    free_pins = len(pins) - len(shared)
+    return shared if len(cases) == 2**free_pins else None
 
 
 def _chained(kind: str, terms: Sequence[Function]) -> Function:

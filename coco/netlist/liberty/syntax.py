@@ -14,6 +14,7 @@ MAX_DEPTH = 32
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _GAP = r"(?:\s++|\\|/\*.*?\*/|//[^\n]*+)*+"
+# A statement is `}`, `;`, `name : value`, `name (arguments)`, or `name (arguments) {`, which opens a group.
 _STATEMENT = re.compile(
     rf"""{_GAP} (?: (?P<close>\}}) | ; | \Z | (?P<name>[\w.]++) {_GAP}
          (?: : [ \t]*+ (?:\\\s*+)? (?P<value> {_STRING} | (?:[^;\n"{{}}/]|/(?![*/]))++ )
@@ -29,6 +30,8 @@ class UnusableCell(Exception):
 
 @dataclass
 class Group:
+    """A block of the form `kind (names) { ... }`."""
+
     kind: str
     names: list[str]
     attributes: dict[str, str] = field(default_factory=dict)  # a list keeps its quotes and commas
@@ -45,7 +48,7 @@ class Group:
 
 
 def read_liberty(path: Path) -> list[Group]:
-    """The file's `cell` groups."""
+    """Returns the file's `cell` groups."""
     cells = [cell for library in read_libraries(path) for cell in library.of_kind("cell") if cell.names]
     if not cells:
         raise CocoError("not a Liberty library: it has no cell", path)
@@ -53,11 +56,14 @@ def read_liberty(path: Path) -> list[Group]:
 
 
 def read_libraries(path: Path) -> list[Group]:
-    text, position = read_text(path, "library", MAX_BYTES), 0
-    stack = [Group("", [])]
+    """Returns the file's `library` groups."""
+    text = read_text(path, "library", MAX_BYTES)
+    position = 0
+    stack = [Group("", [])]  # the groups that are open, inside one for the whole file
 
     def refuse(cause: str) -> CocoError:
-        return CocoError(cause, path, text.count("\n", 0, len(text) - len(text[position:].lstrip())) + 1)
+        next_word = len(text) - len(text[position:].lstrip())
+        return CocoError(cause, path, text.count("\n", 0, next_word) + 1)
 
     while position < len(text):
         match = _STATEMENT.match(text, position)
@@ -70,7 +76,7 @@ def read_libraries(path: Path) -> list[Group]:
         elif match["opens"]:
             if len(stack) > MAX_DEPTH:
                 raise refuse(f"groups nest deeper than the limit of {MAX_DEPTH}")
-            group = Group(match["name"], [_plain(it) for it in _ARGUMENT.findall(match["arguments"])])
+            group = Group(match["name"], [_plain(name) for name in _ARGUMENT.findall(match["arguments"])])
             stack[-1].groups.append(group)
             stack.append(group)
         elif match["name"]:
@@ -83,4 +89,5 @@ def read_libraries(path: Path) -> list[Group]:
 
 
 def _plain(value: str) -> str:
+    """Returns a value without its quotes and its line continuations."""
     return value.replace("\\\n", " ").strip().strip('"').strip()

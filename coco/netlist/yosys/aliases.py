@@ -1,4 +1,4 @@
-"""Further names for a design's nets, which tools flatten or split on the way."""
+"""Restores names that tools lose: the elements of a flattened array, and a vector split into bits."""
 
 from __future__ import annotations
 
@@ -15,50 +15,71 @@ Shape = Sequence[range]
 """The indices of each unpacked dimension, from left to right."""
 
 _TYPE = re.compile(r"(?:(\d+) )?(.*?)(?:\$((?:\[-?\d+:-?\d+\])+))?")  # address, name, unpacked dimensions
+_BOUNDS = re.compile(r"(-?\d+):(-?\d+)")
 _BIT = re.compile(r"(.+)\[(\d{1,9})\]")
 
 
 def array_shapes(root: Mapping[str, Any]) -> dict[str, Shape]:
-    """The unpacked arrays in slang's syntax tree, by their flattened names."""
-    shapes, typedefs = dict[str, Shape](), _typedefs(root)
-    pending = [("", it) for top in _members(root) if top["kind"] == "Instance" for it in _members(top)]
+    """Returns the shape of each unpacked array in slang's syntax tree, by its flattened name."""
+    typedefs = _typedefs(root)
+    shapes: dict[str, Shape] = {}
+    pending = []  # symbols, each with the prefix of its name
+    for top in _members(root):
+        if top["kind"] == "Instance":
+            pending += _scoped_members("", top)
     while pending:
-        scope, member = pending.pop()
-        name, kind = scope + member.get("name", ""), member["kind"]
-        if kind in ("Net", "Variable") and (dimensions := _dimensions(str(member.get("type")), typedefs)):
-            bounds = [map(int, pair) for pair in re.findall(r"(-?\d+):(-?\d+)", dimensions)]
-            shapes[name] = [range(a, b + 1) if a <= b else range(a, b - 1, -1) for a, b in bounds]
-        elif kind == "GenerateBlockArray":
-            pending += [
-                (f"{name}[{_index(block)}].", it) for block in _members(member) for it in _members(block)
-            ]
-        elif kind in ("Instance", "GenerateBlock") and member.get("name"):
-            pending += [(f"{name}.", it) for it in _members(member)]
+        prefix, symbol = pending.pop()
+        name = prefix + symbol.get("name", "")
+        if symbol["kind"] in ("Net", "Variable"):
+            if dimensions := _dimensions(str(symbol.get("type")), typedefs):
+                shapes[name] = [
+                    _indices(int(left), int(right)) for left, right in _BOUNDS.findall(dimensions)
+                ]
+        elif symbol["kind"] == "GenerateBlockArray":
+            for block in _members(symbol):
+                pending += _scoped_members(f"{name}[{_loop_index(block)}].", block)
+        elif symbol["kind"] in ("Instance", "GenerateBlock") and symbol.get("name"):
+            pending += _scoped_members(f"{name}.", symbol)
     return shapes
 
 
+def _indices(left: int, right: int) -> range:
+    """Returns the indices of the dimension `[left:right]`, from left to right."""
+    return range(left, right + 1) if left <= right else range(left, right - 1, -1)
+
+
 def _typedefs(root: Mapping[str, Any]) -> dict[str, set[str]]:
-    """What each typedef stands for, by its address and by its name."""
-    targets, pending = dict[str, set[str]](), [root]
+    """Returns the types that each typedef stands for, by its address and by its name."""
+    targets: dict[str, set[str]] = {}
+    pending = [root]
     while pending:
         symbol = pending.pop()
         pending += _members(symbol)
-        for key in ("addr", "name") if symbol["kind"] == "TypeAlias" else ():
-            targets.setdefault(str(symbol.get(key)), set()).add(str(symbol.get("target")))
+        if symbol["kind"] == "TypeAlias":
+            for key in ("addr", "name"):
+                targets.setdefault(str(symbol.get(key)), set()).add(str(symbol.get("target")))
     return targets
 
 
-def _dimensions(spelled: str, typedefs: Mapping[str, set[str]]) -> str:
-    """The unpacked ones of a type, as `[0:1][3:0]`."""
+def _dimensions(spelled_type: str, typedefs: Mapping[str, set[str]]) -> str:
+    """Returns the unpacked dimensions of a type and of the typedefs behind it, as in `[0:1][3:0]`."""
     dimensions = ""
-    for _ in range(len(typedefs) + 1):
-        address, name, own = match.groups("") if (match := _TYPE.fullmatch(spelled)) else ("", "", "")
-        dimensions += own
-        targets = typedefs.get(address) or typedefs.get(re.split(r"[:.]", name)[-1], set())
+    for _ in range(len(typedefs) + 1):  # a longer chain of typedefs would be a circle
+        parts = _TYPE.fullmatch(spelled_type)
+        if not parts:
+            break
+        address, name, own_dimensions = parts.groups("")
+        dimensions += own_dimensions
+        unqualified_name = re.split(r"[:.]", name)[-1]
+        targets = typedefs.get(address) or typedefs.get(unqualified_name, set())
         if len(targets) != 1:
             break
-        (spelled,) = targets
+        (spelled_type,) = targets
     return dimensions
+
+
+def _scoped_members(prefix: str, symbol: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    return [(prefix, member) for member in _members(symbol)]
 
 
 def _members(symbol: Mapping[str, Any]) -> list[Any]:
@@ -66,36 +87,42 @@ def _members(symbol: Mapping[str, Any]) -> list[Any]:
     return list(body.get("members", ())) if isinstance(body, dict) else []
 
 
-def _index(block: Mapping[str, Any]) -> str:
-    """A generated block's first member is its loop's variable."""
-    return next((str(member.get("value")) for member in _members(block)), "")
+def _loop_index(block: Mapping[str, Any]) -> str:
+    """Returns the value of a generated block's loop variable, which is its first member."""
+    members = _members(block)
+    return str(members[0].get("value")) if members else ""
 
 
 def with_elements(wires: list[Wire], arrays: Mapping[str, Shape]) -> list[Wire]:
-    """Add a wire such as `a[1]` for each element of a flattened array. The leftmost lies in the top bits."""
+    """Returns the wires, with one such as `a[1]` added for each element of a flattened array."""
+    if not arrays:
+        return wires
+    return [part for wire in wires for part in _wire_and_elements(wire, arrays.get(wire.name, ()))]
 
-    def parts(wire: Wire) -> Iterator[Wire]:
-        shape, nets = arrays.get(wire.name, ()), wire.signal.nets
-        width, rest = divmod(len(nets), prod(map(len, shape)))
-        if not shape or rest or not width:
-            yield wire
-            return
-        yield wire._replace(is_spare=True)
-        for end, indices in zip(range(len(nets), 0, -width), product(*shape), strict=True):
-            name = wire.name + "".join(f"[{index}]" for index in indices)
-            yield wire._replace(name=name, signal=Signal(nets[end - width : end]))
 
-    return [part for wire in wires for part in parts(wire)] if arrays else wires
+def _wire_and_elements(wire: Wire, shape: Shape) -> Iterator[Wire]:
+    """Yields the wire, and its elements if it has that shape. The leftmost element lies in the top bits."""
+    nets = wire.signal.nets
+    width, rest = divmod(len(nets), prod(map(len, shape)))
+    if not shape or rest or not width:
+        yield wire
+        return
+    yield wire._replace(is_spare=True)
+    for end, indices in zip(range(len(nets), 0, -width), product(*shape), strict=True):
+        name = wire.name + "".join(f"[{index}]" for index in indices)
+        yield wire._replace(name=name, signal=Signal(nets[end - width : end]))
 
 
 def joined_bits(signals: Mapping[str, Signal]) -> dict[str, Signal]:
-    """A vector for each unbroken run of one-bit signals such as `a[0]` and `a[1]`."""
-    vectors: dict[str, dict[int, int]] = {}
+    """Returns a vector for each unbroken run of one-bit signals such as `a[0]` and `a[1]`."""
+    nets_by_index: dict[str, dict[int, int]] = {}
     for name, signal in signals.items():
         if name.endswith("]") and len(signal.nets) == 1 and (match := _BIT.fullmatch(name)):
-            vectors.setdefault(match[1], {})[int(match[2])] = signal.nets[0]
-    return {
-        name: Signal(tuple(bits[index] for index in sorted(bits)), min(bits))
-        for name, bits in vectors.items()
-        if max(bits) - min(bits) + 1 == len(bits) > 1
-    }
+            nets_by_index.setdefault(match[1], {})[int(match[2])] = signal.nets[0]
+    vectors = {}
+    for name, nets in nets_by_index.items():
+        indices = sorted(nets)
+        is_unbroken = indices[-1] - indices[0] + 1 == len(indices)
+        if is_unbroken and len(indices) > 1:
+            vectors[name] = Signal(tuple(nets[index] for index in indices), offset=indices[0])
+    return vectors

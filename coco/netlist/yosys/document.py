@@ -19,7 +19,8 @@ from coco.support.files import read_bytes
 MAX_BYTES = 2**30
 
 
-class Attributes(msgspec.Struct, frozen=True):
+# None of these records can be part of a cycle, so `gc=False` keeps the collector from scanning them.
+class Attributes(msgspec.Struct, frozen=True, gc=False):
     src: str = ""
     init: str | int | None = None
     top: str | int = 0
@@ -28,7 +29,7 @@ class Attributes(msgspec.Struct, frozen=True):
     coco_pin: str | int = 0  # on the wires inside a library's cell
 
 
-class Entry(msgspec.Struct):
+class Entry(msgspec.Struct, gc=False):
     """A port or a wire."""
 
     bits: list[Bit]
@@ -39,7 +40,7 @@ class Entry(msgspec.Struct):
     attributes: Attributes = Attributes()
 
 
-class Cell(msgspec.Struct):
+class Cell(msgspec.Struct, gc=False):
     type: str
     connections: dict[str, tuple[Bit, ...]] = {}
     attributes: Attributes = Attributes()
@@ -57,15 +58,16 @@ class Module(msgspec.Struct):
         return is_set(self.attributes.blackbox) or is_set(self.attributes.whitebox)
 
     def foreign_types(self) -> set[str]:
-        """Those of its cells that are no one-bit gates, flops or latches."""
-        return {it for it in {cell.type for cell in self.cells.values()} - IGNORED if not builder_of(it)}
+        """Returns the types of its cells that are no one-bit gates, flops or latches."""
+        cell_types = {cell.type for cell in self.cells.values()} - IGNORED
+        return {cell_type for cell_type in cell_types if not builder_of(cell_type)}
 
 
 class Document(msgspec.Struct):
     modules: dict[str, Module]
 
     def top_name(self, top: str | None) -> str:
-        """`top`, or else the module that Yosys marked as the top, or else the only one that no other uses."""
+        """Returns `top`, or else the module that is marked as the top, or else the only unused one."""
         designs = [name for name, module in self.modules.items() if not module.is_box]
         if top is not None:
             if top not in self.modules:
@@ -85,12 +87,13 @@ class Document(msgspec.Struct):
 
 
 def is_set(attribute: str | int) -> bool:
+    """Tells whether an attribute is true. Yosys writes one as a number or as a string of bits."""
     return bool(str(attribute).strip("0 "))
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Millions of small objects without cycles are about to be made; scanning them doubles the time."""
+    """Pauses the garbage collector, which would double the time to make millions of small objects."""
     enabled = gc.isenabled()
     gc.disable()
     try:

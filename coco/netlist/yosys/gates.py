@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ class Background:
 
     cell_types: Mapping[str, str] = field(default_factory=dict)  # each with why it is unusable, if it is
     arrays: Mapping[str, Shape] = field(default_factory=dict)
-    has_x: bool = False
+    has_x: bool = False  # whether the RTL had an undefined constant
 
 
 def read_yosys_json(path: str | Path, clock: str | None, top: str | None = None) -> Netlist:
@@ -36,7 +37,10 @@ def read_yosys_json(path: str | Path, clock: str | None, top: str | None = None)
 def read_module(
     document: Document, clock: str | None, top: str | None, origin: Path, background: Background
 ) -> Netlist:
-    """`clock` is the input that clocks every flop. Without it, the netlist is good only for its names."""
+    """Returns the netlist of the document's top module. Errors name the file `origin`.
+
+    `clock` is the input that clocks every flop. Without it, the netlist is good only for its names.
+    """
     try:
         with collector_paused():
             return _Reader(document, document.top_name(top), background).read(clock)
@@ -45,36 +49,44 @@ def read_module(
 
 
 class _Reader:
+    """Reads one module into a draft, and turns the draft into a netlist."""
+
     def __init__(self, document: Document, top: str, background: Background) -> None:
-        self.modules, self.module, self.background = document.modules, document.modules[top], background
-        self.top, self.ports = top, self.module.ports
+        self.top = top
+        self.background = background
+        self.modules = document.modules
+        self.module = document.modules[top]
+        self.ports = self.module.ports
         self.netnames = {**self.ports, **self.module.netnames}
         self.draft = Draft()
         self.cell_lines: dict[str, str | None] = {}
 
     def read(self, clock: str | None) -> Netlist:
         draft = self.draft
+        self._check_ports(clock)
         clock_net = self._add_inputs(clock)
         self._add_cells()
-        for net in draft.tristates():
-            raise self._refuse_cell(draft.cell[net], TRISTATE)
+        if tristates := draft.tristates():
+            raise self._refuse_cell(draft.cell[tristates[0]], TRISTATE)
         draft.tie_off()
         outputs = self._add_outputs()
         wires = self._wires(outputs)
         names, lines = name_nets(draft, wires, self.cell_lines)
-        shown = (net for nets in outputs.values() for net in nets)
-        gated, idle = resolve_clocks(draft, clock_net, names, shown) if clock else ({}, set())
+
+        clock_pins: dict[int, int] = {}  # of the flops whose clock passes through gates
+        idle: set[int] = set()  # the clock's buffers that nothing needs
+        if clock:
+            output_nets = chain.from_iterable(outputs.values())
+            clock_pins, idle = resolve_clocks(draft, clock_net, names, output_nets)
         order = evaluation_order(draft, idle, names)
 
+        # The netlist numbers the nets by their places in that order.
         renumbered = np.zeros(len(names), np.uint32)
         renumbered[order] = np.arange(len(order))
         renumbered[list(idle)] = renumbered[clock_net]
-        new = renumbered.tolist()
+        new_number = renumbered.tolist()
+        signals = {wire.name: _renumbered_signal(wire.signal, new_number) for wire in wires}
         locations = {line: index for index, line in enumerate(sorted(set(filter(None, lines))))}
-        signals = {
-            name: Signal(tuple([new[net] for net in signal.nets]), signal.offset, signal.ascending)
-            for name, signal, *_ in wires
-        }
         return Netlist(
             kind=np.array(draft.kind, np.uint8)[order],
             fanin=renumbered[np.array(draft.fanin)[order]],
@@ -85,7 +97,7 @@ class _Reader:
             signals=joined_bits(signals) | signals,
             inputs=tuple(self._ports("input")),
             outputs=tuple(outputs),
-            gated=[(new[flop], new[pin]) for flop, pin in gated.items()],
+            gated=[(new_number[flop], new_number[pin]) for flop, pin in clock_pins.items()],
             module=self.top,
             has_x=draft.has_x or Kind.TIED in draft.kind or self.background.has_x,
         )
@@ -93,8 +105,7 @@ class _Reader:
     def _ports(self, direction: str) -> list[str]:
         return [name for name, port in self.ports.items() if port.direction == direction]
 
-    def _add_inputs(self, clock: str | None) -> int:
-        """Returns the clock's net."""
+    def _check_ports(self, clock: str | None) -> None:
         for name, port in self.ports.items():
             if port.direction == "inout":
                 raise CocoError(f"port '{name}' is an inout; coco does not model tristate nets")
@@ -103,9 +114,12 @@ class _Reader:
         inputs = self._ports("input")
         if clock is not None and clock not in inputs:
             raise CocoError(f"the clock '{clock}' is not an input port{suggest(clock, inputs)}")
-        if clock and (width := len(self.ports[clock].bits)) != 1:
-            raise CocoError(f"the clock '{clock}' has {width} bits instead of one")
-        for name in inputs:
+        if clock and len(self.ports[clock].bits) != 1:
+            raise CocoError(f"the clock '{clock}' has {len(self.ports[clock].bits)} bits instead of one")
+
+    def _add_inputs(self, clock: str | None) -> int:
+        """Adds the input ports' nets to the draft, and returns the clock's."""
+        for name in self._ports("input"):
             for bit in self.ports[name].bits:
                 try:
                     self.draft.drive(self.draft.net(bit), Kind.CLOCK if name == clock else Kind.INPUT)
@@ -117,14 +131,13 @@ class _Reader:
 
     def _add_cells(self) -> None:
         draft = self.draft
-        if foreign := self.module.foreign_types():
-            name, cell = next(it for it in self.module.cells.items() if it[1].type in foreign)
-            raise self._refuse_cell(name, self._why_unusable(cell))
+        self._refuse_foreign_cells()
         for name, cell in self.module.cells.items():
             if cell.type in IGNORED:
                 continue
-            build, draft.current_cell = builder_of(cell.type), name
+            build = builder_of(cell.type)
             assert build
+            draft.current_cell = name
             self.cell_lines[name] = rtl_line(cell.attributes.src)
             try:
                 build(draft, cell.connections)
@@ -140,7 +153,14 @@ class _Reader:
                 ) from error
         draft.current_cell = ""
 
+    def _refuse_foreign_cells(self) -> None:
+        if foreign_types := self.module.foreign_types():
+            for name, cell in self.module.cells.items():
+                if cell.type in foreign_types:
+                    raise self._refuse_cell(name, self._why_unusable(cell))
+
     def _why_unusable(self, cell: Cell) -> str:
+        """Returns the end of a sentence about a cell that is no gate, flop or latch."""
         known = self.background.cell_types
         if cell.type in ("$_TBUF_", "$tribuf"):
             return TRISTATE
@@ -156,22 +176,31 @@ class _Reader:
         return f"is unknown{hint or '; give its source, or its library with --liberty'}"
 
     def _cell_title(self, name: str) -> str:
+        """Returns how an error refers to a cell: by its name, or by its line if Yosys made the name."""
         line = self.cell_lines.get(name)
         return f"the cell in {line}" if line and name.startswith("$") else f"cell '{name}'"
 
     def _refuse_cell(self, name: str, reason: str) -> CocoError:
+        """Returns an error that says which cell is meant, and ends with `reason`."""
         cell = self.module.cells[name]
-        bits = [bit for pin in "QY" for bit in cell.connections.get(pin, ()) if isinstance(bit, int)]
-        details = [f"driving '{self._early_name(self.draft.net(bit))}'" for bit in bits[:1]]
-        place = ", ".join(filter(None, [*details, rtl_line(cell.attributes.src)]))
-        title = "a cell" if name.startswith("$") and place else f"cell '{name}'"
-        return CocoError(f"{title} of type {cell.type}{f' ({place})' if place else ''} {reason}")
+        details = []
+        output_bits = [bit for pin in "QY" for bit in cell.connections.get(pin, ()) if isinstance(bit, int)]
+        if output_bits:
+            details.append(f"driving '{self._early_name(self.draft.net(output_bits[0]))}'")
+        if line := rtl_line(cell.attributes.src):
+            details.append(line)
+        if not details:
+            return CocoError(f"cell '{name}' of type {cell.type} {reason}")
+        title = "a cell" if name.startswith("$") else f"cell '{name}'"
+        return CocoError(f"{title} of type {cell.type} ({', '.join(details)}) {reason}")
 
     def _early_name(self, net: int) -> str:
-        """A net's name for an error message, while the draft is incomplete."""
-        return name_nets(self.draft, self._wires({}), self.cell_lines)[0][net]
+        """Returns a net's name for an error message, while the draft is incomplete."""
+        names, _ = name_nets(self.draft, self._wires({}), self.cell_lines)
+        return names[net]
 
     def _add_outputs(self) -> dict[str, list[int]]:
+        """Returns the nets of each output port. An x or a z there gets a TIED net."""
         outputs = {}
         for name in self._ports("output"):
             try:
@@ -182,24 +211,32 @@ class _Reader:
         return outputs
 
     def _wires(self, outputs: dict[str, list[int]]) -> list[Wire]:
-        """The public signals. An undefined bit that nothing reads gets no net, and counts as ZERO."""
-        known, wires = self.draft.nets, []
+        """Returns the public signals. An undefined bit that nothing reads has no net, and counts as ZERO."""
+        known_nets = self.draft.nets
+        wires = []
         for name, entry in self.netnames.items():
             port = self.ports.get(name)
-            if not port and (name.startswith("$") if entry.hide_name is None else entry.hide_name):
+            is_hidden = name.startswith("$") if entry.hide_name is None else entry.hide_name
+            if is_hidden and not port:
                 continue
-            nets = outputs.get(name) or [max(known.get(bit, ZERO), ZERO) for bit in (port or entry).bits]
-            signal, attributes = Signal(tuple(nets), entry.offset, bool(entry.upto)), entry.attributes
-            direction, line = port.direction if port else None, rtl_line(attributes.src)
-            wires.append(
-                Wire(name, signal, direction, line, attributes.init is not None, is_set(attributes.coco_pin))
+            nets = outputs.get(name) or [max(known_nets.get(bit, ZERO), ZERO) for bit in (port or entry).bits]
+            wire = Wire(
+                name,
+                Signal(tuple(nets), entry.offset, ascending=bool(entry.upto)),
+                direction=port.direction if port else None,
+                line=rtl_line(entry.attributes.src),
+                has_initial_value=entry.attributes.init is not None,
+                is_spare=is_set(entry.attributes.coco_pin),
             )
+            wires.append(wire)
         return with_elements(wires, self.background.arrays)
 
     def _initial_values(self) -> NDArray[np.uint8]:
+        """Returns the declared initial value of each net of the draft, or UNKNOWN."""
         initial = np.full(len(self.draft.kind), UNKNOWN, np.uint8)
         for name, entry in self.netnames.items():
-            if (value := entry.attributes.init) is None:
+            value = entry.attributes.init
+            if value is None:
                 continue
             width = len(entry.bits)
             digits = f"{value % (1 << width):0{width}b}" if isinstance(value, int) else value
@@ -210,3 +247,7 @@ class _Reader:
                         raise CocoError(f"'{name}' and an alias of it have different initial values")
                     initial[net] = int(digit)
         return initial
+
+
+def _renumbered_signal(signal: Signal, new_number: Sequence[int]) -> Signal:
+    return Signal(tuple([new_number[net] for net in signal.nets]), signal.offset, signal.ascending)

@@ -2,6 +2,9 @@
 
 Only the front end knows where an `include or a $readmem leads. So it reads the design once, and the cache
 remembers each path that it tried, with what was there. While all of them stay the same, so does the netlist.
+
+That reading is a run of its own, before the one that builds the netlist. It finds the entry of an equal
+design in another place. It also gives each file's hash from before the build, so an edit meanwhile shows.
 """
 
 from __future__ import annotations
@@ -23,7 +26,7 @@ from coco.support.watching import Lookup
 
 
 def current_lookups(design: Design, origin: Path, monitor: Monitor) -> list[Lookup]:
-    """What the front end would find if it read the design now."""
+    """Returns what the front end would find if it read the design now."""
     remembered = [Lookup(*fields) for fields in read_record("lookups", _key(design)) or ()]
     if remembered and watching.still_hold(remembered):
         return remembered
@@ -44,12 +47,12 @@ def remember_lookups(design: Design, lookups: Sequence[Lookup]) -> None:
 
 
 def contents(lookups: Iterable[Lookup]) -> list[str]:
-    """What was read, in its order and without its folders, so that a copy elsewhere gives the same."""
+    """Lists the files that were read, in order and without folders, so that a copy gives the same list."""
     return [f"{os.path.basename(lookup.path)} {lookup.sha256}" for lookup in lookups if lookup.sha256]
 
 
 def note_inputs(lookups: Iterable[Lookup]) -> None:
-    """Enter the files into the run's ledger, apart from those that coco generated."""
+    """Enters the files into the run's ledger, apart from those that coco generated."""
     found = {lookup.path: lookup.sha256 for lookup in lookups if lookup.sha256}
     for path, sha256 in found.items():
         if not is_cached(path):
@@ -57,16 +60,17 @@ def note_inputs(lookups: Iterable[Lookup]) -> None:
 
 
 def recipe(design: Design) -> str:
-    """A hash of all that a netlist depends on, apart from its files."""
+    """Returns a hash of all that a netlist depends on, apart from its files."""
     counts = len(design.files), len(design.netlists), len(design.liberty)
     options = design.top, design.clock, design.defines, sorted(design.parameters.items()), counts
     return content_key([repr(options), _tools()])
 
 
 def _key(design: Design) -> list[str]:
-    """Look-ups belong to one place, so here the paths count.
+    """Returns the key under which a design's look-ups are remembered.
 
-    So does whether a folder exists: slang looks for no file in a missing one.
+    Look-ups belong to one place, so the paths count. So does whether a folder exists: slang looks for no file
+    in a missing one.
     """
     paths = (*design.named_files, *design.include_dirs)
     places = [f"{path.absolute()} {os.path.realpath(path)} {os.path.isdir(path)}" for path in paths]
@@ -83,14 +87,14 @@ def _require_files(design: Design) -> None:
 
 @cache
 def _tools() -> str:
-    """A hash of Yosys's version and of our own code that drives it."""
+    """Returns a hash of Yosys's version and of our own code that drives it."""
     netlist_package = Path(__file__).parents[1]
     code = [*sorted(netlist_package.rglob("*.py")), Path(watching.__file__), watching.SOURCE]
     return content_key([_yosys_version(), *(path.read_bytes() for path in code)])
 
 
 def _yosys_version() -> str:
-    """From the name of pyosys's metadata folder where possible: asking importlib takes 30 ms."""
+    """Returns pyosys's version, from the name of its metadata folder if possible: importlib takes 30 ms."""
     spec = find_spec("pyosys")
     if spec is None or spec.origin is None:
         raise CocoError("the Python package 'pyosys' is not installed")

@@ -24,8 +24,14 @@ if TYPE_CHECKING:
 
 NO_FLOP = -1
 
-_NETLIST, _VERILOG, _REGISTERS = "netlist.npz", "design.v", "registers.json"
-_MODULE, _PORTS = "module.il", "ports.json"
+_NETLIST = "netlist.npz"
+_VERILOG = "design.v"
+_REGISTERS = "registers.json"
+_MODULE = "module.il"
+_PORTS = "ports.json"
+
+_SOURCE_ATTRIBUTE = re.compile(rb'^ *attribute \\\w*src ".*', re.MULTILINE)
+_FOLDER = re.compile(rb'[^"|]*/')
 
 
 @dataclass(frozen=True)
@@ -40,8 +46,10 @@ class Lowered:
         return self.folder / _VERILOG
 
     def verilog_registers(self) -> dict[str, list[int]]:
-        """For each `reg` of the Verilog, the flop of each bit from the lowest up, or NO_FLOP for a bit
-        that is constant or unused. Every flop of the netlist appears once."""
+        """Returns, for each `reg` of the Verilog, the flop of each bit from the lowest up.
+
+        A bit that is constant or unused has NO_FLOP. Every flop of the netlist appears once.
+        """
         registers: dict[str, list[int]] = json.loads((self.folder / _REGISTERS).read_bytes())
         return registers
 
@@ -49,28 +57,35 @@ class Lowered:
 class Port(NamedTuple):
     is_input: bool
     width: int
-    offset: int
+    offset: int  # the lowest declared index
 
 
 def lower(design: Design, origin: Path, monitor: Monitor = SILENT) -> Lowered:
-    """Lower the design, or find it in the cache. Errors that have no RTL line name the file `origin`."""
+    """Lowers the design, or finds it in the cache. Errors that have no RTL line name the file `origin`."""
 
     def build(yosys: Yosys, folder: Path, scratch: Path) -> None:
         from coco.netlist.yosys.document import load_document
         from coco.netlist.yosys.gates import Background, read_module
 
-        gates, registers = scratch / "gates.json", folder / _REGISTERS
+        gates = scratch / "gates.json"
+        registers = folder / _REGISTERS
         yosys.run(
-            *(["to_words", True], ["design", "-push-copy"], ["own_registers", str(registers)]),
-            *(["simplemap", "t:$bwmux"], ["rename", "-hide", "w:*", "w:coco_state_*", "%d"]),
-            *(["write_verilog", "-noattr", str(folder / _VERILOG)], ["design", "-pop"]),
-            *(["to_gates", True], ["write_json", str(gates)]),
+            ["to_words", True],
+            # The word-level Verilog is written from a copy of the design.
+            ["design", "-push-copy"],
+            ["own_registers", str(registers)],
+            ["simplemap", "t:$bwmux"],
+            ["rename", "-hide", "w:*", "w:coco_state_*", "%d"],
+            ["write_verilog", "-noattr", str(folder / _VERILOG)],
+            ["design", "-pop"],
+            ["to_gates", True],
+            ["write_json", str(gates)],
         )
         monitor.tick(f"Reading the gates of {design.top}")
-        netlist = read_module(
-            load_document(gates), design.clock, None, origin, Background(yosys.cell_types())
-        )
-        registers.write_text(json.dumps(_register_flops(json.loads(registers.read_bytes()), netlist, origin)))
+        background = Background(yosys.cell_types())
+        netlist = read_module(load_document(gates), design.clock, None, origin, background)
+        register_bits = json.loads(registers.read_bytes())
+        registers.write_text(json.dumps(_register_flops(register_bits, netlist, origin)))
         save_netlist(netlist, folder / _NETLIST)
 
     folder = _cached("netlists", design, "", build, origin, monitor)
@@ -80,22 +95,31 @@ def lower(design: Design, origin: Path, monitor: Monitor = SILENT) -> Lowered:
 def elaborate(
     design: Design, exposed: Mapping[str, str], origin: Path, monitor: Monitor
 ) -> tuple[Path, dict[str, Port]]:
-    """A flat module for another design to use, and its ports. `exposed` gives some of its signals a port."""
+    """Flattens the design into one module for another design to use. Returns its file and its ports.
+
+    `exposed` maps signals of the design to the names of new output ports that lead them out.
+    """
 
     def build(yosys: Yosys, folder: Path, _scratch: Path) -> None:
         module = folder / _MODULE
         yosys.run(
             ["expose", dict(exposed), str(folder / _PORTS)],
-            *(["setattr", "-mod", "-unset", "top"], ["rename", "-enumerate", "-pattern", "$inner%"]),
+            ["setattr", "-mod", "-unset", "top"],
+            ["rename", "-enumerate", "-pattern", "$inner%"],
             ["write_rtlil", str(module)],
         )
-        places = re.compile(rb'^ *attribute \\\w*src ".*', re.MULTILINE)
-        text = module.read_bytes().replace(b"\\$inner", b"$inner")  # private again, and without paths
-        module.write_bytes(places.sub(lambda it: re.sub(rb'[^"|]*/', b"", it[0]), text))
+        # The generated names had paths in them. Their replacements must be private names again.
+        rtlil = module.read_bytes().replace(b"\\$inner", b"$inner")
+        module.write_bytes(_without_folders(rtlil))
 
     folder = _cached("modules", design, repr(exposed), build, origin, monitor)
     ports = json.loads((folder / _PORTS).read_bytes())
     return folder / _MODULE, {name: Port(*port) for name, port in ports.items()}
+
+
+def _without_folders(rtlil: bytes) -> bytes:
+    """Returns the RTLIL with plain file names in its `src` attributes, so that it may move."""
+    return _SOURCE_ATTRIBUTE.sub(lambda attribute: _FOLDER.sub(b"", attribute[0]), rtlil)
 
 
 def _cached(
@@ -106,7 +130,10 @@ def _cached(
     origin: Path,
     monitor: Monitor,
 ) -> Path:
-    """The entry for what the front end reads today. `build` gets a folder to fill, and one for scratch."""
+    """Returns the cache's entry for the design as its files are now.
+
+    If there is none, `build` gets a folder to fill, and one for scratch. `extra` goes into the key.
+    """
     lookups = current_lookups(design, origin, monitor)
     note_inputs(lookups)
 
@@ -128,16 +155,18 @@ def _cached(
 def _register_flops(
     registers: Mapping[str, list[tuple[str, int]]], netlist: Netlist, origin: Path
 ) -> dict[str, list[int]]:
-    missing = set(netlist.flops.tolist())
-
-    def claim(name: str, position: int) -> int:
-        signal = netlist.signals.get(name)
-        if signal is None or signal.nets[position] not in missing:
-            return NO_FLOP
-        missing.remove(signal.nets[position])
-        return signal.nets[position]
-
-    flops = {register: [claim(*bit) for bit in bits] for register, bits in registers.items()}
-    if missing:
-        raise CocoError(f"flop '{netlist.names[min(missing)]}' has no name in the RTL", origin)
+    """Returns the flop of each bit of each register. `registers` gives a bit as a signal and a position."""
+    unclaimed = set(netlist.flops.tolist())
+    flops: dict[str, list[int]] = {}
+    for register, bits in registers.items():
+        flops[register] = []
+        for name, position in bits:
+            signal = netlist.signals.get(name)
+            if signal is not None and signal.nets[position] in unclaimed:
+                unclaimed.remove(signal.nets[position])
+                flops[register].append(signal.nets[position])
+            else:
+                flops[register].append(NO_FLOP)
+    if unclaimed:
+        raise CocoError(f"flop '{netlist.names[min(unclaimed)]}' has no name in the RTL", origin)
     return flops

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from coco.netlist import file_list
 from coco.netlist.design import Design
 from coco.netlist.model import Netlist
-from coco.netlist.yosys.document import MAX_BYTES, load_document
+from coco.netlist.yosys.document import MAX_BYTES, Document, load_document
 from coco.netlist.yosys.front_end import Yosys
 from coco.netlist.yosys.gates import Background, read_module
 from coco.netlist.yosys.inputs import note_inputs
@@ -26,10 +26,14 @@ Paths = Sequence[str | Path] | str | Path
 
 _NAME = re.compile(r"[A-Za-z_][\w$]*", re.ASCII)
 _VALUE = re.compile(r"""-?\d{1,100}|\d*'s?[bodh][0-9a-f_]+|"[^"\\\n]*" """, re.IGNORECASE | re.VERBOSE)
+_BOOLEANS = {"true": "1", "false": "0"}
+_WORD_LEVEL_CELL = re.compile(r"\$[a-z]")
 
 
 def as_paths(given: Paths) -> list[Path]:
-    return [Path(it) for it in ([given] if isinstance(given, str | Path) else given)]
+    if isinstance(given, str | Path):
+        return [Path(given)]
+    return [Path(path) for path in given]
 
 
 def gather_design(
@@ -41,7 +45,7 @@ def gather_design(
     params: Mapping[str, str | int] = {},
     liberty: Paths = (),
 ) -> Design:
-    """Sort out what a user names: RTL, file lists and JSON."""
+    """Sorts what a user names into a design: RTL, file lists and JSON netlists."""
     listed = file_list.Listed(include_dirs=as_paths(include_dirs), defines=list(defines))
     for file in as_paths(files):
         if file.suffix.lower() in file_list.SUFFIXES:
@@ -53,7 +57,7 @@ def gather_design(
     for file in listed.files:
         if file.suffix.lower() in (".vhd", ".vhdl"):
             raise CocoError("coco does not read VHDL; convert it to Verilog or to Yosys JSON", file)
-    unique = list({os.path.realpath(file): file for file in reversed(listed.files)}.values())[::-1]
+    unique = _without_repeats(listed.files)
     netlists = [file for file in unique if _is_json(file)]
     rtl = tuple(file for file in unique if file not in netlists)
     if not rtl and (params or listed.defines):
@@ -61,11 +65,22 @@ def gather_design(
     for define in listed.defines:
         if not _NAME.fullmatch(define.partition("=")[0]):
             raise CocoError(f"the define '{define}' is not of the form NAME or NAME=VALUE")
-    parameters = {name: _parameter(name, value) for name, value in params.items()}
-    folders = tuple(dict.fromkeys([*listed.include_dirs, *(file.parent for file in rtl)]))
     return Design(
-        top, clock, rtl, folders, tuple(listed.defines), parameters, tuple(netlists), tuple(as_paths(liberty))
+        top=top,
+        clock=clock,
+        files=rtl,
+        include_dirs=tuple(dict.fromkeys([*listed.include_dirs, *(file.parent for file in rtl)])),
+        defines=tuple(listed.defines),
+        parameters={name: _parameter(name, value) for name, value in params.items()},
+        netlists=tuple(netlists),
+        liberty=tuple(as_paths(liberty)),
     )
+
+
+def _without_repeats(files: Sequence[Path]) -> list[Path]:
+    """Returns each file once: in the place of its last mention, and spelled as in its first."""
+    by_real_path = {os.path.realpath(file): file for file in reversed(files)}
+    return list(reversed(by_real_path.values()))
 
 
 def _is_json(file: Path) -> bool:
@@ -77,8 +92,11 @@ def _is_json(file: Path) -> bool:
 
 
 def _parameter(name: str, value: str | int) -> str:
+    """Returns a parameter's value as a Verilog literal."""
     text = str(value).strip()
-    text = {"true": "1", "false": "0"}.get(text.lower(), re.sub("^0[xX]", "'h", text))
+    if text.lower() in _BOOLEANS:
+        text = _BOOLEANS[text.lower()]
+    text = re.sub("^0[xX]", "'h", text)
     if not _NAME.fullmatch(name) or not _VALUE.fullmatch(text):
         raise CocoError(
             f'the parameter {name}={value} must be a name with a number, such as 3 or 8\'hff, or a "string"'
@@ -87,44 +105,61 @@ def _parameter(name: str, value: str | int) -> str:
 
 
 def origin_of(design: Design) -> Path:
+    """Returns the file that an error names if it has no RTL line: the design's first."""
     return (*design.files, *design.netlists)[0]
 
 
 def read_design(design: Design, monitor: Monitor = SILENT) -> Netlist:
-    """A flat gate-level JSON netlist is read directly, and anything else through Yosys."""
+    """Returns the design's gates. A flat gate-level JSON netlist is read directly, and the rest by Yosys."""
     monitor.tick("Reading the design")
     origin = origin_of(design)
     if not design.files and len(design.netlists) == 1:
         document = load_document(origin)
         try:
-            design = replace(design, top=(top := document.top_name(design.top)))
+            top = document.top_name(design.top)
         except CocoError as error:
             raise CocoError(str(error), origin) from error
-        inner = {name for name, module in document.modules.items() if not module.is_box}
-        foreign = document.modules[top].foreign_types()
-        if not any(design.liberty or kind in inner or re.match(r"\$[a-z]", kind) for kind in foreign):
+        if not _needs_yosys(document, top, has_library=bool(design.liberty)):
             return read_module(document, design.clock, top, origin, Background())
-        del document
+        del document  # which may be large
+        design = replace(design, top=top)
+    return _read_through_yosys(design, monitor)
+
+
+def _needs_yosys(document: Document, top: str, has_library: bool) -> bool:
+    """Tells whether the top module has a cell that Yosys must flatten, map or lower."""
+    with_bodies = {name for name, module in document.modules.items() if not module.is_box}
+    return any(
+        has_library or cell_type in with_bodies or _WORD_LEVEL_CELL.match(cell_type)
+        for cell_type in document.modules[top].foreign_types()
+    )
+
+
+def _read_through_yosys(design: Design, monitor: Monitor) -> Netlist:
     for file in design.files:  # beforehand, so that an edit meanwhile shows
         note_file(file)
     with _opened(design, monitor) as (yosys, scratch):
-        gates, mark = scratch / "gates.json", scratch / "has_x"
-        yosys.run(["note_x", str(mark)], ["lower_unless_gates"], ["write_json", str(gates)])
+        gates = scratch / "gates.json"
+        x_marker = scratch / "has_x"
+        yosys.run(["note_x", str(x_marker)], ["lower_unless_gates"], ["write_json", str(gates)])
         note_inputs(yosys.lookups())
         monitor.tick("Reading the gates")
-        background = Background(yosys.cell_types(), yosys.arrays, mark.exists())
-        return read_module(load_document(gates), design.clock, None, origin, background)
+        background = Background(yosys.cell_types(), yosys.arrays, has_x=x_marker.exists())
+        return read_module(load_document(gates), design.clock, None, origin_of(design), background)
 
 
 def write_verilog(design: Design, target: Path, monitor: Monitor) -> None:
-    """The design's gates, for a simulator that cannot read its files."""
+    """Writes the design's gates as Verilog, for a simulator that cannot read its files."""
     with _opened(design, monitor) as (yosys, _):
         yosys.run(["lower_unless_gates"], ["write_verilog", "-noattr", str(target)])
 
 
 @contextmanager
 def _opened(design: Design, monitor: Monitor) -> Iterator[tuple[Yosys, Path]]:
-    """Yosys gets JSON only after coco has checked its form, and as plain UTF-8."""
+    """Yields Yosys for the design, and a scratch folder.
+
+    Yosys gets a JSON netlist only after coco has checked its form, and as a copy in plain UTF-8.
+    """
     with TemporaryDirectory(prefix="coco-") as name:
         scratch = Path(name)
         copies = tuple(scratch / f"netlist{index}.json" for index in range(len(design.netlists)))

@@ -7,7 +7,10 @@ a state machine that is written as a sequence of waits into one cycle.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
+
+from coco.support.errors import CocoError
 
 Node = Mapping[str, Any]
 
@@ -15,8 +18,17 @@ _WAITS = ("Wait", "WaitFork", "WaitOrder")
 _DELAYS = ("Delay", "Delay3")
 
 
-def module_with_inner_wait(root: Node) -> str | None:
-    """The name of a module in which an `always` waits for more than the event that starts it."""
+def refuse_inner_waits(tree: Node | None, origin: Path) -> None:
+    """Raises an error unless the tree shows that delays are all the timing that slang ignored."""
+    if tree is None:
+        raise CocoError("cannot tell the design's delays from its waits; remove the delays", origin)
+    if module := _module_with_inner_wait(tree):
+        cause = f"an `always` in module '{module}' waits for a second event; give its states a register"
+        raise CocoError(cause, origin)
+
+
+def _module_with_inner_wait(root: Node) -> str | None:
+    """Returns the name of a module in which an `always` waits for more than the event that starts it."""
     tasks = {str(node.get("addr")): node for node in _nodes(root) if node.get("kind") == "Subroutine"}
     for module in _nodes(root):
         if module.get("kind") != "InstanceBody":
@@ -29,7 +41,10 @@ def module_with_inner_wait(root: Node) -> str | None:
 
 
 def _count_waits(procedure: Node, tasks: Mapping[str, Node]) -> int:
-    count, pending, called = 0, [procedure], set[str]()
+    """Returns how many waits there are in a procedure and in the tasks that it calls."""
+    count = 0
+    pending = [procedure]
+    called: set[str] = set()
     while pending:
         for node in _nodes(pending.pop()):
             if _is_wait(node):
@@ -49,7 +64,7 @@ def _is_wait(node: Node) -> bool:
 
 
 def _nodes(start: Any, stop_at: str = "") -> Iterator[Node]:
-    """Every node from `start` down, apart from those of the kind `stop_at` and what lies in them."""
+    """Yields every node from `start` down, apart from those of the kind `stop_at` and what lies in them."""
     pending = [start]
     while pending:
         item = pending.pop()
