@@ -9,6 +9,9 @@ from typing import Literal
 
 from coco.isa.instruction import Instruction, InstructionSet
 
+UNDEFINED_REACH = 1 << 19
+"""The addresses within this many bytes of an undefined variable hold no memory, and count as its own."""
+
 
 @dataclass(frozen=True)
 class BuildOptions:
@@ -104,6 +107,8 @@ class Program:
     instruction_at: Callable[[int], Instruction]  # decoded, and with its source line
     source_lines: Callable[[str], list[str]]  # empty where the file cannot be read
     inputs: Mapping[str, str] = field(default_factory=dict)  # the SHA-256 of each user's file that was read
+    # The symbols that nothing defines, by address. A function there traps, and a variable has no memory.
+    undefined: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def read_files(self) -> tuple[str, ...]:

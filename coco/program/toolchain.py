@@ -69,8 +69,11 @@ def clang_error(output: str, file: str, locate: Locate = _as_named) -> CocoError
     return CocoError(first[1], file)
 
 
-def linker_error(output: str, file: str, locate: Locate) -> CocoError:
-    """Returns the first error in lld's output, at the line that refers to the symbol or defines it."""
+def linker_error(output: str, file: str, locate: Locate, meant: str | None = None) -> CocoError:
+    """Returns the first error in lld's output, at the line that refers to the symbol or defines it.
+
+    `meant` is the symbol to suggest in place of an undefined one.
+    """
     first = _ERROR.search(output)
     if first is None:
         return CocoError(f"the linker failed: {output.strip()}", file)
@@ -80,6 +83,6 @@ def linker_error(output: str, file: str, locate: Locate) -> CocoError:
     if cause.startswith("duplicate symbol") and len(places) > 1:
         first_file, first_line = places[0]
         return CocoError(f"{cause}, also defined at {first_file}:{first_line}", *places[1])
-    if meant := re.search(r"did you mean: (\S+)", details):
-        cause += f"; did you mean '{meant[1]}'?"
+    if meant is not None:
+        cause += f"; did you mean '{meant}'?"
     return CocoError(cause, *places[0]) if places else CocoError(cause, file)

@@ -19,6 +19,7 @@ from coco.simulation.ports import Ports
 from coco.simulation.simulators import choose_simulator, machine_factory
 from coco.simulation.start import start_registers, start_state
 from coco.simulation.stops import reached_stop, run_to_stop
+from coco.simulation.undefined import undefined_use
 from coco.simulation.values import draw_places
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
@@ -83,6 +84,8 @@ def execute(
         stop = reached_stop(bench, run, stops)
         if stop is not None:
             run = run_to_stop(bench, run, stop, stops)
+        if use := undefined_use(program, bench, run):
+            raise ExecutionError(use.cause, _execution(program, bench, run, simulator, use.cycle + 1), use.pc)
         wider_map = _wider_map(program, bench, run)
         if wider_map is None or wider_map.size > MAX_BLOCKS:
             break

@@ -405,8 +405,8 @@ def test_a_label_on_an_argument():
 
 
 def test_an_ambiguous_local_name_is_an_error_only_where_it_is_used():
-    Path("a.c").write_text("static int k; int main() { return k; }")
-    Path("b.c").write_text("static int k;")
+    Path("a.c").write_text("static int k; int other(void); int main() { return k + other(); }")
+    Path("b.c").write_text("static int k; int other(void) { return k; }")
     assert "k" not in load_program(["a.c", "b.c"]).symbols
     Path("b.c").write_text("static int k; // coco: random k")
     with pytest.raises(CocoError, match=r"^b\.c:1: 'k' is ambiguous: 2 files define a symbol of that name$"):

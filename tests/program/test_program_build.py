@@ -75,7 +75,7 @@ def test_start_comes_before_main():
 
 def test_data_is_packed_and_aligned():
     source = "const char a[3] = {1}; _Alignas(256) char table[256]; int b = 2; short c; int main() {}"
-    program = load({"p.c": source}, cflags=["-fdata-sections"])
+    program = load({"p.c": source + "\n// coco: output a, table, b, c"})
     code, data = program.sections
     assert (code.executable, data.executable, len(data.data)) == (True, False, 3 + 256 + 4 + 2)
     assert [program.symbols[name].address % size for name, size in [("table", 256), ("b", 4), ("c", 2)]] == [
@@ -117,7 +117,7 @@ def test_source_lines(folder, version, tmp_path):
         f"{folder}/a.S": ".macro m\nor x1, x2, x3\n.endm\n/*"
         + "\n" * 20
         + '*/\n_start: m\n.include "body.inc"\nnop # so',
-        f"{folder}/b.c": "int f(int a, int b) {\n  return a ^ b;\n}",
+        f"{folder}/b.c": "int f(int a, int b) {\n  return a ^ b;\n} // coco: stop f+4",
     }
     program = load(files, cflags=[f"-gdwarf-{version}"])
     listing = [program.instruction_at(program.entry + 4 * index) for index in range(4)]
@@ -140,8 +140,11 @@ def test_source_lines(folder, version, tmp_path):
         ({"p.s": '\n.include "no.inc"'}, "p.s:2: cannot find the included file 'no.inc'"),
         ({"p.s": '.include "p.s"'}, "p.s:1: the includes around 'p.s' nest too deeply"),
         ({"p.c": "int main() {\n return y; }"}, "p.c:2: use of undeclared identifier 'y'"),
-        ({"p.S": "_start:\ncall nowhere"}, "p.S:2: undefined symbol: nowhere"),
-        ({"my p.c": "int g(void);\nint main() { return g(); }"}, "my p.c:2: undefined symbol: g"),
+        (
+            {"my p.S": "_start: ebreak\nloop: j lopo"},
+            "my p.S:2: undefined symbol: lopo; did you mean 'loop'?",
+        ),
+        ({"p.s": "_start: la a0, tabel\n.data\ntable:"}, "p.s:1: undefined symbol: tabel; did you mean"),
         ({"a.c": "int f() {}", "b.c": "\nint f() {}"}, "b.c:2: duplicate symbol: f, also defined at a.c:1"),
         (
             {"p.s": "f: ret"},

@@ -15,7 +15,7 @@ from elftools.elf.constants import P_FLAGS
 
 from coco.isa.instruction import Instruction
 from coco.program.elf import DAMAGE, Image, open_elf
-from coco.program.loading.build import Build
+from coco.program.loading.built import Build
 from coco.program.source_files import shown_lines
 
 

@@ -12,7 +12,9 @@ from coco.program.annotations.parsing import parse_notes
 from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
 from coco.program.loading import calls, variables
-from coco.program.loading.build import DIALECTS, Build, build_sources
+from coco.program.loading.build import build_sources
+from coco.program.loading.built import Build
+from coco.program.loading.flags import DIALECTS
 from coco.program.loading.listing import Listing
 from coco.program.model import Annotation, BuildOptions, Program
 from coco.support.errors import CocoError
@@ -30,7 +32,7 @@ def load_program(
     build = _build_or_read(names, options, monitor)
     image = read_image(build.elf, name)
     listing = Listing(build, image, names)
-    annotations, stops = parse_notes(build.all_notes(), image)
+    annotations, stops = parse_notes(build.linked_notes(), image)
     conflicts.check_variables(annotations, [*build.notes, *build.labels], build.variables, image)
     try:
         entry, is_call = _entry(image, options.entry)
@@ -60,6 +62,7 @@ def load_program(
         instruction_at=listing.instruction_at,
         source_lines=listing.source_lines,
         inputs=dict(build.markers.inputs.digests),
+        undefined=build.undefined,
     )
 
 

@@ -18,7 +18,7 @@ import networkx
 from coco.program.annotations.comments import Dialect
 from coco.program.annotations.markers import MARKER, Markers
 from coco.program.annotations.notes import Note
-from coco.program.loading.build import check_options, clang_flags
+from coco.program.loading.flags import check_options, clang_flags
 from coco.program.loading.preprocess import preprocess
 from coco.program.model import BuildOptions
 from coco.program.source_files import write_text

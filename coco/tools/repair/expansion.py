@@ -12,7 +12,7 @@ from coco.isa.extension import ENCODINGS
 from coco.isa.registers import REGISTERS
 from coco.program.annotations.comments import STRING, Dialect
 from coco.program.annotations.notes import read_labels_file
-from coco.program.loading.build import DIALECTS
+from coco.program.loading.flags import DIALECTS
 from coco.program.loading.preprocess import SourceLine
 from coco.program.model import BuildOptions
 from coco.program.source_files import c_line, write_text

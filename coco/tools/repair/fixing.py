@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from coco.cpu import load_core
 from coco.isa.registers import SP
 from coco.labels.program import require_secret
-from coco.program.loading.build import DIALECTS
+from coco.program.loading.flags import DIALECTS
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.source_files import write_text

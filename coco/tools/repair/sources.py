@@ -11,8 +11,9 @@ from coco.program.annotations.comments import STRING, Dialect, split_source
 from coco.program.annotations.markers import RECORD, Markers
 from coco.program.annotations.notes import Note, read_labels_file
 from coco.program.loading.barriers import Unit, with_barriers
-from coco.program.loading.build import DIALECTS, assembly_lines, clang_flags
 from coco.program.loading.c_source import extract_notes
+from coco.program.loading.compiling import assembly_lines
+from coco.program.loading.flags import DIALECTS, clang_flags
 from coco.program.loading.preprocess import SourceLine, preprocess
 from coco.program.loading.stop_paths import stops_among
 from coco.program.model import BuildOptions

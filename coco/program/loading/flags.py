@@ -1,0 +1,69 @@
+"""The flags with which clang builds a source file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from coco.program.annotations.comments import Dialect
+from coco.program.model import BuildOptions
+from coco.program.toolchain import RUNTIME
+from coco.support.errors import CocoError
+from coco.support.installed import zig_folder
+
+DIALECTS = {".c": Dialect.C, ".S": Dialect.ASSEMBLY_WITH_CPP, ".s": Dialect.ASSEMBLY}
+
+TARGET_FLAGS = ("--target=riscv32-unknown-elf", "-march=rv32im", "-mabi=ilp32", "-mno-relax")
+_OUTPUT_FLAGS = ("-g", "-fdebug-compilation-dir=.", "-fno-color-diagnostics", "-fno-crash-diagnostics")
+# Without the last flag, clang turns a static variable that nothing writes into a constant, label and all.
+_C_FLAGS = ("-O2", "-ffreestanding", "-fomit-frame-pointer", "-fkeep-persistent-storage-variables")
+_SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")  # so that the linker can drop what is not used
+_LINKER_FLAG = re.compile(r"-(?:T|L|l|Wl,|Xlinker|flto)")
+_DEFINE = re.compile(r"[A-Za-z_]\w*(?:\(.*?\))?(?:=.*)?")
+
+
+def check_options(options: BuildOptions) -> None:
+    """Refuses options that clang would ignore or misread."""
+    for flag in options.cflags:
+        if _LINKER_FLAG.match(flag):
+            raise CocoError(
+                f"--cflags cannot take the linker's {flag}; link the program and pass the ELF file"
+            )
+    for define in options.defines:
+        if not _DEFINE.fullmatch(define):
+            raise CocoError(f"-D takes NAME or NAME=VALUE, not '{define}'")
+    for folder in options.include_dirs:
+        if not os.path.isdir(folder):
+            raise CocoError("-I names a folder that does not exist", folder)
+
+
+def clang_flags(dialect: Dialect, options: BuildOptions) -> list[str]:
+    return [
+        *TARGET_FLAGS,
+        *_OUTPUT_FLAGS,
+        *(_C_FLAGS + _SECTION_FLAGS if dialect is Dialect.C else ()),
+        *(f"-I{folder}" for folder in options.include_dirs),
+        *(f"-D{define}" for define in options.defines),
+        *options.cflags,
+        *("-idirafter", str(zig_folder() / "lib" / "include"), "-idirafter", str(RUNTIME / "include")),
+        "-Qunused-arguments",
+    ]
+
+
+def include_folders(flags: Sequence[str]) -> list[str]:
+    """Returns the folders of `-I`, also where it is passed on with `-Wa,`."""
+    words: list[str] = []
+    for flag in flags:
+        if flag.startswith("-Wa,"):
+            words += flag.split(",")[1:]
+        else:
+            words.append(flag)
+    folders = []
+    for word, following in pairwise(words):
+        if word == "-I":
+            folders.append(following)
+        elif word.startswith("-I"):
+            folders.append(word.removeprefix("-I"))
+    return folders

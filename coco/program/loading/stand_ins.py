@@ -1,0 +1,57 @@
+"""Gives each undefined symbol an address at which a run fails, so that only its use is an error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence, Set
+from difflib import get_close_matches
+
+from coco.program.loading.objects import ObjectFile
+from coco.program.model import UNDEFINED_REACH
+from coco.support.errors import CocoError
+
+MAX_UNDEFINED_VARIABLES = 2048
+_FIRST_WINDOW = 0x40000000  # far above the data and the stack
+_TYPO_LIKENESS = 0.75  # that of `lopo` and `loop`
+
+# These are types of relocations: R_RISCV_CALL and CALL_PLT; and BRANCH, JAL, RVC_BRANCH and RVC_JUMP.
+_CALLS = {18, 19}
+_JUMPS = {16, 17, 44, 45}
+
+
+def called_symbols(objects: Iterable[ObjectFile]) -> set[str]:
+    """Returns the symbols that some instruction calls or jumps to."""
+    transfers = _CALLS | _JUMPS
+    return {name for file in objects for name, kind in file.references() if kind in transfers}
+
+
+def likely_typo(objects: Iterable[ObjectFile], missing: Set[str]) -> tuple[str, str] | None:
+    """Returns a missing name in hand-written assembly and the label that was probably meant, if any.
+
+    A `call` is not suspected, since functions in different files often have names that are alike.
+    """
+    for file in objects:
+        if file.is_compiled:
+            continue
+        for name, kind in file.references():
+            if name in missing and kind not in _CALLS:
+                for meant in get_close_matches(name, file.defined, n=1, cutoff=_TYPO_LIKENESS):
+                    return name, meant
+    return None
+
+
+def stand_in_assembly(functions: Sequence[str], variables: Sequence[str], program_name: str) -> str:
+    """Returns assembly that defines the symbols.
+
+    A function traps, and again if a handler resumes it. A variable lies amid addresses that hold no memory.
+    """
+    if len(variables) > MAX_UNDEFINED_VARIABLES:
+        cause = f"more than {MAX_UNDEFINED_VARIABLES} variables are undefined, such as '{variables[0]}'"
+        raise CocoError(cause, program_name)
+    lines = [".text", ".balign 4"]
+    for name in functions:
+        lines += [f'.globl "{name}"', f'.type "{name}", @function', f'.size "{name}", 8']
+        lines += [f'"{name}": unimp', "j . - 4"]
+    for index, name in enumerate(variables):
+        address = _FIRST_WINDOW + (2 * index + 1) * UNDEFINED_REACH
+        lines += [f'.globl "{name}"', f'.set "{name}", {address:#x}']
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,95 @@
+"""Finds where a run uses a symbol that nothing defines, and says so in the program's terms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from coco.isa.instruction import Flow
+from coco.program.inputs import is_supplied
+from coco.program.model import UNDEFINED_REACH, Program
+from coco.simulation.bench import Bench, Ending, Run
+from coco.simulation.failures import failing_pc, fault_address
+from coco.support.errors import suggest
+
+_RANDOMNESS = re.compile(r"rand|rng|rnd|entropy|drbg", re.IGNORECASE)
+_EXIT = "the program calls {name}, so it does not finish; return instead, or end the check with `stop {name}`"
+_ENDINGS = {
+    "__assert_fail": "an assertion fails",
+    "__assert_func": "an assertion fails",  # as newlib and picolibc call it
+    "abort": "the program calls abort",
+    **{name: _EXIT.format(name=name) for name in ("exit", "_exit", "_Exit", "quick_exit")},
+}
+
+
+class UndefinedUse(NamedTuple):
+    cause: str
+    cycle: int
+    pc: int | None  # of the instruction to blame
+
+
+def undefined_use(program: Program, bench: Bench, run: Run) -> UndefinedUse | None:
+    """Returns the run's first call of an undefined function, or else its access to undefined data."""
+    if not program.undefined:
+        return None
+    return _call(program, bench, run) or _access(program, bench, run)
+
+
+def _call(program: Program, bench: Bench, run: Run) -> UndefinedUse | None:
+    """Finds the trap at an undefined function, whether or not a handler went on from it."""
+    traps = run.slots("trap_o", "trap_pc_o")[: run.end_cycle + 1, 0]
+    cycles = np.flatnonzero(np.isin(traps, list(program.undefined)))
+    if not len(cycles):
+        return None
+    cycle = int(cycles[0])
+    name = program.undefined[int(traps[cycle])]
+    cause = _ENDINGS.get(name) or f"call of the undefined function '{name}'{_remedy(name, program)}"
+    # The call may retire after the trap shows, while the pipeline drains.
+    retired = run.retired(bench.code, None if cycle == run.end_cycle else cycle + 1)
+    return UndefinedUse(cause, cycle, _users_instruction(program, retired.tolist()))
+
+
+def _access(program: Program, bench: Bench, run: Run) -> UndefinedUse | None:
+    if run.ending is not Ending.FAULT:
+        return None
+    for address, name in program.undefined.items():
+        is_near = -UNDEFINED_REACH <= fault_address(run) - address < UNDEFINED_REACH
+        if is_near and not bench.code.holds(address):
+            cause = f"access to the undefined symbol '{name}'{_similar_name(name, program)}"
+            if _RANDOMNESS.search(name):
+                cause += "; for fresh masks, read coco_rng, or name the function around it in `random from`"
+            pc = failing_pc(bench, run)
+            executed = [*run.retired(bench.code, run.end_cycle).tolist(), *([] if pc is None else [pc])]
+            return UndefinedUse(cause, run.end_cycle, _users_instruction(program, executed))
+    return None
+
+
+def _remedy(name: str, program: Program) -> str:
+    if _RANDOMNESS.search(name):
+        return f"; if it gives fresh masks, say so with the annotation `random from {name}`"
+    return _similar_name(name, program) or "; add a file that defines it"
+
+
+def _similar_name(name: str, program: Program) -> str:
+    return suggest(name, program.symbols.keys() - program.undefined.values())
+
+
+def _users_instruction(program: Program, executed: Iterable[int]) -> int | None:
+    """Returns the last of the instructions, or if that is the C library's, the user's call that led to it."""
+    frames: list[int] = []  # the latest instruction of each function that has not returned
+    flow = Flow.CALL
+    for pc in executed:
+        if flow is Flow.RETURN:
+            del frames[-1:]
+        if flow is not Flow.CALL:
+            del frames[-1:]
+        frames.append(pc)
+        flow = program.instruction_at(pc).flow
+    for pc in reversed(frames):
+        file = program.instruction_at(pc).file
+        if file is None or not is_supplied(file):
+            return pc
+    return frames[-1] if frames else None
