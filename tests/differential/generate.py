@@ -33,19 +33,25 @@ def _lines(*lines):
 
 
 class _Function:
-    """In its text, `@` stands for the suffix that keeps its names apart from those of other functions."""
+    """Draws one function. Each method returns a random piece of its C.
+
+    In that text, `@` stands for the suffix that keeps its names apart from those of other functions. The
+    pieces use the variables that `draw` declares: the public counter `i`, the scalars `a`, `b` and `c`, the
+    array `w` with a pointer `q` into it, and the structs `s` and `pair[2]` with a pointer `p` to one of them.
+    """
 
     def __init__(self, seed):
         self.rng = random.Random(seed)
         self.tables = []
         # A function either converts pointers to structs, or has a public member that steers it. These come
         # in runs of seeds, since a whole program must keep to one of the two.
-        self.is_steered_by_member = seed // 8 % 4 == 3
+        self.is_steered_by_member = seed % 32 >= 24
         self.scalars = {name: self.type() for name in "abc"}
         self.element = self.type()
         self.head_length = self.rng.choice([1, 2, 4])
 
     def pick(self, *choices):
+        """One of the choices. A choice that is listed twice is twice as likely."""
         return self.rng.choice(choices)
 
     def type(self):
@@ -62,6 +68,7 @@ class _Function:
         )
 
     def public_below(self, limit):
+        """A constant or a public value, from 0 to `limit - 1`."""
         return self.pick(str(self.rng.randrange(limit)), f"({self.public()} % {limit})")
 
     def place(self):
@@ -75,6 +82,7 @@ class _Function:
         )
 
     def leaf(self):
+        """An expression with no operation on secrets: a variable, a part of the key, or a public value."""
         secret = self.pick(f"key[{self.public_below(4)}]", f"((int8_t *)key)[{self.public_below(16)}]")
         return self.pick(self.place(), self.place(), self.place(), secret, secret, self.public())
 
@@ -106,39 +114,63 @@ class _Function:
             f"({self.public()} & 4 ? {x} : {y})",
         )
 
-    def table(self, shape, count):
-        """Declares a constant table of `count` numbers, and returns its name."""
-        name, kind = f"table{len(self.tables)}@", self.pick("uint8_t", "uint8_t", "int8_t", "int16_t")
+    def table(self, declarator, count):
+        """Declares a constant table of `count` numbers, and returns its name.
+
+        In `declarator`, KIND stands for the type of the numbers and NAME for the table's name.
+        """
+        name = f"table{len(self.tables)}@"
+        kind = self.pick("uint8_t", "uint8_t", "int8_t", "int16_t")
         # Narrow entries keep the search for a polynomial short.
         bits = self.pick(1, 4, 4, 4, 4, TYPES[kind])
         entries = ", ".join(f"({kind}){self.rng.getrandbits(bits)}" for _ in range(count))
-        self.tables.append(f"static const {shape.format(kind=kind, name=name)} = {{{entries}}};")
+        declarator = declarator.replace("KIND", kind).replace("NAME", name)
+        self.tables.append(f"static const {declarator} = {{{entries}}};")
         return name
 
     def lookup(self, secret):
-        """An entry of a new table, by a secret word."""
+        """An entry of a new table, by a secret word. `index` is made of that word, and is below `size`."""
         size = self.pick(2, 4, 4, 8, 16)
         index = f"(int)({secret} & {size - 1})"
         shape = self.pick(*["flat"] * 5, "rows", "rows", "structs", "structs", "two")
         if shape == "rows":
-            name, row = self.table(f"{{kind}} {{name}}[2][{size}]", 2 * size), self.public_below(2)
-            return self.pick(
-                f"{name}[{row}][{index}]",
-                f"{name}[{self.leaf()} & 1][{index}]",
-                f"{name}[{secret} & 1][{self.public_below(2)}]",
-                f"({name} + 1)[-(int)({secret} & 1)][{self.public_below(2)}]",
-                f"({name}[{row}] + {size})[~{index}]",
-            )
+            return self.lookup_in_rows(secret, index, size)
         if shape == "structs":
-            name = self.table(f"struct {{{{ {{kind}} first, rest[2]; }}}} {{name}}[{size}]", 3 * size)
-            entry = self.pick(f"{name}[{index}]", f"({name} + {size - 1})[-{index}]")
-            return f"{entry}.{self.pick('first', f'rest[{self.public_below(2)}]')}"
-        spare = self.pick(1, 2, 3)
-        name = self.table(f"{{kind}} {{name}}[{size + spare}]", size + spare)
+            return self.lookup_in_structs(index, size)
         if shape == "two":
-            other = self.table(f"__typeof__({name}[0]) {{name}}[{size}]", size)
-            return f"({self.public()} & 1 ? {name} + {size} : {other} + {size})[~{index}]"
-        middle, sign_shift = self.rng.randint(0, size), 33 - size.bit_length()
+            return self.lookup_in_either_table(index, size)
+        return self.lookup_in_flat_table(secret, index, size)
+
+    def lookup_in_rows(self, secret, index, size):
+        name = self.table(f"KIND NAME[2][{size}]", 2 * size)
+        row = self.public_below(2)
+        return self.pick(
+            f"{name}[{row}][{index}]",
+            f"{name}[{self.leaf()} & 1][{index}]",
+            f"{name}[{secret} & 1][{self.public_below(2)}]",
+            f"({name} + 1)[-(int)({secret} & 1)][{self.public_below(2)}]",
+            f"({name}[{row}] + {size})[~{index}]",
+        )
+
+    def lookup_in_structs(self, index, size):
+        name = self.table(f"struct {{ KIND first, rest[2]; }} NAME[{size}]", 3 * size)
+        entry = self.pick(f"{name}[{index}]", f"({name} + {size - 1})[-{index}]")
+        member = self.pick("first", f"rest[{self.public_below(2)}]")
+        return f"{entry}.{member}"
+
+    def lookup_in_either_table(self, index, size):
+        """A public value chooses between two tables, and the index counts back from a pointer into that."""
+        length = size + self.pick(1, 2, 3)
+        name = self.table(f"KIND NAME[{length}]", length)
+        other = self.table(f"__typeof__({name}[0]) NAME[{size}]", size)
+        return f"({self.public()} & 1 ? {name} + {size} : {other} + {size})[~{index}]"
+
+    def lookup_in_flat_table(self, secret, index, size):
+        """The table has a few spare entries, so that the index may be offset in many ways."""
+        spare = self.pick(1, 2, 3)
+        name = self.table(f"KIND NAME[{size + spare}]", size + spare)
+        middle = self.rng.randint(0, size)
+        sign_shift = 33 - size.bit_length()  # This leaves an index from -size / 2 to size / 2 - 1.
         return self.pick(
             f"{name}[{index} + {self.rng.randint(0, spare)}]",
             f"({name} + {middle})[({self.pick('int8_t', 'int', 'int64_t')})({index} - {middle})]",
@@ -208,6 +240,7 @@ class _Function:
         )
 
     def statement(self, depth):
+        """A statement with up to `depth` levels of control flow, all of it public."""
         if not depth or self.rng.random() < 0.7:
             return self.simple_statement()
         first, second = self.statement(depth - 1), self.simple_statement()

@@ -27,8 +27,12 @@ def _input(rng, size):
 
 
 def differences(source, outputs, seed=0, tables="polynomial"):
-    """The first differing run of each output that has one. The C has a secret `key` and a public `text`."""
-    rng, assembly = random.Random(seed), source.with_suffix(".s")
+    """Describes the first differing run of each output that has one.
+
+    The C must have a secret `key` and a public `text`. Its masked assembly is left beside it, as a `.s` file.
+    """
+    rng = random.Random(seed)
+    assembly = source.with_suffix(".s")
     assembly.write_text(coco.mask(source, tables=tables).text)
     plain, masked = Machine(source, rng), Machine(assembly, rng)
     found = {}
@@ -44,27 +48,27 @@ def differences(source, outputs, seed=0, tables="polynomial"):
 
 
 def judge(seeds, folder):
-    """The outcome for each seed. The folder keeps the files of those that are not equal."""
+    """Returns the outcome for each seed. The folder keeps the files of those that are not equal."""
     source = folder / f"from_{seeds[0]}_to_{seeds[-1]}.c"
     source.write_text(program(seeds))
-    tables = "recomputed" if seeds[0] // BATCH % 2 else "polynomial"
+    batch_number = seeds[0] // BATCH
+    tables = "recomputed" if batch_number % 2 else "polynomial"
     try:
         found = differences(source, [f"out_{seed}" for seed in seeds], seeds[0], tables)
     except coco.CocoError as error:
-        failure = Outcome("refused", str(error))
+        if len(seeds) == 1:
+            return {seeds[0]: Outcome("refused", str(error))}
+        # One function may have been refused, or all together may be past a limit. So each is tried alone.
+        source.unlink()
+        return {seed: judge([seed], folder)[seed] for seed in seeds}
     except Exception as error:
-        failure = Outcome("crashed", f"{source}: {error!r}")
-    else:
-        outcomes = dict.fromkeys(seeds, Outcome("equal"))
-        for seed in seeds:
-            if difference := found.get(f"out_{seed}"):
-                outcomes[seed] = Outcome("different", f"{source}: {difference}")
-        if not found:
-            source.unlink()
-            source.with_suffix(".s").unlink()
-        return outcomes
-    if len(seeds) == 1 or failure.kind == "crashed":
-        return dict.fromkeys(seeds, failure)
-    # One function may have been refused, or all together may be past a limit.
-    source.unlink()
-    return {seed: judge([seed], folder)[seed] for seed in seeds}
+        return dict.fromkeys(seeds, Outcome("crashed", f"{source}: {error!r}"))
+
+    if not found:
+        source.unlink()
+        source.with_suffix(".s").unlink()
+    outcomes = dict.fromkeys(seeds, Outcome("equal"))
+    for seed in seeds:
+        if f"out_{seed}" in found:
+            outcomes[seed] = Outcome("different", f"{source}: {found[f'out_{seed}']}")
+    return outcomes

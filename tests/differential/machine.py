@@ -7,7 +7,7 @@ from coco.program.loading.load import load_program
 
 DATA, REGION_BYTES = 0x1000_0000, 1 << 22
 RNG_PAGE, PAGE_BYTES = 0xFFFF_F000, 0x1000
-RETURN = 0x40
+RETURN = 0x40  # `main` returns to this address, where the run stops.
 MOST_INSTRUCTIONS = 20_000_000
 
 
@@ -16,8 +16,11 @@ def _xor(first, second):
 
 
 class Machine:
+    """`rng` splits the secrets into shares, and answers the program's reads of its random port."""
+
     def __init__(self, path, rng):
-        self.program, self.rng = load_program([path]), rng
+        self.program = load_program([path])
+        self.rng = rng
         self.cpu = Uc(UC_ARCH_RISCV, UC_MODE_RISCV32)
         self.cpu.mem_map(0, REGION_BYTES)
         self.cpu.mem_map(DATA, REGION_BYTES)

@@ -159,7 +159,8 @@ class Function:
 
     def loop_depths(self) -> dict[Block, int]:
         """How many loops each block is in. An edge that goes back to a block makes it the head of a loop."""
-        flow = networkx.DiGraph({block: block.successors for block in self.blocks})
+        flow: networkx.DiGraph[Block] = networkx.DiGraph()
+        flow.add_edges_from((block, successor) for block in self.blocks for successor in block.successors)
         position = {block: index for index, block in enumerate(self.blocks)}
         depths = dict.fromkeys(self.blocks, 0)
         for head in self.blocks:

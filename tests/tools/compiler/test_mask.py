@@ -1,16 +1,17 @@
-"""`coco mask`: known answers, clang's own build of the same C, and proofs."""
+"""Tests `coco mask` against known answers and clang's own build of the same C, and proves what it writes."""
 
 import random
 import re
-import subprocess
-import sys
 
 import pytest
 
 import coco
 from coco.support.resources import PROGRAMS
 
+from differential.judge import differences
+from differential.machine import Machine
 from helpers.c_functions import random_function
+from helpers.command_line import run_coco
 
 CORE = "ibex_secured"
 HEAD = """#include <stdint.h>
@@ -22,6 +23,7 @@ CHACHA20 = (
     "10f1e7e4d13b5915500fdd1fa32071c4c7d1f4c733c068030422aa9ac3d46c4e"
     "d2826446079faa0914c2d705d98b02a2b5129cd1de164eb9cbd083e8a2503c4e"
 )
+# The key, the text and the result of each cipher.
 ANSWERS = {
     "aes128": (
         bytes(range(16)).hex(),
@@ -36,35 +38,43 @@ ANSWERS = {
 
 
 def masked(folder, source, *defines, **keywords):
+    """Returns the path of the assembly that `coco.mask` makes of the source."""
     result = coco.mask(source, options=coco.BuildOptions(defines=defines), **keywords)
-    (folder / "masked.S").write_text(result.text)
-    return folder / "masked.S"
+    path = folder / "masked.S"
+    path.write_text(result.text)
+    return path
 
 
 def written(folder, text):
-    (folder / "plain.c").write_text(text)
-    return folder / "plain.c"
+    path = folder / "plain.c"
+    path.write_text(text)
+    return path
 
 
-def with_main(folder, body, before=""):
-    """The body is line 6."""
-    return written(folder, f"{HEAD}{before} int main(void) {{\n{body}\nreturn 0; }}\n")
+def with_main(folder, body, declarations=""):
+    """Returns the path of a C file with the variables of HEAD. The body of its `main` is line 6."""
+    return written(folder, f"{HEAD}{declarations} int main(void) {{\n{body}\nreturn 0; }}\n")
 
 
-def outputs(path, values, seed=0, defines=()):
-    options = coco.BuildOptions(defines=defines)
-    return coco.run(path, CORE, values=values, seed=seed, simulator="builtin", options=options).outputs
+def outputs_on_core(path, values):
+    return coco.run(path, CORE, values=values, simulator="builtin").outputs
 
 
 def verdict(path, model="value"):
     return coco.verify(path, CORE, model=model, simulator="builtin", timeout=60).verdict
 
 
+def with_public_inputs_fixed(path):
+    """Drops the `public` annotations. A branch on one has no verdict, so a proof is for one value of them."""
+    path.write_text(re.sub(r"# coco: public.*", "", path.read_text()))
+    return path
+
+
 @pytest.mark.parametrize("name", ANSWERS)
 def test_known_answers(tmp_path, name):
     key, text, expected = ANSWERS[name]
     path = masked(tmp_path, PROGRAMS / "c" / f"{name}.c")
-    assert outputs(path, {"key": key, "text": text}) == {"out": expected}
+    assert outputs_on_core(path, {"key": key, "text": text}) == {"out": expected}
 
 
 @pytest.mark.parametrize(("name", "rounds"), [("aes128", 2), ("present", 3), ("speck", 27), ("chacha20", 1)])
@@ -74,15 +84,9 @@ def test_ciphers_are_proved(tmp_path, name, rounds):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_random_functions(tmp_path, seed):
-    rng = random.Random(seed)
-    source = written(tmp_path, random_function(rng))
-    path = masked(tmp_path, source)
-    for run in range(3):
-        values = {"key": rng.randbytes(16).hex(), "text": rng.randbytes(8).hex()}
-        assert outputs(path, values, run) == outputs(source, values)
-    # A branch on a public label has no verdict, so the proof is for one value of them.
-    path.write_text(re.sub(r"# coco: public.*", "", path.read_text()))
-    assert verdict(path) == "secure"
+    source = written(tmp_path, random_function(random.Random(seed)))
+    assert not differences(source, ["out"], seed)
+    assert verdict(with_public_inputs_fixed(source.with_suffix(".s"))) == "secure"
 
 
 @pytest.mark.parametrize("table", ["present_sbox", "des_sbox", "aes_sbox"])
@@ -90,43 +94,50 @@ def test_random_functions(tmp_path, seed):
     "keywords",
     [
         {"tables": "recomputed"},
-        *({"optimisations": it} for it in ((), ["modulo"], ["zero"], ["zero", "sparse"])),
+        {"optimisations": []},
+        {"optimisations": ["modulo"]},
+        {"optimisations": ["zero"]},
+        {"optimisations": ["zero", "sparse"]},
     ],
     ids=str,
 )
-def test_each_way_to_look_up(tmp_path, table, keywords):
+def test_each_way_to_look_up_gives_every_entry(tmp_path, table, keywords):
     source = written(
         tmp_path,
-        f'#include "{PROGRAMS}/c/sboxes.h"\nuint8_t x[8], y[8];\n// coco: secret x\n// coco: output y\n'
-        f"int main(void) {{ for (int i = 0; i < 8; i++) y[i] = {table}[x[i] % sizeof {table}]; }}",
+        f"""#include "{PROGRAMS}/c/sboxes.h"
+        uint8_t x[256]; // coco: secret x
+        uint8_t y[256]; // coco: output y
+        int main(void) {{ for (int i = 0; i < 256; i++) y[i] = {table}[x[i] % sizeof {table}]; }}
+        """,
     )
-    values = {"x": "0001ff" + random.Random(table).randbytes(5).hex()}
-    assert outputs(masked(tmp_path, source, **keywords), values) == outputs(source, values)
+    rng = random.Random(table)
+    secrets = {"x": bytes(range(256))}
+    expected = Machine(source, rng).run(secrets, {}, ["y"])
+    assert Machine(masked(tmp_path, source, **keywords), rng).run(secrets, {}, ["y"]) == expected
 
 
+# One byte of each 16-bit entry has only four bits. Two polynomials over GF(256) would need a core with more
+# memory, whose build takes longer than all these tests.
 @pytest.mark.parametrize(
-    ("declaration", "lookup"),
+    ("declaration", "entry_count", "entry_mask", "lookup"),
     [
-        ("uint16_t t[16]", "t[k[0] >> 28]"),
-        ("uint8_t t[4][16]", "t[p & 3][k[0] & 15]"),
-        ("uint8_t t[4][16]", "t[k[1] & 3][k[0] & 15]"),
-        ("int16_t t[10]", "t[(k[0] & 7) + 2]"),
-        ("uint8_t t[16]", "(t + 8)[(int32_t)k[0] >> 28]"),
+        ("uint16_t t[16]", 16, 0x0FFF, "t[k[0] >> 28]"),
+        ("uint8_t t[4][16]", 64, 0xFF, "t[p & 3][k[0] & 15]"),
+        ("uint8_t t[4][16]", 64, 0xFF, "t[k[1] & 3][k[0] & 15]"),
+        ("int16_t t[10]", 10, 0xFF0F, "t[(k[0] & 7) + 2]"),
+        ("uint8_t t[16]", 16, 0xFF, "(t + 8)[(int32_t)k[0] >> 28]"),
     ],
 )
-def test_tables_of_other_shapes(tmp_path, declaration, lookup):
-    rng, size = (
-        random.Random(lookup),
-        {"4": 64, "16": 16, "10": 10}[re.findall(r"\[(\d+)", declaration)[0]],
-    )
-    entries = ", ".join(str(rng.getrandbits(int(re.findall(r"\d+", declaration)[0]))) for _ in range(size))
+def test_tables_of_other_shapes(tmp_path, declaration, entry_count, entry_mask, lookup):
+    rng = random.Random(lookup)
+    entries = ", ".join(str(rng.getrandbits(16) & entry_mask) for _ in range(entry_count))
     source = with_main(tmp_path, f"y = {lookup};", f"static const {declaration} = {{{entries}}};")
     path = masked(tmp_path, source)
-    for _ in range(3):
-        values = {"k": rng.randbytes(8).hex(), "p": rng.randbytes(4).hex()}
-        assert outputs(path, values) == outputs(source, values)
-    path.write_text(re.sub(r"# coco: public.*", "", path.read_text()))
-    assert verdict(path) == "secure"
+    plain_machine, masked_machine = Machine(source, rng), Machine(path, rng)
+    for _ in range(32):
+        secrets, publics = {"k": rng.randbytes(8)}, {"p": rng.randbytes(4)}
+        assert masked_machine.run(secrets, publics, ["y"]) == plain_machine.run(secrets, publics, ["y"])
+    assert verdict(with_public_inputs_fixed(path)) == "secure"
 
 
 @pytest.mark.parametrize(
@@ -184,22 +195,30 @@ def test_refusals_name_the_line(tmp_path, body, cause):
 
 
 def test_a_masked_table_is_repaired_into_the_default_model(tmp_path):
-    path = masked(tmp_path, PROGRAMS / "c" / "sbox.c")
+    """The table takes only one multiplication, since the time of a repair grows faster than the code."""
+    source = with_main(tmp_path, "y = t[k[0] & 3];", "static const uint8_t t[4] = {0, 0, 0, 1};")
+    path = masked(tmp_path, source)
     assert verdict(path, "glitch+transition") == "leak"
     assert coco.fix(path, CORE, simulator="builtin").report.verdict == "secure"
 
 
-def test_the_command(tmp_path):
-    def command(*arguments):
-        call = [sys.executable, "-m", "coco", "mask", *arguments]
-        return subprocess.run(call, cwd=tmp_path, capture_output=True, text=True)
+def test_the_shipped_lookup_is_secure_value_by_value_only(tmp_path):
+    path = masked(tmp_path, PROGRAMS / "c" / "sbox.c")
+    assert verdict(path, "value") == "secure"
+    assert verdict(path, "glitch+transition") == "leak"
 
+
+def test_the_command_writes_nothing_if_it_refuses(tmp_path):
     with_main(tmp_path, "if (k[0]) y = 1;")
-    refused = command("plain.c", "-o", "out.S")
-    assert (refused.returncode, (tmp_path / "out.S").exists()) == (2, False)
+    refused = run_coco("mask", "plain.c", "-o", "out.S", folder=tmp_path)
+    assert refused.returncode == 2
     assert "plain.c:6" in refused.stderr
+    assert not (tmp_path / "out.S").exists()
 
+
+def test_the_command_writes_assembly_but_not_over_its_source(tmp_path):
     with_main(tmp_path, "y = k[0] + p;")
-    assert command("plain.c", "-o", "plain.c").returncode == 2
-    assert command("plain.c", "-o", "out.S").returncode == 0
-    assert outputs(tmp_path / "out.S", {"k": "ff00000000000000", "p": "01000000"}) == {"y": "00010000"}
+    assert run_coco("mask", "plain.c", "-o", "plain.c", folder=tmp_path).returncode == 2
+    assert run_coco("mask", "plain.c", "-o", "out.S", folder=tmp_path).returncode == 0
+    values = {"k": "ff00000000000000", "p": "01000000"}
+    assert outputs_on_core(tmp_path / "out.S", values) == {"y": "00010000"}

@@ -1,4 +1,4 @@
-"""`coco mask` against clang's own build of the same C, both under Unicorn."""
+"""Tests `coco mask` against clang's own build of the same C, both under Unicorn."""
 
 import pytest
 
@@ -24,6 +24,7 @@ FILL = "for (unsigned i = 0; i < (text[0] & 1) + 7; i++) bytes[i] = key[0];"
 
 
 def written(folder, body):
+    """Returns the path of a C file whose `main` has this body, and may use all the declarations above."""
     source = folder / "plain.c"
     output = "uint64_t out; // coco: output out"
     source.write_text(f"{HEAD}{TABLES}{STRUCTS}{output}\nint main(void) {{ {body} return 0; }}\n")
@@ -37,9 +38,10 @@ def test_generated_functions(tmp_path, first):
 
 
 def test_a_wrong_sum_is_found(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "coco.tools.compiler.arithmetic.Arithmetic.sum", lambda self, a, b: self.build.xor(a, b)
-    )
+    def sum_without_carries(arithmetic, a, b):
+        return arithmetic.build.xor(a, b)
+
+    monkeypatch.setattr("coco.tools.compiler.arithmetic.Arithmetic.sum", sum_without_carries)
     assert list(differences(written(tmp_path, "out = key[0] + key[1];"), ["out"])) == ["out"]
 
 
@@ -91,9 +93,8 @@ def test_a_pointer_to_a_member_reaches_the_whole_struct(tmp_path, body):
 )
 def test_a_member_beside_a_secret_one_stays_public(tmp_path, filling):
     use = "for (int i = 0; i < c.rounds; i++) out = out << 8 ^ c.before[i];"
-    assert not differences(
-        written(tmp_path, f"struct context c = {{{{1}}, text[0] & 3}}; {filling} {use}"), ["out"]
-    )
+    declaration = "struct context c = {{1}, text[0] & 3};"
+    assert not differences(written(tmp_path, f"{declaration} {filling} {use}"), ["out"])
 
 
 def test_a_converted_pointer_is_not_trusted_to_stay_in_its_member(tmp_path):
