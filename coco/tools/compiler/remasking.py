@@ -121,12 +121,13 @@ class _Analysis:
         return self._new_atoms(value.possible_ones, is_opaque=True)
 
     def _reads_known_input(self, load: Value) -> bool:
-        """Whether a load always reads the same bytes, and no store may have changed them."""
+        """Whether a load always reads the same bytes into the same places, and no store may change them."""
         footprint = self.footprints[load]
         if len(footprint) != 1 or self._stores_seen_by(load):
             return False
-        (touched,) = footprint.values()
-        return bool(touched.bit_count() == load.imm)
+        [(variable, touched)] = footprint.items()
+        size: int = load.imm
+        return touched.bit_count() == size and variable.alignment >= size
 
     def _stores_seen_by(self, load: Value) -> list[Value]:
         return [store for store in self.stores if _overlap(self.footprints[store], self.footprints[load])]

@@ -160,6 +160,25 @@ def test_refreshes_go_only_where_needed(tmp_path, body, refreshes):
     assert verdict(masked(tmp_path, source)) == "secure"
 
 
+@pytest.mark.parametrize(
+    ("product", "refreshes", "expected"),
+    [("words[0] & words[1]", 0, "01020000"), ("words[0] & words[0] >> 8", 1, "02040000")],
+)
+def test_an_array_of_bytes_may_be_read_as_words(tmp_path, product, refreshes, expected):
+    source = written(
+        tmp_path,
+        f"""#include <stdint.h>
+        uint8_t key[8]; // coco: secret key
+        uint32_t y;     // coco: output y
+        int main(void) {{ uint32_t *words = (uint32_t *)key; y = {product}; }}
+        """,
+    )
+    assert coco.mask(source).refreshes == refreshes
+    path = masked(tmp_path, source)
+    assert outputs_on_core(path, {"key": "03060c30f1f2f3c0"}) == {"y": expected}
+    assert verdict(path) == "secure"
+
+
 @pytest.mark.parametrize("product", ["k[0] * 45", "((uint64_t)k[1] << 32 | k[0]) * 0x10000000b >> 16"])
 def test_products_with_constants_are_proved(tmp_path, product):
     assert verdict(masked(tmp_path, with_main(tmp_path, f"y = {product};"))) == "secure"
