@@ -26,7 +26,12 @@ MAX_DATA_BLOCKS = 128
 _USUAL_DATA_BLOCKS = 4
 _BLOCK_BITS = 2048
 _REGISTER_BITS = 32
-_SLICE = re.compile(r"(.+)\[(?:(\d{1,6})([+-]))?32\*(\d+)(-\d{1,6})?\+:32\]")  # as in mem[992-32*5+:32]
+_SLICE = re.compile(
+    r"""(?P<vector>.+) \[
+        (?: (?P<start>\d{1,6}) (?P<sign>[+-]) )? 32\*(?P<word>\d+) (?P<shift>-\d{1,6})? \+:32 \]""",
+    re.VERBOSE,
+)
+"""A word of a longer vector, as in `mem[32*5+:32]`, `mem[32*5-32+:32]` or `mem[992-32*5+:32]`."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +57,14 @@ class BuiltCore:
         return self._lowered.verilog
 
     def verilog_registers(self) -> dict[str, list[int]]:
-        """For each `reg` of `verilog`, the flop of each bit from the lowest up, or -1 for a bit that is
-        constant or unused. Every flop of the netlist appears once."""
+        """Returns, for each `reg` of `verilog`, the flop of each bit from the lowest up.
+
+        A bit that is constant or unused has NO_FLOP. Every flop of the netlist appears once.
+        """
         return self._lowered.verilog_registers()
 
     def register_nets(self, register: int) -> list[int]:
-        """The flops of one of x1 to x31, least significant first."""
+        """Returns the flops of one of x1 to x31, least significant first."""
         name = self.core.register_signal.replace("{n}", str(register))
         nets = self._flops("state.register", name)
         if len(nets) != _REGISTER_BITS:
@@ -65,7 +72,7 @@ class BuiltCore:
         return list(nets)
 
     def memory_nets(self) -> NDArray[np.uint32]:
-        """The flop of each bit of each block, in address order."""
+        """Returns the flop of each bit of each block, in address order."""
         return self._memory_nets
 
     @cached_property
@@ -85,26 +92,37 @@ class BuiltCore:
         return nets
 
     def _flops(self, key: str, name: str) -> tuple[int, ...]:
-        signals, part = self.netlist.signals, _SLICE.fullmatch(name.replace(" ", ""))
-        whole = part[1] if part else name
-        if whole not in signals:
-            raise CocoError(f"'{key}': there is no signal '{whole}'{self._hint(whole)}", self.core.path)
-        nets = signals[whole].nets
-        if part:
-            low = int(part[2] or 0) + _REGISTER_BITS * int(f"{part[3] or ''}{part[4]}") + int(part[5] or 0)
+        """Returns the nets of a signal, or of a word of it, which the description's `key` says are flops."""
+        word = _SLICE.fullmatch(name.replace(" ", ""))
+        vector = word["vector"] if word else name
+        if vector not in self.netlist.signals:
+            raise CocoError(f"'{key}': there is no signal '{vector}'{self._hint(vector)}", self.core.path)
+        nets = self.netlist.signals[vector].nets
+        if word:
+            low = _lowest_bit(word)
             nets = nets[low : low + _REGISTER_BITS] if low >= 0 else ()
         if not set(self.netlist.kind[list(nets)].tolist()).issubset(STATE):
             raise CocoError(f"'{key}': not every bit of '{name}' is a flop", self.core.path)
         return nets
 
     def _hint(self, name: str) -> str:
-        if (array := name.rpartition("[")[0]) not in self.netlist.signals:
+        """Returns what to add to an error about a missing signal."""
+        array = name.rpartition("[")[0]
+        if array not in self.netlist.signals:
             return suggest(name, self.netlist.signals)
         return f"; '{array}' is one vector, so take slices, as in [32*{{n}} +: 32] or [992-32*{{n}} +: 32]"
 
 
+def _lowest_bit(word: re.Match[str]) -> int:
+    """Evaluates the start of a `_SLICE`."""
+    distance = _REGISTER_BITS * int(word["word"])
+    if word["sign"] == "-":
+        distance = -distance
+    return int(word["start"] or 0) + distance + int(word["shift"] or 0)
+
+
 def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> BuiltCore:
-    """Lower the core with Yosys, or find it in the cache."""
+    """Lowers the core with Yosys, or finds it in the cache."""
     if not 1 <= data_blocks <= MAX_DATA_BLOCKS:
         limit = f"from 1 to {MAX_DATA_BLOCKS} ({MAX_DATA_BLOCKS // 4} KiB)"
         raise CocoError(f"data memory needs {data_blocks} blocks of 256 bytes, but a core can have {limit}")
@@ -116,7 +134,7 @@ def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> Built
 
 
 def core_reads(core: Core, monitor: Monitor) -> Reads:
-    """The core's description and RTL, with all that they include, found without lowering it."""
+    """Returns the core's description and RTL, with all that they include, found without lowering it."""
     with recording_reads() as reads:
         for description in (core.path, *core.bases):
             note_file(description)
@@ -127,19 +145,27 @@ def core_reads(core: Core, monitor: Monitor) -> Reads:
 
 
 def design_of(core: Core, data_blocks: int) -> Design:
-    """The core's files and parameters, as a tool that reads RTL needs them. A bare CPU has no shell yet."""
-    groups = [(_folder(core, sources), sources) for sources in core.sources]
-    parameters = {parameter.rtl_name: int(core.params[parameter.name]) for parameter in core.parameters}
-    files = [folder / file for folder, sources in groups for file in sources.files]
+    """Returns the core's files and parameters, for a tool that reads RTL. A bare CPU has no shell yet."""
+    files: list[Path] = []
+    include_dirs: list[Path] = []
+    for sources in core.sources:
+        folder = _folder(core, sources)
+        files += [folder / file for file in sources.files]
+        include_dirs += [folder / name for name in sources.include_dirs]
+    parameters = dict(core.fixed)
+    for parameter in core.parameters:
+        parameters[parameter.rtl_name] = int(core.params[parameter.name])
+    if not core.wiring:  # else the shell has the memory
+        parameters[BLOCKS_PARAMETER] = data_blocks
     return Design(
         top=core.top,
         clock=core.wiring.clock if core.wiring else CLOCK,
         files=tuple(file for file in files if file.suffix.lower() != ".json"),
         netlists=tuple(file for file in files if file.suffix.lower() == ".json"),
         liberty=core.liberty,
-        include_dirs=tuple(folder / name for folder, sources in groups for name in sources.include_dirs),
+        include_dirs=tuple(include_dirs),
         defines=core.defines,
-        parameters={**core.fixed, **parameters, **({} if core.wiring else {BLOCKS_PARAMETER: data_blocks})},
+        parameters=parameters,
     )
 
 

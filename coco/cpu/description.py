@@ -13,10 +13,11 @@ from coco.support.errors import CocoError, suggest
 from coco.support.toml_table import Table
 
 _INTEGERS = range(-(2**31), 2**31)
+_SIGNED_OR_UNSIGNED = range(-(2**31), 2**32)
 _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 _CONTROL_OUTPUTS = ("instr_req_o", "instr_addr_o", "fault_o", "halt_o", "trap_o", "retire_o", "retire_pc_o")
 _SHELL_MEMORY = "memory.u_data.g_block[{block}].u_block.g_word[{word}].word_q"
-_SHELL_UNITS = (
+_SHELL_UNITS = (  # the name, the files and the advice of each
     (
         "data memory",
         ("data_memory.sv", "data_block.sv"),
@@ -27,30 +28,35 @@ _SHELL_UNITS = (
 
 
 def shipped_cores() -> list[Core]:
-    """The cores that come with coco, by name."""
+    """Returns the cores that come with coco, by name."""
     return [load_core(path) for path in shipped_paths().values()]
 
 
 def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}) -> Core:
-    """A shipped core by its name, or any core by the path of its description or of that file's folder."""
+    """Returns a shipped core by its name, or any core by the path of its description or of its folder."""
     path = locate(name_or_path)
     root, sources, liberty, bases = read_layers(path)
     rtl, pipeline, state = map(root.table, ("rtl", "pipeline", "state"))
     register = state.matching("register", r".*\{n\}.*", "a signal's name with {n} in it")
     wiring = read_wiring(root.table("cpu")) if "cpu" in root.values else None
     if wiring:
-        pipeline.allow("boot_offset", "drain").values.setdefault("boot_offset", 0)
+        pipeline.allow("boot_offset", "drain")
+        pipeline.values.setdefault("boot_offset", 0)
         state.allow("register")
-        stages, register, memory = tuple(wiring.stages), f"cpu.{register}", _SHELL_MEMORY
+        stages = tuple(wiring.stages)
+        register = f"cpu.{register}"
+        memory = _SHELL_MEMORY
     elif "netlist" in rtl.values:
         raise rtl.refuse("netlist", "must be the CPU alone, with a [cpu] table to connect it")
     else:
-        stages = pipeline.allow("boot_offset", "stages", "drain").strings("stages", required=True)
-        memory = state.allow("register", "memory").matching(
-            "memory", r".*\{block\}.*", "a signal's name with {block} in it"
-        )
+        pipeline.allow("boot_offset", "stages", "drain")
+        stages = pipeline.strings("stages", required=True)
+        state.allow("register", "memory")
+        memory = state.matching("memory", r".*\{block\}.*", "a signal's name with {block} in it")
+
     units = [_unit(table, stages) for table in root.tables("units", required=False)]
-    units += [Unit(name, stages[-1], advice, files) for name, files, advice in _SHELL_UNITS if wiring]
+    if wiring:
+        units += [Unit(name, stages[-1], advice, files) for name, files, advice in _SHELL_UNITS]
 
     name = root.get("name", str)
     fixed = _fixed(rtl.table("parameters", required=False))
@@ -80,13 +86,14 @@ def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}) ->
 
 
 def _fixed(table: Table) -> dict[str, int]:
+    """Returns the parameters of the top module that the description sets once and for all."""
     for name in table.values:
         if name == BLOCKS_PARAMETER or not re.fullmatch(IDENTIFIER, name):
             raise table.refuse(name, "is no parameter that a description can set")
-    return {
-        name: int(value) if isinstance(value, bool) else table.number(name, range(-(2**31), 2**32))
-        for name, value in table.values.items()
-    }
+    fixed = {}
+    for name, value in table.values.items():
+        fixed[name] = int(value) if isinstance(value, bool) else table.number(name, _SIGNED_OR_UNSIGNED)
+    return fixed
 
 
 def _unit(table: Table, stages: tuple[str, ...]) -> Unit:
@@ -101,6 +108,7 @@ def _unit(table: Table, stages: tuple[str, ...]) -> Unit:
 
 
 def _parameters(tables: Table, taken: set[str]) -> tuple[Parameter, ...]:
+    """Returns the choices that the core offers. `taken` has the RTL's parameters that are set otherwise."""
     parameters = []
     for name in tables.values:
         table = tables.table(name).allow("rtl", "default", "doc")
@@ -117,6 +125,7 @@ def _parameters(tables: Table, taken: set[str]) -> tuple[Parameter, ...]:
 def _chosen(
     core: str, parameters: tuple[Parameter, ...], given: Mapping[str, str | int]
 ) -> dict[str, bool | int]:
+    """Returns the value of each parameter: the given one, or else its default."""
     values = {parameter.name: parameter.default for parameter in parameters}
     for name, value in given.items():
         if name not in values:

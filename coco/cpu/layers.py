@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -38,58 +37,70 @@ class Layers(NamedTuple):
     root: Table  # every key, as the last description to give it has it
     sources: tuple[Sources, ...]
     liberty: tuple[Path, ...]
-    bases: tuple[Path, ...]
+    bases: tuple[Path, ...]  # the descriptions that are extended, the nearest first
 
 
 def shipped_paths() -> dict[str, Path]:
+    """Returns the description of each shipped core, by its name."""
     return {path.parent.name: path for path in sorted(CORES.glob(f"*/{FILE_NAME}"))}
 
 
 def locate(name_or_path: str | Path, folder: Path = Path()) -> Path:
-    shipped, path = shipped_paths(), folder / name_or_path
+    """Returns the path of a core's description. A relative path starts from `folder`."""
+    shipped = shipped_paths()
+    path = folder / name_or_path
     if isinstance(name_or_path, str) and name_or_path in shipped:
         return shipped[name_or_path]
     if os.path.isdir(path):
         return path / FILE_NAME
-    if os.path.exists(path) or path.suffix or len(PurePath(name_or_path).parts) > 1:
+    looks_like_path = bool(path.suffix) or len(PurePath(name_or_path).parts) > 1
+    if looks_like_path or os.path.exists(path):
         return path
     hint = suggest(path.name, shipped) or f"; name one of {', '.join(shipped)}, or the path of a {FILE_NAME}"
     raise CocoError(f"unknown core '{name_or_path}'{hint}")
 
 
 def read_layers(path: Path, depth: int = 0) -> Layers:
+    """Reads a description on top of those that it extends. `depth` others extend this one."""
     root = Table.read(path)
     if root.get("format", int) != FORMAT:
         raise root.refuse("format", f"must be {FORMAT} for this version of coco")
-    root.allow(*_KEYS).get("name", str)
+    root.allow(*_KEYS)
+    root.get("name", str)  # which no description inherits
     rtl = root.table("rtl", required="extends" not in root.values).allow(*_RTL_KEYS)
-    sources, liberty, bases = tuple[Sources, ...](), tuple[Path, ...](), tuple[Path, ...]()
+    is_netlist = "netlist" in rtl.values
+
+    inherited = Layers(root, sources=(), liberty=(), bases=())
     if "extends" in root.values:
         if depth == MAX_BASES:
             raise root.refuse("extends", f"goes through more than {MAX_BASES} descriptions; is it a circle?")
-        extended = locate(root.get("extends", str), path.parent)
-        base = read_layers(extended, depth + 1)
-        sources, liberty, bases = base.sources, base.liberty, (extended, *base.bases)
-        root = root.with_values(_extended(base.root, root, is_netlist="netlist" in rtl.values))
+        base_path = locate(root.get("extends", str), path.parent)
+        base = read_layers(base_path, depth + 1)
+        merged = root.with_values(_extended(base.root, root, is_netlist))
+        inherited = Layers(merged, base.sources, base.liberty, (base_path, *base.bases))
+
     folder = path.parent.absolute()
-    sources = tuple(_replaced(sources, rtl, folder))
-    if "netlist" in rtl.values:
-        sources = (Sources(None, str(folder), (rtl.get("netlist", str),), ()),)
-    sources += tuple(_sources(table, folder) for table in rtl.tables("sources", required=not sources))
-    return Layers(root, sources, tuple(folder / it for it in rtl.strings("liberty")) or liberty, bases)
+    sources = _with_replacements(inherited.sources, rtl, folder)
+    if is_netlist:  # it stands for all the inherited RTL
+        sources = [Sources(None, str(folder), (rtl.get("netlist", str),), ())]
+    sources += [_sources(table, folder) for table in rtl.tables("sources", required=not sources)]
+    liberty = tuple(folder / file for file in rtl.strings("liberty"))
+    return Layers(inherited.root, tuple(sources), liberty or inherited.liberty, inherited.bases)
 
 
 def _extended(base: Table, own: Table, is_netlist: bool) -> dict[str, Any]:
-    """Tables merge key by key. A netlist has its parameters and defines built in."""
-    inherited, given = dict(base.values), dict(own.values)
-    rtl = base.table("rtl").values
-    if is_netlist:
-        inherited |= {"parameters": {}, "rtl": {key: rtl[key] for key in rtl.keys() & {"top"}}}
-    defaults = own.table("parameters", required=False).values
-    given["parameters"] = {
-        key: it if isinstance(it, dict) else {"default": it} for key, it in defaults.items()
-    }
-    merged = _merged(inherited, given)
+    """Returns the keys of `own` on top of those of `base`. Its units come before the inherited ones."""
+    inherited = dict(base.values)
+    base_rtl = base.table("rtl").values
+    if is_netlist:  # which has its parameters and defines built in
+        inherited["parameters"] = {}
+        inherited["rtl"] = {"top": base_rtl["top"]} if "top" in base_rtl else {}
+
+    parameters = {}
+    for name, value in own.table("parameters", required=False).values.items():
+        parameters[name] = value if isinstance(value, dict) else {"default": value}  # the short form
+
+    merged = _merged(inherited, own.values | {"parameters": parameters})
     merged["units"] = own.get("units", list, []) + base.get("units", list, [])
     if not is_netlist:
         merged["rtl"]["defines"] = _extended_defines(base, own)
@@ -97,32 +108,41 @@ def _extended(base: Table, own: Table, is_netlist: bool) -> dict[str, Any]:
 
 
 def _extended_defines(base: Table, own: Table) -> list[str]:
-    old, new = (table.table("rtl", required=False).strings("defines") for table in (base, own))
-    overridden = {define.partition("=")[0] for define in new}
-    return [*(define for define in old if define.partition("=")[0] not in overridden), *new]
+    """Returns the defines of both. Where both define a macro, only the extending description counts."""
+    inherited = base.table("rtl", required=False).strings("defines")
+    given = own.table("rtl", required=False).strings("defines")
+    overridden = {define.partition("=")[0] for define in given}
+    kept = [define for define in inherited if define.partition("=")[0] not in overridden]
+    return [*kept, *given]
 
 
 def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """A bus with another protocol has other keys, so it starts afresh."""
-    merged = {} if own.get("protocol", base.get("protocol")) != base.get("protocol") else dict(base)
+    """Merges tables key by key, at every depth. A bus with another protocol starts afresh."""
+    changes_protocol = "protocol" in own and own["protocol"] != base.get("protocol")
+    merged = {} if changes_protocol else dict(base)
     for key, value in own.items():
-        is_table = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = _merged(merged[key], value) if is_table else value
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = _merged(merged[key], value)
+        else:
+            merged[key] = value
     return merged
 
 
-def _replaced(sources: tuple[Sources, ...], rtl: Table, folder: Path) -> Iterator[Sources]:
+def _with_replacements(inherited: tuple[Sources, ...], rtl: Table, folder: Path) -> list[Sources]:
+    """Returns the inherited sources, with the files of `[rtl.replace]` in place of those that it names."""
     table = rtl.table("replace", required=False)
-    names = [PurePath(file).name for group in sources for file in group.files]
+    names = [PurePath(file).name for group in inherited for file in group.files]
     for name in table.values:
         if names.count(name) != 1:
             cause = "several files" if name in names else "no file"
-            raise table.refuse(
-                name, f"names {cause} of the extended core{suggest(name, set(names) - {name})}"
-            )
-    paths = {name: str(folder / table.get(name, str)) for name in table.values}
-    for group in sources:
-        yield replace(group, files=tuple(paths.get(PurePath(file).name, file) for file in group.files))
+            hint = suggest(name, set(names) - {name})
+            raise table.refuse(name, f"names {cause} of the extended core{hint}")
+    replacements = {name: str(folder / table.get(name, str)) for name in table.values}
+    sources = []
+    for group in inherited:
+        files = tuple(replacements.get(PurePath(file).name, file) for file in group.files)
+        sources.append(replace(group, files=files))
+    return sources
 
 
 def _sources(table: Table, folder: Path) -> Sources:

@@ -16,8 +16,14 @@ CLOCK = "clk_i"
 BLOCKS_PARAMETER = "DataBlocks"
 
 
+def _matches(patterns: tuple[str, ...], name: str) -> bool:
+    """Tells whether one of the patterns matches the name. Without patterns, every name matches."""
+    return not patterns or _compiled(patterns).match(name) is not None
+
+
 @cache
-def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+def _compiled(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """Joins patterns with `*` and `?` into one expression. A bracket stands for itself, as in `mem[3]`."""
     return re.compile("|".join(translate(pattern.replace("[", "[[]")) for pattern in patterns))
 
 
@@ -44,11 +50,8 @@ class Unit:
     value_advice: str = ""  # what to try against a leak by value, if not the usual
 
     def holds(self, file: str, net: str) -> bool:
-        """Whether each list of patterns that the unit gives has a match."""
-        return all(
-            not patterns or _any_of(patterns).match(name)
-            for name, patterns in ((file, self.files), (net, self.nets))
-        )
+        """Tells whether the unit has the net of this name, whose cell stands in this RTL file."""
+        return _matches(self.files, file) and _matches(self.nets, net)
 
 
 @dataclass(frozen=True)
@@ -89,10 +92,15 @@ class Core:
     @property
     def fixed_boot(self) -> int | None:
         """The address of the first fetch, if no input sets it."""
-        boot = self.wiring.boot if self.wiring else None
-        return boot + self.boot_offset if isinstance(boot, int) else None
+        if self.wiring and isinstance(self.wiring.boot, int):
+            return self.wiring.boot + self.boot_offset
+        return None
 
     def unit_of(self, netlist: Netlist, net: int) -> Unit | None:
-        """The first unit that holds the cell which drives `net`."""
-        file, name = (netlist.location(net) or "").rpartition(":")[0], netlist.names[net]
-        return next((unit for unit in self.units if unit.holds(file, name)), None)
+        """Returns the first unit that holds the cell which drives `net`."""
+        file, _, _ = (netlist.location(net) or "").rpartition(":")
+        name = netlist.names[net]
+        for unit in self.units:
+            if unit.holds(file, name):
+                return unit
+        return None

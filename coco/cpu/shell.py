@@ -19,6 +19,9 @@ from coco.support.resources import CORES
 TOP = "coco_shell"
 
 _NEXT = ",\n  "
+_ERROR_IN_SHELL = re.compile(rf".*{TOP}\.sv:(?P<line>\d+): (?P<cause>.*)")
+_QUOTED_EXPRESSION = re.compile(r"/\* (.*?) \*/")
+_SELECTION = re.compile(r" *\[(\d+)(?: *: *(\d+))?\]")
 _HEADER = """\
 module coco_shell import coco_bus_pkg::*; #(parameter int DataBlocks = 1) (
   input clk_i, rst_ni, rng_en_i,
@@ -43,16 +46,20 @@ coco_memories #(DataBlocks) memory (
 
 
 def shell_files(core: Core) -> list[Path]:
-    """The RTL that the top module needs beside the CPU."""
+    """Returns the RTL that the top module needs beside the CPU."""
     if core.wiring is None:
         return []
     adapters = ["bus_pkg", "memories", *sorted({bus.protocol for bus in core.wiring.buses})]
-    names = ["data_memory_pkg", "data_block", "data_memory", *(f"adapters/coco_{it}" for it in adapters)]
+    names = ["data_memory_pkg", "data_block", "data_memory"]
+    names += [f"adapters/coco_{adapter}" for adapter in adapters]
     return [CORES / "common" / f"{name}.sv" for name in names]
 
 
 def shell_design(core: Core, cpu: Design, data_blocks: int, monitor: Monitor) -> Design:
-    """The CPU is elaborated on its own, so that any front end may read it and any signal can be reached."""
+    """Returns the design of the shell with the CPU in it.
+
+    The CPU is elaborated on its own, so that any front end may read it and any signal can be reached.
+    """
     assert core.wiring
     exposed = {name: f"coco_signal_{index}" for index, name in enumerate(core.wiring.signals())}
     module, ports = elaborate(cpu, exposed, core.path, monitor)
@@ -62,35 +69,47 @@ def shell_design(core: Core, cpu: Design, data_blocks: int, monitor: Monitor) ->
         (folder / f"{TOP}.sv").write_text(text)
 
     top = cached_folder("shells", [text], write, monitor) / f"{TOP}.sv"
-    files, parameters = (*shell_files(core), top), {BLOCKS_PARAMETER: data_blocks}
-    return Design(TOP, CLOCK, files, parameters=parameters, netlists=(module,))
+    files = (*shell_files(core), top)
+    return Design(TOP, CLOCK, files, parameters={BLOCKS_PARAMETER: data_blocks}, netlists=(module,))
 
 
 @contextmanager
 def blaming_expressions(core: Core, design: Design) -> Iterator[None]:
-    """An error in the shell's own file comes from the description, whose words that line quotes."""
+    """Blames an error in the shell's own file on the description's expression, which that line quotes."""
     try:
         yield
     except CocoError as error:
-        place = re.match(rf".*{TOP}\.sv:(\d+): (.*)", str(error))
-        line = design.files[-1].read_text().split("\n")[int(place[1]) - 1] if place else ""
-        if not place or not (quoted := re.search(r"/\* (.*?) \*/", line)):
+        place = _ERROR_IN_SHELL.match(str(error))
+        if not place:
             raise
-        raise CocoError(f"'{quoted[1]}' is no Verilog expression: {place[2]}", core.path) from error
+        shell_lines = design.files[-1].read_text().split("\n")
+        quoted = _QUOTED_EXPRESSION.search(shell_lines[int(place["line"]) - 1])
+        if not quoted:
+            raise
+        raise CocoError(f"'{quoted[1]}' is no Verilog expression: {place['cause']}", core.path) from error
 
 
 class _Shell:
+    """Writes the top module for one CPU.
+
+    `ports` are those of the elaborated CPU. `exposed` names the port that leads out each signal which the
+    description's expressions read.
+    """
+
     def __init__(
         self, core: Core, wiring: Wiring, exposed: Mapping[str, str], ports: Mapping[str, Port]
     ) -> None:
-        self.core, self.wiring, self.exposed, self.ports = core, wiring, exposed, ports
+        self.core = core
+        self.wiring = wiring
+        self.exposed = exposed
+        self.ports = ports
         self.inputs = [name for name, port in ports.items() if port.is_input]
         self.outputs = [name for name in ports if name not in (*self.inputs, *exposed.values())]
-        self.driven: dict[str, str] = {}
-        self.tie_bits = 0
+        self.driven: dict[str, str] = {}  # what drives each input of the CPU, so far
+        self.tie_bits = 0  # how many bits of tie_zeros_i are in use, so far
 
     def lines(self) -> Iterator[str]:
-        body = list(self._body())
+        body = list(self._body())  # first, as it counts the tie bits
         yield _HEADER.format(
             retire=len(self.wiring.retire),
             stages=len(self.wiring.stages),
@@ -106,19 +125,22 @@ class _Shell:
             yield f"(* coco_pin *) wire [{offset + width - 1}:{offset}] {wire};"
         for bus in wiring.buses:
             yield from self._adapter(bus)
-        yield from (f"assign {name}_o = {self._read(text)};" for name, text in wiring.status.items())
+        for name, expression in wiring.status.items():
+            yield f"assign {name}_o = {self._read(expression)};"
         for slot, (valid, pc) in enumerate(wiring.retire):
             yield from self._slot("retire_o", "retire_pc_o", slot, self._read(valid), self._read(pc))
         for slot, stage in enumerate(wiring.stages.values()):
             yield from self._stage(slot, {key: self._read(text) for key, text in stage.items()})
         self._drive_the_rest()
-        pins = [*self.driven.items(), *((wire, wire) for wire in self.exposed.values()), *self._led_out()]
+        pins = list(self.driven.items())
+        pins += [(wire, wire) for wire in self.exposed.values()]
+        pins += self._led_out()
         yield f"{self.core.top} cpu ("
         yield _NEXT.join(f".\\{port} ({source})" for port, source in pins)
         yield ");\nendmodule\n"
 
     def _led_out(self) -> Iterator[tuple[str, str]]:
-        """Every output of the CPU leaves the shell, or logic that feeds only that would be pruned."""
+        """Yields each output of the CPU with its way out of the shell. Else its logic would be pruned."""
         low = 0
         for name in self.outputs:
             width = self.ports[name].width
@@ -126,40 +148,52 @@ class _Shell:
             low += width
 
     def _read(self, expression: str) -> str:
+        """Returns an expression in the shell's wires, with the description's own words as a comment."""
         return f"({SIGNAL.sub(self._wire, expression)} /* {expression} */)"
 
     def _wire(self, match: re.Match[str]) -> str:
-        name, selection = match[0], re.match(r" *\[(\d+)(?: *: *(\d+))?\]", match.string[match.end() :])
+        """Returns the wire for a signal in an expression. Verilog would read x from a bit that it lacks."""
+        name = match[0]
         _, width, offset = self.ports[self.exposed[name]]
-        if selection and not all(0 <= int(it) - offset < width for it in selection.groups() if it):
+        selection = _SELECTION.match(match.string, match.end())
+        if not selection:
+            return self.exposed[name]
+        indices = [int(index) for index in selection.groups() if index]
+        if min(indices) < offset or max(indices) >= offset + width:
             bits = f"[{offset + width - 1}:{offset}]"
             raise CocoError(f"'{name}{selection[0]}' lies outside the signal's bits, {bits}", self.core.path)
         return self.exposed[name]
 
     def _adapter(self, bus: Bus) -> Iterator[str]:
+        """Yields the adapter that joins one of the CPU's buses to the memories."""
         protocol = PROTOCOLS[bus.protocol]
         pins = [f".{key}_i({self._read(text)})" for key, text in bus.requests.items()]
         for key in (*protocol.answers, *protocol.optional):
-            wire, width = f"{bus.name}_{key}", 32 if key == "rdata" else 1
+            wire = f"{bus.name}_{key}"
+            width = 32 if key == "rdata" else 1
             yield f"(* coco_pin *) wire [{width - 1}:0] {wire};"
             pins.append(f".{key}_o({wire})")
             if key in bus.answers:
                 self._drive(f"{bus.name}.{key}", bus.answers[key], wire, width)
-        request, response = f"{bus.name}_request", f"{bus.name}_response"
-        if bus.name == "bus":
+        if bus.name == "bus":  # both memories see the request, and its `fetch` says which one answers
             request, response = "data_request", "data_response | instructions_response"
             yield "assign instructions_request = data_request;"
+        else:
+            request, response = f"{bus.name}_request", f"{bus.name}_response"
         pins += [".clk_i", ".rst_ni", f".request_o({request})", f".response_i({response})"]
         yield f"coco_{bus.protocol} {bus.name}_adapter ({_NEXT.join(pins)});"
 
     def _slot(self, valids: str, pcs: str, slot: int, valid: str, pc: str) -> Iterator[str]:
+        """Yields the drivers of one slot of the ports `valids` and `pcs`. An empty slot's address is 0."""
         yield f"assign {valids}[{slot}] = {valid};"
         yield f"assign {pcs}[{32 * slot}+:32] = {pc} & {{32{{{valids}[{slot}]}}}};"
 
     def _stage(self, slot: int, stage: Mapping[str, str]) -> Iterator[str]:
-        """Where the CPU keeps no address, the shell carries it on from the stage before."""
-        valid, pc = stage.get("valid", f"stage{slot}_valid_q"), stage.get("pc", f"stage{slot}_pc_q")
-        if "enters" in stage:
+        """Yields a stage's slot. Where the CPU keeps no address, the shell takes the previous stage's."""
+        if "valid" in stage:
+            valid, pc = stage["valid"], stage["pc"]
+        else:
+            valid, pc = f"stage{slot}_valid_q", f"stage{slot}_pc_q"
             yield f"logic {valid}; logic [31:0] {pc};"
             yield f"always_ff @(posedge clk_i) if ({stage['enters']}) begin"
             yield f"  {valid} <= stage_valid_o[{slot - 1}]; {pc} <= stage_pc_o[{32 * slot - 32}+:32];"
@@ -167,6 +201,7 @@ class _Shell:
         yield from self._slot("stage_valid_o", "stage_pc_o", slot, valid, pc)
 
     def _drive(self, key: str, port: str, source: str, width: int | None = None) -> None:
+        """Connects an input of the CPU to `source`, as the description's `key` asks."""
         if port not in self.inputs:
             cause = f"{self.core.top} has no input '{port}'{suggest(port, self.inputs)}"
         elif port in self.driven:
@@ -179,13 +214,18 @@ class _Shell:
         raise CocoError(f"'cpu.{key}': {cause}", self.core.path)
 
     def _drive_the_rest(self) -> None:
-        wiring, ties = self.wiring, dict(self.wiring.ties)
+        """Connects the clock, the reset, the boot address and the ties. No input may be left after that."""
+        wiring = self.wiring
         self._drive("clock", wiring.clock, CLOCK, 1)
         self._drive("reset", wiring.reset, "!rst_ni" if wiring.reset_level else "rst_ni", 1)
         if isinstance(wiring.boot, str):
             self._drive("boot", wiring.boot, "boot_addr_i", 32)
-        if (others := ties.pop("*", None)) is not None:
-            ties |= {port: others for port in self.inputs if port not in self.driven and port not in ties}
+        ties = dict(wiring.ties)
+        default = ties.pop("*", None)
+        if default is not None:
+            for port in self.inputs:
+                if port not in self.driven:
+                    ties.setdefault(port, default)
         for port, value in ties.items():
             self._drive("ties", port, self._tie(port, value))
             if value >> self.ports[port].width:
@@ -195,7 +235,7 @@ class _Shell:
             raise CocoError(cause, self.core.path)
 
     def _tie(self, port: str, value: int) -> str:
-        """The value comes from inputs that the bench holds at zero.
+        """Returns an expression that makes the value out of inputs which the bench holds at zero.
 
         A constant would be folded into the CPU, and logic that it switches off would be pruned.
         """

@@ -14,8 +14,9 @@ _KIND = "self-tests"
 
 
 def self_test_key(core: Core, monitor: Monitor) -> list[str]:
-    """Any change to the description, the RTL or the parameters calls for new self-tests."""
-    return [repr(sorted(core.params.items())), *dict.fromkeys(core_reads(core, monitor).values())]
+    """Returns a key that changes with the description, the RTL and the parameters."""
+    file_hashes = dict.fromkeys(core_reads(core, monitor).values())
+    return [repr(sorted(core.params.items())), *file_hashes]
 
 
 def record_self_tests(key: list[str], failed_titles: Sequence[str]) -> None:
@@ -23,7 +24,7 @@ def record_self_tests(key: list[str], failed_titles: Sequence[str]) -> None:
 
 
 def self_test_notes(core: Core, monitor: Monitor) -> list[str]:
-    """What a report must say about the core. The project's own tests cover the shipped ones."""
+    """Returns what a report must say about the core. The project's own tests cover the shipped ones."""
     if core.path.resolve() in shipped_paths().values():
         return []
     failed_titles = read_record(_KIND, self_test_key(core, monitor))

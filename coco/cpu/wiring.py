@@ -17,6 +17,8 @@ STATUS = ("halt", "trap", "trap_pc", "trap_cause")
 _EXPRESSION = r"[\w\s.$'\[\](){}:,?!~&|^=<>+*-]+"
 _PORT = r"[A-Za-z_][A-Za-z0-9_$]*"
 _WORDS = range(2**32)
+_WORD_ADDRESSES = range(0, 2**32, 4)
+_MAX_SLOTS = 32
 
 
 class Protocol(NamedTuple):
@@ -43,6 +45,8 @@ PROTOCOLS = {
 
 @dataclass(frozen=True)
 class Bus:
+    """One memory port of the CPU."""
+
     name: str  # "instructions", "data", or "bus" for both
     protocol: str
     requests: Mapping[str, str]  # an expression for each input of the adapter
@@ -51,79 +55,122 @@ class Bus:
 
 @dataclass(frozen=True)
 class Wiring:
+    """What drives the CPU's inputs, and the Verilog expressions that tell coco what the CPU does."""
+
     clock: str
     reset: str
     reset_level: int
     boot: str | int  # the input that takes the boot address, or the address if it is fixed
     ties: Mapping[str, int]  # "*" stands for every other input
     buses: tuple[Bus, ...]
-    status: Mapping[str, str]
+    status: Mapping[str, str]  # for each name in STATUS
     retire: tuple[tuple[str, str], ...]  # valid and pc, oldest first
     stages: Mapping[str, Mapping[str, str]]  # valid and pc, or enters and leaves
 
     def signals(self) -> list[str]:
-        """Every signal that an expression reads."""
-        groups = [self.status, *self.stages.values(), *(bus.requests for bus in self.buses)]
-        texts = [text for group in groups for text in group.values()]
-        texts += [text for slot in self.retire for text in slot]
-        return sorted({name for text in texts for name in SIGNAL.findall(text)})
+        """Returns every signal that an expression reads."""
+        expressions = list(self.status.values())
+        for stage in self.stages.values():
+            expressions += stage.values()
+        for bus in self.buses:
+            expressions += bus.requests.values()
+        for slot in self.retire:
+            expressions += slot
+        return sorted({name for expression in expressions for name in SIGNAL.findall(expression)})
 
 
 def read_wiring(cpu: Table) -> Wiring:
     cpu.allow("clock", "reset", "boot", "ties", "instructions", "data", "bus", "status", "retire", "stages")
     reset, _, level = cpu.matching("reset", rf"{_PORT} *= *[01]", "like 'rst_n=0'").partition("=")
-    is_fixed = isinstance(cpu.values.get("boot"), int)
-    ties, status = cpu.table("ties", required=False), cpu.table("status").allow(*STATUS)
-    if "bus" in cpu.values and cpu.values.keys() & {"instructions", "data"}:
-        raise cpu.refuse("bus", "carries instructions and data, so there can be no other bus")
-    names = ("bus",) if "bus" in cpu.values else ("instructions", "data")
-    retire = [it.allow("valid", "pc") for it in cpu.tables("retire")]
-    if not 1 <= len(retire) <= 32:
-        raise cpu.refuse("retire", "must have from 1 to 32 entries")
+    ties = cpu.table("ties", required=False)
+    status = cpu.table("status").allow(*STATUS)
+    bus_names = _bus_names(cpu)
+    retire = [slot.allow("valid", "pc") for slot in cpu.tables("retire")]
+    _check_slot_count(cpu, "retire", len(retire))
     return Wiring(
-        clock=cpu.matching("clock", _PORT, "an input's name"),
+        clock=_input(cpu, "clock"),
         reset=reset.strip(),
         reset_level=int(level),
-        boot=cpu.number("boot", _WORDS[::4]) if is_fixed else cpu.matching("boot", _PORT, "an input's name"),
+        boot=_boot(cpu),
         ties={name: ties.number(name, _WORDS) for name in ties.values},
-        buses=tuple(_bus(name, cpu.table(name)) for name in names),
+        buses=tuple(_bus(name, cpu.table(name)) for name in bus_names),
         status={name: _expression(status, name) for name in STATUS},
-        retire=tuple((_expression(it, "valid"), _expression(it, "pc")) for it in retire),
+        retire=tuple((_expression(slot, "valid"), _expression(slot, "pc")) for slot in retire),
         stages=_stages(cpu),
     )
 
 
+def _input(table: Table, key: str) -> str:
+    return table.matching(key, _PORT, "an input's name")
+
+
+def _boot(cpu: Table) -> str | int:
+    if isinstance(cpu.values.get("boot"), int):
+        return cpu.number("boot", _WORD_ADDRESSES)
+    return _input(cpu, "boot")
+
+
+def _check_slot_count(cpu: Table, key: str, count: int) -> None:
+    if not 1 <= count <= _MAX_SLOTS:
+        raise cpu.refuse(key, f"must have from 1 to {_MAX_SLOTS} entries")
+
+
 def _expression(table: Table, key: str) -> str:
+    """Returns a Verilog expression on one line. It cannot break out of brackets that are put around it."""
     text = " ".join(table.matching(key, _EXPRESSION, "a Verilog expression").split())
-    depths = [0]
-    for bracket in re.findall(r"[()]", text):
-        depths.append(depths[-1] + (1 if bracket == "(" else -1))
-    if min(depths) or depths[-1] or not text:
+    if not text or not _has_balanced_brackets(text):
         raise table.refuse(key, f"must be a Verilog expression, not '{text}'")
     return text
 
 
+def _has_balanced_brackets(text: str) -> bool:
+    depth = 0
+    for character in text:
+        if character == "(":
+            depth += 1
+        elif character == ")":
+            depth -= 1
+        if depth < 0:
+            return False
+    return depth == 0
+
+
+def _bus_names(cpu: Table) -> tuple[str, ...]:
+    if "bus" not in cpu.values:
+        return "instructions", "data"
+    if "instructions" in cpu.values or "data" in cpu.values:
+        raise cpu.refuse("bus", "carries instructions and data, so there can be no other bus")
+    return ("bus",)
+
+
 def _bus(name: str, table: Table) -> Bus:
-    kind = table.matching("protocol", "|".join(PROTOCOLS), f"one of {', '.join(PROTOCOLS)}")
-    protocol = PROTOCOLS[kind]
-    asked = protocol.reading + protocol.writing * (name != "instructions") + ("fetch",) * (name == "bus")
-    table.allow("protocol", *asked, *protocol.answers, *protocol.optional)
-    unused = {**dict.fromkeys(protocol.writing, "0"), "fetch": str(int(name == "instructions"))}
-    answers = [*protocol.answers, *(key for key in protocol.optional if key in table.values)]
-    return Bus(
-        name,
-        kind,
-        unused | {key: _expression(table, key) for key in asked},
-        {key: table.matching(key, _PORT, "an input's name") for key in answers},
-    )
+    protocol_name = table.matching("protocol", "|".join(PROTOCOLS), f"one of {', '.join(PROTOCOLS)}")
+    protocol = PROTOCOLS[protocol_name]
+    request_keys = list(protocol.reading)
+    if name != "instructions":
+        request_keys += protocol.writing
+    if name == "bus":
+        request_keys.append("fetch")
+    table.allow("protocol", *request_keys, *protocol.answers, *protocol.optional)
+
+    # The adapter has every input of its protocol. Those that this bus does not have are constants.
+    requests = dict.fromkeys(protocol.writing, "0")
+    requests["fetch"] = "1" if name == "instructions" else "0"
+    requests |= {key: _expression(table, key) for key in request_keys}
+
+    answer_keys = [*protocol.answers, *(key for key in protocol.optional if key in table.values)]
+    answers = {key: _input(table, key) for key in answer_keys}
+    return Bus(name, protocol_name, requests, answers)
 
 
 def _stages(cpu: Table) -> dict[str, Mapping[str, str]]:
-    tables, stages = cpu.table("stages"), dict[str, Mapping[str, str]]()
-    if not 1 <= len(tables.values) <= 32:
-        raise cpu.refuse("stages", "must have from 1 to 32 entries")
-    for name in tables.values:
+    tables = cpu.table("stages")
+    _check_slot_count(cpu, "stages", len(tables.values))
+    stages: dict[str, Mapping[str, str]] = {}
+    for index, name in enumerate(tables.values):
         table = tables.table(name)
-        keys = ("enters", "leaves") if stages and "enters" in table.values else ("valid", "pc")
-        stages[name] = {key: _expression(table.allow(*keys), key) for key in keys}
+        follows_previous = index > 0 and "enters" in table.values
+        keys = ("enters", "leaves") if follows_previous else ("valid", "pc")
+        table.allow(*keys)
+        stages[name] = {key: _expression(table, key) for key in keys}
     return stages
