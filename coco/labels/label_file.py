@@ -21,8 +21,10 @@ MAX_MODULUS = 2**32
 
 _SHARE = re.compile(r"([+-]?)\s*([\w.\[\]]+)\s+mod\s+(0x[0-9a-f]{1,20}|[1-9][0-9]{0,20})", re.IGNORECASE)
 _WHEN = re.compile(
-    r"(?:^|(?<=\s))(?:at\s+([0-9]{1,9})|(fresh\s+)?from\s+([0-9]{1,9})(?:\s+to\s+([0-9]{1,9}))?)$",
-    re.IGNORECASE,
+    r"""(?: ^ | (?<=\s) )
+        (?: at \s+ (?P<at>[0-9]{1,9})
+          | (?P<fresh>fresh\s+)? from \s+ (?P<first>[0-9]{1,9}) (?: \s+to\s+ (?P<last>[0-9]{1,9}) )? ) $""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _MASKS: dict[str, Literal["random", "volatile", "public"]] = {
     "static_random": "random",
@@ -33,89 +35,127 @@ _MASKS: dict[str, Literal["random", "volatile", "public"]] = {
 _KINDS = ("secret", "share", "output", "unimportant", *_MASKS)
 
 
+class _Statement(NamedTuple):
+    """One line, as in `a [1:0] = secret 3:2 from 5`."""
+
+    target: str  # a [1:0]
+    kind: str  # secret
+    details: str  # 3:2
+    when: re.Match[str] | None  # from 5
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the line gives a new label in each of its cycles."""
+        return self.when is not None and self.when["fresh"] is not None
+
+
 class _Claim(NamedTuple):
+    """The cycles in which a line labels a net."""
+
     first: int
     end: int
     line: int
 
 
 def read_label_file(path: str | Path, netlist: Netlist, names_may_differ: bool = False) -> Labels:
-    """Read lines of `NAME [HIGH:LOW] = KIND`. Ranges count from a signal's least significant bit.
+    """Reads lines of `NAME [HIGH:LOW] = KIND`. Ranges count from a signal's least significant bit.
 
     With `names_may_differ`, an `unimportant` line may name what only another tool's netlist of the RTL has.
     """
     reader = _Reader(netlist, names_may_differ)
-    for reader.line, line in enumerate(read_text(Path(path), "labels", MAX_BYTES).split("\n"), 1):
+    for number, line in enumerate(read_text(Path(path), "labels", MAX_BYTES).split("\n"), 1):
+        text = line.partition("#")[0].strip()
+        if not text:
+            continue
         try:
-            if statement := line.partition("#")[0].strip():
-                reader.read(statement)
+            reader.add(_parse(text), number)
         except CocoError as error:
-            raise CocoError(str(error), path, reader.line) from error
+            raise CocoError(str(error), path, number) from error
     if not reader.secrets:
         raise CocoError("no secret is labelled; mark its shares as in 'NAME = secret 0'", path)
     return reader.labels()
 
 
+def _parse(text: str) -> _Statement:
+    if len(text) > MAX_LINE:
+        raise CocoError(f"the line is longer than the limit of {MAX_LINE} characters")
+    target, _, label = (part.strip() for part in text.rpartition("="))
+    words = re.fullmatch(r"([a-z_]+)\s*(.*)", label, re.IGNORECASE)
+    if not target or not words:
+        raise CocoError(f"expected 'NAME [HIGH:LOW] = KIND', found {text[:60]!r}")
+    kind = words[1].lower()
+    if kind not in _KINDS:
+        raise CocoError(f"unknown kind of label '{words[1]}'{suggest(kind, _KINDS)}")
+    details = words[2]
+    when = None if kind == "unimportant" else _WHEN.search(details)
+    if when:
+        details = details[: when.start()].strip()
+    if details and kind in (*_MASKS, "unimportant"):
+        raise CocoError(f"unexpected '{details}' after '{kind}'")
+    return _Statement(target, kind, details, when)
+
+
+def _stated_cycles(when: re.Match[str]) -> range:
+    """Returns the cycles of `at N`, `from FIRST` or `from FIRST to LAST`."""
+    if when["at"]:
+        return range(int(when["at"]), int(when["at"]) + 1)
+    end = int(when["last"]) + 1 if when["last"] else FOREVER
+    cycles = range(int(when["first"]), end)
+    if not cycles or (when["fresh"] and not when["last"]):
+        form = "fresh from FIRST to LAST" if when["fresh"] else "from FIRST to LAST"
+        raise CocoError(f"expected '{form}', with LAST no earlier than FIRST")
+    return cycles
+
+
 class _Reader:
+    """Gathers the labels of a file, line by line."""
+
     def __init__(self, netlist: Netlist, names_may_differ: bool) -> None:
-        self.netlist, self.names_may_differ = netlist, names_may_differ
-        self.line = self.bits = 0
+        self.netlist = netlist
+        self.names_may_differ = names_may_differ
+        self.labelled_bits = 0
         self.claims: dict[int, list[_Claim]] = {}  # by net, in order of time
-        self.secrets: dict[tuple[int, str], Sharing] = {}  # by the number or else last, and the name
-        self.plain: dict[str, list[int]] = {kind: [] for kind in _MASKS.values()}
+        # By number and name. An arithmetic secret has the number FOREVER, so that it comes last.
+        self.secrets: dict[tuple[int, str], Sharing] = {}
+        self.untimed: dict[str, list[int]] = {kind: [] for kind in _MASKS.values()}
         self.timed: list[Timed] = []
         self.notes: list[str] = []
-        self.outputs: dict[int, list[tuple[int, int | None]]] = {}
+        self.outputs: dict[int, list[tuple[int, int | None]]] = {}  # the shares of each, by its number
 
     def labels(self) -> Labels:
+        in_order_of_number = sorted(self.secrets, key=lambda key: key[0])
+        outputs = sorted(self.outputs.items())
         return Labels(
-            secrets=tuple(self.secrets[key] for key in sorted(self.secrets, key=lambda key: key[0])),
-            random=tuple(self.plain["random"]),
-            volatile=tuple(self.plain["volatile"]),
-            public={net: self.netlist.names[net] for net in self.plain["public"]},
+            secrets=tuple(self.secrets[key] for key in in_order_of_number),
+            random=tuple(self.untimed["random"]),
+            volatile=tuple(self.untimed["volatile"]),
+            public={net: self.netlist.names[net] for net in self.untimed["public"]},
             timed=tuple(self.timed),
             notes=tuple(self.notes),
-            outputs=tuple(Output(f"output {n}", tuple(shares)) for n, shares in sorted(self.outputs.items())),
+            outputs=tuple(Output(f"output {number}", tuple(shares)) for number, shares in outputs),
         )
 
-    def read(self, statement: str) -> None:
-        if len(statement) > MAX_LINE:
-            raise CocoError(f"the line is longer than the limit of {MAX_LINE} characters")
-        target, _, label = (part.strip() for part in statement.rpartition("="))
-        words = re.fullmatch(r"([a-z_]+)\s*(.*)", label, re.IGNORECASE)
-        if not target or not words:
-            raise CocoError(f"expected 'NAME [HIGH:LOW] = KIND', found {statement[:60]!r}")
-        kind, details = words[1].lower(), words[2]
-        if kind not in _KINDS:
-            raise CocoError(f"unknown kind of label '{words[1]}'{suggest(kind, _KINDS)}")
-        when = _WHEN.search(details) if kind != "unimportant" else None
-        details = details[: when.start()].strip() if when else details
-        if details and kind in (*_MASKS, "unimportant"):
-            raise CocoError(f"unexpected '{details}' after '{kind}'")
-        if kind == "unimportant":
-            return self._check_name(target)
-        nets = target_nets(self.netlist, target, needs_range=True)
-        if not self.notes and (declared := declared_otherwise(self.netlist, target)):
-            self.notes.append(
-                f"Ranges count from the least significant bit, so '{target}' labels {declared}."
-            )
-        if kind == "output":
-            return self._add_outputs(target, nets, details, when)
-        windows = self._windows(when, len(nets))
-        for cycles in windows:
-            suffix = f"@{cycles.start}" if cycles and when and when[2] else ""
+    def add(self, statement: _Statement, line: int) -> None:
+        if statement.kind == "unimportant":
+            self._check_name(statement.target)
+            return
+        nets = target_nets(self.netlist, statement.target, needs_range=True)
+        self._note_other_indices(statement.target)
+        if statement.kind == "output":
+            self._add_outputs(statement, nets)
+            return
+        for cycles in self._windows(statement, len(nets)):
             for net in nets:
-                self._claim(net, target, cycles, _MASKS.get(kind) == "volatile")
-            if kind == "secret":
-                for number, net in zip(_numbers(target, nets, kind, details), nets, strict=True):
-                    self._add_share(number, Sharing(f"secret {number}{suffix}", ()), (net,), False, cycles)
-            elif kind == "share":
-                self._add_arithmetic_share(target, nets, details, suffix, cycles)
-            elif cycles is None:
-                self.plain[_MASKS[kind]] += nets
+                self._claim(net, statement, cycles, line)
+            suffix = f"@{cycles.start}" if cycles and statement.is_fresh else ""
+            if statement.kind == "secret":
+                for number, net in zip(_numbers(statement, nets), nets, strict=True):
+                    secret = Sharing(f"secret {number}{suffix}", shares=())
+                    self._add_share(number, secret, (net,), cycles, is_subtracted=False)
+            elif statement.kind == "share":
+                self._add_arithmetic_share(statement, nets, suffix, cycles)
             else:
-                names = self.netlist.names
-                self.timed += [Timed(_MASKS[kind], n, cycles, f"{names[n]}@{cycles.start}") for n in nets]
+                self._add_masks(statement, nets, cycles)
 
     def _check_name(self, target: str) -> None:
         try:
@@ -124,77 +164,109 @@ class _Reader:
             if not self.names_may_differ:
                 target_nets(self.netlist, target, needs_range=True)  # which fails too, and suggests a name
 
-    def _windows(self, when: re.Match[str] | None, width: int) -> list[Cycles]:
-        at, fresh, first, last = when.groups() if when else (None,) * 4
-        cycles = range(int(at or first or 0), int(at or last or FOREVER - 1) + 1)
-        if not cycles or (fresh and not last):
-            raise CocoError(
-                f"expected '{'fresh ' * bool(fresh)}from FIRST to LAST', with LAST no earlier than FIRST"
+    def _note_other_indices(self, target: str) -> None:
+        """Notes the first range in the file that means other bits than it would in the RTL."""
+        if self.notes:
+            return
+        if declared := declared_otherwise(self.netlist, target):
+            self.notes.append(
+                f"Ranges count from the least significant bit, so '{target}' labels {declared}."
             )
-        self.bits += width * (len(cycles) if fresh else 1)
-        if self.bits > MAX_BITS:
-            raise CocoError(f"more bits are labelled than the limit of {MAX_BITS:,}")
-        return [range(cycle, cycle + 1) for cycle in cycles] if fresh else [cycles if when else None]
 
-    def _claim(self, net: int, target: str, cycles: Cycles, is_volatile: bool) -> None:
+    def _windows(self, statement: _Statement, width: int) -> list[Cycles]:
+        """Returns the cycles of each label that a line puts on its nets. Only a fresh one has several."""
+        cycles = _stated_cycles(statement.when) if statement.when else None
+        if cycles and statement.is_fresh:
+            self._count_bits(width * len(cycles))
+            return [range(cycle, cycle + 1) for cycle in cycles]
+        self._count_bits(width)
+        return [cycles]
+
+    def _count_bits(self, bits: int) -> None:
+        self.labelled_bits += bits
+        if self.labelled_bits > MAX_BITS:
+            raise CocoError(f"more bits are labelled than the limit of {MAX_BITS:,}")
+
+    def _claim(self, net: int, statement: _Statement, cycles: Cycles, line: int) -> None:
+        """Reserves the net in these cycles, or raises an error if it cannot take the label."""
+        target = statement.target
         driver = self.netlist.kind[net]
         if driver == Kind.CLOCK:
             raise CocoError(f"'{target}' is the clock, which cannot be labelled")
         if driver != Kind.INPUT and driver not in STATE:
             what = "constant or unused" if driver == Kind.CONST else "neither an input nor a flop"
             raise CocoError(f"'{target}' cannot be labelled: it has a bit that is {what}")
-        lasts = driver == Kind.INPUT or is_volatile
+        lasts = driver == Kind.INPUT or _MASKS.get(statement.kind) == "volatile"
         if cycles and not lasts and len(cycles) > 1:
             raise CocoError(
                 f"'{target}' is a flop, which takes a label in one cycle; say 'at {cycles.start}'"
             )
         cycles = cycles or range(FOREVER if lasts else 1)
-        claims, claim = self.claims.setdefault(net, []), _Claim(cycles.start, cycles.stop, self.line)
+        claim = _Claim(cycles.start, cycles.stop, line)
+        claims = self.claims.setdefault(net, [])
         index = bisect_left(claims, claim)
-        for other in claims[max(index - 1, 0) : index + 1]:
+        neighbours = claims[max(index - 1, 0) : index + 1]
+        for other in neighbours:
             if other.first < claim.end and claim.first < other.end:
                 raise CocoError(f"'{self.netlist.names[net]}' is already labelled on line {other.line}")
         claims.insert(index, claim)
 
+    def _add_masks(self, statement: _Statement, nets: tuple[int, ...], cycles: Cycles) -> None:
+        """Adds masks or public bits."""
+        kind = _MASKS[statement.kind]
+        if cycles is None:
+            self.untimed[kind] += nets
+            return
+        for net in nets:
+            self.timed.append(Timed(kind, net, cycles, f"{self.netlist.names[net]}@{cycles.start}"))
+
     def _add_share(
-        self, number: int, empty: Sharing, nets: tuple[int, ...], minus: bool, cycles: Cycles
+        self, number: int, secret: Sharing, nets: tuple[int, ...], cycles: Cycles, is_subtracted: bool
     ) -> None:
-        known = self.secrets.get((number, empty.name), empty)
-        if known.modulus != empty.modulus:
+        """Adds a share to the secret of this number and name. `secret` itself has no shares."""
+        known = self.secrets.get((number, secret.name), secret)
+        if known.modulus != secret.modulus:
             raise CocoError(
-                f"secret '{empty.name}' is shared modulo {known.modulus} above, not {empty.modulus}"
+                f"secret '{secret.name}' is shared modulo {known.modulus} above, not {secret.modulus}"
             )
         index = len(known.shares)
-        self.secrets[number, empty.name] = replace(
+        self.secrets[number, secret.name] = replace(
             known,
             shares=(*known.shares, nets),
-            subtracted=known.subtracted | {index} if minus else known.subtracted,
+            subtracted=known.subtracted | {index} if is_subtracted else known.subtracted,
             cycles={**known.cycles, index: cycles} if cycles else known.cycles,
         )
 
     def _add_arithmetic_share(
-        self, target: str, nets: tuple[int, ...], details: str, suffix: str, cycles: Cycles
+        self, statement: _Statement, nets: tuple[int, ...], suffix: str, cycles: Cycles
     ) -> None:
-        match = _SHARE.fullmatch(details)
+        match = _SHARE.fullmatch(statement.details)
         if not match:
             raise CocoError("expected 'share NAME mod Q' or 'share -NAME mod Q'")
-        sign, name, modulus = match[1], match[2], int(match[3], 0)
+        sign, name, digits = match.groups()
+        modulus = int(digits, 0)
         if not 2 <= modulus <= MAX_MODULUS:
             raise CocoError(f"the modulus must be from 2 to 2^32, not {modulus}")
-        if len(nets) != (width := (modulus - 1).bit_length()):
-            raise CocoError(f"'{target}' has width {len(nets)}, but a share modulo {modulus} has {width}")
-        self._add_share(FOREVER, Sharing(name + suffix, (), modulus), nets, sign == "-", cycles)
+        width = (modulus - 1).bit_length()
+        if len(nets) != width:
+            raise CocoError(
+                f"'{statement.target}' has width {len(nets)}, but a share modulo {modulus} has {width}"
+            )
+        secret = Sharing(name + suffix, shares=(), modulus=modulus)
+        self._add_share(FOREVER, secret, nets, cycles, is_subtracted=sign == "-")
 
-    def _add_outputs(
-        self, target: str, nets: tuple[int, ...], details: str, when: re.Match[str] | None
-    ) -> None:
-        if when and not when[1]:
+    def _add_outputs(self, statement: _Statement, nets: tuple[int, ...]) -> None:
+        when = statement.when
+        if when and not when["at"]:
             raise CocoError("an output is taken in one cycle; say 'at N'")
-        for number, net in zip(_numbers(target, nets, "output", details), nets, strict=True):
-            self.outputs.setdefault(number, []).append((net, int(when[1]) if when else None))
+        cycle = int(when["at"]) if when else None
+        for number, net in zip(_numbers(statement, nets), nets, strict=True):
+            self.outputs.setdefault(number, []).append((net, cycle))
 
 
-def _numbers(target: str, nets: tuple[int, ...], kind: str, details: str) -> range:
+def _numbers(statement: _Statement, nets: tuple[int, ...]) -> range:
+    """Returns the number of the secret, or of the output, that each of the nets is a share of."""
+    target, kind, details, _ = statement
     match = re.fullmatch(RANGE, details)
     if not match:
         raise CocoError(f"expected '{kind} N' or '{kind} HIGH:LOW'")

@@ -32,7 +32,10 @@ class Sharing:
         return self.name.partition("[")[0]
 
     def places(self) -> Iterator[tuple[int, Cycles]]:
-        return ((net, self.cycles.get(index)) for index, nets in enumerate(self.shares) for net in nets)
+        """Yields each net of each share, with when the share is in place."""
+        for index, nets in enumerate(self.shares):
+            for net in nets:
+                yield net, self.cycles.get(index)
 
 
 class Timed(NamedTuple):
@@ -64,16 +67,25 @@ class Labels:
     notes: tuple[str, ...] = ()  # for the report
 
     def places(self, *kinds: str) -> list[tuple[int, Cycles]]:
-        """Of these kinds of `Timed`, or of every label."""
-        plain = {"random": self.random, "volatile": self.volatile, "public": tuple(self.public)}
-        places: list[tuple[int, Cycles]] = [(net, None) for kind in kinds or plain for net in plain[kind]]
-        places += [(it.net, it.cycles) for it in self.timed if it.kind in (kinds or plain)]
-        return places if kinds else places + [place for secret in self.secrets for place in secret.places()]
+        """Returns the net and the cycles of each label of these kinds of `Timed`.
+
+        Without kinds, it returns those of every label, the shares included.
+        """
+        untimed = {"random": self.random, "volatile": self.volatile, "public": tuple(self.public)}
+        wanted = kinds or tuple(untimed)
+        places: list[tuple[int, Cycles]] = []
+        for kind in wanted:
+            places += [(net, None) for net in untimed[kind]]
+        places += [(label.net, label.cycles) for label in self.timed if label.kind in wanted]
+        if not kinds:
+            for secret in self.secrets:
+                places += secret.places()
+        return places
 
     def nets(self) -> set[int]:
-        """Every net that has a label."""
+        """Returns every net that has a label."""
         return {net for net, _ in self.places()}
 
     def public_names(self) -> list[str]:
-        """In the order of `places("public")`."""
-        return [*self.public.values(), *(it.name for it in self.timed if it.kind == "public")]
+        """Returns the names of the public bits, in the order of `places("public")`."""
+        return [*self.public.values(), *(label.name for label in self.timed if label.kind == "public")]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from coco.netlist.model import Netlist
 from coco.netlist.yosys.reading import Paths, gather_design, read_design
@@ -29,7 +30,7 @@ def label_template(
     liberty: Paths = (),
     monitor: Monitor = SILENT,
 ) -> str:
-    """The text of a label file in which every input, flop and latch of a circuit is `unimportant`."""
+    """Returns the text of a label file in which every input, flop and latch of a circuit is `unimportant`."""
     netlist = read_design(gather_design(design, None, top, include_dirs, defines, params, liberty), monitor)
     inputs = [net for port in netlist.inputs for net in netlist.signals[port].nets]
     flops = sorted(netlist.flops.tolist(), key=lambda net: _natural(netlist.names[net]))
@@ -46,24 +47,37 @@ def label_template(
 
 
 def _natural(name: str) -> list[str]:
+    """Returns a key that sorts `q[2]` before `q[10]`."""
     return [part.rjust(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def _lines(netlist: Netlist, nets: Iterable[int]) -> Iterator[str]:
-    positions: dict[str, dict[int, int]] = {}
-    chosen: dict[str, list[int]] = {}
+    """Yields a line for each lone net, and for each run of a vector's bits."""
+    for name, bits in _grouped_by_vector(netlist, nets).items():
+        if "#" in name or not name.isprintable():
+            yield f"# A label file cannot name {name!r}."
+        elif not bits:
+            yield f"{name} = unimportant"
+        else:
+            for run in consecutive_runs(sorted(bits)):
+                yield f"{name} [{run[-1]}:{run[0]}] = unimportant"
+
+
+def _grouped_by_vector(netlist: Netlist, nets: Iterable[int]) -> dict[str, list[int]]:
+    """Returns the positions of the nets in their vectors. A net of no vector has its own name, and none."""
+
+    @cache
+    def positions_in(vector: str) -> dict[int, int]:
+        if vector not in netlist.signals:
+            return {}
+        return {net: position for position, net in enumerate(netlist.signals[vector].nets)}
+
+    groups: dict[str, list[int]] = {}
     for net in nets:
         name = netlist.names[net]
         vector = name.rpartition("[")[0]
-        if vector in netlist.signals and vector not in positions:
-            positions[vector] = {bit: index for index, bit in enumerate(netlist.signals[vector].nets)}
-        if net in positions.get(vector, ()):
-            chosen.setdefault(vector, []).append(positions[vector][net])
+        if net in positions_in(vector):
+            groups.setdefault(vector, []).append(positions_in(vector)[net])
         else:
-            chosen[name] = []
-    for name, bits in chosen.items():
-        ranges = [f" [{run[-1]}:{run[0]}]" for run in consecutive_runs(sorted(bits))] or [""]
-        if "#" in name or not name.isprintable():
-            yield f"# A label file cannot name {name!r}."
-        else:
-            yield from (f"{name}{it} = unimportant" for it in ranges)
+            groups[name] = []
+    return groups

@@ -9,7 +9,7 @@ from coco import _kernel
 from coco.netlist.model import STATE, Kind, Netlist
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
-from coco.trace.model import Trace
+from coco.trace.model import Trace, cycle_of_step
 
 OTHER_DESIGN = (
     "is the trace of this design, and whole? A test bench must not change an input in the same instant as "
@@ -32,23 +32,35 @@ _CAUSES = {
 def explained_faults(
     netlist: Netlist, starts_low: bool = False, hint: str = OTHER_DESIGN, skipped: int = 0
 ) -> Iterator[None]:
-    """`hint` ends the message about a trace that the netlist does not follow. It lacks `skipped` cycles."""
+    """Turns a refusal of the kernel into an error that names the net and the cycle.
+
+    `hint` ends the message about a trace that the netlist does not follow. `skipped` cycles of the user's
+    trace come before the one that the kernel has.
+    """
     try:
         yield
     except _kernel.KernelError as error:
         cause, net, step = error.args
-        kind = netlist.kind[net]
-        noun = "latch" if kind == Kind.LATCH else "flop" if kind in STATE else "net"
-        cycle = f"cycle {skipped + max(step - starts_low, 0) // netlist.steps_per_cycle} of the trace"
-        raise CocoError(
-            _CAUSES[cause].format(net=f"{noun} {netlist.names[net]}", cycle=cycle, hint=hint)
-        ) from None
+        cycle = skipped + cycle_of_step(step, starts_low, netlist.steps_per_cycle)
+        message = _CAUSES[cause].format(
+            net=_title(net, netlist), cycle=f"cycle {cycle} of the trace", hint=hint
+        )
+        raise CocoError(message) from None
+
+
+def _title(net: int, netlist: Netlist) -> str:
+    name = netlist.names[net]
+    if netlist.kind[net] == Kind.LATCH:
+        return f"latch {name}"
+    if netlist.kind[net] in STATE:
+        return f"flop {name}"
+    return f"net {name}"
 
 
 def compare_with_kernel(
     netlist: Netlist, trace: Trace, monitor: Monitor = SILENT, hint: str = OTHER_DESIGN, skipped: int = 0
 ) -> None:
-    """Evaluate the gates on the trace's inputs, and refuse a trace in which any other net differs."""
+    """Evaluates the gates on the trace's inputs, and refuses a trace in which any other net differs."""
     replay = _kernel.Replay(netlist.compiled, trace.events, trace.offsets, trace.starts_low)
     done = 0
     with explained_faults(netlist, trace.starts_low, hint, skipped):

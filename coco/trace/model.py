@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 NET_SHIFT = 3
+VALUE_MASK = 3
 PULSE = 4
 """Set in an input's event when it toggled within the step, even if it ends on its previous value."""
 
@@ -34,6 +35,25 @@ class Trace:
     def steps(self) -> int:
         return len(self.offsets) - 1
 
+    @property
+    def opening_events(self) -> NDArray[np.uint32]:
+        """The events of step 0."""
+        return self.events[: self.offsets[1]]
+
+    def step_of(self, position: int) -> int:
+        """Returns the step of `events[position]`."""
+        return int(np.searchsorted(self.offsets, position, "right")) - 1
+
     def cycles(self, steps_per_cycle: int) -> int:
-        """How many cycles begin in the trace."""
-        return -(-(self.steps - self.starts_low) // steps_per_cycle)
+        """Returns how many cycles begin in the trace."""
+        return len(range(first_high_step(self.starts_low), self.steps, steps_per_cycle))
+
+
+def first_high_step(starts_low: bool) -> int:
+    """Returns the step with which cycle 0 begins."""
+    return 1 if starts_low else 0
+
+
+def cycle_of_step(step: int, starts_low: bool, steps_per_cycle: int) -> int:
+    """Returns the cycle that a step lies in. A step before the first cycle counts as part of it."""
+    return max(step - first_high_step(starts_low), 0) // steps_per_cycle

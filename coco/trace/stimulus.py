@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coco.netlist.model import STATE, UNKNOWN, Kind, Netlist
 from coco.netlist.targets import NoSuchSignal, declared_otherwise, target_nets
@@ -24,42 +25,58 @@ _VALUE = re.compile(r"0x[0-9a-f_]+|0b[01_]+|[0-9]{1,4000}|x", re.IGNORECASE)
 
 
 def read_stimulus(path: Path, netlist: Netlist, labelled: Collection[int]) -> tuple[Netlist, Trace]:
-    """The trace, and the netlist with the initial values that the first line gives its flops."""
-    levels: dict[int, int] = {}
-    initial, events, counts, cycles = netlist.initial.copy(), list[int](), dict[int, int](), 0
+    """Returns the netlist with the initial values that the first line gives its flops, and the trace."""
+    initial = netlist.initial.copy()
+    levels: dict[int, int] = {}  # of the inputs, after the lines so far
+    events: list[int] = []
+    event_counts: dict[int, int] = {}  # by step, for those with which a line begins
+    cycles = 0
     for number, line in enumerate(read_text(path, "stimulus", MAX_BYTES).split("\n"), 1):
-        if not (statement := line.partition("#")[0].strip()):
+        statement = line.partition("#")[0].strip()
+        if not statement:
             continue
+        is_first = cycles == 0
         try:
-            count, given = _statement(statement, netlist, is_first=not cycles)
-            if not cycles:
+            duration, given = _statement(statement, netlist, is_first)
+            if is_first:
                 _require_inputs(netlist, {*given, *labelled})
-            if cycles + count > MAX_CYCLES:
+            if cycles + duration > MAX_CYCLES:
                 raise CocoError(f"the stimulus is longer than the limit of {MAX_CYCLES:,} cycles")
         except CocoError as error:
             raise CocoError(str(error), path, number) from error
-        for flop in [net for net in given if netlist.kind[net] != Kind.INPUT]:
-            initial[flop] = given.pop(flop)
-        changes = sorted(net << NET_SHIFT | level for net, level in given.items() if levels.get(net) != level)
-        counts[cycles * netlist.steps_per_cycle], cycles = len(changes), cycles + count
-        events += changes
-        levels |= given
-    if not cycles:
+        changes = []
+        for net, level in given.items():
+            if netlist.kind[net] != Kind.INPUT:
+                initial[net] = level
+            elif levels.get(net) != level:
+                levels[net] = level
+                changes.append(net << NET_SHIFT | level)
+        events += sorted(changes)
+        event_counts[cycles * netlist.steps_per_cycle] = len(changes)
+        cycles += duration
+    if cycles == 0:
         raise CocoError("the stimulus has no cycle; a line such as '10: enable=1' gives ten", path)
-    sizes = np.zeros(cycles * netlist.steps_per_cycle + 1, np.uint64)
-    sizes[[step + 1 for step in counts]] = list(counts.values())
-    return replace(netlist, initial=initial), Trace(np.array(events, np.uint32), np.cumsum(sizes))
+    offsets = _offsets(event_counts, steps=cycles * netlist.steps_per_cycle)
+    return replace(netlist, initial=initial), Trace(np.array(events, np.uint32), offsets)
+
+
+def _offsets(event_counts: dict[int, int], steps: int) -> NDArray[np.uint64]:
+    """Returns how many events come before each step, and how many there are in all."""
+    increments = np.zeros(steps + 1, np.uint64)
+    for step, count in event_counts.items():
+        increments[step + 1] = count
+    return np.cumsum(increments)
 
 
 def _statement(statement: str, netlist: Netlist, is_first: bool) -> tuple[int, dict[int, int]]:
-    """How many cycles a line lasts, and the level of each net that it names."""
+    """Returns how many cycles a line lasts, and the level of each net that it names."""
     head = _COUNT.match(statement)
-    if not head or not int(head[1]):
+    if not head or int(head[1]) == 0:
         raise CocoError(
             f"expected 'CYCLES: NAME=VALUE ...' with at least one cycle, found {statement[:40]!r}"
         )
     given: dict[int, int] = {}
-    others: dict[int, int] = {}
+    others: dict[int, int] = {}  # what `*` gives the inputs
     for name, value in _assignments(statement, head.end()):
         if name == "*":
             others = {net: _levels(name, value, 1)[0] for net in netlist.nets_of(Kind.INPUT).tolist()}
@@ -80,6 +97,7 @@ def _assignments(statement: str, position: int) -> Iterator[tuple[str, str]]:
 
 
 def _nets(netlist: Netlist, name: str, is_first: bool) -> tuple[int, ...]:
+    """Returns the nets that a name stands for, if the line may set them."""
     try:
         nets = target_nets(netlist, name, needs_range=False)
     except NoSuchSignal as error:
@@ -91,12 +109,14 @@ def _nets(netlist: Netlist, name: str, is_first: bool) -> tuple[int, ...]:
     kinds = set(netlist.kind[list(nets)].tolist())
     if Kind.CLOCK in kinds:
         raise CocoError(f"'{name}' is the clock, which coco drives")
-    if not kinds <= {Kind.INPUT, *(STATE if is_first else ())}:
+    settable = {Kind.INPUT, *STATE} if is_first else {Kind.INPUT}
+    if not kinds <= settable:
         raise CocoError(f"'{name}' is no input; only the first line may set flops too")
     return nets
 
 
 def _levels(name: str, value: str, width: int) -> list[int]:
+    """Returns the bits of a value, least significant first."""
     digits = value.lower().replace("_", "")
     if not _VALUE.fullmatch(value) or digits in ("0x", "0b"):
         raise CocoError(
@@ -106,7 +126,8 @@ def _levels(name: str, value: str, width: int) -> list[int]:
         return [UNKNOWN] * width
     number = int(digits) if digits.isdigit() else int(digits, 0)
     if number >> width:
-        raise CocoError(f"{value[:40]} does not fit in the {width} bit{'s' * (width != 1)} of '{name}'")
+        bits = "1 bit" if width == 1 else f"{width} bits"
+        raise CocoError(f"{value[:40]} does not fit in the {bits} of '{name}'")
     return [number >> bit & 1 for bit in range(width)]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +26,7 @@ MAX_BYTES = 2**24
 MOST_EVALUATIONS = 10_000_000
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include\s*["<]([^">\n]+)[">]', re.MULTILINE)
+_MODEL_HEADER = re.compile(r"(V\w+?)(__\w+)?\.h")
 _VERILATE = [
     *("verilator", "--cc", "--exe", "-Mdir", ".", "-o", "bench", "--no-timing", "-DSYNTHESIS"),
     *("--x-assign", "0", "--x-initial", "0", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--trace-underscore"),
@@ -40,35 +41,32 @@ _MAKE = ["make", "CXX=c++", "LINK=c++", "AR=ar", "OPT_FAST=-O0", "OPT_GLOBAL=-O0
 
 @contextmanager
 def recorded_bench(bench: Path, design: Design, top: str, monitor: Monitor) -> Iterator[Path]:
-    """The waveform of one run, in the current folder. The bench's own, if any, is not written."""
+    """Runs the bench in the current folder, and yields its waveform. Its own, if any, is not written."""
     if tool := missing_tool():
         raise CocoError(f"--testbench needs `{tool}`; install it, or give --trace or --stimulus")
-    headers = _headers(bench)
-    prefix = next((it[1] for name in headers if (it := re.fullmatch(r"(V\w+?)(__\w+)?\.h", name))), None)
-    if prefix is None:
-        raise CocoError(f"the bench includes no model; Verilator's header for this design is V{top}.h", bench)
+    model = _model_class(bench, top)
     with TemporaryDirectory(prefix="coco-") as name:
-        scratch, waveform = Path(name), Path(name, "trace.vcd")
-        symbols = _write_recorder(scratch, prefix, str(design.clock), waveform)
-        (scratch / "verilated_fst_c.h").write_text('#include "verilated_vcd_c.h"\n')
-        # Verilator's makefiles cannot cope with a space in a path.
-        (scratch / "user").symlink_to(bench.resolve().parent)
-        (scratch / "bench.cpp").write_text(f'#include "user/{bench.resolve().name}"\n')
-        verilate = [
-            *(*_VERILATE, *_FST_AS_VCD, "--prefix", prefix, "--top-module", top, "--trace"),
-            *("-CFLAGS", "-Iuser", "-LDFLAGS", " ".join(f"-Wl,--wrap={symbol}" for symbol in symbols)),
-            *(*_design_arguments(design, scratch, monitor), "bench.cpp", "recorder.cpp"),
-        ]
+        scratch = Path(name)
+        waveform = scratch / "trace.vcd"
         lookup_log = scratch / "lookups.log"
         lookup_log.touch()
-        for stage, command, folder in (
-            ("Verilating the design", verilate, scratch),
-            ("Compiling the bench", [*_MAKE, "-f", f"{prefix}.mk", f"-j{os.cpu_count() or 1}"], scratch),
-            ("Running the bench", watched(["env", f"{LOG_VARIABLE}={lookup_log}", scratch / "bench"]), None),
-        ):
-            if status := run_logged(command, scratch / "log.txt", stage, monitor, folder, has_children=True):
-                cause = first_error(scratch / "log.txt", status).removeprefix("user/")
+
+        def run(stage: str, command: Sequence[str | Path], folder: Path | None) -> None:
+            log = scratch / "log.txt"
+            if status := run_logged(command, log, stage, monitor, folder, has_children=True):
+                cause = first_error(log, status).removeprefix("user/")
                 raise CocoError(f"{stage.lower()} failed with status {status}: {cause}", bench)
+
+        symbols = _write_recorder(scratch, model, str(design.clock), waveform)
+        _write_bench(scratch, bench)
+        wrapping = " ".join(f"-Wl,--wrap={symbol}" for symbol in symbols)
+        verilate = [*_VERILATE, *_FST_AS_VCD, "--prefix", model, "--top-module", top, "--trace"]
+        verilate += ["-CFLAGS", "-Iuser", "-LDFLAGS", wrapping]
+        verilate += [*_design_arguments(design, scratch, monitor), "bench.cpp", "recorder.cpp"]
+        run("Verilating the design", verilate, scratch)
+        run("Compiling the bench", [*_MAKE, "-f", f"{model}.mk", f"-j{os.cpu_count() or 1}"], scratch)
+        run("Running the bench", watched(["env", f"{LOG_VARIABLE}={lookup_log}", scratch / "bench"]), None)
+
         if not waveform.exists():
             raise CocoError("the bench never evaluates the design", bench)
         lookups = logged_lookups(lookup_log, scratch)
@@ -80,47 +78,67 @@ def recorded_bench(bench: Path, design: Design, top: str, monitor: Monitor) -> I
             raise CocoError(str(error).removeprefix(f"{waveform}: "), bench) from error
 
 
+def _model_class(bench: Path, top: str) -> str:
+    """Returns the name that the bench expects of Verilator's class, going by the header that it includes."""
+    for header in _headers(bench):
+        if match := _MODEL_HEADER.fullmatch(header):
+            return match[1]
+    raise CocoError(f"the bench includes no model; Verilator's header for this design is V{top}.h", bench)
+
+
 def _headers(bench: Path) -> list[str]:
-    """What the bench includes, itself or through the headers beside it."""
-    files, names = [bench.resolve()], []
+    """Returns the file names that the bench includes, itself or through the headers beside it."""
+    names = []
+    files = [bench.resolve()]
     for file in files:  # which grows meanwhile
         for name in _INCLUDE.findall(read_text(file, "bench", MAX_BYTES)):
             names.append(name.rpartition("/")[2])
-            if os.path.isfile(header := file.parent / name) and header.resolve() not in files:
+            header = file.parent / name
+            if os.path.isfile(header) and header.resolve() not in files:
                 files.append(header.resolve())
     return names
 
 
-def _write_recorder(scratch: Path, prefix: str, clock: str, waveform: Path) -> tuple[str, str]:
-    """Returns the symbols of the model's `eval_step` and of the waveform's `open`."""
-    evaluate, opens = f"_ZN{len(prefix)}{prefix}9eval_stepEv", "_ZN12VerilatedVcd4openEPKc"
+def _write_bench(scratch: Path, bench: Path) -> None:
+    """Writes a bench.cpp that includes the user's by a link, as a makefile takes no space in a path."""
+    (scratch / "user").symlink_to(bench.resolve().parent)
+    (scratch / "bench.cpp").write_text(f'#include "user/{bench.resolve().name}"\n')
+    (scratch / "verilated_fst_c.h").write_text('#include "verilated_vcd_c.h"\n')  # see _FST_AS_VCD
+
+
+def _write_recorder(scratch: Path, model: str, clock: str, waveform: Path) -> tuple[str, str]:
+    """Writes the recorder's sources, and returns the symbols of the two methods that it takes over."""
+    evaluate = f"_ZN{len(model)}{model}9eval_stepEv"  # Model::eval_step()
+    opens = "_ZN12VerilatedVcd4openEPKc"  # VerilatedVcd::open(const char*)
     lines = [
-        f'#include "{prefix}.h"',
+        f'#include "{model}.h"',
         '#include "verilated_vcd_c.h"',
-        f"using Model = {prefix};",
+        f"using Model = {model};",
         "using Waveform = VerilatedVcdC;",
         f"#define CLOCK {verilator_name(clock)}",
         f'#define PATH R"({waveform})"',
         f"#define MOST_EVALUATIONS {MOST_EVALUATIONS}",
     ]
     for role, symbol in (("EVALUATE", evaluate), ("OPEN", opens)):
-        lines += [f"#define {side}_{role} __{side.lower()}_{symbol}" for side in ("REAL", "WRAP")]
+        lines.append(f"#define REAL_{role} __real_{symbol}")
+        lines.append(f"#define WRAP_{role} __wrap_{symbol}")
     (scratch / "recorder.h").write_text("\n".join(lines) + "\n")
     shutil.copyfile(Path(__file__).with_name("recorder.cpp"), scratch / "recorder.cpp")
     return evaluate, opens
 
 
 def _design_arguments(design: Design, scratch: Path, monitor: Monitor) -> list[str]:
+    """Returns Verilator's arguments for the design. Yosys first rewrites what Verilator cannot read."""
     if design.netlists or design.liberty:
         write_verilog(design, scratch / "design.v", monitor)
         return ["design.v"]
+    arguments = []
     # Verilator reads every file as SystemVerilog, in which `rand` is a keyword.
-    has_rand = any(re.search(rb"\brand\b", it.read_bytes()) for it in design.files if it.suffix == ".v")
-    return [
-        *["+1364-2005ext+v"] * has_rand,
-        *(f"-I{folder.absolute()}" for folder in design.include_dirs),
-        *(f"-D{define}" for define in design.defines),
-        *(f"-G{name}={value}" for name, value in design.parameters.items()),
-        *(str(file.absolute()) for file in design.files),
-        "--no-MMD",
-    ]
+    verilog_files = [file for file in design.files if file.suffix == ".v"]
+    if any(re.search(rb"\brand\b", file.read_bytes()) for file in verilog_files):
+        arguments.append("+1364-2005ext+v")
+    arguments += [f"-I{folder.absolute()}" for folder in design.include_dirs]
+    arguments += [f"-D{define}" for define in design.defines]
+    arguments += [f"-G{name}={value}" for name, value in design.parameters.items()]
+    arguments += [str(file.absolute()) for file in design.files]
+    return [*arguments, "--no-MMD"]

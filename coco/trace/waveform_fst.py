@@ -29,11 +29,14 @@ def is_fst(path: Path) -> bool:
 
 
 def fst_as_vcd(path: Path, limit: int, monitor: Monitor) -> str:
+    """Returns the trace as VCD, which may have `limit` bytes. The child process runs this very module."""
     note_file(path)
     with TemporaryDirectory(prefix="coco-") as folder:
-        vcd, log = Path(folder, "trace.vcd"), Path(folder, "log.txt")
+        vcd = Path(folder, "trace.vcd")
+        log = Path(folder, "log.txt")
         command = [sys.executable, "-P", "-m", __name__, str(path), str(vcd), str(limit)]
-        if not run_logged(command, log, "Reading the trace", monitor):
+        status = run_logged(command, log, "Reading the trace", monitor)
+        if status == 0:
             note_file(path)  # again, so that an edit meanwhile shows
             return vcd.read_text("utf-8", errors="replace")
         if _TOO_LARGE in log.read_text(errors="replace"):
@@ -42,13 +45,14 @@ def fst_as_vcd(path: Path, limit: int, monitor: Monitor) -> str:
 
 
 def _lower_limit(kind: int, most: int) -> None:
-    """A lower limit that the user has set stays, since a process may not raise it."""
+    """Limits a resource. A lower limit that the user has set stays, since a process may not raise it."""
     current, _ = resource.getrlimit(kind)
     if current == resource.RLIM_INFINITY or most < current:
         resource.setrlimit(kind, (most, most))
 
 
 if __name__ == "__main__":
-    _lower_limit(resource.RLIMIT_FSIZE, int(sys.argv[3]))
+    fst_path, vcd_path, most_bytes = sys.argv[1:]
+    _lower_limit(resource.RLIMIT_FSIZE, int(most_bytes))
     _lower_limit(resource.RLIMIT_DATA, _MOST_MEMORY)
-    _kernel.fst_to_vcd(sys.argv[1], sys.argv[2])
+    _kernel.fst_to_vcd(fst_path, vcd_path)

@@ -16,24 +16,31 @@ _SHORTEST_HASHED = 32
 
 
 def verilator_name(name: str) -> str:
-    """The name as a C++ identifier."""
-    escaped = re.sub(r"^[0-9]|[^A-Za-z0-9_]", lambda it: f"\0{ord(it[0]):02x}", name)
+    """Returns the C++ identifier that Verilator makes of a name."""
+    # A zero byte stands for the "__0" of an escape, until the name's own double underscores are escaped.
+    escaped = re.sub(r"^[0-9]|[^A-Za-z0-9_]", lambda character: f"\0{ord(character[0]):02x}", name)
     return escaped.replace("__", "___05F").replace("\0", "__0")
 
 
 def unhashed(variables: Sequence[Variable], names: Iterable[str]) -> Sequence[Variable]:
-    """Verilator replaces the end of a long name by a hash of the whole. `names` are the design's."""
+    """Gives the variables their full names back, from among the design's `names`.
+
+    Verilator replaces the end of a long name by a hash of the whole.
+    """
     if not any(_MARK in variable.path for variable in variables):
         return variables
-    parts = {
-        part for name in names for part in (name, *re.split(r"[.\[]", name)) if len(part) > _SHORTEST_HASHED
-    }
-    originals = {_digest(verilator_name(part)): part for part in parts}
-    return [
-        replace(variable, path=_HASHED.sub(lambda it: originals.get(it[1], it[0]), variable.path))
-        for variable in variables
-    ]
+    originals = {}
+    for name in names:
+        for part in (name, *re.split(r"[.\[]", name)):
+            if len(part) > _SHORTEST_HASHED:
+                originals[_digest(verilator_name(part))] = part
+
+    def original(hashed: re.Match[str]) -> str:
+        return originals.get(hashed[1], hashed[0])
+
+    return [replace(variable, path=_HASHED.sub(original, variable.path)) for variable in variables]
 
 
 def _digest(name: str) -> str:
+    """Returns Verilator's hash of a name."""
     return base64.b64encode(hashlib.sha256(name.encode()).digest()[:30], b"AB").decode()

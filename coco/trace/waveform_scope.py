@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from coco.netlist.model import Kind, Netlist, Signal
 from coco.trace.waveform_vcd import Variable
 
 _SELECT = re.compile(r"(.+)\[(-?\d{1,9})(?::(-?\d{1,9}))?\]")
+_ONLY_BIT = re.compile(r"\[0(:0)?\]$")
 
 
 @dataclass
@@ -28,13 +29,16 @@ class Scope:
 
     @property
     def fit(self) -> tuple[int, int, int]:
+        """How well the scope matches the design. The greater fits better."""
         return self.input_bits, len(self.sources), len(self.known_signals)
 
 
 def best_scopes(variables: Sequence[Variable], netlist: Netlist, clock: str) -> list[Scope]:
-    """Of the scopes that hold the clock, those with the most inputs, then flops, then other signals."""
-    paths = {re.sub(r"\[0(:0)?\]$", "", v.path) for v in variables} | {v.path for v in variables}
-    prefixes = sorted(path.removesuffix(clock) for path in paths if f".{path}".endswith(f".{clock}"))
+    """Returns, of the scopes that hold the clock, those with the most inputs, then flops, then signals."""
+    paths = {variable.path for variable in variables}
+    paths |= {_ONLY_BIT.sub("", path) for path in paths}
+    clock_paths = [path for path in paths if path == clock or path.endswith(f".{clock}")]
+    prefixes = sorted(path.removesuffix(clock) for path in clock_paths)
     flops = set(netlist.flops.tolist())
     scopes = [_match(prefix, variables, netlist, flops) for prefix in prefixes]
     scopes = [scope for scope in scopes if netlist.signals[clock].nets[0] in scope.sources]
@@ -43,45 +47,64 @@ def best_scopes(variables: Sequence[Variable], netlist: Netlist, clock: str) -> 
 
 
 def _match(prefix: str, variables: Sequence[Variable], netlist: Netlist, flops: set[int]) -> Scope:
-    scope, inputs = Scope(prefix), {name.partition("[")[0] for name in netlist.inputs}
-    outputs = set(() if netlist.has_x else netlist.outputs)
+    """Takes the variables below `prefix` for the design's signals, and finds the nets that they record."""
+    scope = Scope(prefix)
+    inputs = {name.partition("[")[0] for name in netlist.inputs}
+    # Where the design has an x, a simulator may compute other outputs than coco.
+    outputs = set() if netlist.has_x else set(netlist.outputs)
+
+    def belongs_in_trace(name: str, net: int) -> bool:
+        kind = netlist.kind[net]
+        if kind in (Kind.INPUT, Kind.CLOCK):
+            return name.partition("[")[0] in inputs
+        return net in flops or (name in outputs and kind >= Kind.BUF)
+
     for variable in variables:
         if not variable.path.startswith(prefix):
             continue
-        local = variable.path[len(prefix) :]
-        scope.widths[local] = variable.width
-        for name, nets in _readings(local, variable, netlist):
-            scope.known_signals.add(name)
-            for bit, net in enumerate(nets):
-                is_input = name.partition("[")[0] in inputs and netlist.kind[net] in (Kind.INPUT, Kind.CLOCK)
-                if is_input or net in flops or (name in outputs and netlist.kind[net] >= Kind.BUF):
-                    is_own_name = netlist.names[net].startswith(name)
-                    if net not in scope.sources or is_own_name:
-                        scope.sources[net] = variable, bit
-            break
-    scope.input_bits = sum(netlist.kind[net] == Kind.INPUT for net in scope.sources)
+        local_name = variable.path.removeprefix(prefix)
+        scope.widths[local_name] = variable.width
+        found = _signal_of(local_name, variable, netlist)
+        if found is None:
+            continue
+        name, nets = found
+        scope.known_signals.add(name)
+        for bit, net in enumerate(nets):
+            if not belongs_in_trace(name, net):
+                continue
+            is_own_name = netlist.names[net].startswith(name)  # which wins over an alias
+            if net not in scope.sources or is_own_name:
+                scope.sources[net] = variable, bit
+    scope.input_bits = len([net for net in scope.sources if netlist.kind[net] == Kind.INPUT])
     return scope
 
 
-def _readings(local: str, variable: Variable, netlist: Netlist) -> Iterator[tuple[str, Sequence[int]]]:
-    """The signal and the nets that a variable may stand for, the likelier reading first.
+def _signal_of(local_name: str, variable: Variable, netlist: Netlist) -> tuple[str, Sequence[int]] | None:
+    """Returns the name of the signal that a variable stands for, and the nets of it that the variable holds.
 
-    Brackets may select bits of a vector, or be part of a name, as in a word of a memory.
+    Brackets may select bits of a vector, or be part of a name, as in a word of a memory. They more likely
+    select if they stand apart from the name.
     """
-    whole = local + variable.select
-    readings: list[tuple[str, tuple[int, int] | None]] = [(whole, None)]
+    whole = local_name + variable.select
+    readings: list[tuple[str, tuple[int, int] | None]] = [(whole, None)]  # a name, and the bounds in it
     if match := _SELECT.fullmatch(whole):
-        selection = match[1], (int(match[2]), int(match[3] or match[2]))
-        readings.insert(0 if variable.select else 1, selection)
+        vector, left, right = match.groups()
+        as_selection = vector, (int(left), int(right or left))
+        if variable.select:
+            readings.insert(0, as_selection)
+        else:
+            readings.append(as_selection)
     for name, bounds in readings:
-        signal = netlist.signals.get(name)
-        nets = signal and _selected(signal, bounds)
+        if name not in netlist.signals:
+            continue
+        nets = _selected(netlist.signals[name], bounds)
         if nets and len(nets) == variable.width:
-            yield name, nets
+            return name, nets
+    return None
 
 
 def _selected(signal: Signal, bounds: tuple[int, int] | None) -> Sequence[int] | None:
-    """The nets of `signal[left:right]`, rightmost first. A whole vector may have any indices."""
+    """Returns the nets of `signal[left:right]`, rightmost first. A whole vector may have any indices."""
     width = len(signal.nets)
     if bounds is None:
         return signal.nets

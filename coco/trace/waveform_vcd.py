@@ -27,18 +27,20 @@ MAX_BYTES = 2**30
 MAX_WIDTH = 2**20
 
 _DECLARATION = re.compile(r"\s*\$(\w+)(.*?)\s\$end(?!\S)", re.DOTALL)
+# A run of value changes, and the time that follows them, if any.
 _CHANGES = re.compile(
     r"""(?: \s*+ (?: [01xzuwlh-]\S++ | (?: b[01xzuwlh-]++ | [rs]\S*+ ) [ \t]++ \S++
                    | \$(?:dump(?:vars|all|on|off)|end)(?!\S) | \$comment\s.*?\$end ) )*+
         \s*+ (?: \#(\d{1,18})(?!\S) )?""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII,
 )
+# One item among the changes. The group is the code of its variable, if it is a value change.
 _CODE = re.compile(
     r"\s*+(?:\$comment\s.*?\$end|[$#]\S*+|(?:[brs]\S*+\s++|\S)(\S++))", re.IGNORECASE | re.DOTALL | re.ASCII
 )
 _ROUND_INDEX = re.compile(r"\((-?\d+)\)")  # as older Verilators write one
 _NOT_BITS = ("real", "realtime", "shortreal", "real_parameter", "string", "event")
-_LEVELS = np.full(256, UNKNOWN, np.uint8)
+_LEVELS = np.full(256, UNKNOWN, np.uint8)  # by the character of a digit
 _LEVELS[[ord("0"), ord("1")]] = 0, 1
 
 
@@ -70,7 +72,10 @@ class Vcd:
         declarations, body = self._read_header(text)
         self._start = self._check_body(text, body, set(declarations))
         self._check_last_line(text, set(declarations))
+        self._open_decoders(declarations, text[body:])
 
+    def _open_decoders(self, declarations: dict[str, str], body: str) -> None:
+        """Hands pywellen the values, under a header in which the nth code is the variable `vn`."""
         import pywellen
 
         with tempfile.TemporaryDirectory(prefix="coco-") as folder, self._decoding():
@@ -78,14 +83,16 @@ class Vcd:
             with copy.open("w", encoding="utf-8") as file:
                 for index, (code, shape) in enumerate(declarations.items()):
                     file.write(f"$var {shape} {code} v{index} $end\n")
-                file.writelines(("$enddefinitions $end\n", f"#{self._start}\n", text[body:], "\n"))
+                file.writelines(("$enddefinitions $end\n", f"#{self._start}\n", body, "\n"))
             self._waveform = pywellen.Waveform(str(copy), multi_threaded=False)
             by_name = {variable.name: variable for variable in self._waveform.all_vars()}
             self._decoders = {code: by_name[f"v{index}"] for index, code in enumerate(declarations)}
 
     def changes(self, variable: Variable) -> Changes:
+        """Returns a variable's values. It starts as x, unless the trace gives it a value at its start."""
         width = variable.width
-        times, values = [self._start], ["x" * width]
+        times = [self._start]
+        values = ["x" * width]
         with self._decoding():
             for time, value in self._decoders[variable.code].signal:
                 if time == self._start:
@@ -97,6 +104,7 @@ class Vcd:
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:
+        """Turns a failure of pywellen into an error about the file."""
         try:
             yield
         except BaseException as error:
@@ -109,12 +117,14 @@ class Vcd:
         return CocoError(cause, self.path, text.count("\n", 0, position) + 1)
 
     def _read_header(self, text: str) -> tuple[dict[str, str], int]:
-        """Collect the variables. Returns the type and width of each code, and where the values begin."""
+        """Collects the variables. Returns the type and width of each code, and where the values begin."""
         declarations: dict[str, str] = {}
         scopes: list[str] = []
         position = 0
         while match := _DECLARATION.match(text, position):
-            keyword, words, position = match[1].lower(), match[2].split(), match.end()
+            keyword = match[1].lower()
+            words = match[2].split()
+            position = match.end()
             if keyword == "enddefinitions":
                 return declarations, position
             if keyword == "scope":
@@ -125,53 +135,68 @@ class Vcd:
                 if len(words) < 4 or not re.fullmatch("[0-9]{1,9}", words[1]) or int(words[1]) > MAX_WIDTH:
                     raise self._refuse("malformed $var, or wider than 2^20 bits", text, match.start(1))
                 shape = self._add_variable(scopes, *words)
-                if declarations.setdefault(words[2], shape) != shape:
-                    raise self._refuse(f"code '{words[2]}' is declared with two widths", text, match.start(1))
+                code = words[2]
+                if declarations.setdefault(code, shape) != shape:
+                    raise self._refuse(f"code '{code}' is declared with two widths", text, match.start(1))
         if position == 0 and not text.lstrip().startswith("$"):
             raise CocoError("the trace is not a VCD or FST file", self.path)
         raise self._refuse("the trace is truncated or damaged before $enddefinitions", text, position)
 
     def _add_variable(self, scopes: list[str], kind: str, width: str, code: str, *reference: str) -> str:
+        """Takes the words of a `$var`, and keeps the variable if it has bits. Returns its type and width."""
         if kind.lower() in _NOT_BITS:
             return f"{kind.lower()} {width}"
-        select = reference[-1] if len(reference) > 1 and reference[-1].startswith("[") else ""
-        name = "".join(reference[:-1] if select else reference).removeprefix("\\")
+        name_words = list(reference)
+        select = ""
+        if len(name_words) > 1 and name_words[-1].startswith("["):
+            select = name_words.pop()
+        name = "".join(name_words).removeprefix("\\")
         path = ".".join([*filter(None, scopes), name])
-        path = _ROUND_INDEX.sub(r"[\1]", path) if "(" in path else path
+        if "(" in path:
+            path = _ROUND_INDEX.sub(r"[\1]", path)
         self.variables.append(Variable(path, select, int(width), code))
         return f"wire {width}"
 
     def _check_body(self, text: str, position: int, codes: set[str]) -> int:
-        """Refuse all but changes of declared variables, in order of time. Returns the first time."""
-        start, now = None, 0
+        """Refuses all but changes of declared variables, in order of time. Returns the first time."""
+        start = None
+        now = 0
         while match := _CHANGES.match(text, position):
             changed = set(_CODE.findall(text, position, match.end())) - {""}
             if changed - codes:
-                stray = next(c for c in _CODE.finditer(text, position) if c[1] and c[1] not in codes)
-                cause = f"the trace is truncated or damaged: no variable has the code {stray[1][:40]!r}"
-                raise self._refuse(cause, text, stray.start(1))
+                raise self._refuse_stray_code(text, position, codes)
             position = match.end()
-            if start is None:
-                start = 0 if changed else int(match[1] or 0)
-            if not match[1]:
+            next_time = match[1]
+            if start is None:  # changes that come before any time are at time 0
+                start = 0 if changed else int(next_time or 0)
+            if not next_time:
                 break
-            if int(match[1]) < now:
-                cause = f"the trace is truncated or damaged: time goes back from {now} to {match[1]}"
+            if int(next_time) < now:
+                cause = f"the trace is truncated or damaged: time goes back from {now} to {next_time}"
                 raise self._refuse(cause, text, position)
-            now = int(match[1])
+            now = int(next_time)
         if rest := text[position : position + 40].split():
             raise self._refuse(f"the trace is truncated or damaged at {rest[0]!r}", text, position)
         if text.find("$end", text.rfind("$dump") + 1) < 0:
             raise self._refuse("the trace is truncated before an $end", text, len(text.rstrip()))
         return start or 0
 
+    def _refuse_stray_code(self, text: str, position: int, codes: set[str]) -> CocoError:
+        """Returns the error for the first change from `position` on whose code is not declared."""
+        stray = next(item for item in _CODE.finditer(text, position) if item[1] and item[1] not in codes)
+        cause = f"the trace is truncated or damaged: no variable has the code {stray[1][:40]!r}"
+        return self._refuse(cause, text, stray.start(1))
+
     def _check_last_line(self, text: str, codes: set[str]) -> None:
-        """A file that lacks its last line break may have lost the end of a code with it."""
+        """Refuses a file that lacks its last line break, if it may have lost the end of a code with it."""
         words = text[text.rfind("\n") + 1 :].split()
         if not words or text[-1].isspace():
             return
-        is_vector = len(words) > 1 and words[-2][0] in "bBrRsS"
-        if is_vector or words[-1][0] not in "#$":
-            last = words[-1] if is_vector else words[-1][1:]
-            if any(code != last and code.startswith(last) for code in codes):
-                raise self._refuse("the trace is truncated within its last line", text, len(text))
+        if len(words) > 1 and words[-2][0] in "bBrRsS":  # a vector's value, and then its code
+            last_code = words[-1]
+        elif words[-1][0] in "#$":  # a time or a keyword
+            return
+        else:  # one digit, with the code attached
+            last_code = words[-1][1:]
+        if any(code != last_code and code.startswith(last_code) for code in codes):
+            raise self._refuse("the trace is truncated within its last line", text, len(text))
