@@ -19,21 +19,32 @@ from bench.repair import repair
 from bench.suite import suite
 from bench.swerv import swerv
 
-PARTS = {
-    part.__name__: part
-    for part in (
-        *(ibex, circuit, swerv, ise_pairs, ise_operations, ise_ciphers, page, suite, repair, power),
-        *(masked_tables, masked_ciphers, bitsliced, hpc2),
-    )
-}
+_PARTS_IN_ORDER = (
+    ibex,
+    circuit,
+    swerv,
+    ise_pairs,
+    ise_operations,
+    ise_ciphers,
+    page,
+    suite,
+    repair,
+    power,
+    masked_tables,
+    masked_ciphers,
+    bitsliced,
+    hpc2,
+)
+PARTS = {part.__name__: part for part in _PARTS_IN_ORDER}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("part", nargs="?", choices=PARTS, help="run only this part")
     chosen = parser.parse_args().part
+    names = [chosen] if chosen else list(PARTS)
     failures = []
-    for name in [chosen] if chosen else PARTS:
+    for name in names:
         print(f"## {name}\n")
         failures += PARTS[name]()
         print()

@@ -1,45 +1,57 @@
-"""The bitsliced adder and its ciphers beside Kogge-Stone additions, before and after `coco fix`."""
+"""Measures the bitsliced adder and its ciphers beside Kogge-Stone additions, before and after `coco fix`."""
 
 from __future__ import annotations
 
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import NamedTuple
 
 import coco
-from bench.masking import CORE, cycles, masked
+from bench.masking import CORE, cycles_of, write_masked
+from bench.tables import print_row
 from coco.support.resources import PROGRAMS
 
-ROWS = (  # a title, the bytes of one run, and the program
-    ("32 additions, bitsliced", 128, "bitsliced/add32.S"),
-    ("CRAX, unmasked", 8, "c/crax.c"),
-    ("CRAX, Kogge-Stone", 8, "c/crax.c"),
-    ("CRAX, bitsliced", 256, "bitsliced/crax.S"),
-    ("ChaCha20, unmasked", 64, "c/chacha20.c"),
-    ("ChaCha20, Kogge-Stone", 64, "c/chacha20.c"),
-    ("ChaCha20, bitsliced", 512, "bitsliced/chacha20.S"),
+
+class Row(NamedTuple):
+    title: str
+    size: int  # the bytes that one run processes
+    file: str
+    needs_masking: bool = False  # by `coco mask`, whose additions are Kogge-Stone's
+    is_repaired: bool = True
+
+
+ROWS = (
+    Row("32 additions, bitsliced", 128, "bitsliced/add32.S"),
+    Row("CRAX, unmasked", 8, "c/crax.c", is_repaired=False),
+    Row("CRAX, Kogge-Stone", 8, "c/crax.c", needs_masking=True),
+    Row("CRAX, bitsliced", 256, "bitsliced/crax.S"),
+    Row("ChaCha20, unmasked", 64, "c/chacha20.c", is_repaired=False),
+    # The repair of this one would take too long.
+    Row("ChaCha20, Kogge-Stone", 64, "c/chacha20.c", needs_masking=True, is_repaired=False),
+    Row("ChaCha20, bitsliced", 512, "bitsliced/chacha20.S"),
 )
-TOO_SLOW_TO_REPAIR = ("ChaCha20, Kogge-Stone",)
 
 
 def bitsliced() -> list[str]:
-    """`fix` returns only what is proved."""
+    """Prints the cycles and times. There is no verdict to check, since `fix` returns only what is proved."""
     print("| Program | Bytes | Cycles per byte | After `coco fix` | Repair, s | Of which the proof |")
     print("|---|--:|--:|--:|--:|--:|")
     with TemporaryDirectory() as folder:
-        for title, size, file in ROWS:
-            path = PROGRAMS / file
-            if "Kogge-Stone" in title:
-                path = masked(folder, path)
-            if "unmasked" in title or title in TOO_SLOW_TO_REPAIR:
-                print(f"| {title} | {size} | {cycles(path) / size:,.0f} | | | |")
+        for row in ROWS:
+            path = PROGRAMS / row.file
+            if row.needs_masking:
+                path = write_masked(folder, path)
+            if not row.is_repaired:
+                print_row(row.title, row.size, round(cycles_of(path) / row.size), "", "", "")
                 continue
             started = perf_counter()
             repair = coco.fix(path, CORE)
-            figures = (
-                repair.cycles_before / size,
-                repair.cycles / size,
-                perf_counter() - started,
-                repair.report.seconds["total"],
+            print_row(
+                row.title,
+                row.size,
+                round(repair.cycles_before / row.size),
+                round(repair.cycles / row.size),
+                round(perf_counter() - started),
+                round(repair.report.seconds["total"]),
             )
-            print(f"| {title} | {size} | {' | '.join(f'{it:,.0f}' for it in figures)} |", flush=True)
     return []

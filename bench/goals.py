@@ -3,24 +3,37 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
 
-from bench.measure import Case, Measurement
+from bench.measure import Results
+from bench.tables import print_row
 
-Goal = tuple[str, float, str, float]
-"""What is measured, its figure, and the bound that it should be `above`, `below` or `at most`."""
-
-_MEETS = {"above": operator.gt, "below": operator.lt, "at most": operator.le}
+_COMPARISONS = {"above": operator.gt, "below": operator.lt, "at most": operator.le}
 
 
-def judge(results: Mapping[Case, Measurement], goals: Iterable[Goal]) -> list[str]:
-    """Prints the table of goals, and returns each unexpected verdict and each goal that was missed."""
-    failures = [
-        f"{case.title}: expected {case.expect}" for case, it in results.items() if it.verdict != case.expect
-    ]
+class Goal(NamedTuple):
+    """A goal is a measured figure, with the bound that it should keep."""
+
+    title: str
+    figure: float
+    side: Literal["above", "below", "at most"]
+    bound: float
+
+
+def missed_goals(goals: Iterable[Goal]) -> list[str]:
+    """Prints the table of goals, and returns a line for each that was missed."""
     print("\n| Goal | Bound | Measured |\n|---|---|--:|")
+    missed = []
     for title, figure, side, bound in goals:
-        print(f"| {title} | {side} {bound:,} | {figure:,.{2 if figure < 100 else 0}f} |")
-        if not _MEETS[side](figure, bound):
-            failures.append(f"{title}: not {side} {bound}")
-    return failures
+        decimals = 2 if figure < 100 else 0
+        print_row(title, f"{side} {bound:,}", f"{figure:,.{decimals}f}")
+        if not _COMPARISONS[side](figure, bound):
+            missed.append(f"{title}: not {side} {bound}")
+    return missed
+
+
+def wrong_verdicts(results: Results) -> list[str]:
+    """Returns a line for each case that did not get the verdict that it expects."""
+    wrong = [case for case, measured in results.items() if measured.verdict != case.expect]
+    return [f"{case.title}: expected {case.expect}" for case in wrong]

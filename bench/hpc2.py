@@ -1,10 +1,11 @@
-"""The generated HPC2 S-box and AES cores: their sizes, their answers, and their proofs."""
+"""Measures the generated HPC2 S-box and AES cores: their sizes, their answers, and their proofs."""
 
 from __future__ import annotations
 
+import math
+import operator
 import random
 import subprocess
-import sys
 from functools import reduce
 from itertools import product
 from pathlib import Path
@@ -12,72 +13,103 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import coco
-from bench.goals import Goal, judge
+from bench.goals import Goal, missed_goals
+from bench.measure import COCO
+from bench.tables import print_row
 from coco import _kernel
 from coco.netlist.model import Netlist
 from coco.netlist.yosys.reading import gather_design, read_design
 
-KEY, TEXT = bytes(range(16)), bytes.fromhex("00112233445566778899aabbccddeeff")
+BLOCK_BYTES = 16
+# The example of FIPS 197, appendix C.1.
+KEY = bytes(range(BLOCK_BYTES))
+TEXT = bytes.fromhex("00112233445566778899aabbccddeeff")
 CIPHER = bytes.fromhex("69c4e0d86a7b0430d8cdb78070b4c55a")
+
 MOST_CYCLES = {"aes_sbox": 6, "aes8": 322, "aes32": 105, "aes128": 70}
-DIRECT_SECONDS = {("aes_sbox", 2): 2, ("aes_sbox", 3): 300} | {
-    (it, 2): 300 for it in ("aes8", "aes32", "aes128")
+DIRECT_SECONDS = {
+    ("aes_sbox", 2): 2,
+    ("aes_sbox", 3): 300,
+    ("aes8", 2): 300,
+    ("aes32", 2): 300,
+    ("aes128", 2): 300,
 }
+"""The bound on each direct proof, by design and shares. The others are proved by composition alone."""
 
 
 def hpc2() -> list[str]:
+    """Prints each design's figures, and returns what failed."""
     print("| Design | Shares | Cycles | Random bits | Gates | Flops | Direct, s | By composition, s |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    failures, goals = list[str](), list[Goal]()
+    failures: list[str] = []
+    goals: list[Goal] = []
     for name, shares in product(MOST_CYCLES, (2, 3, 4)):
-        made, title = coco.generate_hpc2(name, shares), f"{name} with {shares} shares"
+        title = f"{name} with {shares} shares"
+        hardware = coco.generate_hpc2(name, shares)
+        if shares == 2:
+            goals.append(Goal(f"{name}: cycles", hardware.latency, "at most", MOST_CYCLES[name]))
         with TemporaryDirectory() as folder:
-            for file, text in made.files.items():
-                Path(folder, file).write_text(text)
-            design = Path(folder, next(iter(made.files)))
+            design = _write_files(hardware, folder)
             netlist = read_design(gather_design(design, "clk"))
-            bound = DIRECT_SECONDS.get((name, shares))
-            direct = _prove(design, shares, failures) if bound else None
-            composed = _prove(design, shares, failures, "--compose")
-        if name != "aes_sbox" and _encrypted(netlist, shares) != (CIPHER, made.latency):
+            direct = ""
+            if bound := DIRECT_SECONDS.get((name, shares)):
+                seconds = _time_proof(design, shares, failures)
+                goals.append(Goal(f"{title}: direct proof, s", seconds, "below", bound))
+                direct = f"{seconds:.1f}"
+            composed = f"{_time_proof(design, shares, failures, '--compose'):.1f}"
+        if name != "aes_sbox" and _encrypt(netlist, shares) != (CIPHER, hardware.latency):
             failures.append(f"{title}: a wrong ciphertext or latency")
-        goals += [(f"{name}: cycles", made.latency, "at most", MOST_CYCLES[name])] * (shares == 2)
-        goals += [(f"{title}: direct proof, s", direct, "below", bound)] if bound and direct else []
-        sizes = made.latency, made.masks, netlist.gates - len(netlist.flops), len(netlist.flops)
-        seconds = f"{f'{direct:.1f}' if direct else ''} | {composed:.1f}"
-        print(f"| `{name}` | {shares} | {' | '.join(f'{it:,}' for it in sizes)} | {seconds} |", flush=True)
-    goals.append(
-        ("The S-box's added registers per share", coco.generate_hpc2("aes_sbox").registers, "at most", 94)
-    )
-    return failures + judge({}, goals)
+        flops = len(netlist.flops)
+        gates = netlist.gates - flops
+        print_row(f"`{name}`", shares, hardware.latency, hardware.masks, gates, flops, direct, composed)
+    registers = coco.generate_hpc2("aes_sbox").registers
+    goals.append(Goal("The S-box's added registers per share", registers, "at most", 94))
+    return failures + missed_goals(goals)
 
 
-def _prove(design: Path, shares: int, failures: list[str], *options: str) -> float:
-    """The seconds of the whole command."""
-    command = [sys.executable, "-m", "coco", "verify-circuit", design.name, "--clock", "clk", *options]
-    command += ["--labels", "labels.txt", "--trace", "trace.vcd", "--order", str(shares - 1)]
+def _write_files(hardware: coco.Hardware, folder: str) -> Path:
+    """Writes a design with its labels and its run, and returns the design's path."""
+    for name, text in hardware.files.items():
+        Path(folder, name).write_text(text)
+    return Path(folder, next(iter(hardware.files)))
+
+
+def _time_proof(design: Path, shares: int, failures: list[str], *options: str) -> float:
+    """Returns the seconds of the whole command. If the design is not proved, it adds to `failures`."""
+    arguments = ["verify-circuit", design.name, "--clock", "clk", *options]
+    arguments += ["--labels", "labels.txt", "--trace", "trace.vcd", "--order", str(shares - 1)]
     started = perf_counter()
-    if subprocess.run(command, cwd=design.parent, stdout=subprocess.DEVNULL, check=False).returncode:
-        failures.append(f"{' '.join(command[2:])}: not secure")
+    run = subprocess.run([*COCO, *arguments], cwd=design.parent, stdout=subprocess.DEVNULL, check=False)
+    if run.returncode:
+        failures.append(f"coco {' '.join(arguments)}: not secure")
     return perf_counter() - started
 
 
-def _encrypted(netlist: Netlist, shares: int) -> tuple[bytes, int]:
-    """The ciphertext under random shares and masks, and the cycles from start_i to done_o."""
-    inputs, outputs = (
-        [net for port in ports for net in netlist.signals[port].nets]
-        for ports in (("key_i", "text_i", "rst_n", "start_i", "rnd_i"), ("cipher_o", "done_o"))
-    )
-    machine, rng = _kernel.Machine(netlist.compiled, inputs, outputs), random.Random(0)
-    masks = rng.randbytes(16 * (shares - 1))
-    data = masks + _unshared(KEY + masks) + TEXT
-    for cycle in range(-2, 1000):
-        control = rng.getrandbits(len(netlist.signals["rnd_i"].nets)) << 2 | (cycle == 0) << 1 | (cycle > -2)
-        result = machine.cycle(data + control.to_bytes(-(-len(inputs) // 8) - len(data), "little"))
-        if result[-1]:
+def _encrypt(netlist: Netlist, shares: int) -> tuple[bytes, int]:
+    """Returns the ciphertext under random shares and masks, and the cycles from start_i to done_o."""
+    data_nets = _nets_of(netlist, "key_i", "text_i")
+    control_nets = _nets_of(netlist, "rst_n", "start_i", "rnd_i")
+    output_nets = _nets_of(netlist, "cipher_o", "done_o")
+    machine = _kernel.Machine(netlist.compiled, data_nets + control_nets, output_nets)
+    rng = random.Random(0)
+    masks = rng.randbytes(BLOCK_BYTES * (shares - 1))
+    data = masks + _xor_of_blocks(KEY + masks) + TEXT
+    reset_cycle, start_cycle = -2, 0
+    for cycle in range(reset_cycle, 1000):
+        rst_n = 0 if cycle == reset_cycle else 1
+        start = 1 if cycle == start_cycle else 0
+        rnd = rng.getrandbits(len(netlist.signals["rnd_i"].nets))
+        control = (rnd << 2 | start << 1 | rst_n).to_bytes(math.ceil(len(control_nets) / 8), "little")
+        outputs = machine.cycle(data + control)
+        cipher_shares, done = outputs[:-1], outputs[-1]
+        if done:
             break
-    return _unshared(result[:-1]), cycle
+    return _xor_of_blocks(cipher_shares), cycle
 
 
-def _unshared(blocks: bytes) -> bytes:
-    return bytes(reduce(int.__xor__, blocks[it::16]) for it in range(16))
+def _nets_of(netlist: Netlist, *ports: str) -> list[int]:
+    return [net for port in ports for net in netlist.signals[port].nets]
+
+
+def _xor_of_blocks(blocks: bytes) -> bytes:
+    return bytes(reduce(operator.xor, blocks[position::BLOCK_BYTES]) for position in range(BLOCK_BYTES))

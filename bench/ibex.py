@@ -1,11 +1,12 @@
-"""The shipped programs on ibex_secured."""
+"""Measures the shipped programs on ibex_secured."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from bench.goals import Goal, judge
-from bench.measure import Case, Measurement, measure
+from bench.goals import Goal, missed_goals, wrong_verdicts
+from bench.measure import Case, Results, measure
+from bench.tables import print_row
 
 AND = Case("DOM AND", "dom_and.S", runs=9)
 LOOP = Case("Keccak S-box, looped 200 times", "keccak_sbox_loop.S -DITERATIONS=200")
@@ -36,30 +37,27 @@ CASES = (
 )
 
 
-def goals(of: dict[Case, Measurement]) -> Iterator[Goal]:
-    yield "DOM AND, seconds", of[AND].wall, "below", 1
-    yield (
-        "Looped S-box, cycles per second of the whole command",
-        of[LOOP].cycles / of[LOOP].wall,
-        "above",
-        1250,
-    )
-    yield "AES-128, seconds", of[AES].wall, "below", 60
-    yield "AES-128, MiB", of[AES].mebibytes, "below", 1900
-    yield "Ten times the rounds, factor in time", of[LONG_AES].wall / of[AES].wall, "below", 12
-    yield "Ten times the rounds, factor in memory", of[LONG_AES].mebibytes / of[AES].mebibytes, "below", 12
-    yield "DOM AND at order 3, seconds", of[AND_3].wall, "below", 5
-    yield "Keccak S-box at order 2, seconds", of[SBOX_2].wall, "below", 30
-    yield "Two jobs against one, factor in verifying", of[ONE_JOB].verify / of[TWO_JOBS].verify, "above", 1.5
-
-
 def ibex() -> list[str]:
     """Prints the figures on ibex_secured, and returns what failed."""
     print("| Program | Verdict | Cycles | Verifying, s | Whole command, s | Peak MiB |")
     print("|---|---|--:|--:|--:|--:|")
-    results = {}
+    results: Results = {}
     for case in CASES:
-        it = results[case] = measure(case)
-        figures = f"{it.cycles:,} | {it.verify:.2f} | {it.wall:.2f} | {it.mebibytes:.0f}"
-        print(f"| {case.title} | {it.verdict} | {figures} |", flush=True)
-    return judge(results, goals(results))
+        run = results[case] = measure(case)
+        seconds = f"{run.verify:.2f}", f"{run.wall:.2f}"
+        print_row(case.title, run.verdict, run.cycles, *seconds, round(run.mebibytes))
+    return wrong_verdicts(results) + missed_goals(_goals(results))
+
+
+def _goals(results: Results) -> Iterator[Goal]:
+    loop, aes, long_aes = results[LOOP], results[AES], results[LONG_AES]
+    speed_up = results[ONE_JOB].verify / results[TWO_JOBS].verify
+    yield Goal("DOM AND, seconds", results[AND].wall, "below", 1)
+    yield Goal("Looped S-box, cycles per second of the whole command", loop.cycles / loop.wall, "above", 1250)
+    yield Goal("AES-128, seconds", aes.wall, "below", 60)
+    yield Goal("AES-128, MiB", aes.mebibytes, "below", 1900)
+    yield Goal("Ten times the rounds, factor in time", long_aes.wall / aes.wall, "below", 12)
+    yield Goal("Ten times the rounds, factor in memory", long_aes.mebibytes / aes.mebibytes, "below", 12)
+    yield Goal("DOM AND at order 3, seconds", results[AND_3].wall, "below", 5)
+    yield Goal("Keccak S-box at order 2, seconds", results[SBOX_2].wall, "below", 30)
+    yield Goal("Two jobs against one, factor in verifying", speed_up, "above", 1.5)

@@ -1,15 +1,17 @@
-"""The ciphers of programs/ise/ on ise_core, in their three forms, beside the ISE paper's Table 5."""
+"""Measures the ciphers of programs/ise/ on ise_core, in their three forms, beside the ISE paper's Table 5."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from bench.goals import Goal, judge
+from bench.goals import Goal, missed_goals, wrong_verdicts
 from bench.ise_costs import CORE, FORMS, Cost, beside, cost_of
-from bench.measure import Case, Measurement, measure
+from bench.measure import Case, Results, measure
+from bench.tables import print_row
 
 OPERATIONS = {"key schedule": ("SCHEDULE",), "encrypt": (), "decrypt": ("DECRYPT",), "block": ()}
+"""The macros that choose each operation."""
 
 Paper = tuple[int | None, int | None, int | None]
 """The paper's cycles, instructions and bytes of code, where it gives them for this operation alone."""
@@ -66,19 +68,20 @@ CIPHERS = (
     ),
 )
 
-Results = dict[Case, Measurement]
-
 
 def ise_ciphers() -> list[str]:
     """Prints the ciphers' figures on ise_core, and returns what failed."""
     _print_costs()
     results = _proofs()
-    return judge(results, _goals(results))
+    return wrong_verdicts(results) + missed_goals(_goals(results))
 
 
 def _cost(cipher: Cipher, operation: str, form: str) -> Cost:
+    """Returns the cost of an operation alone. The programs that encrypt or decrypt also schedule the key."""
     cost = cost_of(cipher.file, FORMS[form] + OPERATIONS[operation])
-    return cost - _cost(cipher, "key schedule", form) if operation in ("encrypt", "decrypt") else cost
+    if operation in ("encrypt", "decrypt"):
+        return cost - _cost(cipher, "key schedule", form)
+    return cost
 
 
 def _print_costs() -> None:
@@ -88,25 +91,26 @@ def _print_costs() -> None:
         for operation, papers in cipher.operations.items():
             for form, paper in zip(FORMS, papers, strict=True):
                 cost = _cost(cipher, operation, form)
-                figures = " | ".join(map(beside, (cost.cycles, cost.instructions, cost.code), paper))
-                print(f"| {cipher.title} | {operation} | {form} | {figures} | {cost.data:,} |", flush=True)
+                figures = map(beside, (cost.cycles, cost.instructions, cost.code), paper)
+                print_row(cipher.title, operation, form, *figures, cost.data)
 
 
 def _proofs() -> Results:
-    """The key schedule is proved as part of the other operations."""
+    """Prints the verdict and the time of each proof, and returns the measurements."""
     print("\n| Cipher | Operation | Extension | Base ISA, `value` model | Base ISA |\n|---|---|---|---|---|")
     results: Results = {}
     for cipher in CIPHERS:
-        for operation in (it for it in cipher.operations if it != "key schedule"):
-            cases = [
-                _case(cipher, operation, *it) for it in (["extension"], ["base ISA", "value"], ["base ISA"])
-            ]
-            measured = [measure(case) for case in cases]
-            if measured[-1].verdict == "leak":  # confirmed, which will do for the base ISA
-                cases[-1] = replace(cases[-1], expect="leak")
-            results.update(zip(cases, measured, strict=True))
-            cells = " | ".join(f"{it.verdict}, {it.wall:.1f} s" for it in measured)
-            print(f"| {cipher.title} | {operation} | {cells} |", flush=True)
+        for operation in cipher.operations:
+            if operation == "key schedule":
+                continue  # it is proved as part of the other operations
+            extension = _case(cipher, operation, "extension")
+            base_values = _case(cipher, operation, "base ISA", "value")
+            base = _case(cipher, operation, "base ISA")
+            runs = [measure(case) for case in (extension, base_values, base)]
+            if runs[-1].verdict == "leak":  # a confirmed leak will do for the base ISA
+                base = replace(base, expect="leak")
+            results.update(zip((extension, base_values, base), runs, strict=True))
+            print_row(cipher.title, operation, *(f"{run.verdict}, {run.wall:.1f} s" for run in runs))
     return results
 
 
@@ -117,6 +121,7 @@ def _case(cipher: Cipher, operation: str, form: str, model: str = "glitch+transi
 
 
 def _goals(results: Results) -> Iterator[Goal]:
-    yield "AES-128 with the extension, seconds", results[_case(AES, "encrypt", "extension")].wall, "below", 60
+    seconds = results[_case(AES, "encrypt", "extension")].wall
     factor = _cost(AES, "encrypt", "base ISA").cycles / _cost(AES, "encrypt", "extension").cycles
-    yield "AES-128, factor in cycles that the extension saves", factor, "above", 10
+    yield Goal("AES-128 with the extension, seconds", seconds, "below", 60)
+    yield Goal("AES-128, factor in cycles that the extension saves", factor, "above", 10)

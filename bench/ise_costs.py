@@ -1,4 +1,4 @@
-"""What a program of programs/ise/ costs on ise_core."""
+"""Measures what a program of programs/ise/ costs on ise_core."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Cost:
     data: int
 
     def __sub__(self, part: Cost) -> Cost:
-        """What a program adds to a part of itself. The data stays that of the whole."""
+        """Returns what a program adds to a part of itself. The data stays that of the whole."""
         return Cost(
             self.instructions - part.instructions, self.cycles - part.cycles, self.code - part.code, self.data
         )
@@ -31,15 +31,20 @@ class Cost:
 
 @cache
 def cost_of(file: str, defines: tuple[str, ...]) -> Cost:
-    path, options = PROGRAMS / "ise" / file, coco.BuildOptions(defines=defines)
+    """Builds and runs a program with these macros."""
+    path = PROGRAMS / "ise" / file
+    options = coco.BuildOptions(defines=defines)
     sections = load_program([path], options).sections
-    code, data = (sum(len(it.data) for it in sections if it.executable == kind) for kind in (True, False))
+    code = sum(len(section.data) for section in sections if section.executable)
+    data = sum(len(section.data) for section in sections if not section.executable)
     result = coco.run(path, CORE, options=options, simulator="builtin")
     return Cost(result.instructions, result.cycles, code, data)
 
 
 def beside(ours: int, paper: int | None) -> str:
-    """Our figure with the paper's in brackets. Bold marks one over 1.5 times the paper's."""
+    """Returns our figure with the paper's in brackets. Bold marks one over 1.5 times the paper's."""
     if paper is None:
         return f"{ours:,}"
-    return f"**{ours:,}** ({paper:,})" if ours > 1.5 * paper else f"{ours:,} ({paper:,})"
+    if ours > 1.5 * paper:
+        return f"**{ours:,}** ({paper:,})"
+    return f"{ours:,} ({paper:,})"

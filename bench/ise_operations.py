@@ -1,8 +1,9 @@
-"""What each operation costs on ise_core, and the extension in gates, beside the paper's Tables 3 and 2."""
+"""Measures each operation on ise_core, and the extension in gates, beside the paper's Tables 3 and 2."""
 
 from __future__ import annotations
 
-from bench.ise_costs import CORE, FORMS, Cost, beside, cost_of
+from bench.ise_costs import CORE, FORMS, beside, cost_of
+from bench.tables import print_row
 from coco.cpu import load_core
 from coco.cpu.build import build_core
 
@@ -41,24 +42,30 @@ def file_of(operation: str) -> str:
 
 
 def _cell(operation: str, form: str, paper: Figures | None) -> str:
+    """Returns what an operation adds to a program without one, beside the paper's figures."""
     if paper is None:
         return ""
-    whole, empty = (
-        cost_of(file_of(operation), (*FORMS[form], f"OPERATION={name}")) for name in (operation, "none")
-    )
-    cost: Cost = whole - empty
+    whole = cost_of(file_of(operation), (*FORMS[form], f"OPERATION={operation}"))
+    empty = cost_of(file_of(operation), (*FORMS[form], "OPERATION=none"))
+    cost = whole - empty
     return " / ".join(map(beside, (cost.cycles, cost.instructions, cost.code), paper))
 
 
 def ise_operations() -> list[str]:
+    """Prints both tables. They have no goal that could fail."""
     print("| Operation | Unmasked | Base ISA | Extension |\n|---|--:|--:|--:|")
     for name, (unmasked, base, cycles) in PAPER.items():
-        cells = (_cell(name, *it) for it in zip(FORMS, (unmasked, base, (cycles, 1, 4)), strict=True))
-        print(f"| `{name.replace('_', '.')}` | {' | '.join(cells)} |", flush=True)
+        one_instruction = (cycles, 1, 4)
+        print_row(
+            f"`{name.replace('_', '.')}`",
+            _cell(name, "unmasked", unmasked),
+            _cell(name, "base ISA", base),
+            _cell(name, "extension", one_instruction),
+        )
 
     print("\n| Classes | Gates | Flops |\n|---|--:|--:|")
     for title, classes in CLASSES.items():
         core = load_core(CORE, {f"class_{letter}": letter in classes for letter in "cbaf"})
         netlist = build_core(core, 1).netlist
-        print(f"| {title} | {netlist.gates:,} | {len(netlist.flops):,} |", flush=True)
+        print_row(title, netlist.gates, len(netlist.flops))
     return []

@@ -5,12 +5,14 @@ from __future__ import annotations
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import coco
+from bench.tables import print_row
 from coco.isa.extension import ENCODINGS, Operand
 
-INSTRUCTIONS = tuple(name for name, it in ENCODINGS.items() if Operand.REGISTER not in it.operands)
+INSTRUCTIONS = tuple(name for name, form in ENCODINGS.items() if Operand.REGISTER not in form.operands)
 
 # Four independent sharings of each kind, a matrix, and room for two results.
 _BOOLEAN, _ARITHMETIC = ("x4", "x6", "x8", "x10"), ("x12", "x14", "x16", "x18")
@@ -49,6 +51,7 @@ def _sharings(name: str) -> tuple[str, ...]:
 
 
 def instruction(name: str, destination: str, x: str, y: str, shift: int = 7) -> str:
+    """Returns the text of an instruction. It leaves out `y`, or replaces it, where it takes no such pair."""
     operands = [destination, x, y]
     kinds = ENCODINGS[name].operands
     if name == "mask.f.aff":
@@ -59,14 +62,15 @@ def instruction(name: str, destination: str, x: str, y: str, shift: int = 7) -> 
 
 
 def alone(name: str) -> list[str]:
-    """An instruction into a free pair, with every shift that it takes."""
+    """Returns an instruction that writes a free pair, with every shift that it takes."""
     x, y, *_ = _sharings(name)
     return list(dict.fromkeys(instruction(name, _FIRST, x, y, shift) for shift in range(32)))
 
 
 def pair(first: str, second: str, operands: str) -> str:
+    """Returns two instructions in a row. `operands`, a key of `OPERANDS`, says what the second reads."""
     sharings = (*_sharings(first)[:2], *_sharings(second)[2:])
-    x, y = (_FIRST if n is None else sharings[n] for n in OPERANDS[operands])
+    x, y = (_FIRST if index is None else sharings[index] for index in OPERANDS[operands])
     return f"{instruction(first, _FIRST, sharings[0], sharings[1])}; {instruction(second, _SECOND, x, y)}"
 
 
@@ -79,28 +83,40 @@ def verify(snippets: Sequence[str]) -> coco.Report:
 
 
 def not_secure(snippets: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each snippet that is not proved, with its verdict."""
+    """Yields each snippet that is not proved, with its verdict. It finds them by halving."""
     verdict = verify(snippets).verdict
-    if verdict != "secure" and len(snippets) == 1:
+    if verdict == "secure":
+        return
+    if len(snippets) == 1:
         yield snippets[0], verdict
-    elif verdict != "secure":
-        yield from not_secure(snippets[: len(snippets) // 2])
-        yield from not_secure(snippets[len(snippets) // 2 :])
+        return
+    middle = len(snippets) // 2
+    yield from not_secure(snippets[:middle])
+    yield from not_secure(snippets[middle:])
 
 
 def ise_pairs() -> list[str]:
-    """Prints the pairs that are not secure, and returns what failed."""
-    failures = [f"{it}: {verdict}" for name in INSTRUCTIONS for it, verdict in not_secure(alone(name))]
+    """Prints the pairs that are not secure, and returns what failed.
+
+    A confirmed leak is no failure if the two instructions have an operand in common.
+    """
+    failures = []
+    for name in INSTRUCTIONS:
+        failures += [f"{snippet}: {verdict}" for snippet, verdict in not_secure(alone(name))]
     print("| Second instruction | Its operands | Verdict | After |\n|---|---|---|---|")
-    for second in INSTRUCTIONS:
-        for operands in OPERANDS:
-            firsts = {pair(first, second, operands): first for first in INSTRUCTIONS}
-            found = defaultdict(list)
-            for snippet, verdict in not_secure(list(firsts)):
-                found[verdict].append(firsts[snippet])
-            for verdict, names in found.items():
-                after = "any" if len(names) == len(INSTRUCTIONS) else ", ".join(names)
-                print(f"| {second} | {operands} | {verdict} | {after} |", flush=True)
-                if verdict != "leak" or operands == "independent":
-                    failures.append(f"{second} with {operands}: {verdict} after {after}")
+    for second, operands in product(INSTRUCTIONS, OPERANDS):
+        for verdict, firsts in _insecure_firsts(second, operands).items():
+            after = "any" if len(firsts) == len(INSTRUCTIONS) else ", ".join(firsts)
+            print_row(second, operands, verdict, after)
+            if verdict != "leak" or operands == "independent":
+                failures.append(f"{second} with {operands}: {verdict} after {after}")
     return failures
+
+
+def _insecure_firsts(second: str, operands: str) -> dict[str, list[str]]:
+    """Returns the instructions after which this one is not secure, by verdict."""
+    first_of_snippet = {pair(first, second, operands): first for first in INSTRUCTIONS}
+    firsts = defaultdict(list)
+    for snippet, verdict in not_secure(list(first_of_snippet)):
+        firsts[verdict].append(first_of_snippet[snippet])
+    return firsts

@@ -1,4 +1,4 @@
-"""`coco mask` on the S-boxes of the Maskara paper's Table II, and on whole ciphers."""
+"""Measures `coco mask` on the S-boxes of the Maskara paper's Table II, and on whole ciphers."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from time import perf_counter
 from typing import Any
 
 import coco
-from bench.goals import Goal, judge
-from bench.measure import Case, measure
+from bench.goals import Goal, missed_goals, wrong_verdicts
+from bench.measure import Case, Results, measure
+from bench.tables import print_row
 from coco.support.resources import PROGRAMS
 
 CORE = "ibex_secured"
@@ -21,65 +22,82 @@ WAYS: dict[str, dict[str, Any]] = {
     "And no test for zero": {"optimisations": ("modulo", "zero")},
     "And sparse q": {},
 }
+"""The ways to mask a lookup, as keywords of `coco.mask`."""
 PAPER = {
     "PRESENT": (238, 331, 239, 182, 163),
     "DES": (711, 920, 685, 484, 417),
     "AES": (2637, 2185, 1761, 1448, 1083),
 }
+"""The paper's cycles for each S-box, in the order of `WAYS`."""
+CIPHERS = {"AES-128": "aes128.c", "PRESENT-80": "present.c", "Speck64/128": "speck.c"}
+
+_ONE_BYTE = "unsigned char x, y;\n// coco: secret x\n// coco: output y\n"
 
 
-def masked(folder: str, source: Path, *defines: str, **keywords: Any) -> Path:
+def write_masked(folder: str, source: Path, *defines: str, **keywords: Any) -> Path:
+    """Masks a C file, and returns the path of the assembly that it writes into `folder`."""
     path = Path(folder, f"{source.stem}.S")
     path.write_text(coco.mask(source, options=coco.BuildOptions(defines=defines), **keywords).text)
     return path
 
 
-def cycles(path: Path, *defines: str) -> int:
-    return coco.run(path, CORE, options=coco.BuildOptions(defines=defines), simulator="builtin").cycles
+def cycles_of(path: Path) -> int:
+    return coco.run(path, CORE, simulator="builtin").cycles
 
 
 def masked_tables() -> list[str]:
-    """The cycles of one lookup are those of sbox.c, less those of a program that only copies the byte."""
-    print(f"| S-box | {' | '.join(WAYS)} | Gain over grouping |\n|---|{'--:|' * 6}")
-    goals: list[Goal] = []
+    """Prints the cycles of one lookup: those of its program, less those of one that only copies the byte."""
+    print_row("S-box", *WAYS, "Gain over grouping")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    goals = []
     with TemporaryDirectory() as folder:
-        head = "unsigned char x, y;\n// coco: secret x\n// coco: output y\n"
-        (copy := Path(folder, "copy.c")).write_text(head + "int main(void) { y = x; }")
-        entries = ", ".join(map(str, random.Random(0).sample(range(256), 256)))
-        (other := Path(folder, "other.c")).write_text(
-            f"{head}static const unsigned char t[] = {{{entries}}};\nint main(void) {{ y = t[x]; }}"
-        )
-        around = cycles(masked(folder, copy))
-        for title in (*PAPER, "A random 8-bit table"):
-            source, table = (
-                PROGRAMS / "c" / "sbox.c" if title in PAPER else other,
-                f"TABLE={title.split()[0].lower()}_sbox",
-            )
-            own = [cycles(masked(folder, source, table, **it)) - around for it in WAYS.values()]
-            beside = [f" ({it:,})" for it in PAPER.get(title, ())] or [""] * len(WAYS)
-            cells = " | ".join(f"{a:,}{b}" for a, b in zip(own, beside, strict=True))
-            print(f"| {title} | {cells} | {own[1] / own[-1]:.2f} |", flush=True)
-            goals += [(f"{title}: gain over grouping", own[1] / own[-1], "above", 1.8)] * (title in PAPER)
-            goals += [("AES: gain over the recomputed table", own[0] / own[-1], "above", 1)] * (
-                title == "AES"
-            )
-    return judge({}, goals)
+        copy = Path(folder, "copy.c")
+        copy.write_text(_ONE_BYTE + "int main(void) { y = x; }")
+        overhead = cycles_of(write_masked(folder, copy))
+
+        def lookup_cycles(source: Path, *defines: str) -> list[int]:
+            programs = (write_masked(folder, source, *defines, **way) for way in WAYS.values())
+            return [cycles_of(program) - overhead for program in programs]
+
+        for title, papers in PAPER.items():
+            cycles = lookup_cycles(PROGRAMS / "c" / "sbox.c", f"TABLE={title.lower()}_sbox")
+            recomputed, grouped, *_, fastest = cycles
+            cells = [f"{ours:,} ({paper:,})" for ours, paper in zip(cycles, papers, strict=True)]
+            print_row(title, *cells, f"{grouped / fastest:.2f}")
+            goals.append(Goal(f"{title}: gain over grouping", grouped / fastest, "above", 1.8))
+            if title == "AES":
+                goals.append(Goal("AES: gain over the recomputed table", recomputed / fastest, "above", 1))
+
+        cycles = lookup_cycles(_write_random_lookup(folder))
+        _, grouped, *_, fastest = cycles
+        print_row("A random 8-bit table", *cycles, f"{grouped / fastest:.2f}")
+    return missed_goals(goals)
+
+
+def _write_random_lookup(folder: str) -> Path:
+    entries = ", ".join(map(str, random.Random(0).sample(range(256), 256)))
+    table = f"static const unsigned char t[] = {{{entries}}};\n"
+    path = Path(folder, "other.c")
+    path.write_text(_ONE_BYTE + table + "int main(void) { y = t[x]; }")
+    return path
 
 
 def masked_ciphers() -> list[str]:
+    """Prints what masking costs each cipher, proves each in the value model, and repairs PRESENT."""
     print("| Cipher | Unmasked cycles | Masked | Verdict | Whole command, s | Peak MiB |")
     print("|---|--:|--:|---|--:|--:|")
-    results = {}
+    results: Results = {}
     with TemporaryDirectory() as folder:
-        for title, name in (("AES-128", "aes128"), ("PRESENT-80", "present"), ("Speck64/128", "speck")):
-            path = masked(folder, source := PROGRAMS / "c" / f"{name}.c")
-            case = Case(title, f"{path} --model value", runs=1)
-            it = results[case] = measure(case)
-            cost = f"{cycles(source):,} | {it.cycles:,}"
-            print(f"| {title} | {cost} | {it.verdict} | {it.wall:.0f} | {it.mebibytes:,.0f} |", flush=True)
-        started, repair = perf_counter(), coco.fix(Path(folder, "present.S"), CORE)
+        for title, file in CIPHERS.items():
+            source = PROGRAMS / "c" / file
+            case = Case(title, f"{write_masked(folder, source)} --model value", runs=1)
+            run = results[case] = measure(case)
+            unmasked_cycles = cycles_of(source)
+            print_row(title, unmasked_cycles, run.cycles, run.verdict, round(run.wall), round(run.mebibytes))
+        started = perf_counter()
+        repair = coco.fix(Path(folder, "present.S"), CORE)
         print(
             f"\nPRESENT is repaired in {perf_counter() - started:.0f} s, to {repair.cycles:,} cycles. "
             f"Its proof in the default model takes {repair.report.seconds['total']:.0f} s of those."
         )
-    return judge(results, [])
+    return wrong_verdicts(results)

@@ -13,9 +13,15 @@ from time import perf_counter
 
 from coco.support.resources import PROGRAMS
 
+COCO = (sys.executable, "-m", "coco")
+
+_MAXRSS_PER_MEBIBYTE = 2**20 if sys.platform == "darwin" else 2**10  # macOS counts bytes, Linux KiB
+
 
 @dataclass(frozen=True)
 class Case:
+    """A case is one `coco verify` command, with the verdict that it should give."""
+
     title: str
     arguments: str  # a file of programs/, and options
     expect: str = "secure"
@@ -25,17 +31,22 @@ class Case:
 
 @dataclass(frozen=True)
 class Measurement:
+    """A measurement holds the figures of one run of a case."""
+
     verdict: str
     cycles: int
     instructions: int
     gates: int
     verify: float  # seconds of propagation and solving
     wall: float  # seconds of the whole command
-    mebibytes: float
+    mebibytes: float  # its peak memory
+
+
+Results = dict[Case, Measurement]
 
 
 def measure(case: Case) -> Measurement:
-    """The median run by wall time, after one that fills the cache."""
+    """Returns the median run by wall time, after one that fills the cache."""
     _verify(case, "--max-cycles", "1")
     runs = sorted((_measure_once(case) for _ in range(case.runs)), key=lambda run: run.wall)
     return runs[len(runs) // 2]
@@ -43,7 +54,8 @@ def measure(case: Case) -> Measurement:
 
 def _measure_once(case: Case) -> Measurement:
     with tempfile.TemporaryDirectory() as folder:
-        path, started = Path(folder, "report.json"), perf_counter()
+        path = Path(folder, "report.json")
+        started = perf_counter()
         mebibytes, messages = _verify(case, "--json", str(path))
         wall = perf_counter() - started
         if not path.exists():
@@ -61,13 +73,11 @@ def _measure_once(case: Case) -> Measurement:
 
 
 def _verify(case: Case, *extra: str) -> tuple[float, str]:
-    """The command's peak memory, and what it wrote to stderr."""
+    """Runs a case, and returns the command's peak memory in MiB and what it wrote to stderr."""
     program, *options = case.arguments.split()
-    command = [sys.executable, "-m", "coco", "verify", str(PROGRAMS / program), "--core", case.core]
-    with subprocess.Popen(
-        [*command, *options, *extra], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    ) as run:
+    command = [*COCO, "verify", str(PROGRAMS / program), "--core", case.core, *options, *extra]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
         assert run.stderr
         messages = run.stderr.read().decode(errors="replace")
-        usage = os.wait4(run.pid, 0)[2]
-    return usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)), messages
+        _, _, usage = os.wait4(run.pid, 0)
+    return usage.ru_maxrss / _MAXRSS_PER_MEBIBYTE, messages

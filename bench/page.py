@@ -1,4 +1,4 @@
-"""How large the page of a whole cipher with many leaks is, and how soon Chromium shows it."""
+"""Measures how large the page of a whole cipher with many leaks is, and how soon Chromium shows it."""
 
 from __future__ import annotations
 
@@ -9,23 +9,23 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import coco
-from bench.goals import Goal, judge
+from bench.goals import Goal, missed_goals
+from bench.tables import print_row
 from coco.support.resources import PROGRAMS
 
 
 def _careless_aes(folder: Path) -> coco.Report:
-    """The longest AES, whose every round here loads both shares of a key word in a row."""
+    """Verifies the longest AES, changed so that every round loads both shares of a key word in a row."""
     source = (PROGRAMS / "ise" / "aes128.S").read_text()
     path = folder / "aes128.S"
-    path.write_text(
-        source.replace("\nround:", "\nround: la PUBLIC, key; lw x0, 0(PUBLIC); lw x0, 16(PUBLIC)")
-    )
+    both_shares = "la PUBLIC, key; lw x0, 0(PUBLIC); lw x0, 16(PUBLIC)"
+    path.write_text(source.replace("\nround:", f"\nround: {both_shares}"))
     options = coco.BuildOptions(include_dirs=[PROGRAMS / "ise"], defines=["BASE"])
     return coco.verify(path, "ise_core", options=options, simulator="builtin", exhaustive=True)
 
 
 def _misplaced_aes(_: Path) -> coco.Report:
-    """Written for Ibex, it leaks so much on the SweRV that checking ends early."""
+    """Verifies the AES for Ibex on the SweRV, where it leaks so much that checking ends early."""
     return coco.verify(PROGRAMS / "aes128.S", "swerv_secured", simulator="builtin")
 
 
@@ -33,6 +33,7 @@ RUNS = {"AES-128 with a leak in each round": _careless_aes, "Ibex's AES-128 on t
 
 
 def _seconds_to_open(path: Path, chromium: str) -> float:
+    """Returns the median time until the page's timeline is painted."""
     from playwright.sync_api import sync_playwright
 
     times = []
@@ -49,21 +50,24 @@ def _seconds_to_open(path: Path, chromium: str) -> float:
 
 
 def page() -> list[str]:
-    if not (chromium := shutil.which("chromium")):
+    """Prints the figures of each page, and returns what failed."""
+    chromium = shutil.which("chromium")
+    if not chromium:
         return ["the page's benchmark needs chromium"]
     print("| Run | Cycles | Causes | Gate/cycle pairs | Page, MB | Opens in, s |\n|---|--:|--:|--:|--:|--:|")
     goals: list[Goal] = []
     for title, verify in RUNS.items():
         with TemporaryDirectory() as folder:
             report = verify(Path(folder))
-            coco.write_html(report, path := Path(folder, "page.html"))
-            megabytes, seconds = path.stat().st_size / 1e6, _seconds_to_open(path, chromium)
-        pairs = sum(it.pair_count for it in report.findings)
-        sizes = f"{report.cycles:,} | {len(report.findings):,} | {pairs:,}"
-        print(f"| {title} | {sizes} | {megabytes:.1f} | {seconds:.2f} |", flush=True)
+            path = Path(folder, "page.html")
+            coco.write_html(report, path)
+            megabytes = path.stat().st_size / 1e6
+            seconds = _seconds_to_open(path, chromium)
+        pairs = sum(finding.pair_count for finding in report.findings)
+        print_row(title, report.cycles, len(report.findings), pairs, f"{megabytes:.1f}", f"{seconds:.2f}")
         goals += [
-            (f"{title}, gate/cycle pairs", pairs, "above", 2000),
-            (f"{title}, MB", megabytes, "below", 20),
-            (f"{title}, seconds to open", seconds, "below", 2),
+            Goal(f"{title}, gate/cycle pairs", pairs, "above", 2000),
+            Goal(f"{title}, MB", megabytes, "below", 20),
+            Goal(f"{title}, seconds to open", seconds, "below", 2),
         ]
-    return judge({}, goals)
+    return missed_goals(goals)

@@ -1,17 +1,20 @@
-"""The speed of `coco tvla`, and the shares that glitch through one forwarding wire of swerv_secured."""
+"""Times `coco tvla`, and counts the shares that glitch through one forwarding wire of swerv_secured."""
 
 from __future__ import annotations
 
 import subprocess
-import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
 import coco
-from bench.goals import judge
+from bench.goals import Goal, missed_goals
+from bench.measure import COCO
+from bench.tables import print_row
 from coco._kernel import LANES
 from coco.labels.program import program_labels
 from coco.program.loading.load import load_program
@@ -29,46 +32,72 @@ SHARES = 10
 WIRES = "g_pipe[0].u_forward_a.operand_o[0]"  # and the anonymous nets that lead to it
 DESTINATIONS = 32  # assignments of result registers that are tried
 
+_Wave = list[tuple[int, list[int]]]
+"""A wave lists a wire's changes in one cycle: the time of each, and the words of the lanes' new values."""
+
+
+class _Exposure(NamedTuple):
+    """An exposure says how many shares one wire shows at most."""
+
+    in_the_cycle: int
+    at_one_instant: int
+
 
 def power() -> list[str]:
     """Prints the figures, and returns what failed."""
     if not LIBRARIES:
         return ["the OSU libraries are missing: install Debian's qflow-tech-osu018, -osu035 and -osu050"]
+    seconds = _print_speed()
+    _print_exposures()
+    return missed_goals([Goal("100,000 traces of the DOM AND, s", seconds, "below", 30)])
+
+
+def _print_speed() -> float:
+    """Prints the times without and with delays, and returns the first."""
     print("| Run of 100,000 traces | Whole command, s |\n|---|--:|")
-    _seconds("--traces", "100")  # which fills the cache
-    seconds = _seconds()
-    print(f"| Toggles | {seconds:.1f} |\n| With delays | {_seconds('--delays', str(LIBRARIES[0])):.1f} |\n")
-    print("| Library | Shares in the cycle: fewest | median | most | At one instant: most |")
-    print("|---|--:|--:|--:|--:|")
-    subjects = [_ten_shares(seed) for seed in range(DESTINATIONS)]
-    for library in LIBRARIES:
-        seen, together = np.array([_shares_on_wires(subject, library) for subject in subjects]).T
-        figures = seen.min(), np.median(seen), seen.max(), together.max()
-        print(f"| {library.parent.name} | {' | '.join(f'{it:g}' for it in figures)} |")
-    report = report_on(subjects[0], Settings(), SILENT, {})
-    units = {finding.unit for finding in report.findings if finding.witness}
-    print(f"\nOne probe can see all ten in: {', '.join(sorted(map(str, units))) or 'no unit'}.")
-    return judge({}, [("100,000 traces of the DOM AND, s", seconds, "below", 30)])
+    _time_tvla("--traces", "100")  # which fills the cache
+    seconds = _time_tvla()
+    print_row("Toggles", f"{seconds:.1f}")
+    print_row("With delays", f"{_time_tvla('--delays', str(LIBRARIES[0])):.1f}")
+    return seconds
 
 
-def _seconds(*options: str) -> float:
-    command = [sys.executable, "-m", "coco", "tvla", str(PROGRAMS / "dom_and.S"), "--core", "ibex_secured"]
+def _time_tvla(*options: str) -> float:
+    command = [*COCO, "tvla", str(PROGRAMS / "dom_and.S"), "--core", "ibex_secured", "--traces", "100000"]
     started = perf_counter()
-    subprocess.run([*command, "--traces", "100000", *options], check=True, capture_output=True)
+    subprocess.run([*command, *options], check=True, capture_output=True)
     return perf_counter() - started
 
 
+def _print_exposures() -> None:
+    """Prints what each library's delays let through, and then what the verifier's model allows."""
+    print("\n| Library | Shares in the cycle: fewest | median | most | At one instant: most |")
+    print("|---|--:|--:|--:|--:|")
+    subjects = [_ten_shares(seed) for seed in range(DESTINATIONS)]
+    for library in LIBRARIES:
+        exposures = [_exposure(subject, library) for subject in subjects]
+        counts = [exposure.in_the_cycle for exposure in exposures]
+        at_one_instant = max(exposure.at_one_instant for exposure in exposures)
+        print_row(library.parent.name, min(counts), f"{median(counts):g}", max(counts), at_one_instant)
+    report = report_on(subjects[0], Settings(), SILENT, {})
+    units = {str(finding.unit) for finding in report.findings if finding.witness}
+    print(f"\nOne probe can see all ten in: {', '.join(sorted(units)) or 'no unit'}.")
+
+
 def _ten_shares(seed: int) -> ProgramOnCore:
-    """Each share goes down the pipeline in an instruction of its own, and then one result is forwarded.
+    """Returns a run in which each share has an instruction of its own, and then one result is forwarded.
 
     Every bit of the operand's register number switches, so that no select of the bypass is steady.
     """
     rng = np.random.default_rng(seed)
     forwarded = int(rng.integers(3, 29))
-    last, *others = rng.permutation(sorted(set(range(3, 32)) - {forwarded, 31 - forwarded})).tolist()
-    sources = [*others[: SHARES - 2], 31 - forwarded, others[SHARES - 2]]
+    opposite = 31 - forwarded  # its number differs in every bit
+    last, *others = rng.permutation(sorted(set(range(3, 32)) - {forwarded, opposite})).tolist()
+    # Two instructions issue in each cycle, so `opposite` is the operand of the same pipe a cycle earlier.
+    sources = [*others[: SHARES - 2], opposite, others[SHARES - 2]]
     results = rng.permutation([forwarded, *others[SHARES : 2 * SHARES - 1]]).tolist()
-    lines = [f"# coco: secret s = {' ^ '.join(f'x{it}[0:0]' for it in sources)}", "_start:"]
+    shares = " ^ ".join(f"x{source}[0:0]" for source in sources)
+    lines = [f"# coco: secret s = {shares}", "_start:"]
     lines += [f"xor x{result}, x{source}, x0" for result, source in zip(results, sources, strict=True)]
     lines += [f"xor x{last}, x{forwarded}, x0", "ebreak", ""]
     with TemporaryDirectory() as folder:
@@ -78,30 +107,43 @@ def _ten_shares(seed: int) -> ProgramOnCore:
     return ProgramOnCore(execution, program_labels(execution))
 
 
-def _shares_on_wires(subject: ProgramOnCore, library: Path) -> tuple[int, int]:
-    """In the cycle that decodes the last instruction: the most shares on a wire of its bypass, and at once.
+def _exposure(subject: ProgramOnCore, library: Path) -> _Exposure:
+    """Measures the wires of the last instruction's bypass, in the cycle that decodes it.
 
     The runs are all 1,024 values of the shares, so the dependence is exact.
     """
-    execution, netlist = subject.execution, subject.netlist
-    decoded = execution.stage_pcs[execution.first_cycle :, 0] == execution.program.entry + 4 * SHARES
-    simulation, halves = Simulation(Inputs(subject, {}), coco.TvlaOptions(delays=library), range(1)), []
+    execution = subject.execution
+    last_pc = execution.program.entry + 4 * SHARES
+    decoded_pcs = execution.stage_pcs[execution.first_cycle :, 0].tolist()
+    simulation = Simulation(Inputs(subject, {}), coco.TvlaOptions(delays=library), range(1))
+    batches = []
     for first in range(0, 2**SHARES, LANES):
-        bits = np.arange(first, first + LANES) >> np.arange(SHARES)[:, None] & 1
-        halves.append(simulation.power.start(np.packbits(bits, bitorder="little").view(np.uint64), 0))
-        halves[-1].play(int(np.flatnonzero(decoded)[0]) + 1)
-    wires = [net for net, name in enumerate(netlist.names) if name.startswith(WIRES)]
-    shown = [_dependences([runs.wave(net) for runs in halves]) for net in wires]
-    return max(len(set().union(*it)) for it in shown), max(len(at) for it in shown for at in it)
+        values = np.arange(first, first + LANES)
+        bits = (values >> np.arange(SHARES)[:, None]) & 1  # [share, lane]
+        batch = simulation.power.start(np.packbits(bits, bitorder="little").view(np.uint64), 0)
+        batch.play(decoded_pcs.index(last_pc) + 1)
+        batches.append(batch)
+
+    in_the_cycle = at_one_instant = 0
+    for net, name in enumerate(subject.netlist.names):
+        if name.startswith(WIRES):
+            instants = _dependences([batch.wave(net) for batch in batches])
+            in_the_cycle = max(in_the_cycle, len(set().union(*instants)))
+            at_one_instant = max([at_one_instant, *map(len, instants)])
+    return _Exposure(in_the_cycle, at_one_instant)
 
 
-def _dependences(waves: list[list[tuple[int, list[int]]]]) -> list[set[int]]:
-    """The shares on which a wire depends, after each of its changes."""
+def _dependences(waves: list[_Wave]) -> list[set[int]]:
+    """Returns the shares on which a wire depends after each of its changes. It takes each batch's wave."""
     found = []
     for time in sorted({time for wave in waves for time, _ in wave}):
-        words = [word for wave in waves for word in [it for when, it in wave if when <= time][-1]]
-        table = np.unpackbits(np.array(words, np.uint64).view(np.uint8), bitorder="little").reshape(
-            [2] * SHARES
-        )
-        found.append({axis for axis in range(SHARES) if (table != np.flip(table, axis)).any()})
+        words = np.array([_words_at(wave, time) for wave in waves], np.uint64)
+        bits = np.unpackbits(words.view(np.uint8), bitorder="little")
+        truth_table = bits.reshape([2] * SHARES)  # with an axis for each share
+        found.append({axis for axis in range(SHARES) if (truth_table != np.flip(truth_table, axis)).any()})
     return found
+
+
+def _words_at(wave: _Wave, time: int) -> list[int]:
+    so_far = [words for changed, words in wave if changed <= time]
+    return so_far[-1]

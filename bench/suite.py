@@ -1,4 +1,4 @@
-"""Every job of programs/suite.toml, with no results in the cache and then again."""
+"""Times every job of programs/suite.toml, with no results in the cache and then again."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import coco
+from bench.tables import print_row
 from coco.support.cache import cache_root
 from coco.support.resources import PROGRAMS
 
@@ -17,19 +18,21 @@ def suite() -> list[str]:
     with TemporaryDirectory() as folder:
         _link_built_cores(Path(folder))
         with patch.dict(os.environ, COCO_CACHE=folder):
-            first, again = coco.check(PROGRAMS / "suite.toml"), coco.check(PROGRAMS / "suite.toml")
+            first = coco.check(PROGRAMS / "suite.toml")
+            again = coco.check(PROGRAMS / "suite.toml")
     print("| Job | Expected | Outcome | First run, s | Again, s |\n|---|---|---|--:|--:|")
-    for one, other in zip(first.results, again.results, strict=True):
-        times = f"{one.seconds:.2f} | {other.seconds:.2f}{'' if other.cached else ' (not cached)'}"
-        print(f"| {one.job.name} | {one.job.expect} | {one.outcome} | {times} |")
+    for cold, warm in zip(first.results, again.results, strict=True):
+        remark = "" if warm.cached else " (not cached)"
+        seconds = f"{cold.seconds:.2f}", f"{warm.seconds:.2f}{remark}"
+        print_row(cold.job.name, cold.job.expect, cold.outcome, *seconds)
     print(f"\nFirst run: {first.tally}, in {first.seconds:.1f} s.")
     print(f"Again: {again.tally}, in {again.seconds:.1f} s.")
-    failures = (f"{it.job.name}: {it.problem}" for it in (*first.results, *again.results) if it.problem)
-    return list(dict.fromkeys(failures))
+    failed = [result for result in (*first.results, *again.results) if result.problem]
+    return list(dict.fromkeys(f"{result.job.name}: {result.problem}" for result in failed))
 
 
 def _link_built_cores(cache: Path) -> None:
-    """The usual cache's netlists, without its results."""
+    """Gives a new cache the netlists of the usual one, but not its results."""
     netlists = cache_root() / "netlists"
     netlists.mkdir(parents=True, exist_ok=True)
     (cache / netlists.name).symlink_to(netlists)

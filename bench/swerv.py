@@ -1,14 +1,13 @@
-"""The twelve programs of the SweRV paper's Table 1 on swerv_secured, and the cost of a large data memory."""
+"""Measures the twelve programs of the SweRV paper's Table 1, and the cost of a large data memory."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bench.goals import Goal, judge
-from bench.measure import Case, Measurement, measure
-
-Results = dict[Case, Measurement]
+from bench.goals import Goal, missed_goals, wrong_verdicts
+from bench.measure import Case, Results, measure
+from bench.tables import print_row
 
 
 def _case(title: str, arguments: str, expect: str = "secure", runs: int = 3) -> Case:
@@ -18,6 +17,8 @@ def _case(title: str, arguments: str, expect: str = "secure", runs: int = 3) -> 
 
 @dataclass(frozen=True)
 class Row:
+    """A row is one program. Its *plain* form lacks the padding that makes it secure on this core."""
+
     title: str
     file: str
     order: int = 1
@@ -32,13 +33,13 @@ class Row:
 
     @property
     def plain_values(self) -> Case:
-        """It gives the plain form's cycles too, since leaks may end a check early."""
+        """The plain form in the value model. The cycles come from here, since a leak may end a check."""
         arguments = f"{self.file} --order {self.order} -DPLAIN --model value"
         return _case(f"{self.title}, plain, value model", arguments, runs=1)
 
-    def overhead(self, of: Results) -> float:
-        """The secure form's extra cycles, in percent."""
-        return 100 * (of[self.secure].cycles / of[self.plain_values].cycles - 1)
+    def overhead(self, results: Results) -> float:
+        """Returns the secure form's extra cycles, in percent."""
+        return 100 * (results[self.secure].cycles / results[self.plain_values].cycles - 1)
 
 
 TI_KECCAK = Row("TI Keccak S-box", "ti_keccak.S")
@@ -67,7 +68,7 @@ LARGE = _case("16 KiB", f"{LONG_PROGRAM} --stack {63 * 256}")
 def swerv() -> list[str]:
     """Prints the figures on swerv_secured, and returns what failed."""
     results = _table_one() | _compiled() | _memory_sizes()
-    return judge(results, _goals(results))
+    return wrong_verdicts(results) + missed_goals(_goals(results))
 
 
 def _table_one() -> Results:
@@ -80,16 +81,24 @@ def _table_one() -> Results:
     for row in ROWS:
         results |= {case: measure(case) for case in (row.plain_values, row.plain, row.secure)}
         plain, secure = results[row.plain_values], results[row.secure]
-        print(
-            f"| {row.title} | {plain.cycles:,} | {plain.instructions:,} | {results[row.plain].verdict} "
-            f"| {secure.cycles:,} | {secure.instructions:,} | {secure.instructions - plain.instructions:,} "
-            f"| {row.overhead(results):.0f}% | {secure.verdict} | {secure.verify:.2f} | {secure.wall:.2f} |",
-            flush=True,
+        print_row(
+            row.title,
+            plain.cycles,
+            plain.instructions,
+            results[row.plain].verdict,
+            secure.cycles,
+            secure.instructions,
+            secure.instructions - plain.instructions,
+            f"{row.overhead(results):.0f}%",
+            secure.verdict,
+            f"{secure.verify:.2f}",
+            f"{secure.wall:.2f}",
         )
     return results
 
 
 def _compiled() -> Results:
+    """Measures an S-box that is compiled from C, at each order."""
     print("\n| Order | Cycles | Instructions | Value model | Verifying, s | Default model, one probe |")
     print("|--:|--:|--:|---|--:|---|")
     results: Results = {}
@@ -98,32 +107,29 @@ def _compiled() -> Results:
         values = _case(f"C at order {order}, value model", f"{program} --order {order} --model value", runs=1)
         default = _case(f"C at order {order}", program, "leak", runs=1)
         results |= {case: measure(case) for case in (values, default)}
-        it = results[values]
-        figures = f"{it.cycles:,} | {it.instructions:,} | {it.verdict} | {it.verify:.2f}"
-        print(f"| {order} | {figures} | {results[default].verdict} |", flush=True)
+        run = results[values]
+        seconds = f"{run.verify:.2f}"
+        print_row(order, run.cycles, run.instructions, run.verdict, seconds, results[default].verdict)
     return results
 
 
 def _memory_sizes() -> Results:
     print("\n| Data memory | Gates | Verdict | Cycles | Verifying, s | Whole command, s | Peak MiB |")
     print("|---|--:|---|--:|--:|--:|--:|")
-    results = {}
+    results: Results = {}
     for case in (SMALL, LARGE):
-        it = results[case] = measure(case)
-        figures = f"{it.cycles:,} | {it.verify:.2f} | {it.wall:.2f} | {it.mebibytes:.0f}"
-        print(f"| {case.title} | {it.gates:,} | {it.verdict} | {figures} |", flush=True)
+        run = results[case] = measure(case)
+        seconds = f"{run.verify:.2f}", f"{run.wall:.2f}"
+        print_row(case.title, run.gates, run.verdict, run.cycles, *seconds, round(run.mebibytes))
     return results
 
 
-def _goals(of: Results) -> Iterator[Goal]:
-    small, large = of[SMALL], of[LARGE]
-    yield "All twelve, seconds of whole commands", sum(of[row.secure].wall for row in ROWS), "below", 120
-    yield "TI Keccak S-box, percent more cycles than plain", TI_KECCAK.overhead(of), "at most", 13
-    yield "Large memory, gates", large.gates, "above", 420_000
-    yield (
-        "Large memory, factor in the whole command's time per cycle",
-        (large.wall / large.cycles) / (small.wall / small.cycles),
-        "at most",
-        2,
-    )
-    yield "Large memory, MiB", large.mebibytes, "below", 1900
+def _goals(results: Results) -> Iterator[Goal]:
+    small, large = results[SMALL], results[LARGE]
+    seconds = sum(results[row.secure].wall for row in ROWS)
+    slowdown = (large.wall / large.cycles) / (small.wall / small.cycles)
+    yield Goal("All twelve, seconds of whole commands", seconds, "below", 120)
+    yield Goal("TI Keccak S-box, percent more cycles than plain", TI_KECCAK.overhead(results), "at most", 13)
+    yield Goal("Large memory, gates", large.gates, "above", 420_000)
+    yield Goal("Large memory, factor in the whole command's time per cycle", slowdown, "at most", 2)
+    yield Goal("Large memory, MiB", large.mebibytes, "below", 1900)
