@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-import operator
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from coco.isa.instruction import Flow, Instruction, MemoryAccess
 from coco.program.model import Place
 from coco.simulation.execution import Execution
 from coco.simulation.memory_map import contents
 from coco.simulation.start import start_registers
 
 _WORD = 2**32
-_OPERATIONS: dict[str, Callable[[int, int], int]] = {
-    **{name: getattr(operator, name) for name in ("add", "sub", "xor", "mul")},
-    **{
-        "and": operator.and_,
-        "or": operator.or_,
-        "sll": lambda a, b: a << b % 32,
-        "srl": lambda a, b: a >> b % 32,
-    },
-}
+_ADDRESS_ARITHMETIC = (
+    *("lui", "auipc", "add", "addi", "sub", "mul"),
+    *("and", "andi", "or", "ori", "xor", "xori", "sll", "slli", "srl", "srli"),
+)
+_MASKING = ("xor", "xori", "add", "addi", "sub")
 
 
 class Share(NamedTuple):
@@ -43,30 +38,39 @@ def handled_shares(execution: Execution, masks_hide: bool = True) -> Iterator[tu
     for number in range(32):
         places.setdefault(f"x{number}", _Value(known.get(number, 0)))
     for pc in execution.retired.tolist():
-        op, *operands = re.split(r"[ ,()]+", program.instruction_at(pc).text.rstrip(")"))
-        values = [places[it] if it[0] == "x" else _Value(int(it, 0) % _WORD) for it in operands]
-        target, result = operands[0] if operands else "x0", _Value()
-        if re.fullmatch(r"[ls][bhw]u?", op):
-            word = _word(values[1], values[2])
-            stored = places.get(word) or _initial(execution, word)
-            target, result = (word, values[0]) if op[0] == "s" else (target, stored)
-            result = _Value(
-                result.number if op[1] == "w" else None, result.shares | values[2].shares, result.is_masked
-            )
-            values.append(stored)
-        elif op in ("lui", "auipc"):
-            result = _Value((pc * (op == "auipc") + (int(operands[1], 0) << 12)) % _WORD)
-        elif op[0] == "b":
-            target = "x0"
-        elif values[1:] and op[0] != "j":
-            result = _computed(op.removesuffix("i"), values[1:], masks_hide)
-        if target not in ("x0", ""):
-            places[target] = result
-        yield pc, result.shares.union(*(it.shares for it in values))
+        instruction = program.instruction_at(pc)
+        reads, writes = instruction.reads, instruction.writes
+        if instruction.mnemonic.startswith("mask."):  # The first register of a pair stands for both.
+            reads, writes = reads[::2], writes[::2]
+        operands = [places[f"x{number}"] for number in reads]
+        overwritten = [places[f"x{number}"] for number in writes]
+        if instruction.access:
+            operands.append(_move_word(execution, instruction, instruction.access, places))
+        elif writes:
+            places[f"x{writes[0]}"] = _computed(execution, instruction, operands, masks_hide)
+        yield pc, _shares_of(operands + overwritten)
 
 
-def _word(offset: _Value, base: _Value) -> str:
-    return "" if base.number is None else str((base.number + (offset.number or 0)) % _WORD & ~3)
+def _shares_of(values: list[_Value]) -> frozenset[Share]:
+    return frozenset[Share]().union(*(value.shares for value in values))
+
+
+def _move_word(
+    execution: Execution, instruction: Instruction, access: MemoryAccess, places: dict[str, _Value]
+) -> _Value:
+    """Plays a load or a store on `places`, and returns what the word of memory held before."""
+    base = places[f"x{access.base}"]
+    word = "" if base.number is None else str((base.number + access.offset) % _WORD & ~3)
+    held = places.get(word) or _initial(execution, word)
+    if access.is_store:
+        moved = places[f"x{access.stored}"]
+        targets = [word] if word else []
+    else:
+        moved = held
+        targets = [f"x{number}" for number in instruction.writes]
+    known = moved.number if access.width == 4 else None
+    places |= dict.fromkeys(targets, _Value(known, moved.shares | base.shares, moved.is_masked))
+    return held
 
 
 def _initial(execution: Execution, word: str) -> _Value:
@@ -77,13 +81,19 @@ def _initial(execution: Execution, word: str) -> _Value:
     )
 
 
-def _computed(op: str, values: list[_Value], masks_hide: bool) -> _Value:
-    first, second = values[0].number, values[-1].number
-    if first is not None and second is not None and op in _OPERATIONS:
-        return _Value(_OPERATIONS[op](first, second) % _WORD)
-    if masks_hide and op in ("xor", "add", "sub") and any(it.is_masked for it in values):
+def _computed(
+    execution: Execution, instruction: Instruction, values: list[_Value], masks_hide: bool
+) -> _Value:
+    """Returns what an instruction that accesses no memory makes of these operands."""
+    if instruction.flow is Flow.CALL:
+        return _Value()
+    if instruction.mnemonic in _ADDRESS_ARITHMETIC:
+        known = execution.program.instruction_set.result(instruction, [value.number for value in values])
+        if known is not None:
+            return _Value(known)
+    if masks_hide and instruction.mnemonic in _MASKING and any(value.is_masked for value in values):
         return _Value(is_masked=True)
-    return _Value(None, frozenset[Share]().union(*(it.shares for it in values)))
+    return _Value(None, _shares_of(values))
 
 
 def _labelled(execution: Execution) -> Iterator[tuple[str, _Value]]:
