@@ -6,11 +6,22 @@ import pytest
 
 import coco
 from coco.cpu import load_core
+from coco.simulation import memory_map
 from coco.simulation.runner import execute
 
 from helpers.running import assemble, write_source
 
 NOT_APPLICABLE = "the core has no "
+# Each of these builds cores or runs long searches.
+LONG_MODULES = {
+    "test_hardening.py",
+    "test_instruction_set.py",
+    "test_mutation.py",
+    "test_other_cores.py",
+    "test_repair.py",
+    "test_rules.py",
+    "test_simulators.py",
+}
 
 
 @pytest.fixture
@@ -33,9 +44,23 @@ def execute_source(tmp_path):
     return run
 
 
+@pytest.fixture
+def shrink_memory(monkeypatch):
+    """Gives a function after whose call a core gets no more data memory than its program needs.
+
+    Such a core is quicker to build. That pays only for parameters that no other test uses.
+    """
+    return lambda: monkeypatch.setattr(memory_map, "MIN_BLOCKS", 1)
+
+
 def pytest_configure():
     # The workers inherit this. Each has one core, and further threads of numpy's BLAS would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_modifyitems(items):
+    """Puts the long modules first. A worker takes whole modules, so none is then left alone at the end."""
+    items.sort(key=lambda item: item.path.name not in LONG_MODULES)
 
 
 def fail_if_skipped_in_ci(report):

@@ -53,9 +53,11 @@ def test_every_measure_has_a_case():
 
 
 @pytest.mark.parametrize("measure", MEASURES)
-def test_a_measure_is_what_makes_its_program_secure(verify, measure):
+def test_a_measure_is_what_makes_its_program_secure(verify, measure, shrink_memory):
     body, unit = MEASURES[measure]
     assert verify(body).verdict == "secure"
+    if measure != "gate_reads":  # The tests of `coco cores --rules` need that core at its usual size.
+        shrink_memory()
     report = verify(body, **{measure: 0})
     assert report.verdict == "leak"
     assert unit in units(report)

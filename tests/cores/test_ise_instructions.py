@@ -177,7 +177,8 @@ def class_of(name):
 
 
 @pytest.mark.parametrize("kept", ["bf", "ca"])
-def test_only_the_classes_that_are_built_execute(kept, tmp_path):
+def test_only_the_classes_that_are_built_execute(kept, tmp_path, shrink_memory):
+    shrink_memory()
     classes = {f"class_{letter}": letter in kept for letter in "cbaf"}
     for name, operation in REFERENCE.items():
         program = Program(name)

@@ -46,7 +46,8 @@ def test_masking_gives_a_uniform_sharing(name, share, spoil, verdict, verify_sou
     assert verify_source("\n" + body, "ise_core", jobs=1).verdict == verdict
 
 
-def test_the_unrepaired_and_leaks_its_second_operand():
+def test_the_unrepaired_and_leaks_its_second_operand(shrink_memory):
+    shrink_memory()
     report = verify(PROGRAMS / "ise" / "operations.S", "OPERATION=b_and", params={"repair_and": 0})
     first = report.findings[0]
     assert (report.verdict, first.unit, first.mechanism) == ("leak", "masked AND", "glitch")

@@ -2,59 +2,13 @@
 
 import re
 
-import pytest
-import unicorn
-from unicorn.riscv_const import UC_RISCV_REG_X0
-
 import coco
 from coco.program.loading.load import load_program
-from coco.simulation.values import draw_places, recombine
+from coco.simulation.values import draw_places
 from coco.tools.repair.listing import Line
 
 from helpers.circuits import write
-
-EBREAK = (0x00100073).to_bytes(4, "little")
-RETURN_ADDRESS = 4  # where a function finds an ebreak
-STACK_TOP = 0x100F0000
-REGIONS = {0: 1 << 20, 0x10000000: 1 << 20, 0xFFFFF000: 1 << 12}  # start -> size
-RA, SP = 1, 2
-
-
-def emulated(program, values):
-    """Returns the outputs under Unicorn. `values` gives each labelled place its start, by its text."""
-    cpu = _loaded_cpu(program)
-    for place in draw_places(program, {}, 0):
-        _write_place(cpu, place, values[place.text])
-    cpu.hook_add(unicorn.UC_HOOK_INTR, lambda *_: cpu.emu_stop())
-    with pytest.raises(unicorn.UcError, match="INSN_INVALID"):  # which is how Unicorn ends at an ebreak
-        cpu.emu_start(program.entry, RETURN_ADDRESS + len(EBREAK), count=100_000)
-    outputs = [annotation for annotation in program.annotations if annotation.kind == "output"]
-    return [recombine(output, [_read_place(cpu, place) for place in output.places]) for output in outputs]
-
-
-def _loaded_cpu(program):
-    cpu = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
-    for start, size in REGIONS.items():
-        cpu.mem_map(start, size)
-    for section in program.sections:
-        cpu.mem_write(section.address, section.data)
-    cpu.mem_write(RETURN_ADDRESS, EBREAK)
-    for number, value in {RA: RETURN_ADDRESS, SP: STACK_TOP, **program.registers}.items():
-        cpu.reg_write(UC_RISCV_REG_X0 + number, value)
-    return cpu
-
-
-def _write_place(cpu, place, value):
-    if place.register:
-        cpu.reg_write(UC_RISCV_REG_X0 + place.register, value)
-    else:
-        cpu.mem_write(place.start // 8, value.to_bytes(place.bits // 8, "little"))
-
-
-def _read_place(cpu, place):
-    if place.register:
-        return cpu.reg_read(UC_RISCV_REG_X0 + place.register)
-    return int.from_bytes(cpu.mem_read(place.start // 8, place.bits // 8), "little")
+from helpers.emulation import emulated
 
 
 def repaired(folder, source, core="ibex_secured", options=coco.BuildOptions(), **question):  # noqa: B008

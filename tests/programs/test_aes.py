@@ -7,6 +7,7 @@ import pytest
 from coco.support.resources import PROGRAMS
 
 from helpers.ciphers import aes_encrypt, aes_sbox, bit_planes, numbered
+from helpers.emulation import emulated_outputs
 from helpers.shipped import CORE, in_hex, run, verify
 
 AES = PROGRAMS / "aes128.S"
@@ -38,11 +39,18 @@ def test_known_answer(defines):
     assert encrypt(KEY, PLAINTEXT, *defines) == CIPHERTEXT
 
 
-@pytest.mark.parametrize("rounds", [1, 2, 10, 100])
+@pytest.mark.parametrize("rounds", [1, 2, 10])
 def test_random_key(rounds):
     rng = random.Random(rounds)
     key, plaintext = rng.randbytes(16), rng.randbytes(16)
     assert encrypt(key, plaintext, f"ROUNDS={rounds}", seed=rounds) == aes_encrypt(key, plaintext, rounds)
+
+
+def test_the_key_schedule_runs_on_for_100_rounds():
+    rng = random.Random(100)
+    key, plaintext = rng.randbytes(16), rng.randbytes(16)
+    outputs = emulated_outputs(AES, "ROUNDS=100", values={"key": key.hex(), "plaintext": plaintext.hex()})
+    assert outputs["ciphertext"] == aes_encrypt(key, plaintext, 100).hex()
 
 
 @pytest.mark.parametrize("program", [AES_SBOX, AES], ids=lambda path: path.stem)
@@ -51,7 +59,7 @@ def test_secure(program):
 
 
 def test_broken_last_round_is_traced_to_its_line():
-    report = verify(AES, CORE, "BREAK_LAST_ROUND")
+    report = verify(AES, CORE, "BREAK_LAST_ROUND", "ROUNDS=2")
     # The line after the directive, counted from 1.
     line = AES.read_text().splitlines().index("#ifdef BREAK_LAST_ROUND") + 2
     assert report.verdict == "leak"

@@ -5,6 +5,7 @@ import pytest
 import coco
 from coco.support.resources import PROGRAMS
 
+from helpers.emulation import emulated_outputs
 from helpers.shipped import run, verify
 
 CORE = "ise_core"
@@ -51,7 +52,12 @@ def test_known_answer(cipher, operation, form):
     key, text, result = map(little_endian, VECTORS[cipher])
     if "DECRYPT" in operation:
         text, result = result, text
-    assert result_of(cipher, FORMS[form] + operation, key, text) == result
+    defines = FORMS[form] + operation
+    if form == "base":  # It is by far the longest run, and needs no extension.
+        path = PROGRAMS / "ise" / f"{cipher}.S"
+        assert emulated_outputs(path, *defines, values={"key": key, "text": text})["result"] == result
+    else:
+        assert result_of(cipher, defines, key, text) == result
 
 
 @pytest.mark.parametrize("cipher", ["speck", "sparx"])

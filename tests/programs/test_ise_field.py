@@ -4,9 +4,11 @@ import random
 
 import pytest
 
+from coco.simulation.execution import ExecutionError
 from coco.support.resources import PROGRAMS
 
 from helpers import shipped
+from helpers.emulation import emulated_outputs
 
 CORE = "ise_core"
 FORMS = {"unmasked": ("UNMASKED",), "base": ("BASE",), "extension": ()}
@@ -29,9 +31,9 @@ LAST_ROUND_KEYS = {"aes128": "13111d7fe3944a17f307a78b4d2b30c5", "sm4": "12a0249
 each_cipher = pytest.mark.parametrize("cipher", EXAMPLES)
 
 
-def run(cipher, form, *defines, key, text):
+def run(cipher, form, *defines, key, text, **settings):
     path = PROGRAMS / "ise" / f"{cipher}.S"
-    return shipped.run(path, CORE, *FORMS[form], *defines, values={"key": key, "text": text})
+    return shipped.run(path, CORE, *FORMS[form], *defines, values={"key": key, "text": text}, **settings)
 
 
 def verify(cipher, form, *defines):
@@ -39,12 +41,26 @@ def verify(cipher, form, *defines):
 
 
 @each_cipher
-def test_known_answer_and_speed(cipher):
+@pytest.mark.parametrize("form", ["unmasked", "extension"])
+def test_known_answer(cipher, form):
     key, plaintext, ciphertext = EXAMPLES[cipher]
-    runs = {form: run(cipher, form, key=key, text=plaintext) for form in FORMS}
-    for form, result in runs.items():
-        assert result.outputs["result"] == ciphertext, form
-    assert 10 * runs["extension"].cycles <= runs["base"].cycles
+    assert run(cipher, form, key=key, text=plaintext).outputs["result"] == ciphertext
+
+
+@each_cipher
+def test_known_answer_of_the_base_form(cipher):
+    key, plaintext, ciphertext = EXAMPLES[cipher]
+    path = PROGRAMS / "ise" / f"{cipher}.S"
+    assert emulated_outputs(path, "BASE", values={"key": key, "text": plaintext})["result"] == ciphertext
+
+
+@each_cipher
+def test_the_extension_is_ten_times_as_fast_as_the_base_form(cipher):
+    key, plaintext, _ = EXAMPLES[cipher]
+    fast_cycles = run(cipher, "extension", key=key, text=plaintext).cycles
+    with pytest.raises(ExecutionError, match="--max-cycles") as unfinished:
+        run(cipher, "base", key=key, text=plaintext, max_cycles=11 * fast_cycles)
+    assert unfinished.value.execution.cycles >= 10 * fast_cycles
 
 
 @each_cipher

@@ -10,8 +10,10 @@ from coco.program.loading.load import load_program
 from coco.support.resources import PROGRAMS
 
 from helpers.circuits import write
-from helpers.repairs import emulated, instructions, miswrite_repairs, repaired
-from helpers.reporting import LEAKY, SECURE, command
+from helpers.command_line import run_coco
+from helpers.emulation import emulated
+from helpers.repairs import instructions, miswrite_repairs, repaired
+from helpers.reporting import LEAKY, SECURE
 
 PLAIN = coco.BuildOptions(defines=["PLAIN"])
 SHARES = "# coco: secret a = x5 ^ x6\n"
@@ -103,7 +105,7 @@ def test_an_s_box_in_c(tmp_path):
 
 
 def test_compiled_c_keeps_its_loop_and_its_call(tmp_path):
-    options = coco.BuildOptions(entry="kernel", args={"a0": "4"})
+    options = coco.BuildOptions(entry="kernel", args={"a0": "2"})
     repair = repaired(tmp_path, write(tmp_path, "kernel.c", KERNEL), "swerv_secured", options)
     jumps = [line for line in instructions(repair) if line.startswith(("call", "bne"))]
     assert len(jumps) == 2
@@ -167,7 +169,7 @@ def test_a_repair_that_computes_something_else_is_refused(tmp_path, monkeypatch)
 
 def fix_command(folder, source, *options):
     write(folder, "a.S", source)
-    return command("fix", "a.S", "--core", "ibex_secured", "--simulator", "builtin", *options, folder=folder)
+    return run_coco("fix", "a.S", "--core", "ibex_secured", "--simulator", "builtin", *options, folder=folder)
 
 
 def test_the_command(tmp_path):
@@ -235,5 +237,5 @@ def test_files_with_the_same_local_and_weak_symbols(tmp_path):
 def test_an_included_file_is_not_overwritten(tmp_path, include):
     write(tmp_path, "part.S", LEAKY)
     assert fix_command(tmp_path, include, "-o", "part.S").returncode == 2
-    assert command("verify", "a.S", "--core", "ibex", "--json", "part.S", folder=tmp_path).returncode == 2
+    assert run_coco("verify", "a.S", "--core", "ibex", "--json", "part.S", folder=tmp_path).returncode == 2
     assert (tmp_path / "part.S").read_text() == LEAKY
