@@ -9,8 +9,7 @@ CRATE := --manifest-path kernel/Cargo.toml
 export PATH := $(VENV)/bin:$(PATH):$(HOME)/.cargo/bin
 export PYO3_PYTHON := $(VENV)/bin/python
 
-.PHONY: install verilator demo test lint docs bench
-.NOTPARALLEL:
+.PHONY: install verilator demo test test-quick lint docs bench
 
 install: $(INSTALLED) verilator
 
@@ -48,10 +47,14 @@ lint: install
 	cargo fmt $(CRATE) --check
 	cargo clippy $(CRATE) --all-targets -- -D warnings
 
-test: lint
-	cargo test $(CRATE)
+# The linters use one core, so the checks that come before pytest run beside them.
+test: install
+	$(MAKE) --no-print-directory -j 2 lint test-quick
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+test-quick: install
 	$(BIN)/coco check programs/suite.toml --tag quick --no-cache
-	$(BIN)/pytest -n 2
+	cargo test $(CRATE)
 
 docs: install
 	$(BIN)/python docs/generate_commands.py > docs/reference/commands.md
