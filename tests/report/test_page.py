@@ -64,10 +64,16 @@ def show(browser, tmp_path):
     tab.on("pageerror", troubles.append)
     tab.on("console", troubles.append)
     tab.on("dialog", troubles.append)
-    tab.on("request", lambda it: it.is_navigation_request() or troubles.append(it))
+
+    def note_request(request):
+        if not request.is_navigation_request():
+            troubles.append(request)
+
+    tab.on("request", note_request)
 
     def opened(report, fragment=""):
-        coco.write_html(report, path := tmp_path / "page.html")
+        path = tmp_path / "page.html"
+        coco.write_html(report, path)
         tab.goto(path.as_uri() + fragment)
         tab.wait_for_selector("main h2")
         return tab
@@ -121,7 +127,7 @@ def test_search_and_filters(show, three):
     expect(listed).to_have_text(["a[31:0]", "b[31:0]", "c[31:0]"])
     for name, value, left in [("secret", "b", "b"), ("kind", "value", "c"), ("unit", "register file", "ab")]:
         tab.get_by_label(name, exact=True).select_option(value)
-        expect(listed).to_have_text([f"{it}[31:0]" for it in left])
+        expect(listed).to_have_text([f"{secret}[31:0]" for secret in left])
         tab.get_by_label(name, exact=True).select_option("")
     tab.get_by_label("Search").fill("SECOND x8")
     expect(tab.get_by_role("status")).to_have_text("1 of 3 causes")

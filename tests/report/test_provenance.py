@@ -12,7 +12,8 @@ from coco.report.provenance import Window
 
 from helpers import PROJECT
 from helpers.circuits import module, needs_verilator, verify, write
-from helpers.reporting import SECURE, command, write_circuit, write_suite
+from helpers.command_line import run_coco
+from helpers.reporting import SECURE, write_circuit, write_suite
 
 
 @pytest.fixture(autouse=True)
@@ -74,20 +75,18 @@ def test_a_circuits_report_names_its_options_files_netlist_and_cycles(tmp_path):
 def test_check_says_whether_the_inputs_still_match(tmp_path):
     report = prove(tmp_path)
     write(tmp_path, "report.json", json.dumps(report.to_dict()))
-    matching = command("report", "report.json", "--check")
-    assert (matching.returncode, matching.stdout.splitlines()[-1]) == (
-        0,
-        f"All {len(report.provenance.inputs)} inputs match the report.",
-    )
+    matching = run_coco("report", "report.json", "--check")
+    assert matching.returncode == 0
+    assert matching.stdout.splitlines()[-1] == f"All {len(report.provenance.inputs)} inputs match the report."
     write(tmp_path, "gap.h", "#define GAP\n")
     (tmp_path / "p.S").unlink()
-    differing = command("report", "report.json", "--check")
+    differing = run_coco("report", "report.json", "--check")
     assert differing.returncode == 2
     assert differing.stderr.splitlines()[1:] == ["  missing: p.S", "  changed: gap.h"]
 
 
 def test_a_report_without_provenance_cannot_be_checked():
-    result = command("report", PROJECT / "tests" / "fixtures" / "report_format1.json", "--check")
+    result = run_coco("report", PROJECT / "tests" / "fixtures" / "report_format1.json", "--check")
     assert result.returncode == 2
     assert "does not list its inputs" in result.stderr
 

@@ -10,12 +10,14 @@ import coco
 from coco.support.resources import PROGRAMS
 
 from helpers import FIXTURES
-from helpers.reporting import COMMAND, MARKUP, command, write_circuit
+from helpers.command_line import run_coco
+from helpers.reporting import COMMAND, MARKUP, write_circuit
 
 FORMAT_1 = FIXTURES / "report_format1.json"
 
 
 def is_within(part, whole):
+    """Returns whether one JSON value equals another, apart from keys that only `whole` has."""
     if isinstance(part, dict):
         return all(is_within(value, whole[key]) for key, value in part.items())
     if isinstance(part, list):
@@ -24,10 +26,9 @@ def is_within(part, whole):
 
 
 def test_a_format_1_report_opens_whole(tmp_path):
-    assert is_within(
-        json.loads(FORMAT_1.read_text()), json.loads(json.dumps(coco.load_report(FORMAT_1).to_dict()))
-    )
-    result = command("report", FORMAT_1, "--html", tmp_path / "page.html")
+    saved_again = json.dumps(coco.load_report(FORMAT_1).to_dict())
+    assert is_within(json.loads(FORMAT_1.read_text()), json.loads(saved_again))
+    result = run_coco("report", FORMAT_1, "--html", tmp_path / "page.html")
     assert (result.returncode, result.stderr) == (1, "")
     assert "refresh.S:11  xor x6, x6, x7" in result.stdout
     assert "Adds a mask to both shares" in (tmp_path / "page.html").read_text()
@@ -35,10 +36,10 @@ def test_a_format_1_report_opens_whole(tmp_path):
 
 def test_a_saved_report_gives_the_same_page_and_waveform(tmp_path):
     direct = ["--json", "r.json", "--html", "a.html", "--vcd", "a.vcd", "--simulator", "builtin"]
-    first = command(
+    first = run_coco(
         "verify", PROGRAMS / "dom_and_leaky.S", "--core", "ibex_secured", *direct, folder=tmp_path
     )
-    second = command("report", "r.json", "--html", "b.html", "--vcd", "b.vcd", folder=tmp_path)
+    second = run_coco("report", "r.json", "--html", "b.html", "--vcd", "b.vcd", folder=tmp_path)
     assert (first.returncode, first.stdout) == (second.returncode, second.stdout)
     for suffix in ("html", "vcd"):
         assert (tmp_path / f"a.{suffix}").read_text() == (tmp_path / f"b.{suffix}").read_text()
@@ -58,7 +59,7 @@ def test_a_saved_report_gives_the_same_page_and_waveform(tmp_path):
 def test_a_damaged_report_exits_2_and_leaves_the_old_page(damage, cause, tmp_path):
     (tmp_path / "r.json").write_text(damage(FORMAT_1.read_text()))
     (tmp_path / "page.html").write_text("old")
-    result = command("report", "r.json", "--html", "page.html", folder=tmp_path)
+    result = run_coco("report", "r.json", "--html", "page.html", folder=tmp_path)
     assert (result.returncode, result.stdout) == (2, "")
     assert "r.json" in result.stderr
     assert cause in result.stderr
@@ -66,28 +67,21 @@ def test_a_damaged_report_exits_2_and_leaves_the_old_page(damage, cause, tmp_pat
 
 
 def test_a_missing_report_and_overwriting_one_are_refused(tmp_path):
-    missing = command("report", "r.json", folder=tmp_path)
-    assert (missing.returncode, "No such file" in missing.stderr) == (2, True)
+    missing = run_coco("report", "r.json", folder=tmp_path)
+    assert missing.returncode == 2
+    assert "No such file" in missing.stderr
     (tmp_path / "r.json").write_text(FORMAT_1.read_text())
-    assert command("report", "r.json", "--html", "r.json", folder=tmp_path).returncode == 2
+    assert run_coco("report", "r.json", "--html", "r.json", folder=tmp_path).returncode == 2
     assert (tmp_path / "r.json").read_text() == FORMAT_1.read_text()
 
 
 def test_a_write_that_fails_midway_leaves_the_old_file(tmp_path):
     (tmp_path / "page.html").write_text("old")
-    limited = [
-        "bash",
-        "-c",
-        'ulimit -f 8; exec "$@"',
-        "-",
-        *COMMAND,
-        "report",
-        FORMAT_1,
-        "--html",
-        "page.html",
-    ]
+    with_small_files = ["bash", "-c", 'ulimit -f 8; exec "$@"', "-"]
+    limited = [*with_small_files, *COMMAND, "report", FORMAT_1, "--html", "page.html"]
     result = subprocess.run(limited, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert (result.returncode, "File too large" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "File too large" in result.stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"page.html": "old"}
 
 
@@ -100,9 +94,10 @@ def test_writing_to_redirected_output_keeps_what_it_holds(tmp_path):
 
 
 def signals_of(report, folder):
-    """Read by another library than the one that wrote them."""
-    coco.write_vcd(report, path := folder / "waves.vcd")
-    return {it.full_name: it.signal for it in pywellen.Waveform(str(path)).all_vars()}
+    """Returns the signals of a report's waveform, read by another library than the one that wrote them."""
+    path = folder / "waves.vcd"
+    coco.write_vcd(report, path)
+    return {variable.full_name: variable.signal for variable in pywellen.Waveform(str(path)).all_vars()}
 
 
 def test_the_waveform_has_labels_and_leaks_as_signals(tmp_path):

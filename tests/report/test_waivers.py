@@ -1,5 +1,6 @@
 """A waiver follows its finding through harmless edits, and covers nothing else."""
 
+from contextlib import chdir
 from dataclasses import replace
 
 import pytest
@@ -7,7 +8,8 @@ import pytest
 import coco
 from coco.support.resources import PROGRAMS
 
-from helpers.reporting import LEAKY, SECURE, command, program_job, write_circuit, write_suite
+from helpers.command_line import run_coco
+from helpers.reporting import LEAKY, SECURE, program_job, write_circuit, write_suite
 
 
 @pytest.fixture(autouse=True)
@@ -20,28 +22,36 @@ def verify(folder, text, **options):
     return coco.verify("p.S", "ibex_secured", simulator="builtin", **options)
 
 
+@pytest.fixture(scope="module")
+def leaky_report(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("leaky")
+    with chdir(folder):
+        return verify(folder, LEAKY)
+
+
 @pytest.fixture
-def waivers(tmp_path):
-    (tmp_path / "waivers.toml").write_text(coco.waiver_stubs(verify(tmp_path, LEAKY), "Accepted."))
+def waivers(tmp_path, leaky_report):
+    """Gives a file that waives the one finding of the leaky program."""
+    (tmp_path / "waivers.toml").write_text(coco.waiver_stubs(leaky_report, "Accepted."))
     return tmp_path / "waivers.toml"
 
 
-def test_it_survives_moved_lines_and_a_new_netlist(tmp_path, waivers):
+def test_it_survives_moved_lines_and_a_new_netlist(tmp_path, waivers, leaky_report):
     # More data means a larger memory, and so other net numbers.
     moved = LEAKY.replace("_start:", "\n\n_start: nop\nnop\nagain:").replace("x6, x7", "x6,x7  # here")
     report = verify(tmp_path, f"{moved}la x1, big\n.data\nbig: .zero 1100", waivers=waivers)
-    assert report.gates > verify(tmp_path, LEAKY).gates
+    assert report.gates > leaky_report.gates
     assert (report.verdict, report.exit_code, report.waived) == ("leak", 1, True)
-    assert [(it.reason, it.matched, it.stale) for it in report.waivers] == [("Accepted.", 1, False)]
+    (waiver,) = report.waivers
+    assert (waiver.reason, waiver.matched, waiver.stale) == ("Accepted.", 1, False)
 
 
 def test_it_survives_renumbered_nets_of_a_circuit(tmp_path):
     stubs = coco.waiver_stubs(coco.verify_circuit(**write_circuit(tmp_path, output="sbox._12_")), "Accepted.")
     (tmp_path / "w.toml").write_text(stubs)
     for name, is_waived in [("sbox._57_", True), ("mixer._12_", False)]:
-        assert (
-            coco.verify_circuit(**write_circuit(tmp_path, output=name), waivers="w.toml").waived == is_waived
-        )
+        report = coco.verify_circuit(**write_circuit(tmp_path, output=name), waivers="w.toml")
+        assert report.waived == is_waived
 
 
 @pytest.mark.parametrize(
@@ -58,13 +68,11 @@ def test_it_covers_no_other_leak(old, new, standing, tmp_path, waivers):
     assert (report.waived, report.waivers[0].standing) == (False, standing)
 
 
-def test_a_second_finding_like_the_waived_one_voids_the_waiver(tmp_path, waivers):
-    report = verify(tmp_path, LEAKY)
-    report = coco.apply_waivers(replace(report, findings=report.findings * 2), coco.read_waivers(waivers))
-    assert (report.waived, report.waivers[0].standing) == (
-        False,
-        "stale: 2 findings fit it, but its count is 1",
-    )
+def test_a_second_finding_like_the_waived_one_voids_the_waiver(waivers, leaky_report):
+    doubled = replace(leaky_report, findings=leaky_report.findings * 2)
+    report = coco.apply_waivers(doubled, coco.read_waivers(waivers))
+    assert not report.waived
+    assert report.waivers[0].standing == "stale: 2 findings fit it, but its count is 1"
 
 
 def test_a_run_that_did_not_search_everywhere_is_not_waived(tmp_path, waivers):
@@ -72,35 +80,33 @@ def test_a_run_that_did_not_search_everywhere_is_not_waived(tmp_path, waivers):
     assert report.waived
     assert not replace(report, incomplete="the time ran out").waived
     assert not verify(tmp_path, LEAKY, waivers=waivers, order=2).waived
-    assert (
-        coco.waiver_stubs(coco.verify(PROGRAMS / "dom_and.S", "ibex_secured", simulator="builtin", order=2))
-        == ""
-    )
+    joint_leaks = coco.verify(PROGRAMS / "dom_and.S", "ibex_secured", simulator="builtin", order=2)
+    assert coco.waiver_stubs(joint_leaks) == ""
 
 
 def test_a_waived_run_meets_only_that_expectation(tmp_path, waivers):
     job = program_job(tmp_path, "p.S", LEAKY, waivers=waivers.name)
-    jobs = [job | {"expect": it} for it in ("waived", "leak", "secure")]
+    jobs = [job | {"expect": expected} for expected in ("waived", "leak", "secure")]
     jobs.append(program_job(tmp_path, "q.S", SECURE, "waived", waivers=waivers.name))
     results = coco.check(write_suite(tmp_path, *jobs)).results
-    assert [it.status for it in results] == ["passed", "failed", "failed", "failed"]
+    assert [result.status for result in results] == ["passed", "failed", "failed", "failed"]
     assert results[0].report.verdict == "leak"
 
 
 def test_a_draft_needs_its_reason(tmp_path):
     (tmp_path / "p.S").write_text(LEAKY)
     verifying = ["verify", "p.S", "--core", "ibex_secured", "--simulator", "builtin"]
-    command(*verifying, "--json", "r.json")
-    (tmp_path / "w.toml").write_text(draft := command("waive", "r.json").stdout)
-    refused = command(*verifying, "--waivers", "w.toml")
-    assert (refused.returncode, "w.toml:3: " in refused.stderr, "say why" in refused.stderr) == (
-        2,
-        True,
-        True,
-    )
+    run_coco(*verifying, "--json", "r.json")
+    draft = run_coco("waive", "r.json").stdout
+    (tmp_path / "w.toml").write_text(draft)
+    refused = run_coco(*verifying, "--waivers", "w.toml")
+    assert refused.returncode == 2
+    assert "w.toml:3: " in refused.stderr
+    assert "say why" in refused.stderr
     (tmp_path / "w.toml").write_text(draft.replace('""', '"Test keys only."'))
-    accepted = command(*verifying, "--waivers", "w.toml")
-    assert (accepted.returncode, "(waives 1 finding): Test keys only." in accepted.stdout) == (1, True)
+    accepted = run_coco(*verifying, "--waivers", "w.toml")
+    assert accepted.returncode == 1
+    assert "(waives 1 finding): Test keys only." in accepted.stdout
 
 
 @pytest.mark.parametrize(
@@ -142,7 +148,8 @@ def test_it_covers_no_other_value_at_the_same_instruction(program, accepted, cha
         (tmp_path / "p.S").write_text(program.format(code))
         return coco.verify("p.S", "ise_core", model="value", simulator="builtin", exhaustive=True)
 
-    (tmp_path / "w.toml").write_text(coco.waiver_stubs(before := report_of(accepted), "Accepted."))
+    before = report_of(accepted)
+    (tmp_path / "w.toml").write_text(coco.waiver_stubs(before, "Accepted."))
     patterns = coco.read_waivers("w.toml")
     assert coco.apply_waivers(before, patterns).waived
     after = coco.apply_waivers(report_of(changed), patterns)

@@ -1,3 +1,5 @@
+"""The verifier against enumeration on small random circuits, and the enumeration against known answers."""
+
 from collections import Counter
 from random import Random
 
@@ -36,7 +38,7 @@ def test_the_sat_step_alone_misses_no_leak(tmp_path):
     assert judge_seeds(range(10_000, 10_150), "sat", tmp_path)["secure"] >= 20
 
 
-def plain(build, model="glitch+transition", order=1):
+def attacker_of(build, model="glitch+transition", order=1):
     builder = Builder(Random(0), features=set())
     builder.case.model, builder.case.order = model, order
     build(builder)
@@ -44,11 +46,11 @@ def plain(build, model="glitch+transition", order=1):
 
 
 def test_high_bits_of_shares_modulo_3329_leak(tmp_path):
-    def build(b):
-        first, second = b.arithmetic_secret(3329, [1, 1])
-        b.gate("XOR", first[11], second[10])
+    def build(builder):
+        first, second = builder.arithmetic_secret(3329, [1, 1])
+        builder.gate("XOR", first[11], second[10])
 
-    attacker = plain(build, "value")
+    attacker = attacker_of(build, "value")
     report = verify(attacker.case, tmp_path)
     assert (attacker.first_leak, report["verdict"]) == (0, "leak")
     assert list(faults(attacker, report)) == []
@@ -69,7 +71,9 @@ def test_high_bits_of_shares_modulo_3329_leak(tmp_path):
     ],
 )
 def test_enumeration_gives_the_known_verdicts_of_gadgets(gadget, shares, model, order, leaks):
-    attacker = plain(lambda b: gadget(b, b.secret(shares), b.secret(shares)), model, order)
+    attacker = attacker_of(
+        lambda builder: gadget(builder, builder.secret(shares), builder.secret(shares)), model, order
+    )
     assert (attacker.first_leak is not None) == leaks
 
 
@@ -104,6 +108,9 @@ def finding(net="and2", cycle=0, status="leak", **changes):
     ],
 )
 def test_the_judge_notices_each_kind_of_fault(verdict, findings, fault):
-    attacker = plain(lambda b: b.gate("AND", *b.secret(2)), "value")
+    attacker = attacker_of(lambda builder: builder.gate("AND", *builder.secret(2)), "value")
     found = list(faults(attacker, {"verdict": verdict, "findings": findings}))
-    assert found[0].startswith(fault) if fault else not found
+    if fault:
+        assert found[0].startswith(fault)
+    else:
+        assert found == []

@@ -17,49 +17,54 @@ def check(tmp_path, build, cycles, model="glitch+transition", order=1, features=
     return verify(case, tmp_path, solver)
 
 
-def hpc2_chain(b, length, shares=2):
+def hpc2_chain(builder, length, shares=2):
     """HPC2 composes freely. Each product feeds the next two gadgets, and is mixed with an older value."""
-    x, y = b.secret(shares), b.secret(shares)
+    x, y = builder.secret(shares), builder.secret(shares)
     for _ in range(length):
-        product = gadgets.hpc2(b, x, y)
-        x, y = y, [b.register(b.xor(left, right)) for left, right in zip(product, x, strict=True)]
+        product = gadgets.hpc2(builder, x, y)
+        x, y = y, [builder.register(builder.xor(left, right)) for left, right in zip(product, x, strict=True)]
     return y
 
 
 @pytest.mark.parametrize("features", [(), ("rebuilt_xors",)])
 def test_a_long_chain_of_hpc2_gadgets_is_proved(tmp_path, features):
-    def build(b):
-        hpc2_chain(b, 30)
-        b.case.labels = dict.fromkeys(b.case.labels, "volatile_random")
+    def build(builder):
+        hpc2_chain(builder, 30)
+        builder.case.labels = dict.fromkeys(builder.case.labels, "volatile_random")
 
     assert check(tmp_path, build, cycles=60, features=features)["verdict"] == "secure"
 
 
 @pytest.mark.parametrize("shares", [2, 3])
 def test_hpc2_is_proved_where_correlation_sets_raise_an_alarm(tmp_path, shares):
-    def build(b):
-        gadgets.hpc2(b, b.secret(shares), b.secret(shares))
+    def build(builder):
+        gadgets.hpc2(builder, builder.secret(shares), builder.secret(shares))
 
     assert check(tmp_path, build, cycles=4, order=shares - 1)["verdict"] == "secure"
     assert check(tmp_path, build, cycles=4, order=shares - 1, solver="sat")["verdict"] == "unproven"
 
 
-@pytest.mark.parametrize("side", [1, -1])
-def test_a_long_chain_without_fresh_randomness_is_proved(tmp_path, side):
-    def build(b):
-        product = b.secret(2)
+@pytest.mark.parametrize("chain_is_first", [True, False])
+def test_a_long_chain_without_fresh_randomness_is_proved(tmp_path, chain_is_first):
+    def build(builder):
+        product = builder.secret(2)
         for _ in range(60):
-            product = gadgets.biryukov(b, *[product, b.secret(2)][::side])
+            fresh = builder.secret(2)
+            operands = (product, fresh) if chain_is_first else (fresh, product)
+            product = gadgets.biryukov(builder, *operands)
 
     assert check(tmp_path, build, cycles=1, model="value")["verdict"] == "secure"
 
 
 def test_the_registered_biryukov_and_is_proved_under_glitches(tmp_path):
-    def build(b):
-        x, y = b.secret(2), b.secret(2)
-        inverse = b.gate("NOT", y[1])
+    def build(builder):
+        x, y = builder.secret(2), builder.secret(2)
+        inverse = builder.gate("NOT", y[1])
         for share in x:
-            b.xor(b.register(b.gate("AND", share, y[0])), b.register(b.gate("OR", share, inverse)))
+            builder.xor(
+                builder.register(builder.gate("AND", share, y[0])),
+                builder.register(builder.gate("OR", share, inverse)),
+            )
 
     assert check(tmp_path, build, cycles=3)["verdict"] == "secure"
 
@@ -67,10 +72,10 @@ def test_the_registered_biryukov_and_is_proved_under_glitches(tmp_path):
 def test_a_leak_over_too_many_bits_to_enumerate_is_confirmed_by_sampling(tmp_path):
     """The AND of two parities of 40 secrets each is 1 or 0 for given secrets, so the bias is 1."""
 
-    def build(b):
-        words = [[b.secret(2) for _ in range(40)] for _ in range(2)]
-        sums = [[b.xor(*shares) for shares in zip(*word, strict=True)] for word in words]
-        b.xor(*gadgets.isw(b, *sums))
+    def build(builder):
+        words = [[builder.secret(2) for _ in range(40)] for _ in range(2)]
+        sums = [[builder.xor(*shares) for shares in zip(*word, strict=True)] for word in words]
+        builder.xor(*gadgets.isw(builder, *sums))
 
     report = check(tmp_path, build, cycles=1, model="value")
     (finding,) = report["findings"]
@@ -85,15 +90,14 @@ def test_a_leak_over_too_many_bits_to_enumerate_is_confirmed_by_sampling(tmp_pat
 def test_a_leak_too_faint_to_sample_is_unproven_and_never_secure(tmp_path):
     """The secret shows only when 60 masks are all 1."""
 
-    def build(b):
-        x = b.secret(2)
+    def build(builder):
+        x = builder.secret(2)
         rare = x[0]
         for _ in range(60):
-            rare = b.gate("AND", rare, b.mask())
-        b.gate("AND", rare, x[1])
+            rare = builder.gate("AND", rare, builder.mask())
+        builder.gate("AND", rare, x[1])
 
     report = check(tmp_path, build, cycles=1, model="value")
     assert report["verdict"] == "unproven"
-    assert [(it["status"], it["secrets"], it["witness"]) for it in report["findings"]] == [
-        ("unproven", ("secret 0",), None)
-    ]
+    (finding,) = report["findings"]
+    assert (finding["status"], finding["secrets"], finding["witness"]) == ("unproven", ("secret 0",), None)

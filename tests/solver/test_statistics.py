@@ -14,9 +14,8 @@ def test_every_xor_has_the_probability_that_counting_gives():
     outcomes, weights = rng.integers(0, 2, (50, 5), np.uint8), rng.integers(1, 9, 50)
     for number, probability in enumerate(parity.probabilities(outcomes, weights)):
         columns = [bit for bit in range(5) if number >> bit & 1]
-        assert probability == pytest.approx(
-            weights[outcomes[:, columns].sum(axis=1) % 2 == 1].sum() / weights.sum()
-        )
+        is_odd = outcomes[:, columns].sum(axis=1) % 2 == 1
+        assert probability == pytest.approx(weights[is_odd].sum() / weights.sum())
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -29,6 +28,8 @@ def test_the_xor_chosen_for_a_wide_view_tells_two_histograms_apart(seed):
 
 @pytest.mark.parametrize("ones", [(500, 500), (480, 520), (400, 560), (3, 40)])
 def test_the_g_test_is_close_to_fishers_exact_test(ones):
-    total, weight = sum(ones), lambda k: math.comb(1000, k) * math.comb(1000, sum(ones) - k)
-    as_extreme = sum(weight(k) for k in range(total + 1) if weight(k) <= weight(ones[0]))
-    assert 0.2 < g_test(ones, 1000) / (as_extreme / math.comb(2000, total)) <= 1.01
+    total = sum(ones)
+    ways = [math.comb(1000, first) * math.comb(1000, total - first) for first in range(total + 1)]
+    as_extreme = sum(count for count in ways if count <= ways[ones[0]])
+    fishers_p_value = as_extreme / math.comb(2000, total)
+    assert 0.2 < g_test(ones, 1000) / fishers_p_value <= 1.01

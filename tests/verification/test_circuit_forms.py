@@ -45,26 +45,30 @@ FLOWS = {
 
 def enumerated(path, model):
     case = read_case(path, steps=3)
-    case.sharings = [Sharing(it, [[f"{it}0"], [f"{it}1"]], [1, 1]) for it in "ab"]
+    case.sharings = [Sharing(name, [[f"{name}0"], [f"{name}1"]], [1, 1]) for name in "ab"]
     case.labels, case.model = {"r": "volatile_random", "s": "static_random"}, model
     return Attacker(case).first_leak
 
 
-@pytest.mark.parametrize("flow", [pytest.param(it, marks=[needs_osu] * ("OSU" in it)) for it in FLOWS])
+@pytest.mark.parametrize(
+    "flow", [pytest.param(flow, marks=needs_osu if "OSU" in flow else ()) for flow in FLOWS]
+)
 def test_each_form_gets_the_verdict_of_enumeration(tmp_path, monkeypatch, flow):
     """Yosys expands the library's cells for the enumeration, so our reading of them is tested too."""
     monkeypatch.chdir(tmp_path)
+    liberty, expand = [], ""
+    if "OSU" in flow:
+        liberty, expand = [OSU], f"read_liberty -ignore_miss_func {OSU}; hierarchy -top top; "
     leaks = []
     for text in (DOM, re.sub(r"product <= .*;", "product <= y0;", DOM)):
         for old in tmp_path.glob("form.*"):
             old.unlink()
         source = write(tmp_path, "top.v", text)
-        expand = f"read_liberty -ignore_miss_func {OSU}; hierarchy -top top; " * ("OSU" in flow)
         made = f"{FLOWS[flow].format('form')}; {expand}{GATES}; hierarchy -top top; write_json flat.json"
         yosys(f"read_verilog top.v; hierarchy -top top; proc -noopt; opt_clean; {made}")
         design = next(tmp_path.glob("form.*"), source)
-        liberty = [OSU] * ("OSU" in flow)
-        flops = re.findall(r"^(\S+) = unimportant", coco.label_template(design, liberty=liberty), re.M)[7:]
+        signals = re.findall(r"^(\S+) = unimportant", coco.label_template(design, liberty=liberty), re.M)
+        flops = signals[7:]  # after the input ports
         stimulus = "3: *=0 " + " ".join(f"{flop}=0" for flop in flops)
         for model in MODELS:
             leaks.append(first_leak(verify(tmp_path, design, LABELS, stimulus, model=model, liberty=liberty)))
@@ -137,34 +141,36 @@ def state_cells():
     return text, {name: pins.split(", ") for name, pins in cells}
 
 
+def wiring(kind, pins, output):
+    """Returns the wire on each pin of one of Yosys's cells. `R` and `S` are active in all cells at once."""
+    family, polarities = kind.split("_")[1:3]
+    pins_with_polarity = {"SR": "SR", "DFFSR": "CSR", "DFFSRE": "CSR", "DLATCHSR": "ESR", "DLATCH": "ER"}
+    polarity = dict(zip(pins_with_polarity.get(family, "CR"), polarities, strict=False))
+    reset = "nR" if polarity.get("R") == "N" else "R"
+    preset = "nS" if polarity.get("S") == "N" else "S"
+    wires = {"C": "clk", "D": "d", "E": "e", "R": reset, "L": reset, "S": preset, "AD": "1", "Q": output}
+    return {pin: wires[pin] for pin in pins}
+
+
 @needs_icarus
 def test_every_flop_and_latch_behaves_as_in_yosys_s_own_models(tmp_path):
     """coco refuses a trace in which any of them differs. Those models miss a reset's end under a set."""
     models, cells = state_cells()
     assert len(cells) > 120
     design, rng, instances = Design("a0", "a1"), Random(0), []
-    levels = {"D": "d", "AD": "d", "E": "e", "C": "clk"}
     design.port("d", "input", ["d"]).port("e", "input", ["e"])
     for name in ("R", "S", "nR", "nS"):
         design.port(name, "input", [name])
     for index, (kind, pins) in enumerate(cells.items()):
-        family, letters = kind.split("_")[1:3]
-        order = {"SR": "SR", "DFFSR": "CSR", "DFFSRE": "CSR", "DLATCHSR": "ESR", "DLATCH": "ER"}.get(
-            family, "CR"
-        )
-        active = dict(zip(order, letters, strict=False))
-        wires = {pin: "n" * (active.get(it) == "N") + it for pin, it in (("R", "R"), ("S", "S"), ("L", "R"))}
-        wires = {pin: {**levels, **wires, "AD": "1", "Q": f"q{index}"}[pin] for pin in pins}
+        wires = wiring(kind, pins, f"q{index}")
         design.cell(kind, **wires)
         connections = ", ".join(f".{pin}({wire})" for pin, wire in wires.items()).replace("(1)", "(1'b1)")
         instances.append(f"wire q{index}; \\{kind} u{index}({connections});")
-    rows = [
-        (*rng.choice(list(product((0, 1), repeat=2))), *it) for it in [(1, 0), (0, 0), (0, 1), (0, 0)] * 9
-    ]
-    steps = [
-        f"#1 clk = 1; #1 d = {d}; R = {r}; S = {s}; #1 clk = 0; #1 clk = 1; #1 e = {e}; #1 clk = 0;"
-        for d, e, r, s in rows
-    ]
+    steps = []
+    for reset, preset in [(1, 0), (0, 0), (0, 1), (0, 0)] * 9:
+        data, enable = rng.choice(list(product((0, 1), repeat=2)))
+        steps.append(f"#1 clk = 1; #1 d = {data}; R = {reset}; S = {preset}; #1 clk = 0;")
+        steps.append(f"#1 clk = 1; #1 e = {enable}; #1 clk = 0;")
     bench = ["module bench; reg clk = 0, d = 0, e = 0, R = 0, S = 0; wire nR = ~R, nS = ~S;", *instances]
     bench += ['initial begin $dumpfile("trace.vcd"); $dumpvars(1, bench);', *steps, "#1; end endmodule"]
     icarus(tmp_path, write(tmp_path, "models.v", models), write(tmp_path, "bench.v", "\n".join(bench)))

@@ -127,9 +127,8 @@ def test_a_label_finds_its_element_of_an_array(tmp_path, declaration):
 @pytest.mark.parametrize("expression", ["{1'bx, a0} < {1'b0, a1}", "^{a0, a1, 1'bx}"])
 def test_an_expression_that_is_always_x_is_kept_or_listed(tmp_path, expression):
     assert first_leak(verify(tmp_path, f"assign y = {expression};")) == 0
-    assert verify(tmp_path, write(tmp_path, "top.sv", module(f"assign y = {expression};"))).tied_nets == (
-        "y",
-    )
+    design = write(tmp_path, "top.sv", module(f"assign y = {expression};"))
+    assert verify(tmp_path, design).tied_nets == ("y",)
 
 
 def test_ranges_that_differ_from_the_declared_ones_are_pointed_out(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from vcd import VCDWriter
 
 from helpers.circuits import MASKED, OSU, module, needs_osu, refusal, write
-from helpers.reporting import command
+from helpers.command_line import run_coco
 
 BODY = "reg state; always @(posedge clk) state <= p; assign y = (a0 & state) ^ r;"
 RECURSION = "module inner #(parameter N = 0) (input a, output z); inner #(N + 1) u(a, z); endmodule"
@@ -16,7 +16,9 @@ RUN = ["--labels", "labels.txt", "--clock", "clk", "--trace", "trace.vcd"]
 
 def record(folder, port="p", delay=1):
     with (folder / "trace.vcd").open("w") as file, VCDWriter(file, date="") as writer:
-        clock, data, state = (writer.register_var("tb.dut", it, "wire", 1) for it in ("clk", port, "state"))
+        clock, data, state = (
+            writer.register_var("tb.dut", name, "wire", 1) for name in ("clk", port, "state")
+        )
         for time in range(8):
             writer.change(clock, 10 * time, 1 - time % 2)
             writer.change(data, 10 * time, time >= 2)
@@ -30,7 +32,7 @@ def refused(tmp_path):
     record(tmp_path)
 
     def run(*options):
-        result = command("verify-circuit", "top.v", *RUN, *options, folder=tmp_path)
+        result = run_coco("verify-circuit", "top.v", *RUN, *options, folder=tmp_path)
         assert (result.returncode, result.stdout) == (2, "")
         return result.stderr.removeprefix("error: ").strip()
 
@@ -38,10 +40,10 @@ def refused(tmp_path):
 
 
 def test_an_untouched_template(tmp_path, refused):
-    assert command("verify-circuit", "top.v", *RUN, folder=tmp_path).returncode == 0
-    kept = command("labels", "top.v", "-o", "labels.txt", folder=tmp_path)
+    assert run_coco("verify-circuit", "top.v", *RUN, folder=tmp_path).returncode == 0
+    kept = run_coco("labels", "top.v", "-o", "labels.txt", folder=tmp_path)
     assert (kept.returncode, (tmp_path / "labels.txt").read_text()) == (2, MASKED)
-    write(tmp_path, "labels.txt", command("labels", "top.v", folder=tmp_path).stdout)
+    write(tmp_path, "labels.txt", run_coco("labels", "top.v", folder=tmp_path).stdout)
     assert refused() == "labels.txt: no secret is labelled; mark its shares as in 'NAME = secret 0'"
 
 
@@ -74,7 +76,8 @@ def test_a_truncated_trace(tmp_path, refused, end):
 )
 def test_a_black_box(tmp_path, name, stub):
     design = write(tmp_path, name, module("sbox u(.a(a0), .z(y));") + stub)
-    assert "of type sbox" in (message := refusal(tmp_path, design, top="top"))
+    message = refusal(tmp_path, design, top="top")
+    assert "of type sbox" in message
     assert "is a black box" in message
 
 
@@ -140,18 +143,13 @@ def test_an_array_that_verilog_s_front_end_flattens(tmp_path):
 
 
 def chain(levels, width):
-    """Each module has `width` instances of the next."""
+    """Returns Yosys JSON in which each module but the last has `width` instances of the next."""
     ports = {"clk": {"direction": "input", "bits": [2]}}
-    modules = {
-        f"m{n}": {
-            "ports": ports,
-            "cells": {
-                f"u{i}": {"type": f"m{n + 1}", "connections": {"clk": [2]}}
-                for i in range(width * (n < levels))
-            },
-        }
-        for n in range(levels + 1)
-    }
+    modules = {}
+    for level in range(levels):
+        instance = {"type": f"m{level + 1}", "connections": {"clk": [2]}}
+        modules[f"m{level}"] = {"ports": ports, "cells": {f"u{index}": instance for index in range(width)}}
+    modules[f"m{levels}"] = {"ports": ports, "cells": {}}
     return json.dumps({"modules": modules})
 
 
@@ -169,7 +167,7 @@ def chain(levels, width):
         ("self.v", module("inner #(0) u(a0, y);") + RECURSION, "limit"),
         ("self.f", "-f self.f", "there are more than 200 file lists"),
     ],
-    ids=lambda it: it[:12],
+    ids=lambda text: text[:12],
 )
 def test_limits(tmp_path, name, text, cause):
     assert cause in refusal(tmp_path, write(tmp_path, name, text), top="m0" if "json" in name else "top")

@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 
 import coco
@@ -17,54 +18,74 @@ GADGET = (SOURCES / "hpc2_and.v").read_text()
 RUNS = 1 << 14
 
 
+@pytest.fixture(scope="module")
+def sbox():
+    return coco.generate_hpc2("aes_sbox")
+
+
 def designed(folder, body, shares=2, cycles=8, controls=None, labels=""):
-    """Secrets `a` and `b` arrive in every cycle. `s` is a control input, with one value for each cycle."""
+    """Writes a design with its labels and its stimulus, and returns the design's path.
+
+    Secrets `a` and `b` arrive in every cycle. `s` is a control input, with one value for each cycle. In the
+    body, `[S]` is the range of a sharing, and `AND c = x & y @ n;` is a gadget with the n-th group of masks.
+    """
     pairs = shares * (shares - 1) // 2
+    sharing, masks = f"[{shares - 1}:0]", f"[{4 * pairs - 1}:0]"
     body = re.sub(
         r"AND (\w+) = (.*) & (.*) @ (\d);",
         rf"hpc2_and #({shares}) u_\1 (clk, \2, \3, rnd[{pairs} * \4 +: {pairs}], \1);",
         body,
     )
-    head = (
-        f"module top(input clk, input [1:0] s, input [{shares - 1}:0] a, b, input [{4 * pairs - 1}:0] rnd);"
-    )
-    design = write(
-        folder, "design.v", f"{head}\n{body.replace('[S]', f'[{shares - 1}:0]')}\nendmodule\n{GADGET}"
-    )
-    lines = [f"{port} [{it}] = secret {n}" for n, port in enumerate("ab") for it in range(shares)]
-    write(folder, "labels.txt", "\n".join([*lines, labels or f"rnd [{4 * pairs - 1}:0] = volatile_random"]))
-    write(folder, "stimulus.txt", "".join(f"1: *=0 s={it}\n" for it in controls or [0] * cycles))
+    head = f"module top(input clk, input [1:0] s, input {sharing} a, b, input {masks} rnd);"
+    design = write(folder, "design.v", f"{head}\n{body.replace('[S]', sharing)}\nendmodule\n{GADGET}")
+    lines = []
+    for number, port in enumerate("ab"):
+        lines += [f"{port} [{share}] = secret {number}" for share in range(shares)]
+    lines.append(labels or f"rnd {masks} = volatile_random")
+    write(folder, "labels.txt", "\n".join(lines))
+    write(folder, "stimulus.txt", "".join(f"1: *=0 s={value}\n" for value in controls or [0] * cycles))
     return design
 
 
-def both(design, **options):
+def directly(design, **options):
+    """Verifies a design that `designed` wrote."""
     files = {"labels": design.with_name("labels.txt"), "stimulus": design.with_name("stimulus.txt")}
-    return [
-        coco.verify_circuit(design, clock="clk", top="top", compose=it, **files, **options)
-        for it in (False, True)
-    ]
+    return coco.verify_circuit(design, clock="clk", top="top", **files, **options)
 
 
-def failed(report):
-    return [it.violation for it in report.findings if it.violation]
+def by_composition(design, **options):
+    return directly(design, compose=True, **options)
+
+
+def failed_conditions(report):
+    return "\n".join(finding.violation for finding in report.findings if finding.violation)
+
+
+def observations(design, probe, secret, rng):
+    """Counts what a probe on the S-box sees, with glitches and transitions, in many runs on one input."""
+    machine = Simulator(design, RUNS)
+    sources = sorted(machine.sources(list(machine.netlist.names).index(probe.net)))
+    bits = [machine.ones if secret >> bit & 1 else 0 for bit in range(8)]
+    before, now = [], []
+    for cycle in range(probe.cycle + 1):
+        shares = shared(rng, bits, 2, RUNS) if cycle < 2 else [0] * 16
+        machine.cycle(x_s=shares, rnd=[rng.getrandbits(RUNS) for _ in range(34)])
+        before, now = now, [machine.values[net] for net in sources]
+    packed = [np.frombuffer(value.to_bytes(RUNS // 8), np.uint8) for value in before + now]
+    bits_by_run = np.unpackbits(packed, axis=1).T
+    return Counter(map(bytes, np.ascontiguousarray(bits_by_run)))
 
 
 def simulation_shows_a_leak(design, probe):
-    """Whether what the probe sees is far from one distribution for all inputs of the S-box."""
-    rng, tables = random.Random(0), []
-    for value in (0x00, 0xFF, 0x5A, 0xC3, 0x17, 0x29):
-        machine, seen = Simulator(design, RUNS), []
-        sources = sorted(machine.sources(list(machine.netlist.names).index(probe.net)))
-        for cycle in range(probe.cycle + 1):
-            bits = [machine.ones * (value >> it & 1) for it in range(8)]
-            x = shared(rng, bits, 2, RUNS) if cycle < 2 else [0] * 16
-            machine.cycle(x_s=x, rnd=[rng.getrandbits(RUNS) for _ in range(34)])
-            seen = [*seen[-len(sources) :], *(format(machine.values[it], f"0{RUNS}b") for it in sources)]
-        tables.append(Counter(zip(*seen, strict=True)))
-    for other in tables[1:]:
-        cells = tables[0].keys() | other.keys()
-        square = sum((tables[0][it] - other[it]) ** 2 / (tables[0][it] + other[it]) for it in cells)
-        if square > len(cells) + 10 * (2 * len(cells)) ** 0.5:
+    """Returns whether a chi-squared test tells some inputs of the S-box apart by what the probe sees."""
+    rng = random.Random(0)
+    first = observations(design, probe, 0x00, rng)
+    for secret in (0xFF, 0x5A, 0xC3, 0x17, 0x29):
+        other = observations(design, probe, secret, rng)
+        outcomes = first.keys() | other.keys()
+        chi_squared = sum((first[seen] - other[seen]) ** 2 / (first[seen] + other[seen]) for seen in outcomes)
+        mean, deviation = len(outcomes), (2 * len(outcomes)) ** 0.5
+        if chi_squared > mean + 10 * deviation:
             return True
     return False
 
@@ -93,28 +114,27 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_both_methods_catch_a_fault_in_the_sbox(tmp_path, fault):
+def test_both_methods_catch_a_fault_in_the_sbox(tmp_path, sbox, fault):
     edits, condition = FAULTS[fault]
-    design = written(tmp_path, coco.generate_hpc2("aes_sbox"), *edits)
+    design = written(tmp_path, sbox, *edits)
     direct, composed = verify(design), verify(design, compose=True)
     assert (direct.verdict, composed.verdict) == ("leak", "leak")
-    assert any(re.search(condition, it) for it in failed(composed)), failed(composed)
+    assert re.search(condition, failed_conditions(composed))
     assert simulation_shows_a_leak(design, direct.ranked[0].probes[0])
 
 
-def test_that_simulation_shows_none_in_the_sound_sbox(tmp_path):
-    design = written(tmp_path, coco.generate_hpc2("aes_sbox"))
+def test_that_simulation_shows_none_in_the_sound_sbox(tmp_path, sbox):
+    design = written(tmp_path, sbox)
     probe = coco.report.model.Probe("u_and0.g_share[0].g_term[1].g_cross.v_q$1", 1)
     assert not simulation_shows_a_leak(design, probe)
 
 
 @pytest.mark.parametrize(("name", "shares"), [("aes_sbox", 4), ("aes8", 3), ("aes32", 2)])
 def test_generated_designs(tmp_path, name, shares):
-    report = verify(
-        written(tmp_path, made := coco.generate_hpc2(name, shares)), order=shares - 1, compose=True
-    )
+    hardware = coco.generate_hpc2(name, shares)
+    report = verify(written(tmp_path, hardware), order=shares - 1, compose=True)
     assert report.verdict == "secure"
-    assert report.settled["PINI"] + report.settled["same gadget"] == made.ands
+    assert report.settled["PINI"] + report.settled["same gadget"] == hardware.ands
 
 
 LOOP = """wire [S] c; reg [S] q = 0, x1;
@@ -126,8 +146,8 @@ AND c = x1 & x @ 0;"""
 @pytest.mark.parametrize(("controls", "fails"), [([0, 0, 0, 1, 2, 2], True), ([0, 2, 2, 1, 2, 2], False)])
 def test_a_result_may_come_round_only_after_a_bubble(tmp_path, controls, fails):
     design = designed(tmp_path, LOOP, controls=controls)
-    assert any("no bubble" in it for it in failed(both(design)[1])) == fails
-    assert both(design, model="glitch")[1].verdict == "secure"
+    assert ("no bubble" in failed_conditions(by_composition(design))) == fails
+    assert by_composition(design, model="glitch").verdict == "secure"
 
 
 @pytest.mark.parametrize(
@@ -150,9 +170,9 @@ def test_a_failed_condition_is_named(tmp_path, body, labels, condition):
     design = designed(
         tmp_path, f"wire [S] c; reg [S] d; always @(posedge clk) d <= a;\n{body}", labels=labels
     )
-    report = both(design)[1]
+    report = by_composition(design)
     assert report.verdict != "secure"
-    assert any(condition in it for it in failed(report)), failed(report)
+    assert condition in failed_conditions(report)
     assert coco.Report.from_dict(report.to_dict()) == report
     assert "by composition" in coco.to_text(report)
 
@@ -168,23 +188,24 @@ def test_a_mark_within_another_gadget_makes_no_proof(tmp_path, marked, model):
         module refresh(input clk, input [S] pini_in, input pini_rnd, output [S] m, output reg [S] pini_out);
         assign m = pini_in ^ {{2{{pini_rnd}}}};
         always @(posedge clk) pini_out <= m;"""
-    assert [it.verdict for it in both(designed(tmp_path, body), model=model)] == ["leak", "leak"]
+    design = designed(tmp_path, body)
+    assert directly(design, model=model).verdict == "leak"
+    assert by_composition(design, model=model).verdict == "leak"
 
 
 def test_a_mask_that_can_glitch_onto_a_reset(tmp_path):
     body = """wire reset = s[0] & rnd[0] & s[1]; reg q = 1; wire y = q ? a[0] : a[1];
         always @(posedge clk, posedge reset) if (reset) q <= 0; else q <= q;"""
     design = designed(tmp_path, body, controls=[1, 2, 1, 2])
-    files = {"labels": tmp_path / "labels.txt", "stimulus": tmp_path / "stimulus.txt"}
-    report = coco.verify_circuit(design, clock="clk", top="top", compose=True, **files)
-    assert "asynchronous reset" in failed(report)[0]
+    first_failure = failed_conditions(by_composition(design)).splitlines()[0]
+    assert "asynchronous reset" in first_failure
 
 
 def test_what_it_refuses(tmp_path):
     with pytest.raises(coco.CocoError, match="more shares than the order"):
-        both(designed(tmp_path, "wire [S] c = a ^ b;"), order=2)
+        by_composition(designed(tmp_path, "wire [S] c = a ^ b;"), order=2)
     with pytest.raises(coco.CocoError, match="only rising-edge flops"):
-        both(designed(tmp_path, "reg [S] c; always @(negedge clk) c <= a;"))
+        by_composition(designed(tmp_path, "reg [S] c; always @(negedge clk) c <= a;"))
 
 
 def test_in_a_suite(tmp_path):
@@ -202,34 +223,39 @@ def random_body(rng, shares):
     def word(depth):
         if not depth:
             name = rng.choice(["a", "b", *registers, *products])
-            return f"{{{name}[0], {name}[{shares - 1}:1]}}" if rng.random() < 0.03 else name
-        x, y, select = (
-            word(depth - 1),
-            word(rng.randrange(depth)),
-            rng.choice(["s[0]", "s[1]", "t", "(t ^ s[0])"]),
-        )
+            rotated = f"{{{name}[0], {name}[{shares - 1}:1]}}"
+            return rotated if rng.random() < 0.03 else name
+        x = word(depth - 1)
+        y = word(rng.randrange(depth))
+        select = rng.choice(["s[0]", "s[1]", "t", "(t ^ s[0])"])
         return rng.choice([x, f"({x} ^ {y})", f"({select} ? {x} : {y})", f"({select} ? {x} : {shares}'d0)"])
 
     lines = [
         "wire [S] c0, c1; reg [S] q0, q1, q2, d0, d1; reg t;",
         "always @(posedge clk, posedge s[1]) if (s[1]) t <= 0; else t <= !t;",
     ]
-    lines += [f"always @(posedge clk) {it} <= {word(rng.randint(1, 2))};" for it in (*registers, "d0", "d1")]
-    lines += [f"AND c{n} = d{n} & {word(rng.randint(1, 2))} @ {n * (rng.random() < 0.9)};" for n in (0, 1)]
+    for register in (*registers, "d0", "d1"):
+        lines.append(f"always @(posedge clk) {register} <= {word(rng.randint(1, 2))};")
+    for gadget in (0, 1):
+        operand = word(rng.randint(1, 2))
+        masks = gadget if rng.random() < 0.9 else 0
+        lines.append(f"AND c{gadget} = d{gadget} & {operand} @ {masks};")
     return "\n".join(lines)
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 def test_random_designs_are_never_proved_where_they_leak(tmp_path):
     outcomes = Counter()
     for seed in range(int(os.environ.get("COCO_COMPOSED_CASES", 30))):
         rng = random.Random(seed)
-        shares, model = (
-            rng.choice([2, 2, 3]),
-            rng.choice(["glitch+transition"] * 3 + ["glitch", "transition"]),
-        )
-        controls = [2, *(it for _ in range(3) for it in [rng.randrange(4)] * rng.randint(1, 2))]
+        shares = rng.choice([2, 2, 3])
+        model = rng.choice(["glitch+transition"] * 3 + ["glitch", "transition"])
+        controls = [2]
+        for _ in range(3):
+            controls += [rng.randrange(4)] * rng.randint(1, 2)
         design = designed(tmp_path, random_body(rng, shares), shares, controls=controls)
-        direct, composed = both(design, order=shares - 1, model=model, timeout=3)
+        question = {"order": shares - 1, "model": model, "timeout": 3}
+        direct, composed = directly(design, **question), by_composition(design, **question)
         assert not (direct.verdict == "leak" and composed.verdict == "secure"), seed
         outcomes[direct.verdict, composed.verdict] += 1
     assert outcomes["secure", "secure"] >= 3, outcomes

@@ -60,7 +60,7 @@ def test_a_branch_on_a_share_is_never_called_secure(case, core, tmp_path):
 @pytest.mark.parametrize("options", [{}, {"solver": "sat"}, {"order": 2}], ids=str)
 def test_the_branch_is_named_whatever_the_settings(options, tmp_path):
     report = verify(tmp_path, "nop\nbeqz x5, 1f\necall\n1: ebreak", **options)
-    (finding,) = [it for it in report.findings if it.mechanism == "control"]
+    (finding,) = [finding for finding in report.findings if finding.mechanism == "control"]
     assert [culprit.line for culprit in finding.instructions] == [2]
 
 

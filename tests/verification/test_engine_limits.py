@@ -23,11 +23,15 @@ def circuit(build, cycles, model="value", order=1):
     return case
 
 
-def rarely(b):
-    """A net that is 1 too rarely for a sample, over too many masks for a table."""
-    rare = b.mask()
+def control_input(builder):
+    return builder._add("c", None)
+
+
+def rarely(builder):
+    """Returns a net that is 1 too rarely for a sample, over too many masks for a table."""
+    rare = builder.mask()
     for _ in range(40):
-        rare = b.gate("AND", rare, b.mask())
+        rare = builder.gate("AND", rare, builder.mask())
     return rare
 
 
@@ -49,8 +53,8 @@ class StopAt(coco.Monitor):
 @pytest.mark.parametrize("stop", [coco.Stopped("enough"), KeyboardInterrupt()])
 @pytest.mark.parametrize(("shares", "order", "verdict"), [(3, 2, "secure"), (2, 2, "leak")])
 def test_a_run_that_is_stopped_at_any_point_is_never_secure(tmp_path, stop, shares, order, verdict):
-    def build(b):
-        gadgets.hpc2(b, b.secret(shares), b.secret(shares))
+    def build(builder):
+        gadgets.hpc2(builder, builder.secret(shares), builder.secret(shares))
 
     case, verdicts = circuit(build, 3, "glitch", order), []
     while True:
@@ -67,8 +71,8 @@ def test_a_run_that_is_stopped_at_any_point_is_never_secure(tmp_path, stop, shar
 
 
 def test_views_that_outgrow_the_memory_within_a_cycle_end_the_run(tmp_path):
-    def build(b):
-        b.xor(b.secret(2)[0], *(b.mask() for _ in range(3000)))
+    def build(builder):
+        builder.xor(builder.secret(2)[0], *(builder.mask() for _ in range(3000)))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Budget, "_check_memory", lambda _: None)  # the process is past 4 MiB from the start
@@ -78,24 +82,27 @@ def test_views_that_outgrow_the_memory_within_a_cycle_end_the_run(tmp_path):
 
 
 def test_an_unproven_part_does_not_hide_a_leak_of_its_cycle(tmp_path):
-    def build(b):
-        x, y, rare, early, late = b.secret(2), b.secret(2), rarely(b), b._add("c", None), b._add("c", None)
-        faint = [b.register(b.gate("AND", b.gate("AND", share, rare), early)) for share in x]
-        enabled = b.register(early)
+    def build(builder):
+        x, y, rare = builder.secret(2), builder.secret(2), rarely(builder)
+        early, late = control_input(builder), control_input(builder)
+        faint = [
+            builder.register(builder.gate("AND", builder.gate("AND", share, rare), early)) for share in x
+        ]
+        enabled = builder.register(early)
         for flop in (*faint, enabled):
-            b.case.cells[flop].start = 0
-        plain = b.xor(*faint, y[0], b.gate("AND", y[1], enabled))
-        b.xor(b.gate("AND", plain, late), b.mask())
+            builder.case.cells[flop].start = 0
+        plain = builder.xor(*faint, y[0], builder.gate("AND", y[1], enabled))
+        builder.xor(builder.gate("AND", plain, late), builder.mask())
         return {early: 2, late: 5}
 
     assert min(leak_cycles(verify(circuit(build, 7, "glitch"), tmp_path))) == 3
 
 
 def test_many_unproven_pairs_do_not_hide_a_pair_that_leaks(tmp_path):
-    def build(b):
-        x, rare, late = b.secret(3), rarely(b), b._add("c", None)
-        for gate in [*(b.gate("AND", rare, b.mask()) for _ in range(20)), late]:
-            b.xor(b.gate("AND", x[0], gate), b.gate("AND", x[1], gate))
+    def build(builder):
+        x, rare, late = builder.secret(3), rarely(builder), control_input(builder)
+        for gate in [*(builder.gate("AND", rare, builder.mask()) for _ in range(20)), late]:
+            builder.xor(builder.gate("AND", x[0], gate), builder.gate("AND", x[1], gate))
         return {late: 3}
 
     report = verify(circuit(build, 5, order=2), tmp_path)
@@ -106,12 +113,12 @@ def test_many_unproven_pairs_do_not_hide_a_pair_that_leaks(tmp_path):
 
 
 def test_labels_that_a_reset_wipes_at_once_give_no_verdict(tmp_path):
-    def build(b):
-        reset, shares = b._add("rst", None), b.secret(2)
-        b.case.cells = {net: cell for net, cell in b.case.cells.items() if net not in shares}
-        b.case.cells |= {net: Flop(net, reset=reset) for net in shares}
-        b.resets[reset] = 1
-        b.xor(*shares)
+    def build(builder):
+        reset, shares = builder._add("rst", None), builder.secret(2)
+        builder.case.cells = {net: cell for net, cell in builder.case.cells.items() if net not in shares}
+        builder.case.cells |= {net: Flop(net, reset=reset) for net in shares}
+        builder.resets[reset] = 1
+        builder.xor(*shares)
         return {reset: 0}
 
     with pytest.raises(
@@ -121,12 +128,12 @@ def test_labels_that_a_reset_wipes_at_once_give_no_verdict(tmp_path):
 
 
 def test_a_leak_is_found_after_many_views_have_been_forgotten(tmp_path):
-    def build(b):
-        x, late = b.secret(2), b._add("c", None)
-        masks = [b.mask() for _ in range(60)]
-        b.case.labels = dict.fromkeys(masks, "volatile_random")
-        b.xor(b.register(x[0]), *masks)
-        b.xor(x[0], b.gate("AND", x[1], late))
+    def build(builder):
+        x, late = builder.secret(2), control_input(builder)
+        masks = [builder.mask() for _ in range(60)]
+        builder.case.labels = dict.fromkeys(masks, "volatile_random")
+        builder.xor(builder.register(x[0]), *masks)
+        builder.xor(x[0], builder.gate("AND", x[1], late))
         return {late: 895}
 
     report = verify(circuit(build, 900, "glitch+transition"), tmp_path)
@@ -134,16 +141,17 @@ def test_a_leak_is_found_after_many_views_have_been_forgotten(tmp_path):
     assert leak_cycles(report) == [895]
 
 
-def test_a_run_that_gives_up_on_more_leaks_still_has_the_earliest(tmp_path, monkeypatch):
+@pytest.mark.usefixtures("first_leak_suffices")
+def test_a_run_that_gives_up_on_more_leaks_still_has_the_earliest(tmp_path):
     """The transition in cycle 4 is judged after the values of cycle 5, which use up the work allowed."""
 
-    def build(b):
-        x, y, early, late = b.secret(2), b.secret(2), b._add("c", None), b._add("c", None)
-        b.gate("MUX", *x, early)
-        b.xor(y[0], b.gate("AND", y[1], late))
+    def build(builder):
+        x, y = builder.secret(2), builder.secret(2)
+        early, late = control_input(builder), control_input(builder)
+        builder.gate("MUX", *x, early)
+        builder.xor(y[0], builder.gate("AND", y[1], late))
         return {early: 4, late: 5}
 
-    monkeypatch.setattr("coco.verification.methods.checker.MOST_EFFORT", 0)
     case = circuit(build, 9, "transition")
     report = verify(case, tmp_path)
     assert min(leak_cycles(report)) == 4

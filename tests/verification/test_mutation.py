@@ -74,14 +74,14 @@ def swap_a_register(program, rng):
 
 
 def drop_all_separators(program, rng):
-    """Between two instructions. The SweRV's are so long that one of them is often to spare."""
+    """Drops all that separates two instructions. On the SweRV, one separator is often to spare."""
     kept = [index for index, line in enumerate(program.code) if REGISTER.search(line)]
     before, after = rng.choice([(first, second) for first, second in pairwise(kept) if second > first + 1])
     return program.code[: before + 1] + program.code[after:]
 
 
 def drop_a_refresh(program, rng):
-    """A masked instruction that draws no randomness takes its place."""
+    """Replaces a refresh by a masked instruction that draws no randomness."""
     index = rng.choice([index for index, line in enumerate(program.code) if ".remask " in line])
     return [
         *program.code[:index],
@@ -137,6 +137,7 @@ def test_simulation_tells_the_models_apart(name, models):
     assert {leak.model for leak in simulate(run(PROGRAMS / f"{name}.S"))} == models
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 @pytest.mark.parametrize("core", CORES)
 def test_no_mutant_that_leaks_is_proved(core, tmp_path):
     names = [name for its_core, name in MUTATIONS if its_core == core]

@@ -19,15 +19,16 @@ CYCLES = 3
 
 
 def build(gadget, shares, model, seed=None, registered=False):
-    """With a seed, the gadget has a slip in it. Flops start at 0, and masks are static."""
-    b = Builder(Random(seed), set())
-    outputs = gadget(b, b.secret(shares), b.secret(shares))
-    outputs = [b.register(net) for net in outputs] if registered else outputs
-    b.case.labels = dict.fromkeys(b.case.labels, "static_random")
+    """Returns a gadget's case and its outputs. Its masks are static. With a seed, it has a slip in it."""
+    builder = Builder(Random(seed), set())
+    outputs = gadget(builder, builder.secret(shares), builder.secret(shares))
+    if registered:
+        outputs = [builder.register(net) for net in outputs]
+    builder.case.labels = dict.fromkeys(builder.case.labels, "static_random")
     if seed is not None:
-        mutate(b)
-    b.case.model, b.case.order = model, shares - 1
-    case = b.finish(CYCLES + 1)
+        mutate(builder)
+    builder.case.model, builder.case.order = model, shares - 1
+    case = builder.finish(CYCLES + 1)
     case.from_cycle = CYCLES
     return case, outputs
 
@@ -42,7 +43,7 @@ def verify(case, outputs, notion, folder):
 
 
 def outcomes_of(space, tables):
-    """The sorted outcomes of the tables, with an axis for each share and each public bit."""
+    """Returns the sorted outcomes of the tables, with an axis for each share and each public bit."""
     fixed = [axis for secret in space.secrets for axis in secret.axes] + list(space.public)
     axes = [*fixed, *(axis for axis in range(len(space.sizes)) if axis not in fixed)]
     grid, outcome = np.indices([2] * len(axes)), np.zeros([2] * len(axes), np.int64)
@@ -52,32 +53,43 @@ def outcomes_of(space, tables):
 
 
 def is_uniform(outcomes, shares):
-    """For each value of the two secrets and the public bits."""
-    pools = {}
+    """Returns whether the outcomes are uniform for each value of the two secrets and the public bits."""
+    histograms = {}
     for fixed in np.ndindex(outcomes.shape[:-1]):
-        key = sum(fixed[:shares]) % 2, sum(fixed[shares : 2 * shares]) % 2, fixed[2 * shares :]
-        pools[key] = pools.get(key, 0) + np.bincount(outcomes[fixed], minlength=2 ** (shares - 1))
-    return all(len(set(counts)) == 1 for counts in pools.values())
+        first_shares, second_shares, publics = fixed[:shares], fixed[shares : 2 * shares], fixed[2 * shares :]
+        given = sum(first_shares) % 2, sum(second_shares) % 2, publics
+        histogram = np.bincount(outcomes[fixed], minlength=2 ** (shares - 1))
+        histograms[given] = histograms.get(given, 0) + histogram
+    return all(len(set(histogram)) == 1 for histogram in histograms.values())
+
+
+def needed_shares(outcomes, shares):
+    """Returns the secret and the index of each input share that changes the outcomes."""
+    axes = [axis for axis in range(2 * shares) if (outcomes != np.flip(outcomes, axis)).any()]
+    return [divmod(axis, shares) for axis in axes]
 
 
 def enumerated(case, outputs, notion):
+    """Returns whether the gadget meets the notion, by its definition and over all inputs."""
     attacker = Attacker(case)
     space, shares = attacker.space, len(outputs)
     if notion == "uniform":
         tables = [attacker.settled(net, 0, "high", False) for net in outputs]
         return all(is_uniform(outcomes_of(space, part), shares) for part in combinations(tables, shares - 1))
     probes = [(view, None) for view in set(attacker.least.values())]
-    probes += [(attacker.least[net, 0], index) for index, net in enumerate(outputs) if notion != "ni"]
-    for chosen in (it for size in range(1, shares) for it in combinations(probes, size)):
-        counts = outcomes_of(space, frozenset().union(*(view for view, _ in chosen)))
-        needed = [divmod(it, shares) for it in range(2 * shares) if (counts != np.flip(counts, it)).any()]
-        outer = {index for _, index in chosen} - {None}
-        if notion == "pini":
-            taken = len({index for _, index in needed} - outer)
-        else:
-            taken = max(Counter(secret for secret, _ in needed).values(), default=0)
-        if taken > len(chosen) - len(outer):
-            return False
+    if notion != "ni":
+        probes += [(attacker.least[net, 0], index) for index, net in enumerate(outputs)]
+    for size in range(1, shares):
+        for chosen in combinations(probes, size):
+            seen = frozenset().union(*(view for view, _ in chosen))
+            needed = needed_shares(outcomes_of(space, seen), shares)
+            output_indices = {index for _, index in chosen} - {None}
+            if notion == "pini":
+                taken = len({index for _, index in needed} - output_indices)
+            else:
+                taken = max(Counter(secret for secret, _ in needed).values(), default=0)
+            if taken > len(chosen) - len(output_indices):
+                return False
     return True
 
 
@@ -93,10 +105,12 @@ def enumerated(case, outputs, notion):
 )
 def test_known_gadgets(tmp_path, gadget, shares, model, registered, holds, fails):
     case, outputs = build(gadget, shares, model, registered=registered)
-    for notion in (holds + " " + fails).split():
+    for notion in holds.split():
+        assert verify(case, outputs, notion, tmp_path).verdict == "secure", notion
+    for notion in fails.split():
         report = verify(case, outputs, notion, tmp_path)
-        assert report.verdict == ("secure" if notion in holds.split() else "leak"), notion
-        assert notion in holds.split() or f"not {notion}" in coco.to_text(report).lower()
+        assert report.verdict == "leak", notion
+        assert f"not {notion}" in coco.to_text(report).lower()
 
 
 @pytest.mark.parametrize("notion", ["ni", "sni", "pini", "uniform"])
@@ -105,7 +119,8 @@ def test_gadgets_with_slips(tmp_path, notion):
     for seed in range(60):
         rng = Random(f"{notion} {seed}")
         gadget = rng.choice([gadgets.dom, gadgets.hpc2, gadgets.isw_with_registers])
-        shares, model = 2 + (seed % 6 == 0), rng.choice(["value", "glitch"])
+        shares = 3 if seed % 6 == 0 else 2
+        model = rng.choice(["value", "glitch"])
         case, outputs = build(gadget, shares, model, seed, rng.random() < 0.5)
         verdict = verify(case, outputs, notion, tmp_path).verdict
         assert verdict == ("secure" if enumerated(case, outputs, notion) else "leak"), seed

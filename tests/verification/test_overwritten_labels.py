@@ -69,14 +69,17 @@ def test_start_up_code_in_c_is_refused(tmp_path):
 
 
 def test_the_replay_makes_the_accesses_that_unicorn_makes(tmp_path):
-    draw = random.Random(1)
+    rng = random.Random(1)
     names = "add sub sll slt sltu xor srl sra or and mul mulh mulhsu mulhu div divu rem remu"
     lines = ["la x8, table"]
     for name in names.split():
-        for right in (draw.getrandbits(32), -draw.randrange(1, 40), 0):
-            lines += f"li x5, {draw.getrandbits(32)}; li x6, {right}", f"{name} x7, x5, x6"
-            lines += "srai x9, x7, 25; xor x7, x7, x9; andi x7, x7, 62; add x7, x7, x8", "sh x5, 0(x7)"
-            lines += "lb x9, 1(x7); srli x9, x9, 26; add x9, x9, x8", "lbu x9, 0(x9)"
+        for right in (rng.getrandbits(32), -rng.randrange(1, 40), 0):
+            # Each result chooses the address of a store and a load, and what is loaded that of another load.
+            lines += [
+                f"li x5, {rng.getrandbits(32)}; li x6, {right}; {name} x7, x5, x6",
+                "srai x9, x7, 25; xor x7, x7, x9; andi x7, x7, 62; add x7, x7, x8; sh x5, 0(x7)",
+                "lb x9, 1(x7); srli x9, x9, 26; add x9, x9, x8; lbu x9, 0(x9)",
+            ]
     program = load_program([write_source(tmp_path, "\n".join(lines) + "\nebreak\n.data; table: .zero 64")])
     execution = execute(program, load_core("ibex_secured"), simulator="builtin")
 

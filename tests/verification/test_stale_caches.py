@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import chdir
 
 import pytest
 
@@ -9,9 +10,12 @@ import coco
 from coco.netlist.design import Design
 from coco.netlist.model import Kind
 from coco.netlist.yosys.lower import lower
+from coco.tools.suite.attempt import attempt
+from coco.tools.suite.process import Task
 
 from helpers.circuits import write
-from helpers.reporting import SECURE, command, program_job, write_circuit, write_suite
+from helpers.command_line import run_coco
+from helpers.reporting import SECURE, program_job, write_circuit, write_suite
 from helpers.tiny_cores import UNMASKING, verify_refresh, write_tiny_core
 from helpers.yosys_designs import Design as JsonDesign
 
@@ -133,14 +137,31 @@ def test_a_front_end_that_cannot_be_watched_is_refused(tmp_path, monkeypatch):
         has_xor(small_design(tmp_path, XOR, ".v"))
 
 
+def run_job(suite):
+    """Returns the report of the suite's one job, and whether it was cached.
+
+    The job runs as in `coco check`, but without the start of a process of its own.
+    """
+    (job,) = coco.load_suite(suite).jobs
+    with chdir(suite.parent):
+        reply = attempt(Task(job, str(suite.parent)))
+    return coco.Report.from_dict(reply.report), reply.cached
+
+
 def outcome(suite):
-    (result,) = coco.check(suite).results
-    return result.outcome, result.cached
+    report, is_cached = run_job(suite)
+    return report.verdict, is_cached
+
+
+def assert_secure_and_cached(suite):
+    first_verdict, _ = outcome(suite)
+    assert first_verdict == "secure"
+    assert outcome(suite) == ("secure", True)
 
 
 def assert_follows(suite, file, text):
-    """The job is secure and cached, and leaks once `file` holds `text`."""
-    assert [outcome(suite)[0], outcome(suite)] == ["secure", ("secure", True)]
+    """Asserts that the job is secure and cached, and leaks once `file` holds `text`."""
+    assert_secure_and_cached(suite)
     write(suite.parent, file, text)
     assert outcome(suite) == ("leak", False)
 
@@ -227,11 +248,11 @@ def test_a_result_follows_each_file_of_a_circuit(tmp_path):
 
 def test_a_result_follows_a_trace(tmp_path):
     suite = write_suite(tmp_path, write_circuit(tmp_path, "r") | {"expect": "secure"})
-    assert [outcome(suite)[0], outcome(suite)] == ["secure", ("secure", True)]
+    assert_secure_and_cached(suite)
     with (tmp_path / "trace.vcd").open("a") as trace:
         trace.write("1!\n#5\n0!\n#6\n")
-    (result,) = coco.check(suite).results
-    assert (result.cached, result.report.cycles) == (False, 3)
+    report, is_cached = run_job(suite)
+    assert (is_cached, report.cycles) == (False, 3)
 
 
 def test_a_result_follows_a_circuits_file_list_and_include(tmp_path):
@@ -255,14 +276,15 @@ def test_a_result_follows_a_circuits_file_list_and_include(tmp_path):
 
 
 def test_a_cached_result_names_the_files_of_the_moved_project(tmp_path):
+    """The second run has a process of its own, so nothing in the key may differ between processes."""
     (tmp_path / "old").mkdir()
     write_suite(tmp_path / "old", program_job(tmp_path / "old", "p.S", f"// {tmp_path}\n{SECURE}"))
     assert outcome(tmp_path / "old" / "suite.toml") == ("secure", False)
     shutil.move(tmp_path / "old", tmp_path / "new")
-    assert "cached" in command("check", "new/suite.toml", "--reports", "out").stdout
+    assert "cached" in run_coco("check", "new/suite.toml", "--reports", "out").stdout
     (report,) = (tmp_path / "out").iterdir()
     assert "p.S" in [file["path"] for file in json.loads(report.read_text())["provenance"]["inputs"]]
-    assert command("report", report, "--check", "--folder", "new").returncode == 0
+    assert run_coco("report", report, "--check", "--folder", "new").returncode == 0
 
 
 def test_a_cache_that_takes_nothing_costs_no_verdict(tmp_path, monkeypatch):
