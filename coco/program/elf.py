@@ -37,7 +37,7 @@ _SYMBOL = struct.Struct("<IIIBBH")
 _UNDEFINED = 0  # as a section index
 _FUNCTION = 2  # the last of the symbol types that name code or data
 _USE_FLAGS = SH_FLAGS.SHF_WRITE | SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_EXECINSTR
-_UNLINKED_KINDS = {"ET_REL": "an object file", "ET_DYN": "position-independent"}
+_UNLINKED_KINDS = {"ET_DYN": "position-independent"}
 
 
 class _TableEntry(NamedTuple):
@@ -120,13 +120,18 @@ def constant_names(object_file: bytes) -> set[str]:
     return {symbol.name for symbol in _symbols(elf) if symbol.section_index in read_only}
 
 
-def _check_kind(elf: Any, file: str) -> None:
+def check_machine(elf: Any, file: str) -> None:
+    """Refuses an ELF file of any kind whose code is not for little-endian RV32."""
     if elf["e_machine"] != "EM_RISCV":
         raise CocoError(f"the ELF file is for {elf.get_machine_arch()}, not RISC-V", file)
     if elf.elfclass != 32:
         raise CocoError("the ELF file is for RV64; coco takes RV32", file)
     if not elf.little_endian:
         raise CocoError("the ELF file is big-endian; coco takes little-endian", file)
+
+
+def _check_kind(elf: Any, file: str) -> None:
+    check_machine(elf, file)
     if elf["e_type"] != "ET_EXEC":
         kind = _UNLINKED_KINDS.get(elf["e_type"], elf["e_type"])
         raise CocoError(f"the ELF file is {kind}; coco takes a statically linked executable", file)

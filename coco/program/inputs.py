@@ -45,15 +45,12 @@ def is_supplied(name: str) -> bool:
     return path.is_relative_to(RUNTIME.resolve()) or path.is_relative_to(zig_folder().resolve())
 
 
-def expand_flags(flags: Sequence[str], inputs: Inputs, parents: tuple[str, ...] = ()) -> Iterator[str]:
+def expand_flags(flags: Sequence[str], inputs: Inputs) -> Iterator[str]:
     """Yields the flags, with each response file, `@FILE`, replaced by those in it.
 
     Any other file that a flag names, such as a profile or a configuration, is recorded as an input.
     """
-    for flag in flags:
-        if flag.startswith("@"):
-            yield from _response_file(flag[1:], inputs, parents)
-            continue
+    for flag in response_flags(flags, inputs):
         if not flag.startswith(("-D", "-U")):
             for value in re.split("[=,]@?", flag):
                 if os.path.isfile(value):
@@ -61,12 +58,22 @@ def expand_flags(flags: Sequence[str], inputs: Inputs, parents: tuple[str, ...] 
         yield flag
 
 
-def _response_file(name: str, inputs: Inputs, parents: tuple[str, ...]) -> Iterator[str]:
-    """Returns the flags in a response file. `parents` are the response files that led to it."""
-    if os.path.realpath(name) in parents:
-        raise CocoError("the response file names itself", name)
-    try:
-        flags = shlex.split(inputs.read_text(name))
-    except ValueError as error:
-        raise CocoError(f"cannot read the flags in the response file: {error}", name) from None
-    return expand_flags(flags, inputs, (*parents, os.path.realpath(name)))
+def response_flags(
+    flags: Sequence[str], inputs: Inputs, folder: str = "", parents: tuple[str, ...] = ()
+) -> Iterator[str]:
+    """Yields the flags, with each response file, which is named from `folder`, replaced by those in it.
+
+    `parents` are the response files that led to these flags.
+    """
+    for flag in flags:
+        if not flag.startswith("@"):
+            yield flag
+            continue
+        name = os.path.join(folder, flag[1:])
+        if os.path.realpath(name) in parents:
+            raise CocoError("the response file names itself", name)
+        try:
+            inner = shlex.split(inputs.read_text(name))
+        except ValueError as error:
+            raise CocoError(f"cannot read the flags in the response file: {error}", name) from None
+        yield from response_flags(inner, inputs, folder, (*parents, os.path.realpath(name)))

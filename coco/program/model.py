@@ -109,6 +109,7 @@ class Program:
     inputs: Mapping[str, str] = field(default_factory=dict)  # the SHA-256 of each user's file that was read
     # The symbols that nothing defines, by address. A function there traps, and a variable has no memory.
     undefined: Mapping[int, str] = field(default_factory=dict)
+    library_code: range = range(0)  # the addresses of the C library's code, which has no source lines
 
     @property
     def read_files(self) -> tuple[str, ...]:

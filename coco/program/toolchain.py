@@ -39,12 +39,16 @@ class _TimeLimit(Monitor):
 
 
 def run_tool(
-    tool: str, arguments: Sequence[str | Path], file: str, monitor: Monitor = SILENT
+    tool: str,
+    arguments: Sequence[str | Path],
+    file: str,
+    monitor: Monitor = SILENT,
+    stage: str = "Building the program",
 ) -> subprocess.CompletedProcess[str]:
-    """Run `clang` or `ld.lld` on behalf of `file`."""
+    """Runs `clang`, `ld.lld` or a command of zig on behalf of `file`."""
     command = [zig_folder() / "zig", tool, *arguments]
     try:
-        result = run_child(command, "Building the program", _TimeLimit(monitor, tool, file))
+        result = run_child(command, stage, _TimeLimit(monitor, tool, file))
     except OSError as error:
         raise CocoError(f"cannot run {tool}: {error.strerror}") from None
     if result.returncode < 0:

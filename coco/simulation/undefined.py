@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from coco.isa.instruction import Flow
-from coco.program.inputs import is_supplied
 from coco.program.model import UNDEFINED_REACH, Program
 from coco.simulation.bench import Bench, Ending, Run
 from coco.simulation.failures import failing_pc, fault_address
+from coco.simulation.library_calls import is_library, latest_call
 from coco.support.errors import suggest
 
 _RANDOMNESS = re.compile(r"rand|rng|rnd|entropy|drbg", re.IGNORECASE)
+_OUTPUT = re.compile(r"v?f?printf|f?puts|f?putc|putchar|perror|f?(?:open|close|read|write|flush)")
 _EXIT = "the program calls {name}, so it does not finish; return instead, or end the check with `stop {name}`"
 _ENDINGS = {
     "__assert_fail": "an assertion fails",
     "__assert_func": "an assertion fails",  # as newlib and picolibc call it
+    "__coco_heap_is_full": "the heap is full; enlarge it with -D COCO_HEAP_BYTES=N",
     "abort": "the program calls abort",
     **{name: _EXIT.format(name=name) for name in ("exit", "_exit", "_Exit", "quick_exit")},
 }
@@ -70,6 +71,8 @@ def _access(program: Program, bench: Bench, run: Run) -> UndefinedUse | None:
 def _remedy(name: str, program: Program) -> str:
     if _RANDOMNESS.search(name):
         return f"; if it gives fresh masks, say so with the annotation `random from {name}`"
+    if _OUTPUT.fullmatch(name):
+        return "; coco supplies no input or output, so define it in a driver, or keep the run from calling it"
     return _similar_name(name, program) or "; add a file that defines it"
 
 
@@ -77,19 +80,9 @@ def _similar_name(name: str, program: Program) -> str:
     return suggest(name, program.symbols.keys() - program.undefined.values())
 
 
-def _users_instruction(program: Program, executed: Iterable[int]) -> int | None:
+def _users_instruction(program: Program, executed: Sequence[int]) -> int | None:
     """Returns the last of the instructions, or if that is the C library's, the user's call that led to it."""
-    frames: list[int] = []  # the latest instruction of each function that has not returned
-    flow = Flow.CALL
-    for pc in executed:
-        if flow is Flow.RETURN:
-            del frames[-1:]
-        if flow is not Flow.CALL:
-            del frames[-1:]
-        frames.append(pc)
-        flow = program.instruction_at(pc).flow
-    for pc in reversed(frames):
-        file = program.instruction_at(pc).file
-        if file is None or not is_supplied(file):
-            return pc
-    return frames[-1] if frames else None
+    if not executed:
+        return None
+    call = latest_call(program, executed) if is_library(program, executed[-1]) else None
+    return call.pc if call else executed[-1]

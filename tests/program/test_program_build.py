@@ -150,7 +150,7 @@ def test_source_lines(folder, version, tmp_path):
             {"p.s": "f: ret"},
             "p.s: the program has neither _start nor main; name a function to call with --entry",
         ),
-        ({"p.py": "pass"}, "p.py: expected assembly (.S or .s), C (.c) or a linked ELF file"),
+        ({"p.py": "pass"}, "p.py: expected C (.c), assembly (.S or .s), an object file, a static library"),
         ({"p.S": "nop".encode("utf-16")}, "p.S: this is not a text file in UTF-8"),
         ({"p.s": "_start: nop\n.bss\n.zero 2 << 30"}, "p.s: code and data exceed the limit of 16 MiB"),
         ({}, "no program was given"),
@@ -214,11 +214,11 @@ def test_elf_files_of_other_kinds(elf):
     assert refusal({"e": patched(elf, 4, "B", 2)}) == "e: the ELF file is for RV64; coco takes RV32"
     big_endian = patched(patched(elf, 5, "B", 2), 18, ">H", 243)
     assert refusal({"e": big_endian}) == "e: the ELF file is big-endian; coco takes little-endian"
-    assert refusal({"e": patched(elf, 16, "<H", 1)}) == (
-        "e: the ELF file is an object file; coco takes a statically linked executable"
+    assert refusal({"e": patched(elf, 16, "<H", 3)}) == (
+        "e: the ELF file is position-independent; coco takes a statically linked executable"
     )
     assert refusal({"e": elf[:200]}).startswith("e: the ELF file is damaged: ")
-    assert refusal({"e": elf, "q.s": ""}) == "e: an ELF file must be the program's only file"
+    assert refusal({"e": elf, "q.s": ""}) == "e: a linked ELF file must be the program's only file"
     assert refusal({"e": elf}, defines=["A"]) == (
         "e: -I, -D and --cflags have no effect on an ELF file, which is already built"
     )

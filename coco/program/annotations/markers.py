@@ -71,6 +71,11 @@ class Markers:
         """Every source and included file."""
         return list(self.inputs.digests)
 
+    @property
+    def count(self) -> int:
+        """How many annotations have been met so far, in active code or not."""
+        return len(self._notes)
+
     def insert(self, text: str, dialect: Dialect, file: str) -> str:
         """Returns the source with a marker for each annotation. Lines keep their numbers.
 

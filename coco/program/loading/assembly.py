@@ -17,6 +17,9 @@ _NO_WAY_ON = re.compile(
     r"(?:^|[;:])\s*(?:c\.)?(j|jr|ret|tail|mret|ebreak)(?:\s[^;:]*)?[;\s]*$", re.IGNORECASE
 )
 _END = re.compile(r"(?:^|[;:])\s*\.end\s*(?:$|;|/\*|__coco_note)", re.IGNORECASE)
+# What a compiler writes for its own table of lines: `.file 1 "a.c"`, `.loc 1 7 3`, and clang's label on it.
+_LINE_DIRECTIVE = re.compile(r"\s*(?:\.(?:file|loc)\s+\d[^;]*|\.Lline_table_start\d+:\s*)")
+_VIEW = re.compile(r"\bview\s+(\.L\w+)")
 # Programs often leave the alignment of their first word unsaid.
 PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .text"
 
@@ -35,7 +38,18 @@ def flatten(
     An `.include` whose name a macro builds stays, since only the assembler can tell which file it means.
     """
     included = _with_includes(lines, folders, markers, (os.path.realpath(file),))
-    return list(_with_records(included, markers))
+    return [_without_line_directive(line) for line in _with_records(included, markers)]
+
+
+def _without_line_directive(line: SourceLine) -> SourceLine:
+    """Takes out what ties a compiler's assembly to its C, so that findings name the file that was read.
+
+    The rest of its debug information stays, and may refer to a symbol that GCC's `.loc` defines.
+    """
+    if not _LINE_DIRECTIVE.fullmatch(line.text):
+        return line
+    view = _VIEW.search(line.text)
+    return line._replace(text=f".set {view[1]}, 0" if view else "")
 
 
 def without_computed_includes(lines: Iterable[SourceLine]) -> Iterator[SourceLine]:

@@ -7,15 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.program.annotations.comments import Dialect
 from coco.program.inputs import expand_flags
 from coco.program.loading import calls, variables
 from coco.program.loading.barriers import Unit, with_barriers
 from coco.program.loading.built import Build
-from coco.program.loading.compiling import compile_source
-from coco.program.loading.flags import DIALECTS, check_options, clang_flags
+from coco.program.loading.flags import check_options
 from coco.program.loading.linking import Linker
-from coco.program.loading.objects import LinkInput
+from coco.program.loading.parts import Parts
 from coco.program.loading.stop_paths import stops_among
 from coco.program.model import BuildOptions
 from coco.program.toolchain import clang_error, run_tool
@@ -29,27 +27,23 @@ def build_sources(files: Sequence[str], options: BuildOptions, monitor: Monitor 
     options = replace(options, cflags=tuple(expand_flags(options.cflags, build.markers.inputs)))
     check_options(options)
     with TemporaryDirectory(prefix="coco-") as scratch:
-        objects: list[LinkInput] = []
-        units: list[Unit] = []
-        assembly_objects: list[bytes] = []
-        for number, file in enumerate(files):
-            output = compile_source(file, options, build, Path(scratch, f"coco-unit-{number}"), monitor)
-            objects.append(LinkInput(output, file))
-            if DIALECTS[Path(file).suffix] is Dialect.C:
-                units.append(Unit(file, output.with_suffix(".i"), clang_flags(Dialect.C, options)))
-            else:
-                assembly_objects.append(output.read_bytes())
+        parts = Parts(Path(scratch), options, build, monitor)
+        parts.add_files(files)
+        units = parts.units
         build.read_labels(options)
         linker = Linker(Path(scratch), ", ".join(files), options, build, monitor)
-        linker.link(objects)
+        linked = linker.link(parts.inputs)
         if options.entry is not None:
             calls.refuse_specialised_entry(options.entry, units, monitor)
 
         registers = variables.bare_registers([*build.notes, *build.labels])
         for unit in units:
             build.variables |= variables.declared_in_source(registers, unit, monitor)
-        if _recompile_for_stops(units, assembly_objects, build, monitor):
-            linker.link(objects)
+        from_c = {unit.source.with_suffix(".o") for unit in units}
+        other_objects = [part.path.read_bytes() for part in linked if part.path not in from_c]
+        if _recompile_for_stops(units, other_objects, build, monitor):
+            linked = linker.link(parts.inputs)
+        parts.project.check_link(linked, build.elf)
     return build
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from coco.program.annotations.markers import RECORD_SECTION, Markers, is_positional
 from coco.program.annotations.notes import Note, read_labels_file
 from coco.program.elf import section_bytes
+from coco.program.inputs import Inputs
 from coco.program.loading.preprocess import SourceLine
 from coco.program.model import BuildOptions
 from coco.program.toolchain import Origin
@@ -29,6 +30,11 @@ class Build:
     c_objects: list[bytes] = field(default_factory=list)
     flattened: dict[str, list[SourceLine]] = field(default_factory=dict)  # by the generated file's name
     undefined: dict[int, str] = field(default_factory=dict)  # see `Program.undefined`
+    library_code: range = range(0)  # see `Program.library_code`
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.markers.inputs
 
     def read_labels(self, options: BuildOptions) -> None:
         if options.labels is not None:

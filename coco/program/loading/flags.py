@@ -19,7 +19,15 @@ TARGET_FLAGS = ("--target=riscv32-unknown-elf", "-march=rv32im", "-mabi=ilp32", 
 _OUTPUT_FLAGS = ("-g", "-fdebug-compilation-dir=.", "-fno-color-diagnostics", "-fno-crash-diagnostics")
 # Without the last flag, clang turns a static variable that nothing writes into a constant, label and all.
 _C_FLAGS = ("-O2", "-ffreestanding", "-fomit-frame-pointer", "-fkeep-persistent-storage-variables")
-_SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")  # so that the linker can drop what is not used
+SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")  # so that the linker can drop what is not used
+# Published C often has these faults, at which compilers only warned until a few years ago.
+_LENIENT_FLAGS = tuple(
+    f"-Wno-error={fault}"
+    for fault in (
+        *("implicit-function-declaration", "implicit-int", "int-conversion", "return-mismatch"),
+        *("incompatible-pointer-types", "incompatible-function-pointer-types"),
+    )
+)
 _LINKER_FLAG = re.compile(r"-(?:T|L|l|Wl,|Xlinker|flto)")
 _DEFINE = re.compile(r"[A-Za-z_]\w*(?:\(.*?\))?(?:=.*)?")
 
@@ -43,13 +51,20 @@ def clang_flags(dialect: Dialect, options: BuildOptions) -> list[str]:
     return [
         *TARGET_FLAGS,
         *_OUTPUT_FLAGS,
-        *(_C_FLAGS + _SECTION_FLAGS if dialect is Dialect.C else ()),
+        *(_C_FLAGS + _LENIENT_FLAGS + SECTION_FLAGS if dialect is Dialect.C else ()),
         *(f"-I{folder}" for folder in options.include_dirs),
         *(f"-D{define}" for define in options.defines),
         *options.cflags,
-        *("-idirafter", str(zig_folder() / "lib" / "include"), "-idirafter", str(RUNTIME / "include")),
+        *header_flags(),
         "-Qunused-arguments",
     ]
+
+
+def header_flags() -> list[str]:
+    """Returns the flags for the headers that coco supplies: the compiler's, its own, and then musl's."""
+    library = zig_folder() / "lib"
+    musl = [library / "libc" / "include" / name for name in ("riscv32-linux-musl", "generic-musl")]
+    return [f"-idirafter{folder}" for folder in (library / "include", RUNTIME / "include", *musl)]
 
 
 def include_folders(flags: Sequence[str]) -> list[str]:

@@ -55,9 +55,10 @@ class Listing:
         if row is None:
             return instruction
         file, line = self._build.locate(row.file, row.line)
+        is_ours = file != row.file  # We assembled it here, whatever folder its debug information names.
         file = os.path.normpath(file)
         name = self._given.get(file, file)
-        self._paths[name] = os.path.join(row.folder, file)
+        self._paths[name] = file if is_ours else os.path.join(row.folder, file)
         lines = self.source_lines(name)
         source = lines[line - 1].strip() if line <= len(lines) else None
         return replace(instruction, file=name, line=line, source=source)

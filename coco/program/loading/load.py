@@ -11,10 +11,9 @@ from coco.program.annotations import conflicts
 from coco.program.annotations.parsing import parse_notes
 from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
-from coco.program.loading import calls, variables
+from coco.program.loading import archives, calls, variables
 from coco.program.loading.build import build_sources
 from coco.program.loading.built import Build
-from coco.program.loading.flags import DIALECTS
 from coco.program.loading.listing import Listing
 from coco.program.model import Annotation, BuildOptions, Program
 from coco.support.errors import CocoError
@@ -26,7 +25,7 @@ _DEFAULT_OPTIONS = BuildOptions()
 def load_program(
     files: Sequence[str | Path], options: BuildOptions = _DEFAULT_OPTIONS, monitor: Monitor = SILENT
 ) -> Program:
-    """Build assembly and C files, or read one linked ELF file. Bad input raises `CocoError`."""
+    """Build sources, objects and libraries, or read one linked ELF file. Bad input raises `CocoError`."""
     names = [os.fspath(file) for file in files]
     name = ", ".join(names)
     build = _build_or_read(names, options, monitor)
@@ -63,6 +62,7 @@ def load_program(
         source_lines=listing.source_lines,
         inputs=dict(build.markers.inputs.digests),
         undefined=build.undefined,
+        library_code=build.library_code,
     )
 
 
@@ -70,23 +70,16 @@ def _build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) ->
     if not names:
         raise CocoError("no program was given")
     build = Build()
-    for name in names:
-        data = build.markers.inputs.read_bytes(name)
-        if data.startswith(ELF_MAGIC):
-            if len(names) > 1:
-                raise CocoError("an ELF file must be the program's only file", name)
-            if options.include_dirs or options.defines or options.cflags:
-                raise CocoError(
-                    "-I, -D and --cflags have no effect on an ELF file, which is already built", name
-                )
-            build.elf = data
-            build.read_labels(options)
-            build.variables = variables.declared_in_elf(variables.bare_registers(build.labels), data, monitor)
-            return build
-        if Path(name).suffix not in DIALECTS:
-            raise CocoError("expected assembly (.S or .s), C (.c) or a linked ELF file", name)
-    sources = [f"./{name}" if name.startswith(("-", "@")) else name for name in names]
-    return build_sources(sources, options, monitor)
+    data = build.inputs.read_bytes(names[0])
+    if len(names) > 1 or not data.startswith(ELF_MAGIC) or archives.is_object(data):
+        files = [f"./{name}" if name.startswith(("-", "@")) else name for name in names]
+        return build_sources(files, options, monitor)
+    if options.include_dirs or options.defines or options.cflags:
+        raise CocoError("-I, -D and --cflags have no effect on an ELF file, which is already built", names[0])
+    build.elf = data
+    build.read_labels(options)
+    build.variables = variables.declared_in_elf(variables.bare_registers(build.labels), data, monitor)
+    return build
 
 
 def _entry(image: Image, function: str | None) -> tuple[int, bool]:

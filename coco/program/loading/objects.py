@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -15,10 +16,11 @@ _FLAGS_OFFSET = 8  # within a section's header
 _SYMBOL = struct.Struct("<I8xBxH")
 _RELOCATION = struct.Struct("<4xI4x")
 
-_SYMBOL_TABLE, _RELOCATIONS = 2, 4  # types of sections
+_SYMBOL_TABLE, _RELOCATIONS, _ZEROS = 2, 4, 8  # types of sections
 _ALLOCATED, _RETAINED = 0x2, 0x200000  # flags of sections
-_LOCAL = 0  # as a symbol's binding
-_UNDEFINED = 0  # as a section's index
+_LOCAL, _WEAK = 0, 2  # bindings of symbols
+_UNDEFINED, _COMMON = 0, 0xFFF2  # in place of a section's index
+_MULTIPLIER = re.compile(rb"rv32\w*_(?:m|zmmul)\d")  # in the attribute that names the instruction set
 
 # A compiler gives these names to the sections that it makes up. Any other name is the programmer's choice.
 _SINGLE_ITEM_PREFIXES = (".text.", ".data.", ".sdata.", ".bss.", ".sbss.", ".rodata.", ".srodata.")
@@ -48,7 +50,7 @@ class _Section(NamedTuple):
 
 class _Symbol(NamedTuple):
     name: str
-    is_global: bool
+    binding: int
     section_index: int
 
 
@@ -75,11 +77,38 @@ class ObjectFile:
 
     @cached_property
     def exported(self) -> set[str]:
-        return {symbol.name for symbol in self._symbols if symbol.is_global} & self.defined
+        return {symbol.name for symbol in self._symbols if symbol.binding != _LOCAL} & self.defined
 
     @cached_property
     def imported(self) -> set[str]:
-        return {symbol.name for symbol in self._symbols if symbol.is_global} - self.defined
+        return {symbol.name for symbol in self._symbols if symbol.binding != _LOCAL} - self.defined
+
+    @cached_property
+    def settled(self) -> set[str]:
+        """The symbols that the file defines for good: no other file's definition can take their place."""
+        yielding = {symbol.name for symbol in self._symbols if symbol.binding == _WEAK}
+        tentative = {symbol.name for symbol in self._symbols if symbol.section_index == _COMMON}
+        return self.defined - yielding - tentative
+
+    @cached_property
+    def strong(self) -> set[str]:
+        return self.exported & self.settled
+
+    @property
+    def has_multiplier(self) -> bool:
+        """Whether the file was built for a processor that can multiply."""
+        return _MULTIPLIER.search(self.section_bytes(".riscv.attributes")) is not None
+
+    @cached_property
+    def contents(self) -> list[object]:
+        """All that the file puts into a program, for comparison. Debug information is no part of it."""
+        found: list[object] = [self.exported, list(self.references())]
+        for name, section in zip(self._section_names, self._sections, strict=True):
+            if section.flags & _ALLOCATED:
+                found += [name, section.alignment, section.size, self._contents(section)]
+            elif section.type == _RELOCATIONS and self._sections[section.info].flags & _ALLOCATED:
+                found.append(self._contents(section))
+        return found
 
     def section_bytes(self, name: str) -> bytes:
         if name not in self._section_names:
@@ -116,10 +145,12 @@ class ObjectFile:
             if table.type == _SYMBOL_TABLE:
                 names = self._contents(self._sections[table.link])
                 for name_offset, info, index in _SYMBOL.iter_unpack(self._contents(table)):
-                    symbols.append(_Symbol(_string(names, name_offset), info >> 4 != _LOCAL, index))
+                    symbols.append(_Symbol(_string(names, name_offset), info >> 4, index))
         return symbols
 
     def _contents(self, section: _Section) -> bytes:
+        if section.type == _ZEROS:
+            return b""
         return self.data[section.offset : section.offset + section.size]
 
 

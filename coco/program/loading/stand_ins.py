@@ -9,6 +9,9 @@ from coco.program.loading.objects import ObjectFile
 from coco.program.model import UNDEFINED_REACH
 from coco.support.errors import CocoError
 
+LIBRARY_START = "__coco_library"
+"""This label follows the stand-ins. Only the C library is linked behind it."""
+
 MAX_UNDEFINED_VARIABLES = 2048
 _FIRST_WINDOW = 0x40000000  # far above the data and the stack
 _TYPO_LIKENESS = 0.75  # that of `lopo` and `loop`
@@ -51,6 +54,7 @@ def stand_in_assembly(functions: Sequence[str], variables: Sequence[str], progra
     for name in functions:
         lines += [f'.globl "{name}"', f'.type "{name}", @function', f'.size "{name}", 8']
         lines += [f'"{name}": unimp', "j . - 4"]
+    lines.append(f"{LIBRARY_START}:")
     for index, name in enumerate(variables):
         address = _FIRST_WINDOW + (2 * index + 1) * UNDEFINED_REACH
         lines += [f'.globl "{name}"', f'.set "{name}", {address:#x}']

@@ -16,8 +16,9 @@ from coco.report.context import Code, Label, Stage
 from coco.report.model import Culprit, Mechanism
 from coco.report.provenance import Window
 from coco.simulation.execution import REGISTERS, Execution
+from coco.simulation.library_calls import call_behind
 from coco.simulation.memory_map import BLOCK_BYTES
-from coco.verification.explain.blame import Blame
+from coco.verification.explain.blame import Blame, Role
 from coco.verification.explain.label_use import note_label_use
 from coco.verification.explain.overwrites import refuse_overwritten_labels
 from coco.verification.subject import Holding, Sight, Subject
@@ -118,9 +119,19 @@ class ProgramOnCore(Subject):
         first_roles = {role.pc: role for role in reversed(roles)}
         culprits = []
         for role in sorted(first_roles.values(), key=lambda role: (blame.entry(role), role.pc)):
-            code = self.execution.program.instruction_at(role.pc)
-            culprits.append(Culprit(role.pc, code.text, code.file, code.line, code.source, role.text))
+            culprits.append(self._culprit(role))
         return tuple(culprits)
+
+    def _culprit(self, role: Role) -> Culprit:
+        """Returns an instruction with its source line. One of the C library takes the line of its call."""
+        instruction_at = self.execution.program.instruction_at
+        code = instruction_at(role.pc)
+        call = call_behind(self.execution, role.pc, role.cycle)
+        if call is None:
+            return Culprit(role.pc, code.text, code.file, code.line, code.source, role.text)
+        caller = instruction_at(call.pc)
+        text = f"{role.text}, in {call.function}"
+        return Culprit(role.pc, code.text, caller.file, caller.line, caller.source, text)
 
     def listed_labels(self) -> tuple[list[Label], list[int]]:
         labels = []

@@ -1,10 +1,6 @@
-/* The part of <string.h> that coco supplies. */
-#ifndef COCO_STRING_H
-#define COCO_STRING_H
-
-#include <stddef.h>
-
-void *memcpy(void *__restrict to, const void *__restrict from, size_t size);
-void *memset(void *to, int byte, size_t size);
-
-#endif
+/* The C library's <string.h>, without two functions of BSD whose names programs like to use for themselves. */
+#define index coco_hidden_index
+#define rindex coco_hidden_rindex
+#include_next <string.h>
+#undef index
+#undef rindex

@@ -1,0 +1,58 @@
+"""Traces an instruction of the C library back to the program's own call, which has a line to point at."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from coco.isa.instruction import Flow
+from coco.program.inputs import is_supplied
+from coco.program.model import Program
+from coco.simulation.execution import Execution
+
+_MOST_CYCLES_IN_FLIGHT = 64
+
+
+class LibraryCall(NamedTuple):
+    pc: int  # of the program's own instruction
+    function: str
+
+
+def is_library(program: Program, pc: int) -> bool:
+    """Says whether coco supplied the instruction at an address."""
+    if pc in program.library_code:
+        return True
+    file = program.instruction_at(pc).file
+    return file is not None and is_supplied(file)
+
+
+def latest_call(program: Program, executed: Sequence[int]) -> LibraryCall | None:
+    """Returns the last call from the program into the library, among instructions in the order of the run."""
+    in_library = {pc: is_library(program, pc) for pc in set(executed)}
+    for index in reversed(range(1, len(executed))):
+        caller, target = executed[index - 1], executed[index]
+        enters = in_library[target] and not in_library[caller]
+        if enters and program.instruction_at(caller).flow is not Flow.RETURN:  # as from a callback
+            return LibraryCall(caller, _function_at(program, target))
+    return None
+
+
+def call_behind(execution: Execution, pc: int, cycle: int) -> LibraryCall | None:
+    """Returns the call that led to an instruction in flight in a cycle, if that is one of the library's."""
+    if not is_library(execution.program, pc):
+        return None
+    # What the core fetches in vain does not get as far as the last stage.
+    stages = execution.built.core.stages
+    last_stage = execution.stage_pcs[:, [stage == stages[-1] for stage in stages]]
+    now = execution.first_cycle + cycle
+    earlier = last_stage[:now].reshape(-1).tolist()
+    coming = last_stage[now : now + _MOST_CYCLES_IN_FLIGHT].reshape(-1).tolist()
+    if pc in coming:
+        earlier += coming[: coming.index(pc) + 1]
+    return latest_call(execution.program, [address for address in earlier if address >= 0])
+
+
+def _function_at(program: Program, address: int) -> str:
+    """Returns the plainest of a function's names."""
+    names = [name for name, symbol in program.symbols.items() if symbol.address == address]
+    return min(names, key=lambda name: (name.count("_"), len(name), name), default=f"{address:#x}")
