@@ -12,11 +12,11 @@ from random import Random
 from typing import NamedTuple
 
 from coco.cpu import Core
+from coco.isa.registers import SP
 from coco.labels.program import program_labels
 from coco.program.loading.load import load_program
 from coco.simulation.execution import REGISTERS, Execution, ExecutionError
 from coco.simulation.runner import execute
-from coco.simulation.start import SP
 from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults
 from coco.verification.engine import start_engine
