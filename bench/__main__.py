@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 from bench.bitsliced import bitsliced
 from bench.circuit import circuit
@@ -45,8 +46,11 @@ def main() -> int:
     names = [chosen] if chosen else list(PARTS)
     failures = []
     for name in names:
-        print(f"## {name}\n")
-        failures += PARTS[name]()
+        print(f"## {name}\n", flush=True)
+        # On Linux a command's peak memory includes that of the process that started it. So each part gets a
+        # process of its own, which no earlier part has made large.
+        with ProcessPoolExecutor(1) as process:
+            failures += process.submit(PARTS[name]).result()
         print()
     for failure in failures:
         print(f"FAILED {failure}", file=sys.stderr)
