@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,9 +13,11 @@ import coco
 from coco import TvlaOptions
 from coco._kernel import LANES
 from coco.support.resources import PROGRAMS
+from coco.tools.tvla import simulation
 from coco.tools.tvla.inputs import Inputs
 from coco.tools.tvla.simulation import Simulation
 from coco.verification.flows.circuit import Circuit, circuit_subject
+from coco.verification.flows.on_core import ProgramOnCore
 
 from bruteforce.case import CLOCK
 from bruteforce.files import write_files
@@ -25,6 +28,23 @@ from helpers.running import write_source
 
 SHARES = "# coco: secret a = x5 ^ x6\n"
 FIXED = {"a": "0"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _share_the_units_of_each_core():
+    """Sorting a core's nets into units takes most of a short assessment, so it is done once for each."""
+    find_units, known = simulation._units, {}
+
+    def shared_units(subject):
+        if not isinstance(subject, ProgramOnCore):
+            return find_units(subject)
+        netlist = subject.netlist.sha256()
+        if netlist not in known:
+            known[netlist] = find_units(subject)
+        return known[netlist]
+
+    with patch.object(simulation, "_units", shared_units):
+        yield
 
 
 def assess(program, core="ibex_secured", **options):
