@@ -133,7 +133,10 @@ def test_verify_circuit(other, code, secrets):
     ("lines", "message"),
     [
         ("_start: frob x5", "p.S:2: unrecognized instruction mnemonic"),
-        ("_start: j nowhere", "p.S:2: undefined symbol: nowhere"),
+        (
+            "_start: j nowhere",
+            "p.S:2: `jal x0, 0x88` at 0x00000080: call of the undefined function 'nowhere'",
+        ),
         ("# coco: secert b = x7 ^ x8", "p.S:2: unknown annotation 'secert'; did you mean 'secret'?"),
         ("# coco: secret b x7 ^ x8", "p.S:2: expected 'secret NAME = SHARE ^ SHARE'"),
         ("# coco: random x32", "p.S:2: unknown register or symbol 'x32'"),

@@ -1,4 +1,4 @@
-"""One job's verification, or its report from the cache. It runs in the suite's folder."""
+"""Verifies one job, or takes its report from the cache. This runs in the suite's folder."""
 
 from __future__ import annotations
 
@@ -17,21 +17,23 @@ from coco.tools.suite.model import CircuitInput, Job, ProgramInput
 from coco.tools.suite.process import Reply, Task
 from coco.verification.budget import Budget
 
-_KIND = "results"
+_CACHE_KIND = "results"
 
 
 def attempt(task: Task) -> Reply:
-    job, given = task.job, task.job.input
+    """Returns the job's report, or only the hash of its inputs if the task asks for that."""
+    job = task.job
     budget = Budget(job.settings, SILENT)
     try:
         program = None
-        if isinstance(given, ProgramInput):
-            program = load_program(given.program, given.options, budget)
+        if isinstance(job.input, ProgramInput):
+            program = load_program(job.input.program, job.input.options, budget)
         before = inputs_of(job, program, budget)
     except Stopped as stop:
         if task.only_digest:
             raise CocoError(f"{stop} before the job's inputs were known") from stop
-        return Reply(_verify(job, None, budget).to_dict())  # it meets the same limit, and reports that
+        # The verification meets the same limit at once, and makes the report that says so.
+        return Reply(_verify(job, None, budget).to_dict())
     if task.only_digest:
         return Reply(digest=before.digest)
     if task.digest not in (None, before.digest):
@@ -41,12 +43,12 @@ def attempt(task: Task) -> Reply:
         )
     if not (task.cache and are_all_known(job)):
         return Reply(_verify(job, program, budget).to_dict())
-    if cached := read_record(_KIND, before.key):
+    if cached := read_record(_CACHE_KIND, before.key):
         report = _with_inputs(Report.from_dict(cached), before.reads)  # with this machine's paths
         return Reply(report.to_dict(), cached=True)
     report = _verify(job, program, budget)
-    if _is_to_keep(report, job, program, before):
-        write_record(_KIND, before.key, report.to_dict())
+    if _may_be_cached(report, job, program, before):
+        write_record(_CACHE_KIND, before.key, report.to_dict())
     return Reply(report.to_dict())
 
 
@@ -55,7 +57,7 @@ def _with_inputs(report: Report, reads: Reads) -> Report:
     return replace(report, provenance=replace(report.provenance, inputs=input_files(reads)))
 
 
-def _is_to_keep(report: Report, job: Job, program: Program | None, before: Inputs) -> bool:
+def _may_be_cached(report: Report, job: Job, program: Program | None, before: Inputs) -> bool:
     """Only a finished run is kept, and only if the key holds every file that it read, as it read it."""
     assert report.provenance
     if report.incomplete or set(report.provenance.inputs) != set(input_files(before.reads)):
@@ -67,12 +69,13 @@ def _is_to_keep(report: Report, job: Job, program: Program | None, before: Input
 
 
 def _verify(job: Job, program: Program | None, monitor: Monitor) -> Report:
-    """`program` is the job's, if it is already built."""
+    """Verifies the job. `program` is the job's program, if that is already built."""
     from coco.verification.flows.circuit import verify_circuit
     from coco.verification.flows.program import verify
 
-    given = {name: value for name, value in vars(job.input).items() if value is not None} | vars(job.settings)
+    arguments = {name: value for name, value in vars(job.input).items() if value is not None}
+    arguments |= vars(job.settings)
     if isinstance(job.input, CircuitInput):
-        return verify_circuit(**given, monitor=monitor)
-    del given["program"], given["notion"], given["compose"]
-    return verify(program or job.input.program, **given, monitor=monitor)
+        return verify_circuit(**arguments, monitor=monitor)
+    del arguments["program"], arguments["notion"], arguments["compose"]
+    return verify(program or job.input.program, **arguments, monitor=monitor)

@@ -25,8 +25,10 @@ from coco.verification.settings import Settings
 
 
 class _Waivers(NamedTuple):
+    """The content of a job's waiver file, or nothing if it has none."""
+
     patterns: Sequence[Pattern] = ()
-    reads: Mapping[str, str] = {}  # their file, by its path from the suite's folder
+    reads: Mapping[str, str] = {}  # the file's hash, by its path from the suite's folder
 
 
 def check(
@@ -41,21 +43,23 @@ def check(
     on_result: Callable[[JobResult], None] | None = None,
     monitor: Monitor = SILENT,
 ) -> SuiteResult:
-    """Run the selected jobs of a suite, `jobs` at a time or on the Dask cluster at `scheduler`.
+    """Runs the selected jobs of a suite, `jobs` at a time or on the Dask cluster at `scheduler`.
 
     A suite that cannot be read raises `CocoError`. Whatever goes wrong in a job is that job's `error`, and
     so is a KeyboardInterrupt in each job that had not ended.
     """
-    started, processes = monotonic(), Settings(jobs=jobs).threads
-    chosen = (suite if isinstance(suite, Suite) else load_suite(suite)).select(tags, skip_tags, name)
-    if len({job.name for job in chosen.jobs}) < len(chosen.jobs):
+    started = monotonic()
+    processes = Settings(jobs=jobs).threads
+    whole = suite if isinstance(suite, Suite) else load_suite(suite)
+    chosen = whole.select(tags, skip_tags, name)
+    job_named = {job.name: job for job in chosen.jobs}
+    if len(job_named) < len(chosen.jobs):
         raise CocoError("two jobs have the same name", chosen.path)
     results: dict[str, JobResult] = {}
     waivers: dict[str, _Waivers] = {}
-    by_name = {job.name: job for job in chosen.jobs}
 
     def deliver(task: Task, reply: Reply) -> None:
-        job = by_name[task.job.name]
+        job = job_named[task.job.name]  # as the suite has it, since the task's copy has its threads set
         results[job.name] = _result(job, reply, waivers.get(job.name, _Waivers()))
         if on_result:
             on_result(results[job.name])
@@ -63,16 +67,16 @@ def check(
     def tick() -> None:
         monitor.tick("Running the jobs", len(results), len(chosen.jobs))
 
-    waivers_in = memoized(_read_waiver_file)
+    read_waiver_file = memoized(_read_waiver_file)
+    # On this machine, the processors that a few jobs leave over become their threads.
     threads = 1 if scheduler is not None else max(1, processes // len(chosen.jobs))
     with suppress(KeyboardInterrupt, Stopped):
         tasks = []
         for job in chosen.jobs:
-            settings = replace(job.settings, jobs=job.settings.jobs or threads)
-            task = Task(replace(job, settings=settings), str(job.suite.parent.absolute()), cache)
+            task = _task(job, threads, cache)
             try:
                 if job.waivers:
-                    waivers[job.name] = waivers_in(job.suite.parent, job.waivers)
+                    waivers[job.name] = read_waiver_file(job.suite.parent, job.waivers)
                 tasks.append(task)
             except CocoError as error:
                 deliver(task, Reply(error=str(error)))
@@ -83,9 +87,19 @@ def check(
 
             run_on_cluster(tasks, scheduler, processes, deliver, tick)
     ordered = [results.get(job.name) or JobResult(job, error=INTERRUPTED) for job in chosen.jobs]
-    shared = iter(share_waivers([it.report for it in ordered if it.report]))
-    final = tuple(replace(it, report=next(shared)) if it.report else it for it in ordered)
-    return SuiteResult(chosen, final, monotonic() - started)
+    return SuiteResult(chosen, _with_shared_waivers(ordered), monotonic() - started)
+
+
+def _task(job: Job, default_threads: int, cache: bool) -> Task:
+    settings = replace(job.settings, jobs=job.settings.jobs or default_threads)
+    return Task(replace(job, settings=settings), str(job.suite.parent.absolute()), cache)
+
+
+def _with_shared_waivers(results: Sequence[JobResult]) -> tuple[JobResult, ...]:
+    """Judges each waiver by all reports together, since several jobs may use one waiver file."""
+    reports = {result.job.name: result.report for result in results if result.report}
+    shared = dict(zip(reports, share_waivers(list(reports.values())), strict=True))
+    return tuple(replace(result, report=shared.get(result.job.name)) for result in results)
 
 
 def _read_waiver_file(folder: Path, name: str) -> _Waivers:
@@ -96,10 +110,12 @@ def _read_waiver_file(folder: Path, name: str) -> _Waivers:
 
 
 def _result(job: Job, reply: Reply, waivers: _Waivers) -> JobResult:
+    """Turns the reply of a job's process into its result, with the waivers applied."""
     if reply.report is None:
         return JobResult(job, error=reply.error, seconds=reply.seconds)
     try:
-        report = apply_waivers(_with_waiver_file(Report.from_dict(reply.report), waivers), waivers.patterns)
+        report = _with_waiver_file(Report.from_dict(reply.report), waivers)
+        report = apply_waivers(report, waivers.patterns)
     except CocoError as error:
         return JobResult(job, error=str(error), seconds=reply.seconds)
     result = JobResult(job, report, cached=reply.cached, seconds=reply.seconds)
@@ -109,13 +125,14 @@ def _result(job: Job, reply: Reply, waivers: _Waivers) -> JobResult:
 
 
 def _with_waiver_file(report: Report, waivers: _Waivers) -> Report:
+    """Adds the waiver file to the report's list of inputs."""
     assert report.provenance
     inputs = (*report.provenance.inputs, *input_files(dict(waivers.reads)))
     return replace(report, provenance=replace(report.provenance, inputs=inputs))
 
 
 def _failed_for_lack_of_memory(job: Job, report: Report) -> bool:
-    """Whether the job might have met its expectation, had the system given it the memory."""
+    """Returns whether the job might have met its expectation, had the system given it the memory."""
     if job.expect == "secure" and report.verdict == "leak":
         return False
     return (report.incomplete or "").startswith(OUT_OF_MEMORY)

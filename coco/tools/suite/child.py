@@ -1,4 +1,4 @@
-"""The process of one job. It reads a `Task`, and writes a `Reply`."""
+"""The main program of a job's process. It reads a pickled `Task`, and writes a pickled `Reply`."""
 
 from __future__ import annotations
 
@@ -16,14 +16,15 @@ from coco.tools.suite.process import GRACE_SECONDS, Reply, Task
 
 
 def _end_with_parent() -> None:
-    """Nobody waits for the result once the input closes."""
+    """Ends this process and its tools once standard input closes, because nobody waits for the reply then."""
     os.read(sys.stdin.fileno(), 1)
     os.killpg(0, signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
     os.killpg(0, signal.SIGKILL)
 
 
-def _answer(task: Task) -> Reply:
+def answer(task: Task) -> Reply:
+    """Enters the suite's folder and does the task. Only a bug in coco raises an exception."""
     try:
         os.chdir(task.folder)
     except OSError as error:
@@ -42,16 +43,16 @@ def _answer(task: Task) -> Reply:
 
 def main() -> None:
     told_to_end = Event()
-    with os.fdopen(os.dup(1), "wb") as answer:
-        os.dup2(2, 1)  # whatever a library prints stays out of the reply
+    with os.fdopen(os.dup(1), "wb") as reply_stream:
+        os.dup2(2, 1)  # Whatever a library prints must stay out of the reply.
         task = pickle.load(sys.stdin.buffer)
         interrupt_when_told_to_end(told_to_end.set)
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGTERM))
         Thread(target=_end_with_parent, daemon=True).start()
         try:
-            pickle.dump(_answer(task), answer)
+            pickle.dump(answer(task), reply_stream)
         finally:
-            if told_to_end.is_set():  # half a run is not the job's verdict
+            if told_to_end.is_set():  # Half a run is not the job's verdict, so die of the signal.
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
                 signal.raise_signal(signal.SIGTERM)
 

@@ -13,15 +13,19 @@ from coco.tools.suite.process import POLL_SECONDS, Reply, Task, run_in_process
 
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 600
-"""How long a cluster may be without any worker. One that scales with its load starts so."""
+"""A cluster may be without any worker for this long. One that scales with its load starts without any."""
 
 
 class Crash(Exception):
-    """Makes Dask try again: a job's process may die with its machine, a moment before the worker does."""
+    """A worker raises this when a job's process has crashed, so that Dask tries the job again.
+
+    The process may have died with its machine, a moment before the worker does.
+    """
 
 
 def run_on_worker(task: Task) -> Reply:
-    if (reply := run_in_process(task)).crashed:
+    reply = run_in_process(task)
+    if reply.crashed:
         raise Crash(reply.error)
     return reply
 
@@ -29,13 +33,18 @@ def run_on_worker(task: Task) -> Reply:
 def run_on_cluster(
     tasks: Sequence[Task], address: str, processes: int, deliver: Deliver, tick: Callable[[], None]
 ) -> None:
-    """Each task's inputs are hashed here first, so that no worker answers for other files than ours."""
+    """Runs the tasks on the cluster at `address`, and delivers each reply as it comes.
+
+    Each task's inputs are first hashed on this machine, `processes` at a time, so that no worker answers for
+    other files than ours.
+    """
     client = _connect(address)
-    pending: dict[Any, Task] = {}
+    pending: dict[Any, Task] = {}  # by Dask's future
 
     def submit(task: Task, hashed: Reply) -> None:
-        if hashed.digest is None:
-            return deliver(task, hashed)
+        if hashed.digest is None:  # the reply holds the error that prevented hashing
+            deliver(task, hashed)
+            return
         task = replace(task, only_digest=False, digest=hashed.digest)
         try:
             pending[client.submit(run_on_worker, task, pure=False, retries=1)] = task
@@ -43,20 +52,22 @@ def run_on_cluster(
             deliver(task, _failure(error))
 
     def collect() -> None:
-        for future in [future for future in pending if future.done()]:
+        finished = [future for future in pending if future.done()]
+        for future in finished:
             if reply := _fetch(future):
                 deliver(pending.pop(future), reply)
         tick()
 
     try:
-        run_locally([replace(task, only_digest=True) for task in tasks], processes, submit, collect)
-        staffed = monotonic()
+        hashing_tasks = [replace(task, only_digest=True) for task in tasks]
+        run_locally(hashing_tasks, processes, deliver=submit, tick=collect)
+        worker_last_seen = monotonic()
         while pending:
             sleep(POLL_SECONDS)
             collect()
             if client.scheduler_info().get("workers"):
-                staffed = monotonic()
-            elif monotonic() - staffed > WORKERLESS_SECONDS:
+                worker_last_seen = monotonic()
+            elif monotonic() - worker_last_seen > WORKERLESS_SECONDS:
                 raise TimeoutError(f"it has had no worker for {WORKERLESS_SECONDS} s")
     except OSError as error:
         for task in pending.values():
@@ -77,7 +88,7 @@ def _connect(address: str) -> Any:
 
 
 def _fetch(future: Any) -> Reply | None:
-    """None if the reply was lost with its worker, and is being made again."""
+    """Returns a finished future's reply, or None if it was lost with its worker, and is being made again."""
     try:
         reply: Reply = future.result(timeout=POLL_SECONDS)
     except TimeoutError:

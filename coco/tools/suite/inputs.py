@@ -1,4 +1,4 @@
-"""Everything that a job's report depends on, as hashes. A wrong cache hit would be a false `secure`.
+"""Hashes everything that a job's report depends on. A wrong cache hit would be a false `secure`.
 
 A program is built every time, and what is hashed is the very object that is then verified. So it does not
 matter how an include was found, or what else the compiler read. Files that the verification reads for itself
@@ -34,6 +34,8 @@ _NOT_CODE = ("__pycache__", *SHIPPED_FOLDERS)
 
 
 class Snapshot(NamedTuple):
+    """The state of one file at one moment."""
+
     name: str  # the same on every machine
     digest: str
     changed: int  # its ctime, which gives away an edit that was undone
@@ -41,56 +43,64 @@ class Snapshot(NamedTuple):
 
 @dataclass(frozen=True)
 class Inputs:
-    """Two are equal only if nothing was touched in between."""
+    """The state of all that a job depends on. Two are equal only if nothing was touched in between."""
 
     described: str  # the job's options and its linked program
-    files: tuple[Snapshot, ...]
-    tool: tuple[Snapshot, ...]
-    installed: str
+    files: tuple[Snapshot, ...]  # those of the core or the circuit
+    tool: tuple[Snapshot, ...]  # coco's own files
+    installed: str  # the libraries' versions, and the simulator
     reads: Reads  # the files that the verification is expected to read, and no others
     notes: tuple[str, ...]  # what a report would say of the core's self-tests
 
     @property
     def digest(self) -> str:
-        """What two machines must agree on: all but what each has built or installed for itself."""
-        code = [it for it in self.tool if it.name.endswith(".py")]
+        """Returns the hash on which two machines must agree. It omits what each builds or installs itself."""
+        code = [file for file in self.tool if file.name.endswith(".py")]
         return content_key([self.described, *_contents(self.files), *_contents(code)])
 
     @property
     def key(self) -> list[str]:
+        """Returns the parts of the key under which the job's report is cached."""
         return [self.digest, self.installed, *self.notes, *_contents(self.tool)]
 
 
 def inputs_of(job: Job, program: Program | None, monitor: Monitor = SILENT) -> Inputs:
-    """From within the suite's folder. A job's name, tags, expectation, threads and waivers do not count."""
-    given, described = job.input, [repr(job.input), repr(replace(job.settings, jobs=None))]
+    """Looks at the job's inputs, from within the suite's folder. `program` is None for a circuit.
+
+    A job's name, tags, expectation, threads and waivers do not count.
+    """
+    subject = job.input
+    described = [repr(subject), repr(replace(job.settings, jobs=None))]
     installed = [_version(name) for name in _DISTRIBUTIONS]
     notes: list[str] = []
     with recording_reads() as reads:
-        if isinstance(given, CircuitInput):
-            files = tuple(_circuit(given))
+        if isinstance(subject, CircuitInput):
+            files = tuple(_circuit_files(subject))
         else:
             assert program
-            described += _linked(program)
-            installed.append(choose_simulator(given.simulator))
+            described += _describe_program(program)
+            installed.append(choose_simulator(subject.simulator))
             for path, sha256 in program.inputs.items():
                 note_read(path, sha256)
-            core = load_core(given.core, given.params)
-            files = tuple(_core(core, monitor))
+            core = load_core(subject.core, subject.params)
+            files = tuple(_core_files(core, monitor))
             notes = self_test_notes(core, monitor)
-    return Inputs(content_key(described), files, tuple(_tool()), repr(installed), reads, tuple(notes))
+    return Inputs(content_key(described), files, tuple(_tool_files()), repr(installed), reads, tuple(notes))
 
 
 def are_all_known(job: Job) -> bool:
-    """RTL and a bench can include or read files that nothing here follows."""
-    given = job.input
-    if not isinstance(given, CircuitInput):
+    """Returns whether `inputs_of` sees all of the job's inputs.
+
+    A circuit's RTL and a test bench can include or read files that nothing here follows.
+    """
+    if not isinstance(job.input, CircuitInput):
         return True
-    return given.testbench is None and all(Path(name).suffix.lower() == ".json" for name in given.design)
+    is_netlist = all(Path(name).suffix.lower() == ".json" for name in job.input.design)
+    return is_netlist and job.input.testbench is None
 
 
 def _contents(files: Iterable[Snapshot]) -> list[str]:
-    return [ascii((it.name, it.digest)) for it in files]
+    return [ascii((file.name, file.digest)) for file in files]
 
 
 def _snapshot(name: str, path: Path) -> Snapshot:
@@ -104,43 +114,50 @@ def _snapshot(name: str, path: Path) -> Snapshot:
         raise CocoError(f"cannot read the file: {error.strerror}", path) from error
 
 
-def _linked(program: Program) -> list[str]:
-    """Every field of the program, even one that it gains later, and the lines that a report may quote."""
+def _describe_program(program: Program) -> list[str]:
+    """Returns every field of the program, even a future one, and the lines that a report may quote."""
     fields = {name: value for name, value in vars(program).items() if not callable(value)}
+    # An instruction set has no state, and its `repr` holds an address that differs in each process.
+    fields["instruction_set"] = type(program.instruction_set).__qualname__
     code = [
         program.instruction_at(pc)
         for section in program.sections
         if section.executable
         for pc in range(section.address, section.address + len(section.data), 4)
     ]
-    files = {*program.files, *(it.file for it in program.annotations), *(it.file for it in code if it.file)}
+    files = set(program.files)
+    files.update(annotation.file for annotation in program.annotations)
+    files.update(instruction.file for instruction in code if instruction.file)
     return [ascii(fields), ascii(code), *(ascii(program.source_lines(file)) for file in sorted(files))]
 
 
-def _circuit(given: CircuitInput) -> Iterator[Snapshot]:
-    for name in (*given.design, *given.liberty, given.labels, given.run):
+def _circuit_files(circuit: CircuitInput) -> Iterator[Snapshot]:
+    """Yields the files that the job names, and the RTL nearby, which a report may quote."""
+    for name in (*circuit.design, *circuit.liberty, circuit.labels, circuit.run):
         snapshot = _snapshot(name, Path(name))
         note_read(name, snapshot.digest)
         yield snapshot
-    for folder in dict.fromkeys(
-        [*(Path(name).parent for name in given.design), *map(Path, given.include_dirs), Path()]
-    ):
-        for path in sorted(folder.glob("*")):  # a report quotes the RTL that it finds here
+    design_folders = [Path(name).parent for name in circuit.design]
+    include_folders = [Path(name) for name in circuit.include_dirs]
+    for folder in dict.fromkeys([*design_folders, *include_folders, Path()]):
+        for path in sorted(folder.glob("*")):
             if path.suffix in RTL_SUFFIXES and path.is_file() and os.access(path, os.R_OK):
                 yield _snapshot(str(path), path)
 
 
-def _core(core: Core, monitor: Monitor) -> Iterator[Snapshot]:
+def _core_files(core: Core, monitor: Monitor) -> Iterator[Snapshot]:
     for path in map(Path, core_reads(core, monitor)):
         yield _snapshot(path.name, path)
 
 
-def _tool() -> Iterator[Snapshot]:
-    """coco's code itself, since a checkout changes without its version number."""
-    for folder, inner, names in os.walk(PACKAGE):
-        inner[:] = sorted(name for name in inner if name not in _NOT_CODE)
-        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            yield _snapshot(path.relative_to(PACKAGE).as_posix(), path)
+def _tool_files() -> Iterator[Snapshot]:
+    """Yields coco's own files, since a checkout changes without its version number."""
+    for folder, subfolders, names in os.walk(PACKAGE):
+        subfolders[:] = sorted(name for name in subfolders if name not in _NOT_CODE)
+        for name in sorted(names):
+            if not name.startswith("."):
+                path = Path(folder, name)
+                yield _snapshot(path.relative_to(PACKAGE).as_posix(), path)
 
 
 def _version(distribution: str) -> str:

@@ -1,4 +1,4 @@
-"""A suite's results as JUnit XML: one test case for each job."""
+"""Writes a suite's results as JUnit XML, with one test case for each job."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from coco.tools.suite.text import details
 
 
 def junit(outcome: SuiteResult) -> str:
-    statuses = [it.status for it in outcome.results]
+    statuses = [result.status for result in outcome.results]
     totals = {
         "tests": str(len(statuses)),
         "failures": str(statuses.count("failed")),
@@ -25,8 +25,9 @@ def junit(outcome: SuiteResult) -> str:
 
 
 def _case(result: JobResult) -> Element:
-    """XML has no way to write most control characters, so all text goes through `printable`."""
-    job, text = result.job, printable_lines(details(result))
+    """Returns a job's test case. All text is made printable, since XML lacks most control characters."""
+    job = result.job
+    text = printable_lines(details(result))
     case = Element(
         "testcase",
         name=printable(job.name),
@@ -38,13 +39,15 @@ def _case(result: JobResult) -> Element:
         case.set("line", str(job.line))
     properties = SubElement(case, "properties")
     facts = [("expect", job.expect), ("outcome", result.outcome), ("cached", str(result.cached).lower())]
-    for waiver in result.report.waivers if result.report else ():
+    waivers = result.report.waivers if result.report else ()
+    for waiver in waivers:
         facts.append(("waiver", f"{waiver.place} ({waiver.standing}): {waiver.reason}"))
     for name, value in facts:
         SubElement(properties, "property", name=name, value=printable(value))
     if result.problem is None:
         SubElement(case, "system-out").text = text
     else:
-        tag, message = "failure" if result.report else "error", result.problem.partition("\n")[0]
-        SubElement(case, tag, message=printable(message), type=result.outcome).text = text
+        tag = "failure" if result.report else "error"
+        first_line = result.problem.partition("\n")[0]
+        SubElement(case, tag, message=printable(first_line), type=result.outcome).text = text
     return case

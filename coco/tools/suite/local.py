@@ -13,10 +13,14 @@ Deliver = Callable[[Task, Reply], None]
 
 
 def run_locally(tasks: Sequence[Task], processes: int, deliver: Deliver, tick: Callable[[], None]) -> None:
-    """Deliver each reply as it comes. An exception from a callback, or an interrupt, ends every process."""
-    stop, pool = Event(), ThreadPoolExecutor(processes, "coco-job")
+    """Runs the tasks, `processes` at a time, and delivers each reply as it comes.
+
+    `tick` is called several times a second. A callback's exception, or an interrupt, ends every process.
+    """
+    stop = Event()
+    pool = ThreadPoolExecutor(processes, "coco-job")  # each thread waits for one process
     waiting = deque(tasks)
-    running: dict[Future[Reply], Task] = {}  # few, since each `wait` looks at them all
+    running: dict[Future[Reply], Task] = {}  # kept small, since each `wait` looks at them all
     try:
         while waiting or running:
             while waiting and len(running) < processes:

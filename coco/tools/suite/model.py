@@ -1,4 +1,4 @@
-"""A suite's jobs, and what came of them."""
+"""The records of a suite: its jobs, and their results."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ from coco.verification.settings import Settings
 EXPECTATIONS = ("secure", "leak", "waived")
 Status = Literal["passed", "failed", "error"]
 
+_EXIT_CODES = {"passed": 0, "failed": 1, "error": 2}
+
 
 @dataclass(frozen=True)
 class ProgramInput:
@@ -33,7 +35,7 @@ class ProgramInput:
 
 @dataclass(frozen=True)
 class CircuitInput:
-    """Those of `verify_circuit`."""
+    """The arguments of `verify_circuit` that say what to verify."""
 
     design: tuple[str, ...]
     labels: str
@@ -52,6 +54,7 @@ class CircuitInput:
 
     @property
     def run(self) -> str:
+        """Returns the file that gives the run, whichever kind it is."""
         return self.trace or self.stimulus or self.testbench or ""
 
 
@@ -69,43 +72,52 @@ class Job:
     waivers: str | None = None
 
     def path_to(self, file: str) -> Path:
-        """One of its files, from where the suite was named."""
+        """Returns the path of one of the job's files, from the folder in which the suite was loaded."""
         return self.suite.parent / file
 
     @property
     def files(self) -> list[str]:
-        """Those that the suite names for it."""
-        given = self.input
-        if isinstance(given, CircuitInput):
-            named = [*given.design, *given.liberty, given.labels, given.run, self.waivers]
+        """Returns the files that the suite names for this job."""
+        subject = self.input
+        if isinstance(subject, CircuitInput):
+            named = [*subject.design, *subject.liberty, subject.labels, subject.run, self.waivers]
         else:
-            named = [*given.program, given.core, os.fspath(given.options.labels or ""), self.waivers]
+            named = [*subject.program, subject.core, os.fspath(subject.options.labels or ""), self.waivers]
         return [name for name in named if name]
 
 
 @dataclass(frozen=True)
 class Suite:
+    """The jobs of one suite file, in its order."""
+
     path: Path
     jobs: tuple[Job, ...]
 
     def select(self, tags: Collection[str] = (), skip_tags: Collection[str] = (), name: str = "") -> Suite:
-        """The jobs with any of `tags`, none of `skip_tags`, and `name` in their name. Some must be left."""
-        wanted, unwanted = _tag_set(tags), _tag_set(skip_tags)
+        """Returns the jobs that have any of `tags`, none of `skip_tags`, and `name` within their name.
+
+        A tag that no job has is an error, and so is an empty selection.
+        """
+        wanted = _tag_set(tags)
+        unwanted = _tag_set(skip_tags)
         known = sorted({tag for job in self.jobs for tag in job.tags})
-        for tag in sorted((wanted | unwanted).difference(known)):
+        unknown = (wanted | unwanted).difference(known)
+        if unknown:
+            tag = min(unknown)
             raise CocoError(f"no job has the tag '{tag}'{suggest(tag, known)}", self.path)
-        jobs = tuple(
-            job
-            for job in self.jobs
-            if (job.tags & wanted or not wanted) and not job.tags & unwanted and name in job.name
-        )
+        jobs = [job for job in self.jobs if name in job.name and not job.tags & unwanted]
+        if wanted:
+            jobs = [job for job in jobs if job.tags & wanted]
         if not jobs:
             raise CocoError("no job is selected", self.path)
-        return replace(self, jobs=jobs)
+        return replace(self, jobs=tuple(jobs))
 
 
 def _tag_set(tags: Collection[str]) -> set[str]:
-    return {tag.strip().lower() for tag in ([tags] if isinstance(tags, str) else tags)}
+    """Returns the tags in lower case. A bare string counts as one tag."""
+    if isinstance(tags, str):
+        tags = [tags]
+    return {tag.strip().lower() for tag in tags}
 
 
 @dataclass(frozen=True)
@@ -120,27 +132,28 @@ class JobResult:
 
     @property
     def outcome(self) -> str:
-        """The verdict, or `waived`, or `no verdict`."""
+        """Returns the verdict, or `waived`, or `no verdict`."""
         if self.report is None:
             return "no verdict"
         return "waived" if self.report.waived else self.report.verdict
 
     @property
     def status(self) -> Status:
+        """Returns `passed` if the outcome is the expected one, `error` if there is none, or else `failed`."""
         if self.report is None:
             return "error"
         return "passed" if self.outcome == self.job.expect else "failed"
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """How a job that passed without a leak covers less than it seems to."""
+        """Returns the notes of a job that passed without a leak, since it may cover less than it seems."""
         if self.report is None or self.status != "passed" or self.outcome == "leak":
             return ()
         return self.report.notes
 
     @property
     def problem(self) -> str | None:
-        """Why the job did not pass."""
+        """Returns why the job did not pass, or None if it did."""
         if self.report is None:
             return self.error
         if self.status == "passed":
@@ -154,56 +167,72 @@ class JobResult:
 
 @dataclass(frozen=True)
 class SuiteResult:
+    """The results of the jobs that `check` ran."""
+
     suite: Suite
     results: tuple[JobResult, ...]  # in the suite's order
     seconds: float = 0.0
 
     @property
     def exit_code(self) -> int:
-        """0 if every job met its expectation, 2 if one has no verdict, and 1 otherwise."""
-        return max({"passed": 0, "failed": 1, "error": 2}[it.status] for it in self.results)
+        """Returns 0 if every job met its expectation, 2 if one has no verdict, and 1 otherwise."""
+        return max(_EXIT_CODES[result.status] for result in self.results)
 
     @property
     def tally(self) -> str:
-        counts = Counter[str](it.status for it in self.results)
-        counts["cached"] = sum(it.cached for it in self.results)
-        counts["stale"] = len({it.place for _, it in self.waivers if it.stale})
-        words = {
-            "failed": "failed",
-            "error": "without a verdict",
-            "cached": "from the cache",
-            "stale": "stale waiver" + "s" * (counts["stale"] != 1),
-        }
-        others = (f"{counts[key]} {word}" for key, word in words.items() if counts[key])
-        return ", ".join([f"{counts['passed']} of {len(self.results)} passed", *others])
+        """Returns a line such as "3 of 5 passed, 2 failed, 1 from the cache"."""
+        statuses = Counter(result.status for result in self.results)
+        cached = [result for result in self.results if result.cached]
+        stale = {waiver.place for _, waiver in self.waivers if waiver.stale}
+        parts = [f"{statuses['passed']} of {len(self.results)} passed"]
+        if statuses["failed"]:
+            parts.append(f"{statuses['failed']} failed")
+        if statuses["error"]:
+            parts.append(f"{statuses['error']} without a verdict")
+        if cached:
+            parts.append(f"{len(cached)} from the cache")
+        if stale:
+            parts.append("1 stale waiver" if len(stale) == 1 else f"{len(stale)} stale waivers")
+        return ", ".join(parts)
 
     @property
     def waivers(self) -> list[tuple[Job, Waiver]]:
-        """Each waiver with each job in which it waives a finding or is stale, or else with its first job."""
-        every = [(it.job, waiver) for it in self.results if it.report for waiver in it.report.waivers]
-        telling = [(job, waiver) for job, waiver in every if waiver.matched or waiver.stale]
-        places = {waiver.place for _, waiver in telling}
-        unused = {waiver.place: (job, waiver) for job, waiver in every[::-1] if waiver.place not in places}
-        return [*telling, *reversed(unused.values())]
+        """Returns each waiver with every job in which it waives a finding or is stale.
+
+        The waivers that do neither in any job follow, each with the first job that has it.
+        """
+        pairs = []
+        for result in self.results:
+            if result.report:
+                pairs += [(result.job, waiver) for waiver in result.report.waivers]
+        listed = [(job, waiver) for job, waiver in pairs if waiver.matched or waiver.stale]
+        listed_places = {waiver.place for _, waiver in listed}
+        for job, waiver in pairs:
+            if waiver.place not in listed_places:
+                listed.append((job, waiver))
+                listed_places.add(waiver.place)
+        return listed
 
     def junit(self) -> str:
+        """Returns the results as JUnit XML."""
         from coco.tools.suite.junit import junit
 
         return junit(self)
 
     def sarif(self, root: str | os.PathLike[str] = ".") -> str:
-        """Files under `root`, the top of the repository, are named relative to it."""
+        """Returns the results as SARIF. Files under `root`, the repository's top, get relative names."""
         from coco.tools.suite.sarif import sarif
 
         return sarif(self, Path(root))
 
     def markdown(self) -> str:
+        """Returns a summary in Markdown."""
         from coco.tools.suite.markdown import markdown
 
         return markdown(self)
 
     def write_reports(self, folder: str | os.PathLike[str], form: Literal["json", "html"] = "json") -> None:
-        """Write each job's report into a file that is named after the job."""
+        """Writes each job's report into a file that is named after the job."""
         from coco.tools.suite.report_files import write_reports
 
         write_reports(self, Path(folder), form)

@@ -19,14 +19,17 @@ from coco.tools.suite.model import Job
 
 POLL_SECONDS = 0.1
 GRACE_SECONDS = 3
-"""How long a process that is told to end may tidy up."""
+"""A process that is told to end may tidy up for this long."""
 INTERRUPTED = "the run was interrupted before this job ended"
 
-_LAST_WORDS = 4000
+_LOG_TAIL_BYTES = 4000
+"""The error of a crashed job quotes this much from the end of its output."""
 
 
 @dataclass(frozen=True)
 class Task:
+    """What a job's process is asked to do."""
+
     job: Job
     folder: str  # the suite's, as an absolute path
     cache: bool = True
@@ -36,21 +39,26 @@ class Task:
 
 @dataclass(frozen=True)
 class Reply:
+    """What a job's process answers: a report, the hash of the inputs, or an error."""
+
     report: dict[str, Any] | None = None
     error: str | None = None
-    crashed: bool = False
+    crashed: bool = False  # the error is no fault of the job's input, so another try may succeed
     cached: bool = False
     digest: str | None = None
     seconds: float = 0.0
 
 
 def run_in_process(task: Task, stop: Event | None = None) -> Reply:
-    """The process ends when its input closes: once `stop` is set, or when this one dies."""
+    """Runs the task in a new process, and returns its reply.
+
+    That process ends when its standard input closes, which happens once `stop` is set or this process dies.
+    """
     started = monotonic()
     try:
         with TemporaryFile() as answer, TemporaryFile() as log:
-            status = _run(task, answer, log, stop or Event())
-            reply = _reply(status, answer, log)
+            status = _run_child(task, answer, log, stop or Event())
+            reply = _read_reply(status, answer, log)
     except OSError as error:
         reply = Reply(error=f"cannot start the job's process: {error.strerror}", crashed=True)
     if reply.crashed and stop and stop.is_set():
@@ -58,7 +66,8 @@ def run_in_process(task: Task, stop: Event | None = None) -> Reply:
     return replace(reply, seconds=monotonic() - started)
 
 
-def _run(task: Task, answer: IO[bytes], log: IO[bytes], stop: Event) -> int:
+def _run_child(task: Task, answer: IO[bytes], log: IO[bytes], stop: Event) -> int:
+    """Runs the process with its reply going to `answer` and all other output to `log`. Returns its status."""
     environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
     environment["COCO_CACHE"] = str(cache_root())
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
@@ -84,16 +93,25 @@ def _run(task: Task, answer: IO[bytes], log: IO[bytes], stop: Event) -> int:
     return child.wait()
 
 
-def _reply(status: int, answer: IO[bytes], log: IO[bytes]) -> Reply:
+def _read_reply(status: int, answer: IO[bytes], log: IO[bytes]) -> Reply:
+    """Returns the reply of a process that has ended, or one that describes its crash."""
     if status == 0:
         answer.seek(0)
         with suppress(EOFError, pickle.UnpicklingError):
-            if isinstance(reply := pickle.load(answer), Reply):
+            reply = pickle.load(answer)
+            if isinstance(reply, Reply):
                 return reply
-    if status < 0:
-        hint = ", perhaps for lack of memory" * (-status == signal.SIGKILL)
-        cause = f"the job's process was killed by signal {-status} ({signal.strsignal(-status)}){hint}"
-    else:
-        cause = f"the job's process crashed with status {status}"
-    log.seek(max(0, log.seek(0, os.SEEK_END) - _LAST_WORDS))
-    return Reply(error=f"{cause}\n{log.read().decode(errors='replace')}".strip(), crashed=True)
+    log_size = log.seek(0, os.SEEK_END)
+    log.seek(max(0, log_size - _LOG_TAIL_BYTES))
+    last_output = log.read().decode(errors="replace")
+    return Reply(error=f"{_cause_of_crash(status)}\n{last_output}".strip(), crashed=True)
+
+
+def _cause_of_crash(status: int) -> str:
+    if status >= 0:
+        return f"the job's process crashed with status {status}"
+    number = -status
+    cause = f"the job's process was killed by signal {number} ({signal.strsignal(number)})"
+    if number == signal.SIGKILL:
+        cause += ", perhaps for lack of memory"
+    return cause

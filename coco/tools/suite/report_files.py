@@ -1,4 +1,4 @@
-"""Each job's report as JSON or as a page, in a folder."""
+"""Writes each job's report into a folder, as JSON or as a page."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ _LONGEST_STEM = 100
 
 
 def file_name(job_name: str, form: str) -> str:
-    """The hash keeps names apart that differ only in what a file's name cannot hold."""
+    """Returns the name of a job's file.
+
+    It ends in a hash, which keeps jobs apart whose names differ only in what a file's name cannot hold.
+    """
     stem = re.sub(r"[^A-Za-z0-9_+]+", "-", job_name).strip("-")[:_LONGEST_STEM] or "job"
     return f"{stem}.{content_key([ascii(job_name)])[:8]}.{form}"
 

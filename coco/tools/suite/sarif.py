@@ -1,4 +1,4 @@
-"""A suite's results as SARIF 2.1.0, which code scanning shows beside the source lines."""
+"""Writes a suite's results as SARIF 2.1.0, which code scanning shows beside the source lines."""
 
 from __future__ import annotations
 
@@ -35,10 +35,12 @@ MOST_RESULTS = 25_000
 
 def sarif(outcome: SuiteResult, root: Path) -> str:
     writer = _Writer(root.resolve())
-    results = [entry for result in outcome.results for entry in writer.job(result)]
+    results: list[Json] = []  # in SARIF's sense: one for each alert
+    for job_result in outcome.results:
+        results += writer.job_alerts(job_result)
     for job, waiver in outcome.waivers:
         if waiver.stale or not waiver.matched:
-            results.append(writer.waiver(job, waiver))
+            results.append(writer.waiver_alert(job, waiver))
     invocation: Json = {"executionSuccessful": outcome.exit_code != 2, "exitCode": outcome.exit_code}
     if len(results) > MOST_RESULTS:
         text = f"Only the {MOST_RESULTS:,} most severe of {len(results):,} results are listed."
@@ -52,13 +54,13 @@ def sarif(outcome: SuiteResult, root: Path) -> str:
         "columnKind": "utf16CodeUnits",
         "results": results,
         "artifacts": writer.artifacts(outcome.results),
-        "properties": {"jobs": [_record(result) for result in outcome.results]},
+        "properties": {"jobs": [_job_record(result) for result in outcome.results]},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
-def _record(result: JobResult) -> Json:
-    """What a job proved, and about which inputs. A secure job has no result that could say so."""
+def _job_record(result: JobResult) -> Json:
+    """Returns what a job proved, and about which inputs. A secure job has no alert that could say so."""
     job, report = result.job, result.report
     record: Json = {"name": job.name, "expect": job.expect, "status": result.status}
     if report is None:
@@ -74,9 +76,14 @@ def _record(result: JobResult) -> Json:
 
 
 def _message(text: str) -> Json:
-    """Even plain text has two kinds of markup here: {0} is a placeholder, and [text](target) a link."""
+    """Returns a message that shows `text` as it is.
+
+    Even plain text has two kinds of markup in SARIF: {0} is a placeholder, and [text](target) is a link.
+    """
     text = printable(text).replace("{", "{{").replace("}", "}}")
-    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}
+    if "](" in text:
+        text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
+    return {"text": text}
 
 
 class _Place(NamedTuple):
@@ -85,51 +92,66 @@ class _Place(NamedTuple):
 
 
 class _Writer:
+    """Makes the alerts of one SARIF run. It reads each source file once, and numbers equal fingerprints."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self._seen = Counter[str]()
-        self._resolved, self._lines_of = cache(Path.resolve), cache(source_lines)
+        self._resolved = cache(Path.resolve)
+        self._lines_of = cache(source_lines)
 
     def artifacts(self, results: Iterable[JobResult]) -> list[Json]:
-        """Every file that a job read. One that changed between two jobs is listed with each hash."""
+        """Returns every file that a job read. One that changed between two jobs is listed with each hash."""
         versions: dict[tuple[Path, str], None] = {}
         for result in results:
-            provenance = result.report.provenance if result.report else None
-            for file in provenance.inputs if provenance else ():
-                versions[self._resolved(result.job.path_to(file.path)), file.sha256] = None
+            if result.report is None or result.report.provenance is None:
+                continue
+            for file in result.report.provenance.inputs:
+                path = self._resolved(result.job.path_to(file.path))
+                versions[path, file.sha256] = None
         return [
             {"location": self._artifact_location(path), "hashes": {"sha-256": sha256}}
             for path, sha256 in versions
         ]
 
-    def job(self, result: JobResult) -> Iterator[Json]:
-        job, findings = result.job, result.report.findings if result.report else ()
-        alarming = [result.status == "failed" and not finding.waiver for finding in findings]
-        for finding, is_alarming in zip(findings, alarming, strict=True):
-            yield self._finding(job, finding, "error" if is_alarming else "note")
-        if result.problem and not any(alarming):
+    def job_alerts(self, result: JobResult) -> Iterator[Json]:
+        """Yields an alert for each finding, and one for a problem that no finding accounts for."""
+        job = result.job
+        findings = result.report.findings if result.report else ()
+        has_error = False
+        for finding in findings:
+            if result.status == "failed" and not finding.waiver:
+                has_error = True
+                yield self._finding_alert(job, finding, "error")
+            else:
+                yield self._finding_alert(job, finding, "note")
+        if result.problem and not has_error:
             rule = "unexpected-verdict" if result.report else "no-verdict"
             text = f"{job.name}: {' '.join(result.problem.splitlines())}"
-            yield self._result(rule, "error", text, _Place(job.suite, job.line), job.name)
+            yield self._alert(rule, "error", text, _Place(job.suite, job.line), job.name)
 
-    def waiver(self, job: Job, waiver: Waiver) -> Json:
+    def waiver_alert(self, job: Job, waiver: Waiver) -> Json:
+        """Returns the alert for a waiver that is stale or unused."""
         rule, level = ("stale-waiver", "warning") if waiver.stale else ("unused-waiver", "note")
         text = f"{job.name}: {waiver.standing}. Its reason: {waiver.reason}"
-        return self._result(
-            rule, level, text, _Place(Path(waiver.file), waiver.line), job.name, waiver.reason
-        )
+        place = _Place(Path(waiver.file), waiver.line)
+        return self._alert(rule, level, text, place, job.name, waiver.reason)
 
-    def _finding(self, job: Job, finding: Finding, level: str) -> Json:
-        place = self._rtl(job, finding) or _Place(job.suite, job.line)
+    def _finding_alert(self, job: Job, finding: Finding, level: str) -> Json:
+        """Returns a finding's alert, at the last of its instructions that has a source line.
+
+        The others become related locations. Without any, the alert stands at the RTL or in the suite.
+        """
+        place = self._rtl_place(job, finding) or _Place(job.suite, job.line)
         locations = []
-        for culprit in finding.instructions:  # The last one with a source line is the result's place.
+        for culprit in finding.instructions:
             if culprit.file and job.path_to(culprit.file).is_file():
                 place = _Place(job.path_to(culprit.file), culprit.line)
                 message = _message(f"{quote(culprit)} ({culprit.role})")
                 locations.append(self._location(place) | {"message": message})
         text = f"{job.name}: {sentence(finding)} {finding.advice}".strip()
         identity = [job.name, finding.unit or signal_of(finding), *map(code_of, finding.instructions)]
-        entry = self._result(finding.status, level, text, place, *identity)
+        entry = self._alert(finding.status, level, text, place, *identity)
         if locations:
             entry["locations"] = locations[-1:]
         entry["relatedLocations"] = [
@@ -142,8 +164,8 @@ class _Writer:
             ]
         return entry
 
-    def _rtl(self, job: Job, finding: Finding) -> _Place | None:
-        """A circuit's line, if its source lies where the netlist says, from the suite or from the netlist."""
+    def _rtl_place(self, job: Job, finding: Finding) -> _Place | None:
+        """Returns the RTL line of a circuit's finding, if its file lies beside the suite or the design."""
         file, _, line = (finding.probes[-1].rtl or "").rpartition(":")
         if isinstance(job.input, CircuitInput) and line.isdecimal():
             for path in (job.path_to(file), job.path_to(job.input.design[0]).parent / file):
@@ -151,8 +173,12 @@ class _Writer:
                     return _Place(path, int(line))
         return None
 
-    def _result(self, rule: str, level: str, text: str, place: _Place, *identity: str) -> Json:
-        """The fingerprint of its cause outlasts moved lines and renumbered nets. GitHub reads the line's."""
+    def _alert(self, rule: str, level: str, text: str, place: _Place, *identity: str) -> Json:
+        """Returns an alert with two fingerprints, by which a viewer knows it again in a later run.
+
+        One is a hash of `identity`, and outlasts moved lines and renumbered nets. GitHub reads only the
+        other, which is a hash of the source line.
+        """
         fingerprint = content_key(map(ascii, (rule, *identity)))
         self._seen[fingerprint] += 1
         fingerprints = {"cause/v1": f"{fingerprint}:{self._seen[fingerprint]}"}
@@ -167,12 +193,14 @@ class _Writer:
         }
 
     def _source_line(self, place: _Place) -> SourceLine | None:
-        lines, number = self._lines_of(self._resolved(place.file)), place.line or 1
+        lines = self._lines_of(self._resolved(place.file))
+        number = place.line or 1
         return lines[number - 1] if number <= len(lines) else None
 
     def _location(self, place: _Place) -> Json:
-        """The whole of a line."""
-        number, line = place.line or 1, self._source_line(place)
+        """Returns a location that covers the whole line."""
+        number = place.line or 1
+        line = self._source_line(place)
         length = line.length if line else 0
         region = {"startLine": number, "startColumn": 1, "endLine": number, "endColumn": length + 1}
         artifact = self._artifact_location(self._resolved(place.file))

@@ -1,4 +1,4 @@
-"""What GitHub's code scanning wants to know of a source line: its extent, and a hash that follows it."""
+"""Measures source lines for GitHub's code scanning, which wants each line's extent and a hash of it."""
 
 from __future__ import annotations
 
@@ -21,20 +21,22 @@ class SourceLine:
 
 
 def source_lines(path: Path) -> list[SourceLine]:
-    """The lines of a file, or none if it cannot be read."""
+    """Returns the lines of a file, or none if it cannot be read."""
     try:
-        content = path.read_bytes() if path.is_file() else None
+        if not path.is_file():
+            return []
+        content = path.read_bytes()
     except OSError:
-        return []
-    if content is None:
         return []
     text = re.sub(r"\r\n?", "\n", content.decode(errors="replace"))
     lengths = [len(line.encode("utf-16-le")) // 2 for line in text.split("\n")]
-    return [SourceLine(*line) for line in zip(lengths, _line_hashes(text), strict=True)]
+    return [
+        SourceLine(length, line_hash) for length, line_hash in zip(lengths, _line_hashes(text), strict=True)
+    ]
 
 
 def _line_hashes(text: str) -> list[str]:
-    """The hashes that GitHub's upload action computes; it warns of any that differ from its own.
+    """Returns the hashes that GitHub's upload action computes. It warns of any that differ from its own.
 
     A line's hash reads the 100 UTF-16 code units from its start, without spaces and tabs, as a number in base
     37 modulo 2**64. An end mark and zeros follow the file. A count tells lines with the same hash apart.

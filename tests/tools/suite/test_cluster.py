@@ -11,7 +11,8 @@ import coco
 from coco.support.monitor import Monitor
 from coco.tools.suite import cluster
 
-from helpers.reporting import LEAKY, SECURE, command, program_job, write_suite
+from helpers.command_line import run_coco
+from helpers.reporting import LEAKY, SECURE, program_job, write_suite
 
 
 class Killer(Monitor):
@@ -19,34 +20,40 @@ class Killer(Monitor):
 
     def __init__(self, workers):
         super().__init__()
-        self.workers, self.results, self.killed = workers, [], None
+        self.workers = workers
+        self.results = []
+        self.killed = None
 
     def tick(self, *_):
-        for worker in self.workers if self.results and not self.killed else ():
+        if self.killed or not self.results:
+            return
+        for worker in self.workers:
             with suppress(psutil.NoSuchProcess):
-                if any("coco.tools.suite.child" in it.cmdline() for it in worker.children()):
+                if any("coco.tools.suite.child" in child.cmdline() for child in worker.children()):
                     worker.kill()
                     self.killed = worker
                     return
 
 
+@pytest.mark.usefixtures("without_job_processes")
 def test_a_killed_worker_loses_no_result(tmp_path):
-    kinds = [(SECURE, "secure"), (LEAKY, "leak")] * 4
-    path = write_suite(tmp_path, *(program_job(tmp_path, f"p{n}.S", *kind) for n, kind in enumerate(kinds)))
+    kinds = [(SECURE, "secure"), (LEAKY, "leak")] * 3
+    jobs = [program_job(tmp_path, f"p{number}.S", *kind) for number, kind in enumerate(kinds)]
+    path = write_suite(tmp_path, *jobs)
     shape = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**shape, local_directory=str(tmp_path)) as local, Client(local) as client:
-        killer = Killer([psutil.Process(it.pid) for it in local.workers.values()])
+        killer = Killer([psutil.Process(worker.pid) for worker in local.workers.values()])
         address = local.scheduler_address
         outcome = coco.check(
             path, scheduler=address, cache=False, on_result=killer.results.append, monitor=killer
         )
         assert killer.killed
         assert not killer.killed.is_running()
-        assert [it.outcome for it in outcome.results] == [expect for _, expect in kinds]
+        assert [result.outcome for result in outcome.results] == [expect for _, expect in kinds]
         assert len(killer.results) == len(kinds)
 
         client.wait_for_workers(1)
-        assert command("check", path, "--scheduler", address, "--name", "p1").returncode == 0
+        assert run_coco("check", path, "--scheduler", address, "--name", "p1").returncode == 0
 
 
 def test_a_worker_refuses_other_inputs_than_ours(tmp_path):

@@ -11,35 +11,49 @@ import pytest
 
 import coco
 from coco.support.resources import CORES, PROGRAMS
+from coco.tools.suite import inputs
 
-from helpers.reporting import COMMAND, LEAKY, SECURE, command, program_job, write_circuit, write_suite
+from helpers.command_line import run_coco
+from helpers.reporting import COMMAND, SECURE, program_job, write_circuit, write_suite
 
 ENDLESS = "# coco: secret a = x5 ^ x6\n_start: addi x7, x7, 1; j _start\n"
 
 
 def test_the_shipped_suite_has_every_program():
-    listed = {
-        PROGRAMS / it for job in coco.load_suite(PROGRAMS / "suite.toml").jobs for it in job.input.program
-    }
+    jobs = coco.load_suite(PROGRAMS / "suite.toml").jobs
+    listed = {PROGRAMS / file for job in jobs for file in job.input.program}
     assert listed == {*PROGRAMS.rglob("*.S"), *PROGRAMS.rglob("*.c")}
 
 
 def test_lists_make_a_matrix(tmp_path):
-    job = {"program": "p.S", "core": ["ibex", "ise_core"], "order": [1, 2], "model": ["value", "glitch"]}
-    jobs = coco.load_suite(write_suite(tmp_path, job | {"expect": "leak"})).jobs
-    assert len({(it.input.core, it.settings.order, it.settings.model) for it in jobs}) == len(jobs) == 8
+    entry = {"program": "p.S", "core": ["ibex", "ise_core"], "order": [1, 2], "model": ["value", "glitch"]}
+    jobs = coco.load_suite(write_suite(tmp_path, entry | {"expect": "leak"})).jobs
+    assert len({(job.input.core, job.settings.order, job.settings.model) for job in jobs}) == len(jobs) == 8
     assert jobs[-1].name == "p.S on ise_core, order 2, glitch"
 
 
+@pytest.mark.parametrize(
+    ("keys", "names"),
+    [
+        ({"order": 2, "probing": "classic"}, ["p.S on ibex, order 2, classic"]),
+        ({"entry": "f", "cflags": "-O2", "defines": ["A"]}, ["p.S f() -O2 -DA on ibex"]),
+        ({"params": ["Fast=True"], "model": "value"}, ["p.S on ibex fast=true, value"]),
+        ({"name": "mine", "order": 2, "model": "value", "probing": "classic"}, ["mine"]),
+        ({"name": "mine", "order": [1, 2]}, ["mine, order 1", "mine, order 2"]),
+        ({"name": "mine", "core": ["ibex", "ise_core"]}, ["mine on ibex", "mine on ise_core"]),
+    ],
+)
+def test_a_job_s_name_tells_what_sets_it_apart(keys, names, tmp_path):
+    path = write_suite(tmp_path, {"program": "p.S", "core": "ibex", "expect": "leak"} | keys)
+    assert [job.name for job in coco.load_suite(path).jobs] == names
+
+
 def test_tags_select(tmp_path):
-    tags = {"one": ["quick"], "two": ["quick", "big"], "three": []}
-    jobs = (
-        {"name": name, "tags": it, **write_circuit(tmp_path), "expect": "leak"} for name, it in tags.items()
-    )
-    path = write_suite(tmp_path, *jobs)
-    assert command("check", path, "--list", "--tag", "quick", "--skip-tag", "big").stdout.split()[1::3] == [
-        "one"
-    ]
+    circuit = write_circuit(tmp_path) | {"expect": "leak"}
+    tags_of = {"one": ["quick"], "two": ["quick", "big"], "three": []}
+    path = write_suite(tmp_path, *(circuit | {"name": name, "tags": tags} for name, tags in tags_of.items()))
+    listing = run_coco("check", path, "--list", "--tag", "quick", "--skip-tag", "big")
+    assert listing.stdout == "leak   one  [quick]\n"
     with pytest.raises(coco.CocoError, match="no job has the tag 'quik'; did you mean 'quick'"):
         coco.check(path, tags=["quik"])
 
@@ -66,15 +80,16 @@ def test_a_suite_as_windows_saves_it(tmp_path):
         ({"core": "ibx"}, "ibx"),
     ],
 )
+@pytest.mark.usefixtures("without_job_processes")
 def test_a_bad_suite_exits_2(change, cause, tmp_path):
-    result = command("check", write_suite(tmp_path, program_job(tmp_path, "p.S", SECURE) | change))
+    result = run_coco("check", write_suite(tmp_path, program_job(tmp_path, "p.S", SECURE) | change))
     assert result.returncode == 2
     assert re.search(cause, result.stderr)
     assert "Traceback" not in result.stderr
 
 
 def test_a_missing_suite_exits_2(tmp_path):
-    result = command("check", tmp_path / "gone.toml")
+    result = run_coco("check", tmp_path / "gone.toml")
     assert (result.returncode, "gone.toml" in result.stderr) == (2, True)
 
 
@@ -82,20 +97,22 @@ def test_a_missing_suite_exits_2(tmp_path):
     ("other", "expect", "code"),
     [("r", "secure", 0), ("b", "leak", 0), ("b", "secure", 1), ("r", "waived", 1)],
 )
+@pytest.mark.usefixtures("without_job_processes")
 def test_exit_codes(other, expect, code, tmp_path):
     path = write_suite(tmp_path, write_circuit(tmp_path, other) | {"expect": expect})
-    assert command("check", path).returncode == code
+    assert run_coco("check", path).returncode == code
 
 
+@pytest.mark.usefixtures("without_job_processes")
 def test_an_unproven_job_meets_no_expectation_and_is_not_cached(tmp_path):
     job = program_job(tmp_path, "p.S", SECURE, timeout=1e-6)
     outcome = coco.check(write_suite(tmp_path, job, job | {"expect": "leak"}), jobs=1)
-    assert [(it.outcome, it.status, it.cached) for it in outcome.results] == [
-        ("unproven", "failed", False)
-    ] * 2
+    summaries = [(result.outcome, result.status, result.cached) for result in outcome.results]
+    assert summaries == [("unproven", "failed", False)] * 2
 
 
 def checked(path):
+    """Runs a suite of one job, and returns its outcome and whether that came from the cache."""
     (result,) = coco.check(path).results
     return result.outcome, result.cached
 
@@ -105,7 +122,7 @@ def replace_in(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_the_cache_follows_includes_data_labels_and_options(tmp_path):
+def test_the_cache_follows_includes_data_labels_and_options(tmp_path, request):
     # The comment makes the job new to the cache. The second share's offset is data.
     code = "la x4, a; lw x3, 8(x4); add x3, x3, x4; lw x5, 0(x4); lw x6, 0(x3); xor x7, x5, x6; ebreak"
     text = f'// {tmp_path}\n#include "offset.h"\n_start: {code}\n.data\na: .word 0, 0, OFFSET, 0\n'
@@ -113,7 +130,9 @@ def test_the_cache_follows_includes_data_labels_and_options(tmp_path):
     (tmp_path / "labels.txt").write_text("secret s = a[4] ^ a+4[4]\n")
     job = program_job(tmp_path, "p.S", text, labels="labels.txt", model="value")
     path = write_suite(tmp_path, job)
-    assert [checked(path), checked(path)] == [("secure", False), ("secure", True)]
+    assert checked(path) == ("secure", False)
+    request.getfixturevalue("without_job_processes")  # Only now, so that the hit is on another process's key.
+    assert checked(path) == ("secure", True)
     replace_in(tmp_path / "offset.h", "12", "4")
     assert checked(path) == ("leak", False)
     replace_in(tmp_path / "labels.txt", "a+4", "a+12")
@@ -123,6 +142,7 @@ def test_the_cache_follows_includes_data_labels_and_options(tmp_path):
     assert not coco.check(path, cache=False).results[0].cached
 
 
+@pytest.mark.usefixtures("without_job_processes")
 def test_the_cache_follows_a_netlist(tmp_path):
     path = write_suite(tmp_path, write_circuit(tmp_path, "r") | {"expect": "secure"})
     assert [checked(path)[0], checked(path)] == ["secure", ("secure", True)]
@@ -131,14 +151,11 @@ def test_the_cache_follows_a_netlist(tmp_path):
 
 
 def test_the_cache_key_follows_the_rtl_and_the_tool(tmp_path, monkeypatch):
-    from coco.program.loading.load import load_program
-    from coco.tools.suite import inputs
-
     monkeypatch.chdir(tmp_path)
     shutil.copytree(CORES, "cores")
     job = program_job(tmp_path, "p.S", SECURE, core="cores/ise_core/core.toml")
     (job,) = coco.load_suite(write_suite(tmp_path, job)).jobs
-    program = load_program(["p.S"])
+    program = coco.load_program(["p.S"])
     keys = [inputs.inputs_of(job, program).key]
     for file, old, new in [
         ("common/data_block.sv", "&", "|"),
@@ -152,11 +169,11 @@ def test_the_cache_key_follows_the_rtl_and_the_tool(tmp_path, monkeypatch):
 
 
 def start_with_an_endless_job(folder):
-    """Returns once the first job has ended, and the second is running."""
+    """Starts `coco check`. Returns it and the second job's process, once the first job has ended."""
     jobs = [
-        program_job(folder, "first.S", SECURE),
-        program_job(folder, "endless.S", ENDLESS, max_cycles=10**9),
-        program_job(folder, "last.S", LEAKY, "leak"),
+        write_circuit(folder) | {"name": "first", "expect": "leak"},
+        program_job(folder, "endless.S", ENDLESS, max_cycles=10**9) | {"name": "endless"},
+        write_circuit(folder) | {"name": "last", "expect": "leak"},
     ]
     arguments = ["check", write_suite(folder, *jobs), "--jobs", "1", "--markdown", folder / "out.md"]
     run = subprocess.Popen(
@@ -167,15 +184,16 @@ def start_with_an_endless_job(folder):
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     )
     assert run.stdout.readline().startswith("PASS")
-    while not (children := psutil.Process(run.pid).children()):
+    parent = psutil.Process(run.pid)
+    while not parent.children():
         time.sleep(0.02)
-    return run, children[0]
+    return run, parent.children()[0]
 
 
 def statuses(folder):
-    return re.findall(
-        r"^\| \w+\.S on ibex_secured \| \W*(\w+)", (folder / "out.md").read_text(), re.MULTILINE
-    )
+    """Returns the jobs' statuses from the Markdown table."""
+    table = (folder / "out.md").read_text()
+    return re.findall(r"^\| (?:first|endless|last) \| \W*(\w+)", table, re.MULTILINE)
 
 
 def test_a_crash_loses_no_other_result(tmp_path):
