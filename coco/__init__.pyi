@@ -13,6 +13,7 @@ from .report.model import Culprit as Culprit
 from .report.model import Finding as Finding
 from .report.model import Probe as Probe
 from .report.model import Report as Report
+from .report.model import Waiver as Waiver
 from .report.model import Witness as Witness
 from .report.page import to_html as to_html
 from .report.page import write_html as write_html
