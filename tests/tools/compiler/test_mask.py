@@ -116,14 +116,14 @@ def test_each_way_to_look_up_gives_every_entry(tmp_path, table, keywords):
     assert Machine(masked(tmp_path, source, **keywords), rng).run(secrets, {}, ["y"]) == expected
 
 
-# One byte of each 16-bit entry has only four bits. Two polynomials over GF(256) would need a core with more
-# memory, whose build takes longer than all these tests.
+# The masks keep the polynomials' tables within 4 KiB. A core with more memory would be built for this test
+# alone, and that takes many times longer than the test.
 @pytest.mark.parametrize(
     ("declaration", "entry_count", "entry_mask", "lookup"),
     [
         ("uint16_t t[16]", 16, 0x0FFF, "t[k[0] >> 28]"),
         ("uint8_t t[4][16]", 64, 0xFF, "t[p & 3][k[0] & 15]"),
-        ("uint8_t t[4][16]", 64, 0xFF, "t[k[1] & 3][k[0] & 15]"),
+        ("uint8_t t[4][16]", 64, 0x3F, "t[k[1] & 3][k[0] & 15]"),
         ("int16_t t[10]", 10, 0xFF0F, "t[(k[0] & 7) + 2]"),
         ("uint8_t t[16]", 16, 0xFF, "(t + 8)[(int32_t)k[0] >> 28]"),
     ],
