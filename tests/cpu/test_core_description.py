@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from coco.cpu import build_core, load_core, shipped_cores
+from coco.simulation.memory_map import MIN_BLOCKS
 from coco.support.errors import CocoError
 
 DESCRIPTION = """\
@@ -171,9 +172,8 @@ def test_too_much_memory_is_refused_before_yosys_runs(path):
 
 @pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)
 def test_every_gate_of_a_shipped_core_is_in_a_unit(core):
-    netlist = build_core(core, 1).netlist
+    netlist = build_core(core, MIN_BLOCKS).netlist  # the build that small programs run on
     assert core.path.parent.name == core.name
-    first_gate = len(netlist) - netlist.gates
-    assert [
-        netlist.names[net] for net in range(first_gate, len(netlist)) if not core.unit_of(netlist, net)
-    ] == []
+    gates = range(len(netlist) - netlist.gates, len(netlist))
+    strays = [netlist.names[net] for net in gates if not core.unit_of(netlist, net)]
+    assert strays == []

@@ -6,11 +6,11 @@ import pytest
 import pythondata_cpu_picorv32
 
 import coco
+from coco.cli.entry import run_command
 from coco.simulation.runner import execute
 from coco.support.resources import CORES, PROGRAMS
 
 from helpers.circuits import OSU, needs_osu, needs_verilator, write
-from helpers.reporting import command
 from helpers.running import assemble, link_firmware
 from helpers.yosys_designs import yosys
 
@@ -36,11 +36,19 @@ AXI = '[cpu.bus]\nprotocol = "axi4_lite"\nfetch = "mem_axi_arprot[2]"\n' + "".jo
 )
 
 
-def problems(core, simulator="builtin"):
-    return {it.title: it.problem for it in coco.check_core(core, simulator=simulator) if it.problem}
+def problems(core):
+    """Returns the problem of each self-test that the core fails, by the test's title."""
+    tests = coco.check_core(core, simulator="builtin")
+    return {test.title: test.problem for test in tests if test.problem}
+
+
+def check_command(core, simulator):
+    """Runs `coco cores --check`, and returns its exit code."""
+    return run_command(["cores", "--check", str(core), "--simulator", simulator])
 
 
 def extended(folder, text, base=PICORV32):
+    """Writes a description that extends `base` by `text`, and returns its path."""
     return write(folder, "core.toml", f'format = 1\nname = "mine"\nextends = "{base}"\n{text}')
 
 
@@ -50,7 +58,7 @@ def test_an_example_passes_its_self_tests_and_gets_verdicts(core):
     options = {"simulator": "builtin", "model": "value"}
     assert coco.verify(PROGRAMS / "dom_and.S", core, **options).verdict == "secure"
     (finding, *_) = coco.verify(PROGRAMS / "isw_and_leaky.S", core, **options).findings
-    assert any("not masked yet" in it.source for it in finding.instructions)
+    assert any("not masked yet" in instruction.source for instruction in finding.instructions)
 
 
 @pytest.mark.parametrize("core", coco.shipped_cores(), ids=lambda core: core.name)
@@ -59,9 +67,9 @@ def test_a_shipped_core_passes_its_self_tests(core):
 
 
 @needs_verilator
-def test_verilator_agrees_on_latches_and_clock_gates():
-    result = command("cores", "--check", EXAMPLES / "ibex_latches", "--simulator", "verilator")
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "All 11 self-tests passed.")
+def test_verilator_agrees_on_latches_and_clock_gates(capsys):
+    assert check_command(EXAMPLES / "ibex_latches", "verilator") == 0
+    assert capsys.readouterr().out.splitlines()[-1] == "All 11 self-tests passed."
 
 
 @pytest.mark.parametrize(
@@ -107,10 +115,9 @@ def test_a_synthesised_netlist(tmp_path):
     ],
     ids=range(5),
 )
-def test_a_wrong_description_fails_a_self_test(tmp_path, base, text, title):
-    result = command("cores", "--check", extended(tmp_path, text, base), "--simulator", "builtin")
-    assert result.returncode == 2
-    assert f"FAILED {title}" in result.stdout
+def test_a_wrong_description_fails_a_self_test(tmp_path, capsys, base, text, title):
+    assert check_command(extended(tmp_path, text, base), "builtin") == 2
+    assert f"FAILED {title}" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -175,10 +182,9 @@ def test_a_fixed_boot_address_within_the_code(tmp_path):
 @needs_verilator
 def test_the_adapters_pass_lint():
     common = CORES / "common"
-    files = [
-        *sorted(common.glob("**/*_pkg.sv")),
-        *(it for it in common.glob("adapters/*") if "_pkg" not in it.name),
-    ]
+    packages = sorted(common.glob("**/*_pkg.sv"))
+    adapters = [file for file in common.glob("adapters/*") if file not in packages]
+    files = packages + adapters
     flags = ["--lint-only", "-Wall", "-Wno-MULTITOP", "-y", common]
     result = subprocess.run(["verilator", *flags, *files], capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr

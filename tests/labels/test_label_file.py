@@ -1,3 +1,5 @@
+"""A label file gives the labels that it states, or an error with its line."""
+
 import pytest
 
 from coco.labels.label_file import read_label_file

@@ -60,31 +60,40 @@ def test_bad_libraries(tmp_path, text, cause):
         read_liberty(write(tmp_path, "bad.lib", text))
 
 
-@needs_osu
-@needs_icarus
-def test_every_osu_cell_behaves_as_in_the_library_s_verilog(tmp_path):
-    """coco compares the outputs and the flops of a trace with its own evaluation."""
-    cells = {name: it["ports"] for name, it in read_library([OSU]).modules.items() if it["cells"]}
-    assert len(cells) >= 25
-    rng, lines, outputs = Random(0), [], []
+CONTROL_WIRES = {"CLK": "clk", "R": "~d[4]", "S": "~d[5]"}
+
+
+def design_with_each_cell(cells):
+    """Returns a module with one instance of each cell. The inputs read `d`, and each output is a port."""
+    instances = []
+    outputs = []
     for name, ports in cells.items():
         inputs = [pin for pin, port in ports.items() if port["direction"] == "input"]
         wires = {pin: f"d[{index}]" for index, pin in enumerate(inputs)}
         if "CLK" in ports:
-            wires |= {
-                pin: it for pin, it in {"CLK": "clk", "R": "~d[4]", "S": "~d[5]"}.items() if pin in ports
-            }
-        for pin in ports.keys() - inputs:
-            outputs.append(wires.setdefault(pin, f"{name}_{pin}"))
-        lines.append(f"{name} u_{name}({', '.join(f'.{pin}({wire})' for pin, wire in wires.items())});")
-    text = "\n".join(
-        [f"module top(input clk, a0, a1, input [5:0] d, output {', '.join(outputs)});", *lines, "endmodule"]
-    )
+            wires |= {pin: wire for pin, wire in CONTROL_WIRES.items() if pin in ports}
+        for pin in sorted(ports.keys() - inputs):
+            wires[pin] = f"{name}_{pin}"
+            outputs.append(wires[pin])
+        connections = ", ".join(f".{pin}({wire})" for pin, wire in wires.items())
+        instances.append(f"{name} u_{name}({connections});")
+    header = f"module top(input clk, a0, a1, input [5:0] d, output {', '.join(outputs)});"
+    return "\n".join([header, *instances, "endmodule"])
+
+
+@needs_osu
+@needs_icarus
+def test_every_osu_cell_behaves_as_in_the_library_s_verilog(tmp_path):
+    """coco compares the outputs and the flops of a trace with its own evaluation."""
+    modules = read_library([OSU]).modules
+    cells = {name: module["ports"] for name, module in modules.items() if module["cells"]}
+    assert len(cells) >= 25
+    rng = Random(0)
     words = [rng.getrandbits(4) | resets << 4 for resets in (0, 1, 0, 0, 2, 0) * 50]
     steps = [f"#50 d = {word}; #50 clk = 1; #50 clk = 0;" for word in words]
     bench = ["`timescale 1ns/10ps", "module bench; reg clk = 0; reg [5:0] d = 16; top dut(.clk(clk), .d(d));"]
     bench += ['initial begin $dumpfile("trace.vcd"); $dumpvars(1, dut);', *steps, "#50; end endmodule"]
-    design = write(tmp_path, "top.v", text)
+    design = write(tmp_path, "top.v", design_with_each_cell(cells))
     icarus(tmp_path, write(tmp_path, "bench.v", "\n".join(bench)), design, OSU.with_suffix(".v"))
     run = {"labels": "a0 = secret 0\na1 = secret 0", "trace": tmp_path / "trace.vcd"}
     assert verify(tmp_path, design, liberty=OSU, **run).cycles == 300

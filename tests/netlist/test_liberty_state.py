@@ -26,6 +26,7 @@ def output(attributes):
 
 
 def gate(table=USUAL_TABLE, function="CK * M", node="", columns="CK E TE"):
+    """Returns the body of a clock gate whose latch, M, is given by a state table."""
     return f"""clock_gating_integrated_cell : latch_posedge;
         statetable ("{columns}", "IQ") {{ table : "{table}"; }}
         pin (M) {{ direction : internal; internal_node : IQ; {node} }}
@@ -106,12 +107,13 @@ def test_clock_gates_behave_as_their_verilog_models(tmp_path):
 
 
 def settled_output(module, inputs, state):
-    """A module's output G, from its inputs and what its one flop or latch held. No clock edge occurs."""
+    """Returns a module's output G, from its inputs and what its flop or latch held. No clock edge occurs."""
     levels = {"0": 0, "1": 1} | {module["ports"][pin]["bits"][0]: level for pin, level in inputs.items()}
     drivers = {}
     for part in module["cells"].values():
         pins = {pin: bit for pin, (bit,) in part["connections"].items()}
-        drivers[pins.pop("Y", None) or pins.pop("Q")] = part["type"], pins
+        driven = pins.pop("Y" if "Y" in pins else "Q")
+        drivers[driven] = part["type"], pins
 
     def level_of(bit):
         if bit in levels:
@@ -132,28 +134,39 @@ def settled_output(module, inputs, state):
     return level_of(module["ports"]["G"]["bits"][0])
 
 
+def random_table(rng):
+    """Returns three rows, each of the symbols for CK, E, TE and the state, and of the next state."""
+    closed = ["-"] * 4
+    closed[rng.randrange(3)] = rng.choice("LH")
+    special = (rng.choices("LH--", k=3) + rng.choices("LH------"), rng.choice("LLLHHHNX"))
+    otherwise = (["-"] * 4, rng.choice("LH"))
+    rows = [special, otherwise]
+    rows.insert(rng.choice((0, 0, 1)), (closed, "N"))
+    return rows
+
+
+def table_text(rows):
+    return ", ".join(f"{' '.join(symbols[:3])} : {symbols[3]} : {following}" for symbols, following in rows)
+
+
+def next_state(rows, inputs, state):
+    present = "".join("LH"[level] for level in (*inputs, state))
+    for symbols, following in rows:
+        if re.match("".join(symbols).replace("-", "."), present):
+            return {"L": 0, "H": 1, "N": state}[following]
+    raise AssertionError("the last row matches everything")
+
+
 def test_a_state_table_is_refused_or_does_what_its_first_matching_row_says(tmp_path):
-    rng, tables = Random(0), []
-    for _ in range(1500):
-        closed = ["-"] * 4
-        closed[rng.randrange(3)] = rng.choice("LH")
-        rows = [(rng.choices("LH--", k=3) + rng.choices("LH------"), rng.choice("LLLHHHNX"))]
-        rows = [*rows, (["-"] * 4, rng.choice("LH"))]
-        rows.insert(rng.choice((0, 0, 1)), (closed, "N"))
-        tables.append(rows)
-    texts = [", ".join(f"{' '.join(row[:3])} : {row[3]} : {new}" for row, new in rows) for rows in tables]
-    cells = [cell(gate(text, "M"), f"C{number}") for number, text in enumerate(texts)]
+    rng = Random(0)
+    tables = {f"C{number}": random_table(rng) for number in range(1500)}
+    cells = [cell(gate(table_text(rows), "M"), name) for name, rows in tables.items()]
     modules = read_library([library(tmp_path, *cells)]).modules
     assert len(modules) > 100
     for name, module in modules.items():
-        number = int(name[1:])
-        for *levels, state in product((0, 1), repeat=4):
-            present = "".join("LH"[level] for level in (*levels, state))
-            new = next(
-                new for row, new in tables[number] if re.match("".join(row).replace("-", "."), present)
-            )
-            found = settled_output(module, dict(zip(("CK", "E", "TE"), levels, strict=True)), state)
-            assert found == {"L": 0, "H": 1, "N": state}[new], texts[number]
+        for *inputs, state in product((0, 1), repeat=4):
+            found = settled_output(module, dict(zip(("CK", "E", "TE"), inputs, strict=True)), state)
+            assert found == next_state(tables[name], inputs, state), table_text(tables[name])
 
 
 @pytest.mark.parametrize(("first", "second"), list(product("LH", repeat=2)))

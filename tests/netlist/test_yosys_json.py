@@ -1,3 +1,5 @@
+"""A gate netlist in Yosys's JSON is read as it is, or refused with the cause."""
+
 import itertools
 import json
 import random
@@ -27,14 +29,19 @@ LOGIC = {
 
 
 def settle(netlist, levels):
-    """The value of every net, in one pass: this fails if a gate comes before something that it reads."""
+    """Returns the value of every net, in one pass: this fails if a gate comes before something it reads."""
     values = [0, 1]
-    for name, kind, fanin in list(zip(netlist.names, netlist.kind, netlist.fanin, strict=True))[2:]:
-        values.append(LOGIC[kind](*(values[n] for n in fanin)) if kind in LOGIC else levels.get(name, 0))
+    for net in range(2, len(netlist)):
+        kind = int(netlist.kind[net])
+        if kind in LOGIC:
+            values.append(LOGIC[kind](*(values[source] for source in netlist.fanin[net].tolist())))
+        else:
+            values.append(levels.get(netlist.names[net], 0))
     return values
 
 
 def driver(netlist, name):
+    """Returns the cell that drives a net, as text such as `AND a b`."""
     net = netlist.names.index(name)
     inputs = " ".join(netlist.names[source] for source in netlist.fanin[net])
     return f"{Kind(netlist.kind[net]).name} {inputs}".removesuffix(" 1'b0").removesuffix(" 1'b0")
@@ -65,28 +72,36 @@ def test_gates_compute_what_yosys_says_they_do(tmp_path):
     netlist = design.read(tmp_path)
     rng = random.Random(1)
     samples = [{pin: rng.getrandbits(1) for pin in GATES["MUX16"]} for _ in range(150)]
-    evaluations = ("eval " + " ".join(f"-set {pin} {v}" for pin, v in sample.items()) for sample in samples)
+    evaluations = []
+    for sample in samples:
+        evaluations.append("eval " + " ".join(f"-set {pin} {level}" for pin, level in sample.items()))
     # Yosys's evaluator lacks the wide multiplexers, so its own Verilog models stand in for all cells.
     lower = "techmap -autoproc -map +/simcells.v t:$_MUX4_ t:$_MUX8_ t:$_MUX16_"
     log = yosys(f'read_json "{tmp_path / "design.json"}"; {lower}; {"; ".join(evaluations)}')
     results = re.findall(r"Eval result: \\(\w+) = 1'([01])", log)
     assert len(results) == len(samples) * len(GATES)
+    settled = [settle(netlist, sample) for sample in samples]
     for index, (name, level) in enumerate(results):
-        assert settle(netlist, samples[index // len(GATES)])[netlist.names.index(name)] == int(level), name
+        values = settled[index // len(GATES)]
+        assert values[netlist.names.index(name)] == int(level), name
+
+
+def mux(select, when_high, when_low):
+    return when_high if select else when_low
 
 
 @pytest.mark.parametrize(
     ("kind", "following"),
     [
         ("DFF_P", lambda q, d, e, r: d),
-        ("DFFE_PP", lambda q, d, e, r: d if e else q),
-        ("DFFE_NN", lambda q, d, e, r: q if e else d),
-        ("SDFF_PP0", lambda q, d, e, r: 0 if r else d),
-        ("SDFF_NN1", lambda q, d, e, r: d if r else 1),
-        ("SDFFE_PP1N", lambda q, d, e, r: 1 if r else q if e else d),
-        ("SDFFE_PN0P", lambda q, d, e, r: 0 if not r else d if e else q),
-        ("SDFFCE_PP1P", lambda q, d, e, r: (1 if r else d) if e else q),
-        ("SDFFCE_NN0N", lambda q, d, e, r: q if e else d if r else 0),
+        ("DFFE_PP", lambda q, d, e, r: mux(e, d, q)),
+        ("DFFE_NN", lambda q, d, e, r: mux(e, q, d)),
+        ("SDFF_PP0", lambda q, d, e, r: mux(r, 0, d)),
+        ("SDFF_NN1", lambda q, d, e, r: mux(r, d, 1)),
+        ("SDFFE_PP1N", lambda q, d, e, r: mux(r, 1, mux(e, q, d))),
+        ("SDFFE_PN0P", lambda q, d, e, r: mux(r, mux(e, d, q), 0)),
+        ("SDFFCE_PP1P", lambda q, d, e, r: mux(e, mux(r, 1, d), q)),
+        ("SDFFCE_NN0N", lambda q, d, e, r: mux(e, q, mux(r, d, 0))),
     ],
 )
 def test_enables_and_synchronous_resets_are_muxes(tmp_path, kind, following):
@@ -96,9 +111,8 @@ def test_enables_and_synchronous_resets_are_muxes(tmp_path, kind, following):
     assert netlist.fanin[flop, 1] == ZERO
     assert set(netlist.kind[flop + 1 :]) <= {Kind.MUX}
     for levels in itertools.product((0, 1), repeat=4):
-        assert settle(netlist, dict(zip("qder", levels, strict=True)))[netlist.fanin[flop, 0]] == following(
-            *levels
-        )
+        values = settle(netlist, dict(zip("qder", levels, strict=True)))
+        assert values[netlist.fanin[flop, 0]] == following(*levels)
 
 
 def test_asynchronous_resets_are_active_high_and_precede_their_flops(tmp_path):
@@ -297,18 +311,25 @@ def test_bad_files(tmp_path, content, message):
         read_yosys_json(tmp_path / "d.json", "clk")
 
 
+def damage_a_field(document, rng):
+    """Walks down the document at random, and puts a stray value where the walk ends."""
+    parent, key = document, "modules"
+    while parent[key] and isinstance(parent[key], dict | list) and rng.random() < 0.9:
+        parent = parent[key]
+        key = rng.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+    parent[key] = rng.choice([None, -1, 3, 1e999, "x", "q", [], [[]], [2, 3], ["x"], {}, True])
+
+
 def test_any_damaged_field_is_read_or_refused(tmp_path):
     design = Design("a", v=2).cell("$_DFFE_PN0P_", src="a.v:1", C="clk", D="y", R="a", E="a", Q="q")
     design.cell("$_MUX_", A="q", B="x", S="a", Y="y").port("q", "output", ["q"], init="1")
     path = design.write(tmp_path)
-    text, rng, refused = path.read_text(), random.Random(2), 0
+    text = path.read_text()
+    rng = random.Random(2)
+    refused = 0
     for _ in range(600):
         document = json.loads(text)
-        parent, key = document, "modules"
-        while parent[key] and isinstance(parent[key], dict | list) and rng.random() < 0.9:
-            parent = parent[key]
-            key = rng.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
-        parent[key] = rng.choice([None, -1, 3, 1e999, "x", "q", [], [[]], [2, 3], ["x"], {}, True])
+        damage_a_field(document, rng)
         path.write_text("\ufeff" + json.dumps(document))
         try:
             read_yosys_json(path, "clk")

@@ -1,6 +1,6 @@
 """One run, recorded by each simulator in its own way."""
 
-import shutil
+import re
 import subprocess
 
 import pytest
@@ -19,15 +19,25 @@ module top(input clk, rst_n, a0, a1, input [0:2] up, input [9:8] \\odd.name , in
 endmodule
 """
 LABELS = "a0 = secret 0\na1 = secret 0"
-CPP = """\
+# This bench sets the inputs after the edge. Verilator does not show the reset before the first edge.
+CPP_BENCH = """\
+class VerilatedFstC;
 #include "Vtop.h"
-#include "verilated_FORM_c.h"
+#include <verilated_fst_c.h>
+#ifdef WITH_VCD
+#include "verilated_vcd_c.h"
+#endif
 int main() {
   Verilated::traceEverOn(true);
   Vtop top;
-  VerilatedCLASSC trace;
-  top.trace(&trace, 9);
-  trace.open("trace.FORM");
+  VerilatedFstC* fst = new VerilatedFstC;
+  top.trace(fst, 9);
+  fst->open("own.fst");
+#ifdef WITH_VCD
+  VerilatedVcdC vcd;
+  top.trace(&vcd, 9);
+  vcd.open("own.vcd");
+#endif
   for (int step = 0; step < 12; ++step) {
     top.clk = step % 2;
     top.eval();
@@ -36,16 +46,24 @@ int main() {
     top.odd__02ename = 2;
     top.LONG = 1;
     top.eval();
-    trace.dump(7 * step);
+    fst->dump(7 * step);
+#ifdef WITH_VCD
+    vcd.dump(7 * step);
+#endif
   }
-  trace.close();
+  fst->flush();
+  fst->close();
 }
 """
+VERILATE = ["verilator", "--trace-fst", "-Wno-lint", "--cc", "top.v"]
 
 
-def outcome(folder, **run):
-    """Released in trace cycle 1, the counter moves after `up` in cycle 2, and the share is held in 4."""
-    report = verify(folder, write(folder, "top.v", DESIGN), LABELS, reset=("rst_n", 0), **run)
+def outcome(folder, design=DESIGN, **run):
+    """Returns the cycle of the first leak, and how many cycles were checked.
+
+    Released in trace cycle 1, the counter moves after `up` in cycle 2, and the share is held in 4.
+    """
+    report = verify(folder, write(folder, "top.v", design), LABELS, reset=("rst_n", 0), **run)
     return first_leak(report), report.cycles
 
 
@@ -100,7 +118,7 @@ from cocotb.triggers import ClockCycles, Timer
 
 @cocotb.test()
 async def run(dut):
-    dut.rst_n.value, dut.up.value, dut["odd.name"].value, dut.{LONG}.value = 0, 0, 2, 1
+    dut.rst_n.value, dut.up.value, dut.odd.value, dut.{LONG}.value = 0, 0, 2, 1
     Clock(dut.clk, 10, "ns").start(start_high=False)
     await ClockCycles(dut.clk, 2)
     dut.rst_n.value = 1
@@ -109,35 +127,44 @@ async def run(dut):
     await ClockCycles(dut.clk, 3)
     await Timer(1, "ns")
 """
-    monkeypatch.syspath_prepend(write(tmp_path, "drive.py", script.replace('["odd.name"]', ".odd")).parent)
-    monkeypatch.setitem(globals(), "DESIGN", DESIGN.replace("\\odd.name", "odd"))
-    runner, options = (
-        get_runner("icarus"),
-        {"hdl_toplevel": "top", "waves": True, "timescale": ("1ns", "1ps")},
-    )
-    runner.build(sources=[write(tmp_path, "top.v", DESIGN)], build_dir=tmp_path / "build", **options)
+    design = DESIGN.replace("\\odd.name", "odd")
+    write(tmp_path, "drive.py", script)
+    monkeypatch.syspath_prepend(tmp_path)
+    runner = get_runner("icarus")
+    options = {"hdl_toplevel": "top", "waves": True, "timescale": ("1ns", "1ps")}
+    runner.build(sources=[write(tmp_path, "top.v", design)], build_dir=tmp_path / "build", **options)
     runner.test(test_module="drive", **options)
-    assert outcome(tmp_path, trace=tmp_path / "build" / "top.fst") == (3, 5)
+    assert outcome(tmp_path, design, trace=tmp_path / "build" / "top.fst") == (3, 5)
+
+
+@pytest.fixture
+def cpp_bench(tmp_path):
+    """The text of the C++ bench, with the name that Verilator itself gives the long port."""
+    write(tmp_path, "top.v", DESIGN)
+    subprocess.run(VERILATE, cwd=tmp_path, check=True)
+    header = (tmp_path / "obj_dir" / "Vtop.h").read_text()
+    return CPP_BENCH.replace("LONG", re.search(r"&(a_name\w+)", header)[1])
 
 
 @needs_verilator
-@pytest.mark.parametrize("form", ["vcd", "fst"])
-def test_verilator(tmp_path, form):
-    """Its own trace, and the same bench under --testbench. Neither shows the reset before the first edge."""
-    write(tmp_path, "top.v", DESIGN)
-    flags = ["--trace-fst" if form == "fst" else "--trace", "-Wno-lint", "--cc", "top.v"]
-    subprocess.run(["verilator", *flags], cwd=tmp_path, check=True)
-    port = next(it for it in (tmp_path / "obj_dir" / "Vtop.h").read_text().split("&") if "a_name" in it)
-    text = CPP.replace("FORM", form).replace("CLASS", form.title()).replace("LONG", port.partition(",")[0])
-    bench = write(tmp_path, "my bench/main.cpp", text)
-    if form == "vcd":
-        assert outcome(tmp_path, testbench=bench) == (3, 5)
-        return
+def test_a_bench_is_recorded_in_place_of_its_own_waveforms(tmp_path, monkeypatch, cpp_bench):
+    """So a bench that writes FST builds without the libraries behind Verilator's FST writer."""
+    for header in ("lz4.h", "zlib.h"):
+        write(tmp_path, f"absent/{header}", "#error this library is not installed\n")
+    monkeypatch.setenv("CPATH", str(tmp_path / "absent"))
+    monkeypatch.chdir(tmp_path)
+    bench = write(tmp_path, "my bench/main.cpp", f"#define WITH_VCD\n{cpp_bench}")
+    assert outcome(tmp_path, testbench=bench) == (3, 5)
+    assert list(tmp_path.glob("own.*")) == []
+
+
+@needs_verilator
+def test_verilators_own_fst(tmp_path, cpp_bench):
+    write(tmp_path, "main.cpp", cpp_bench)
     build = ["--exe", "--build", "-j", "2", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0"]
-    shutil.copy(bench, tmp_path)
-    subprocess.run(["verilator", *flags, *build, "main.cpp"], cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run([*VERILATE, *build, "main.cpp"], cwd=tmp_path, check=True, capture_output=True)
     subprocess.run([tmp_path / "obj_dir" / "Vtop"], cwd=tmp_path, check=True)
-    trace = tmp_path / "trace.fst"
+    trace = tmp_path / "own.fst"
     assert outcome(tmp_path, trace=trace) == (3, 5)
     inputs = verify(tmp_path, [tmp_path / "top.v"], LABELS, trace=trace).provenance.inputs
     assert str(trace) in [file.path for file in inputs]

@@ -1,9 +1,12 @@
+"""A waveform is cut into the steps of the model, or refused with the cause."""
+
 import random
+from itertools import pairwise
 
 import pytest
 
 from coco.support.errors import CocoError
-from coco.trace.model import NET_SHIFT, PULSE
+from coco.trace.model import NET_SHIFT, PULSE, VALUE_MASK
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
 
 from helpers.yosys_designs import Design
@@ -17,7 +20,8 @@ def flop(kind="$_DFF_P_", **pins):
 
 def scope(path, declarations):
     names = path.split(".")
-    return "".join(f"$scope module {n} $end\n" for n in names) + declarations + " $upscope $end" * len(names)
+    opening = "".join(f"$scope module {name} $end\n" for name in names)
+    return opening + declarations + " $upscope $end" * len(names)
 
 
 @pytest.fixture
@@ -31,10 +35,15 @@ def read(tmp_path):
     return read
 
 
+def event_text(event, netlist):
+    text = f"{netlist.names[event >> NET_SHIFT]}={'01x'[event & VALUE_MASK]}"
+    return f"{text}!" if event & PULSE else text
+
+
 def steps(trace, netlist):
-    """Each step as text: `a=1`, with `!` for a pulse."""
-    events = [f"{netlist.names[e >> NET_SHIFT]}={'01x'[e & 3]}{'!' * bool(e & PULSE)}" for e in trace.events]
-    return [" ".join(events[trace.offsets[i] : trace.offsets[i + 1]]) for i in range(trace.steps)]
+    """Returns each step as text: `a=1`, with `!` for a pulse."""
+    events = [event_text(event, netlist) for event in trace.events]
+    return [" ".join(events[start:end]) for start, end in pairwise(trace.offsets)]
 
 
 def refusal(read, *arguments):
@@ -59,8 +68,15 @@ def test_a_clock_that_does_not_start_high_gives_one_step_before_the_first_cycle(
 
 
 def test_pulses_and_unknown_values(read):
-    cycles = ["xa 0a", "1a #{}2 0a", "#{}2 1a", "0a 1a", "za", "xa", "0a #{}2 1a #{}3 0a"]
-    body = "".join(f"#{i}0 1c {text.replace('{}', str(i))} #{i}5 0c\n" for i, text in enumerate(cycles))
+    body = """
+        #0  1c xa 0a             #5  0c
+        #10 1c 1a #12 0a         #15 0c
+        #20 1c #22 1a            #25 0c
+        #30 1c 0a 1a             #35 0c
+        #40 1c za                #45 0c
+        #50 1c xa                #55 0c
+        #60 1c 0a #62 1a #63 0a  #65 0c
+    """
     assert steps(*read(flop(), PORTS, body)) == ["a=0", "a=0!", "a=1", "a=1!", "a=x", "", "a=0!"]
 
 
@@ -187,14 +203,16 @@ def test_a_file_as_an_editor_saves_it(tmp_path):
 
 
 def test_any_damaged_trace_is_read_or_refused(tmp_path):
-    netlist, rng, refused = Design("a", v=3).read(tmp_path), random.Random(3), 0
+    netlist = Design("a", v=3).read(tmp_path)
+    rng = random.Random(3)
+    refused = 0
     header = scope("top", f"{PORTS} $var wire 3 v v [2:0] $end")
     text = f"{header} $enddefinitions $end\n#0\n$dumpvars 0c 1a b1x v $end\n#5\n1c\nb101 v\n#10\n0c\n"
     for _ in range(300):
-        at = rng.randrange(len(text))
-        (tmp_path / "t.vcd").write_text(
-            text[:at] + rng.choice("01x#$b[: \né") + text[at + rng.randrange(4) :]
-        )
+        start = rng.randrange(len(text))
+        stray = rng.choice("01x#$b[: \né")
+        end = start + rng.randrange(4)
+        (tmp_path / "t.vcd").write_text(text[:start] + stray + text[end:])
         try:
             read_waveform(tmp_path / "t.vcd", netlist, "clk", ())
         except CocoError:
@@ -229,12 +247,13 @@ def test_a_pulse_that_reaches_an_asynchronous_reset_is_refused(read):
     ],
 )
 def test_first_cycle_after_reset(read, kind, changes, cycle):
-    clock = [(time, f"{int(time % 10 == 0 and time > 0)}c") for time in range(0, 60, 5)]
+    clock = [(0, "0c")]
+    clock += [(time, "0c") for time in range(5, 60, 10)]
+    clock += [(time, "1c") for time in range(10, 60, 10)]
     events = sorted(clock + [(time, f"{level}a") for time, level in changes.items()])
     trace, netlist = read(flop(kind), PORTS, "".join(f"#{time} {change}\n" for time, change in events))
-    assert first_cycle_after_reset(trace, netlist, "a", 0) == (
-        cycle[kind] if isinstance(cycle, dict) else cycle
-    )
+    expected = cycle[kind] if isinstance(cycle, dict) else cycle
+    assert first_cycle_after_reset(trace, netlist, "a", 0) == expected
 
 
 @pytest.mark.parametrize(
