@@ -36,16 +36,21 @@ class Machine:
     def cycle(self, inputs: bytes) -> bytes:
         """Take a rising edge, apply the inputs, and return the outputs at the end of the cycle."""
     def load(self, flops: NDArray[np.uint32], values: NDArray[np.uint8]) -> None:
-        """Make these flops take these values at the next rising edge, which starts the recording."""
+        """Make these flops take these values at the next rising edge. The first load starts the recording."""
     def peek(self, nets: NDArray[np.uint32]) -> NDArray[np.uint8]: ...
     def recording(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
         """The events and offsets of a `Trace`."""
 
 class Replay:
-    """Evaluates a trace's inputs, and compares all else that it records."""
+    """Evaluates a trace's inputs, and compares all else that it records but the flops `overwritten`."""
 
     def __init__(
-        self, netlist: Netlist, events: NDArray[np.uint32], offsets: NDArray[np.uint64], starts_low: bool
+        self,
+        netlist: Netlist,
+        events: NDArray[np.uint32],
+        offsets: NDArray[np.uint64],
+        starts_low: bool,
+        overwritten: list[_Flops],
     ) -> None: ...
     def advance(self, steps: int) -> bool:
         """Whether steps remain. Raises KernelError."""
@@ -53,13 +58,24 @@ class Replay:
 FIRST_UNKNOWN: int
 """Public bits with a name from this one on stand for an x in the trace: see `Engine.unknown`."""
 
+NO_SECRET: int
+"""The name of each sharing that only supplies a mask below a modulus."""
+
 _Place = tuple[int, int, int]  # a net, the first cycle of its label, and the first one after it
+_Flops = tuple[int, list[int]]  # a cycle, and flops at its start
+_Secret = tuple[int, int, bool, list[bool], list[_Place]]  # family, modulus, signed, minus signs, all bits
+_Word = tuple[int, bool, list[bool], list[list[int]]]  # modulus, signed, minus signs, each share's flops
+_Tail = tuple[NDArray[np.uint32], NDArray[np.uint64]]  # events and offsets
 
 class _Labels(TypedDict):
-    secrets: list[tuple[int, int, list[bool], list[_Place]]]  # family, modulus, minus signs, all shares' bits
+    secrets: list[_Secret]
     random: list[_Place]
+    random_words: list[tuple[int, bool, list[_Place]]]  # modulus, signed, bits
     volatile: list[_Place]
     public: list[_Place]
+    concrete: list[_Flops]  # those take their values in the trace
+    marked: list[_Flops]  # those do too, but a labelled one takes a public bit, as for an x
+    declassified: list[tuple[int, int, _Tail, list[_Word]]]  # the fields of `coco.labels.model.Declassified`
 
 class _Settings(TypedDict):
     glitch: bool
@@ -67,6 +83,8 @@ class _Settings(TypedDict):
     classic: bool
     first_cycle: int
     control: list[int]
+    timed_control: list[tuple[int, int]]  # a cycle, and a flop that steers the run in it
+    architectural: list[int]  # the flops that `publics_in_use` watches
     quick: bool  # whether to use support and sweep
     collect: bool  # whether to keep views for `components`
     jobs: int
@@ -78,6 +96,7 @@ class Engine:
     cycle: int  # the last one played
     finished: bool
     tainted: int | None  # the control output that a label reached in the last cycle, which ends the run
+    visits: int  # how many declassified values `scout` has passed
     wiped: list[int]  # the flops and latches that a load overwrote in the step that labelled them
     tally: tuple[int, int, int]  # views made, and those that support and that the sweep proved
 
@@ -94,6 +113,23 @@ class Engine:
         """The net and the step of an x."""
     def play_batch(self, last: int) -> None:
         """Propagate up to cycle `last`, or less far. Raises KernelError."""
+    def scout(self, last: int) -> None:
+        """Propagate up to cycle `last` with no probe, and find the declassified values. `restart` follows."""
+    def publics_in_use(self) -> list[int]:
+        """Those that reached an architectural flop, control or a declassified value, while scouting."""
+    def branch_condition(self, is_cut: bool) -> Problem | None:
+        """Two roots: what has tainted the run, and what holds beside it. Public bits are declassified ones.
+
+        With `is_cut`, the shares of the declassified values are taken as masks.
+        """
+    def pin_branch(self) -> bool:
+        """Fix what has tainted the run at its traced value, and go back. Returns whether that is new."""
+    def promises(self, visit: int) -> Problem:
+        """The bits that a visit declassifies, and last whether all its shares are in their range."""
+    def declassified(self, visits: int) -> Problem:
+        """The bits that the first visits declassify, and last whether a run takes the traced path."""
+    def reduce_real(self, nodes: list[int]) -> list[Problem]:
+        """As `reduce`, with each declassified bit as the function of the secrets that it is."""
     def begin_triage(self) -> None: ...
     def triage(self) -> list[tuple[int, list[int]]] | None:
         """Views of the batch, with their nodes, that need a verdict before the next call. None when done."""
@@ -126,6 +162,8 @@ class Engine:
         """For each view of the cycle just played, the first net on which a probe sees it."""
     def view(self, net: int) -> list[int]:
         """The nodes that a probe sees in that cycle."""
+    def nodes_of(self, flops: list[int]) -> list[int]:
+        """The node that each holds at the end of that cycle, which is 0 where it has no label."""
     def support(self, nodes: list[int]) -> list[int]:
         """The secrets from whose shares these nodes are computed."""
     def pad(self, net: int) -> tuple[int, int, bool]:
@@ -149,7 +187,10 @@ class Problem:
     def __len__(self) -> int: ...
     def key(self) -> bytes:
         """Equal only for problems that differ in nothing but the names in `sharings` and `publics`."""
-    def nodes(self) -> list[tuple[Literal["false", "mask", "public", "share", "xor", "and"], int, int]]: ...
+    def nodes(self) -> list[tuple[Literal["false", "mask", "public", "share", "xor", "and"], int, int]]:
+        """Each node's kind, and a gate's operands in the form of `roots`."""
+    def unshared(self) -> Problem:
+        """The same roots over bare secrets and uniform masks, and last whether those are in their range."""
     def origin(self, roots: list[int]) -> list[int]:
         """The engine's nodes whose XOR is distributed as that of these roots."""
     def parity(self, roots: list[int]) -> list[Problem]:

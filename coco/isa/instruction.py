@@ -59,6 +59,8 @@ class Instruction:
     target: int | None = None  # of a branch, a jump or a call, unless it comes from a register
     # Whether more than registers and memory may affect it, such as a cycle counter or fresh random bits.
     has_hidden_state: bool = False
+    installs_handler: bool = False  # whether it sets the address at which traps are handled
+    leaves_handler: bool = False  # whether it returns from a trap
 
     # `Program.instruction_at` fills these in, where the debug information has them.
     file: str | None = None

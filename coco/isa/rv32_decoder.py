@@ -110,7 +110,7 @@ def _without_operands(word: int, formats: Formats) -> Instruction | None:
         case 0x00000073:
             return formats.bare("ecall", Flow.TRAP, has_hidden_state=True)
         case 0x30200073:
-            return formats.bare("mret", Flow.RETURN, has_hidden_state=True)
+            return formats.trap_return()
     return None
 
 

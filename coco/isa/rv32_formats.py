@@ -11,6 +11,7 @@ from coco.isa.registers import RA
 
 _ACCESS_BYTES = {"lb": 1, "lbu": 1, "lh": 2, "lhu": 2, "lw": 4, "sb": 1, "sh": 2, "sw": 4}
 _SIGNED_LOADS = ("lb", "lh")
+_TRAP_VECTOR = 0x305  # the number of mtvec
 
 
 def _written(*registers: int) -> tuple[int, ...]:
@@ -38,6 +39,9 @@ class Formats:
 
     def bare(self, mnemonic: str, flow: Flow = Flow.NONE, has_hidden_state: bool = False) -> Instruction:
         return self._new(mnemonic, mnemonic, flow=flow, has_hidden_state=has_hidden_state)
+
+    def trap_return(self) -> Instruction:
+        return self._new("mret", "mret", flow=Flow.RETURN, has_hidden_state=True, leaves_handler=True)
 
     def unknown(self, word: int, has_hidden_state: bool) -> Instruction:
         """Returns an instruction whose text is the `.insn` that assembles to `word`."""
@@ -88,7 +92,15 @@ class Formats:
 
     def csr(self, mnemonic: str, rd: int, csr: int, rs1: int) -> Instruction:
         text = f"{mnemonic} x{rd}, {csr:#x}, x{rs1}"
-        return self._new(mnemonic, text, reads=(rs1,), writes=_written(rd), has_hidden_state=True)
+        installs_handler = csr == _TRAP_VECTOR and rs1 != 0
+        return self._new(
+            mnemonic,
+            text,
+            reads=(rs1,),
+            writes=_written(rd),
+            has_hidden_state=True,
+            installs_handler=installs_handler,
+        )
 
     def csr_immediate(self, mnemonic: str, rd: int, csr: int, value: int) -> Instruction:
         text = f"{mnemonic} x{rd}, {csr:#x}, {value}"

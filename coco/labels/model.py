@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from coco.trace.model import Trace
+
 FOREVER = 2**63 - 1
 """The end of a label that lasts."""
 
@@ -18,6 +20,7 @@ class Sharing:
     """One secret: the sum of its shares, each with its sign, modulo `modulus`.
 
     A Boolean secret is one bit, shared modulo 2. Each share has as many nets as `modulus - 1` has bits.
+    A signed share may have more: it is the residue nearest zero, in two's complement.
     """
 
     name: str  # "a[3]" for a bit; "c" or "s[5]" for an arithmetic word
@@ -25,6 +28,7 @@ class Sharing:
     modulus: int = 2
     subtracted: frozenset[int] = frozenset()  # the indices of the shares with a minus sign
     cycles: Mapping[int, range] = field(default_factory=dict)  # by index, of the shares that state theirs
+    is_signed: bool = False
 
     @property
     def family(self) -> str:
@@ -54,6 +58,38 @@ class Output(NamedTuple):
     shares: tuple[tuple[int, int | None], ...]  # a net and a cycle, or None for the last that is checked
 
 
+class RandomWord(NamedTuple):
+    """A mask that is uniform below a modulus. Flops take it at the start of a cycle."""
+
+    nets: tuple[int, ...]  # least significant first; those above the modulus take zeros, or the sign
+    modulus: int
+    is_signed: bool
+    cycle: int
+
+
+class Flops(NamedTuple):
+    """These are some flops at the start of a cycle."""
+
+    cycle: int
+    nets: tuple[int, ...]
+
+
+class Declassified(NamedTuple):
+    """The attacker knows a value from `cycle` on.
+
+    A run that leaves the real one in the cycle `fork` and goes on as `tail` ends with the value's shares in
+    the flops that its `words` name.
+    """
+
+    name: str
+    file: str
+    line: int
+    cycle: int
+    fork: int
+    tail: Trace
+    words: tuple[Sharing, ...]
+
+
 @dataclass(frozen=True)
 class Labels:
     """The labels of one run. Each net is an input or a flop, and has at most one at a time."""
@@ -65,6 +101,10 @@ class Labels:
     timed: tuple[Timed, ...] = ()
     outputs: tuple[Output, ...] = ()
     notes: tuple[str, ...] = ()  # for the report
+    origin: int = 0  # the cycle in which a flop takes a label that states none
+    random_words: tuple[RandomWord, ...] = ()
+    concrete: tuple[Flops, ...] = ()  # those lose their labels, and take their values in the trace
+    declassified: tuple[Declassified, ...] = ()  # in the order of the run
 
     def places(self, *kinds: str) -> list[tuple[int, Cycles]]:
         """Returns the net and the cycles of each label of these kinds of `Timed`.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from coco.labels.model import Labels, Sharing
+from coco.labels.model import Declassified, Flops, Labels, RandomWord, Sharing
 from coco.program.model import Annotation, Program
-from coco.simulation.execution import Execution
+from coco.simulation.execution import Execution, Visit
 from coco.support.errors import CocoError
 
 
@@ -20,30 +20,72 @@ def require_secret(program: Program) -> None:
 
 
 def program_labels(execution: Execution) -> Labels:
-    """Returns the labels of the annotated registers and memory, and of the core's port of random bits."""
+    """Returns the labels of the annotated places, of the calls for randomness and of the core's random port.
+
+    None is dropped at a `start` yet.
+    """
     require_secret(execution.program)
+    origin = execution.entry_cycle - execution.first_cycle
     secrets: list[Sharing] = []
     random: list[int] = []
+    random_words: list[RandomWord] = []
     public: dict[int, str] = {}
     for annotation in execution.program.annotations:
-        places = [execution.nets(place) for place in annotation.places]
+        first_place = execution.nets(annotation.places[0])
         if annotation.kind == "secret":
-            secrets += _sharings(annotation, places)
+            secrets += _sharings(annotation, execution, _bits_in_use(annotation))
+        elif annotation.kind == "random" and annotation.element_bits > 1:
+            for nets in _chunks(first_place, annotation.element_bits):
+                random_words.append(RandomWord(nets, annotation.modulus, annotation.is_signed, origin))
         elif annotation.kind == "random":
-            random += places[0]
+            random += first_place
         elif annotation.kind == "public":
-            public |= {net: f"{annotation.name}[{bit}]" for bit, net in enumerate(places[0])}
-    fresh_bits = execution.built.netlist.signals["rng_i"].nets
-    return Labels(tuple(secrets), tuple(random), fresh_bits, public)
+            public |= {net: f"{annotation.name}[{bit}]" for bit, net in enumerate(first_place)}
+
+    cleared: list[Flops] = []
+    for draw in execution.draws:
+        cycle, written = draw.cycle - execution.first_cycle, execution.draw_nets(draw)
+        cleared.append(Flops(cycle - 1, tuple(written)))
+        for nets in _chunks(written, draw.word_bits):
+            random_words.append(RandomWord(nets, draw.source.modulus, draw.source.is_signed, cycle))
+    return Labels(
+        secrets=tuple(secrets),
+        random=tuple(random),
+        volatile=execution.built.netlist.signals["rng_i"].nets,
+        public=public,
+        origin=origin,
+        random_words=tuple(random_words),
+        concrete=tuple(cleared),
+        declassified=tuple(each for visit in execution.visits for each in _declassified(visit, execution)),
+    )
 
 
-def _sharings(annotation: Annotation, places: list[list[int]]) -> Iterator[Sharing]:
-    """Yields one secret for each bit or word. The bits of a word above its modulus are plain zeros."""
-    element_bits, share_bits = annotation.element_bits, len(places[0])
-    used_bits = (annotation.modulus - 1).bit_length()
-    is_one_word = element_bits > 1 and element_bits == share_bits
-    is_scalar = is_one_word and annotation.places[0].register is not None
-    for index, low in enumerate(range(0, share_bits, element_bits)):
+def _chunks(nets: list[int], size: int) -> Iterator[tuple[int, ...]]:
+    return (tuple(nets[low : low + size]) for low in range(0, len(nets), size))
+
+
+def _bits_in_use(annotation: Annotation) -> int:
+    """Returns how many bits of a share's word have a label. An unsigned one has zeros above them."""
+    return annotation.element_bits if annotation.is_signed else (annotation.modulus - 1).bit_length()
+
+
+def _sharings(annotation: Annotation, execution: Execution, used_bits: int) -> Iterator[Sharing]:
+    """Yields one sharing for each bit or word, with the lowest `used_bits` bits of each of its shares."""
+    element_bits, first = annotation.element_bits, annotation.places[0]
+    is_one_word = element_bits > 1 and element_bits == first.bits
+    is_scalar = is_one_word and first.register is not None
+    words_by_share = [_chunks(execution.nets(place), element_bits) for place in annotation.places]
+    for index, words in enumerate(zip(*words_by_share, strict=True)):
         name = annotation.name if is_scalar else f"{annotation.name}[{index}]"
-        shares = tuple(tuple(nets[low : low + used_bits]) for nets in places)
-        yield Sharing(name, shares, annotation.modulus, annotation.subtracted)
+        shares = tuple(word[:used_bits] for word in words)
+        yield Sharing(name, shares, annotation.modulus, annotation.subtracted, is_signed=annotation.is_signed)
+
+
+def _declassified(visit: Visit, execution: Execution) -> Iterator[Declassified]:
+    cycle, fork = visit.cycle - execution.first_cycle, visit.fork - execution.first_cycle
+    for value in visit.values:
+        # Modulo a power of two, the bits above the modulus do not count. Otherwise they must be in range.
+        is_power_of_two = value.modulus.bit_count() == 1
+        used_bits = value.modulus.bit_length() - 1 if is_power_of_two else value.element_bits
+        words = tuple(_sharings(value, execution, used_bits))
+        yield Declassified(value.name, value.file, value.line, cycle, fork, visit.tail, words)

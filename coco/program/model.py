@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from coco.isa.instruction import Instruction, InstructionSet
+from coco.isa.registers import A0, A1
 
 UNDEFINED_REACH = 1 << 19
 """The addresses within this many bytes of an undefined variable hold no memory, and count as its own."""
@@ -46,10 +47,11 @@ class Annotation:
 
     The places of a secret or an output are its shares, and have one size. A Boolean sharing has
     `element_bits` 1 and `modulus` 2. An arithmetic one is a vector of `element_bits`-bit words, each the
-    signed sum of its shares modulo `modulus`. A mask or a public value has a single place.
+    signed sum of its shares modulo `modulus`. A mask or a public value has a single place, and a mask may
+    be a vector of words below a modulus too.
     """
 
-    kind: Literal["secret", "random", "public", "output"]
+    kind: Literal["secret", "random", "public", "output", "declassify"]
     name: str  # for a mask, the text of its place
     places: tuple[Place, ...]
     file: str
@@ -57,11 +59,12 @@ class Annotation:
     element_bits: int = 1
     modulus: int = 2
     subtracted: frozenset[int] = frozenset()  # the indices of the places with a minus sign
+    is_signed: bool = False  # whether a word holds the residue nearest zero, in two's complement
 
     @property
     def is_label(self) -> bool:
-        """Whether it says what its places hold at the start, as all kinds but an output do."""
-        return self.kind != "output"
+        """Whether it says what its places hold at the start, as a secret, a mask and a public value do."""
+        return self.kind in ("secret", "random", "public")
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,70 @@ class Stop:
     address: int
     file: str
     line: int
+
+
+@dataclass(frozen=True)
+class Start:
+    """A `start` annotation begins the checking at the instruction at `address`."""
+
+    address: int
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Declassification:
+    """The attacker learns a value each time that the run comes to the instruction at `address`."""
+
+    value: Annotation
+    address: int
+
+
+@dataclass(frozen=True)
+class Operand:
+    """An operand is what a register holds at a call, or else a number."""
+
+    register: int | None
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """A source of randomness fills `length` bytes at the address in the register `pointer`."""
+
+    pointer: int
+    length: Operand
+    status: Operand | None  # what the call returns; None if the function leaves a0 as it is
+
+
+@dataclass(frozen=True)
+class RandomSource:
+    """A `random from` annotation replaces the function at `address` by a source of fresh words."""
+
+    name: str
+    address: int
+    file: str
+    line: int
+    element_bits: int
+    modulus: int
+    is_signed: bool = False
+    buffer: Buffer | None = None  # without one, a call returns one word
+
+    @property
+    def arguments(self) -> tuple[int, ...]:
+        """The registers that say where the buffer is."""
+        if self.buffer is None:
+            return ()
+        if self.buffer.length.register is None:
+            return (self.buffer.pointer,)
+        return self.buffer.pointer, self.buffer.length.register
+
+    @property
+    def results(self) -> tuple[int, ...]:
+        """The registers that a call writes."""
+        if self.buffer is not None:
+            return () if self.buffer.status is None else (A0,)
+        return (A0, A1) if self.element_bits > 32 else (A0,)
 
 
 @dataclass(frozen=True)
@@ -110,6 +177,9 @@ class Program:
     # The symbols that nothing defines, by address. A function there traps, and a variable has no memory.
     undefined: Mapping[int, str] = field(default_factory=dict)
     library_code: range = range(0)  # the addresses of the C library's code, which has no source lines
+    starts: tuple[Start, ...] = ()
+    declassifications: tuple[Declassification, ...] = ()
+    random_sources: tuple[RandomSource, ...] = ()
 
     @property
     def read_files(self) -> tuple[str, ...]:

@@ -24,14 +24,24 @@ class Access(NamedTuple):
     pc: int
     is_store: bool
     addresses: range | None  # of its bytes; None where they depend on a label
+    is_checked: bool  # whether it comes after the start, or there is none
 
 
 def accesses(execution: Execution) -> Iterator[Access]:
-    """Yields the loads and stores of a run, in the program's order."""
+    """Yields the loads and stores of a run, in the program's order. Filling a random buffer is a store."""
     replay = _Replay(execution.program, execution.memory_map.stack_top)
-    for pc in execution.retired.tolist():
-        if access := replay.step(execution.program.instruction_at(pc)):
-            yield access
+    sources = {source.address for source in execution.program.random_sources}
+    draws = iter(execution.draws)
+    for index, pc in enumerate(execution.retired.tolist()):
+        is_checked = index >= execution.unchecked
+        instruction = execution.program.instruction_at(pc)
+        addresses = replay.step(instruction)
+        if instruction.access:
+            yield Access(pc, instruction.access.is_store, addresses, is_checked)
+        elif pc in sources and (draw := next(draws, None)):
+            for buffer in (place for place in draw.places if place.register is None):
+                replay.store(buffer.addresses, None)
+                yield Access(pc, True, buffer.addresses, is_checked)
 
 
 class _Replay:
@@ -48,8 +58,8 @@ class _Replay:
             else:
                 self._registers[place.register] = None
 
-    def step(self, instruction: Instruction) -> Access | None:
-        """Carries out one instruction, and returns its access if it is a load or a store."""
+    def step(self, instruction: Instruction) -> range | None:
+        """Carries out one instruction. Returns the addresses of a load or a store, if they are known."""
         access = instruction.access
         if access is None:
             self._write(instruction, self._compute(instruction))
@@ -58,8 +68,8 @@ class _Replay:
         if access.stored is None:
             self._write(instruction, self._load(addresses, access.is_signed))
         elif addresses is not None:
-            self._store(addresses, self._registers[access.stored])
-        return Access(instruction.pc, access.is_store, addresses)
+            self.store(addresses, self._registers[access.stored])
+        return addresses
 
     def _write(self, instruction: Instruction, result: int | None) -> None:
         for register in instruction.writes:
@@ -76,7 +86,7 @@ class _Replay:
         first = (base + access.offset) & _WORD_MASK
         return range(first, first + access.width)
 
-    def _store(self, addresses: range, value: int | None) -> None:
+    def store(self, addresses: range, value: int | None) -> None:
         for index, address in enumerate(addresses):
             self._memory[address] = None if value is None else (value >> 8 * index) & 0xFF
 

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from functools import cache
-from math import ceil
 from random import Random
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coco.cpu import BuiltCore
 from coco.isa.rv32_encodings import EBREAK, NOP
+from coco.program.model import Start
 from coco.simulation.code import Code
+from coco.simulation.draws import Drawer, OutsideMemory
 from coco.simulation.endless import WINDOW, Endless, asleep, closed_loop, last_changes, repeats
-from coco.simulation.memory_map import MemoryMap, extent_of
+from coco.simulation.holding import Hold
+from coco.simulation.machine import Machine
+from coco.simulation.memory_map import MemoryMap
 from coco.simulation.ports import POLLED, Ports
+from coco.simulation.run import Cut, Ending, Run
+from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults
 from coco.trace.model import Trace
@@ -32,69 +35,11 @@ _FIRST_LOOK = 2 * WINDOW
 _poll = struct.Struct(f"<{len(POLLED)}I").unpack_from
 
 
-class Machine(Protocol):
-    """A machine is one instance of a simulator. It has the methods of `_kernel.Machine`."""
-
-    def cycle(self, inputs: bytes) -> bytes: ...
-    def load(self, flops: NDArray[np.uint32], values: NDArray[np.uint8]) -> None: ...
-    def recording(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]: ...
-
-
-class Ending(Enum):
-    """An ending says why the bench ended a run."""
-
-    HALT = auto()
-    STOP = auto()  # an instruction at one of the watched addresses retired
-    TRAP = auto()
-    FAULT = auto()
-    LIMIT = auto()
-    ENDLESS = auto()
-
-
 def _ending_shown(fault: int, trap: int) -> Ending:
     """Returns the ending of a cycle that shows a fault, a trap or a halt. They rank in that order."""
     if fault:
         return Ending.FAULT
     return Ending.TRAP if trap else Ending.HALT
-
-
-@dataclass(frozen=True)
-class Cut:
-    """A cut turns the instruction at `address` and all later ones into ebreaks, from the fetch in `cycle`."""
-
-    cycle: int
-    address: int
-
-
-@dataclass(frozen=True)
-class Run:
-    """A run is what the bench saw: the trace, and the core's outputs in each cycle."""
-
-    trace: Trace
-    ending: Ending
-    end_cycle: int  # in which the ending showed; the trace may go on while the pipeline drains
-    ports: Ports
-    log: NDArray[np.uint32]  # [cycle, word of the output vector]
-    endless: Endless | None = None  # where it is stuck, if that is its ending
-
-    def output(self, name: str) -> NDArray[np.uint32]:
-        """Returns an output port as [cycle, word]."""
-        bits = self.ports.outputs[name]
-        return self.log[:, bits.start // 32 : ceil(bits.stop / 32)]
-
-    def slots(self, valid: str, pcs: str) -> NDArray[np.int64]:
-        """Returns a port of instruction addresses as [cycle, slot], with -1 where the slot is not valid."""
-        addresses = self.output(pcs).astype(np.int64)
-        is_valid = (self.output(valid) >> np.arange(addresses.shape[1])) & 1
-        return np.where(is_valid, addresses, -1)
-
-    def retired(self, code: Code, cycles: int | None = None) -> NDArray[np.int64]:
-        """Returns the program's own instructions that completed: not the stub's, nor nops behind a halt."""
-        pcs = self.slots("retire_o", "retire_pc_o")[:cycles].reshape(-1)
-        own = np.zeros(len(pcs), bool)
-        for extent in map(extent_of, code.sections):
-            own |= (extent.start <= pcs) & (pcs < extent.stop)
-        return pcs[own]
 
 
 @dataclass(frozen=True)
@@ -113,100 +58,103 @@ class Bench:
     max_cycles: int
     monitor: Monitor
     one_draw: bool = False  # whether the random port repeats one word
+    starts: Sequence[Start] = ()  # the run is held at the first of these that it reaches
 
     @property
     def fetch_bytes(self) -> int:
         return len(self.ports.inputs["instr_rdata_i"]) // 8
 
+    @property
+    def steps_per_cycle(self) -> int:
+        return self.built.netlist.steps_per_cycle
+
     def run(self, stops: Collection[int] = (), cut: Cut | None = None) -> Run:
         """Run until the core halts or fails, or an instruction at one of `stops` retires."""
-        fixed, log = self._fixed_inputs(), bytearray()
         with explained_faults(self.built.netlist):
-            machine = self.new_machine()
-            first_word = self._reset(machine, fixed)
-            ending, end_cycle = self._drive(machine, fixed, first_word, stops, cut, log)
-        run = self._run_so_far(machine, log, ending, end_cycle)
-        return replace(run, endless=self._endless(run)) if ending is Ending.ENDLESS else run
+            return _Driver(self, stops, cut).run()
 
-    def _run_so_far(self, machine: Machine, log: bytearray, ending: Ending, end_cycle: int) -> Run:
-        words = np.frombuffer(log, "<u4").reshape(-1, len(self.ports.output_nets) // 32)
-        return Run(Trace(*machine.recording()), ending, end_cycle, self.ports, words)
 
-    def _endless(self, run: Run) -> Endless | None:
-        """Returns where the run is stuck, if its last cycles show that it cannot end."""
-        retired = run.slots("retire_o", "retire_pc_o")
-        if sleep := asleep(self.code, retired, run.slots("stage_valid_o", "stage_pc_o")):
-            return sleep
-        retired = retired[-WINDOW:]
-        pcs: list[int] = retired[retired >= 0].tolist()
-        if self._may_draw(run, pcs):
-            return None
-        changes = last_changes(run.trace, self.built.netlist.steps_per_cycle, self.flops)
-        if not repeats(list(zip(retired.tolist(), changes, strict=True))):
-            return None
-        return closed_loop(self.code, pcs)
+class _Driver:
+    """A driver takes one machine through one run."""
 
-    def _may_draw(self, run: Run, pcs: Collection[int]) -> bool:
-        """Whether one of the instructions of the last cycles may have loaded a fresh random word."""
-        if self.rng_address is None:
-            return False
-        if not any(self.code.instruction_at(pc).access for pc in set(pcs)):
-            return False
-        words = run.output("data_addr_o")[-WINDOW:, 0] // 4
-        return self.rng_address // 4 in words
+    def __init__(self, bench: Bench, stops: Collection[int], cut: Cut | None) -> None:
+        self._bench = bench
+        self._ports = bench.ports
+        self._code = bench.code
+        self._stops = stops
+        self._cut = cut
+        self._machine = bench.new_machine()
+        self._log = bytearray()  # the outputs of every cycle
+        self._drawer = Drawer(self._machine, bench.built, bench.memory_map, Random(f"sources {bench.seed}"))
+        self._marks = {lane.mark: lane.source for lane in bench.code.lanes}
+        self._hold = Hold(bench.starts, bench.code, bench.built.core.drain, bench.fetch_bytes)
+        self._is_held = bool(bench.starts)
+        self._has_handler = False
+        self._handled_traps: list[int] = []
+        self._missed_buffer: OutsideMemory | None = None
+        self._fetch = cache(self._read_word)
+        self._nops = self._as_input(NOP * (bench.fetch_bytes // 4))
+        self._ebreaks = self._as_input(EBREAK * (bench.fetch_bytes // 4))
+
+    def run(self) -> Run:
+        fixed = self._fixed_inputs()
+        first_word = self._reset(fixed)
+        run = self._run_so_far(*self._drive(fixed, first_word))
+        if run.ending in (Ending.ENDLESS, Ending.LIMIT) and self._is_held and (start := self._hold.reached):
+            cause = f"{self._bench.built.core.name} does not fetch this instruction again"
+            raise CocoError(f"{cause}, so the run cannot be held at this start", start.file, start.line)
+        return replace(run, endless=self._endless(run)) if run.ending is Ending.ENDLESS else run
 
     def _fixed_inputs(self) -> int:
         """Returns the input vector with the ports that keep their values throughout a run."""
+        bench = self._bench
         blocks = sum(
-            block << (_BLOCK_NUMBER_BITS * index) for index, block in enumerate(self.memory_map.blocks)
+            block << (_BLOCK_NUMBER_BITS * index) for index, block in enumerate(bench.memory_map.blocks)
         )
-        return self.ports.pack(
+        return self._ports.pack(
             {
                 "rst_ni": 1,
-                "boot_addr_i": self.code.boot_address,
+                "boot_addr_i": self._code.boot_address,
                 "block_addr_i": blocks,
-                "rng_addr_i": self.rng_address or 0,
-                "rng_en_i": 0 if self.rng_address is None else 1,
+                "rng_addr_i": bench.rng_address or 0,
+                "rng_en_i": 0 if bench.rng_address is None else 1,
             }
         )
 
-    def _reset(self, machine: Machine, fixed: int) -> int:
+    def _reset(self, fixed: int) -> int:
         """Reset and load the core. Returns the instruction word that it is owed in the next cycle."""
-        size = self.ports.input_bytes
-        in_reset = fixed & ~self.ports.pack({"rst_ni": 1})
+        size = self._ports.input_bytes
+        in_reset = fixed & ~self._ports.pack({"rst_ni": 1})
         for _ in range(RESET_CYCLES):
-            machine.cycle(in_reset.to_bytes(size, "little"))
-        request, address, *_ = _poll(machine.cycle(fixed.to_bytes(size, "little")))
-        machine.load(self.flops, self.values)
-        return self._fetch(address) if request else 0
+            self._machine.cycle(in_reset.to_bytes(size, "little"))
+        request, address, *_ = _poll(self._machine.cycle(fixed.to_bytes(size, "little")))
+        self._machine.load(self._bench.flops, self._bench.values)
+        return self._answer(address, -1) if request else 0
 
-    def _drive(
-        self, machine: Machine, fixed: int, word: int, stops: Collection[int], cut: Cut | None, log: bytearray
-    ) -> tuple[Ending, int]:
-        """Steps the core to the end of the run, and returns the ending and its cycle. Outputs go to `log`.
+    def _drive(self, fixed: int, word: int) -> tuple[Ending, int]:
+        """Steps the core to the end of the run, and returns the ending and its cycle.
 
         `word` answers the core's latest fetch. The loop is the bench's whole cost, so it uses local names.
         """
-        step, input_bytes = machine.cycle, self.ports.input_bytes
-        draw = Random(f"rng {self.seed}").getrandbits
-        rng_port = self.ports.inputs["rng_i"]
+        bench, log, drawer = self._bench, self._log, self._drawer
+        step, input_bytes = self._machine.cycle, self._ports.input_bytes
+        draw = Random(f"rng {bench.seed}").getrandbits
+        rng_port = self._ports.inputs["rng_i"]
         rng_bits, rng_shift = len(rng_port), rng_port.start
-        if self.one_draw:
+        if bench.one_draw:
             fixed |= draw(rng_bits) << rng_shift
             rng_bits = 0
-        nops = self._as_input(NOP * (self.fetch_bytes // 4))
-        ebreaks = self._as_input(EBREAK * (self.fetch_bytes // 4))
-        fetch = cache(self._fetch)
+        watches_retirements = bool(self._stops or self._marks or bench.starts)
 
         ending: Ending | None = None
-        end_cycle = last_cycle = self.max_cycles - 1
+        end_cycle = last_cycle = bench.max_cycles - 1
         next_look = _FIRST_LOOK
         cycle = 0
         while cycle <= last_cycle:
             if cycle % _TICK_CYCLES == 0:
-                self.monitor.tick("Simulating", cycle)
+                bench.monitor.tick("Simulating", cycle)
                 if cycle >= next_look and ending is None:
-                    if self._endless(self._run_so_far(machine, log.copy(), Ending.LIMIT, cycle - 1)):
+                    if self._endless(self._run_so_far(Ending.LIMIT, cycle - 1)):
                         return Ending.ENDLESS, cycle - 1
                     next_look = cycle + max(WINDOW, cycle // 4)  # Each look copies the whole recording.
 
@@ -215,36 +163,119 @@ class Bench:
             log += outputs
             request, address, fault, halt, trap, retire = _poll(outputs)
 
-            if retire and stops and ending in (None, Ending.HALT) and self._retires(outputs, stops):
-                return Ending.STOP, cycle
+            if drawer.flops is not None:
+                drawer.finish()
+            if retire and watches_retirements and ending in (None, Ending.HALT):
+                sudden_ending = self._react_to_retirements(outputs, cycle)
+                if sudden_ending is not None:
+                    return sudden_ending, cycle
+            if trap and ending is None and self._goes_to_handler(outputs, cycle):
+                trap = 0
             if fault or trap or halt:
                 shown = _ending_shown(fault, trap)
                 # An earlier instruction may still fault while the pipeline drains behind an ebreak.
                 if ending is None or (ending is Ending.HALT and shown is Ending.FAULT):
                     ending, end_cycle = shown, cycle
-                    last_cycle = cycle + self.built.core.drain
+                    last_cycle = cycle + bench.built.core.drain
 
             if request:
-                if ending is not None:
-                    word = nops
-                elif cut is None or cycle < cut.cycle:
-                    word = fetch(address)
-                elif cycle == cut.cycle:
-                    word = self._as_input(self.code.cut_word(cut.address, self.fetch_bytes))
-                else:
-                    word = ebreaks
+                word = self._answer(address, cycle) if ending is None else self._nops
             cycle += 1
         return ending or Ending.LIMIT, end_cycle
 
-    def _retires(self, outputs: bytes, pcs: Collection[int]) -> bool:
-        """Says whether one cycle's outputs show an instruction at one of `pcs` retiring."""
-        valid, slots = _poll(outputs)[-1], len(self.ports.outputs["retire_o"])
-        retiring = struct.unpack_from(f"<{slots}I", outputs, self.ports.outputs["retire_pc_o"].start // 8)
-        return any(pc in pcs and valid >> slot & 1 for slot, pc in enumerate(retiring))
+    def _answer(self, address: int, cycle: int) -> int:
+        """Returns the input vector that answers a fetch in this cycle."""
+        cut = self._cut
+        if cut is not None and cycle == cut.cycle:
+            if self._is_held:  # The cut may be at the start itself, whose release this fetch is.
+                self._answer_held(address, cycle)
+            return self._as_input(self._code.cut_word(cut.address, self._bench.fetch_bytes))
+        if cut is not None and cycle > cut.cycle:
+            return self._ebreaks
+        if self._is_held:
+            return self._answer_held(address, cycle)
+        return self._fetch(address)
 
-    def _fetch(self, address: int) -> int:
+    def _answer_held(self, address: int, cycle: int) -> int:
+        word = self._hold.fetch(address, cycle)
+        self._is_held = self._hold.release is None
+        return self._as_input(word)
+
+    def _react_to_retirements(self, outputs: bytes, cycle: int) -> Ending | None:
+        """Serves the instructions that retire in a cycle. Returns the ending, if one of them ends the run."""
+        valid, slots = _poll(outputs)[-1], len(self._ports.outputs["retire_o"])
+        pcs = struct.unpack_from(f"<{slots}I", outputs, self._ports.outputs["retire_pc_o"].start // 8)
+        for slot, pc in enumerate(pcs):
+            if not valid >> slot & 1:
+                continue
+            if pc in self._stops:
+                return Ending.STOP
+            if self._is_held:
+                self._hold.note_retired(pc, cycle)
+            if pc in self._marks:
+                try:
+                    self._drawer.begin(self._marks[pc], cycle)
+                except OutsideMemory as missed:
+                    self._missed_buffer = missed
+                    return Ending.FAULT
+        return None
+
+    def _goes_to_handler(self, outputs: bytes, cycle: int) -> bool:
+        """Says whether the program has installed a handler for the trap that these outputs show."""
+        (pc,) = struct.unpack_from("<I", outputs, self._ports.outputs["trap_pc_o"].start // 8)
+        if pc in self._stops or not self._code.holds(pc):
+            return False
+        if not self._has_handler:
+            retired = np.unique(self._run_so_far(Ending.TRAP, cycle).retired(self._code)).tolist()
+            self._has_handler = any(self._code.instruction_at(each).installs_handler for each in retired)
+        if self._has_handler:
+            self._handled_traps.append(cycle)
+        return self._has_handler
+
+    def _run_so_far(self, ending: Ending, end_cycle: int) -> Run:
+        words = np.frombuffer(bytes(self._log), "<u4").reshape(-1, len(self._ports.output_nets) // 32)
+        return Run(
+            trace=Trace(*self._machine.recording()),
+            ending=ending,
+            end_cycle=end_cycle,
+            ports=self._ports,
+            log=words,
+            draws=tuple(self._drawer.draws),
+            missed_buffer=self._missed_buffer,
+            release=self._hold.release,
+            cut=self._cut,
+            handled_traps=tuple(self._handled_traps),
+        )
+
+    def _endless(self, run: Run) -> Endless | None:
+        """Returns where the run is stuck, if its last cycles show that it cannot end."""
+        retired = run.slots("retire_o", "retire_pc_o")
+        if sleep := asleep(self._code, retired, run.slots("stage_valid_o", "stage_pc_o")):
+            return sleep
+        retired = retired[-WINDOW:]
+        pcs: list[int] = retired[retired >= 0].tolist()
+        if self._may_draw(run, pcs):
+            return None
+        changes = last_changes(run.trace, self._bench.steps_per_cycle, self._bench.flops)
+        if not repeats(list(zip(retired.tolist(), changes, strict=True))):
+            return None
+        return closed_loop(self._code, pcs)
+
+    def _may_draw(self, run: Run, pcs: Collection[int]) -> bool:
+        """Whether one of the instructions of the last cycles may have drawn a fresh random word."""
+        if not self._marks.keys().isdisjoint(pcs):
+            return True
+        if self._bench.rng_address is None:
+            return False
+        if not any(self._code.instruction_at(pc).access for pc in set(pcs)):
+            return False
+        words = run.output("data_addr_o")[-WINDOW:, 0] // 4
+        return self._bench.rng_address // 4 in words
+
+    def _read_word(self, address: int) -> int:
         """Returns the input vector with the aligned word of code that holds an address."""
-        return self._as_input(self.code.read(address - address % self.fetch_bytes, self.fetch_bytes))
+        size = self._bench.fetch_bytes
+        return self._as_input(self._code.read(address - address % size, size))
 
     def _as_input(self, word: bytes) -> int:
-        return self.ports.pack({"instr_rdata_i": int.from_bytes(word, "little")})
+        return self._ports.pack({"instr_rdata_i": int.from_bytes(word, "little")})

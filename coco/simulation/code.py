@@ -1,6 +1,7 @@
 """Instruction memory holds the program's code, and a stub that boots into it.
 
-The stub jumps to the program's entry, and ends with the ebreak to which a called function returns.
+The stub jumps to the program's entry, and ends with the ebreak to which a called function returns. A lane
+takes the place of each source of randomness.
 """
 
 from __future__ import annotations
@@ -8,9 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from coco.cpu import Core
 from coco.isa.instruction import Instruction
 from coco.isa.rv32_encodings import EBREAK, JUMP_REACH, NOP, SHORT_EBREAK, jump, source_fields
 from coco.program.model import Program, Section
+from coco.simulation.lanes import Lane, lay_lane
 from coco.simulation.memory_map import ADDRESS_SPACE, contents, extent_of, overlap
 from coco.simulation.values import labelled_places
 from coco.support.errors import CocoError
@@ -24,7 +27,8 @@ _PAGES_COMPARED = 64
 class Code:
     """The code answers each fetch. Outside the program and the stub it gives zero, an illegal instruction."""
 
-    def __init__(self, program: Program, boot_offset: int, fixed_boot: int | None = None) -> None:
+    def __init__(self, program: Program, core: Core) -> None:
+        boot_offset, fixed_boot = core.boot_offset, core.fixed_boot
         self._instruction_set = program.instruction_set
         self.sections = [section for section in program.sections if section.executable]
         self.boot_address = _choose_boot_address(program, boot_offset, fixed_boot or 0)
@@ -34,6 +38,17 @@ class Code:
         self.hops: dict[int, bytes] = {}  # the jumps from a fixed boot address to the stub
         if fixed_boot is not None and fixed_boot != program.entry:
             self._add_hops(program, fixed_boot)
+        self.lanes: list[Lane] = []
+        for source in program.random_sources:
+            self.lanes.append(lay_lane(source, core, self._has_room))
+        lane_parts = [part for lane in self.lanes for part in (lane.entry, lane.body)]
+        self._served = [*self.sections, self._stub, *lane_parts]  # A later one lies over an earlier one.
+
+    def _has_room(self, addresses: range) -> bool:
+        used = [*map(extent_of, self.sections), self.stub_extent, *(lane.extent for lane in self.lanes)]
+        if any(overlap(addresses, extent) for extent in used):
+            return False
+        return not any(hop in addresses for hop in self.hops)
 
     def _add_hops(self, program: Program, address: int) -> None:
         """Lays a chain of jumps from the address at which the core boots to the stub."""
@@ -57,7 +72,7 @@ class Code:
     def read(self, address: int, size: int) -> bytes:
         if address in self.hops:
             return self.hops[address][:size]
-        return contents([*self.sections, self._stub], range(address, address + size))
+        return contents(self._served, range(address, address + size))
 
     def holds(self, address: int) -> bool:
         """Whether the address lies in the program's own code."""

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.cpu import BuiltCore
-from coco.program.model import Place, Program, Stop
-from coco.simulation.memory_map import BLOCK_BITS, BLOCK_BYTES, MemoryMap, symbol_at
+from coco.program.model import Annotation, Place, Program, Start, Stop
+from coco.simulation.draws import Draw
+from coco.simulation.machine import value_of
+from coco.simulation.memory_map import BLOCK_BITS, BLOCK_BYTES, MemoryMap, place_nets, symbol_at
 from coco.support.errors import CocoError
 from coco.trace.model import NET_SHIFT, Trace
 
@@ -18,6 +20,24 @@ REGISTERS = range(1, 32)
 """The registers that have flops."""
 
 _EVENTS_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A visit is one pass of a run through the place of some `declassify` annotations."""
+
+    values: tuple[Annotation, ...]
+    cycle: int  # of the trace, in which the instruction at that place enters the pipeline
+    fork: int  # the first cycle that differs in a run which ends at that place
+    tail: Trace  # that run's steps from the fork on
+
+
+@dataclass(frozen=True)
+class Trap:
+    """A trap that went to the program's handler."""
+
+    pc: int
+    cause: str
 
 
 @dataclass(frozen=True)
@@ -32,10 +52,16 @@ class Execution:
     memory_map: MemoryMap
     trace: Trace
     simulator: str  # "verilator" or "builtin"
-    first_cycle: int  # the trace cycle in which the entry instruction reaches the first stage
+    entry_cycle: int  # the trace cycle in which the entry instruction reaches the first stage
+    first_cycle: int  # the first one to check: that cycle, or the one of the start
     retired: NDArray[np.int64]  # the address of each instruction that completed, the boot stub's left out
     stage_pcs: NDArray[np.int64]  # [trace cycle, slot of `core.stages`]; -1 where empty or in the boot stub
     stop: Stop | None = None  # the annotation that ended the run, if one did
+    start: Start | None = None  # the annotation at which checking begins, if there is one
+    unchecked: int = 0  # how many of the retired instructions come before the start
+    draws: tuple[Draw, ...] = ()  # one for each retired call of a source of randomness
+    visits: tuple[Visit, ...] = ()
+    traps: tuple[Trap, ...] = ()
 
     @property
     def cycles(self) -> int:
@@ -44,7 +70,8 @@ class Execution:
 
     @property
     def instructions(self) -> int:
-        return len(self.retired)
+        """How many instructions there are from the start, or else from the entry."""
+        return len(self.retired) - self.unchecked
 
     def nets(self, place: Place) -> list[int]:
         """Returns the flops of a place, least significant first."""
@@ -73,8 +100,7 @@ class Execution:
 
     def read(self, place: Place) -> int:
         """Returns the final value of a place. Memory is little-endian."""
-        bits = self._final_state[self.nets(place)]
-        return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+        return value_of(self._final_state[self.nets(place)])
 
     def register(self, number: int) -> int:
         """Returns the final value of a register."""
@@ -85,11 +111,20 @@ class Execution:
         place = Place(f"{address:#010x}[{size}]", None, 8 * address, 8 * size)
         return self.read(place).to_bytes(size, "little")
 
+    def draw_nets(self, draw: Draw) -> list[int]:
+        """Returns the flops that a draw writes."""
+        return [net for place in draw.places for net in self.nets(place)]
+
     @cached_property
     def _final_state(self) -> NDArray[np.uint8]:
+        return self.state_in(self.trace.steps - 1)
+
+    def state_in(self, step: int) -> NDArray[np.uint8]:
+        """Returns, by net, the value of each flop in a step of the trace."""
         state = np.zeros(len(self.built.netlist), np.uint8)
-        for start in range(0, len(self.trace.events), _EVENTS_AT_ONCE):
-            events = self.trace.events[start : start + _EVENTS_AT_ONCE]
+        earlier = self.trace.events[: int(self.trace.offsets[step + 1])]
+        for start in range(0, len(earlier), _EVENTS_AT_ONCE):
+            events = earlier[start : start + _EVENTS_AT_ONCE]
             state[events >> NET_SHIFT] = events & 1  # where an index repeats, the last value stays
         return state
 
@@ -105,20 +140,3 @@ class ExecutionError(CocoError):
             file = instruction.file or execution.program.name
             super().__init__(f"`{instruction.text}` at {pc:#010x}: {cause}", file, instruction.line)
         self.execution = execution
-
-
-def place_nets(built: BuiltCore, memory_map: MemoryMap, place: Place) -> list[int]:
-    """Returns the flops of a place, least significant first. x0 reads as the constant net 0."""
-    if place.register == 0:
-        return [0] * place.bits
-    if place.register is not None:
-        return built.register_nets(place.register)[place.start : place.start + place.bits]
-    memory = built.memory_nets()
-    nets: list[int] = []
-    while len(nets) < place.bits:
-        block, bit = divmod(place.start + len(nets), BLOCK_BITS)
-        if block not in memory_map.blocks:
-            raise CocoError(f"{place.text} is not in the data memory of this run")
-        missing = place.bits - len(nets)
-        nets += memory[memory_map.blocks.index(block), bit : bit + missing].tolist()
-    return nets

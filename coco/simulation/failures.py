@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from coco.simulation.bench import Bench, Ending, Run
+from coco.simulation.bench import Bench
 from coco.simulation.execution import Execution, ExecutionError
 from coco.simulation.memory_map import BLOCK_BYTES, MAX_BYTES, addresses_of, blocks_of, extent_of, overlap
+from coco.simulation.run import Ending, Run
 from coco.trace.model import NET_SHIFT
 
 _TRAP_CAUSES = {
@@ -22,7 +23,14 @@ _TRAP_CAUSES = {
 }
 
 
+def trap_cause(run: Run, cycle: int) -> str:
+    code = int(run.output("trap_cause_o")[cycle, 0])
+    return _TRAP_CAUSES.get(code, f"exception {code}")
+
+
 def fault_address(run: Run) -> int:
+    if run.missed_buffer:
+        return run.missed_buffer.address
     return int(run.output("data_addr_o")[run.end_cycle, 0])
 
 
@@ -32,6 +40,8 @@ def failing_pc(bench: Bench, run: Run) -> int | None:
         return run.endless.pc
     if run.ending is Ending.TRAP:
         return int(run.output("trap_pc_o")[run.end_cycle, 0])
+    if run.missed_buffer:
+        return run.missed_buffer.source.address
     if run.ending is Ending.FAULT:
         return _faulting_pc(bench, run)
     return None
@@ -70,8 +80,7 @@ def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = Fa
         cause = f"execution goes on at {pc:#010x}, outside the program's code; a program ends with ebreak"
         drained = run.retired(bench.code)
         return ExecutionError(cause, execution, int(drained[-1]) if len(drained) else None)
-    code = int(run.output("trap_cause_o")[run.end_cycle, 0])
-    cause = f"trap on {bench.built.core.name}: {_TRAP_CAUSES.get(code, f'exception {code}')}"
+    cause = f"trap on {bench.built.core.name}: {trap_cause(run, run.end_cycle)}"
     return ExecutionError(cause, execution, pc)
 
 

@@ -72,7 +72,8 @@ class Machine {
         two_steps_(steps_per_cycle == 2),
         input_bytes_((inputs + 7) / 8),
         output_bytes_((outputs + 7) / 8),
-        pending_(nets, -1) {
+        pending_(nets, -1),
+        state_(nets, 0) {
     watch(&model_.inputs, inputs, input_nets);
     model_.eval();
     sample_latches();
@@ -91,14 +92,22 @@ class Machine {
     loading_ = true;
   }
 
+  // Returns a flop's value in the last recorded step.
+  uint8_t peek(uint32_t net) {
+    for (; applied_events_ < events.size(); ++applied_events_) {
+      state_[events[applied_events_] >> kNetShift] = events[applied_events_] & 1;
+    }
+    return state_[net];
+  }
+
   void cycle(const uint8_t* inputs, uint8_t* outputs) {
     model_.clock = 1;
     model_.eval();
     if (loading_) {
       for (Word& word : words_) word.load(pending_);
       loading_ = false;
-      events.clear();
-      offsets.assign(1, 0);
+      std::fill(pending_.begin(), pending_.end(), -1);
+      if (offsets.empty()) offsets.push_back(0);
     }
     std::memcpy(static_cast<void*>(&model_.inputs), inputs, input_bytes_);
     if (two_steps_) {
@@ -150,6 +159,8 @@ class Machine {
   std::vector<Word> words_;
   std::vector<int8_t> pending_;  // by net: the value to load, or -1
   bool loading_ = false;
+  std::vector<uint8_t> state_;  // by net, after the first `applied_events_` events
+  size_t applied_events_ = 0;
 };
 
 }  // namespace
@@ -169,6 +180,10 @@ COCO_API bool coco_watch(void* machine, const char* name, uint32_t bits, const u
 
 COCO_API void coco_load(void* machine, const uint32_t* flops, const uint8_t* values, size_t count) {
   static_cast<Machine*>(machine)->load(flops, values, count);
+}
+
+COCO_API void coco_peek(void* machine, const uint32_t* flops, uint8_t* values, size_t count) {
+  for (size_t i = 0; i < count; ++i) values[i] = static_cast<Machine*>(machine)->peek(flops[i]);
 }
 
 // Returns false when the recording no longer fits in memory.

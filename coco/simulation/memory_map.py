@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 
-from coco.program.model import Program, Section
+from coco.cpu import BuiltCore
+from coco.program.model import Place, Program, Section
 from coco.support.errors import CocoError
 
 BLOCK_BYTES = 256
@@ -48,10 +50,13 @@ class MemoryMap:
     def stack_room(self) -> range:
         return range(self.stack_top - STACK_ROOM, self.stack_top)
 
-    @property
+    @cached_property
     def blocks(self) -> list[int]:
         """The number that each of the core's blocks answers."""
         return [*sorted(self.data), *blocks_of(self.stack)]
+
+    def holds(self, address: int) -> bool:
+        return address // BLOCK_BYTES in self.data or address in self.stack
 
     def including(self, *extents: range) -> MemoryMap:
         """Returns this map with more addresses in it. It may be larger than MAX_BLOCKS."""
@@ -150,3 +155,20 @@ def _unsized_symbol_at(program: Program, address: int) -> tuple[str, range] | No
     end = min((bound for bound in bounds if bound > address), default=section.stop)
     # Linker scripts put marks such as __bss_start on the addresses of the user's own symbols.
     return min(names, key=lambda name: (name.startswith("_"), name)), range(start, end)
+
+
+def place_nets(built: BuiltCore, memory_map: MemoryMap, place: Place) -> list[int]:
+    """Returns the flops of a place, least significant first. x0 reads as the constant net 0."""
+    if place.register == 0:
+        return [0] * place.bits
+    if place.register is not None:
+        return built.register_nets(place.register)[place.start : place.start + place.bits]
+    memory = built.memory_nets()
+    nets: list[int] = []
+    while len(nets) < place.bits:
+        block, bit = divmod(place.start + len(nets), BLOCK_BITS)
+        if block not in memory_map.blocks:
+            raise CocoError(f"{place.text} is not in the data memory of this run")
+        missing = place.bits - len(nets)
+        nets += memory[memory_map.blocks.index(block), bit : bit + missing].tolist()
+    return nets

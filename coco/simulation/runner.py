@@ -5,22 +5,26 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coco.cpu import BuiltCore, Core, build_core
 from coco.isa.registers import SP
 from coco.program.model import Program, Stop
-from coco.simulation.bench import Bench, Ending, Run
+from coco.simulation.bench import Bench
 from coco.simulation.code import Code
 from coco.simulation.demand import map_for_fault, values_held
-from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.execution import Execution, ExecutionError, Visit
 from coco.simulation.failures import explain, fault_address, overwritten_instruction
-from coco.simulation.memory_map import MAX_BLOCKS, MemoryMap, plan_memory
+from coco.simulation.memory_map import MAX_BLOCKS, MemoryMap, place_nets, plan_memory
 from coco.simulation.ports import Ports
+from coco.simulation.run import Ending, Run
 from coco.simulation.simulators import choose_simulator, machine_factory
 from coco.simulation.start import start_registers, start_state
 from coco.simulation.stops import reached_stop, run_to_stop
+from coco.simulation.traps import handled_traps, without_lost_trap
 from coco.simulation.undefined import undefined_use
 from coco.simulation.values import draw_places
+from coco.simulation.visits import find_visits
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 from coco.trace.faults import compare_with_kernel
@@ -45,6 +49,8 @@ def execute(
 ) -> Execution:
     """Run a program to its ebreak, or with `until_stop` to the first `stop` annotation that it reaches.
 
+    With `until_stop`, the run is one to check: it is also held at a `start`, and notes what it declassifies.
+
     `values` gives secrets and public values by name, in hex. The seed draws the others, and all shares
     and masks. A trap, an access outside memory and the cycle limit raise `ExecutionError`. With `one_draw`,
     the random port repeats one word. `built_cores` keeps the core between calls, by its memory's size.
@@ -53,7 +59,7 @@ def execute(
         raise CocoError(f"--max-cycles must be at least 1, not {max_cycles}")
     simulator = choose_simulator(simulator)
     places = draw_places(program, values, seed)
-    code = Code(program, core.boot_offset, core.fixed_boot)
+    code = Code(program, core)
     planned = plan_memory(program, stack)
     registers = start_registers(program, planned.stack_top, code.return_address)
     stops = {stop.address: stop for stop in reversed(program.stops)} if until_stop else {}
@@ -79,11 +85,13 @@ def execute(
             one_draw=one_draw,
             max_cycles=max_cycles,
             monitor=monitor,
+            starts=program.starts if until_stop else (),
         )
         run = bench.run(stops)
         stop = reached_stop(bench, run, stops)
         if stop is not None:
             run = run_to_stop(bench, run, stop, stops)
+        run = without_lost_trap(bench, run)
         if use := undefined_use(program, bench, run):
             raise ExecutionError(use.cause, _execution(program, bench, run, simulator, use.cycle + 1), use.pc)
         wider_map = _wider_map(program, bench, run)
@@ -92,7 +100,14 @@ def execute(
         memory_map = wider_map
 
     if simulator != "builtin":
-        compare_with_kernel(built.netlist, run.trace, monitor, "try --simulator builtin")
+        compare_with_kernel(
+            built.netlist,
+            run.trace,
+            monitor,
+            "try --simulator builtin",
+            overwritten=_written_by_draws(bench, run),
+        )
+    _check_lanes(bench, run)
     if overwritten := overwritten_instruction(bench, run):
         cycle, pc = overwritten
         cause = "the program overwrote this instruction, but fetches do not see stores"
@@ -100,7 +115,35 @@ def execute(
     if run.ending is not Ending.HALT:
         partial = _execution(program, bench, run, simulator, run.end_cycle + 1)
         raise explain(bench, run, partial, memory_full=wider_map is not None)
-    return _execution(program, bench, run, simulator, len(run.log), stop)
+    if bench.starts and run.release is None:
+        first = bench.starts[0]
+        raise CocoError(
+            "the run ends before it comes to a start, so nothing would be checked", first.file, first.line
+        )
+    visits = tuple(find_visits(bench, run, program.declassifications)) if until_stop else ()
+    return _execution(program, bench, run, simulator, len(run.log), stop, visits)
+
+
+def _written_by_draws(bench: Bench, run: Run) -> list[tuple[int, list[int]]]:
+    """Returns the flops that the bench has overwritten, by cycle."""
+    written: list[tuple[int, list[int]]] = []
+    for draw in run.draws:
+        nets = [net for place in draw.places for net in place_nets(bench.built, bench.memory_map, place)]
+        written += (draw.cycle - 1, nets), (draw.cycle, nets)
+    return written
+
+
+def _check_lanes(bench: Bench, run: Run) -> None:
+    """Refuses a run in which the bench wrote fresh words while one of the program's instructions ran."""
+    if not run.draws:
+        return
+    in_flight = run.slots("stage_valid_o", "stage_pc_o")
+    nops = {lane.source: lane.nops for lane in bench.code.lanes}
+    for draw in run.draws:
+        pcs = in_flight[draw.mark_cycle : draw.cycle + 1].reshape(-1).tolist()
+        if any(pc >= 0 and pc not in nops[draw.source] for pc in pcs):
+            cause = f"the pipeline of {bench.built.core.name} is deeper than its 'stages' and 'drain' say"
+            raise CocoError(f"{cause}, so this source cannot be served", draw.source.file, draw.source.line)
 
 
 def _wider_map(program: Program, bench: Bench, run: Run) -> MemoryMap | None:
@@ -113,26 +156,50 @@ def _wider_map(program: Program, bench: Bench, run: Run) -> MemoryMap | None:
 
 
 def _execution(
-    program: Program, bench: Bench, run: Run, simulator: str, cycles: int, stop: Stop | None = None
+    program: Program,
+    bench: Bench,
+    run: Run,
+    simulator: str,
+    cycles: int,
+    stop: Stop | None = None,
+    visits: tuple[Visit, ...] = (),
 ) -> Execution:
     """Returns the first `cycles` cycles of a run as an `Execution`."""
-    offsets = run.trace.offsets[: cycles * bench.built.netlist.steps_per_cycle + 1]
-    stage_pcs = run.slots("stage_valid_o", "stage_pc_o")[:cycles]
-    stub = bench.code.stub_extent
-    in_stub = (stub.start <= stage_pcs) & (stage_pcs < stub.stop)
-    in_hop = np.isin(stage_pcs, list(bench.code.hops))
-    stage_pcs[in_stub | in_hop] = -1
+    offsets = run.trace.offsets[: cycles * bench.steps_per_cycle + 1]
+    stage_pcs = _own_stage_pcs(bench.code, run)[:cycles]
     entered = np.flatnonzero((stage_pcs == program.entry).any(axis=1))
     if run.ending is Ending.HALT and not len(entered):
         raise CocoError(f"stage_pc_o of {bench.built.core.name} never shows the program's first instruction")
+    entry_cycle = int(entered[0]) if len(entered) else cycles
+    retired = run.retired(bench.code, cycles)
+    first_cycle, start, unchecked = entry_cycle, None, 0
+    if run.release is not None and run.release.cycle < cycles:
+        start, first_cycle = run.release
+        unchecked = int(np.argmax(retired == start.address))
     return Execution(
         program=program,
         built=bench.built,
         memory_map=bench.memory_map,
         trace=Trace(run.trace.events[: int(offsets[-1])], offsets),
         simulator=simulator,
-        first_cycle=int(entered[0]) if len(entered) else cycles,
-        retired=run.retired(bench.code, cycles),
+        entry_cycle=entry_cycle,
+        first_cycle=first_cycle,
+        retired=retired,
         stage_pcs=stage_pcs,
         stop=stop,
+        start=start,
+        unchecked=unchecked,
+        draws=run.draws,
+        visits=visits,
+        traps=handled_traps(run),
     )
+
+
+def _own_stage_pcs(code: Code, run: Run) -> NDArray[np.int64]:
+    """Returns the addresses in the pipeline. The boot stub counts as empty, and a lane as its function."""
+    pcs = run.slots("stage_valid_o", "stage_pc_o")
+    in_stub = (code.stub_extent.start <= pcs) & (pcs < code.stub_extent.stop)
+    pcs[in_stub | np.isin(pcs, list(code.hops))] = -1
+    for lane in code.lanes:
+        pcs[(lane.extent.start <= pcs) & (pcs < lane.extent.stop)] = lane.source.address
+    return pcs

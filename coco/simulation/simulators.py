@@ -7,7 +7,7 @@ from functools import partial
 
 from coco import _kernel
 from coco.cpu import BuiltCore
-from coco.simulation.bench import Machine
+from coco.simulation.machine import Machine
 from coco.simulation.ports import Ports
 from coco.support.errors import CocoError, suggest
 from coco.support.installed import missing_tool

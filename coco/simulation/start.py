@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from coco.cpu import BuiltCore
 from coco.isa.registers import RA, SP
 from coco.program.model import Place, Program
-from coco.simulation.execution import REGISTERS, place_nets
-from coco.simulation.memory_map import MemoryMap, addresses_of, contents
+from coco.simulation.execution import REGISTERS
+from coco.simulation.machine import bits_of
+from coco.simulation.memory_map import MemoryMap, addresses_of, contents, place_nets
 from coco.simulation.values import labelled_places
 
 
@@ -39,12 +40,8 @@ def start_state(
     for block in memory_map.blocks:
         data.append(contents(program.sections, addresses_of(block)))
     state = np.zeros(len(built.netlist), np.uint8)
-    state[flops] = _bits(b"".join(data))
+    state[flops] = bits_of(b"".join(data))
     for place, value in places.items():
-        bits = _bits(value.to_bytes(ceil(place.bits / 8), "little"))
+        bits = bits_of(value.to_bytes(ceil(place.bits / 8), "little"))
         state[place_nets(built, memory_map, place)] = bits[: place.bits]
     return flops, state[flops]
-
-
-def _bits(data: bytes) -> NDArray[np.uint8]:
-    return np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")

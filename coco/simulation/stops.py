@@ -11,8 +11,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from coco.program.model import Stop
-from coco.simulation.bench import Bench, Cut, Ending, Run
+from coco.simulation.bench import Bench
 from coco.simulation.failures import failing_pc
+from coco.simulation.run import Cut, Ending, Run
 from coco.support.errors import CocoError
 
 
@@ -35,9 +36,7 @@ def run_to_stop(bench: Bench, first: Run, stop: Stop, stops: Mapping[int, Stop])
     retired = first.retired(bench.code)
     visits = np.flatnonzero(retired == stop.address)
     expected = retired[: visits[0]] if len(visits) else retired
-    words = first.output("instr_addr_o")[:, 0] // bench.fetch_bytes
-    fetches = (first.output("instr_req_o")[:, 0] == 1) & (words == stop.address // bench.fetch_bytes)
-    for cycle in reversed(np.flatnonzero(fetches[: first.end_cycle]).tolist()):
+    for cycle in fetches_of(bench, first, stop.address, before=first.end_cycle):
         run = bench.run(stops, Cut(cycle, stop.address))
         if reached_stop(bench, run, stops):
             continue
@@ -46,3 +45,11 @@ def run_to_stop(bench: Bench, first: Run, stop: Stop, stops: Mapping[int, Stop])
         break
     cause = f"{bench.built.core.name} retires other instructions when the run ends at this stop"
     raise CocoError(cause, stop.file, stop.line)
+
+
+def fetches_of(bench: Bench, run: Run, address: int, before: int) -> list[int]:
+    """Returns the cycles before `before` in which the core fetched the word with an address, latest first."""
+    words = run.output("instr_addr_o")[:before, 0] // bench.fetch_bytes
+    is_requested = run.output("instr_req_o")[:before, 0] == 1
+    cycles: list[int] = np.flatnonzero(is_requested & (words == address // bench.fetch_bytes)).tolist()
+    return cycles[::-1]

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from coco.program.model import UNDEFINED_REACH, Program
-from coco.simulation.bench import Bench, Ending, Run
+from coco.simulation.bench import Bench
 from coco.simulation.failures import failing_pc, fault_address
 from coco.simulation.library_calls import is_library, latest_call
+from coco.simulation.run import Ending, Run
 from coco.support.errors import suggest
 
 _RANDOMNESS = re.compile(r"rand|rng|rnd|entropy|drbg", re.IGNORECASE)

@@ -43,6 +43,14 @@ def _draw_shares(annotation: Annotation, value: int, random: Random) -> list[int
     return [first, *others]
 
 
+def encode_residue(residue: int, modulus: int, bits: int, is_signed: bool) -> int:
+    """Returns the word for a residue: the least one, or in two's complement the one nearest zero."""
+    residue %= modulus
+    if is_signed and 2 * residue >= modulus:
+        residue -= modulus
+    return residue % (1 << bits)
+
+
 def recombine(annotation: Annotation, shares: Sequence[int]) -> int:
     """Returns the value that these contents of the annotation's places stand for."""
     signs = [-1 if index in annotation.subtracted else 1 for index in range(len(shares))]
@@ -71,8 +79,8 @@ def parse_value(annotation: Annotation, text: str) -> int:
         value = int.from_bytes(bytes.fromhex(digits), "little")
     else:
         raise CocoError(f"'{name}' has {bits // 8} bytes and takes {bits // 4} hex digits, not {len(digits)}")
-    for index, element in enumerate(_split(annotation, value)):
-        if element >= annotation.modulus:
+    for index, element in enumerate(elements(annotation, value)):
+        if abs(element) >= annotation.modulus:
             raise CocoError(
                 f"element {index} of '{name}' is {element}, not below its modulus {annotation.modulus}"
             )
@@ -88,7 +96,7 @@ def _draw(annotation: Annotation, random: Random) -> int:
     bits = annotation.places[0].bits
     if annotation.modulus == 1 << annotation.element_bits:
         return random.getrandbits(bits)
-    return _join(annotation, [random.randrange(annotation.modulus) for _ in _split(annotation, 0)])
+    return _join(annotation, [random.randrange(annotation.modulus) for _ in elements(annotation, 0)])
 
 
 def _signed_sum(annotation: Annotation, terms: Sequence[int], signs: Sequence[int]) -> int:
@@ -98,16 +106,21 @@ def _signed_sum(annotation: Annotation, terms: Sequence[int], signs: Sequence[in
         for term in terms:
             total ^= term
         return total
-    columns = zip(*(_split(annotation, term) for term in terms), strict=True)
+    columns = zip(*(elements(annotation, term) for term in terms), strict=True)
     sums = [sum(sign * element for sign, element in zip(signs, column, strict=True)) for column in columns]
-    return _join(annotation, [total % annotation.modulus for total in sums])
+    return _join(annotation, sums)
 
 
-def _split(annotation: Annotation, value: int) -> Iterator[int]:
-    """Yields the elements of a value, the lowest first."""
+def elements(annotation: Annotation, value: int) -> Iterator[int]:
+    """Yields the elements of a value, the lowest first. Signed ones may be negative."""
     width = annotation.element_bits
-    return (value >> low & ((1 << width) - 1) for low in range(0, annotation.places[0].bits, width))
+    for low in range(0, annotation.places[0].bits, width):
+        word = (value >> low) % (1 << width)
+        is_negative = annotation.is_signed and word >> (width - 1)
+        yield word - (1 << width) if is_negative else word
 
 
-def _join(annotation: Annotation, elements: Sequence[int]) -> int:
-    return sum(element << index * annotation.element_bits for index, element in enumerate(elements))
+def _join(annotation: Annotation, residues: Sequence[int]) -> int:
+    width = annotation.element_bits
+    words = (encode_residue(residue, annotation.modulus, width, annotation.is_signed) for residue in residues)
+    return sum(word << index * width for index, word in enumerate(words))

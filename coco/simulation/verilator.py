@@ -40,6 +40,7 @@ _SIGNATURES = {
     "coco_open": (c_void_p, [c_uint32, c_uint32, c_void_p, c_uint32, c_uint32]),
     "coco_watch": (c_bool, [c_void_p, c_char_p, c_uint32, c_void_p]),
     "coco_load": (None, [c_void_p, c_void_p, c_void_p, c_size_t]),
+    "coco_peek": (None, [c_void_p, c_void_p, c_void_p, c_size_t]),
     "coco_cycle": (c_bool, [c_void_p, c_char_p, c_char_p]),
     "coco_event_count": (c_size_t, [c_void_p]),
     "coco_offset_count": (c_size_t, [c_void_p]),
@@ -85,6 +86,11 @@ class VerilatorMachine:
     def load(self, flops: NDArray[np.uint32], values: NDArray[np.uint8]) -> None:
         flops, values = np.ascontiguousarray(flops, np.uint32), np.ascontiguousarray(values, np.uint8)
         self._library.coco_load(self._handle, flops.ctypes.data, values.ctypes.data, len(flops))
+
+    def peek(self, nets: NDArray[np.uint32]) -> NDArray[np.uint8]:
+        nets, values = np.ascontiguousarray(nets, np.uint32), np.empty(len(nets), np.uint8)
+        self._library.coco_peek(self._handle, nets.ctypes.data, values.ctypes.data, len(nets))
+        return values
 
     def recording(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
         events = np.empty(self._library.coco_event_count(self._handle), np.uint32)

@@ -69,7 +69,8 @@ def encode(formula: Formula, problem: _kernel.Problem) -> tuple[list[int], list[
     for node in reversed(range(len(nodes))):
         if not terms[node]:
             continue
-        kind, *operands = nodes[node]
+        kind, left, right = nodes[node]
+        operands = left >> 1, right >> 1
         present = formula.xor(terms[node])
         if kind == "xor":
             for operand in operands:

@@ -33,7 +33,9 @@ def _witness(table: _kernel.Table, width: int) -> Judgement:
     leaking = np.flatnonzero((by_public != by_public[:, :1]).any(axis=1))
     # Of the public values that leak, try one for each set of distributions.
     settings = {np.unique(by_public[public]).tobytes(): int(public) for public in leaking[:64][::-1]}
-    trials = [(public, *_strongest(table, width, by_public[public])) for public in sorted(settings.values())]
+    trials = [
+        (public, *strongest_xor(table, width, by_public[public])) for public in sorted(settings.values())
+    ]
     public, observed, chances = max(trials, key=lambda trial: np.nanmax(trial[2]) - np.nanmin(trial[2]))
 
     def secrets(assignment: int) -> dict[int, int]:
@@ -58,7 +60,7 @@ def _witness(table: _kernel.Table, width: int) -> Judgement:
     return Judgement("leak", tuple(dict.fromkeys(matters)), evidence)
 
 
-def _strongest(
+def strongest_xor(
     table: _kernel.Table, width: int, classes: NDArray[np.uint32]
 ) -> tuple[list[int], parity.Floats]:
     """A telling XOR of roots, and per value of the secrets the probability that it is 1, or NaN."""

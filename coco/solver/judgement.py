@@ -41,6 +41,19 @@ class Judgement:
         suspects = tuple(secret[name] for name in self.suspects)
         return Judgement(self.status, secrets, evidence, suspects)
 
+    def without(self, left_out: int) -> Judgement:
+        """Returns the same judgement with no word of one name, which is not a secret's."""
+        evidence = self.evidence
+        if evidence:
+            first, second = (
+                {name: value for name, value in values.items() if name != left_out}
+                for values in evidence.secrets
+            )
+            evidence = replace(evidence, secrets=(first, second))
+        secrets = tuple(name for name in self.secrets if name != left_out)
+        suspects = tuple(name for name in self.suspects if name != left_out)
+        return Judgement(self.status, secrets, evidence, suspects)
+
     def observing(self, observed: list[int]) -> Judgement:
         """The same judgement, with the evidence's bits named in other terms."""
         assert self.evidence

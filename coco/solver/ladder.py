@@ -12,6 +12,7 @@ from time import monotonic
 from coco import _kernel
 from coco.solver.correlation import suspect_roots
 from coco.solver.exact import judge_exactly
+from coco.solver.given import Given
 from coco.solver.judgement import SECURE, Judgement
 from coco.solver.sampling import judge_by_sampling
 from coco.solver.workers import POLL_SECONDS, Workers
@@ -48,22 +49,45 @@ class Ladder:
         self._engine = engine
         self._shapes: dict[bytes, _Solved] = {}
         self._counted: set[bytes] = set()
+        self.known_values = 0  # how many of the engine's declassified values the attacker knows
+        self._given: Given | None = None
+
+    def declassify(self, known_values: int) -> None:
+        """Lets the attacker know the engine's first declassified values, in all that is judged next."""
+        if known_values != self.known_values:
+            self.known_values, self._given = known_values, None
 
     def judge(self, views: list[list[int]]) -> Iterator[Judgement]:
         """One for each view, a few at a time. The evidence of a leak observes nodes of its view."""
         start, size = 0, self.workers.jobs
         while start < len(views):
             started = monotonic()
-            problems = self._engine.reduce(views[start : start + size])
+            in_hand = views[start : start + size]
+            problems = self._engine.reduce(in_hand)
             start += size
             quick = monotonic() - started < POLL_SECONDS
             size = min(2 * size, VIEWS_AT_ONCE * self.workers.jobs) if quick else self.workers.jobs
             reduced = [[(shape_of(part), part) for part in parts] for parts in problems]
             self._solve_new(chain.from_iterable(reduced))
-            for parts in reduced:
+            for view, parts in zip(in_hand, reduced, strict=True):
                 if not parts:
                     self.settled["support" if self.baseline else "sweep"] += 1
-                yield _combine([self._recall(shape, part) for shape, part in parts])
+                judgement = _combine([self._recall(shape, part) for shape, part in parts])
+                if self.known_values and judgement.status != "secure":
+                    judgement = self._judge_given_the_values(view)
+                yield judgement
+
+    def _judge_given_the_values(self, view: list[int]) -> Judgement:
+        """Judges a view that is not secure for all values of the stand-ins, which need not be a real leak."""
+        parts = [(shape_of(part), part) for part in self._engine.reduce_real(view)]
+        self._solve_new(parts)
+        given = self._given = self._given or Given(self._engine.declassified(self.known_values))
+        judgements = [self._recall(shape, part) for shape, part in parts]
+        if self.baseline:
+            return _combine(judgements)
+        return _combine(
+            [given.narrow(part, plain) for (_, part), plain in zip(parts, judgements, strict=True)]
+        )
 
     def judge_one(self, view: list[int]) -> Judgement:
         return next(self.judge([view]))
@@ -93,7 +117,7 @@ class Ladder:
         judgement = solved.judgement.renamed(
             dict(zip(solved.secrets, _secrets(part), strict=True)),
             dict(zip(solved.publics, part.publics, strict=True)),
-        )
+        ).without(_kernel.NO_SECRET)
         if judgement.evidence:
             return judgement.observing(part.origin(list(judgement.evidence.observed)))
         return judgement

@@ -52,12 +52,13 @@ def search(
 ) -> Iterator[Hit]:
     """Sets of at most `order` probes that are not secure, the earliest among them.
 
-    `known` holds the results for the components so far, by shape.
+    `known` holds the results for the components so far, by shape. A shape says nothing of what is
+    declassified, so it is of no use once a value is.
     """
     probes = component.probes
     shape = shape_of(component.problem), repr(component.views), tuple(cycle for _, cycle in probes)
     found: Iterable[Found]
-    if shape in known:
+    if shape in known and not ladder.known_values:
         ladder.settled["same component"] += 1
         sets = [views for views, _ in known[shape]]
         found = zip(sets, ladder.judge([component.nodes(list(views)) for views in sets]), strict=True)
@@ -68,7 +69,8 @@ def search(
         kept.append((views, judgement))
         if judgement.status != "secure":
             yield Hit(tuple(probes[view] for view in views), judgement)
-    known.setdefault(shape, kept)
+    if not ladder.known_values:
+        known.setdefault(shape, kept)
 
 
 def _earliest(component: _kernel.Component, order: int, ladder: Ladder) -> Iterator[Found]:

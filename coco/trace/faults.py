@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from coco import _kernel
@@ -58,10 +58,20 @@ def _title(net: int, netlist: Netlist) -> str:
 
 
 def compare_with_kernel(
-    netlist: Netlist, trace: Trace, monitor: Monitor = SILENT, hint: str = OTHER_DESIGN, skipped: int = 0
+    netlist: Netlist,
+    trace: Trace,
+    monitor: Monitor = SILENT,
+    hint: str = OTHER_DESIGN,
+    skipped: int = 0,
+    overwritten: Sequence[tuple[int, list[int]]] = (),
 ) -> None:
-    """Evaluates the gates on the trace's inputs, and refuses a trace in which any other net differs."""
-    replay = _kernel.Replay(netlist.compiled, trace.events, trace.offsets, trace.starts_low)
+    """Evaluates the gates on the trace's inputs, and refuses a trace in which any other net differs.
+
+    `overwritten` lists, by cycle, the flops that a test bench has set itself.
+    """
+    replay = _kernel.Replay(
+        netlist.compiled, trace.events, trace.offsets, trace.starts_low, list(overwritten)
+    )
     done = 0
     with explained_faults(netlist, trace.starts_low, hint, skipped):
         while replay.advance(_STEPS_PER_TICK):

@@ -48,6 +48,11 @@ class Trace:
         """Returns how many cycles begin in the trace."""
         return len(range(first_high_step(self.starts_low), self.steps, steps_per_cycle))
 
+    def after(self, steps: int) -> Trace:
+        """Returns the changes in all but the first steps. They continue a run, and cannot start one."""
+        skipped = self.offsets[steps]
+        return Trace(self.events[int(skipped) :].copy(), self.offsets[steps:] - skipped)
+
 
 def first_high_step(starts_low: bool) -> int:
     """Returns the step with which cycle 0 begins."""

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.labels.model import Labels
+from coco.labels.model import Flops, Labels
 from coco.netlist.design import RTL_SUFFIXES
 from coco.netlist.model import Kind, Netlist
 from coco.program.source_files import shown_lines
@@ -57,6 +57,8 @@ class Subject:
 
     control: Sequence[int] = ()
     """The outputs that the environment reacts to."""
+    timed_control: Sequence[Flops] = ()
+    """The flops that it reacts to, each in one cycle."""
     stages: Sequence[str] = ()
     rtl_folders: Sequence[Path] = ()
     """Where to look for an RTL file, of which the netlist has only the name."""

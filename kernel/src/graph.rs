@@ -18,6 +18,9 @@ pub const TRUE: Lit = 1;
 /// The rank of a mask or a share that no gate reads. Public bits have rank 0.
 pub const UNUSED: u32 = u32::MAX;
 
+/// The name of each sharing that only supplies a mask below a modulus, as its first share.
+pub const NO_SECRET: u32 = u32::MAX;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Node {
     False,
@@ -42,7 +45,7 @@ pub enum Node {
 pub struct Secret {
     /// The caller's number for it.
     pub name: u32,
-    pub modulus: u64,
+    pub modulus: u128,
     /// Per share, whether it has a minus sign.
     pub subtracted: Vec<bool>,
 }
@@ -53,7 +56,7 @@ impl Secret {
     }
 
     pub fn width(&self) -> u32 {
-        64 - (self.modulus - 1).leading_zeros()
+        u128::BITS - (self.modulus - 1).leading_zeros()
     }
 
     /// Whether the bits of a share are uniform, and so may serve as masks.

@@ -13,3 +13,4 @@ mod propagate;
 mod python;
 mod regions;
 mod solve;
+mod words;

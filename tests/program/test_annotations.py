@@ -273,7 +273,10 @@ def test_labels_file():
     ("text", "cause"),
     [
         ("secert a = x5", "unknown annotation 'secert'; did you mean 'secret'?"),
-        ("coco:", "unknown annotation ''; expected one of secret, random, public, output, stop"),
+        (
+            "coco:",
+            "unknown annotation ''; expected one of secret, random, public, output, stop, start, declassify",
+        ),
         ("secret x5 ^ x6", "expected 'secret NAME = SHARE ^ SHARE'"),
         ("secret a = x5 ^", "expected a register or a symbol at the end"),
         ("secret a = x5 x6", "unexpected 'x6' after the shares"),
@@ -308,9 +311,12 @@ def test_labels_file():
         ),
         (
             "secret a = k0 + k1[16]",
-            "an arithmetic sharing in memory needs its element type: add 'as u8', u16 or u32",
+            "an arithmetic sharing in memory needs its element type: add 'as u8', u16, u32, u64 or i8 to i64",
         ),
-        ("secret a = k0 + k1[16] as i16", "unknown element type 'i16'; expected u8, u16 or u32"),
+        (
+            "secret a = k0 + k1[16] as f16",
+            "unknown element type 'f16'; expected u8, u16, u32, u64, or i8 to i64",
+        ),
         ("secret a = k0[3] + k1[3] as u16", "k0[3] has 24 bits, not a whole number of u16"),
         ("secret a = k0 + k1[16] as u8 mod 257", "the modulus 257 does not fit: 8-bit shares allow 2 to 256"),
         ("stop", "a stop in a labels file must say where: stop SYMBOL or stop SYMBOL+OFFSET"),

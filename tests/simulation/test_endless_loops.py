@@ -96,4 +96,4 @@ def test_a_loop_that_draws_random_words_is_not_called_endless(tmp_path):
 def test_only_a_loop_without_hidden_state_is_closed(body, is_closed, tmp_path):
     program = assemble(tmp_path, body)
     pcs = [program.entry, program.entry + 4] * 3
-    assert (closed_loop(Code(program, 0), pcs) is not None) == is_closed
+    assert (closed_loop(Code(program, load_core("ibex")), pcs) is not None) == is_closed

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from coco.program.annotations.notes import Note
 from coco.program.elf import Image
-from coco.program.model import Annotation, Place
+from coco.program.model import Annotation, Declassification, Place, RandomSource
+from coco.program.toolchain import Origin
 from coco.support.errors import CocoError
 
 
@@ -84,3 +85,26 @@ def check_memory(annotations: Sequence[Annotation], unusable: Sequence[tuple[ran
         for addresses, reason in unusable:
             if place.addresses.start < addresses.stop and addresses.start < place.addresses.stop:
                 raise _error(annotation, f"{place.text} {reason}")
+
+
+def check_declassified(declassifications: Sequence[Declassification], in_c: Container[Origin]) -> None:
+    """Refuses a register in a `declassify` between statements of C, where the compiler decides its use."""
+    for declassification in declassifications:
+        value = declassification.value
+        for place in value.places:
+            if place.register is not None and (value.file, value.line) in in_c:
+                cause = f"{place.text} is a register, whose use the compiler decides"
+                raise _error(value, f"{cause}; in C, declassify the shares in global variables")
+
+
+def check_sources(sources: Sequence[RandomSource], entry: int) -> None:
+    """Refuses two `random from` annotations of one function, and one of the program's entry."""
+    seen: dict[int, RandomSource] = {}
+    for source in sources:
+        first = seen.setdefault(source.address, source)
+        if first is not source:
+            cause = f"'{source.name}' is already a source of randomness, by {first.file}:{first.line}"
+            raise CocoError(cause, source.file, source.line)
+        if source.address == entry:
+            cause = f"'{source.name}' is the program's entry, so nothing would be left to run"
+            raise CocoError(cause, source.file, source.line)

@@ -18,6 +18,9 @@ from coco.support.errors import CocoError
 
 RECORD_SECTION = ".coco.notes"
 MARKER = re.compile(r"__coco_note_(\d+)__(.*?)__coco_end__", re.DOTALL)
+AT_SYMBOL = re.compile(
+    r"(?<![-+^=])\s+at\s+(?=[A-Za-z_.$])", re.IGNORECASE
+)  # in `declassify VALUE at SYMBOL`
 
 _HEAD = re.compile(r"[^=]*=|\S*")  # the keyword and the name, which macros must leave alone
 _RECORD = re.compile(rb"(.{8})([^\0]*)\0", re.DOTALL)
@@ -148,4 +151,7 @@ def _blank(comment: Piece, dialect: Dialect) -> str:
 
 def is_positional(note: Note) -> bool:
     """Says whether it matters where in the code the annotation stands."""
-    return note.text.lower() == "stop"
+    keyword, *words = note.text.lower().split() or [""]
+    if keyword == "declassify":
+        return not AT_SYMBOL.search(note.text)
+    return keyword in ("stop", "start") and not words

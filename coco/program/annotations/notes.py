@@ -16,7 +16,7 @@ from coco.program.annotations.comments import Dialect, Piece, split_source
 from coco.program.source_files import read_text
 from coco.support.errors import CocoError
 
-KEYWORDS = ("secret", "random", "public", "output", "stop")
+KEYWORDS = ("secret", "random", "public", "output", "stop", "start", "declassify")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ _MARKER_THEN_WORD = re.compile(r"\bcoco\s*:\s*(\w+)", re.IGNORECASE)
 _WORD_THEN_ANNOTATION = re.compile(rf"\W*(\w{{3,6}}?)[\W_]*(?:{_KEYWORD}|\b\w+\s+\w+\s*=)", re.IGNORECASE)
 _PLACE = r"[\w.$]+(?:\s*\+\s*\w+)?(?:\s*\[[^\]]*\])?"
 _CONTINUATION = re.compile(
-    rf"(?:[-+^,]\s*{_PLACE}\s*)+$|\^|mod\s+\d|as\s+u\d|(?:secret|public)\s+\w+\s*=\s*{_PLACE}\s*(?:[-+^]|$)",
+    rf"(?:[-+^,]\s*{_PLACE}\s*)+$|\^|mod\s+\d|as\s+[ui]\d|(?:secret|public)\s+\w+\s*=\s*{_PLACE}\s*(?:[-+^]|$)",
     re.IGNORECASE,
 )
 _TRAILING_COMMENT = re.compile(r"#|//|/\*")

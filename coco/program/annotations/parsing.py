@@ -5,35 +5,52 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from coco.program.annotations.markers import AT_SYMBOL
 from coco.program.annotations.notes import KEYWORDS, Note
-from coco.program.annotations.places import NAME, PLACE, parse_code_address, parse_number, resolve_place
+from coco.program.annotations.places import NAME, PLACE, parse_code_address, resolve_place
+from coco.program.annotations.random_sources import FROM, parse_source
+from coco.program.annotations.words import parse_clauses, word_type
 from coco.program.elf import Image
-from coco.program.model import Annotation, Place, Stop
+from coco.program.model import Annotation, Declassification, Place, RandomSource, Start, Stop
 from coco.support.errors import CocoError, suggest
 
-_ELEMENT_BITS = {"u8": 8, "u16": 16, "u32": 32}
 _NAMED = re.compile(rf"({NAME})\s*=\s*(.*)")
-_CLAUSE = re.compile(r"(mod|as)\b\s*(\S+)\s*", re.IGNORECASE)
+
+_Declared = Annotation | Stop | Start | Declassification | RandomSource
+_SharingKind = Literal["secret", "output", "declassify"]
 
 
-def parse_notes(notes: Iterable[Note], image: Image) -> tuple[tuple[Annotation, ...], tuple[Stop, ...]]:
-    """Returns the annotations and the stops. One that a header or a macro repeats unchanged counts once."""
-    parsed: list[Annotation | Stop] = []
+class Declarations(NamedTuple):
+    """These are all that a program's annotations declare."""
+
+    annotations: tuple[Annotation, ...]
+    stops: tuple[Stop, ...]
+    starts: tuple[Start, ...]
+    declassifications: tuple[Declassification, ...]
+    random_sources: tuple[RandomSource, ...]
+
+
+def parse_notes(notes: Iterable[Note], image: Image) -> Declarations:
+    """Returns what the notes declare. One that a header or a macro repeats unchanged counts once."""
+    parsed: list[_Declared] = []
     for note in notes:
         try:
             parsed += _parse(note, image)
         except CocoError as error:
             raise note.error(str(error)) from None
     unique = dict.fromkeys(parsed)
-    return (
-        tuple(item for item in unique if isinstance(item, Annotation)),
-        tuple(item for item in unique if isinstance(item, Stop)),
+    return Declarations(
+        annotations=tuple(item for item in unique if isinstance(item, Annotation)),
+        stops=tuple(item for item in unique if isinstance(item, Stop)),
+        starts=tuple(item for item in unique if isinstance(item, Start)),
+        declassifications=tuple(item for item in unique if isinstance(item, Declassification)),
+        random_sources=tuple(item for item in unique if isinstance(item, RandomSource)),
     )
 
 
-def _parse(note: Note, image: Image) -> Iterable[Annotation | Stop]:
+def _parse(note: Note, image: Image) -> Iterable[_Declared]:
     """Returns what one note declares. The caller adds the file and line to an error."""
     keyword, _, rest = note.text.strip().partition(" ")
     names = re.split(r"\s*,\s*", rest)
@@ -41,40 +58,66 @@ def _parse(note: Note, image: Image) -> Iterable[Annotation | Stop]:
         return _whole_variables(keyword, names, note, image)
     match keyword.lower():
         case "secret":
-            return [_sharing("secret", rest, note, image)]
+            return [_sharing("secret", *_named("secret", rest, "SHARE ^ SHARE"), note, image)]
         case "output":
-            return [_sharing("output", rest, note, image)]
+            return [_sharing("output", *_named("output", rest, "SHARE ^ SHARE"), note, image)]
         case "public":
             name, text = _named("public", rest, "PLACE")
             return [Annotation("public", name, (_only_place(text, image),), note.file, note.line)]
+        case "random" if source := FROM.match(rest):
+            return [parse_source(rest[source.end() :], note, image)]
         case "random":
-            places = [_only_place(text.strip(), image) for text in rest.split(",")]
-            if len(set(places)) < len(places):
-                raise CocoError("a place is listed twice")
-            return [Annotation("random", place.text, (place,), note.file, note.line) for place in places]
+            return _masks(rest, note, image)
         case "stop":
-            return [Stop(_stop_address(rest, note, image), note.file, note.line)]
+            return [Stop(_position("stop", rest, note, image), note.file, note.line)]
+        case "start":
+            return [Start(_position("start", rest, note, image), note.file, note.line)]
+        case "declassify":
+            return [_declassification(rest, note, image)]
     hint = suggest(keyword.lower(), KEYWORDS) or f"; expected one of {', '.join(KEYWORDS)}"
     raise CocoError(f"unknown annotation '{keyword}'{hint}")
 
 
-def _whole_variables(keyword: str, names: list[str], note: Note, image: Image) -> list[Annotation | Stop]:
+def _whole_variables(keyword: str, names: list[str], note: Note, image: Image) -> list[_Declared]:
     """Parses the form that `coco mask` takes, `secret a, b`: variables as they stand, with one share each."""
-    parsed: list[Annotation | Stop] = []
+    parsed: list[_Declared] = []
     for name in names:
         spelt_out = f"{keyword} {name} = {name}[{image.find(name).size}]"
         parsed += _parse(replace(note, text=spelt_out), image)
     return parsed
 
 
-def _stop_address(target: str, note: Note, image: Image) -> int:
+def _position(keyword: str, target: str, note: Note, image: Image) -> int:
+    """Returns the address that an annotation names, or else the one at which it stands."""
     if target:
         return parse_code_address(target, image)
     if note.address is None:
-        raise CocoError("a stop in a labels file must say where: stop SYMBOL or stop SYMBOL+OFFSET")
+        form = "declassify VALUE at" if keyword == "declassify" else keyword
+        raise CocoError(f"a {keyword} in a labels file must say where: {form} SYMBOL or {form} SYMBOL+OFFSET")
     if not image.code_at(note.address):
-        raise CocoError("no instruction follows this stop in its section")
+        raise CocoError(f"no instruction follows this {keyword} in its section")
     return note.address
+
+
+def _declassification(text: str, note: Note, image: Image) -> Declassification:
+    """Parses `NAME = SHARES at SYMBOL`, where the name and the symbol may be left out."""
+    value, *target = AT_SYMBOL.split(text, maxsplit=1)
+    named = _NAMED.fullmatch(value)
+    name, shares = named.groups() if named else (value, value)
+    address = _position("declassify", "".join(target), note, image)
+    return Declassification(_sharing("declassify", name, shares, note, image), address)
+
+
+def _masks(text: str, note: Note, image: Image) -> list[_Declared]:
+    """Parses a list of places. Clauses behind the last one hold for all."""
+    *others, last = [piece.strip() for piece in text.split(",")]
+    last_place, rest = _next_place(last, image)
+    places = [*(_only_place(piece, image) for piece in others), last_place]
+    if len(set(places)) < len(places):
+        raise CocoError("a place is listed twice")
+    clauses = parse_clauses(rest, f"'{last_place.text}'")
+    masks = [Annotation("random", place.text, (place,), note.file, note.line) for place in places]
+    return [_as_words(mask, clauses) if clauses else mask for mask in masks]
 
 
 def _named(kind: str, text: str, expected: str) -> tuple[str, str]:
@@ -101,11 +144,10 @@ def _only_place(text: str, image: Image) -> Place:
     return place
 
 
-def _sharing(kind: Literal["secret", "output"], text: str, note: Note, image: Image) -> Annotation:
-    """Parses `NAME = SHARE ^ SHARE`, or an arithmetic sharing with its clauses."""
-    name, text = _named(kind, text, "SHARE ^ SHARE")
+def _sharing(kind: _SharingKind, name: str, text: str, note: Note, image: Image) -> Annotation:
+    """Parses `SHARE ^ SHARE`, or an arithmetic sharing with its clauses."""
     operators, places, text = _shares(text, image)
-    clauses = _clauses(text)
+    clauses = parse_clauses(text, "the shares")
     for place in places:
         if place.bits != places[0].bits:
             sizes = f"{places[0].text} has {places[0].bits} bits, and {place.text} has {place.bits}"
@@ -116,12 +158,8 @@ def _sharing(kind: Literal["secret", "output"], text: str, note: Note, image: Im
         return annotation
     if "^" in operators:
         raise CocoError("a sharing is either Boolean, with ^, or arithmetic, with +, -, 'mod' and 'as'")
-    bits = _element_bits(places, clauses.get("as"))
-    modulus = parse_number(clauses["mod"]) if "mod" in clauses else 1 << bits
-    if not 2 <= modulus <= 1 << bits:
-        raise CocoError(f"the modulus {modulus} does not fit: {bits}-bit shares allow 2 to {1 << bits}")
     subtracted = frozenset(index for index, operator in enumerate(operators) if operator == "-")
-    return replace(annotation, element_bits=bits, modulus=modulus, subtracted=subtracted)
+    return replace(_as_words(annotation, clauses), subtracted=subtracted)
 
 
 def _shares(text: str, image: Image) -> tuple[list[str], list[Place], str]:
@@ -137,27 +175,15 @@ def _shares(text: str, image: Image) -> tuple[list[str], list[Place], str]:
         operator = text[0]
 
 
-def _clauses(text: str) -> dict[str, str]:
-    """Returns the argument of each clause, `mod` or `as`, behind the shares."""
-    clauses: dict[str, str] = {}
-    while text:
-        match = _CLAUSE.match(text)
-        if match is None or match[1].lower() in clauses:
-            raise CocoError(f"unexpected '{text}' after the shares")
-        clauses[match[1].lower()] = match[2]
-        text = text[match.end() :]
-    return clauses
-
-
-def _element_bits(places: list[Place], element_type: str | None) -> int:
-    """Returns the width of an arithmetic sharing's elements. In registers, the default is the whole share."""
-    if element_type is None:
-        if any(place.register is None for place in places):
-            raise CocoError("an arithmetic sharing in memory needs its element type: add 'as u8', u16 or u32")
-        return places[0].bits
-    bits = _ELEMENT_BITS.get(element_type.lower())
-    if bits is None:
-        raise CocoError(f"unknown element type '{element_type}'; expected u8, u16 or u32")
-    if places[0].bits % bits:
-        raise CocoError(f"{places[0].text} has {places[0].bits} bits, not a whole number of {element_type}")
-    return bits
+def _as_words(annotation: Annotation, clauses: dict[str, str]) -> Annotation:
+    """Returns the annotation as a vector of words. In registers, the default word is the whole place."""
+    first = annotation.places[0]
+    if "as" not in clauses and any(place.register is None for place in annotation.places):
+        subject = "a mask below a modulus" if annotation.kind == "random" else "an arithmetic sharing"
+        raise CocoError(
+            f"{subject} in memory needs its element type: add 'as u8', u16, u32, u64 or i8 to i64"
+        )
+    word = word_type(clauses, default_bits=first.bits)
+    if first.bits % word.bits:
+        raise CocoError(f"{first.text} has {first.bits} bits, not a whole number of {clauses['as']}")
+    return replace(annotation, element_bits=word.bits, modulus=word.modulus, is_signed=word.is_signed)

@@ -106,7 +106,8 @@ def _with_records(lines: Iterable[SourceLine], markers: Markers) -> Iterator[Sou
                 raise note.error("the assembler reads nothing after .end; move this annotation up")
             jump = _NO_WAY_ON.search(latest_code) if is_positional(note) else None
             if jump:
-                cause = f"nothing runs on from '{jump[1]}' to this stop; move it up, or below a label"
+                keyword = note.text.split()[0].lower()
+                cause = f"nothing runs on from '{jump[1]}' to this {keyword}; move it up, or below a label"
                 record = f'.error "{cause}"'
             else:
                 record = markers.record(marker)

@@ -54,4 +54,6 @@ def _check_between_statements(before: str, note: Note) -> None:
     code = _NOT_CODE.sub("", before).rstrip()
     is_in_block = code.count("{") > code.count("}")
     if not is_in_block or not code.endswith((";", "{", "}", ":")):
-        raise note.error("in C, a stop must stand between the statements of a block in braces")
+        raise note.error(
+            f"in C, a {note.text.split()[0].lower()} must stand between the statements of a block in braces"
+        )

@@ -13,9 +13,11 @@ from typing import Any, NamedTuple
 from elftools.common.exceptions import DWARFError
 from elftools.elf.constants import P_FLAGS
 
-from coco.isa.instruction import Instruction
+from coco.isa.instruction import Flow, Instruction
+from coco.isa.registers import RA
 from coco.program.elf import DAMAGE, Image, open_elf
 from coco.program.loading.built import Build
+from coco.program.model import RandomSource
 from coco.program.source_files import shown_lines
 
 
@@ -32,12 +34,14 @@ class _Row(NamedTuple):
 class Listing:
     """A listing reads debug information and sources on first use, since merely running needs neither."""
 
-    def __init__(self, build: Build, image: Image, files: Sequence[str]) -> None:
+    def __init__(
+        self, build: Build, image: Image, files: Sequence[str], sources: Sequence[RandomSource] = ()
+    ) -> None:
         self._build = build
         self._image = image
         self._given = {os.path.normpath(file): file for file in files}
         self._paths: dict[str, str] = {}  # where to read each file that an instruction has named
-        self._instructions: dict[int, Instruction] = {}
+        self._instructions = {source.address: _whole_call(source) for source in sources}
         self._lines = cache(shown_lines)
 
     def instruction_at(self, pc: int) -> Instruction:
@@ -79,6 +83,22 @@ class Listing:
             return sorted(_line_rows(self._build.elf))
         except (*DAMAGE, DWARFError, NotImplementedError):  # a verdict does not need source lines
             return []
+
+
+def _whole_call(source: RandomSource) -> Instruction:
+    """Returns one instruction that stands for all that a source of randomness does."""
+    return Instruction(
+        source.address,
+        size=4,
+        mnemonic="random",
+        text=f"random from {source.name}",
+        reads=(RA, *source.arguments),
+        writes=source.results,
+        flow=Flow.RETURN,
+        has_hidden_state=True,
+        file=source.file,
+        line=source.line,
+    )
 
 
 def _line_rows(data: bytes) -> Iterator[_Row]:

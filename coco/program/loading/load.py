@@ -30,8 +30,9 @@ def load_program(
     name = ", ".join(names)
     build = _build_or_read(names, options, monitor)
     image = read_image(build.elf, name)
-    listing = Listing(build, image, names)
-    annotations, stops = parse_notes(build.linked_notes(), image)
+    declared = parse_notes(build.linked_notes(), image)
+    annotations = declared.annotations
+    listing = Listing(build, image, names, declared.random_sources)
     conflicts.check_variables(annotations, [*build.notes, *build.labels], build.variables, image)
     try:
         entry, is_call = _entry(image, options.entry)
@@ -45,6 +46,8 @@ def load_program(
         calls.refuse_constructors(build.c_objects, name)
     conflicts.check_overlaps(annotations)
     conflicts.check_names(annotations)
+    conflicts.check_declassified(declared.declassifications, build.c_stops)
+    conflicts.check_sources(declared.random_sources, entry)
     conflicts.check_memory(annotations, _unusable_memory(build, image, is_call, rng_address))
     return Program(
         name=name,
@@ -55,7 +58,10 @@ def load_program(
         is_call=is_call,
         registers=_registers(arguments, global_pointer, is_call, annotations),
         annotations=annotations,
-        stops=stops,
+        stops=declared.stops,
+        starts=declared.starts,
+        declassifications=declared.declassifications,
+        random_sources=declared.random_sources,
         rng_address=rng_address,
         instruction_set=image.instruction_set,
         instruction_at=listing.instruction_at,

@@ -139,6 +139,9 @@ def _load_repairable(files: list[str], options: BuildOptions, monitor: Monitor) 
     require_secret(program)
     if any(Path(file).suffix not in DIALECTS for file in files):
         raise CocoError("a linked program cannot be repaired; give its assembly or its C", program.name)
+    if program.starts or program.declassifications or program.random_sources:
+        cause = "a program with `start`, `declassify` or `random from` cannot be repaired"
+        raise CocoError(f"{cause}; repair its routines alone", program.name)
     return program
 
 

@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any
 
 from coco.cpu import load_core
-from coco.labels.program import program_labels, require_secret
+from coco.labels.program import require_secret
 from coco.netlist.yosys.reading import Paths
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
@@ -23,6 +23,7 @@ from coco.verification.flows.circuit import Circuit, circuit_subject
 from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.flows.program import depends_on_labels
 from coco.verification.flows.session import report_on
+from coco.verification.flows.start import labelled_run
 from coco.verification.settings import Settings
 
 _DEFAULTS, _BUILD = TvlaOptions(), BuildOptions()
@@ -50,6 +51,11 @@ def assess(
     files = [program] if isinstance(program, str | Path) else program
     loaded = load_program(files, options, monitor)
     require_secret(loaded)
+    for declassification in loaded.declassifications:
+        cause = (
+            "a test of fixed against random secrets would flag a declassified value; put a stop in its place"
+        )
+        raise CocoError(cause, declassification.value.file, declassification.value.line)
     execution = execute(
         loaded,
         processor,
@@ -59,7 +65,7 @@ def assess(
         until_stop=True,
         monitor=monitor,
     )
-    subject = ProgramOnCore(execution, program_labels(execution))
+    subject = labelled_run(execution, monitor)
     if depends_on_labels(subject, monitor, subject.cycles):
         raise CocoError("the control flow depends on a labelled value; `coco verify` says where", loaded.name)
     refuse_overwritten_labels(subject.execution)

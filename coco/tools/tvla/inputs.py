@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from coco._kernel import LANES
 from coco.labels.model import Labels, Sharing
-from coco.simulation.values import parse_value
+from coco.simulation.values import elements, parse_value
 from coco.support.errors import CocoError, suggest
-from coco.verification.engine import timed_places
+from coco.verification.engine import timed_places, word_places
 from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.subject import Subject
 
@@ -33,12 +33,15 @@ class Inputs:
 
     subject: Subject
     fixed: Mapping[str, int]  # by the name of a secret or a public bit; the others are 0
+    concrete: Sequence[NDArray[np.uint8]] = ()  # the values of the flops in each of `labels.concrete`
 
     def places(self) -> list[tuple[int, int, int, int | None]]:
         """Returns where and when each label holds, in the order of the rows of `draw`."""
         labels = self.subject.labels
         shares = [place for secret in labels.secrets for place in secret.places()]
         static = timed_places(self.subject, [*shares, *labels.places("random", "public")])
+        static += [place for word in labels.random_words for place in word_places(word)]
+        static += [(net, flops.cycle, flops.cycle + 1) for flops in labels.concrete for net in flops.nets]
         volatile = timed_places(self.subject, labels.places("volatile"), lasting=True)
         return [
             *(_LabelledNet(*place, row=row) for row, place in enumerate(static)),
@@ -56,20 +59,38 @@ class Inputs:
             else:
                 row = rng.integers(0, 2, LANES)
             rows.append(row.reshape(1, LANES).astype(np.uint8))
+        for word in labels.random_words:
+            residues = rng.integers(0, word.modulus, (1, LANES), np.uint64)
+            rows.append(_bit_rows(residues, word.modulus, word.is_signed, len(word.nets)))
+        rows += [np.repeat(values[:, None], LANES, axis=1) for values in self.concrete]
         return np.packbits(np.concatenate(rows), bitorder="little").view(np.uint64)
 
     def _share_bits(
         self, secret: Sharing, is_random: NDArray[np.bool_], rng: np.random.Generator
     ) -> NDArray[np.uint8]:
         """Returns a fresh sharing of a secret in each lane, with a row for each bit of each share."""
-        drawn = rng.integers(0, secret.modulus, (len(secret.shares), LANES))
-        values = np.where(is_random, drawn[0], self.fixed.get(secret.name, 0))
+        drawn = rng.integers(0, secret.modulus, (len(secret.shares), LANES), _integer_type(secret.modulus))
+        if drawn.dtype == np.uint64:  # Their sums would overflow.
+            drawn = drawn.astype(object)
+        values = np.where(is_random, drawn[0], np.array(self.fixed.get(secret.name, 0), drawn.dtype))
         shares = np.vstack([values - drawn[1:].sum(axis=0), drawn[1:]])
         shares[list(secret.subtracted)] *= -1
-        shares %= secret.modulus
-        positions = np.arange(len(secret.shares[0]))
-        bits = (shares[:, None, :] >> positions[:, None]) & 1  # [share, bit, lane]
-        return np.asarray(bits.reshape(-1, LANES), np.uint8)
+        residues = (shares % secret.modulus).astype(np.uint64)
+        return _bit_rows(residues, secret.modulus, secret.is_signed, len(secret.shares[0]))
+
+
+def _integer_type(modulus: int) -> type[np.int64 | np.uint64]:
+    return np.int64 if modulus <= 1 << 32 else np.uint64
+
+
+def _bit_rows(residues: NDArray[np.uint64], modulus: int, is_signed: bool, bits: int) -> NDArray[np.uint8]:
+    """Returns a row for each bit of each word. The residues are [word, lane]."""
+    if is_signed:
+        is_negative = residues >= (modulus + 1) // 2
+        residues = np.where(is_negative, residues - np.uint64(modulus % (1 << 64)), residues)
+    positions = np.arange(bits, dtype=np.uint64)
+    by_word_and_bit = (residues[:, None, :] >> positions[:, None]) & 1
+    return np.asarray(by_word_and_bit.reshape(-1, LANES), np.uint8)
 
 
 def program_inputs(subject: ProgramOnCore, values: Mapping[str, str]) -> Inputs:
@@ -82,11 +103,24 @@ def program_inputs(subject: ProgramOnCore, values: Mapping[str, str]) -> Inputs:
             raise CocoError(f"the program has no secret or public value '{name}'{suggest(name, settable)}")
         annotation = settable[name]
         value = parse_value(annotation, text)
-        fixed[name] = value
-        width = annotation.element_bits
-        for index in range(annotation.places[0].bits // width):
-            fixed[f"{name}[{index}]"] = (value >> (width * index)) % (1 << width)
-    return Inputs(subject, fixed)
+        for index, element in enumerate(elements(annotation, value)):
+            fixed[f"{name}[{index}]"] = element % annotation.modulus
+        fixed[name] = fixed[f"{name}[0]"]  # A sharing of one word has no index.
+    return Inputs(subject, fixed, _concrete_values(subject))
+
+
+def _concrete_values(subject: ProgramOnCore) -> list[NDArray[np.uint8]]:
+    """Returns the traced values of the flops that lose their labels. Those that a draw clears are zeros."""
+    execution = subject.execution
+    cleared_in = {draw.cycle - 1 - execution.first_cycle for draw in execution.draws}
+    values = []
+    for cycle, nets in subject.labels.concrete:
+        if cycle in cleared_in:
+            values.append(np.zeros(len(nets), np.uint8))
+        else:
+            step = (execution.first_cycle + cycle) * subject.netlist.steps_per_cycle
+            values.append(execution.state_in(step)[list(nets)])
+    return values
 
 
 def circuit_inputs(subject: Subject, values: Mapping[str, str]) -> Inputs:

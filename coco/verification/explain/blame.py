@@ -155,7 +155,7 @@ class Blame:
 
     def _pcs(self, cycle: int) -> list[int]:
         """Returns the address of the instruction in each slot, or -1 where there is none."""
-        if cycle < 0:
+        if self._execution.first_cycle + cycle < 0:
             return [-1] * len(self._stages)
         pcs: list[int] = self._execution.stage_pcs[self._execution.first_cycle + cycle].tolist()
         return pcs

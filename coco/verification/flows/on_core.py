@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from coco.cpu.build import design_of
 from coco.cpu.shell import shell_files
 from coco.isa.instruction import Flow
-from coco.labels.model import Labels
+from coco.labels.model import Flops, Labels
 from coco.program.source_files import shown_lines
 from coco.report.context import Code, Label, Stage
 from coco.report.model import Culprit, Mechanism
@@ -18,6 +18,7 @@ from coco.report.provenance import Window
 from coco.simulation.execution import REGISTERS, Execution
 from coco.simulation.library_calls import call_behind
 from coco.simulation.memory_map import BLOCK_BYTES
+from coco.verification.explain.assumptions import annotated_assumptions, notes_on_the_run
 from coco.verification.explain.blame import Blame, Role
 from coco.verification.explain.label_use import note_label_use
 from coco.verification.explain.overwrites import refuse_overwritten_labels
@@ -32,6 +33,7 @@ class ProgramOnCore(Subject):
         super().__init__(netlist, execution.trace, labels, execution.first_cycle, execution.cycles)
         self.execution, self.core = execution, execution.built.core
         self.control = [net for port in self.core.control_outputs for net in netlist.signals[port].nets]
+        self.timed_control = list(_buffer_arguments(execution))
         self.stages = self.core.stages
         self.has_library_cells = bool(self.core.liberty)
         self._holder = cache(execution.holder)
@@ -40,7 +42,8 @@ class ProgramOnCore(Subject):
 
     def window(self, checked: int) -> Window:
         """A program's run starts with its first instruction, not with the core's reset."""
-        return Window(0, checked - 1, self.cycles)
+        unchecked = self.first_cycle - self.execution.entry_cycle
+        return Window(unchecked, unchecked + checked - 1, unchecked + self.cycles)
 
     def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
         """Returns a unit and the instruction in it, so that the turns of a loop share their cause.
@@ -75,9 +78,12 @@ class ProgramOnCore(Subject):
         ]
         if self.execution.program.is_call:
             assumptions.append("It holds for this call alone, not beside a caller's work on the same shares.")
-        return assumptions
+        return assumptions + annotated_assumptions(self.execution)
 
     def notes(self) -> list[str]:
+        return self._notes_on_the_end() + notes_on_the_run(self.execution)
+
+    def _notes_on_the_end(self) -> list[str]:
         stop = self.execution.stop
         if not stop:
             return self._notes_on_early_ebreak()
@@ -136,7 +142,7 @@ class ProgramOnCore(Subject):
     def listed_labels(self) -> tuple[list[Label], list[int]]:
         labels = []
         for annotation in self.execution.program.annotations:
-            if annotation.kind != "output":
+            if annotation.kind in ("secret", "random", "public"):
                 places = tuple(place.text for place in annotation.places)
                 labels.append(
                     Label(
@@ -150,6 +156,10 @@ class ProgramOnCore(Subject):
                 )
         if self.execution.program.rng_address is not None:
             labels.append(Label("random", "coco_rng", ("coco_rng",)))
+        for source in self.execution.program.random_sources:
+            labels.append(
+                Label("random", source.name, (f"{source.name}()",), source.modulus, source.file, source.line)
+            )
         indices = {label.name: index for index, label in enumerate(labels) if label.kind == "secret"}
         return labels, [indices[secret.family] for secret in self.labels.secrets]
 
@@ -198,3 +208,12 @@ class ProgramOnCore(Subject):
         if not paths:
             paths = [folder / file for folder in design.include_dirs if (folder / file).is_file()]
         return shown_lines(paths[0]) if len(paths) == 1 else []
+
+
+def _buffer_arguments(execution: Execution) -> Iterator[Flops]:
+    """Yields the registers from which the bench learns where to put fresh bytes."""
+    for draw in execution.draws:
+        for register in draw.source.arguments:
+            yield Flops(
+                draw.mark_cycle - execution.first_cycle, tuple(execution.built.register_nets(register))
+            )

@@ -22,6 +22,7 @@ from coco.trace.faults import explained_faults
 from coco.verification.engine import start_engine
 from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.flows.session import Session
+from coco.verification.flows.start import labelled_run
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 
@@ -68,8 +69,8 @@ def verify(
             execution = _simulate(loaded, processor, simulator, stack, max_cycles, session.budget)
             session.description.update(simulator=execution.simulator, instructions=execution.instructions)
             session.options.update(simulator=execution.simulator)
-            labels = program_labels(execution)
-            with session.checking(ProgramOnCore(execution, labels)) as checker:
+            subject = labelled_run(execution, session.budget)
+            with session.checking(subject) as checker:
                 for batch in checker.batches():
                     checker.propagate(batch)
                     checker.solve()
@@ -127,7 +128,8 @@ def _simulate(
         )
     except ExecutionError as error:
         failed = error.execution
-        if failed.cycles > 0 and depends_on_labels(ProgramOnCore(failed, program_labels(failed)), monitor):
+        is_comparable = failed.cycles > 0 and not program.starts and not program.declassifications
+        if is_comparable and depends_on_labels(ProgramOnCore(failed, program_labels(failed)), monitor):
             return failed
         raise
     _require_instruction(execution)
@@ -166,5 +168,5 @@ def depends_on_labels(subject: Subject, monitor: Monitor, most_cycles: int = CON
     with explained_faults(subject.netlist):
         while not engine.finished and engine.cycle < last:
             monitor.tick("Looking for a branch on a share", max(engine.cycle, 0), last)
-            engine.play_batch(min(last, engine.cycle + 1024))
+            engine.scout(min(last, engine.cycle + 1024))
     return engine.tainted is not None

@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import takewhile
 from time import monotonic
 
+from coco import _kernel
 from coco.netlist.model import Kind
 from coco.report.model import Report
 from coco.solver.judgement import Judgement
@@ -24,6 +26,7 @@ from coco.verification.explain.findings import Findings
 from coco.verification.explain.recorder import Recorder
 from coco.verification.explain.vacuity import note_unread_secrets, refuse_wiped_secrets
 from coco.verification.methods.joint import JointSearch
+from coco.verification.scouting import find_declassified
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
@@ -53,6 +56,8 @@ class Checker:
         self.subject, self.settings, self.monitor = subject, settings, monitor
         self.started = monotonic()
         self.engine = start_engine(subject, settings)
+        self.assumptions = subject.assumptions() + find_declassified(self.engine, subject, monitor)
+        self.release_cycles = [value.cycle for value in subject.labels.declassified[: self.engine.visits]]
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
         self.recorder = Recorder(subject, self.engine)
         self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
@@ -83,10 +88,20 @@ class Checker:
             # Nothing is checked before cycle 0, so those cycles go by in long batches.
             end_of_lead_in = min(first + LONGEST_BATCH, 0)
             end = max(first + length, end_of_lead_in)
-            yield range(first, min(end, self.subject.cycles))
+            # One batch is judged by one rule, so it ends where another value is declassified.
+            self.ladder.declassify(self.values_known_in(first))
+            yield range(first, min(end, *self.ends_after(first)))
             self.note_checked()
             is_clean = len(self.doubts) == earlier_doubts
             length = min(2 * length, LONGEST_BATCH) if is_clean else 1
+
+    def values_known_in(self, cycle: int) -> int:
+        """Returns how many of the declassified values the attacker knows in a cycle."""
+        return len(list(takewhile(lambda release: release <= cycle, self.release_cycles)))
+
+    def ends_after(self, cycle: int) -> list[int]:
+        """Returns the later cycles in which a value is declassified, and the end of the run."""
+        return sorted({release for release in self.release_cycles if release > cycle} | {self.subject.cycles})
 
     def propagate(self, batch: range) -> None:
         """Follows the labels through a batch of cycles, which gives each probe its view."""
@@ -146,7 +161,7 @@ class Checker:
             gates=netlist.gates,
             findings=findings,
             incomplete=f"{self.stop_reason}; {self.what_is_left()}" if self.stop_reason else None,
-            assumptions=tuple(subject.assumptions()),
+            assumptions=tuple(self.assumptions),
             notes=tuple(self.notes),
             tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
             settled=self.settled(),
@@ -159,13 +174,16 @@ class Checker:
 
     def check_sets_of_probes(self) -> None:
         """Checks sets of probes up to the first leak of a single one. What matters after it is that leak."""
-        components = self.engine.components(self.checked if self.first_leak is None else self.first_leak)
+        end = self.checked if self.first_leak is None else self.first_leak
         joint = JointSearch(self.ladder, self.findings, self.settings.order)
         try:
-            for done, component in enumerate(components):
-                self.components_done = done, len(components)
-                joint.search(component)
-            self.components_done = len(components), len(components)
+            for components in self.components_by_rule(end):
+                for done, component in enumerate(components):
+                    self.components_done = done, len(components)
+                    joint.search(component)
+                if joint.has_leaks():
+                    break
+            self.components_done = 1, 1
         except STOPS:
             self.findings.hurried = True
             raise
@@ -175,6 +193,15 @@ class Checker:
             joint.report()
         if joint.has_doubts():
             self.notes.append("Beside an unproven set of probes, not all others were judged. Some may leak.")
+
+    def components_by_rule(self, end: int) -> Iterator[list[_kernel.Component]]:
+        """Yields the components up to each cycle that declassifies a value, and last up to the `end`.
+
+        Each time, the ladder knows the values that are declassified before that cycle, and no others.
+        """
+        for bound in [*(cycle for cycle in self.ends_after(0) if cycle < end), end]:
+            self.ladder.declassify(self.values_known_in(bound - 1))
+            yield self.engine.components(bound)
 
     def _judge_new_views(self) -> None:
         """Asks the ladder about each view that the kernel's own quick proofs leave open."""

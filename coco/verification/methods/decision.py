@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import closing
+from itertools import chain
 
 from coco.solver import probes
 from coco.solver.judgement import Judgement
@@ -53,7 +54,7 @@ class _Impatient(Checker):
 
     def check_sets_of_probes(self) -> None:
         known: dict[object, list[probes.Found]] = {}
-        for component in self.engine.components(self.checked):
+        for component in chain.from_iterable(self.components_by_rule(self.checked)):
             hits = probes.search(component, self.settings.order, self.ladder, known)
             if next(hits, None) is not None:
                 raise _Doubt

@@ -27,6 +27,9 @@ class JointSearch:
                 self._earliest[key] = hit
             self._secrets[key].update(hit.judgement.secrets)
 
+    def has_leaks(self) -> bool:
+        return any(hit.judgement.status == "leak" for hit in self._earliest.values())
+
     def has_doubts(self) -> bool:
         return any(hit.judgement.status == "unproven" for hit in self._earliest.values())
 

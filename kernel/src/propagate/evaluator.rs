@@ -191,6 +191,7 @@ impl Evaluator {
             Some(new) => new,
             None => self.source::<GLITCH>(id as NetId, cell, tables, transition)?,
         };
+        new.value = tables.substitutions.apply(new.value);
         if !GLITCH {
             new.view = old.view;
         }
@@ -211,6 +212,7 @@ impl Evaluator {
         tables: &mut Tables,
         transition: bool,
     ) -> Result<Net, Fault> {
+        self.given[id as usize] = tables.substitutions.apply(self.given[id as usize]);
         let (before, captured) = (self.nets[id as usize].value, self.given[id as usize]);
         let loaded = match cell.kind {
             Kind::Const => return Ok(Net { value: id, view: STEADY }),

@@ -1,5 +1,6 @@
 //! One gate: its value, and under glitches what it shows.
 
+use super::substitutions::Substitutions;
 use super::views::{ViewId, Views, EMPTY, STEADY};
 use crate::compact::Compactor;
 use crate::graph::{Graph, Lit, FALSE, TRUE};
@@ -27,6 +28,7 @@ pub struct Tables {
     pub views: Views,
     pub regions: Regions,
     pub compactor: Compactor,
+    pub substitutions: Substitutions,
 }
 
 /// The output of a clock gate in the phase in which the clock shuts it. Its enable may glitch then.

@@ -1,7 +1,7 @@
 //! Records, for reports, which labels each register's value is computed from. No verdict depends on it.
 
 use super::evaluator::Evaluator;
-use crate::graph::{Graph, Lit, Node, TRUE};
+use crate::graph::{Graph, Lit, Node, NO_SECRET, TRUE};
 use crate::netlist::NetId;
 
 /// A set of labels. The caller chooses the bits above these for the shares. Without a label, 0 or 1.
@@ -48,6 +48,9 @@ impl Journal {
                 Node::False => 0,
                 Node::Mask => RANDOM,
                 Node::Public { .. } => PUBLIC,
+                Node::Share { sharing, .. } if graph.sharings[sharing as usize].secret.name == NO_SECRET => {
+                    RANDOM
+                }
                 Node::Share { sharing, position } => {
                     let share = position / graph.sharings[sharing as usize].secret.width();
                     *self.shares.get(sharing as usize).and_then(|it| it.get(share as usize)).unwrap_or(&0)

@@ -13,6 +13,14 @@ pub struct Label {
     pub end: i64,
 }
 
+/// Flops that lose their labels at the start of a cycle, and take their values in the trace.
+pub struct Unlabelling {
+    pub cycle: i64,
+    pub nets: Vec<NetId>,
+    /// Whether a labelled flop takes a new public bit instead, which shows where its value goes.
+    pub is_marked: bool,
+}
+
 /// A run's place in its labels, which are sorted by their first cycle.
 #[derive(Clone, Default)]
 pub struct Schedule {

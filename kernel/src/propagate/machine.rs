@@ -51,7 +51,7 @@ impl Machine {
         self.evaluator.edge(true, &mut self.tables);
         if let Some(values) = self.to_load.take() {
             values.into_iter().for_each(|(flop, value)| self.evaluator.give(flop, value));
-            self.recording = Some(Trace { events: Vec::new(), offsets: vec![0], starts_low: false });
+            self.recording.get_or_insert(Trace { events: Vec::new(), offsets: vec![0], starts_low: false });
         }
         for ((applied, &byte), nets) in self.applied.iter_mut().zip(inputs).zip(self.inputs.chunks(8)) {
             if std::mem::replace(applied, byte) != byte {

@@ -1,6 +1,7 @@
 //! Following values and labels through the gates, step by step.
 
 pub mod blame;
+pub mod declassify;
 mod edge;
 pub mod evaluator;
 pub mod gate;
@@ -9,7 +10,9 @@ pub mod labels;
 pub mod machine;
 pub mod player;
 pub mod run;
+pub mod scout;
 pub mod sight;
+mod substitutions;
 pub mod triage;
 pub mod views;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::evaluator::Evaluator;
 use super::gate::Tables;
-use super::labels::{Label, Schedule};
+use super::labels::{Label, Schedule, Unlabelling};
 use super::views::{ViewId, EMPTY};
 use super::{Fault, Model};
 use crate::graph::{Graph, Lit, TRUE};
@@ -48,6 +48,8 @@ pub struct Script {
     pub model: Model,
     /// By their first cycle.
     pub labels: Vec<Label>,
+    /// By their cycle.
+    pub unlabellings: Vec<Unlabelling>,
     /// The cycle of the trace that is cycle 0. Before it, nothing is seen.
     pub first_cycle: usize,
 }
@@ -78,6 +80,8 @@ pub struct Player {
     pub script: Arc<Script>,
     /// The next step to play.
     pub step: usize,
+    /// Whether no probe watches, whatever the cycle.
+    pub is_blind: bool,
     drawn: usize,
     /// Per net, its value in the trace.
     traced: Vec<u8>,
@@ -104,6 +108,7 @@ impl Player {
             schedule: Schedule::default(),
             script: Arc::new(script),
             step: 0,
+            is_blind: false,
             drawn: 0,
             traced: vec![UNKNOWN; netlist.len()],
             labelled: vec![false; netlist.len()],
@@ -122,6 +127,15 @@ impl Player {
 
     pub fn time_of(&self, step: usize) -> (i64, bool) {
         self.script.time_of(step, self.evaluator.netlist.two_steps)
+    }
+
+    pub fn next_cycle(&self) -> i64 {
+        self.time_of(self.step).0
+    }
+
+    /// The value that the trace gave to a flop in the step just played.
+    pub fn traced_value(&self, net: NetId) -> Lit {
+        Lit::from(self.traced[net as usize] == 1)
     }
 
     /// What a probe on `net` sees in the cycle just played.
@@ -155,14 +169,14 @@ impl Player {
     }
 
     /// Give the inputs their traced values, and in the first step the flops too.
-    fn apply_trace(&mut self, script: &Script, graph: &mut Graph, draws: &mut Draws) {
+    fn apply_trace(&mut self, trace: &Trace, index: usize, graph: &mut Graph, draws: &mut Draws) {
         let netlist = Arc::clone(&self.evaluator.netlist);
         if self.step == 0 {
             for net in netlist.sources() {
                 self.traced[net as usize] = netlist.initial[net as usize];
             }
         }
-        for (net, value, pulse) in script.trace.events(self.step) {
+        for (net, value, pulse) in trace.events(index) {
             self.traced[net as usize] = value;
             if self.step > 0 && netlist.kind(net) == Kind::Input {
                 self.drive(net);
@@ -181,7 +195,7 @@ impl Player {
             }
             // An initial value starts a flop that the trace omits, but is nothing to compare it with.
             self.traced.fill(UNKNOWN);
-            script.trace.events(0).for_each(|(net, value, _)| self.traced[net as usize] = value);
+            trace.events(0).for_each(|(net, value, _)| self.traced[net as usize] = value);
         }
         for net in self.unknown_inputs.clone() {
             self.give_unknown(net, graph, draws);
@@ -227,15 +241,57 @@ impl Player {
         self.wiped.extend(labels.iter().filter(|it| it.value.is_some()).map(|it| it.net).filter(is_wiped));
     }
 
+    fn unlabel(&mut self, script: &Script, cycle: i64, graph: &mut Graph, draws: &mut Draws) {
+        let first = script.unlabellings.partition_point(|unlabelling| unlabelling.cycle < cycle);
+        for unlabelling in script.unlabellings[first..].iter().take_while(|next| next.cycle == cycle) {
+            for &net in &unlabelling.nets {
+                let is_labelled = self.evaluator.given[net as usize] > TRUE;
+                if unlabelling.is_marked && is_labelled {
+                    self.give_unknown(net, graph, draws);
+                } else if self.evaluator.given[net as usize] != self.traced_value(net) {
+                    self.evaluator.give(net, self.traced_value(net));
+                }
+            }
+        }
+    }
+
+    /// Restate the last step's values with the substitutions that begin in this cycle.
+    ///
+    /// Otherwise a probe would see one value in both its forms, as a transition that does not exist.
+    fn restate(&mut self, tables: &mut Tables) -> Result<(), Fault> {
+        self.evaluator.schedule_all();
+        self.evaluator.settle(tables, Model::default(), false)
+    }
+
     pub fn play_step(&mut self, tables: &mut Tables, draws: &mut Draws) -> Result<(), Fault> {
         let script = Arc::clone(&self.script);
+        self.play_step_of(&script.trace, self.step, tables, draws)
+    }
+
+    /// Play the next step with the events of step `index` of a trace, which may be another than the script's.
+    pub fn play_step_of(
+        &mut self,
+        trace: &Trace,
+        index: usize,
+        tables: &mut Tables,
+        draws: &mut Draws,
+    ) -> Result<(), Fault> {
+        let script = Arc::clone(&self.script);
         let (cycle, low) = self.time_of(self.step);
+        tables.substitutions.now = cycle;
+        let is_restated = !low && self.step > 0 && tables.substitutions.begin_in(cycle);
+        if is_restated {
+            self.restate(tables)?;
+        }
         if self.step > 0 {
             self.evaluator.edge(!low, tables);
         }
         self.evaluator.set_clock(!low);
         let labels = self.due_labels(&script);
-        self.apply_trace(&script, &mut tables.graph, draws);
+        self.apply_trace(trace, index, &mut tables.graph, draws);
+        if !low {
+            self.unlabel(&script, cycle, &mut tables.graph, draws);
+        }
         for label in &labels {
             let value = label.value.unwrap_or_else(|| self.draw(draws, |_| tables.graph.mask()));
             self.evaluator.give(label.net, value);
@@ -243,16 +299,17 @@ impl Player {
         if self.step == 0 {
             self.evaluator.forget_past();
         }
-        let (watched, first_watched) = (cycle >= 0, cycle == 0 && !low);
-        if first_watched {
+        let watched = cycle >= 0 && !self.is_blind;
+        let renews_views = watched && (is_restated || cycle == 0 && !low);
+        if renews_views {
             self.evaluator.schedule_all();
         }
         let model = if watched { script.model } else { Model::default() };
         tables.views.probe.cycle = cycle.max(0) as u32;
         self.evaluator.settle(tables, model, watched && (low || !model.glitch || model.classic))?;
-        self.compare(&script.trace)?;
+        self.compare(trace, index)?;
         if watched {
-            self.watch(tables, low, first_watched);
+            self.watch(tables, low, renews_views);
         }
         self.note_wiped(&labels);
         if tables.views.is_full() {
@@ -262,7 +319,7 @@ impl Player {
         Ok(())
     }
 
-    fn compare(&mut self, trace: &Trace) -> Result<(), Fault> {
+    fn compare(&mut self, trace: &Trace, index: usize) -> Result<(), Fault> {
         let Evaluator { netlist, nets, changed, .. } = &self.evaluator;
         let sources = changed
             .iter()
@@ -278,13 +335,13 @@ impl Player {
                 && traced != UNKNOWN
                 && value != Lit::from(traced)
         };
-        let suspects = sources.map(|&(net, _)| net).chain(trace.events(self.step).map(|(net, ..)| net));
+        let suspects = sources.map(|&(net, _)| net).chain(trace.events(index).map(|(net, ..)| net));
         let wrong = suspects.chain(self.outputs.iter().copied()).find(differs);
         wrong.map_or(Ok(()), |net| Err(Fault::Mismatch(net)))
     }
 
     /// Make the views that the evaluator does not: those of settled values, and those over several steps.
-    fn watch(&mut self, tables: &mut Tables, low: bool, first: bool) {
+    fn watch(&mut self, tables: &mut Tables, low: bool, renews_views: bool) {
         let (views, model) = (&mut tables.views, self.script.model);
         let Evaluator { netlist, nets, changed, cleared, .. } = &mut self.evaluator;
         if model.classic {
@@ -293,7 +350,7 @@ impl Player {
             self.widened.drain(..).for_each(|net| self.wider[net as usize] = EMPTY);
         }
         if !model.glitch || model.classic {
-            let all = if first { 0..nets.len() as NetId } else { 0..0 };
+            let all = if renews_views { 0..nets.len() as NetId } else { 0..0 };
             for net in all.chain(changed.iter().map(|&(net, _)| net)) {
                 views.probe.net = net;
                 let (state, wider) = (&mut nets[net as usize], &mut self.wider[net as usize]);

@@ -7,7 +7,7 @@ use super::journal::Journal;
 use super::player::{Draws, Player, Script};
 use super::sight::{Film, Still, Undo};
 use super::Fault;
-use crate::graph::{Graph, TRUE};
+use crate::graph::{Graph, Lit, TRUE};
 use crate::netlist::{NetId, Netlist};
 use crate::solve::constant::is_constant;
 
@@ -15,14 +15,22 @@ use crate::solve::constant::is_constant;
 const BATCH_VIEWS: u32 = 30_000;
 const BATCH_VOLUME: usize = 4 << 20;
 
+#[derive(Clone, Copy)]
+pub struct Taint {
+    pub net: NetId,
+    pub value: Lit,
+}
+
 pub struct Run {
     pub tables: Tables,
     pub draws: Draws,
     pub player: Player,
     /// Outputs that the environment reacts to.
     control: Vec<NetId>,
-    /// The first of them that a label has reached. The run ends with that cycle.
-    pub tainted: Option<NetId>,
+    /// Nets that it reacts to in one cycle only, by that cycle.
+    pub timed_control: Vec<(i64, NetId)>,
+    /// The first of them all that a label has reached. The run ends with that cycle.
+    pub taint: Option<Taint>,
     at_start: Player,
     at_batch: Player,
     pub film: Film,
@@ -40,7 +48,8 @@ impl Run {
             tables: Tables { graph, ..Tables::default() },
             draws: Draws::default(),
             control,
-            tainted: None,
+            timed_control: Vec::new(),
+            taint: None,
             at_start: player.clone(),
             at_batch: player.clone(),
             player,
@@ -60,7 +69,7 @@ impl Run {
     }
 
     pub fn finished(&self) -> bool {
-        self.player.finished() || self.tainted.is_some()
+        self.player.finished() || self.taint.is_some()
     }
 
     /// Play one cycle; with `filmed`, so that `film` tells what a probe sees in it.
@@ -80,14 +89,29 @@ impl Run {
             if filmed {
                 self.film.steps.push(Still::of(&self.player));
             }
-            let labelled = |&net: &NetId| {
-                let value = self.player.evaluator.nets[net as usize].value;
-                value > TRUE && !is_constant(&self.tables.graph, value)
-            };
-            self.tainted = self.tainted.or_else(|| self.control.iter().copied().find(labelled));
+            self.taint = self.taint.or_else(|| self.find_taint(cycle));
         }
         self.journal.end_cycle(cycle, &self.player.evaluator, &self.tables.graph);
         Ok(())
+    }
+
+    /// Play one cycle without a record of it, and call `after_step` after each of its steps.
+    pub fn play_cycle_with(&mut self, mut after_step: impl FnMut(&Player)) -> Result<(), Fault> {
+        let cycle = self.player.next_cycle();
+        while !self.player.finished() && self.player.next_cycle() == cycle {
+            self.player.play_step(&mut self.tables, &mut self.draws)?;
+            after_step(&self.player);
+            self.taint = self.taint.or_else(|| self.find_taint(cycle));
+        }
+        Ok(())
+    }
+
+    fn find_taint(&self, cycle: i64) -> Option<Taint> {
+        let first = self.timed_control.partition_point(|&(when, _)| when < cycle);
+        let timed = self.timed_control[first..].iter().take_while(|&&(when, _)| when == cycle);
+        let nets = self.control.iter().copied().chain(timed.map(|&(_, net)| net));
+        nets.map(|net| Taint { net, value: self.player.evaluator.nets[net as usize].value })
+            .find(|taint| taint.value > TRUE && !is_constant(&self.tables.graph, taint.value))
     }
 
     /// Play on up to cycle `last`, or less far where that makes many views.
@@ -114,7 +138,7 @@ impl Run {
     /// Go back to the start of the batch. Its views keep their verdicts.
     pub fn rewind(&mut self) {
         self.player.clone_from(&self.at_batch);
-        self.tainted = None;
+        self.taint = None;
     }
 
     /// Go back to the start of the trace, and forget the views.

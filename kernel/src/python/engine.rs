@@ -9,16 +9,17 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::labels::LabelInput;
 use super::problem::{problems_of, PyComponent, PyProblem};
 use super::simulation::{trace_for, PyNetlist};
 use super::{fault_at, require, require_sources};
-use crate::graph::{Graph, Lit, NodeId, Secret, UNUSED};
+use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
 use crate::netlist::NetId;
 use crate::propagate::blame::Blame;
 use crate::propagate::journal::{Journal, Tags};
-use crate::propagate::labels::Label;
 use crate::propagate::player::Script;
 use crate::propagate::run::Run;
+use crate::propagate::scout::Scout;
 use crate::propagate::triage::{Progress, Triage};
 use crate::propagate::views::{Verdict, ViewId, EMPTY};
 use crate::propagate::Model;
@@ -26,45 +27,6 @@ use crate::solve::components::Collection;
 
 /// How long `triage` works before it lets Python show progress or stop.
 const SLICE: Duration = Duration::from_millis(150);
-
-/// A net, the first cycle of its label, and the first one after it.
-type Place = (NetId, i64, i64);
-
-/// Its family, modulus, signs, and the bits of all its shares.
-type SharingInput = (u32, u64, Vec<bool>, Vec<Place>);
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct LabelInput {
-    secrets: Vec<SharingInput>,
-    random: Vec<Place>,
-    volatile: Vec<Place>,
-    public: Vec<Place>,
-}
-
-impl LabelInput {
-    /// Make their variables. Returns the labels by their first cycle.
-    fn declare(self, graph: &mut Graph) -> PyResult<Vec<Label>> {
-        let mut values: Vec<(Place, Option<Lit>)> = Vec::new();
-        for (name, (family, modulus, subtracted, places)) in (0..).zip(self.secrets) {
-            require((2..=1 << 32).contains(&modulus) && !subtracted.is_empty(), "a sharing is malformed")?;
-            let bits = graph.sharing(Secret { name, modulus, subtracted }, family);
-            require(bits.len() == places.len(), "a sharing has the wrong number of nets")?;
-            values.extend(places.into_iter().zip(bits.into_iter().map(Some)));
-        }
-        values.extend(self.random.iter().map(|&place| (place, Some(graph.mask()))));
-        values.extend((0..).zip(self.public).map(|(name, place)| (place, Some(graph.public(name)))));
-        values.extend(self.volatile.into_iter().map(|place| (place, None)));
-        let mut places: Vec<Place> = values.iter().map(|&(place, _)| place).collect();
-        places.sort_unstable();
-        require(
-            places.windows(2).all(|it| it[0].0 != it[1].0 || it[0].2 <= it[1].1),
-            "a net has two labels",
-        )?;
-        values.sort_by_key(|&((_, first, _), _)| first);
-        Ok(values.into_iter().map(|((net, first, end), value)| Label { net, value, first, end }).collect())
-    }
-}
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -74,6 +36,8 @@ struct Settings {
     classic: bool,
     first_cycle: usize,
     control: Vec<NetId>,
+    timed_control: Vec<(i64, NetId)>,
+    architectural: Vec<NetId>,
     quick: bool,
     collect: bool,
     jobs: usize,
@@ -87,6 +51,7 @@ type SightOutput = (NodeId, bool, NetId, i64, bool, i64, bool);
 #[pyclass]
 pub struct Engine {
     run: Run,
+    scout: Scout,
     triage: Triage,
     blame: Blame,
     collection: Option<Collection>,
@@ -100,11 +65,11 @@ impl Engine {
     fn new(
         netlist: &PyNetlist,
         trace: (PyReadonlyArray1<u32>, PyReadonlyArray1<u64>, bool),
-        labels: LabelInput,
+        input: LabelInput,
         settings: Settings,
     ) -> PyResult<Self> {
         let mut graph = Graph::default();
-        let labels = labels.declare(&mut graph)?;
+        let labels = input.declare(&mut graph)?;
         require_sources(&netlist.0, labels.iter().map(|label| &label.net))?;
         let script = Script {
             trace: trace_for(&netlist.0, trace.0, trace.1, trace.2)?,
@@ -114,13 +79,19 @@ impl Engine {
                 classic: settings.classic,
             },
             labels,
+            unlabellings: input.unlabellings(&netlist.0)?,
             first_cycle: settings.first_cycle,
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
         let mut run = Run::new(Arc::clone(&netlist.0), graph, script, settings.control);
         run.tables.views.most_volume = settings.bytes / size_of::<NodeId>();
+        require_sources(&netlist.0, settings.timed_control.iter().map(|(_, net)| net))?;
+        require_sources(&netlist.0, &settings.architectural)?;
+        run.timed_control = settings.timed_control;
+        run.timed_control.sort_unstable();
         Ok(Engine {
             run,
+            scout: Scout::new(input.visits(&netlist.0)?, netlist.0.len(), &settings.architectural),
             triage: Triage::new(settings.quick),
             blame: Blame::new(netlist.0.len()),
             collection: settings.collect.then(Collection::default),
@@ -141,7 +112,7 @@ impl Engine {
 
     #[getter]
     fn tainted(&self) -> Option<NetId> {
-        self.run.tainted
+        self.run.taint.map(|taint| taint.net)
     }
 
     #[getter]
@@ -158,7 +129,7 @@ impl Engine {
     fn unread_secrets(&self) -> Vec<u32> {
         let graph = &self.run.tables.graph;
         let unread = graph.sharings.iter().filter(|sharing| graph.entry(sharing.first).rank == UNUSED);
-        unread.map(|sharing| sharing.secret.name).collect()
+        unread.map(|sharing| sharing.secret.name).filter(|&name| name != NO_SECRET).collect()
     }
 
     fn unknown(&self, index: usize) -> (NetId, usize) {
@@ -167,6 +138,57 @@ impl Engine {
 
     fn play_batch(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
         py.detach(|| self.run.play_batch(last)).map_err(|fault| fault_at(self.run.player.step, fault))
+    }
+
+    fn scout(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
+        let Engine { run, scout, .. } = self;
+        py.detach(|| scout.play(run, last)).map_err(|fault| fault_at(run.player.step, fault))
+    }
+
+    fn publics_in_use(&self) -> Vec<u32> {
+        self.scout.publics_in_use(&self.run.tables.graph, self.run.taint.map(|taint| taint.value))
+    }
+
+    fn branch_condition(&self, is_cut: bool) -> Option<PyProblem> {
+        let (graph, condition) = (&self.run.tables.graph, self.run.taint?.value);
+        Some(PyProblem::as_it_stands(self.scout.declassified.condition(graph, condition, is_cut)))
+    }
+
+    fn pin_branch(&mut self) -> bool {
+        self.scout.pin(&mut self.run)
+    }
+
+    #[getter]
+    fn visits(&self) -> usize {
+        self.scout.declassified.count
+    }
+
+    fn promises(&mut self, visit: usize) -> PyResult<PyProblem> {
+        require(visit < self.visits(), "the run has not come to that visit")?;
+        let (graph, declassified) = (&mut self.run.tables.graph, &self.scout.declassified);
+        let roots = declassified.promises(visit, graph);
+        Ok(PyProblem::as_it_stands(declassified.real(graph, &roots)))
+    }
+
+    fn declassified(&mut self, visits: usize) -> PyResult<PyProblem> {
+        require(visits <= self.visits(), "the run has not come to that visit")?;
+        let (graph, declassified) = (&mut self.run.tables.graph, &self.scout.declassified);
+        let mut roots = declassified.values(visits);
+        roots.push(declassified.path.iter().fold(TRUE, |all, &condition| graph.and(all, condition)));
+        Ok(PyProblem::as_it_stands(declassified.real(graph, &roots)))
+    }
+
+    fn reduce_real(&self, py: Python<'_>, nodes: Vec<NodeId>) -> Vec<PyProblem> {
+        let lits: Vec<Lit> = nodes.iter().map(|node| node << 1).collect();
+        py.detach(|| {
+            let (graph, roots) = self.scout.declassified.real(&self.run.tables.graph, &lits);
+            let origins = nodes.iter().map(|&node| vec![node]);
+            problems_of(
+                &graph,
+                roots.into_iter().zip(origins).filter(|(root, _)| *root > TRUE).collect(),
+                true,
+            )
+        })
     }
 
     fn begin_triage(&mut self) {
@@ -282,10 +304,17 @@ impl Engine {
         self.run.tables.views.nodes(self.run.player.probe_view(net)).to_vec()
     }
 
+    fn nodes_of(&self, nets: Vec<NetId>) -> PyResult<Vec<NodeId>> {
+        let evaluator = &self.run.player.evaluator;
+        require_sources(&evaluator.netlist, &nets)?;
+        Ok(nets.into_iter().map(|net| evaluator.nets[net as usize].value >> 1).collect())
+    }
+
     fn support(&self, nodes: Vec<NodeId>) -> Vec<u32> {
         let graph = &self.run.tables.graph;
         let touched = graph.shares_in(&graph.cone(nodes.into_iter().map(|node| node << 1)));
-        touched.into_iter().map(|(index, _)| graph.sharings[index as usize].secret.name).collect()
+        let names = touched.into_iter().map(|(index, _)| graph.sharings[index as usize].secret.name);
+        names.filter(|&name| name != NO_SECRET).collect()
     }
 
     fn pad(&mut self, net: NetId) -> (u32, NodeId, bool) {

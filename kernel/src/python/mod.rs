@@ -3,6 +3,7 @@
 mod engine;
 mod fst;
 mod gate;
+mod labels;
 mod power;
 mod problem;
 mod simulation;
@@ -39,6 +40,7 @@ fn require_sources<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a Net
 fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("KernelError", module.py().get_type::<KernelError>())?;
     module.add("FIRST_UNKNOWN", crate::propagate::player::FIRST_UNKNOWN)?;
+    module.add("NO_SECRET", crate::graph::NO_SECRET)?;
     module.add_function(wrap_pyfunction!(fst::fst_to_vcd, module)?)?;
     module.add_function(wrap_pyfunction!(gate::evaluate_gate, module)?)?;
     module.add_class::<simulation::PyNetlist>()?;

@@ -43,7 +43,7 @@ impl Power {
             labels.into_iter().map(|(net, first, end, value)| Label { net, value, first, end }).collect();
         labels.sort_by_key(|label| label.first);
         let trace = trace_for(&netlist, trace.0, trace.1, trace.2)?;
-        let script = Script { trace, model: Model::default(), labels, first_cycle };
+        let script = Script { trace, model: Model::default(), labels, unlabellings: Vec::new(), first_cycle };
         let units = unit_of.iter().max().map_or(0, |&unit| usize::from(unit) + 1);
         Ok(Power(Arc::new(Setup { netlist, script, unit_of, units, delays, weight })))
     }

@@ -14,6 +14,7 @@ use crate::solve::ladder::{reduce, split, xor_of_sets};
 use crate::solve::problem::Problem;
 use crate::solve::sample::sample;
 use crate::solve::table::{Histogram, Knob, Table};
+use crate::solve::unshare::{unshare, Unshared};
 
 pub fn problems_of(graph: &Graph, roots: Vec<(Lit, Vec<NodeId>)>, swept: bool) -> Vec<PyProblem> {
     let problems = if swept { reduce(graph, roots) } else { split(graph, roots) };
@@ -22,6 +23,12 @@ pub fn problems_of(graph: &Graph, roots: Vec<(Lit, Vec<NodeId>)>, swept: bool) -
 
 #[pyclass(name = "Problem", frozen)]
 pub struct PyProblem(Arc<Problem>);
+
+impl PyProblem {
+    pub fn as_it_stands((graph, roots): (Graph, Vec<Lit>)) -> Self {
+        PyProblem(Arc::new(Problem::as_it_stands(graph, roots)))
+    }
+}
 
 #[pymethods]
 impl PyProblem {
@@ -39,7 +46,7 @@ impl PyProblem {
     }
 
     #[getter]
-    fn sharings(&self) -> Vec<(u32, u64, u32, NodeId)> {
+    fn sharings(&self) -> Vec<(u32, u128, u32, NodeId)> {
         let sharings = self.0.graph.sharings.iter();
         sharings.map(|it| (it.secret.name, it.secret.modulus, it.secret.shares(), it.first)).collect()
     }
@@ -49,16 +56,22 @@ impl PyProblem {
         self.0.publics()
     }
 
-    fn nodes(&self) -> Vec<(&'static str, NodeId, NodeId)> {
+    fn nodes(&self) -> Vec<(&'static str, Lit, Lit)> {
         let describe = |id| match self.0.graph.node(id) {
             Node::False => ("false", 0, 0),
             Node::Mask => ("mask", 0, 0),
             Node::Public { .. } => ("public", 0, 0),
             Node::Share { .. } => ("share", 0, 0),
-            Node::Xor(a, b) => ("xor", a >> 1, b >> 1),
-            Node::And(a, b) => ("and", a >> 1, b >> 1),
+            Node::Xor(a, b) => ("xor", a, b),
+            Node::And(a, b) => ("and", a, b),
         };
         (0..self.0.graph.len() as NodeId).map(describe).collect()
+    }
+
+    fn unshared(&self) -> PyProblem {
+        let Unshared { graph, mut roots, in_range } = unshare(&self.0.graph, &self.0.roots, true);
+        roots.push(in_range);
+        PyProblem::as_it_stands((graph, roots))
     }
 
     fn origin(&self, roots: Vec<usize>) -> Vec<NodeId> {

@@ -6,6 +6,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use super::labels::unlabellings;
 use super::{fault_at, require, require_sources};
 use crate::netlist::{NetId, Netlist};
 use crate::propagate::gate::Tables;
@@ -102,11 +103,15 @@ impl Replay {
         events: PyReadonlyArray1<u32>,
         offsets: PyReadonlyArray1<u64>,
         starts_low: bool,
+        overwritten: Vec<(i64, Vec<NetId>)>,
     ) -> PyResult<Self> {
         let trace = trace_for(&netlist.0, events, offsets, starts_low)?;
-        let first_cycle = trace.steps();
-        let script = Script { trace, model: Model::default(), labels: Vec::new(), first_cycle };
-        Ok(Replay(Player::new(Arc::clone(&netlist.0), script), Tables::default(), Draws::default()))
+        let unlabellings = unlabellings(&netlist.0, &overwritten, false)?;
+        let script =
+            Script { trace, model: Model::default(), labels: Vec::new(), unlabellings, first_cycle: 0 };
+        let mut player = Player::new(Arc::clone(&netlist.0), script);
+        player.is_blind = true;
+        Ok(Replay(player, Tables::default(), Draws::default()))
     }
 
     fn advance(&mut self, py: Python<'_>, steps: usize) -> PyResult<bool> {

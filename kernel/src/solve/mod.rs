@@ -11,7 +11,7 @@ mod rows;
 pub mod sample;
 mod sweep;
 pub mod table;
-mod unshare;
+pub mod unshare;
 
 #[cfg(test)]
 mod tests;

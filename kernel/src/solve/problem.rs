@@ -64,13 +64,9 @@ impl Problem {
                         copies
                             .set_sharing(sharing, graph.sharing(secret.clone(), graph.sharings.len() as u32));
                     }
-                    key.extend([
-                        2,
-                        copies.of(id << 1),
-                        position,
-                        (secret.modulus - 1) as u32,
-                        secret.shares(),
-                    ]);
+                    let largest = (secret.modulus - 1) as u64;
+                    key.extend([2, copies.of(id << 1), position, secret.shares()]);
+                    key.extend([largest as u32, (largest >> 32) as u32]);
                     key.extend(secret.subtracted.iter().map(|&sign| u32::from(sign)));
                 }
                 node @ (Node::Xor(a, b) | Node::And(a, b)) => {
@@ -82,6 +78,11 @@ impl Problem {
         graph.copy_gates(source, &cone, &mut copies);
         let (roots, origins) = roots.into_iter().map(|(root, origin)| (copies.of(root), origin)).unzip();
         Problem { graph, roots, origins, key }
+    }
+
+    /// A problem that keeps the order of its roots. It has no shape, and no origins.
+    pub fn as_it_stands(graph: Graph, roots: Vec<Lit>) -> Problem {
+        Problem { graph, origins: vec![Vec::new(); roots.len()], roots, key: Vec::new() }
     }
 
     /// The names of the public bits.

@@ -47,13 +47,13 @@ fn draw_shares(secret: &Secret, value: u64, bits: &mut [Block], rng: &mut fastra
     }
     bits.fill([0; BLOCK]);
     for lane in 0..64 * BLOCK {
-        let mut rest = value % modulus;
+        let mut rest = u128::from(value) % modulus;
         for (share, &subtracted) in secret.subtracted.iter().enumerate().rev() {
-            let term = if share == 0 { rest } else { rng.u64(..modulus) };
+            let term = if share == 0 { rest } else { rng.u64(..=(modulus - 1) as u64).into() };
             rest = (rest + modulus - term) % modulus;
             let word = if subtracted { (modulus - term) % modulus } else { term };
             for bit in 0..width {
-                bits[share * width + bit][lane / 64] |= (word >> bit & 1) << (lane % 64);
+                bits[share * width + bit][lane / 64] |= ((word >> bit & 1) as u64) << (lane % 64);
             }
         }
     }

@@ -29,12 +29,12 @@ fn leaks(graph: &Graph, roots: &[Lit]) -> bool {
                 let bit =
                     |bit: u32| values[(sharing.first + share * secret.width() + bit) as usize][0] << bit;
                 let word: u64 = (0..secret.width()).map(bit).sum();
-                if word >= secret.modulus {
+                if word >= secret.modulus as u64 {
                     continue 'assignments;
                 }
-                sum += if minus { secret.modulus - word } else { word };
+                sum += if minus { secret.modulus as u64 - word } else { word };
             }
-            secrets = secrets * secret.modulus + sum % secret.modulus;
+            secrets = secrets * secret.modulus as u64 + sum % secret.modulus as u64;
         }
         let publics = variables.iter().filter(|&&id| matches!(graph.node(id), Node::Public { .. }));
         let publics = publics.fold(0, |all, &id| all << 1 | values[id as usize][0]);
@@ -51,7 +51,7 @@ fn random_view(rng: &mut fastrand::Rng) -> (Graph, Vec<Lit>) {
     let mut made = boolean(&mut graph, 0, rng.usize(2..4));
     match rng.u8(..3) {
         0 => made.extend(graph.sharing(
-            Secret { name: 1, modulus: rng.u64(3..5), subtracted: vec![rng.bool(), rng.bool()] },
+            Secret { name: 1, modulus: rng.u64(3..5).into(), subtracted: vec![rng.bool(), rng.bool()] },
             1,
         )),
         _ => made.extend(boolean(&mut graph, 1, 2)),

@@ -1,6 +1,7 @@
 //! Rewrites arithmetic sharings as circuits: one share is the secret minus the others.
 
-use crate::graph::{Copies, Graph, Lit, Secret, FALSE, TRUE};
+use crate::graph::{Copies, Graph, Lit, Secret, TRUE};
+use crate::words::{below, constant, negate_modulo, subtract_modulo};
 
 /// A view over bare secrets and masks.
 pub struct Unshared {
@@ -10,44 +11,13 @@ pub struct Unshared {
     pub in_range: Lit,
 }
 
-/// `a - b` in their width, and the borrow.
-fn subtract(graph: &mut Graph, a: &[Lit], b: &[Lit]) -> (Vec<Lit>, Lit) {
-    let mut borrow = FALSE;
-    let mut bit = |(&x, &y): (&Lit, &Lit)| {
-        let differ = graph.xor(x, y);
-        let difference = graph.xor(differ, borrow);
-        borrow = graph.mux(differ, borrow, y);
-        difference
-    };
-    (a.iter().zip(b).map(&mut bit).collect(), borrow)
-}
-
-fn constant(value: u64, width: usize) -> Vec<Lit> {
-    (0..width).map(|bit| (value >> bit & 1) as Lit).collect()
-}
-
-fn subtract_modulo(graph: &mut Graph, a: &[Lit], b: &[Lit], modulus: u64) -> Vec<Lit> {
-    let (difference, borrow) = subtract(graph, a, b);
-    let correction: Vec<Lit> =
-        constant(modulus.wrapping_neg(), a.len()).iter().map(|bit| bit * borrow).collect();
-    subtract(graph, &difference, &correction).0
-}
-
-fn below(graph: &mut Graph, word: &[Lit], modulus: u64) -> Lit {
-    if modulus.is_power_of_two() {
-        return TRUE;
-    }
-    subtract(graph, word, &constant(modulus, word.len())).1
-}
-
 /// Fill in share `dependent` of `shares` from the others and a new bare secret. A value of that which is
 /// past the modulus counts as 0.
 fn solve_for_share(graph: &mut Graph, secret: &Secret, shares: &mut [Vec<Lit>], dependent: usize) {
     let bare = graph.sharing(Secret { subtracted: vec![false], ..secret.clone() }, secret.name);
     let valid = below(graph, &bare, secret.modulus);
-    let zero = constant(0, bare.len());
     let signed = |graph: &mut Graph, word: &[Lit], share: usize| match secret.subtracted[share] {
-        true => subtract_modulo(graph, &zero, word, secret.modulus),
+        true => negate_modulo(graph, word, secret.modulus),
         false => word.to_vec(),
     };
     let mut rest: Vec<Lit> = bare.iter().map(|&bit| graph.and(bit, valid)).collect();

@@ -1,0 +1,41 @@
+"""Finds the registers and words of memory whose values at the `start` the rest of a run reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from coco.program.model import Place
+from coco.simulation.accesses import accesses
+from coco.simulation.execution import Execution
+
+
+def read_after_start(execution: Execution) -> list[Place]:
+    """Returns those places. It leaves out what only a load from an address with a label reads."""
+    registers = (Place(f"x{register}", register, 0, 32) for register in _registers_read(execution))
+    words = (Place(f"{address:#010x}", None, 8 * address, 32) for address in _words_read(execution))
+    return [*registers, *words]
+
+
+def _registers_read(execution: Execution) -> Iterator[int]:
+    settled = {0}  # those that have been read or written
+    # An instruction that runs again cannot be the first to use a register.
+    for pc in dict.fromkeys(execution.retired[execution.unchecked :].tolist()):
+        instruction = execution.program.instruction_at(pc)
+        yield from set(instruction.reads) - settled
+        settled.update(instruction.reads, instruction.writes)
+
+
+def _words_read(execution: Execution) -> set[int]:
+    """Returns the addresses of the words that a load touches before all their bytes are overwritten."""
+    overwritten: set[int] = set()
+    read: set[int] = set()
+    for access in accesses(execution):
+        if not access.is_checked or access.addresses is None:
+            continue
+        if access.is_store:
+            overwritten.update(access.addresses)
+            continue
+        for word in {address - address % 4 for address in access.addresses}:
+            if not overwritten.issuperset(range(word, word + 4)):
+                read.add(word)
+    return {word for word in read if execution.memory_map.holds(word)}

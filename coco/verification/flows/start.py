@@ -1,0 +1,90 @@
+"""Drops, at a `start`, each label that the rest of the run does not read.
+
+The retired instructions show which registers and words are read. They do not show where a labelled address
+may lead, nor whether a core keeps data in a cache. So a first pass gives a marker to each labelled flop that
+would lose its label. A flop whose marker reaches a register, memory or the control flow keeps its label.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from coco import _kernel
+from coco.labels.model import Flops
+from coco.labels.program import program_labels
+from coco.simulation.execution import REGISTERS, Execution
+from coco.simulation.liveness import read_after_start
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor
+from coco.verification.engine import start_engine
+from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.scouting import scout
+from coco.verification.settings import Settings
+
+DROP_CYCLE = -1
+"""Labels are dropped one cycle early, so that a transition in cycle 0 does not show them."""
+
+
+def labelled_run(execution: Execution, monitor: Monitor) -> ProgramOnCore:
+    """Returns the run with all its labels in place."""
+    subject = ProgramOnCore(execution, program_labels(execution))
+    if execution.start is None:
+        return subject
+    dropped = Flops(DROP_CYCLE, tuple(sorted(_unread_flops(subject, monitor))))
+    return ProgramOnCore(execution, replace(subject.labels, concrete=(*subject.labels.concrete, dropped)))
+
+
+def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
+    execution = subject.execution
+    flops = subject.netlist.flops.tolist()
+    words = _architectural_words(execution)
+    word_of = {net: word for word in words for net in word}
+    unread = set(flops).difference(*map(execution.nets, read_after_start(execution)))
+    while True:
+        marked = Flops(DROP_CYCLE, tuple(sorted(unread)))
+        engine = start_engine(subject, Settings(model="value", jobs=1), marked, architectural=list(word_of))
+        scout(engine, subject, DROP_CYCLE - 1, monitor)
+        nodes = dict(zip(flops, engine.nodes_of(flops), strict=True))
+        scout(engine, subject, subject.cycles - 1, monitor)
+        if engine.tainted is not None and engine.cycle < 0:
+            raise _branch_before_start(subject, engine.tainted, engine.cycle)
+
+        reached = unread.intersection(_marked_flops_in_use(engine))
+        for net in reached:
+            unread.difference_update(word_of.get(net, [net]))
+        # A marker that reaches the control flow ends the pass early, so that the rest is still to be seen.
+        if engine.tainted is None or not reached:
+            break
+    if not engine.support([node for net, node in nodes.items() if net not in unread]):
+        assert execution.start is not None
+        cause = (
+            "nothing behind this start reads a value that depends on a secret, so there is nothing to check"
+        )
+        raise CocoError(cause, execution.start.file, execution.start.line)
+    return unread
+
+
+def _architectural_words(execution: Execution) -> list[list[int]]:
+    """Returns the flops of each register and of each word of memory."""
+    registers = [execution.built.register_nets(register) for register in REGISTERS]
+    memory: list[list[int]] = np.reshape(execution.built.memory_nets(), (-1, 32)).tolist()
+    return registers + memory
+
+
+def _marked_flops_in_use(engine: _kernel.Engine) -> list[int]:
+    markers = [name for name in engine.publics_in_use() if name >= _kernel.FIRST_UNKNOWN]
+    return [engine.unknown(name - _kernel.FIRST_UNKNOWN)[0] for name in markers]
+
+
+def _branch_before_start(subject: ProgramOnCore, net: int, cycle: int) -> CocoError:
+    cause = (
+        "before the start, the control flow depends on a labelled value, so one run does not stand for all. "
+        "If the value is a mask, as in rejection sampling, name the sampler with `random from FUNCTION mod q`"
+    )
+    for culprit in subject.culprits([(net, cycle)], [], "control"):
+        return CocoError(
+            f"`{culprit.text}`: {cause}", culprit.file or subject.execution.program.name, culprit.line
+        )
+    return CocoError(cause, subject.execution.program.name)

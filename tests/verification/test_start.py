@@ -1,0 +1,116 @@
+"""Nothing before a `start` is checked. What the rest of the run reads keeps its label."""
+
+import pytest
+
+import coco
+from coco.support.errors import CocoError
+
+from helpers.running import every_core, write_source
+
+GAP = "nop; nop; nop; nop; nop; nop"
+
+
+def split_key(behind, before=""):
+    """Returns code that shares a plain key in s2 and s3, starts, and goes on with `behind` on line 3."""
+    return f"""la s0, key; lw s1, 0(s0); xor s2, s1, s3; {before}
+        # coco: start
+        {behind}
+        ebreak
+        # coco: secret key = key[4]
+        # coco: random s3
+        .data
+        .balign 16
+    key: .zero 16"""
+
+
+@every_core
+def test_the_split_is_not_checked_and_the_plain_key_is_forgotten(verify_source, core):
+    report = verify_source(split_key("xori s4, s2, 1"), core.path)
+    assert (report.verdict, report.subject["instructions"]) == ("secure", 1)
+    assert "The 4 instructions before it were not checked" in report.assumptions[-1]
+
+
+@every_core
+def test_the_first_instruction_is_checked(verify_source, core):
+    report = verify_source(split_key("xor s4, s2, s3"), core.path, model="value")
+    assert report.verdict == "leak"
+    assert 3 in {culprit.line for finding in report.findings for culprit in finding.instructions}
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "mv s4, s1",
+        "and x0, s1, x0",  # The value goes nowhere.
+        "lw s4, 0(s0)",
+        "sb x0, 0(s0); lbu s4, 0(s0)",  # The word's other bytes come along.
+        "andi s4, s3, 4; add s4, s4, s0; lw s4, 0(s4)",  # Only some runs come to the key.
+    ],
+)
+def test_an_unmasked_secret_that_is_read_keeps_its_label(verify_source, reading):
+    assert verify_source(split_key(reading), "ibex_secured", model="value").verdict == "leak"
+
+
+@pytest.mark.parametrize("overwriting", ["li s1, 0; mv s4, s1", "sw x0, 0(s0); lw s4, 0(s0)"])
+def test_overwriting_is_no_reading(verify_source, overwriting):
+    assert verify_source(split_key(f"{overwriting}; mv s5, s2"), "ibex_secured").verdict == "secure"
+
+
+def test_state_outside_the_registers_keeps_its_label_if_it_comes_back(tmp_path):
+    path = write_source(tmp_path, split_key("csrr s4, mscratch; mv s5, s2", before="csrw mscratch, s1"))
+    options = coco.BuildOptions(cflags=["-march=rv32im_zicsr"])
+    assert coco.verify(path, "ibex", options=options, model="value", simulator="builtin").verdict == "leak"
+
+
+def test_a_start_in_a_loop_holds_the_run_once(verify_source):
+    """The shares follow each other on the bus only across the loop's jump, on the second turn."""
+    body = """li t0, 2; la t1, 2f
+        # coco: start
+    1:  mv s4, s2
+        nop; addi t0, t0, -1; beqz t0, 2f; nop
+        mv s5, s3
+        j 1b
+    2:  ebreak
+        # coco: secret k = s2 ^ s3"""
+    report = verify_source(body, "ibex_secured", model="value")
+    assert report.subject["instructions"] == 11
+
+
+def test_a_start_may_be_a_compressed_instruction(tmp_path):
+    path = write_source(tmp_path, split_key("xor s0, s0, s1", before="nop"))
+    options = coco.BuildOptions(cflags=["-march=rv32imc"])
+    report = coco.verify(path, "ibex_secured", options=options, model="value", simulator="builtin")
+    assert (report.verdict, report.subject["instructions"]) == ("leak", 1)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (split_key("mv s4, s2", before="ebreak; 1: nop"), "ends before it comes to a start"),
+        (split_key("mv s4, s2", before="\n# coco: stop\nnop"), "ends before it comes to a start"),
+        (split_key("mv s4, s3"), "nothing behind this start reads a value that depends on a secret"),
+        (
+            split_key("mv s4, s2", before="bltz s1, 1f; nop; 1: nop"),
+            "before the start, the control flow depends",
+        ),
+    ],
+)
+def test_a_start_that_would_prove_nothing_is_refused(verify_source, body, cause):
+    with pytest.raises(CocoError, match=cause):
+        verify_source(body, "ibex_secured")
+
+
+def test_run_takes_no_notice_of_a_start(tmp_path):
+    with_start = split_key("mv s4, s2")
+    cycles = [
+        coco.run(write_source(tmp_path, body), "ibex_secured", simulator="builtin").cycles
+        for body in (with_start, with_start.replace("# coco: start", ""))
+    ]
+    assert cycles[0] == cycles[1]
+
+
+@pytest.mark.parametrize(("behind", "leaks"), [("li s1, 0; nop; mv s4, s2", False), ("mv s4, s1", True)])
+def test_tvla_begins_at_the_start(tmp_path, behind, leaks):
+    path = write_source(tmp_path, split_key(behind))
+    result = coco.assess(path, "ibex_secured", coco.TvlaOptions(traces=1000), simulator="builtin")
+    assert (result.max_t > 10) == leaks
