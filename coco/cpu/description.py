@@ -1,4 +1,4 @@
-"""Reads core.toml, which docs/own_core.md describes."""
+"""Reads core.toml, which docs/reference/core_description.md describes."""
 
 from __future__ import annotations
 

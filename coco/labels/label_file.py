@@ -1,4 +1,4 @@
-"""Reads a circuit's labels in CocoAlma's format, extended as docs/labels.md describes."""
+"""Reads a circuit's labels in CocoAlma's format, extended as docs/reference/labels.md describes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The result of a verification. docs/reports.md describes its JSON form."""
+"""The result of a verification. docs/reference/reports.md describes its JSON form."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The report as a VCD file, for GTKWave or Surfer. docs/browser.md lists its signals."""
+"""The report as a VCD file, for GTKWave or Surfer. docs/guides/browser.md lists its signals."""
 
 from __future__ import annotations
 

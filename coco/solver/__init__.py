@@ -1,4 +1,4 @@
-"""Decides whether what probes see depends on a secret. docs/solver.md explains each step.
+"""Decides whether what probes see depends on a secret. docs/reference/solver.md explains each step.
 
 ladder.py tries the steps in turn: correlation.py (SAT), exact.py (truth tables) and sampling.py. The last two
 pick their witness with parity.py. The result is a `Judgement` (judgement.py). Above order 1, probes.py

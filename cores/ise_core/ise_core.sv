@@ -1,4 +1,4 @@
-// RV32IM in five stages with forwarding, and the masking extension. docs/ise.md describes both.
+// RV32IM in five stages with forwarding, and the masking extension. docs/reference/ise.md describes both.
 module ise_core import ise_pkg::*; #(
   parameter int DataBlocks = 1,
   parameter bit ClassC     = 1'b1,

@@ -1,4 +1,4 @@
-"""What each measure of ibex_secured is for, and the rules that docs/cores.md promises a programmer."""
+"""What each measure of ibex_secured is for, and the rules for code in docs/reference/cores.md."""
 
 import itertools
 

@@ -1,4 +1,4 @@
-"""The timing of swerv_secured, what each of its measures is for, and what docs/cores.md promises."""
+"""The timing of swerv_secured, what each of its measures is for, and the rules in docs/reference/swerv.md."""
 
 import itertools
 

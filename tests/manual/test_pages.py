@@ -12,6 +12,8 @@ PAGES = [PROJECT / "README.md", PROJECT / "ARCHITECTURE.md", PROJECT / "CONTRIBU
 TOP_FOLDERS = r"(?:\.ci|bench|coco|cores|docs|examples|kernel|programs|tests)"
 PATH = re.compile(rf"(?<![\w/.-]){TOP_FOLDERS}/[\w./-]*[\w/]")
 MENTION_OF_A_PAGE = re.compile(r"\bdocs/[\w/]+\.md")
+SOURCE_FOLDERS = ["bench", "coco", "cores", "examples", "kernel/src", "programs", "tests"]
+SOURCE_SUFFIXES = {".S", ".c", ".h", ".inc", ".js", ".py", ".pyi", ".rs", ".sv", ".toml", ".v", ".yml"}
 
 
 def missing(paths):
@@ -26,6 +28,16 @@ def test_the_paths_that_a_page_names_exist(page):
 def test_paths_are_found_in_prose_and_in_commands():
     text = "See `coco/cli/` and tests/none.py. Run `coco verify programs/a.S`, not .venv/bin/coco/x."
     assert PATH.findall(text) == ["coco/cli/", "tests/none.py", "programs/a.S"]
+
+
+def test_the_pages_that_the_sources_name_exist():
+    mentions = []
+    for folder in SOURCE_FOLDERS:
+        for path in (PROJECT / folder).rglob("*"):
+            if path.suffix in SOURCE_SUFFIXES:
+                mentions += MENTION_OF_A_PAGE.findall(path.read_text())
+    assert mentions
+    assert missing(mentions) == []
 
 
 def test_the_readme_links_to_every_page():

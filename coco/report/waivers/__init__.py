@@ -1,4 +1,4 @@
-"""Findings that someone has accepted, with a reason. docs/ci.md describes the files.
+"""Findings that someone has accepted, with a reason. docs/reference/suites.md describes the files.
 
 file.py reads each waiver as a `Pattern` (pattern.py), and matching.py applies the patterns to a report.
 stubs.py goes the other way, from findings to the text of their waivers.

@@ -1,4 +1,5 @@
-//! Deciding whether a set of nodes, seen together, depends on a secret. `docs/solver.md` has the proofs.
+//! Deciding whether a set of nodes, seen together, depends on a secret.
+//! `docs/reference/solver.md` has the proofs.
 
 pub mod components;
 pub mod constant;
