@@ -40,6 +40,7 @@ nav:
       - docs/reference/api.md
       - docs/reference/model.md
       - docs/reference/programs.md
+      - docs/reference/assumptions.md
       - docs/reference/shipped_programs.md
       - docs/reference/simulation.md
       - docs/reference/reports.md

@@ -6,5 +6,6 @@
   about what the probes see.
 - `explain/` turns what is not proved into findings, and adds the notes and the context of a report.
 
-settings.py says what to prove, and budget.py ends a run that costs too much.
+settings.py says what to prove, and budget.py ends a run that costs too much. scouting.py plays a run
+once without probes, where a `start` or a `declassify` needs that.
 """
