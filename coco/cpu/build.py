@@ -18,7 +18,7 @@ from coco.netlist.model import STATE, Netlist
 from coco.netlist.yosys.inputs import current_lookups, note_inputs
 from coco.netlist.yosys.lower import Lowered, lower
 from coco.support.errors import CocoError, suggest
-from coco.support.monitor import SILENT, Monitor
+from coco.support.monitor import SILENT, Monitor, Step
 from coco.support.reads import Reads, note_file, recording_reads
 
 MAX_DATA_BLOCKS = 128
@@ -126,6 +126,7 @@ def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> Built
     if not 1 <= data_blocks <= MAX_DATA_BLOCKS:
         limit = f"from 1 to {MAX_DATA_BLOCKS} ({MAX_DATA_BLOCKS // 4} KiB)"
         raise CocoError(f"data memory needs {data_blocks} blocks of 256 bytes, but a core can have {limit}")
+    monitor = Step(monitor, f"Building {core.name} with {data_blocks * 256 / 1024:g} KiB of data memory")
     design = design_of(core, data_blocks)
     if core.wiring:
         design = shell_design(core, design, data_blocks, monitor)

@@ -188,6 +188,14 @@ def _xor_of(bits: Sequence[Bit]) -> str:
     return f"a bit of {xor}" if bits[0].holder else xor
 
 
+def _extent(report: Report) -> str:
+    """Says how much was checked, and in what time. A run may have ended before its gates were known."""
+    if report.incomplete and not (report.cycles or report.gates):
+        return f"nothing in {report.seconds['total']:.2f} s"
+    size = f"{counted(report.cycles, 'cycle')} of {counted(report.gates, 'gate')}"
+    return f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
+
+
 def _summary(report: Report) -> Iterator[str]:
     """Yields the line with the verdict, and then what the verdict rests on."""
     verdict = style(report.verdict.upper(), fg=_COLOURS[report.verdict], bold=True)
@@ -197,9 +205,7 @@ def _summary(report: Report) -> Iterator[str]:
     if report.waived:
         parts.append("waived")
     yield f"{verdict}  {printable(', '.join(parts))}"
-    size = f"{counted(report.cycles, 'cycle')} of {counted(report.gates, 'gate')}"
-    times = f"{report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
-    yield _field("checked", f"{size} in {times}")
+    yield _field("checked", _extent(report))
     steps = [f"{count:,} {step}" for step, count in report.settled.items() if count and step != "views"]
     if steps:
         views = f"{counted(report.settled['views'], 'view')}; " if "views" in report.settled else ""

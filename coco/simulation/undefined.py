@@ -16,7 +16,7 @@ from coco.simulation.run import Ending, Run
 from coco.support.errors import suggest
 
 _RANDOMNESS = re.compile(r"rand|rng|rnd|entropy|drbg", re.IGNORECASE)
-_OUTPUT = re.compile(r"v?f?printf|f?puts|f?putc|putchar|perror|f?(?:open|close|read|write|flush)")
+_SYSTEM = re.compile(r"printf|f?puts|f?putc|putchar|perror|f?(?:open|close|read|write|flush)|time|clock")
 _EXIT = "the program calls {name}, so it does not finish; return instead, or end the check with `stop {name}`"
 _ENDINGS = {
     "__assert_fail": "an assertion fails",
@@ -72,8 +72,8 @@ def _access(program: Program, bench: Bench, run: Run) -> UndefinedUse | None:
 def _remedy(name: str, program: Program) -> str:
     if _RANDOMNESS.search(name):
         return f"; if it gives fresh masks, say so with the annotation `random from {name}`"
-    if _OUTPUT.fullmatch(name):
-        return "; coco supplies no input or output, so define it in a driver, or keep the run from calling it"
+    if _SYSTEM.fullmatch(name):
+        return "; it needs an operating system, so define it in a driver, or keep the run from calling it"
     return _similar_name(name, program) or "; add a file that defines it"
 
 

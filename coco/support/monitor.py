@@ -15,3 +15,14 @@ class Monitor:
 
 
 SILENT = Monitor()
+
+
+class Step(Monitor):
+    """A step shows all the work within it as one stage of a larger task, with that task's progress."""
+
+    def __init__(self, inner: Monitor, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._inner = inner
+        self._progress = stage, done, total
+
+    def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self._inner.tick(*self._progress)

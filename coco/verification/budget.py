@@ -22,12 +22,14 @@ class Budget(Monitor):
         self._settings, self._inner = settings, inner
         self._started = monotonic()
         self._next_reading = 0.0 if settings.memory else 2.0
+        self.stage: str | None = None  # the latest that was reported
 
     @property
     def elapsed(self) -> float:
         return monotonic() - self._started
 
     def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
+        self.stage = stage
         self._inner.tick(stage, done, total)
         timeout, elapsed = self._settings.timeout, self.elapsed
         if timeout and elapsed > timeout:

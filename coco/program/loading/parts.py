@@ -20,7 +20,7 @@ from coco.program.loading.objects import LinkInput
 from coco.program.loading.project import Member, Project
 from coco.program.model import BuildOptions
 from coco.support.errors import CocoError
-from coco.support.monitor import Monitor
+from coco.support.monitor import Monitor, Step
 
 _EXPECTED = (
     "expected C (.c), assembly (.S or .s), an object file, a static library, compile_commands.json "
@@ -53,7 +53,8 @@ class Parts:
         named = {os.path.realpath(file) for file in files}
         others = [command for command in commands if os.path.realpath(command.file) not in named]
         for done, command in enumerate(others):
-            self._try_command(command, _Counting(self._monitor, done, len(others)))
+            step = Step(self._monitor, "Compiling the project's sources", done, len(others))
+            self._try_command(command, step)
         for member in self.project.chosen(self.inputs, self._options.entry, ", ".join(databases)):
             self._take(member)
 
@@ -117,13 +118,3 @@ class Parts:
         path = next(self._stems).with_suffix(".o")
         path.write_bytes(data)
         self.inputs.append(LinkInput(path, name, is_optional))
-
-
-class _Counting(Monitor):
-    """Shows how many of a project's sources are compiled, in place of the compiler's own ticks."""
-
-    def __init__(self, inner: Monitor, done: int, total: int) -> None:
-        self._inner, self._done, self._total = inner, done, total
-
-    def tick(self, stage: str, done: int = 0, total: int | None = None) -> None:
-        self._inner.tick("Compiling the project's sources", self._done, self._total)

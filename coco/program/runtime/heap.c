@@ -18,40 +18,46 @@
  * return early, and the run would pass for one that has done its work. */
 _Noreturn void __coco_heap_is_full(void);
 
-struct header {
-    _Alignas(max_align_t) size_t size; /* of the block that follows */
-    struct header *next_free;
+/* The word in front of each block holds its size. The first word of a free block points to the next. */
+struct free_block {
+    struct free_block *next;
 };
 
 static _Alignas(max_align_t) unsigned char coco_heap[COCO_HEAP_BYTES];
 static size_t coco_heap_used;
-static struct header *coco_heap_free;
+static struct free_block *coco_heap_free;
+
+static size_t *size_of(void *block) { return (size_t *)block - 1; }
 
 static void *reuse_block(size_t alignment, size_t size) {
-    for (struct header **link = &coco_heap_free; *link; link = &(*link)->next_free) {
-        struct header *header = *link;
-        if (header->size >= size && ((uintptr_t)(header + 1) & (alignment - 1)) == 0) {
-            *link = header->next_free;
-            return header + 1;
+    for (struct free_block **link = &coco_heap_free; *link; link = &(*link)->next) {
+        struct free_block *block = *link;
+        if (*size_of(block) >= size && ((uintptr_t)block & (alignment - 1)) == 0) {
+            *link = block->next;
+            return block;
         }
     }
     return NULL;
 }
 
 static void *new_block(size_t alignment, size_t size) {
-    size_t start = coco_heap_used + sizeof(struct header);
+    size_t start = coco_heap_used + sizeof(size_t);
     start += -((uintptr_t)coco_heap + start) & (alignment - 1);
     if (start > sizeof coco_heap || size > sizeof coco_heap - start)
         __coco_heap_is_full();
     coco_heap_used = start + size;
-    struct header *header = (struct header *)(coco_heap + start) - 1;
-    header->size = size;
-    return header + 1;
+    *size_of(coco_heap + start) = size;
+    return coco_heap + start;
 }
 
+/* A small block is aligned only for the objects that fit into it, which saves much of the heap. */
 static void *allocate(size_t alignment, size_t size) {
-    if (alignment < _Alignof(max_align_t))
-        alignment = _Alignof(max_align_t);
+    if (size < sizeof(struct free_block))
+        size = sizeof(struct free_block);
+    if (alignment == 0)
+        alignment = 1;
+    while (alignment < size && alignment < _Alignof(max_align_t))
+        alignment *= 2;
     void *block = reuse_block(alignment, size);
     return block ? block : new_block(alignment, size);
 }
@@ -82,15 +88,14 @@ REPLACEABLE void *calloc(size_t count, size_t size) {
 REPLACEABLE void free(void *block) {
     if (!block)
         return;
-    struct header *header = (struct header *)block - 1;
-    header->next_free = coco_heap_free;
-    coco_heap_free = header;
+    ((struct free_block *)block)->next = coco_heap_free;
+    coco_heap_free = block;
 }
 
 REPLACEABLE void *realloc(void *block, size_t size) {
     if (!block)
         return malloc(size);
-    size_t old_size = ((struct header *)block - 1)->size;
+    size_t old_size = *size_of(block);
     if (size <= old_size)
         return block;
     void *larger = memcpy(malloc(size), block, old_size);

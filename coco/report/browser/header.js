@@ -13,7 +13,8 @@ export function switchTheme() {
 }
 
 export function startHeader() {
-  const facts = [...report.question, count(report.cycles, "cycle"), count(report.gates, "gate")];
+  const size = [count(report.cycles, "cycle"), count(report.gates, "gate")];
+  const facts = [...report.question, ...(report.cycles || report.gates ? size : [])];
   const flag = (kind, text) => h("a", { class: `badge ${kind}`, href: linkTo(null) }, text);
   replace(
     byId("header"),

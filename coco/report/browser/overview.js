@@ -35,6 +35,9 @@ function claim() {
   if (report.verdict === "secure") {
     return ["What was proved", `No ${probes} learns anything about the secrets, on any of ${scope}.`];
   }
+  if (!report.cycles && !report.gates) {
+    return ["Not proved secure", "The run ended before its first cycle was checked."];
+  }
   const leaks = findings.filter((it) => it.status === "leak").length;
   const counts = `${count(leaks, "confirmed leak")}, ${number(findings.length - leaks)} unproven`;
   return ["Not proved secure", `${counts}, among ${scope}.`];
@@ -80,7 +83,8 @@ function optionText(value) {
 
 function provenanceView({ coco, options, inputs, netlist, window }) {
   const cycles =
-    window && `cycles ${number(window.first)} to ${number(window.last)}, of ${number(window.total)} in the run`;
+    window &&
+    `cycles ${number(window.first)} to ${number(window.last)}, of ${number(window.total)} in the run`;
   const inputRow = ({ path, sha256 }) => h("tr", {}, h("td", {}, code(path)), h("td", {}, code(sha256)));
   return [
     h(

@@ -53,6 +53,8 @@ class Session:
         except STOPS as stop:
             reason = reason_for(stop, self.settings)
             self._report = replace(self._report, incomplete=f"{reason}; {self._left_undone}")
+            if self._subject is None and self.budget.stage is not None:
+                self.add_notes([f"The run had come as far as this step: {self.budget.stage}."])
 
     @contextmanager
     def checking(self, subject: Subject) -> Iterator[Checker]:
