@@ -127,6 +127,9 @@ build_options = combined(
     preprocessor_options,
     cflags_option,
     click.option(
+        "--as-written", is_flag=True, help="Compile C so that no operation is regrouped, merged or removed."
+    ),
+    click.option(
         "--labels",
         metavar="FILE",
         help="Read annotations from this file, which is kept apart from the source.",

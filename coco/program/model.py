@@ -24,6 +24,7 @@ class BuildOptions:
     labels: str | Path | None = None  # a file of annotations
     entry: str | None = None  # a function to call, in place of starting at _start
     args: Mapping[str, str] = field(default_factory=dict)  # register -> number or &symbol[+offset]
+    as_written: bool = False  # compile C so that each operation stays as it is
 
 
 @dataclass(frozen=True)
@@ -180,6 +181,8 @@ class Program:
     starts: tuple[Start, ...] = ()
     declassifications: tuple[Declassification, ...] = ()
     random_sources: tuple[RandomSource, ...] = ()
+    has_c_sources: bool = False  # whether coco has compiled any of it from C
+    is_as_written: bool = False  # whether it did so with `BuildOptions.as_written`
 
     @property
     def read_files(self) -> tuple[str, ...]:

@@ -18,14 +18,8 @@ from coco.report.model import Culprit, Mechanism
 from coco.report.provenance import Window
 from coco.support.ranges import consecutive_runs
 from coco.trace.model import Trace
+from coco.verification.advice import BY_MECHANISM
 
-_ADVICE: dict[Mechanism, str] = {
-    "value": "The masking itself fails here: mask one operand afresh, or combine the terms in another order.",
-    "transition": "One net carries both shares in turn: let it carry something unrelated in between.",
-    "glitch": "The shares meet before a mask has settled: put a register between them and this gate.",
-    "glitch+transition": "The shares reach this gate in consecutive steps: leave an idle cycle between them.",
-    "control": "Nothing may branch on a labelled value, or take its timing or its alignment from one.",
-}
 _BIT = re.compile(r"(\[\d+\])?(\$\d+)?$")
 
 
@@ -66,6 +60,8 @@ class Subject:
     """The macros with which a circuit was read, those of its file lists included."""
     has_library_cells = False
     """Whether the design was read with a Liberty library."""
+    splits_its_secrets = False
+    """Whether unchecked code comes first, which may turn a plain secret into shares."""
 
     def __init__(self, netlist: Netlist, trace: Trace, labels: Labels, first_cycle: int, cycles: int) -> None:
         self.netlist, self.trace, self.labels = netlist, trace, labels
@@ -99,7 +95,7 @@ class Subject:
         return ()
 
     def advice(self, net: int, mechanism: Mechanism) -> str:
-        return _ADVICE[mechanism]
+        return BY_MECHANISM[mechanism]
 
     def assumptions(self) -> list[str]:
         return [

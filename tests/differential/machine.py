@@ -4,6 +4,7 @@ from unicorn import UC_ARCH_RISCV, UC_MODE_RISCV32, Uc
 from unicorn.riscv_const import UC_RISCV_REG_PC, UC_RISCV_REG_RA, UC_RISCV_REG_SP
 
 from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions
 
 DATA, REGION_BYTES = 0x1000_0000, 1 << 22
 RNG_PAGE, PAGE_BYTES = 0xFFFF_F000, 0x1000
@@ -18,8 +19,8 @@ def _xor(first, second):
 class Machine:
     """`rng` splits the secrets into shares, and answers the program's reads of its random port."""
 
-    def __init__(self, path, rng):
-        self.program = load_program([path])
+    def __init__(self, path, rng, options=None):
+        self.program = load_program([path], options or BuildOptions())
         self.rng = rng
         self.cpu = Uc(UC_ARCH_RISCV, UC_MODE_RISCV32)
         self.cpu.mem_map(0, REGION_BYTES)

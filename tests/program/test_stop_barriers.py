@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import pytest
-import unicorn
-from unicorn import riscv_const
 
 import coco
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
+
+from helpers.watching import watched_until
 
 HEAD = """#include <stdint.h>
 uint32_t a[2] = {0x1234abcd, 0x0badf00d}, y, z, table[256];
@@ -97,27 +97,7 @@ def load(text, *others, **options):
 
 def until_stop(program):
     """The instructions that run before the first stop, and all values that registers hold meanwhile."""
-    machine = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
-    for base in (0, 0x10000000):
-        machine.mem_map(base, 0x10000)
-    for section in program.sections:
-        machine.mem_write(section.address, section.data)
-    for number, value in {2: 0x10010000, **program.registers}.items():
-        machine.reg_write(riscv_const.UC_RISCV_REG_X0 + number, value)
-    instructions, values, reached = [], set(), []
-
-    def step(machine, pc, size, _):
-        values.update(machine.reg_read(riscv_const.UC_RISCV_REG_X0 + number) for number in range(32))
-        if pc in {stop.address for stop in program.stops}:
-            reached.append(pc)
-            machine.emu_stop()
-        else:
-            instructions.append(program.instruction_at(pc).mnemonic)
-
-    machine.hook_add(unicorn.UC_HOOK_CODE, step)
-    machine.emu_start(program.entry, 0, count=10_000)
-    assert reached
-    return instructions, values
+    return watched_until(program, {stop.address for stop in program.stops})
 
 
 @pytest.mark.parametrize("case", UNMASKED_BEFORE)

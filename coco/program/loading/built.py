@@ -10,6 +10,7 @@ from coco.program.annotations.notes import Note, read_labels_file
 from coco.program.elf import section_bytes
 from coco.program.inputs import Inputs
 from coco.program.loading.preprocess import SourceLine
+from coco.program.loading.random_types import ResultType
 from coco.program.model import BuildOptions
 from coco.program.toolchain import Origin
 
@@ -29,6 +30,9 @@ class Build:
     c_stops: set[Origin] = field(default_factory=set)
     c_objects: list[bytes] = field(default_factory=list)
     flattened: dict[str, list[SourceLine]] = field(default_factory=dict)  # by the generated file's name
+    result_types: dict[str, ResultType] = field(default_factory=dict)  # of the sources of randomness
+    has_c_sources: bool = False
+    is_all_c: bool = False  # whether coco has compiled every linked file from C
     undefined: dict[int, str] = field(default_factory=dict)  # see `Program.undefined`
     library_code: range = range(0)  # see `Program.library_code`
 

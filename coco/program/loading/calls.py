@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from coco.program.elf import open_elf
-from coco.program.loading.barriers import Unit, to_ir
+from coco.program.loading.units import Unit, to_ir
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 

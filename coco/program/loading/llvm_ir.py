@@ -19,7 +19,6 @@ _LABEL = re.compile(rf"({_NAME}):")
 _RESULT = re.compile(rf"\s*(%{_NAME}) = ")
 _CALL = re.compile(rf"(?:\w*tail )?(?:call|invoke|callbr) .*?(?:([@%]{_NAME})\(|\basm |\binttoptr )")
 _ASM_STRINGS = re.compile(r'\basm [a-z ]*"([^"]*)", "[^"]*"')
-_POINTER_PARAMETER = re.compile(rf"(?:\(|, )ptr (?:\w+(?:\([^)]*\))? )*(%{_NAME})(?=[,)])")
 _SUCCESSOR = re.compile(rf"label (%{_NAME})")
 _INCOMING = re.compile(rf"\[ (%{_NAME}), (%{_NAME}) \]")
 _SCALAR = re.compile(r"i\d+\b|ptr\b")
@@ -27,6 +26,7 @@ _ARRAY = re.compile(r"\[(\d+) x (.*)\]")
 _BITS_OF_FLOAT = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "fp128": 128}
 _TYPE_START = re.compile(rf"(?<![\w.])(?:i\d+\b|ptr\b|(?:{'|'.join(_BITS_OF_FLOAT)})\b)|%{_NAME}|[\[<{{]")
 _ATTRIBUTE_WITH_ARGUMENTS = re.compile(r"\b(?:range|nofpclass)\([^)]*\)")
+_TERMINATORS = ("br", "switch", "indirectbr", "callbr", "invoke", "ret", "unreachable")
 _CASTS = re.compile(r"trunc|[sz]ext|fp\w+|[su]itofp|ptrto\w+|inttoptr|bitcast")
 
 
@@ -69,6 +69,11 @@ class Instruction:
         return None
 
     @property
+    def incoming(self) -> list[tuple[str, str]]:
+        """The values of a phi that are no constants, each with the block that it comes from."""
+        return _INCOMING.findall(self.text)
+
+    @property
     def marks_lifetime(self) -> bool:
         return (self.callee or "").startswith("llvm.lifetime.")
 
@@ -109,12 +114,21 @@ class Function:
 
     name: str
     line: int  # of its `define`
-    pointer_parameters: frozenset[str]  # a large struct comes this way, and has no `alloca`
+    parameters: dict[str, str]  # their types by their names
     blocks: dict[str, list[Instruction]] = field(default_factory=dict)
 
     def instructions(self) -> Iterator[Instruction]:
         for block in self.blocks.values():
             yield from block
+
+    def terminator(self, label: str) -> Instruction:
+        """Returns the instruction that ends a block. Further lines of a `switch` may follow it."""
+        return next(instruction for instruction in self.blocks[label] if instruction.opcode in _TERMINATORS)
+
+    @cached_property
+    def pointer_parameters(self) -> frozenset[str]:
+        """A large struct comes as one of these, and has no `alloca`."""
+        return frozenset(name for name, type_name in self.parameters.items() if type_name == "ptr")
 
     @cached_property
     def definitions(self) -> dict[str, Instruction]:
@@ -183,7 +197,7 @@ class Function:
                 for phi in self.blocks[successor]:
                     if phi.opcode != "phi":
                         break
-                    live.update(value for value, source in _INCOMING.findall(phi.text) if source == label)
+                    live.update(value for value, source in phi.incoming if source == label)
         return self._values & live
 
     def _live_before(self, instruction: Instruction, after: frozenset[str]) -> frozenset[str]:
@@ -209,13 +223,51 @@ class Module:
         self.functions = list(_functions(self.lines))
         self._structs = dict(re.findall(rf"^(%{_NAME}) = type (.*)", text, re.MULTILINE))
 
+    @cached_property
+    def declarations(self) -> dict[str, int]:
+        """The line of each function that the module declares and does not define."""
+        return {
+            globals_in(line)[0]: number
+            for number, line in enumerate(self.lines)
+            if line.startswith("declare ")
+        }
+
+    @cached_property
+    def globals(self) -> set[str]:
+        """The names of all functions, variables and aliases."""
+        return {globals_in(line)[0] for line in self.lines if line.startswith(("@", "declare ", "define "))}
+
+    def signature(self, line: int) -> str:
+        """Returns the line that defines a function, up to the end of its parameters."""
+        text = self.lines[line]
+        return text[: _closing(text, text.index("(", text.index("@"))) + 1]
+
+    def type_of(self, function: Function, name: str) -> str:
+        """Returns the type of a parameter, or of an instruction's result."""
+        if name in function.parameters:
+            return function.parameters[name]
+        definition = function.definitions[name]
+        type_name = definition.result_type
+        if definition.opcode == "extractvalue":
+            indices = re.findall(r", (\d+)", definition.text.rpartition(definition.operands[-1])[2])
+            members = {path: scalar for scalar, path in self.scalars(type_name)}
+            return members[tuple(map(int, indices))]
+        if definition.opcode == "extractelement":
+            return type_name.strip("<>").partition(" x ")[2]
+        return type_name
+
+    def has_union(self, type_name: str) -> bool:
+        """Says whether a type is a union, or has one in it."""
+        structs = _LOCAL.findall(type_name)
+        return any(name.startswith("%union.") or self.has_union(self._structs[name]) for name in structs)
+
     def scalars(self, type_name: str) -> Iterator[tuple[str, tuple[int, ...]]]:
         """Yields the type of each scalar or vector within a type, and the indices that lead to it."""
         type_name = self._structs.get(type_name, type_name)
         if array := _ARRAY.fullmatch(type_name):
             members: Iterator[str] = repeat(array[2], int(array[1]))
         elif type_name.startswith(("{", "<{")):
-            members = _members(type_name.strip("<>")[1:-1])
+            members = iter(split_list(type_name.strip("<>")[1:-1]))
         else:
             yield type_name, ()
             return
@@ -238,7 +290,7 @@ def _functions(lines: list[str]) -> Iterator[Function]:
     block: list[Instruction] = []
     for number, line in enumerate(lines):
         if line.startswith("define "):
-            function = Function(globals_in(line)[0], number, frozenset(_POINTER_PARAMETER.findall(line)))
+            function = Function(globals_in(line)[0], number, _parameters(line))
         elif function is None or not line or line.lstrip().startswith("#dbg_"):
             continue
         elif line == "}":
@@ -248,6 +300,41 @@ def _functions(lines: list[str]) -> Iterator[Function]:
             block = function.blocks[f"%{label[1]}"] = []
         else:
             block.append(_instruction(number, line))
+
+
+def _parameters(line: str) -> dict[str, str]:
+    """Returns the types of the parameters on a `define` line, by their names."""
+    start = line.index("(", line.index("@"))
+    parameters = [text for text in split_list(line[start + 1 : _closing(line, start)]) if text != "..."]
+    return {_LOCAL.findall(text)[-1]: _first_type(text) for text in parameters}
+
+
+def split_list(text: str) -> list[str]:
+    """Splits a text at the commas that stand in no brackets."""
+    items = []
+    start = position = 0
+    while position < len(text):
+        if text[position] in "([<{":
+            position = _closing(text, position)
+        elif text[position] == ",":
+            items.append(text[start:position].strip())
+            start = position + 1
+        position += 1
+    last = text[start:].strip()
+    return [*items, last] if last else items
+
+
+def _closing(text: str, opening: int) -> int:
+    """Returns the position of the bracket that closes the one at `opening`."""
+    depth = 0
+    for position in range(opening, len(text)):
+        if text[position] in "([<{":
+            depth += 1
+        elif text[position] in ")]>}":
+            depth -= 1
+        if depth == 0:
+            return position
+    return len(text) - 1
 
 
 def _instruction(number: int, line: str) -> Instruction:
@@ -269,20 +356,4 @@ def _first_type(text: str) -> str:
         return "void"
     if start[0] not in "[<{":
         return start[0]
-    depth = 0
-    for position in range(start.start(), len(text)):
-        if text[position] in "[<{":
-            depth += 1
-        elif text[position] in "]>}":
-            depth -= 1
-        if depth == 0:
-            break
-    return text[start.start() : position + 1]
-
-
-def _members(listing: str) -> Iterator[str]:
-    """Yields the types in a list of a struct's members."""
-    while listing := listing.strip(", "):
-        member = _first_type(listing)
-        yield member
-        listing = listing[len(member) :]
+    return text[start.start() : _closing(text, start.start()) + 1]

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from coco.isa.registers import GP, RA
 from coco.program.annotations import conflicts
+from coco.program.annotations.notes import Note
 from coco.program.annotations.parsing import parse_notes
 from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
-from coco.program.loading import archives, calls, variables
+from coco.program.loading import archives, calls, random_types, variables
 from coco.program.loading.build import build_sources
 from coco.program.loading.built import Build
 from coco.program.loading.listing import Listing
@@ -30,7 +31,7 @@ def load_program(
     name = ", ".join(names)
     build = _build_or_read(names, options, monitor)
     image = read_image(build.elf, name)
-    declared = parse_notes(build.linked_notes(), image)
+    declared = parse_notes(_typed_notes(build, monitor), image)
     annotations = declared.annotations
     listing = Listing(build, image, names, declared.random_sources)
     conflicts.check_variables(annotations, [*build.notes, *build.labels], build.variables, image)
@@ -69,6 +70,8 @@ def load_program(
         inputs=dict(build.markers.inputs.digests),
         undefined=build.undefined,
         library_code=build.library_code,
+        has_c_sources=build.has_c_sources,
+        is_as_written=build.has_c_sources and options.as_written,
     )
 
 
@@ -82,10 +85,19 @@ def _build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) ->
         return build_sources(files, options, monitor)
     if options.include_dirs or options.defines or options.cflags:
         raise CocoError("-I, -D and --cflags have no effect on an ELF file, which is already built", names[0])
+    if options.as_written:
+        raise CocoError("--as-written has no effect on an ELF file, which is already built", names[0])
     build.elf = data
     build.read_labels(options)
     build.variables = variables.declared_in_elf(variables.bare_registers(build.labels), data, monitor)
     return build
+
+
+def _typed_notes(build: Build, monitor: Monitor) -> list[Note]:
+    """Returns the annotations, in which each source of randomness has the type of its function."""
+    notes = build.linked_notes()
+    prebuilt = {} if build.is_all_c else random_types.check_prebuilt_sources(notes, build.elf, monitor)
+    return random_types.with_result_types(notes, prebuilt | build.result_types)
 
 
 def _entry(image: Image, function: str | None) -> tuple[int, bool]:

@@ -11,13 +11,13 @@ from pathlib import Path
 from coco.program.annotations.comments import Dialect
 from coco.program.elf import ELF_MAGIC
 from coco.program.loading import archives
-from coco.program.loading.barriers import Unit
 from coco.program.loading.built import Build
 from coco.program.loading.compile_commands import Command, flags_for_driver, read_commands
 from coco.program.loading.compiling import compile_source
 from coco.program.loading.flags import DIALECTS, clang_flags
 from coco.program.loading.objects import LinkInput
 from coco.program.loading.project import Member, Project
+from coco.program.loading.units import Unit
 from coco.program.model import BuildOptions
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor, Step
@@ -62,7 +62,7 @@ class Parts:
         """Compiles a file that the user names, with its own command's flags if it has one."""
         real_path = os.path.realpath(file)
         own = [command.flags for command in commands if os.path.realpath(command.file) == real_path]
-        first, *others = own or [flags_for_driver(commands)]
+        first, *others = own or [tuple(flags_for_driver(commands))]
         member = self._compile(file, first, self._monitor)
         for flags in others:
             other = self._compile(file, flags, self._monitor)

@@ -14,8 +14,8 @@ from functools import cached_property
 
 from coco.program.annotations.markers import RECORD_SECTION
 from coco.program.annotations.notes import Note
-from coco.program.loading.barriers import Unit
 from coco.program.loading.objects import LinkInput, ObjectFile
+from coco.program.loading.units import Unit
 from coco.program.toolchain import Origin
 from coco.support.errors import CocoError
 

@@ -1,4 +1,7 @@
-"""Finds the calls in a program's C that may run into a stop."""
+"""Finds the calls in a program's C that may run into a stop.
+
+To the compiler, a `start` and a `declassify` are stops too: it must have finished all earlier work there.
+"""
 
 from __future__ import annotations
 
@@ -6,14 +9,18 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from coco.program.annotations.markers import RECORD_SECTION, is_positional
+from coco.program.annotations.markers import AT_SYMBOL, RECORD_SECTION, is_positional
 from coco.program.annotations.notes import Note
 from coco.program.loading.llvm_ir import Function, Instruction, Module, globals_in
 from coco.program.toolchain import Origin
 
+BARRIERS = frozenset({"stop", "start", "declassify"})
+GATES = frozenset({"start", "declassify"})
+"""No later work may come in front of these."""
+
 _WORD = re.compile(r"[\w.$]+")
 _LEAVES_ASSEMBLY = re.compile(r"\b(?:call|tail|jalr?|jr?)\b|\.include\b", re.IGNORECASE)
-_STOP_AT_SYMBOL = re.compile(r"\s*stop\s+([\w.$]+)", re.IGNORECASE)
+_RECORDED_KEYWORD = re.compile(rf"{re.escape(RECORD_SECTION)}.*?\.asciz \\22(\w+)")
 _ALIAS = re.compile(r"@\S+ = (?:\w+ )*alias ")
 _REPLACEABLE = re.compile(r"define (?:weak|available_externally) ")
 
@@ -22,22 +29,32 @@ _REPLACEABLE = re.compile(r"define (?:weak|available_externally) ")
 class Stops:
     """These are the stops of a program, besides those that stand between statements of C."""
 
+    keywords: frozenset[str]  # of the annotations that count as stops
     symbols: frozenset[str] = frozenset()  # of `stop SYMBOL`
     in_assembly: bool = False  # a plain `stop` stands in assembly
 
 
-def stops_among(notes: Sequence[Note], c_stops: Container[Origin] = ()) -> Stops:
+def stops_among(notes: Sequence[Note], c_stops: Container[Origin], keywords: frozenset[str]) -> Stops:
     """Returns the stops among the notes. `c_stops` are the places of those between statements of C."""
-    named = (_STOP_AT_SYMBOL.match(note.text) for note in notes)
-    return Stops(
-        symbols=frozenset(match[1] for match in named if match),
-        in_assembly=any(is_positional(note) and (note.file, note.line) not in c_stops for note in notes),
-    )
+    symbols = set()
+    in_assembly = False
+    for note in notes:
+        keyword, _, target = " ".join(note.text.split()).partition(" ")
+        if keyword.lower() not in keywords:
+            continue
+        if is_positional(note):
+            in_assembly = in_assembly or (note.file, note.line) not in c_stops
+            continue
+        if keyword.lower() == "declassify":
+            target = AT_SYMBOL.split(note.text, maxsplit=1)[1]
+        symbols.update(_WORD.findall(target)[:1])
+    return Stops(keywords, frozenset(symbols), in_assembly)
 
 
-def is_stop(instruction: Instruction) -> bool:
-    """Says whether this is the statement that stands for `// coco: stop`."""
-    return RECORD_SECTION in (instruction.assembly or "")
+def keyword_of(instruction: Instruction) -> str | None:
+    """Returns the keyword of the annotation for which this statement stands, if it stands for one."""
+    record = _RECORDED_KEYWORD.search(instruction.assembly or "")
+    return record[1].lower() if record else None
 
 
 class StopPaths:
@@ -47,10 +64,9 @@ class StopPaths:
     """
 
     def __init__(self, modules: Sequence[Module], stops: Stops, assembly_objects: Iterable[bytes]) -> None:
-        self.targets = _with_aliased(
-            stops.symbols, modules
-        )  # the functions whose first instruction is a stop
+        self.targets = _with_aliased(stops.symbols, modules)  # the functions that begin with a stop
         self.functions = set(self.targets)  # those that may run into a stop
+        self._keywords = stops.keywords
         self._known = _known_functions(modules)
         self._unseen_code_stops = stops.in_assembly or not self.targets <= self._known
         defined = [function for module in modules for function in module.functions]
@@ -74,7 +90,7 @@ class StopPaths:
         """Says whether an instruction is a stop, or a call that may run into one."""
         if not instruction.is_call:
             return False
-        if is_stop(instruction) or instruction.callee in self.functions:
+        if keyword_of(instruction) in self._keywords or instruction.callee in self.functions:
             return True
         if instruction.assembly is not None:
             holds_target = not self.targets.isdisjoint(_words(instruction.assembly))

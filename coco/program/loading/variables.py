@@ -10,7 +10,7 @@ from elftools.common.exceptions import DWARFError
 from coco.isa.registers import REGISTERS
 from coco.program.annotations.notes import Note
 from coco.program.elf import DAMAGE, open_elf
-from coco.program.loading.barriers import Unit
+from coco.program.loading.units import Unit
 from coco.program.toolchain import clang_error, run_tool
 from coco.support.monitor import Monitor
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from coco.program.annotations.comments import STRING, Dialect, split_source
 from coco.program.annotations.markers import RECORD, Markers
-from coco.program.annotations.notes import Note, read_labels_file
-from coco.program.loading.barriers import Unit, with_barriers
+from coco.program.annotations.notes import read_labels_file
 from coco.program.loading.c_source import extract_notes
 from coco.program.loading.compiling import assembly_lines
 from coco.program.loading.flags import DIALECTS, clang_flags
+from coco.program.loading.passes import source_for_assembly
 from coco.program.loading.preprocess import SourceLine, preprocess
-from coco.program.loading.stop_paths import stops_among
+from coco.program.loading.units import Unit
 from coco.program.model import BuildOptions
 from coco.program.source_files import read_text, write_text
 from coco.program.toolchain import clang_error, run_tool
@@ -44,8 +44,7 @@ def unexpanded(file: str, options: BuildOptions, stem: Path, monitor: Monitor) -
     dialect, markers = DIALECTS[Path(file).suffix], Markers()
     flags = clang_flags(dialect, options)
     if dialect is Dialect.C:
-        labels = [] if options.labels is None else read_labels_file(str(options.labels))
-        lines = list(_compiled(file, flags, labels, markers, stem, monitor))
+        lines = list(_compiled(file, flags, options, markers, stem, monitor))
     else:
         lines = assembly_lines(file, dialect, flags, markers, stem, with_mnemonics=False, monitor=monitor)
     return [
@@ -65,13 +64,14 @@ def _statements(line: str) -> Iterator[str]:
 
 
 def _compiled(
-    file: str, flags: list[str], labels: list[Note], markers: Markers, stem: Path, monitor: Monitor
+    file: str, flags: list[str], options: BuildOptions, markers: Markers, stem: Path, monitor: Monitor
 ) -> Iterator[SourceLine]:
     """Each line with the C line that it comes from, and without debug information."""
     text, _, notes = extract_notes(preprocess(file, Dialect.C, flags, markers, stem, monitor), markers)
     write_text(stem.with_suffix(".i"), text)
     unit = Unit(file, stem.with_suffix(".i"), [*flags, "-gline-tables-only"])
-    (source,) = with_barriers([unit], stops_among([*notes, *labels]), (), monitor)
+    labels = [] if options.labels is None else read_labels_file(str(options.labels))
+    source = source_for_assembly(unit, [*notes, *labels], options, monitor)
     result = run_tool("clang", [*flags, *_TO_ASSEMBLY, source, "-o", "-"], file, monitor)
     if result.returncode:
         raise clang_error(result.stderr, file, lambda name, line: (name, line))

@@ -30,7 +30,10 @@ MOST_SUITE_JOBS = 10_000
 T = TypeVar("T")
 
 _RUN_KEYS = ("trace", "stimulus", "testbench")
-_PROGRAM_KEYS = ("program", "core", "cflags", "entry", "args", "simulator", "stack", "max_cycles")
+_PROGRAM_KEYS = (
+    *("program", "core", "cflags", "as_written", "entry", "args"),
+    *("simulator", "stack", "max_cycles"),
+)
 _CIRCUIT_KEYS = (
     *("design", "clock", *_RUN_KEYS, "top", "liberty", "reset", "from_cycle", "cycles"),
     *("notion", "compose"),
@@ -144,6 +147,7 @@ def _programs(keys: _Keys) -> list[ProgramInput]:
         labels=keys.optional("labels", values.text),
         entry=keys.optional("entry", values.text),
         args=keys.optional("args", values.assignments) or {},
+        as_written=keys.optional("as_written", values.boolean) or False,
     )
     cores = dict.fromkeys(keys.required("core", values.texts))
     return [

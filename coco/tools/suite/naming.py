@@ -53,6 +53,8 @@ def _describe(subject: ProgramInput | CircuitInput) -> str:
     if subject.options.entry:
         words.append(f"{subject.options.entry}()")
     words += subject.options.cflags
+    if subject.options.as_written:
+        words.append("--as-written")
     words += [f"-D{macro}" for macro in subject.options.defines]
     return " ".join(words)
 

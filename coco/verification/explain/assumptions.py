@@ -11,9 +11,13 @@ MOST_TRAPS_LISTED = 4
 
 
 def annotated_assumptions(execution: Execution) -> list[str]:
-    """Returns an assumption for each source of randomness, each mask with a modulus, and the start."""
+    """Returns the assumptions on sources of randomness, the build, masks with a modulus, and the start."""
     program = execution.program
     assumptions = [_fresh(source) for source in program.random_sources]
+    if program.is_as_written:
+        assumptions.append(
+            "It holds for the C compiled as written. An optimised build may regroup, and leak."
+        )
     for mask in program.annotations:
         if mask.kind == "random" and mask.element_bits > 1:
             distribution = _distribution(mask.modulus, mask.element_bits, mask.is_signed)

@@ -11,6 +11,7 @@ from coco import _kernel
 from coco.report.model import Bit, Finding, Mechanism, Probe, Witness
 from coco.solver.judgement import Evidence, Judgement
 from coco.solver.ladder import Ladder
+from coco.verification import advice
 from coco.verification.explain.drawing import Cone, draw
 from coco.verification.explain.recorder import Recorder
 from coco.verification.settings import Settings
@@ -107,17 +108,19 @@ class Findings:
         finding = self._plainest_finding([looks], judgement)
         self._causes.append(_Cause(finding, set(secrets), set(judgement.suspects)))
 
-    def add_violation(self, looks: Sequence[Look], judgement: Judgement, text: str, advice: str) -> None:
+    def add_violation(self, looks: Sequence[Look], judgement: Judgement, text: str, remedy: str) -> None:
         """Notes probes that break a notion other than probing security, or may."""
         finding = self._finding(looks, looks[0].widest, judgement, _seen_by(looks, judgement))
         status: Literal["leak", "unproven"] = "leak" if judgement.status == "leak" else "unproven"
-        finding = replace(finding, status=status, mechanism=None, violation=text, advice=advice)
+        finding = replace(finding, status=status, mechanism=None, violation=text, advice=remedy)
         self._causes.append(_Cause(finding, set(judgement.secrets)))
 
     def add_control(self, net: int) -> None:
         """Notes that a label reaches a control output in the cycle just filmed."""
         look = self.look(net)
         finding = self._finding([look], "control", Judgement("unproven"), look.sights["value"])
+        if not self._engine.support([sight.node for sight in look.sights["value"]]):
+            finding = replace(finding, advice=advice.branch_without_secret(self._subject.labels))
         self._causes.append(_Cause(finding))
 
     def finish(self) -> tuple[Finding, ...]:
@@ -132,6 +135,11 @@ class Findings:
                 secrets=tuple(secrets[number].name for number in sorted(cause.secrets)),
                 suspects=tuple(secrets[number].name for number in sorted(cause.suspects - cause.secrets)),
                 pairs=dict(own_pairs),
+                advice=advice.with_cause(
+                    cause.finding,
+                    [secrets[number] for number in sorted(cause.secrets)],
+                    self._subject.splits_its_secrets,
+                ),
             )
             for cause, own_pairs in zip(self._causes, pairs, strict=True)
         ]

@@ -100,7 +100,7 @@ def _unread_memory(shares: Sequence[Place], read: set[int]) -> Iterator[str]:
 
 def _unread_registers(execution: Execution, shares: Sequence[Place]) -> Iterator[str]:
     """Yields a description of each share in a register that is not read."""
-    read, first_writers = _first_uses(execution)
+    read, first_writers = first_uses(execution)
     for share in shares:
         if share.register in read:
             continue
@@ -111,7 +111,7 @@ def _unread_registers(execution: Execution, shares: Sequence[Place]) -> Iterator
             yield share.text
 
 
-def _first_uses(execution: Execution) -> tuple[set[int], dict[int, Instruction]]:
+def first_uses(execution: Execution) -> tuple[set[int], dict[int, Instruction]]:
     """Returns the registers that are read before they are written, and the first writer of each register."""
     read: set[int] = set()
     first_writers: dict[int, Instruction] = {}

@@ -36,6 +36,7 @@ class ProgramOnCore(Subject):
         self.timed_control = list(_buffer_arguments(execution))
         self.stages = self.core.stages
         self.has_library_cells = bool(self.core.liberty)
+        self.splits_its_secrets = execution.start is not None
         self._holder = cache(execution.holder)
         self._unit_of = cache(lambda net: self.core.unit_of(netlist, net))
         self._blame = Blame(execution, self._unit_of, self._holder)

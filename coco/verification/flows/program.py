@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from coco.support.monitor import SILENT, Monitor
 from coco.support.reads import note_read, recording_reads
 from coco.trace.faults import explained_faults
 from coco.verification.engine import start_engine
+from coco.verification.flows.diagnosis import diagnose
 from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.flows.session import Session
 from coco.verification.flows.start import labelled_run
@@ -66,7 +68,8 @@ def verify(
         session = Session(settings, monitor, description, description | _build_options(options) | limits)
         with session.within_budget():
             loaded = _build(program, options, session.budget)
-            execution = _simulate(loaded, processor, simulator, stack, max_cycles, session.budget)
+            simulate = partial(_simulate, processor, simulator, stack, max_cycles)
+            execution = simulate(loaded, session.budget)
             session.description.update(simulator=execution.simulator, instructions=execution.instructions)
             session.options.update(simulator=execution.simulator)
             subject = labelled_run(execution, session.budget)
@@ -78,6 +81,7 @@ def verify(
                 checker.conclude()
             if session.is_secure:
                 session.add_notes(self_test_notes(processor, session.budget))
+            diagnose(session, execution, None if isinstance(program, Program) else options, simulate)
     return apply_waivers(session.finish(reads), patterns)
 
 
@@ -108,11 +112,11 @@ def _build(program: ProgramSource, options: BuildOptions, monitor: Monitor) -> P
 
 
 def _simulate(
-    program: Program,
     processor: Core,
     simulator: str | None,
     stack: int | None,
     max_cycles: int,
+    program: Program,
     monitor: Monitor,
 ) -> Execution:
     """Runs the program up to its stop. A run that fails after a branch on a share is kept, to report it."""
@@ -142,6 +146,7 @@ def _build_options(options: BuildOptions) -> dict[str, Any]:
         "include_dirs": [str(folder) for folder in options.include_dirs],
         "defines": [define if "=" in define else f"{define}=1" for define in options.defines],
         "cflags": list(options.cflags),
+        "as_written": options.as_written,
         "labels": options.labels and str(options.labels),
         "entry": options.entry,
         "args": dict(options.args),

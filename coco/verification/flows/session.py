@@ -33,6 +33,7 @@ class Session:
         self.budget = Budget(settings, monitor)
         self.description = description
         self.options = options
+        self.was_stopped = False  # whether a limit or Ctrl-C has ended the checking
         self._subject: Subject | None = None
         self._left_undone = "no cycle was checked"
         self._report = Report(
@@ -63,6 +64,7 @@ class Session:
             checker = _checker(subject, self.settings, self.budget)
             with checker.until_stopped():
                 yield checker
+            self.was_stopped = checker.stop_reason not in (None, checker.ended_by)
             self._report = checker.fill_in(self._report)
 
     def prove(self, subject: Subject) -> None:
@@ -85,11 +87,23 @@ class Session:
         self._left_undone = "what the run covers is not known"
 
     @property
+    def report(self) -> Report:
+        """The report so far, without its times and its provenance."""
+        return self._report
+
+    @property
     def is_secure(self) -> bool:
         return self._report.verdict == "secure"
 
     def add_notes(self, notes: Iterable[str]) -> None:
         self._report = replace(self._report, notes=(*self._report.notes, *notes))
+
+    def replace_advice(self, old: str, new: str) -> None:
+        findings = tuple(
+            replace(finding, advice=new) if finding.advice == old else finding
+            for finding in self._report.findings
+        )
+        self._report = replace(self._report, findings=findings)
 
     def finish(self, reads: Reads) -> Report:
         """Returns the report with its times and its provenance. `reads` are the files that were read."""

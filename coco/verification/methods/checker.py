@@ -20,6 +20,7 @@ from coco.solver.ladder import Ladder
 from coco.solver.workers import Workers
 from coco.support.monitor import Monitor, Stopped
 from coco.trace.faults import explained_faults
+from coco.verification.advice import note_too_few_shares
 from coco.verification.budget import STOPS, reason_for
 from coco.verification.engine import start_engine
 from coco.verification.explain.findings import Findings
@@ -27,7 +28,7 @@ from coco.verification.explain.recorder import Recorder
 from coco.verification.explain.vacuity import note_unread_secrets, refuse_wiped_secrets
 from coco.verification.methods.joint import JointSearch
 from coco.verification.scouting import find_declassified
-from coco.verification.settings import Settings
+from coco.verification.settings import DEFAULT_NOTION, Settings
 from coco.verification.subject import Subject
 
 LONGEST_BATCH = 1024
@@ -153,6 +154,8 @@ class Checker:
             refuse_wiped_secrets(subject, set(self.engine.wiped))
             self.notes += subject.check_label_use()
         findings = self.findings.finish()
+        if findings and self.settings.notion == DEFAULT_NOTION:
+            self.notes += note_too_few_shares(subject.labels, self.settings.order)
         if self.checked == subject.cycles:
             self.notes += note_unread_secrets(subject, set(self.engine.unread_secrets()), findings)
         return replace(

@@ -1,0 +1,74 @@
+"""Guesses which of a run's constants were meant to be masks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from coco.isa.registers import GP, RA, SP
+from coco.program.model import BuildOptions
+from coco.simulation.accesses import accesses
+from coco.simulation.execution import Execution
+from coco.simulation.values import labelled_places
+from coco.support.ranges import consecutive_runs
+from coco.verification.explain.label_use import first_uses
+
+MOST_GUESSES = 6
+
+_READ_ONLY_SECTIONS = (".rodata", ".srodata")
+
+
+def has_masks(execution: Execution) -> bool:
+    """Says whether the program names any source of masks."""
+    program = execution.program
+    has_annotation = any(annotation.kind == "random" for annotation in program.annotations)
+    return has_annotation or bool(execution.draws) or _reads_the_generator(execution)
+
+
+def possible_masks(execution: Execution, options: BuildOptions | None) -> list[str]:
+    """Returns an annotation for each thing without a label that may supply masks, the likeliest first."""
+    return [*_variables(execution), *_registers(execution)][:MOST_GUESSES]
+
+
+def _reads_the_generator(execution: Execution) -> bool:
+    port = execution.program.rng_address
+    return port is not None and any(port in (access.addresses or ()) for access in accesses(execution))
+
+
+def _variables(execution: Execution) -> Iterator[str]:
+    """Yields the parts of variables that have no label, and that the run reads before it writes them."""
+    program = execution.program
+    settled = {
+        address for place in labelled_places(program) if place.register is None for address in place.addresses
+    }
+    inputs: set[int] = set()
+    for access in accesses(execution):
+        if not access.is_store:
+            inputs.update(set(access.addresses or ()) - settled)
+        settled.update(access.addresses or ())
+    for section in program.sections:
+        if section.executable or section.name.startswith(_READ_ONLY_SECTIONS):
+            continue
+        extent = range(section.address, section.address + len(section.data))
+        symbols = {
+            symbol.address: name for name, symbol in program.symbols.items() if symbol.address in extent
+        }
+        starts = sorted(symbols)
+        for start, end in zip(starts, [*starts[1:], extent.stop], strict=False):
+            name = symbols[start]
+            for run in consecutive_runs(sorted(inputs.intersection(range(start, end)))):
+                if len(run) == program.symbols[name].size:
+                    yield f"random {name}"
+                else:
+                    offset = f"+{run[0] - start}" if run[0] > start else ""
+                    yield f"random {name}{offset}[{len(run)}]"
+
+
+def _registers(execution: Execution) -> Iterator[str]:
+    """Yields the registers that have neither a label nor a value, and that the run reads before it writes."""
+    program = execution.program
+    if program.is_call:  # A function reads the registers that it saves.
+        return
+    read, _ = first_uses(execution)
+    labelled = {place.register for place in labelled_places(program)}
+    for register in sorted(read - labelled - program.registers.keys() - {0, RA, SP, GP}):
+        yield f"random x{register}"

@@ -1,0 +1,166 @@
+"""Finds out why a program leaks by value, by verifying variants of it.
+
+The masking may be wrong. But the compiler may also have regrouped it, or its masks may lack a label. The
+variants only choose the advice, and never change a verdict.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from coco.program.loading.load import load_program
+from coco.program.model import BuildOptions, Program
+from coco.program.source_files import read_text, write_text
+from coco.report.model import Finding, Report
+from coco.simulation.execution import Execution
+from coco.support.errors import CocoError
+from coco.support.monitor import Monitor, Step
+from coco.verification.advice import MASKING_FAILS, REMASK
+from coco.verification.budget import STOPS, Budget
+from coco.verification.explain.unlabelled_masks import has_masks, possible_masks
+from coco.verification.flows.session import Session
+from coco.verification.flows.start import labelled_run
+
+SECONDS = 30
+"""All variants together may take this long."""
+MOST_MASKS_TRIED_ALONE = 3
+
+_C_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".hpp")
+_KEEP_APART = 'Keep the terms apart with `__asm__ volatile("" : "+r"(term))`.'
+_UNMASKED_AT_START = (
+    "This holds a secret without a mask when checking starts, and the run still reads it. "
+    "Put the `start` behind the last use of the plain secret."
+)
+
+
+Simulate = Callable[[Program, Monitor], Execution]
+
+
+def diagnose(
+    session: Session, execution: Execution, options: BuildOptions | None, simulate: Simulate
+) -> None:
+    """Gives the session's leaks by value the advice that fits their cause.
+
+    `options` are None if coco cannot build the program again.
+    """
+    leaks = [finding for finding in session.report.findings if finding.advice == MASKING_FAILS]
+    if leaks:
+        diagnosis = _Diagnosis(session, execution, options, simulate)
+        session.replace_advice(MASKING_FAILS, diagnosis.advice_for(leaks[0]))
+
+
+class _Diagnosis:
+    """A diagnosis looks into the leaks of one run."""
+
+    def __init__(
+        self, session: Session, execution: Execution, options: BuildOptions | None, simulate: Simulate
+    ) -> None:
+        self._execution, self._program = execution, execution.program
+        self._options = options
+        self._simulate = simulate
+        self._settings = replace(session.settings, model="value", timeout=SECONDS, exhaustive=False)
+        self._budget = Budget(self._settings, Step(session.budget, "Looking for the cause of the leak"))
+        self._is_stopped = session.was_stopped
+
+    def advice_for(self, leak: Finding) -> str:
+        """Returns what to say in place of `MASKING_FAILS`, given the run's first leak by value."""
+        is_at_start = self._execution.start is not None and leak.cycle == 0
+        may_be_regrouped = _is_in_c(leak) and not self._program.is_as_written and not is_at_start
+        as_written = self._variant() if may_be_regrouped and self._program.has_c_sources else None
+        if as_written is not None and as_written.verdict != "leak" and as_written.cycles:
+            return _about_the_compiler(as_written)
+
+        masks = possible_masks(self._execution, self._options)
+        if missing := self._masks_that_help(masks, leak):
+            return f"The leak goes away with {_quoted(missing)}. Add that if it is true, or else {REMASK}"
+        if masks and not has_masks(self._execution):
+            return (
+                "No mask has a label, so each counts as a constant. Name their source, as perhaps in "
+                f"{_quoted(masks[:1])}, or with `random from FUNCTION`. If the code needs none, {REMASK}"
+            )
+        if is_at_start:
+            return _UNMASKED_AT_START
+        if as_written is not None and as_written.verdict == "leak":
+            place = _place_of(as_written.ranked[0])
+            return f"The masking itself fails: the code leaks {place} even with --as-written. There, {REMASK}"
+        if may_be_regrouped:
+            return (
+                "Either the masking is wrong, or the compiler has regrouped it. "
+                "To tell which, verify the C sources with --as-written."
+            )
+        return MASKING_FAILS
+
+    def _masks_that_help(self, masks: Sequence[str], leak: Finding) -> Sequence[str]:
+        """Returns annotations with which the run no longer leaks by value: one of these, all, or none."""
+        choices: list[Sequence[str]] = [[mask] for mask in masks[:MOST_MASKS_TRIED_ALONE]]
+        if len(masks) > 1:
+            choices.append(masks)
+        for chosen in choices:
+            report = self._variant(chosen)
+            if report is None or report.findings:
+                continue
+            # Of a long run, there is time for only the beginning.
+            if report.verdict == "secure" or report.cycles > 2 * leak.cycle:
+                return chosen
+        return ()
+
+    def _variant(self, annotations: Sequence[str] = ()) -> Report | None:
+        """Verifies the program as written, with further annotations. Returns None if that is not possible."""
+        if self._options is None or self._is_stopped:
+            return None
+        try:
+            program = self._rebuilt(self._options, annotations)
+            return self._up_to_first_leak(self._simulate(program, self._budget))
+        except CocoError:
+            return None
+        except STOPS:
+            self._is_stopped = True
+            return None
+
+    def _rebuilt(self, options: BuildOptions, annotations: Sequence[str]) -> Program:
+        given = "" if options.labels is None else read_text(str(options.labels))
+        with TemporaryDirectory(prefix="coco-") as scratch:
+            labels = Path(scratch, "labels.txt")
+            write_text(labels, "\n".join([given, *annotations]))
+            options = replace(options, labels=labels, as_written=self._program.has_c_sources)
+            return load_program(self._program.files, options, self._budget)
+
+    def _up_to_first_leak(self, execution: Execution) -> Report:
+        session = Session(replace(self._settings, timeout=None), self._budget, {}, {})
+        with session.checking(labelled_run(execution, self._budget)) as checker:
+            for batch in checker.batches():
+                checker.propagate(batch)
+                checker.solve()
+                checker.explain()
+                if checker.first_leak is not None:
+                    checker.ended_by = "there is a leak"
+            checker.conclude()
+        self._is_stopped = session.was_stopped
+        return session.report
+
+
+def _about_the_compiler(as_written: Report) -> str:
+    if as_written.verdict == "secure":
+        return (
+            f"The compiler has regrouped this code: with --as-written, it is secure by value. {_KEEP_APART}"
+        )
+    return (
+        "The compiler may have regrouped this code: with --as-written, a short check of "
+        f"{as_written.cycles:,} cycles found no leak by value. Verify it so in full. {_KEEP_APART}"
+    )
+
+
+def _is_in_c(leak: Finding) -> bool:
+    return any((culprit.file or "").endswith(_C_SUFFIXES) for culprit in leak.instructions)
+
+
+def _place_of(leak: Finding) -> str:
+    located = [culprit for culprit in leak.instructions if culprit.file]
+    return f"at {located[-1].file}:{located[-1].line}" if located else f"in cycle {leak.cycle}"
+
+
+def _quoted(annotations: Sequence[str]) -> str:
+    return " and ".join(f"`{annotation}`" for annotation in annotations)
