@@ -252,7 +252,7 @@ def test_a_timeout_leaves_a_report_and_a_pipe_shows_no_progress():
     result, report = verify(write_source(ENDLESS), *NO_LIMIT, "--timeout", "1.5", runner=command)
     assert (result.returncode, report["verdict"]) == (3, "unproven")
     assert report["incomplete"] == "the time limit of 1.5 s ran out; no cycle was checked"
-    assert "Simulating" not in result.stdout
+    assert result.stdout.startswith("UNPROVEN")
     assert "\x1b" not in result.stdout
 
 
