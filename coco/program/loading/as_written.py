@@ -98,7 +98,7 @@ def _fence_result(editor: Editor, function: Function, instruction: Instruction) 
     assert result is not None
     type_name = editor.module.type_of(function, result)
     unfenced = editor.new_name()
-    editor.replace(instruction.line, result, unfenced, most=1)
+    editor.lines[instruction.line] = editor.lines[instruction.line].replace(result, unfenced, 1)
     statements = editor.fence(type_name, unfenced, result)
     if variable := _plain_variable(function, instruction):
         # The variable takes the copy, so that the original does not need a register of its own.

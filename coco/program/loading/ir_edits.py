@@ -56,10 +56,10 @@ class Editor:
         first = next(instruction for instruction in function.instructions() if instruction.opcode != "alloca")
         self._before[first.line][:0] = statements
 
-    def replace(self, line: int, old: str, new: str, most: int = 0) -> None:
-        """Replaces a name on a line: everywhere, or else only the first `most` times."""
+    def replace(self, line: int, old: str, new: str) -> None:
+        """Replaces a name on a line."""
         whole_name = rf"{re.escape(old)}(?![-\w$.])"
-        self.lines[line] = re.sub(whole_name, lambda _: new, self.lines[line], count=most)
+        self.lines[line] = re.sub(whole_name, lambda _: new, self.lines[line])
 
     def attributes(self, line: int) -> str:
         """Returns the attributes of the function or call on a line."""

@@ -51,10 +51,10 @@ def recompile(
         with_external_sources(module, sources, _unused(sources, unit, module, monitor))
         for unit, module in zip(units, originals, strict=True)
     ]
-    if options.as_written:
-        modules = [as_written(module) for module in modules]
     if has_barriers:
         modules = _with_all_barriers(units, modules, notes, build.c_stops, other_objects, monitor)
+    if options.as_written:
+        modules = [as_written(module) for module in modules]
     for unit, module, original in zip(units, modules, originals, strict=True):
         if module is not original:
             _compile(unit, module, monitor)
@@ -64,8 +64,9 @@ def recompile(
 def source_for_assembly(unit: Unit, notes: Sequence[Note], options: BuildOptions, monitor: Monitor) -> Path:
     """Returns what to compile for a unit on its own: a file of IR, or its source if that needs no change."""
     original = _unoptimised(unit, monitor)
-    module = as_written(original) if options.as_written else original
-    (module,) = _with_all_barriers([unit], [module], notes, (), (), monitor)
+    (module,) = _with_all_barriers([unit], [original], notes, (), (), monitor)
+    if options.as_written:
+        module = as_written(module)
     return unit.source if module is original else _saved(unit, module)
 
 
