@@ -6,15 +6,18 @@ import io
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from elftools.common.exceptions import ELFError
+from elftools.common.exceptions import DWARFError, ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from coco.isa.instruction import InstructionSet
 from coco.isa.rv32 import RV32
+from coco.program.c_types import Function, Variable
+from coco.program.dwarf import DebugInfo
 from coco.program.model import Section, Symbol
 from coco.support.errors import CocoError, suggest
 
@@ -65,6 +68,7 @@ class Image:
     entry: int
     initialised: frozenset[str]  # the sections that start-up code can be expected to fill
     instruction_set: InstructionSet
+    debug_info: DebugInfo
 
     def find(self, name: str) -> Definition:
         """Returns the one symbol of this name. The caller adds to an error where the name was used."""
@@ -90,6 +94,24 @@ class Image:
             if section.executable and 0 <= offset < len(section.data):
                 return section.data[offset : offset + 4]
         return b""
+
+    def variables(self) -> Iterator[Variable]:
+        """Yields the variables of the debug information, which is read only as far as the caller goes."""
+        with _reading_debug_info():
+            yield from self.debug_info.variables()
+
+    def functions(self) -> list[Function]:
+        """Returns the functions of the debug information."""
+        with _reading_debug_info():
+            return list(self.debug_info.functions())
+
+
+@contextmanager
+def _reading_debug_info() -> Iterator[None]:
+    try:
+        yield
+    except (*DAMAGE, DWARFError, NotImplementedError, RecursionError) as error:
+        raise CocoError(f"cannot read the debug information: {error}") from None
 
 
 def open_elf(data: bytes) -> Any:
@@ -158,6 +180,7 @@ def _image(elf: Any, file: str) -> Image:
         entry=elf["e_entry"],
         initialised=frozenset({*copies, ".bss", ".sbss"} if copies else ()),
         instruction_set=RV32,
+        debug_info=DebugInfo(elf),
     )
 
 

@@ -33,13 +33,13 @@ class Place:
 
     text: str  # as the user wrote it
     register: int | None  # None for memory
-    start: int  # the lowest bit: its index in the register, or eight times its address
+    start: int  # the lowest bit: its index in the register, or in memory, counted from address 0
     bits: int
 
     @property
     def addresses(self) -> range:
-        """The addresses of the bytes of a place in memory."""
-        return range(self.start // 8, (self.start + self.bits) // 8)
+        """The addresses of the bytes that hold a place in memory, or some bit of it."""
+        return range(self.start // 8, (self.start + self.bits + 7) // 8)
 
 
 @dataclass(frozen=True)

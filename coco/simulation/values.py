@@ -58,9 +58,9 @@ def recombine(annotation: Annotation, shares: Sequence[int]) -> int:
 
 
 def to_hex(annotation: Annotation, value: int) -> str:
-    """Writes a value in hex: as a number for registers, and as bytes in address order for memory."""
+    """Writes a value in hex: as bytes in address order for whole bytes of memory, and else as a number."""
     bits = annotation.places[0].bits
-    if _in_memory(annotation):
+    if _is_bytes(annotation):
         return value.to_bytes(bits // 8, "little").hex()
     return f"{value:0{ceil(bits / 4)}x}"
 
@@ -71,7 +71,7 @@ def parse_value(annotation: Annotation, text: str) -> int:
     digits = re.sub(r"[\s_]", "", text).lower().removeprefix("0x")
     if not re.fullmatch("[0-9a-f]+", digits):
         raise CocoError(f"the value of '{name}' must be hexadecimal, not '{text}'")
-    if not _in_memory(annotation):
+    if not _is_bytes(annotation):
         value = int(digits, 16)
         if value >> bits:
             raise CocoError(f"'{name}' has {bits} bits, and {value:#x} needs {value.bit_length()}")
@@ -87,8 +87,9 @@ def parse_value(annotation: Annotation, text: str) -> int:
     return value
 
 
-def _in_memory(annotation: Annotation) -> bool:
-    return all(place.register is None for place in annotation.places)
+def _is_bytes(annotation: Annotation) -> bool:
+    """Says whether the places are in memory, and each has the size of whole bytes."""
+    return all(place.register is None and place.bits % 8 == 0 for place in annotation.places)
 
 
 def _draw(annotation: Annotation, random: Random) -> int:

@@ -289,7 +289,7 @@ def test_labels_file():
         ("random x5[32:0]", "'x5[32:0]': a register's bits are [HIGH:LOW], with 31 >= HIGH >= LOW"),
         ("random x5[0:7]", "'x5[0:7]': a register's bits are [HIGH:LOW], with 31 >= HIGH >= LOW"),
         ("random x5[3]", "'x5[3]': there is no symbol 'x5', and a register takes [HIGH:LOW]"),
-        ("random k0[7:0]", "'k0[7:0]': only a register takes [HIGH:LOW]; memory takes NAME+OFFSET[BYTES]"),
+        ("random k0[128:0]", "'k0[128:0]' reaches past the end of 'k0', which has 128 bits"),
         ("random s0", "'s0' is a register and a symbol; write s0[31:0] or s0[BYTES]"),
         ("random k1", "the symbol 'k1' has no size; write k1[BYTES], or give it a .size"),
         ("random k0+4", "'k0+4' needs a length: write k0+4[BYTES]"),

@@ -1,7 +1,5 @@
 """A routine in an RV32IMC ELF file that GCC built with its own memory map, taken unchanged."""
 
-import os
-import shutil
 import subprocess
 
 import pytest
@@ -13,17 +11,11 @@ from coco.program.model import BuildOptions
 from coco.support.errors import CocoError
 
 from helpers import FIXTURES
+from helpers.toolchains import gcc
 
-GCC = "riscv64-unknown-elf-gcc"
 SOURCES = FIXTURES / "firmware"
 CORE = "ibex_secured"
 TARGET = ("-march=rv32imc", "-mabi=ilp32", "-O2", "-ffreestanding", "-nostdlib")
-
-
-def gcc():
-    if shutil.which(GCC) is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{GCC} is not installed")
-    return GCC
 
 
 def build(output, *flags):

@@ -36,7 +36,7 @@ _KEYWORD = rf"(?:{'|'.join(KEYWORDS)})\b"
 _MARKER = re.compile(r"coco\s*:", re.IGNORECASE)
 _MARKER_THEN_WORD = re.compile(r"\bcoco\s*:\s*(\w+)", re.IGNORECASE)
 _WORD_THEN_ANNOTATION = re.compile(rf"\W*(\w{{3,6}}?)[\W_]*(?:{_KEYWORD}|\b\w+\s+\w+\s*=)", re.IGNORECASE)
-_PLACE = r"[\w.$]+(?:\s*\+\s*\w+)?(?:\s*\[[^\]]*\])?"
+_PLACE = r"[\w.$]+(?:\[[^\]]*\]\.[\w.$]+)*(?:\s*\+\s*\w+)?(?:\s*\[[^\]]*\])*"
 _CONTINUATION = re.compile(
     rf"(?:[-+^,]\s*{_PLACE}\s*)+$|\^|mod\s+\d|as\s+[ui]\d|(?:secret|public)\s+\w+\s*=\s*{_PLACE}\s*(?:[-+^]|$)",
     re.IGNORECASE,
@@ -57,6 +57,10 @@ def make_note(text: str, file: str, line: int) -> Note:
     if _holds_annotation(text):
         raise CocoError("a line may hold only one annotation", file, line)
     text = " ".join(_TRAILING_COMMENT.split(text)[0].split())
+    if "->" in text:
+        raise CocoError(
+            "an annotation cannot follow a pointer; name the variable that it points to", file, line
+        )
     if foreign := _FOREIGN_CHARACTER.search(text):
         raise CocoError(f"unexpected character {foreign[0]!r} in an annotation", file, line)
     return Note(text, file, line)

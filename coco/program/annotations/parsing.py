@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,7 +10,14 @@ from typing import Literal, NamedTuple
 
 from coco.program.annotations.markers import AT_SYMBOL
 from coco.program.annotations.notes import KEYWORDS, Note
-from coco.program.annotations.places import NAME, PLACE, parse_code_address, resolve_place
+from coco.program.annotations.places import (
+    NAME,
+    PLACE,
+    cuts_element,
+    element_hint,
+    parse_code_address,
+    resolve_place,
+)
 from coco.program.annotations.random_sources import FROM, parse_source
 from coco.program.annotations.words import parse_clauses, word_type
 from coco.program.elf import Image
@@ -41,6 +49,10 @@ def parse_notes(notes: Iterable[Note], image: Image) -> Declarations:
         except CocoError as error:
             raise note.error(str(error)) from None
     unique = dict.fromkeys(parsed)
+    for item in unique:
+        value = item.value if isinstance(item, Declassification) else item
+        if isinstance(value, Annotation):
+            _warn_of_cut_elements(value, image)
     return Declarations(
         annotations=tuple(item for item in unique if isinstance(item, Annotation)),
         stops=tuple(item for item in unique if isinstance(item, Stop)),
@@ -48,6 +60,15 @@ def parse_notes(notes: Iterable[Note], image: Image) -> Declarations:
         declassifications=tuple(item for item in unique if isinstance(item, Declassification)),
         random_sources=tuple(item for item in unique if isinstance(item, RandomSource)),
     )
+
+
+def _warn_of_cut_elements(annotation: Annotation, image: Image) -> None:
+    """Warns of a length in bytes that looks like an index."""
+    for place in annotation.places:
+        if place.register is None and cuts_element(place.text, image):
+            where = f"{annotation.file}:{annotation.line}"
+            cause = f"'{place.text}' ends within an element of the array{element_hint(place.text, image)}"
+            logging.getLogger("coco").warning("%s: %s", where, cause)
 
 
 def _parse(note: Note, image: Image) -> Iterable[_Declared]:
@@ -151,7 +172,8 @@ def _sharing(kind: _SharingKind, name: str, text: str, note: Note, image: Image)
     for place in places:
         if place.bits != places[0].bits:
             sizes = f"{places[0].text} has {places[0].bits} bits, and {place.text} has {place.bits}"
-            raise CocoError(f"the shares of '{name}' differ in size: {sizes}")
+            hint = element_hint(place.text, image) if place.start == places[0].start else ""
+            raise CocoError(f"the shares of '{name}' differ in size: {sizes}{hint}")
     annotation = Annotation(kind, name, tuple(places), note.file, note.line)
     is_arithmetic = bool(clauses) or "+" in operators or "-" in operators
     if not is_arithmetic:
@@ -180,9 +202,10 @@ def _as_words(annotation: Annotation, clauses: dict[str, str]) -> Annotation:
     first = annotation.places[0]
     if "as" not in clauses and any(place.register is None for place in annotation.places):
         subject = "a mask below a modulus" if annotation.kind == "random" else "an arithmetic sharing"
-        raise CocoError(
-            f"{subject} in memory needs its element type: add 'as u8', u16, u32, u64 or i8 to i64"
-        )
+        types = "'as u8', u16, u32, u64 or i8 to i64"
+        if first.bits % 8 and 1 < first.bits < 64:
+            types = f"'as u{first.bits}' or 'as i{first.bits}'"
+        raise CocoError(f"{subject} in memory needs its element type: add {types}")
     word = word_type(clauses, default_bits=first.bits)
     if first.bits % word.bits:
         raise CocoError(f"{first.text} has {first.bits} bits, not a whole number of {clauses['as']}")

@@ -1,5 +1,8 @@
 """Resolves the registers, symbols and numbers that annotations and options name.
 
+The brackets in `key[16]` and `key+4[8]` hold a length in bytes. All others hold an index as in C, or else
+bits as HIGH:LOW. So an element of a plain array needs a dot: `key.[1]`.
+
 The errors here have no file or line: the caller adds them.
 """
 
@@ -8,13 +11,19 @@ from __future__ import annotations
 import re
 
 from coco.isa.registers import REGISTERS
+from coco.program.annotations.members import Part, Step, find_variable, follow, refuse_pointer, type_of
+from coco.program.c_types import CType
 from coco.program.elf import Image
 from coco.program.model import Place
 from coco.support.errors import CocoError, suggest
 
 NAME = r"[A-Za-z_.$][\w.$]*"
 _OFFSET = r"[\d(][\w()]*"
-PLACE = re.compile(rf"(?P<name>{NAME})(?:\s*\+\s*(?P<offset>{_OFFSET}))?(?:\s*\[(?P<range>[^\[\]]*)\])?")
+_INDEX = r"\s*\[[^\[\]:]*\]"
+_PATH = rf"(?P<name>{NAME})(?P<steps>(?:{_INDEX}|\.[\w$]*)*)(?:\s*\+\s*(?P<offset>{_OFFSET}))?"
+PLACE = re.compile(rf"{_PATH}(?:\s*\[(?P<length>[^\[\]:]*)\])?(?:\s*\[(?P<bits>[^\[\]]*:[^\[\]]*)\])?")
+_STEP = re.compile(r"\[(?P<index>[^\]]*)\]|\.(?P<member>[\w$]*)")
+_FIRST_BYTES = re.compile(rf"(?P<name>{NAME})(?<!\.)\s*\[(?P<length>[^\[\]:]*)\]")
 _ADDRESS = re.compile(rf"({NAME})(?:\s*\+\s*({_OFFSET}))?")
 _NUMBER = re.compile(r"[\s(]*(0x[\da-f]{1,16}|0b[01]{1,64}|0|[1-9]\d{0,19})[ul]*[\s)]*", re.IGNORECASE)
 
@@ -37,9 +46,18 @@ def parse_register(name: str) -> int:
 
 
 def parse_address(text: str, image: Image) -> int:
-    """Returns the address of `SYMBOL` or `SYMBOL+OFFSET`."""
-    name, offset = _symbol_and_offset(text)
-    return image.find(name).address + offset
+    """Returns the address of a symbol, a member or an element, plus any `+OFFSET`.
+
+    An address has no length, so `key[1]` is an element here.
+    """
+    match = re.fullmatch(_PATH, text.strip())
+    if match is None:
+        raise CocoError(f"expected SYMBOL or SYMBOL+OFFSET, with any members and elements, not '{text}'")
+    variable, members = _variable(match["name"], image, "symbol")
+    part = follow(variable, _steps(members, match["steps"]), image)
+    if part.is_bit_field:
+        raise CocoError(f"'{part.path}' is a bit-field, which has no address")
+    return part.symbol.address + part.first_bit // 8 + parse_number(match["offset"] or "0")
 
 
 def parse_code_address(text: str, image: Image) -> int:
@@ -65,53 +83,145 @@ def _symbol_and_offset(text: str) -> tuple[str, int]:
 
 def resolve_place(match: re.Match[str], image: Image) -> Place:
     """Returns the bits that a match of `PLACE` names. `s0[7:0]` is a register, and `s0[8]` a symbol."""
-    name, extent = match["name"], match["range"]
-    is_register, is_symbol = name.lower() in REGISTERS, name in image.definitions
-    if extent is not None and ":" in extent:
-        if match["offset"] or (is_symbol and not is_register):
-            raise CocoError(
-                f"'{match[0]}': only a register takes [HIGH:LOW]; memory takes NAME+OFFSET[BYTES]"
-            )
-        return _register_bits(match[0], parse_register(name), extent)
-    if is_register and match[0] == name:
+    text, name = match[0], match["name"]
+    if name.lower() not in REGISTERS:
+        return _memory(match, image)
+    is_symbol = name in image.definitions
+    if text == name:
         if is_symbol:
             raise CocoError(f"'{name}' is a register and a symbol; write {name}[31:0] or {name}[BYTES]")
         return Place(name, parse_register(name), 0, 32)
-    if is_register and not is_symbol:
-        raise CocoError(f"'{match[0]}': there is no symbol '{name}', and a register takes [HIGH:LOW]")
+    if match["bits"] and not match["steps"] and not match["offset"]:
+        high, low = _high_and_low(match["bits"])
+        if not low <= high <= 31:
+            hint = f"; for the symbol's bits, write {name}+0[HIGH:LOW]" if is_symbol else ""
+            raise CocoError(f"'{text}': a register's bits are [HIGH:LOW], with 31 >= HIGH >= LOW{hint}")
+        return Place(text, parse_register(name), low, high - low + 1)
     if not is_symbol:
-        raise CocoError(
-            f"unknown register or symbol '{name}'{suggest(name, [*image.definitions, *REGISTERS])}"
-        )
+        raise CocoError(f"'{text}': there is no symbol '{name}', and a register takes [HIGH:LOW]")
     return _memory(match, image)
 
 
-def _register_bits(text: str, register: int, extent: str) -> Place:
-    high, low = map(parse_number, extent.split(":", 1))
-    if not low <= high <= 31:
-        raise CocoError(f"'{text}': a register's bits are [HIGH:LOW], with 31 >= HIGH >= LOW")
-    return Place(text, register, low, high - low + 1)
+def _high_and_low(bits: str) -> tuple[int, int]:
+    high, _, low = bits.partition(":")
+    return parse_number(high), parse_number(low)
+
+
+def _variable(name: str, image: Image, expected: str) -> tuple[Part, list[str]]:
+    """Returns what `find_variable` does, or raises an error that suggests a name."""
+    found = find_variable(name, image)
+    if found is not None:
+        return found
+    known = [*image.definitions, *(REGISTERS if "register" in expected else ())]
+    first_word = name.partition(".")[0]
+    if first_word and first_word != name and _is_code(first_word, image):
+        statics = [variable.name for variable in image.variables() if "." in variable.name]
+        hint = suggest(name, statics) or ", or none that the debug information shows"
+        raise CocoError(f"the function '{first_word}' has no static variable '{name.split('.')[1]}'{hint}")
+    raise CocoError(f"unknown {expected} '{name}'{suggest(name, known) or suggest(first_word, known)}")
+
+
+def _is_code(name: str, image: Image) -> bool:
+    return any(image.code_at(symbol.address) for symbol in image.definitions.get(name, ()))
+
+
+def _steps(members: list[str], text: str) -> list[Step]:
+    """Returns the steps of a path: the members in its dotted name, and the text behind that name."""
+    spelt_out = "".join(f".{member}" for member in members) + text
+    steps: list[Step] = []
+    for step in _STEP.finditer(spelt_out):
+        if step["index"] is not None:
+            steps.append(parse_number(step["index"]))
+        elif step["member"]:
+            steps.append(step["member"])
+        elif not spelt_out[step.end() :].lstrip().startswith("["):
+            raise CocoError("expected a member or [INDEX] behind a dot")
+    return steps
 
 
 def _memory(match: re.Match[str], image: Image) -> Place:
-    """Returns the bytes that `NAME+OFFSET[BYTES]` names, which must lie within the symbol and its section."""
-    text, name = match[0], match["name"]
-    symbol = image.find(name)
-    if symbol.section is None or name == "coco_rng":
-        raise CocoError(f"'{name}' is not in data memory")
-    if symbol.section.executable:
-        raise CocoError(f"'{name}' is among the code, in {symbol.section.name}; move it to .data")
-    if match["range"] is None and match["offset"]:
-        raise CocoError(f"'{text}' needs a length: write {text}[BYTES]")
-    if match["range"] is None and not symbol.size:
-        raise CocoError(f"the symbol '{name}' has no size; write {name}[BYTES], or give it a .size")
+    """Returns the bits of data memory that a match of `PLACE` names."""
+    text = match[0]
+    variable, members = _variable(match["name"], image, "register or symbol")
+    section = variable.symbol.section
+    if section is None or variable.path == "coco_rng":
+        raise CocoError(f"'{variable.path}' is not in data memory")
+    if section.executable:
+        raise CocoError(f"'{variable.path}' is among the code, in {section.name}; move it to .data")
+
+    steps, length = _steps(members, match["steps"]), match["length"]
+    if not members and not match["offset"] and re.fullmatch(_INDEX, match["steps"]):
+        steps, length = [], match["steps"].strip()[1:-1]
+    part = follow(variable, steps, image)
+    if steps and part.type is not None and not match["offset"]:
+        refuse_pointer(part.path if part.type.kind != "array" else f"{part.path}[0]", part.type.innermost)
+
+    low, bits = _extent(match, length, part, image)
+    if part.bits and low + bits > part.bits:
+        size = f"{part.bits} bits" if match["bits"] or part.bits % 8 else f"{part.bits // 8} bytes"
+        raise CocoError(f"'{text}' reaches past the end of '{part.path}', which has {size}")
+    place = Place(text, None, 8 * part.symbol.address + part.first_bit + low, bits)
+    if place.addresses.start < section.address or place.addresses.stop > section.address + len(section.data):
+        raise CocoError(f"'{text}' reaches past the end of the section {section.name}")
+    return place
+
+
+def _extent(match: re.Match[str], length: str | None, part: Part, image: Image) -> tuple[int, int]:
+    """Returns the lowest bit within the part, and the number of bits, that a place takes."""
+    text = match[0]
     offset = parse_number(match["offset"] or "0")
-    size = symbol.size if match["range"] is None else parse_number(match["range"])
-    if size == 0:
-        raise CocoError(f"'{text}' is empty")
-    if symbol.size and offset + size > symbol.size:
-        raise CocoError(f"'{text}' reaches past the end of '{name}', which has {symbol.size} bytes")
-    offset_in_section = symbol.address + offset - symbol.section.address
-    if not 0 <= offset_in_section <= len(symbol.section.data) - size:
-        raise CocoError(f"'{text}' reaches past the end of the section {symbol.section.name}")
-    return Place(text, None, 8 * (symbol.address + offset), 8 * size)
+    if part.type is not None and not part.bits:
+        raise CocoError(f"'{part.path}' is empty")
+    if match["bits"] and length is not None:
+        hint = element_hint(text.rpartition("[")[0].strip(), image)
+        raise CocoError(f"'{text}' has both a length in bytes and bits; leave the length out{hint}")
+    if match["bits"]:
+        high, low = _high_and_low(match["bits"])
+        if high < low:
+            raise CocoError(f"'{text}': bits are [HIGH:LOW], with HIGH >= LOW")
+        return 8 * offset + low, high - low + 1
+    if length is not None:
+        if parse_number(length) == 0:
+            raise CocoError(f"'{text}' is empty{element_hint(text, image)}")
+        return 8 * offset, 8 * parse_number(length)
+    if match["offset"]:
+        raise CocoError(f"'{text}' needs a length: write {text}[BYTES]")
+    if not part.bits:
+        raise CocoError(f"the symbol '{text}' has no size; write {text}[BYTES], or give it a .size")
+    return 0, part.bits
+
+
+def _array_type(name: str, image: Image) -> CType | None:
+    """Returns the type of the variable of this name if that is an array. It serves only for advice."""
+    try:
+        variable, members = _variable(name, image, "symbol")
+        found = None if members else type_of(variable, image)
+    except CocoError:
+        return None
+    return found if found is not None and found.kind == "array" else None
+
+
+def element_hint(text: str, image: Image) -> str:
+    """Returns a clause that spells the element, if the place is `array[N]`; and otherwise nothing."""
+    match = _FIRST_BYTES.fullmatch(text)
+    if match is None or _array_type(match["name"], image) is None:
+        return ""
+    name, number = match["name"], parse_number(match["length"])
+    return f"; {name}[N] means its first N bytes, and the element is {name}.[{number}]"
+
+
+def cuts_element(text: str, image: Image) -> bool:
+    """Says whether the place is `array[N]`, where N is a valid index, and N bytes end within an element.
+
+    A multiple of 4 is not suspected, so that the usual `a[4] ^ a+4[4]` needs no debug information.
+    """
+    match = _FIRST_BYTES.fullmatch(text)
+    if match is None or match["name"] not in image.definitions:
+        return False
+    number = parse_number(match["length"])
+    if number % 4 == 0 or number >= image.find(match["name"]).size:
+        return False
+    array = _array_type(match["name"], image)
+    if array is None or array.element is None or array.length is None:
+        return False
+    return number < array.length and number % array.element.size != 0

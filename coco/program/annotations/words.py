@@ -34,9 +34,12 @@ def parse_clauses(text: str, behind: str, keywords: Collection[str] = ("mod", "a
 def word_type(clauses: dict[str, str], default_bits: int) -> WordType:
     """Returns the type that the clauses state. Without `as`, it is unsigned and has `default_bits`."""
     name = clauses.get("as", "").lower()
-    if name and name not in _TYPES:
+    types = dict(_TYPES)
+    if 1 < default_bits < 64:  # A bit-field is one word of its own width.
+        types |= {f"u{default_bits}": default_bits, f"i{default_bits}": default_bits}
+    if name and name not in types:
         raise CocoError(f"unknown element type '{clauses['as']}'; expected u8, u16, u32, u64, or i8 to i64")
-    bits = _TYPES[name] if name else default_bits
+    bits = types[name] if name else default_bits
     modulus = parse_number(clauses["mod"]) if "mod" in clauses else 1 << bits
     if not 2 <= modulus <= 1 << bits:
         raise CocoError(f"the modulus {modulus} does not fit: {bits}-bit shares allow 2 to {1 << bits}")
