@@ -9,6 +9,7 @@ from .labels.template import label_template as label_template
 from .program.loading.load import load_program as load_program
 from .program.model import BuildOptions as BuildOptions
 from .program.model import Program as Program
+from .program.template.drafting import program_label_template as program_label_template
 from .report.model import Culprit as Culprit
 from .report.model import Finding as Finding
 from .report.model import Probe as Probe

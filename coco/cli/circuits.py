@@ -1,4 +1,4 @@
-"""The commands for masked hardware: one verifies a circuit, and the other drafts its label file."""
+"""The command that verifies masked hardware."""
 
 from __future__ import annotations
 
@@ -11,8 +11,7 @@ import coco as api
 from coco.cli.options import combined, param_option, preprocessor_options, verification_options
 from coco.cli.outputs import Outputs
 from coco.cli.progress import progress_bar
-from coco.support.overwriting import refuse_losing_content, refuse_overwriting
-from coco.support.writing import write_text
+from coco.support.overwriting import refuse_overwriting
 from coco.verification.settings import DEFAULT_NOTION, NOTIONS
 
 circuit_options = combined(
@@ -106,29 +105,3 @@ def _circuit_inputs(given: dict[str, Any]) -> list[str | Path | None]:
     design = gather_design(given["design"], given["clock"])
     single_files = [given[name] for name in ("labels", "trace", "stimulus", "testbench", "waivers")]
     return [*given["design"], *design.files, *design.netlists, *given["liberty"], *single_files]
-
-
-@click.command()
-@_design_options
-@click.option("--clock", metavar="PORT", hidden=True, expose_value=False)
-@click.option(
-    "-o",
-    "output",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Write to this new file instead of printing.",
-)
-def labels(output: Path | None, **given: Any) -> int:
-    """Print a label file to fill in, with every input and flop of a design.
-
-    DESIGN is Verilog, SystemVerilog, a file list or Yosys JSON.
-    """
-    if output:
-        refuse_losing_content(output, "remove it first if its labels are no longer needed")
-    with progress_bar() as monitor:
-        text = api.label_template(**given, monitor=monitor)
-    if output:
-        write_text(output, text)
-    else:
-        click.echo(text, nl=False)
-    return 0

@@ -5,12 +5,13 @@ from __future__ import annotations
 import click
 
 from coco.cli.check import check, waive
-from coco.cli.circuits import labels, verify_circuit
+from coco.cli.circuits import verify_circuit
 from coco.cli.cores import cores
 from coco.cli.examples import examples
 from coco.cli.fix import fix
 from coco.cli.gadget import gadget
 from coco.cli.hpc2 import hpc2
+from coco.cli.labels import labels
 from coco.cli.mask import mask
 from coco.cli.report import show_report
 from coco.cli.run import run

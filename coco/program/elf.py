@@ -95,6 +95,10 @@ class Image:
                 return section.data[offset : offset + 4]
         return b""
 
+    def is_code(self, name: str) -> bool:
+        """Says whether a symbol of this name lies in the code."""
+        return any(self.code_at(symbol.address) for symbol in self.definitions.get(name, ()))
+
     def variables(self) -> Iterator[Variable]:
         """Yields the variables of the debug information, which is read only as far as the caller goes."""
         with _reading_debug_info():

@@ -114,15 +114,11 @@ def _variable(name: str, image: Image, expected: str) -> tuple[Part, list[str]]:
         return found
     known = [*image.definitions, *(REGISTERS if "register" in expected else ())]
     first_word = name.partition(".")[0]
-    if first_word and first_word != name and _is_code(first_word, image):
+    if first_word and first_word != name and image.is_code(first_word):
         statics = [variable.name for variable in image.variables() if "." in variable.name]
         hint = suggest(name, statics) or ", or none that the debug information shows"
         raise CocoError(f"the function '{first_word}' has no static variable '{name.split('.')[1]}'{hint}")
     raise CocoError(f"unknown {expected} '{name}'{suggest(name, known) or suggest(first_word, known)}")
-
-
-def _is_code(name: str, image: Image) -> bool:
-    return any(image.code_at(symbol.address) for symbol in image.definitions.get(name, ()))
 
 
 def _steps(members: list[str], text: str) -> list[Step]:

@@ -29,14 +29,14 @@ def load_program(
     """Build sources, objects and libraries, or read one linked ELF file. Bad input raises `CocoError`."""
     names = [os.fspath(file) for file in files]
     name = ", ".join(names)
-    build = _build_or_read(names, options, monitor)
+    build = build_or_read(names, options, monitor)
     image = read_image(build.elf, name)
     declared = parse_notes(_typed_notes(build, monitor), image)
     annotations = declared.annotations
     listing = Listing(build, image, names, declared.random_sources)
     conflicts.check_variables(annotations, [*build.notes, *build.labels], build.variables, image)
     try:
-        entry, is_call = _entry(image, options.entry)
+        entry, is_call = find_entry(image, options.entry)
         arguments = _arguments(options.args, image, is_call)
         rng_address = _rng_address(image)
         global_pointer = _address_if_defined("__global_pointer$", image)
@@ -49,7 +49,7 @@ def load_program(
     conflicts.check_names(annotations)
     conflicts.check_declassified(declared.declassifications, build.c_stops)
     conflicts.check_sources(declared.random_sources, entry)
-    conflicts.check_memory(annotations, _unusable_memory(build, image, is_call, rng_address))
+    conflicts.check_memory(annotations, unusable_memory(build, image, is_call, rng_address))
     return Program(
         name=name,
         files=tuple(names),
@@ -75,7 +75,8 @@ def load_program(
     )
 
 
-def _build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) -> Build:
+def build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) -> Build:
+    """Returns the linked program, with its annotations still unparsed."""
     if not names:
         raise CocoError("no program was given")
     build = Build()
@@ -100,7 +101,7 @@ def _typed_notes(build: Build, monitor: Monitor) -> list[Note]:
     return random_types.with_result_types(notes, prebuilt | build.result_types)
 
 
-def _entry(image: Image, function: str | None) -> tuple[int, bool]:
+def find_entry(image: Image, function: str | None) -> tuple[int, bool]:
     """Returns where the program starts, and whether that is a call."""
     if function is not None:
         try:
@@ -182,7 +183,7 @@ def _rng_address(image: Image) -> int | None:
     return address
 
 
-def _unusable_memory(build: Build, image: Image, is_call: bool, rng: int | None) -> list[tuple[range, str]]:
+def unusable_memory(build: Build, image: Image, is_call: bool, rng: int | None) -> list[tuple[range, str]]:
     """Returns where the program would never see a label, so that a proof would be empty, and why."""
     unusable = []
     if rng is not None:
