@@ -19,6 +19,16 @@ def evaluate_gate(kind: int, inputs: list[tuple[int, bool]]) -> tuple[tuple[int,
     unknown input is never steady. A kind that is no gate raises ValueError.
     """
 
+MOST_INDEX_BITS: int
+"""An address of an SRAM macro may depend on this many labelled bits."""
+
+class _RamPort(TypedDict):
+    probe: int
+    request: list[int]  # 30 bits of the word's address, whether each byte is written, and whether it is read
+    write_data: list[int]
+    read_data: list[int]
+    replaced: list[int]
+
 class Netlist:
     def __init__(
         self,
@@ -28,6 +38,11 @@ class Netlist:
         gated: list[tuple[int, int]],
         steps_per_cycle: int,
     ) -> None: ...
+    def with_ram(self, port: _RamPort, regions: list[tuple[int, int]]) -> Netlist:
+        """A copy with an array behind an SRAM macro's port. It has the words from each start up to its end.
+
+        The array's bits take the numbers after the last net, and may stand for flops in labels and traces.
+        """
 
 class Machine:
     """Concrete simulation. Every flop and input starts at zero. Bit i of a byte string is net i of a list."""
@@ -164,6 +179,8 @@ class Engine:
         """The nodes that a probe sees in that cycle."""
     def nodes_of(self, flops: list[int]) -> list[int]:
         """The node that each holds at the end of that cycle, which is 0 where it has no label."""
+    def labelled_words(self) -> list[int]:
+        """The index of each word of the SRAM macro that holds a label at the end of that cycle."""
     def support(self, nodes: list[int]) -> list[int]:
         """The secrets from whose shares these nodes are computed."""
     def pad(self, net: int) -> tuple[int, int, bool]:

@@ -124,6 +124,11 @@ cflags_option = click.option(
 
 build_options = combined(
     param_option,
+    click.option(
+        "--ram",
+        type=click.Choice(["gates", "macro"]),
+        help="Build data memory from gates (the default), or take it as an SRAM macro of up to 16 MiB.",
+    ),
     preprocessor_options,
     cflags_option,
     click.option(

@@ -18,7 +18,10 @@ from coco.report.terminal import printable
 from coco.support.overwriting import refuse_overwriting
 from coco.support.writing import write_json
 
-_ONLY_FOR_PROGRAMS = ("core", "cflags", "as_written", "entry", "args", "simulator", "stack", "max_cycles")
+_ONLY_FOR_PROGRAMS = (
+    *("core", "ram", "cflags", "as_written", "entry", "args"),
+    *("simulator", "stack", "max_cycles"),
+)
 _ONLY_FOR_CIRCUITS = ("clock", "top", "liberty", "trace", "stimulus", "testbench", "reset")
 
 

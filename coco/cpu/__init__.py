@@ -2,8 +2,8 @@
 
 `description.py` reads a core.toml into the `Core` of `model.py`. It leaves to `layers.py` the descriptions
 that one extends, and to `wiring.py` the `[cpu]` table of a bare CPU. `build.py` lowers the core to a netlist,
-inside the top module that `shell.py` writes if the CPU is bare. `standing.py` remembers whether a user's core
-passed its self-tests.
+inside the top module that `shell.py` writes if the CPU is bare. `macro.py` has what `--ram macro` changes.
+`standing.py` remembers whether a user's core passed its self-tests.
 """
 
 from coco.cpu.build import BuiltCore, build_core

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from coco.cpu.macro import PORT_FILE, REGIONS, MacroNetlist, find_port, with_macro
 from coco.cpu.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
 from coco.cpu.shell import blaming_expressions, shell_design, shell_files
 from coco.netlist.design import Design
@@ -36,15 +38,31 @@ _SLICE = re.compile(
 
 @dataclass(frozen=True)
 class BuiltCore:
-    """A core with a data memory of `data_blocks` blocks of 256 bytes."""
+    """A core with a data memory of `data_blocks` blocks of 256 bytes, or with an SRAM macro."""
 
     core: Core
-    data_blocks: int
+    data_blocks: int  # the parameter of the top module, which with a macro counts the bounds of its regions
     _lowered: Lowered
+    macro: MacroNetlist | None = None
 
     @property
     def netlist(self) -> Netlist:
-        return self._lowered.netlist
+        return self._lowered.netlist if self.macro is None else self.macro
+
+    def with_regions(self, regions: Sequence[range]) -> BuiltCore:
+        """Returns this core with a macro that answers these addresses. Nothing is built again."""
+        assert self.macro is not None
+        return replace(self, macro=replace(self.macro, regions=tuple(regions)))
+
+    @property
+    def cells(self) -> range:
+        """The numbers of the macro's bits, if there is one. They follow those of the nets."""
+        return range(len(self.netlist), len(self.netlist)) if self.macro is None else self.macro.cells
+
+    @property
+    def memory_net(self) -> int:
+        """One net of data memory, by which to find its unit."""
+        return int(self.memory_nets()[0, 0]) if self.macro is None else self.macro.port.probe
 
     @property
     def key(self) -> str:
@@ -72,8 +90,22 @@ class BuiltCore:
         return list(nets)
 
     def memory_nets(self) -> NDArray[np.uint32]:
-        """Returns the flop of each bit of each block, in address order."""
-        return self._memory_nets
+        """Returns the flop of each bit of each block, in address order. A macro has no such flops."""
+        return self._memory_nets if self.macro is None else np.empty((0, _BLOCK_BITS), np.uint32)
+
+    def block_bits(self, block: int) -> NDArray[np.uint32]:
+        """Returns the flops of a block of data memory, or its cells in the macro."""
+        if self.macro is None:
+            return np.asarray(self._memory_nets[block])
+        first = self.cells[block * _BLOCK_BITS]
+        return np.arange(first, first + _BLOCK_BITS, dtype=np.uint32)
+
+    def memory_position(self, net: int) -> int | None:
+        """Returns which bit of data memory a flop or a cell is, counted through all blocks."""
+        if net in self.cells:
+            return self.cells.index(net)
+        found = np.flatnonzero(self.memory_nets().reshape(-1) == net)
+        return int(found[0]) if len(found) else None
 
     @cached_property
     def _memory_nets(self) -> NDArray[np.uint32]:
@@ -122,16 +154,24 @@ def _lowest_bit(word: re.Match[str]) -> int:
 
 
 def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> BuiltCore:
-    """Lowers the core with Yosys, or finds it in the cache."""
+    """Lowers the core with Yosys, or finds it in the cache. A macro takes its size only afterwards."""
+    if core.has_macro:
+        lowered = _lower(core, 2 * REGIONS, Step(monitor, f"Building {core.name} with an SRAM macro"))
+        macro = MacroNetlist.of(lowered.netlist, find_port(core, lowered.netlist), regions=())
+        return BuiltCore(core, 2 * REGIONS, lowered, macro)
     if not 1 <= data_blocks <= MAX_DATA_BLOCKS:
         limit = f"from 1 to {MAX_DATA_BLOCKS} ({MAX_DATA_BLOCKS // 4} KiB)"
         raise CocoError(f"data memory needs {data_blocks} blocks of 256 bytes, but a core can have {limit}")
     monitor = Step(monitor, f"Building {core.name} with {data_blocks * 256 / 1024:g} KiB of data memory")
+    return BuiltCore(core, data_blocks, _lower(core, data_blocks, monitor))
+
+
+def _lower(core: Core, data_blocks: int, monitor: Monitor) -> Lowered:
     design = design_of(core, data_blocks)
     if core.wiring:
         design = shell_design(core, design, data_blocks, monitor)
     with blaming_expressions(core, design):
-        return BuiltCore(core, data_blocks, lower(design, core.path, monitor))
+        return lower(design, core.path, monitor)
 
 
 def core_reads(core: Core, monitor: Monitor) -> Reads:
@@ -153,6 +193,11 @@ def design_of(core: Core, data_blocks: int) -> Design:
         folder = _folder(core, sources)
         files += [folder / file for file in sources.files]
         include_dirs += [folder / name for name in sources.include_dirs]
+    if core.has_macro and not core.wiring:
+        files = with_macro(files)
+        if PORT_FILE not in files:
+            cause = f"{core.name} has a data memory of its own, so --ram macro needs a replacement for it"
+            raise CocoError(f"{cause}: put a NAME.macro.sv beside its NAME.sv", core.path)
     parameters = dict(core.fixed)
     for parameter in core.parameters:
         parameters[parameter.rtl_name] = int(core.params[parameter.name])

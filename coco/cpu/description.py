@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from coco.cpu.layers import IDENTIFIER, locate, read_layers, shipped_paths
-from coco.cpu.model import BLOCKS_PARAMETER, Core, Parameter, Unit
+from coco.cpu.model import BLOCKS_PARAMETER, DEFAULT_RAM, RAMS, Core, Parameter, Unit
 from coco.cpu.wiring import read_wiring
 from coco.support.errors import CocoError, suggest
 from coco.support.toml_table import Table
@@ -25,6 +25,12 @@ _SHELL_UNITS = (  # the name, the files and the advice of each
     ),
     ("memory interface", ("coco_*.sv",), "Load or store something public between two shares."),
 )
+_MACRO_FILES = ("ram_macro.sv", "*.macro.*")
+_MACRO_ADVICE = (
+    "A probe on the macro sees a whole word, its address, the word that a write replaces and, with "
+    "transitions, the access before. Keep shares in separate words, clear a word before it takes another "
+    "share, and access a public word between two shares."
+)
 
 
 def shipped_cores() -> list[Core]:
@@ -32,8 +38,10 @@ def shipped_cores() -> list[Core]:
     return [load_core(path) for path in shipped_paths().values()]
 
 
-def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}) -> Core:
+def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}, ram: str = DEFAULT_RAM) -> Core:
     """Returns a shipped core by its name, or any core by the path of its description or of its folder."""
+    if ram not in RAMS:
+        raise CocoError(f"unknown kind of data memory '{ram}'; --ram takes {' or '.join(RAMS)}")
     path = locate(name_or_path)
     root, sources, liberty, bases = read_layers(path)
     rtl, pipeline, state = map(root.table, ("rtl", "pipeline", "state"))
@@ -57,6 +65,8 @@ def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}) ->
     units = [_unit(table, stages) for table in root.tables("units", required=False)]
     if wiring:
         units += [Unit(name, stages[-1], advice, files) for name, files, advice in _SHELL_UNITS]
+    if ram == "macro":
+        units.insert(0, _macro_unit(units, stages))
 
     name = root.get("name", str)
     fixed = _fixed(rtl.table("parameters", required=False))
@@ -82,7 +92,14 @@ def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}) ->
         liberty=liberty,
         wiring=wiring,
         bases=bases,
+        ram=ram,
     )
+
+
+def _macro_unit(units: list[Unit], stages: tuple[str, ...]) -> Unit:
+    """Returns the unit of an SRAM macro. It lies in the stage of the memory that it replaces."""
+    stage = next((unit.stage for unit in units if unit.name == "data memory"), stages[-1])
+    return Unit("data memory", stage, _MACRO_ADVICE, _MACRO_FILES, value_advice=_MACRO_ADVICE)
 
 
 def _fixed(table: Table) -> dict[str, int]:

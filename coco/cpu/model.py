@@ -14,6 +14,9 @@ from coco.netlist.model import Netlist
 
 CLOCK = "clk_i"
 BLOCKS_PARAMETER = "DataBlocks"
+RAMS = ("gates", "macro")
+"""What data memory can be: flops and multiplexers, or an array without gates."""
+DEFAULT_RAM = "gates"
 
 
 def _matches(patterns: tuple[str, ...], name: str) -> bool:
@@ -88,6 +91,12 @@ class Core:
     liberty: tuple[Path, ...] = ()
     wiring: Wiring | None = None  # if the top module is a bare CPU
     bases: tuple[Path, ...] = ()  # the descriptions that this one extends
+    ram: str = DEFAULT_RAM
+
+    @property
+    def has_macro(self) -> bool:
+        """Whether data memory is an SRAM macro."""
+        return self.ram == "macro"
 
     @property
     def fixed_boot(self) -> int | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from coco.cpu.macro import with_macro
 from coco.cpu.model import BLOCKS_PARAMETER, CLOCK, Core
 from coco.cpu.wiring import PROTOCOLS, SIGNAL, Bus, Wiring
 from coco.netlist.design import Design
@@ -52,7 +53,8 @@ def shell_files(core: Core) -> list[Path]:
     adapters = ["bus_pkg", "memories", *sorted({bus.protocol for bus in core.wiring.buses})]
     names = ["data_memory_pkg", "data_block", "data_memory"]
     names += [f"adapters/coco_{adapter}" for adapter in adapters]
-    return [CORES / "common" / f"{name}.sv" for name in names]
+    files = [CORES / "common" / f"{name}.sv" for name in names]
+    return with_macro(files) if core.has_macro else files
 
 
 def shell_design(core: Core, cpu: Design, data_blocks: int, monitor: Monitor) -> Design:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from coco.cpu.build import core_reads
 from coco.cpu.layers import shipped_paths
-from coco.cpu.model import Core
+from coco.cpu.model import DEFAULT_RAM, Core
 from coco.support.cache import read_record, write_record
 from coco.support.monitor import Monitor
 
@@ -15,7 +16,8 @@ _KIND = "self-tests"
 
 def self_test_key(core: Core, monitor: Monitor) -> list[str]:
     """Returns a key that changes with the description, the RTL and the parameters."""
-    file_hashes = dict.fromkeys(core_reads(core, monitor).values())
+    tested = replace(core, ram=DEFAULT_RAM)
+    file_hashes = dict.fromkeys(core_reads(tested, monitor).values())
     return [repr(sorted(core.params.items())), *file_hashes]
 
 

@@ -23,6 +23,7 @@ class _Subject(TypedDict, total=False):
     program: list[str]
     core: str
     params: dict[str, str | int | bool]
+    ram: str
     design: str
     trace: str
 

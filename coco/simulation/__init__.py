@@ -1,10 +1,11 @@
 """Runs a program on a core, which gives the trace. `runner.execute` is the way in.
 
-- The set-up: memory_map.py plans data memory, values.py draws shares, start.py fills the first state, and
-  code.py is the instruction memory.
+- The set-up: memory_map.py plans data memory, or macro_map.py if that is an SRAM macro. values.py draws
+  shares, start.py fills the first state, and code.py is the instruction memory.
 - The run: bench.py drives a `Machine` (machine.py), which is the kernel's or Verilator's, and gives a `Run`
   (run.py). failures.py, endless.py, traps.py and undefined.py say why one went wrong.
 - The annotations that act during a run: stops.py, holding.py for `start`, visits.py for `declassify`, and
   lanes.py with draws.py for `random from`.
-- The result is an `Execution` (execution.py). accesses.py and liveness.py read its loads and stores from it.
+- The result is an `Execution` (execution.py). accesses.py and liveness.py read its loads and stores from it,
+  and macro_log.py the accesses to a macro.
 """

@@ -109,7 +109,7 @@ class _Driver:
         """Returns the input vector with the ports that keep their values throughout a run."""
         bench = self._bench
         blocks = sum(
-            block << (_BLOCK_NUMBER_BITS * index) for index, block in enumerate(bench.memory_map.blocks)
+            block << (_BLOCK_NUMBER_BITS * index) for index, block in enumerate(bench.memory_map.port_fields)
         )
         return self._ports.pack(
             {
@@ -256,7 +256,9 @@ class _Driver:
         pcs: list[int] = retired[retired >= 0].tolist()
         if self._may_draw(run, pcs):
             return None
-        changes = last_changes(run.trace, self._bench.steps_per_cycle, self._bench.flops)
+        changes = last_changes(
+            run.trace, self._bench.steps_per_cycle, self._bench.flops, self._bench.built.cells
+        )
         if not repeats(list(zip(retired.tolist(), changes, strict=True))):
             return None
         return closed_loop(self._code, pcs)

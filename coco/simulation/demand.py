@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from coco.program.model import Program
-from coco.simulation.memory_map import MAX_BLOCKS, MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
+from coco.simulation.memory_map import MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
 from coco.trace.model import NET_SHIFT, Trace
 
 _BELOW_SP = 128  # hand-written code may push before it moves sp
@@ -19,27 +19,28 @@ def map_for_fault(
     """Returns a map that holds the word at `address`, or None if the program has nothing there.
 
     It takes in the whole stack frame or symbol where that fits, so that an index into a table finds
-    memory whatever its value. It exceeds MAX_BLOCKS only if the one word does not fit either.
+    memory whatever its value. It is too large only if the one word does not fit either.
     """
     if address in memory_map.stack_room:
         return None
     aligned = address - address % 4
     word = range(aligned, aligned + 4)
-    around = _own_frame(address, stack_pointers) or _data_around(program, word)
+    around = _own_frame(address, stack_pointers, memory_map) or _data_around(program, word)
     if around is None:
         return None
     whole = memory_map.including(word, around)
-    return whole if whole.size <= MAX_BLOCKS else memory_map.including(word)
+    return whole if whole.fits else memory_map.including(word)
 
 
-def _own_frame(address: int, stack_pointers: set[int]) -> range | None:
+def _own_frame(address: int, stack_pointers: set[int], memory_map: MemoryMap) -> range | None:
     """Returns the addresses between the two values of sp that lie nearest below and above."""
-    below = [sp for sp in stack_pointers if sp and address - MAX_BYTES < sp <= address + _BELOW_SP]
-    above = [sp for sp in stack_pointers if address < sp <= address + MAX_BYTES]
+    reach = max(MAX_BYTES, memory_map.frame_margin)
+    below = [sp for sp in stack_pointers if sp and address - reach < sp <= address + _BELOW_SP]
+    above = [sp for sp in stack_pointers if address < sp <= address + reach]
     if not below or not above:
         return None
     bottom = max((sp for sp in below if sp <= address), default=address)
-    return range(bottom, min(above))
+    return range(max(0, bottom - memory_map.frame_margin), min(above))
 
 
 def _data_around(program: Program, word: range) -> range | None:

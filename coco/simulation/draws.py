@@ -13,7 +13,7 @@ from coco.cpu import BuiltCore
 from coco.program.model import Buffer, Operand, Place, RandomSource
 from coco.simulation.lanes import WRITING_CYCLES
 from coco.simulation.machine import Machine, bits_of, value_of
-from coco.simulation.memory_map import BLOCK_BYTES, MAX_BYTES, MemoryMap, blocks_of, place_nets
+from coco.simulation.memory_map import BLOCK_BYTES, MemoryMap, blocks_of, place_nets
 from coco.simulation.values import encode_residue
 from coco.support.errors import CocoError
 
@@ -83,8 +83,10 @@ class Drawer:
     def _buffer(self, source: RandomSource, buffer: Buffer) -> Iterator[Place]:
         """Yields the call's buffer, unless that is empty."""
         address, length = self._value(Operand(buffer.pointer)), self._value(buffer.length)
-        if length > MAX_BYTES:
+        if length > self._memory_map.most_bytes:
             cause = f"a call of {source.name} asks for {length:,} bytes; are its arguments named rightly?"
+            if self._memory_map.advice_when_full:
+                cause += " If so, use --ram macro"
             raise CocoError(cause, source.file, source.line)
         if 8 * length % source.element_bits:
             cause = f"a call of {source.name} asks for {length} bytes, which is no whole number of its words"

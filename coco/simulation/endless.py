@@ -46,11 +46,12 @@ def repeats(cycles: Sequence[object]) -> bool:
     return any(cycles[period:] == cycles[:-period] for period in range(1, LONGEST_PERIOD + 1))
 
 
-def last_changes(trace: Trace, steps_per_cycle: int, flops: NDArray[np.uint32]) -> list[bytes]:
-    """Returns the events of these flops in each cycle of the window."""
+def last_changes(trace: Trace, steps_per_cycle: int, flops: NDArray[np.uint32], cells: range) -> list[bytes]:
+    """Returns the events of these flops, and of a macro's cells, in each cycle of the window."""
     bounds = trace.offsets[::steps_per_cycle][-WINDOW - 1 :].astype(np.int64)
     events = trace.events[bounds[0] : bounds[-1]]
-    watched = np.flatnonzero(np.isin(events >> NET_SHIFT, flops))
+    nets = events >> NET_SHIFT
+    watched = np.flatnonzero(np.isin(nets, flops) | (nets >= cells.start))
     cycle_starts = np.searchsorted(watched, bounds[1:-1] - bounds[0])
     return [changes.tobytes() for changes in np.split(events[watched], cycle_starts)]
 

@@ -82,10 +82,10 @@ class Execution:
         for register in REGISTERS:
             if net in self.built.register_nets(register):
                 return self.program.instruction_set.register_name(register)
-        found = np.flatnonzero(self.built.memory_nets().reshape(-1) == net)
-        if not len(found):
+        position = self.built.memory_position(net)
+        if position is None:
             return None
-        block, bit = divmod(int(found[0]), BLOCK_BITS)
+        block, bit = divmod(position, BLOCK_BITS)
         return self.address_name(self.memory_map.blocks[block] * BLOCK_BYTES + bit // 8)
 
     def address_name(self, address: int) -> str:
@@ -120,8 +120,8 @@ class Execution:
         return self.state_in(self.trace.steps - 1)
 
     def state_in(self, step: int) -> NDArray[np.uint8]:
-        """Returns, by net, the value of each flop in a step of the trace."""
-        state = np.zeros(len(self.built.netlist), np.uint8)
+        """Returns, by net, the value of each flop and each cell of a macro in a step of the trace."""
+        state = np.zeros(self.built.cells.stop, np.uint8)
         earlier = self.trace.events[: int(self.trace.offsets[step + 1])]
         for start in range(0, len(earlier), _EVENTS_AT_ONCE):
             events = earlier[start : start + _EVENTS_AT_ONCE]

@@ -6,7 +6,7 @@ import numpy as np
 
 from coco.simulation.bench import Bench
 from coco.simulation.execution import Execution, ExecutionError
-from coco.simulation.memory_map import BLOCK_BYTES, MAX_BYTES, addresses_of, blocks_of, extent_of, overlap
+from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, extent_of, overlap
 from coco.simulation.run import Ending, Run
 from coco.trace.model import NET_SHIFT
 
@@ -50,7 +50,7 @@ def failing_pc(bench: Bench, run: Run) -> int | None:
 def _faulting_pc(bench: Bench, run: Run) -> int | None:
     """Returns the load or store in the data memory's stage, or else the oldest in flight."""
     core = bench.built.core
-    memory = core.unit_of(bench.built.netlist, int(bench.built.memory_nets()[0, 0]))
+    memory = core.unit_of(bench.built.netlist, bench.built.memory_net)
     pcs: list[int] = run.slots("stage_valid_o", "stage_pc_o")[run.end_cycle].tolist()
     in_any_stage, in_memory_stage = [], []
     for stage, pc in zip(core.stages, pcs, strict=True):
@@ -85,11 +85,13 @@ def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = Fa
 
 
 def _fault_cause(execution: Execution, address: int, memory_full: bool) -> str:
-    stack = execution.memory_map.stack
+    memory_map = execution.memory_map
+    stack = memory_map.stack
     if memory_full:
         name = execution.address_name(address)
-        return f"access to {name} takes data memory past its limit of {MAX_BYTES} bytes"
-    if address in execution.memory_map.stack_room:
+        limit = f"its limit of {memory_map.most_bytes} bytes"
+        return f"access to {name} takes data memory past {limit}{memory_map.advice_when_full}"
+    if address in memory_map.stack_room:
         return (
             f"stack overflow: the access is {stack.stop - address} bytes below the top of a stack of "
             f"{len(stack)}; enlarge it with --stack BYTES"
@@ -135,7 +137,7 @@ def _code_flops(bench: Bench) -> dict[int, int]:
     for index, block in enumerate(bench.memory_map.blocks):
         for extent in map(extent_of, bench.code.sections):
             if block in blocks_of(extent):
-                nets_by_byte = bench.built.memory_nets()[index].reshape(BLOCK_BYTES, 8).tolist()
+                nets_by_byte = bench.built.block_bits(index).reshape(BLOCK_BYTES, 8).tolist()
                 for address in overlap(extent, addresses_of(block)):
                     address_of.update(dict.fromkeys(nets_by_byte[address % BLOCK_BYTES], address))
     return address_of

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
+from typing import ClassVar, Self
 
 from coco.cpu import BuiltCore
 from coco.program.model import Place, Program, Section
@@ -32,6 +33,11 @@ class MemoryMap:
     A block's number is its address divided by BLOCK_BYTES.
     """
 
+    most_bytes: ClassVar[int] = MAX_BYTES
+    frame_margin: ClassVar[int] = 0
+    """How many bytes are mapped below a frame of a stack that the program sets up itself."""
+    advice_when_full: ClassVar[str] = "; --ram macro has room for more"
+
     data: frozenset[int]
     stack_top: int
     stack_blocks: int  # at least this many
@@ -41,6 +47,10 @@ class MemoryMap:
         """How many blocks the core is built with."""
         needed = len(self.data) + self.stack_blocks
         return max(MIN_BLOCKS, 1 << (needed - 1).bit_length())
+
+    @property
+    def fits(self) -> bool:
+        return self.size * BLOCK_BYTES <= self.most_bytes
 
     @property
     def stack(self) -> range:
@@ -55,18 +65,41 @@ class MemoryMap:
         """The number that each of the core's blocks answers."""
         return [*sorted(self.data), *blocks_of(self.stack)]
 
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        """The index of each number in `blocks`."""
+        return {block: index for index, block in enumerate(self.blocks)}
+
+    @property
+    def port_fields(self) -> list[int]:
+        """What the core's input `block_addr_i` takes."""
+        return self.blocks
+
     def holds(self, address: int) -> bool:
         return address // BLOCK_BYTES in self.data or address in self.stack
 
-    def including(self, *extents: range) -> MemoryMap:
-        """Returns this map with more addresses in it. It may be larger than MAX_BLOCKS."""
-        return MemoryMap(self.data.union(*map(blocks_of, extents)), self.stack_top, self.stack_blocks)
+    def including(self, *extents: range) -> Self:
+        """Returns this map with more addresses in it. It may no longer fit."""
+        return replace(self, data=self.data.union(*map(blocks_of, extents)))
 
 
 def plan_memory(program: Program, stack: int | None) -> MemoryMap:
     """Returns the map for a first run: the annotated places, and every data section if they are small."""
     if stack is not None and not 0 < stack <= MAX_BYTES:
-        raise CocoError(f"--stack takes 1 to {MAX_BYTES} bytes, not {stack}")
+        raise CocoError(f"--stack takes 1 to {MAX_BYTES} bytes, not {stack}{MemoryMap.advice_when_full}")
+    least = least_map(program, stack or BLOCK_BYTES)
+    if not least.fits:
+        raise CocoError(
+            f"the annotated data and the stack need {len(least.data) + least.stack_blocks} blocks of "
+            f"{BLOCK_BYTES} bytes, and data memory is limited to {MAX_BLOCKS}{least.advice_when_full}",
+            program.name,
+        )
+    whole = least.including(*(extent_of(section) for section in program.sections if not section.executable))
+    return whole if whole.size <= max(EAGER_BLOCKS, least.size) else least
+
+
+def least_map(program: Program, stack: int) -> MemoryMap:
+    """Returns a map of the annotated places and a stack of this many bytes."""
     places = [
         place.addresses
         for annotation in program.annotations
@@ -76,16 +109,7 @@ def plan_memory(program: Program, stack: int | None) -> MemoryMap:
     used = [*places, *map(extent_of, program.sections)]
     if program.rng_address is not None:
         used.append(range(program.rng_address, program.rng_address + 4))
-    stack_blocks = 1 if stack is None else ceil(stack / BLOCK_BYTES)
-    least = MemoryMap(frozenset(), _stack_top(program, used), stack_blocks).including(*places)
-    if least.size > MAX_BLOCKS:
-        raise CocoError(
-            f"the annotated data and the stack need {len(least.data) + stack_blocks} blocks of "
-            f"{BLOCK_BYTES} bytes, and data memory is limited to {MAX_BLOCKS}",
-            program.name,
-        )
-    whole = least.including(*(extent_of(section) for section in program.sections if not section.executable))
-    return whole if whole.size <= max(EAGER_BLOCKS, least.size) else least
+    return MemoryMap(frozenset(), _stack_top(program, used), ceil(stack / BLOCK_BYTES)).including(*places)
 
 
 def _stack_top(program: Program, used: list[range]) -> int:
@@ -158,17 +182,16 @@ def _unsized_symbol_at(program: Program, address: int) -> tuple[str, range] | No
 
 
 def place_nets(built: BuiltCore, memory_map: MemoryMap, place: Place) -> list[int]:
-    """Returns the flops of a place, least significant first. x0 reads as the constant net 0."""
+    """Returns the flops or cells of a place, least significant first. x0 reads as the constant net 0."""
     if place.register == 0:
         return [0] * place.bits
     if place.register is not None:
         return built.register_nets(place.register)[place.start : place.start + place.bits]
-    memory = built.memory_nets()
     nets: list[int] = []
     while len(nets) < place.bits:
         block, bit = divmod(place.start + len(nets), BLOCK_BITS)
-        if block not in memory_map.blocks:
+        if block not in memory_map.positions:
             raise CocoError(f"{place.text} is not in the data memory of this run")
         missing = place.bits - len(nets)
-        nets += memory[memory_map.blocks.index(block), bit : bit + missing].tolist()
+        nets += built.block_bits(memory_map.positions[block])[bit : bit + missing].tolist()
     return nets

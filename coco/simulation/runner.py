@@ -15,7 +15,8 @@ from coco.simulation.code import Code
 from coco.simulation.demand import map_for_fault, values_held
 from coco.simulation.execution import Execution, ExecutionError, Visit
 from coco.simulation.failures import explain, fault_address, overwritten_instruction
-from coco.simulation.memory_map import MAX_BLOCKS, MemoryMap, place_nets, plan_memory
+from coco.simulation.macro_map import MacroMap, plan_macro
+from coco.simulation.memory_map import MemoryMap, place_nets, plan_memory
 from coco.simulation.ports import Ports
 from coco.simulation.run import Ending, Run
 from coco.simulation.simulators import choose_simulator, machine_factory
@@ -57,19 +58,17 @@ def execute(
     """
     if max_cycles < 1:
         raise CocoError(f"--max-cycles must be at least 1, not {max_cycles}")
-    simulator = choose_simulator(simulator)
+    simulator = choose_simulator(simulator, core.has_macro)
     places = draw_places(program, values, seed)
     code = Code(program, core)
-    planned = plan_memory(program, stack)
+    planned = plan_macro(program, stack) if core.has_macro else plan_memory(program, stack)
     registers = start_registers(program, planned.stack_top, code.return_address)
     stops = {stop.address: stop for stop in reversed(program.stops)} if until_stop else {}
 
     cores = {} if built_cores is None else built_cores
     memory_map = planned
     while True:
-        if memory_map.size not in cores:
-            cores[memory_map.size] = build_core(core, memory_map.size, monitor)
-        built = cores[memory_map.size]
+        built = _core_for(core, memory_map, cores, monitor)
         ports = Ports(built.netlist)
         flops, bits = start_state(program, built, memory_map, registers, places)
         bench = Bench(
@@ -95,7 +94,7 @@ def execute(
         if use := undefined_use(program, bench, run):
             raise ExecutionError(use.cause, _execution(program, bench, run, simulator, use.cycle + 1), use.pc)
         wider_map = _wider_map(program, bench, run)
-        if wider_map is None or wider_map.size > MAX_BLOCKS:
+        if wider_map is None or not wider_map.fits:
             break
         memory_map = wider_map
 
@@ -122,6 +121,16 @@ def execute(
         )
     visits = tuple(find_visits(bench, run, program.declassifications)) if until_stop else ()
     return _execution(program, bench, run, simulator, len(run.log), stop, visits)
+
+
+def _core_for(core: Core, memory_map: MemoryMap, cores: dict[int, BuiltCore], monitor: Monitor) -> BuiltCore:
+    """Returns the core with this memory. `cores` keeps each build, by its blocks of flops."""
+    blocks = 0 if core.has_macro else memory_map.size
+    if blocks not in cores:
+        cores[blocks] = build_core(core, blocks, monitor)
+    if isinstance(memory_map, MacroMap):
+        return cores[blocks].with_regions(memory_map.regions)
+    return cores[blocks]
 
 
 def _written_by_draws(bench: Bench, run: Run) -> list[tuple[int, list[int]]]:

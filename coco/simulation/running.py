@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from coco.cpu import load_core
+from coco.cpu.model import DEFAULT_RAM
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
 from coco.simulation.execution import Execution
@@ -34,6 +35,7 @@ def run(
     *,
     options: BuildOptions = BuildOptions(),  # noqa: B008 (it is frozen)
     params: Mapping[str, str | int] = {},
+    ram: str = DEFAULT_RAM,
     values: Mapping[str, str] = {},
     seed: int = 0,
     simulator: str | None = None,
@@ -47,7 +49,7 @@ def run(
     order for memory. Outputs are written the same way. The seed draws the values that are not given,
     and all shares and masks.
     """
-    description = load_core(core, params)
+    description = load_core(core, params, ram)
     files = [program] if isinstance(program, str | Path) else program
     loaded = load_program(files, options, monitor)
     execution = execute(

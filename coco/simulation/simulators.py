@@ -16,12 +16,17 @@ from coco.support.monitor import Monitor
 SIMULATORS = ("verilator", "builtin")
 
 
-def choose_simulator(name: str | None) -> str:
-    """Returns the named simulator, if it can run here. The default is Verilator, if that is installed."""
+def choose_simulator(name: str | None, has_macro: bool = False) -> str:
+    """Returns the named simulator, if it can run here. The default is Verilator, if that is installed.
+
+    The array of an SRAM macro lies in the kernel, so only the built-in simulator can run a core that has one.
+    """
     if name is not None and name not in SIMULATORS:
         raise CocoError(f"unknown simulator '{name}'{suggest(name, SIMULATORS)}")
-    if name == "builtin":
-        return name
+    if has_macro and name == "verilator":
+        raise CocoError("Verilator cannot simulate --ram macro; leave --simulator out, or choose builtin")
+    if has_macro or name == "builtin":
+        return "builtin"
     missing = missing_tool()
     if missing and name is not None:
         raise CocoError(

@@ -33,15 +33,21 @@ def start_state(
     registers: Mapping[int, int],
     places: Mapping[Place, int],
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
-    """Returns every flop of the registers and of data memory, and the first value of each."""
+    """Returns every flop of the registers and of data memory, and the first value of each.
+
+    A macro starts empty, so only those of its cells are listed that start at one.
+    """
+    state = np.zeros(built.cells.stop, np.uint8)
     register_nets = [net for register in REGISTERS for net in built.register_nets(register)]
-    flops = np.concatenate([np.array(register_nets, np.uint32), built.memory_nets().reshape(-1)])
-    data = [registers.get(register, 0).to_bytes(4, "little") for register in REGISTERS]
-    for block in memory_map.blocks:
-        data.append(contents(program.sections, addresses_of(block)))
-    state = np.zeros(len(built.netlist), np.uint8)
-    state[flops] = bits_of(b"".join(data))
+    words = (registers.get(register, 0).to_bytes(4, "little") for register in REGISTERS)
+    state[register_nets] = bits_of(b"".join(words))
+    for index, block in enumerate(memory_map.blocks):
+        data = contents(program.sections, addresses_of(block))
+        if any(data):
+            state[built.block_bits(index)] = bits_of(data)
     for place, value in places.items():
         bits = bits_of(value.to_bytes(ceil(place.bits / 8), "little"))
         state[place_nets(built, memory_map, place)] = bits[: place.bits]
+    set_cells = built.cells.start + np.flatnonzero(state[built.cells.start :])
+    flops = np.concatenate([register_nets, built.memory_nets().reshape(-1), set_cells]).astype(np.uint32)
     return flops, state[flops]

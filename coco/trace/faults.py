@@ -24,6 +24,8 @@ _CAUSES = {
     "not model; a latch must hold the gate's enable",
     "hazard": "the logic on the clock or the enable of {net} can glitch in {cycle}, which coco does not "
     "model; drive it from a flop, or through a clock gate with a latch",
+    "wide address": f"the address of the access to data memory in {{cycle}} depends on more than "
+    f"{_kernel.MOST_INDEX_BITS} labelled bits, which is the limit of --ram macro",
     "loop": "there is a combinational loop through open latches and {net} in {cycle}",
 }
 

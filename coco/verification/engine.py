@@ -7,7 +7,6 @@ from functools import partial
 
 from coco import _kernel
 from coco.labels.model import FOREVER, Cycles, Declassified, Flops, RandomWord, Sharing
-from coco.netlist.model import Kind
 from coco.verification.settings import MEBIBYTE, Settings
 from coco.verification.subject import Subject
 
@@ -21,11 +20,12 @@ def timed_places(
     for no later cycle unless `lasting`.
     """
     origin = subject.labels.origin
+    inputs = subject.input_nets
     timed = []
     for net, stated_cycles in places:
         if stated_cycles:
             cycles = stated_cycles
-        elif subject.netlist.kind[net] == Kind.INPUT:
+        elif net in inputs:
             cycles = range(-FOREVER, FOREVER)
         else:
             cycles = range(origin, FOREVER if lasting else origin + 1)

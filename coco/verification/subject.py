@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,6 +67,10 @@ class Subject:
         self.netlist, self.trace, self.labels = netlist, trace, labels
         self.first_cycle, self.cycles = first_cycle, cycles
         self.design_netlist = netlist  # before a trace or a stimulus gave its flops their first values
+
+    @cached_property
+    def input_nets(self) -> frozenset[int]:
+        return frozenset(self.netlist.nets_of(Kind.INPUT).tolist())
 
     def window(self, checked: int) -> Window:
         """Returns where the first `checked` cycles lie in the whole run."""
@@ -146,6 +150,10 @@ class Subject:
         inputs = sorted(net for net in self.labels.nets() if self.netlist.kind[net] == Kind.INPUT)
         ports = [Holding(partial(str, name), "input", nets) for name, nets in self._by_signal(inputs).items()]
         return ports + self._state(self.netlist.flops.tolist())
+
+    def macro_word(self, index: int) -> Holding:
+        """Returns a word of the SRAM macro. The timeline follows those too, and numbers them last."""
+        raise LookupError("only a core has an SRAM macro")
 
     def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:
         """Returns the instructions that run in these cycles, and which of them each stage holds."""

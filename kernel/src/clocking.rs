@@ -19,7 +19,7 @@ pub struct Pin {
     pub user: NetId,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Network {
     /// The clock and those gates, ascending. It is empty if the clock reaches every pin directly.
     pub nets: Vec<NetId>,

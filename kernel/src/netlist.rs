@@ -1,6 +1,10 @@
 //! The gate graph, as `coco/netlist/model.py` describes it, with each net's readers.
 
+use std::sync::Arc;
+
 use crate::clocking::Network;
+use crate::ram::port::Port;
+use crate::ram::WORD_BITS;
 
 pub type NetId = u32;
 
@@ -80,6 +84,7 @@ pub enum Edge {
 
 /// Work is named by *tasks*: a net's own number to evaluate its cell, and `capture_task` to let a flop
 /// take its input at its next edge.
+#[derive(Clone)]
 pub struct Netlist {
     pub cells: Vec<Cell>,
     pub initial: Vec<u8>,
@@ -90,6 +95,8 @@ pub struct Netlist {
     pub has_latch_loops: bool,
     /// How many 64-bit words hold one bit per net.
     pub words: usize,
+    /// Where data memory is an SRAM macro, its port.
+    pub ram: Option<Arc<Port>>,
     reader_starts: Vec<u32>,
     readers: Vec<u32>,
 }
@@ -130,6 +137,7 @@ impl Netlist {
             initial: initial.to_vec(),
             two_steps,
             words: count.div_ceil(64),
+            ram: None,
             reader_starts: Vec::new(),
             readers: Vec::new(),
         };
@@ -167,6 +175,16 @@ impl Netlist {
 
     pub fn kind(&self, net: NetId) -> Kind {
         self.cells[net as usize].kind
+    }
+
+    /// The cell of the SRAM macro that a number past the last net stands for.
+    pub fn ram_cell(&self, net: NetId) -> Option<usize> {
+        let cell = (net as usize).checked_sub(self.len())?;
+        (cell < WORD_BITS * self.ram.as_ref()?.map.words()).then_some(cell)
+    }
+
+    pub fn is_input(&self, net: NetId) -> bool {
+        self.cells.get(net as usize).is_some_and(|cell| cell.kind == Kind::Input)
     }
 
     pub fn sources(&self) -> impl Iterator<Item = NetId> + '_ {

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco.cpu import load_core
+from coco.cpu.model import DEFAULT_RAM
 from coco.isa.registers import SP
 from coco.labels.program import require_secret
 from coco.program.loading.flags import DIALECTS
@@ -74,6 +75,7 @@ def fix(
     *,
     options: BuildOptions = _BUILD,
     params: Mapping[str, str | int] = {},
+    ram: str = DEFAULT_RAM,
     order: int = 1,
     model: str = DEFAULT_MODEL,
     simulator: str | None = None,
@@ -89,7 +91,7 @@ def fix(
     """
     settings = Settings(order, model, jobs=jobs, timeout=timeout)
     files = [os.fspath(it) for it in ([program] if isinstance(program, str | Path) else program)]
-    processor, budget = load_core(core, params), Budget(settings, monitor)
+    processor, budget = load_core(core, params, ram), Budget(settings, monitor)
     rest = BuildOptions(cflags=options.cflags, entry=options.entry, args=options.args)
     with TemporaryDirectory(prefix="coco-") as name:
         try:
@@ -104,7 +106,8 @@ def fix(
             search = _Search(original, lines, trials)
             draft = search.run()
             listed = list(draft.listed())
-            head = f"// Repaired for {processor.name} at order {order}, in the {model} model."
+            target = f"{processor.name} with --ram macro" if processor.has_macro else processor.name
+            head = f"// Repaired for {target} at order {order}, in the {model} model."
             text = "".join(f"{it}\n" for it in (head, *(text for text, _ in printed(listed, numbered))))
             write_text(path := Path(name, "repaired.S"), text)
             repaired = load_program([path], rest, budget)
@@ -118,6 +121,7 @@ def fix(
             repaired,
             core,
             params=params,
+            ram=ram,
             order=order,
             model=model,
             simulator=simulator,

@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 _RUN_KEYS = ("trace", "stimulus", "testbench")
 _PROGRAM_KEYS = (
-    *("program", "core", "cflags", "as_written", "entry", "args"),
+    *("program", "core", "ram", "cflags", "as_written", "entry", "args"),
     *("simulator", "stack", "max_cycles"),
 )
 _CIRCUIT_KEYS = (
@@ -157,6 +157,7 @@ def _programs(keys: _Keys) -> list[ProgramInput]:
             options,
             params=keys.optional("params", values.assignments) or {},
             simulator=keys.optional("simulator", values.one_of(("verilator", "builtin"))),
+            ram=keys.optional("ram", values.one_of(("gates", "macro"))),
             stack=keys.optional("stack", values.positive),
             max_cycles=keys.optional("max_cycles", values.positive),
         )

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from coco.cpu import Core, load_core
 from coco.cpu.build import core_reads
+from coco.cpu.model import DEFAULT_RAM
 from coco.cpu.standing import self_test_notes
 from coco.netlist.design import RTL_SUFFIXES
 from coco.program.model import Program
@@ -79,10 +80,10 @@ def inputs_of(job: Job, program: Program | None, monitor: Monitor = SILENT) -> I
         else:
             assert program
             described += _describe_program(program)
-            installed.append(choose_simulator(subject.simulator))
             for path, sha256 in program.inputs.items():
                 note_read(path, sha256)
-            core = load_core(subject.core, subject.params)
+            core = load_core(subject.core, subject.params, subject.ram or DEFAULT_RAM)
+            installed.append(choose_simulator(subject.simulator, core.has_macro))
             files = tuple(_core_files(core, monitor))
             notes = self_test_notes(core, monitor)
     return Inputs(content_key(described), files, tuple(_tool_files()), repr(installed), reads, tuple(notes))

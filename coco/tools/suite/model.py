@@ -31,6 +31,7 @@ class ProgramInput:
     simulator: str | None = None
     stack: int | None = None
     max_cycles: int | None = None
+    ram: str | None = None
 
 
 @dataclass(frozen=True)

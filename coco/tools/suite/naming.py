@@ -24,6 +24,8 @@ def job_name(
     name = title or _describe(subject)
     if "core" in told and isinstance(subject, ProgramInput):
         parameters = [f"{parameter}={value}".lower() for parameter, value in subject.params.items()]
+        if subject.ram == "macro":
+            parameters.append("ram=macro")
         name += f" on {' '.join([subject.core, *parameters])}"
     phrases = {
         "order": f"order {settings.order}",

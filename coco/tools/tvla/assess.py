@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any
 
 from coco.cpu import load_core
+from coco.cpu.model import DEFAULT_RAM
 from coco.labels.program import require_secret
 from coco.netlist.yosys.reading import Paths
 from coco.program.loading.load import load_program
@@ -36,6 +37,7 @@ def assess(
     *,
     options: BuildOptions = _BUILD,
     params: Mapping[str, str | int] = {},
+    ram: str = DEFAULT_RAM,
     from_cycle: int = 0,
     cycles: int | None = None,
     simulator: str | None = None,
@@ -47,7 +49,7 @@ def assess(
 
     `from_cycle` and `cycles` choose the cycles to test. The other arguments are those of `verify`.
     """
-    processor = load_core(core, params)
+    processor = load_core(core, params, ram)
     files = [program] if isinstance(program, str | Path) else program
     loaded = load_program(files, options, monitor)
     require_secret(loaded)
@@ -73,6 +75,8 @@ def assess(
     if not 0 <= window.start < window.stop <= subject.cycles:
         raise CocoError(f"the run has only the cycles 0 to {subject.cycles - 1}", loaded.name)
     description = {"program": list(loaded.files), "core": processor.name, "params": dict(processor.params)}
+    if processor.has_macro:
+        description["ram"] = ram
     inputs = program_inputs(subject, test.values)
     return _assess(inputs, test, window, description, _source_lines(subject, window), monitor)
 

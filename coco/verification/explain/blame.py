@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from coco.cpu import Unit
 from coco.isa.instruction import Instruction
 from coco.netlist.model import Kind
 from coco.simulation.execution import REGISTERS, Execution
+from coco.simulation.macro_log import MacroAccess, MacroLog
 from coco.verification.subject import Sight
 
 BRANCH_REACH = 8
@@ -45,6 +46,8 @@ class Blame:
             net: register for register in REGISTERS for net in execution.built.register_nets(register)
         }
         self._user = cache(self._find_user)
+        self._macro = execution.built.macro
+        self._macro_flops = set() if self._macro is None else self._macro.port.flops
 
     def pc(self, net: int, cycle: int) -> int | None:
         """Returns the instruction in a net's stage or, if its unit is shared, its nearest user."""
@@ -59,6 +62,9 @@ class Blame:
 
     def handlers(self, net: int, cycle: int, seen: Sequence[Sight]) -> list[Role]:
         """Returns the instruction that shows each value to a probe, or else those in the probed unit."""
+        if self._macro is not None and net == self._macro.port.probe:
+            cycles = sorted({cycle, *(sight.cycle for sight in seen)})
+            return [role for each in cycles if (role := self._accessor(self._access_in(each)))]
         found = [self._handler(net, cycle, sight) for sight in seen]
         roles = [role for role in found if role]
         is_explained = bool(roles) and len(roles) == len(found)
@@ -75,6 +81,8 @@ class Blame:
 
     def writer(self, sight: Sight) -> Role | None:
         """Returns the instruction that put a value into its flop, unless it has been there from the start."""
+        if sight.net in self._macro_flops:
+            return self._macro_writer(sight)
         if sight.since <= 0 or self._netlist.kind[sight.net] == Kind.INPUT:
             return None
         cycle = sight.since - 1
@@ -109,10 +117,40 @@ class Blame:
         """Returns the instruction that shows one value to the probe on `net`."""
         if sight.net in self._register_of:
             return self._user(self._register_of[sight.net], self._slot(net), cycle)
+        if sight.net in self._macro_flops:
+            return self._accessor(self._access_in(sight.cycle))
         if self._holder(sight.net):  # memory
             pc = self.pc(sight.net, sight.cycle)
             return None if pc is None else Role(sight.cycle, pc, _when(sight.cycle, cycle))
         return self.writer(sight)
+
+    @cached_property
+    def _macro_log(self) -> MacroLog:
+        assert self._macro is not None
+        return MacroLog(self._macro, self._execution.trace)
+
+    def _access_in(self, cycle: int) -> MacroAccess | None:
+        return self._macro_log.access_in(self._execution.first_cycle + cycle)
+
+    def _accessor(self, access: MacroAccess | None) -> Role | None:
+        """Returns the load or the store behind an access to the SRAM macro."""
+        if access is None:
+            return None
+        cycle = access.cycle - self._execution.first_cycle
+        pc = self.pc(self._execution.built.memory_net, cycle)
+        verb = "wrote" if access.is_write else "read"
+        return (
+            None if pc is None else Role(cycle, pc, f"{verb} {self._execution.address_name(access.address)}")
+        )
+
+    def _macro_writer(self, sight: Sight) -> Role | None:
+        """Returns the checked store whose word the macro shows, as one that it reads or replaces."""
+        assert self._macro is not None
+        port, access = self._macro.port, self._access_in(sight.cycle)
+        if access is None or sight.net not in (*port.read_data, *port.replaced):
+            return None
+        role = self._accessor(self._macro_log.write_before(access))
+        return role if role and role.cycle >= 0 else None
 
     def _find_user(self, register: int, slot: int, cycle: int) -> Role | None:
         """Returns the instruction nearest to a stage that names a register, in this cycle or the last."""

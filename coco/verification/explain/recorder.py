@@ -10,7 +10,7 @@ from coco import _kernel
 from coco.report.context import Context, Excerpt, Holder, Timeline
 from coco.report.model import Finding
 from coco.verification.explain.legend import Legend
-from coco.verification.subject import Subject
+from coco.verification.subject import Holding, Subject
 
 MOST_CYCLES = 100_000
 MOST_CELLS = 1_000_000
@@ -70,13 +70,18 @@ class Recorder:
         for cycle, index, tags in changes[changes[:, 0] < cycles.stop].tolist():
             tags_by_holder[index][max(cycle, cycles.start)] = tags
         holders = []
-        for index, holding in enumerate(self._holders):
-            tags_by_cycle = tags_by_holder[index]
+        for index, tags_by_cycle in sorted(tags_by_holder.items()):
             if any(tags_by_cycle.values()):
+                holding = self._holding(index)
                 contents = tuple((cycle, self.legend.index(tags)) for cycle, tags in tags_by_cycle.items())
                 holders.append(Holder(holding.name(), holding.kind, contents))
         code, stages = self._subject.pipeline(cycles)
         return Timeline(cycles.start, len(cycles), code, stages, tuple(holders))
+
+    def _holding(self, index: int) -> Holding:
+        if index < len(self._holders):
+            return self._holders[index]
+        return self._subject.macro_word(index - len(self._holders))
 
     def _shown_cycles(self, findings: Sequence[Finding], checked: int, recorded: int, changes: int) -> range:
         """Chooses the timeline's cycles. A run that is too long keeps the part around its first finding."""

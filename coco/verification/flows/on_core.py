@@ -77,6 +77,12 @@ class ProgramOnCore(Subject):
             "It holds for the values that unlabelled registers and memory have in this run.",
             *self._hardware_assumptions(),
         ]
+        if self.core.has_macro:
+            assumptions.append(
+                "Data memory is taken as an SRAM macro, whose gates were not checked. It holds if the macro "
+                "shows no more than one access: the address, the data, the word that a write replaces and, "
+                "with transitions, the access before."
+            )
         if self.execution.program.is_call:
             assumptions.append("It holds for this call alone, not beside a caller's work on the same shares.")
         return assumptions + annotated_assumptions(self.execution)
@@ -189,6 +195,10 @@ class ProgramOnCore(Subject):
                 address = block * BLOCK_BYTES + 4 * index
                 words.append(Holding(partial(execution.address_name, address), "memory", nets))
         return words
+
+    def macro_word(self, index: int) -> Holding:
+        cells = self.execution.built.cells[32 * index : 32 * index + 32]
+        return Holding(lambda: str(self.holder(cells[0])), "memory", list(cells))
 
     def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:
         pcs = self.execution.stage_pcs[self.first_cycle :][cycles.start : cycles.stop]  # -1 is an empty stage

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from coco.cpu import Core, load_core
+from coco.cpu.model import DEFAULT_RAM
 from coco.cpu.standing import self_test_notes
 from coco.labels.program import program_labels, require_secret
 from coco.program.loading.load import load_program
@@ -40,6 +41,7 @@ def verify(
     *,
     options: BuildOptions = BuildOptions(),  # noqa: B008 (it is frozen)
     params: Mapping[str, str | int] = {},
+    ram: str = DEFAULT_RAM,
     order: int = 1,
     model: str = DEFAULT_MODEL,
     probing: str = DEFAULT_PROBING,
@@ -56,15 +58,17 @@ def verify(
 ) -> Report:
     """Verify a program, given as source files, a linked ELF or what `load_program` made of them, on a core.
 
+    With `ram="macro"`, data memory is an array without gates, which can be far larger.
+
     Input that allows no verdict raises `CocoError`. Running out of `timeout` seconds or `memory` MiB, or a
     KeyboardInterrupt, returns a report of what was checked, which is never secure.
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing)
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
-        processor = load_core(core, params)
+        processor = load_core(core, params, ram)
         description = _description(program, processor)
-        limits = {"stack": stack, "max_cycles": max_cycles}
+        limits = {"ram": ram, "stack": stack, "max_cycles": max_cycles}
         session = Session(settings, monitor, description, description | _build_options(options) | limits)
         with session.within_budget():
             loaded = _build(program, options, session.budget)
@@ -94,11 +98,14 @@ def _files_of(program: ProgramSource) -> list[str | Path]:
 
 
 def _description(program: ProgramSource, processor: Core) -> dict[str, Any]:
-    return {
+    description: dict[str, Any] = {
         "program": [str(file) for file in _files_of(program)],
         "core": processor.name,
         "params": dict(processor.params),
     }
+    if processor.has_macro:
+        description["ram"] = processor.ram
+    return description
 
 
 def _build(program: ProgramSource, options: BuildOptions, monitor: Monitor) -> Program:

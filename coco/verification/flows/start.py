@@ -38,13 +38,15 @@ def labelled_run(execution: Execution, monitor: Monitor) -> ProgramOnCore:
 
 def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
     execution = subject.execution
-    flops = subject.netlist.flops.tolist()
+    macro_words = _labelled_macro_words(subject, monitor)
+    flops = subject.netlist.flops.tolist() + [cell for word in macro_words for cell in word]
     words = _architectural_words(execution)
-    word_of = {net: word for word in words for net in word}
+    architectural = [net for word in words for net in word]  # The kernel watches a macro's cells unasked.
+    word_of = {net: word for word in words + macro_words for net in word}
     unread = set(flops).difference(*map(execution.nets, read_after_start(execution)))
     while True:
         marked = Flops(DROP_CYCLE, tuple(sorted(unread)))
-        engine = start_engine(subject, Settings(model="value", jobs=1), marked, architectural=list(word_of))
+        engine = start_engine(subject, Settings(model="value", jobs=1), marked, architectural)
         scout(engine, subject, DROP_CYCLE - 1, monitor)
         nodes = dict(zip(flops, engine.nodes_of(flops), strict=True))
         scout(engine, subject, subject.cycles - 1, monitor)
@@ -71,6 +73,15 @@ def _architectural_words(execution: Execution) -> list[list[int]]:
     registers = [execution.built.register_nets(register) for register in REGISTERS]
     memory: list[list[int]] = np.reshape(execution.built.memory_nets(), (-1, 32)).tolist()
     return registers + memory
+
+
+def _labelled_macro_words(subject: ProgramOnCore, monitor: Monitor) -> list[list[int]]:
+    """Returns the cells of each word of an SRAM macro that has a label at the start."""
+    if not subject.core.has_macro:
+        return []
+    engine = start_engine(subject, Settings(model="value", jobs=1))
+    scout(engine, subject, DROP_CYCLE, monitor)
+    return [subject.macro_word(index).nets for index in engine.labelled_words()]
 
 
 def _marked_flops_in_use(engine: _kernel.Engine) -> list[int]:

@@ -1,6 +1,7 @@
 //! Simulates many runs of one trace at once, each with its own labelled values, and counts what switches.
 
 mod lanes;
+mod sram;
 mod waves;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use crate::netlist::{Edge, Kind, NetId, Netlist, UNKNOWN};
 use crate::propagate::labels::Schedule;
 use crate::propagate::player::Script;
 use crate::propagate::Fault;
+use crate::ram::words::Words;
 
 /// Where latches form loops, a step takes several passes over the netlist.
 const MOST_PASSES: usize = 64;
@@ -39,6 +41,8 @@ pub struct Runs {
     values: Vec<Lanes>,
     /// What each input, flop, latch or clock has been given for this step.
     given: Vec<Lanes>,
+    /// The array of the SRAM macro, which is empty if there is none.
+    ram: Words<Lanes>,
     traced: Vec<u8>,
     labelled: Vec<bool>,
     tasks: Vec<u64>,
@@ -59,6 +63,7 @@ impl Runs {
             schedule: Schedule::default(),
             values: vec![NONE; nets],
             given: vec![NONE; nets],
+            ram: Words::zeros(setup.netlist.ram.as_ref().map_or(0, |port| port.map.words())),
             traced: setup.netlist.initial.clone(),
             labelled: vec![false; nets],
             tasks: vec![0; setup.netlist.task_words()],
@@ -123,10 +128,17 @@ impl Runs {
         if self.step > 0 {
             self.take_edge(netlist, !low);
         }
+        if self.step == 0 {
+            for (cell, level) in script.trace.cell_events(0, netlist) {
+                self.ram.set_cell(cell, Lanes::all(level));
+            }
+        } else if !low {
+            self.access_sram(&setup, cycle);
+        }
         if netlist.two_steps {
             netlist.clocks.iter().for_each(|&clock| self.give(clock, Lanes::all(!low)));
         }
-        for (net, level, _) in script.trace.events(self.step) {
+        for (net, level, _) in script.trace.net_events(self.step, netlist) {
             self.traced[net as usize] = level;
             if netlist.kind(net) == Kind::Input && !self.labelled[net as usize] {
                 self.give_traced(net);
@@ -149,15 +161,33 @@ impl Runs {
 
     fn give_labels(&mut self, setup: &Setup, cycle: i64) {
         let (ended, due) = self.schedule.advance(&setup.script.labels, cycle);
-        for net in ended.into_iter().filter(|&net| setup.netlist.kind(net) == Kind::Input) {
+        for net in ended.into_iter().filter(|&net| setup.netlist.is_input(net)) {
             self.labelled[net as usize] = false;
             self.give_traced(net);
         }
         for label in due {
             let value =
                 label.value.map_or_else(|| Lanes::random(&mut self.rng), |row| self.rows[row as usize]);
-            self.labelled[label.net as usize] = true;
-            self.give(label.net, value);
+            if let Some(cell) = setup.netlist.ram_cell(label.net) {
+                self.ram.set_cell(cell, value);
+            } else {
+                self.labelled[label.net as usize] = true;
+                self.give(label.net, value);
+            }
+        }
+    }
+
+    /// End one access to the SRAM macro and begin the next. The cells that a write changes count as toggles.
+    fn access_sram(&mut self, setup: &Setup, cycle: i64) {
+        let Some(port) = &setup.netlist.ram else { return };
+        let toggles = sram::write(&mut self.ram, port, &self.values);
+        if !setup.weight && cycle >= 0 {
+            toggles.pour(1, &mut self.levels[setup.unit_of[port.probe as usize] as usize]);
+        }
+        for (flop, value) in sram::read(&self.ram, port, &self.given) {
+            if value != self.given[flop as usize] {
+                self.give(flop, value);
+            }
         }
     }
 

@@ -1,8 +1,11 @@
 //! Records, for reports, which labels each register's value is computed from. No verdict depends on it.
 
-use super::evaluator::Evaluator;
+use rustc_hash::FxHashMap;
+
+use super::player::Player;
 use crate::graph::{Graph, Lit, Node, NO_SECRET, TRUE};
 use crate::netlist::NetId;
+use crate::ram::WORD_BITS;
 
 /// A set of labels. The caller chooses the bits above these for the shares. Without a label, 0 or 1.
 pub type Tags = u64;
@@ -19,9 +22,10 @@ pub struct Journal {
     shares: Vec<Vec<Tags>>,
     /// Per node of the graph.
     tags: Vec<Tags>,
+    /// The words of an SRAM macro are further holders, which take the numbers after these.
     holders: Vec<Vec<NetId>>,
     holder_of: Vec<u32>,
-    held: Vec<Tags>,
+    held: FxHashMap<u32, Tags>,
     touched: Vec<u32>,
     /// How many cycles are recorded. One that is played again is not recorded again.
     pub cycles: i64,
@@ -35,8 +39,8 @@ impl Journal {
         for (holder, nets) in (0..).zip(&holders) {
             nets.iter().for_each(|&net| holder_of[net as usize] = holder);
         }
-        let (held, touched) = (vec![0; holders.len()], (0..holders.len() as u32).collect());
-        Journal { shares, holders, holder_of, held, touched, ..Journal::default() }
+        let touched = (0..holders.len() as u32).collect();
+        Journal { shares, holders, holder_of, touched, ..Journal::default() }
     }
 
     pub fn tags(&mut self, graph: &Graph, value: Lit) -> Tags {
@@ -67,10 +71,18 @@ impl Journal {
         cycle == self.cycles && !self.holders.is_empty() && self.changes.len() < MOST_CHANGES
     }
 
-    pub fn note_step(&mut self, cycle: i64, evaluator: &Evaluator) {
+    pub fn note_step(&mut self, cycle: i64, player: &Player) {
         if !self.is_due(cycle) {
             return;
         }
+        if let Some(sram) = &player.sram {
+            let first = self.holders.len();
+            self.touched.extend(sram.array.changed.iter().map(|cell| (first + cell / WORD_BITS) as u32));
+            if cycle == 0 {
+                self.touched.extend(sram.array.words.labelled().map(|word| (first + word) as u32));
+            }
+        }
+        let evaluator = &player.evaluator;
         for &(net, old) in &evaluator.changed {
             let (holder, value) = (self.holder_of[net as usize], evaluator.nets[net as usize].value);
             let matters = holder != NO_HOLDER && value != old.value && value.max(old.value) > TRUE;
@@ -80,18 +92,23 @@ impl Journal {
         }
     }
 
-    pub fn end_cycle(&mut self, cycle: i64, evaluator: &Evaluator, graph: &Graph) {
+    fn values_of(&self, holder: usize, player: &Player) -> Vec<Lit> {
+        match (holder.checked_sub(self.holders.len()), &player.sram) {
+            (Some(word), Some(sram)) => sram.array.words.get(word).to_vec(),
+            _ => self.holders[holder].iter().map(|&net| player.value(net)).collect(),
+        }
+    }
+
+    pub fn end_cycle(&mut self, cycle: i64, player: &Player, graph: &Graph) {
         if !self.is_due(cycle) {
             return;
         }
         self.touched.sort_unstable();
         self.touched.dedup();
         while let Some(holder) = self.touched.pop() {
-            let nets = std::mem::take(&mut self.holders[holder as usize]);
-            let values = nets.iter().map(|&net| evaluator.nets[net as usize].value);
-            let tags = values.filter(|&it| it > TRUE).fold(0, |all, it| all | self.tags(graph, it));
-            self.holders[holder as usize] = nets;
-            if std::mem::replace(&mut self.held[holder as usize], tags) != tags {
+            let labelled = self.values_of(holder as usize, player).into_iter().filter(|&value| value > TRUE);
+            let tags = labelled.fold(0, |all, value| all | self.tags(graph, value));
+            if self.held.insert(holder, tags).unwrap_or(0) != tags {
                 self.changes.push([cycle as u64, holder.into(), tags]);
             }
         }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::evaluator::Evaluator;
 use super::gate::Tables;
 use super::player::{Trace, NET_SHIFT};
+use super::sram::Sram;
 use super::{Fault, Model};
 use crate::graph::Lit;
 use crate::netlist::{NetId, Netlist};
 
 pub struct Machine {
     evaluator: Evaluator,
+    sram: Option<Sram>,
     tables: Tables,
     inputs: Vec<NetId>,
     outputs: Vec<NetId>,
@@ -23,6 +25,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(netlist: Arc<Netlist>, inputs: Vec<NetId>, outputs: Vec<NetId>) -> Result<Self, Fault> {
         let mut machine = Machine {
+            sram: Sram::of(&netlist),
             evaluator: Evaluator::new(netlist),
             tables: Tables::default(),
             applied: vec![0; inputs.len().div_ceil(8)],
@@ -49,8 +52,17 @@ impl Machine {
 
     pub fn cycle(&mut self, inputs: &[u8]) -> Result<Vec<u8>, Fault> {
         self.evaluator.edge(true, &mut self.tables);
+        // The array stays empty until the first load, whatever the core does in its reset.
+        if let (Some(sram), Some(_)) = (&mut self.sram, &self.recording) {
+            sram.edge(&mut self.evaluator, &mut self.tables)?;
+        }
         if let Some(values) = self.to_load.take() {
-            values.into_iter().for_each(|(flop, value)| self.evaluator.give(flop, value));
+            for (net, value) in values {
+                match (self.evaluator.netlist.ram_cell(net), &mut self.sram) {
+                    (Some(cell), Some(sram)) => sram.array.set_cell(cell, value),
+                    _ => self.evaluator.give(net, value),
+                }
+            }
             self.recording.get_or_insert(Trace { events: Vec::new(), offsets: vec![0], starts_low: false });
         }
         for ((applied, &byte), nets) in self.applied.iter_mut().zip(inputs).zip(self.inputs.chunks(8)) {
@@ -77,6 +89,14 @@ impl Machine {
             trace.events.extend(evaluator.netlist.sources().map(event));
         } else {
             trace.events.extend(evaluator.changed.iter().map(|&(net, _)| event(net)));
+        }
+        if let Some(Sram { array, .. }) = &mut self.sram {
+            array.changed.sort_unstable();
+            array.changed.dedup();
+            for cell in array.changed.drain(..) {
+                let net = (evaluator.netlist.len() + cell) as NetId;
+                trace.events.push(net << NET_SHIFT | array.words.cell(cell));
+            }
         }
         trace.offsets.push(trace.events.len() as u64);
         Ok(())

@@ -12,6 +12,7 @@ pub mod player;
 pub mod run;
 pub mod scout;
 pub mod sight;
+pub mod sram;
 mod substitutions;
 pub mod triage;
 pub mod views;
@@ -31,6 +32,8 @@ pub enum Fault {
     Hazard(NetId),
     /// The net lies on a loop of gates and open latches.
     Loop(NetId),
+    /// The address at the port of this SRAM macro depends on too many labelled bits.
+    WideAddress(NetId),
     /// The views do not fit in the memory allowed.
     Memory,
 }

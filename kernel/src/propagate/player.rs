@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::evaluator::Evaluator;
 use super::gate::Tables;
 use super::labels::{Label, Schedule, Unlabelling};
+use super::sram::Sram;
 use super::views::{ViewId, EMPTY};
 use super::{Fault, Model};
 use crate::graph::{Graph, Lit, TRUE};
@@ -27,14 +28,33 @@ impl Trace {
     }
 
     pub fn events(&self, step: usize) -> impl Iterator<Item = (NetId, u8, bool)> + '_ {
-        let events = &self.events[self.offsets[step] as usize..self.offsets[step + 1] as usize];
-        events.iter().map(|&event| (event >> NET_SHIFT, (event & 3) as u8, event & PULSE != 0))
+        self.in_step(step).iter().map(|&event| (event >> NET_SHIFT, (event & 3) as u8, event & PULSE != 0))
+    }
+
+    fn in_step(&self, step: usize) -> &[u32] {
+        &self.events[self.offsets[step] as usize..self.offsets[step + 1] as usize]
+    }
+
+    /// The events of a step without those of an SRAM macro's cells.
+    pub fn net_events(&self, step: usize, netlist: &Netlist) -> impl Iterator<Item = (NetId, u8, bool)> + '_ {
+        let nets = netlist.len() as NetId;
+        self.events(step).filter(move |&(net, ..)| net < nets)
+    }
+
+    /// The cells of an SRAM macro that change in a step, with their levels. Before step 0, all are zero.
+    pub fn cell_events<'a>(
+        &'a self,
+        step: usize,
+        netlist: &'a Netlist,
+    ) -> impl Iterator<Item = (usize, bool)> + 'a {
+        self.events(step).filter_map(|(net, value, _)| Some((netlist.ram_cell(net)?, value == 1)))
     }
 
     pub fn fits(&self, netlist: &Netlist) -> bool {
         let sound = |&event: &u32| {
             let cell = netlist.cells.get((event >> NET_SHIFT) as usize);
-            cell.is_some_and(|cell| cell.kind != Kind::Clock) && event & 3 <= UNKNOWN.into()
+            let is_in_ram = netlist.ram_cell(event >> NET_SHIFT).is_some();
+            (is_in_ram || cell.is_some_and(|cell| cell.kind != Kind::Clock)) && event & 3 <= UNKNOWN.into()
         };
         self.offsets.is_sorted()
             && self.offsets.last() == Some(&(self.events.len() as u64))
@@ -77,6 +97,7 @@ pub const FIRST_UNKNOWN: u32 = 1 << 30;
 #[derive(Clone)]
 pub struct Player {
     pub evaluator: Evaluator,
+    pub sram: Option<Sram>,
     pub script: Arc<Script>,
     /// The next step to play.
     pub step: usize,
@@ -102,7 +123,8 @@ pub struct Player {
 
 impl Player {
     pub fn new(netlist: Arc<Netlist>, script: Script) -> Self {
-        let recorded = (0..script.trace.steps().min(1)).flat_map(|step| script.trace.events(step));
+        let recorded =
+            (0..script.trace.steps().min(1)).flat_map(|step| script.trace.net_events(step, &netlist));
         Player {
             outputs: recorded.map(|(net, ..)| net).filter(|&net| !netlist.kind(net).is_source()).collect(),
             schedule: Schedule::default(),
@@ -117,6 +139,7 @@ impl Player {
             widened: Vec::new(),
             wiped: Vec::new(),
             written: vec![[0; 2]; netlist.len()],
+            sram: Sram::of(&netlist),
             evaluator: Evaluator::new(netlist),
         }
     }
@@ -135,7 +158,37 @@ impl Player {
 
     /// The value that the trace gave to a flop in the step just played.
     pub fn traced_value(&self, net: NetId) -> Lit {
-        Lit::from(self.traced[net as usize] == 1)
+        match self.ram_cell(net) {
+            Some((sram, cell)) => sram.traced.cell(cell),
+            None => Lit::from(self.traced[net as usize] == 1),
+        }
+    }
+
+    fn ram_cell(&self, net: NetId) -> Option<(&Sram, usize)> {
+        self.sram.as_ref().zip(self.evaluator.netlist.ram_cell(net))
+    }
+
+    /// The value of a net or of an SRAM macro's cell in the step just played.
+    pub fn value(&self, net: NetId) -> Lit {
+        match self.ram_cell(net) {
+            Some((sram, cell)) => sram.array.words.cell(cell),
+            None => self.evaluator.nets[net as usize].value,
+        }
+    }
+
+    /// What a source or a cell has been given for the coming step.
+    fn given(&self, net: NetId) -> Lit {
+        match self.ram_cell(net) {
+            Some((sram, cell)) => sram.array.words.cell(cell),
+            None => self.evaluator.given[net as usize],
+        }
+    }
+
+    fn give(&mut self, net: NetId, value: Lit) {
+        match (&mut self.sram, self.evaluator.netlist.ram_cell(net)) {
+            (Some(sram), Some(cell)) => sram.array.set_cell(cell, value),
+            _ => self.evaluator.give(net, value),
+        }
     }
 
     /// What a probe on `net` sees in the cycle just played.
@@ -165,7 +218,7 @@ impl Player {
             draws.unknowns.push((net, step));
             graph.public(FIRST_UNKNOWN + draws.unknowns.len() as u32 - 1)
         });
-        self.evaluator.give(net, value);
+        self.give(net, value);
     }
 
     /// Give the inputs their traced values, and in the first step the flops too.
@@ -176,7 +229,15 @@ impl Player {
                 self.traced[net as usize] = netlist.initial[net as usize];
             }
         }
-        for (net, value, pulse) in trace.events(index) {
+        if let Some(sram) = &mut self.sram {
+            for (cell, level) in trace.cell_events(index, &netlist) {
+                sram.traced.set_cell(cell, level.into());
+            }
+            if self.step == 0 {
+                sram.array.words = sram.traced.clone();
+            }
+        }
+        for (net, value, pulse) in trace.net_events(index, &netlist) {
             self.traced[net as usize] = value;
             if self.step > 0 && netlist.kind(net) == Kind::Input {
                 self.drive(net);
@@ -195,7 +256,7 @@ impl Player {
             }
             // An initial value starts a flop that the trace omits, but is nothing to compare it with.
             self.traced.fill(UNKNOWN);
-            trace.events(0).for_each(|(net, value, _)| self.traced[net as usize] = value);
+            trace.net_events(0, &netlist).for_each(|(net, value, _)| self.traced[net as usize] = value);
         }
         for net in self.unknown_inputs.clone() {
             self.give_unknown(net, graph, draws);
@@ -221,11 +282,11 @@ impl Player {
         }
         let (ended, due) = self.schedule.advance(&script.labels, cycle);
         for net in ended {
-            if std::mem::take(&mut self.labelled[net as usize]) {
+            if self.evaluator.netlist.is_input(net) && std::mem::take(&mut self.labelled[net as usize]) {
                 self.drive(net);
             }
         }
-        for label in due.iter().filter(|label| self.evaluator.netlist.kind(label.net) == Kind::Input) {
+        for label in due.iter().filter(|label| self.evaluator.netlist.is_input(label.net)) {
             self.labelled[label.net as usize] = true;
             self.unknown_inputs.remove(&label.net);
         }
@@ -245,11 +306,11 @@ impl Player {
         let first = script.unlabellings.partition_point(|unlabelling| unlabelling.cycle < cycle);
         for unlabelling in script.unlabellings[first..].iter().take_while(|next| next.cycle == cycle) {
             for &net in &unlabelling.nets {
-                let is_labelled = self.evaluator.given[net as usize] > TRUE;
+                let is_labelled = self.given(net) > TRUE;
                 if unlabelling.is_marked && is_labelled {
                     self.give_unknown(net, graph, draws);
-                } else if self.evaluator.given[net as usize] != self.traced_value(net) {
-                    self.evaluator.give(net, self.traced_value(net));
+                } else if self.given(net) != self.traced_value(net) {
+                    self.give(net, self.traced_value(net));
                 }
             }
         }
@@ -286,6 +347,12 @@ impl Player {
         if self.step > 0 {
             self.evaluator.edge(!low, tables);
         }
+        if let Some(sram) = &mut self.sram {
+            sram.array.changed.clear();
+            if self.step > 0 && !low {
+                sram.edge(&mut self.evaluator, tables)?;
+            }
+        }
         self.evaluator.set_clock(!low);
         let labels = self.due_labels(&script);
         self.apply_trace(trace, index, &mut tables.graph, draws);
@@ -294,7 +361,7 @@ impl Player {
         }
         for label in &labels {
             let value = label.value.unwrap_or_else(|| self.draw(draws, |_| tables.graph.mask()));
-            self.evaluator.give(label.net, value);
+            self.give(label.net, value);
         }
         if self.step == 0 {
             self.evaluator.forget_past();
@@ -310,6 +377,9 @@ impl Player {
         self.compare(trace, index)?;
         if watched {
             self.watch(tables, low, renews_views);
+            if low || !self.evaluator.netlist.two_steps {
+                self.watch_sram(tables);
+            }
         }
         self.note_wiped(&labels);
         if tables.views.is_full() {
@@ -335,9 +405,19 @@ impl Player {
                 && traced != UNKNOWN
                 && value != Lit::from(traced)
         };
-        let suspects = sources.map(|&(net, _)| net).chain(trace.events(index).map(|(net, ..)| net));
+        let suspects =
+            sources.map(|&(net, _)| net).chain(trace.net_events(index, netlist).map(|(net, ..)| net));
         let wrong = suspects.chain(self.outputs.iter().copied()).find(differs);
         wrong.map_or(Ok(()), |net| Err(Fault::Mismatch(net)))
+    }
+
+    /// Show the cycle's access to the probe on an SRAM macro.
+    fn watch_sram(&mut self, tables: &mut Tables) {
+        let Some(sram) = &mut self.sram else { return };
+        let Some(access) = sram.watch(&self.evaluator, tables, self.script.model, self.step) else { return };
+        let probe = sram.port.probe;
+        self.wider[probe as usize] = tables.views.union(self.probe_view(probe), access);
+        self.widened.push(probe);
     }
 
     /// Make the views that the evaluator does not: those of settled values, and those over several steps.

@@ -81,7 +81,7 @@ impl Run {
         }
         while !self.player.finished() && self.player.time_of(self.player.step).0 == cycle {
             self.player.play_step(&mut self.tables, &mut self.draws)?;
-            self.journal.note_step(cycle, &self.player.evaluator);
+            self.journal.note_step(cycle, &self.player);
             let is_new = self.past.last().is_none_or(|last| last.step + 1 < self.player.step);
             if self.player.script.model.classic && cycle >= 0 && is_new {
                 self.past.push(Undo::of(&self.player));
@@ -91,7 +91,7 @@ impl Run {
             }
             self.taint = self.taint.or_else(|| self.find_taint(cycle));
         }
-        self.journal.end_cycle(cycle, &self.player.evaluator, &self.tables.graph);
+        self.journal.end_cycle(cycle, &self.player, &self.tables.graph);
         Ok(())
     }
 

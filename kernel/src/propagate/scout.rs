@@ -72,7 +72,7 @@ impl Scout {
             let share = |nets: &Vec<NetId>| nets.iter().map(|&net| value(net)).collect();
             visit.words.iter().map(|word| word.shares.iter().map(share).collect()).collect()
         };
-        let held = read(&|net| player.evaluator.nets[net as usize].value);
+        let held = read(&|net| substitutions.apply(player.value(net)));
         let traced = read(&|net| player.traced_value(net));
         self.declassified.release(visit, held, &traced, &mut run.tables.graph, substitutions);
         Ok(())
@@ -87,6 +87,10 @@ impl Scout {
             if self.is_architectural[net as usize] && value > TRUE && value != old.value {
                 self.written.push(value);
             }
+        }
+        if let Some(sram) = &player.sram {
+            let values = sram.array.changed.iter().map(|&cell| sram.array.words.cell(cell));
+            self.written.extend(values.filter(|&value| value > TRUE));
         }
     }
 

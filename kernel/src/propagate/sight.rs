@@ -85,6 +85,21 @@ pub struct Sight {
     pub captured: bool,
 }
 
+/// The labelled values of the accesses that a probe sees, if it is the one on an SRAM macro.
+fn sights_of_sram(player: &Player, probe: NetId, model: Model) -> Vec<Sight> {
+    let Some(sram) = player.sram.as_ref().filter(|sram| sram.port.probe == probe) else { return Vec::new() };
+    let mut sights = Vec::new();
+    for glimpse in &sram.glimpses {
+        for access in [&glimpse.access].into_iter().chain(glimpse.before.iter().filter(|_| model.transition))
+        {
+            let labelled = access.values.iter().filter(|&&(_, value)| value > TRUE);
+            let sight = |&(net, value)| Sight { value, net, step: access.step, since: 0, captured: false };
+            sights.extend(labelled.map(sight));
+        }
+    }
+    sights
+}
+
 /// The steps of the cycle just played, and the one before them where there is one.
 #[derive(Default)]
 pub struct Film {
@@ -111,6 +126,7 @@ impl Film {
                 undo.apply(&mut still);
             }
         }
+        sights.extend(sights_of_sram(player, net, model));
         sights.sort_by_key(|sight| (sight.captured, std::cmp::Reverse(sight.step)));
         sights
     }

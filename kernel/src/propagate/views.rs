@@ -145,6 +145,19 @@ impl Views {
         self.intern_tail(self.arena.len() - 1)
     }
 
+    /// The view of several values together.
+    pub fn of(&mut self, values: impl Iterator<Item = Lit>) -> ViewId {
+        let mut nodes: Vec<NodeId> = values.filter(|&value| value > TRUE).map(|value| value >> 1).collect();
+        if nodes.is_empty() {
+            return EMPTY;
+        }
+        nodes.sort_unstable();
+        nodes.dedup();
+        let start = self.arena.len();
+        self.arena.extend(nodes);
+        self.intern_tail(start)
+    }
+
     /// A view that is known to leak stands for every view that holds it.
     #[inline]
     pub fn union(&mut self, a: ViewId, b: ViewId) -> ViewId {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::labels::LabelInput;
 use super::problem::{problems_of, PyComponent, PyProblem};
 use super::simulation::{trace_for, PyNetlist};
-use super::{fault_at, require, require_sources};
+use super::{fault_at, require, require_places, require_sources};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
 use crate::netlist::NetId;
 use crate::propagate::blame::Blame;
@@ -70,7 +70,7 @@ impl Engine {
     ) -> PyResult<Self> {
         let mut graph = Graph::default();
         let labels = input.declare(&mut graph)?;
-        require_sources(&netlist.0, labels.iter().map(|label| &label.net))?;
+        require_places(&netlist.0, labels.iter().map(|label| &label.net))?;
         let script = Script {
             trace: trace_for(&netlist.0, trace.0, trace.1, trace.2)?,
             model: Model {
@@ -305,9 +305,13 @@ impl Engine {
     }
 
     fn nodes_of(&self, nets: Vec<NetId>) -> PyResult<Vec<NodeId>> {
-        let evaluator = &self.run.player.evaluator;
-        require_sources(&evaluator.netlist, &nets)?;
-        Ok(nets.into_iter().map(|net| evaluator.nets[net as usize].value >> 1).collect())
+        let player = &self.run.player;
+        require_places(&player.evaluator.netlist, &nets)?;
+        Ok(nets.into_iter().map(|net| player.value(net) >> 1).collect())
+    }
+
+    fn labelled_words(&self) -> Vec<usize> {
+        self.run.player.sram.iter().flat_map(|sram| sram.array.words.labelled()).collect()
     }
 
     fn support(&self, nodes: Vec<NodeId>) -> Vec<u32> {

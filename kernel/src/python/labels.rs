@@ -4,7 +4,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use super::simulation::trace_for;
-use super::{require, require_sources};
+use super::{require, require_places};
 use crate::graph::{Graph, Lit, Secret, NO_SECRET};
 use crate::netlist::{NetId, Netlist};
 use crate::propagate::declassify::{SharedWord, Visit};
@@ -108,7 +108,7 @@ impl LabelInput<'_> {
             for (modulus, is_signed, subtracted, shares) in inputs {
                 require(!shares.is_empty() && shares.len() == subtracted.len(), "a sharing is malformed")?;
                 require(shares.iter().all(|share| share.len() == shares[0].len()), "shares differ in size")?;
-                require_sources(netlist, shares.iter().flatten())?;
+                require_places(netlist, shares.iter().flatten())?;
                 let encoding = encoding(modulus, is_signed, shares[0].len())?;
                 words.push(SharedWord { encoding, subtracted, shares });
             }
@@ -125,7 +125,7 @@ pub fn unlabellings(
     by_cycle: &[(i64, Vec<NetId>)],
     is_marked: bool,
 ) -> PyResult<Vec<Unlabelling>> {
-    require_sources(netlist, by_cycle.iter().flat_map(|(_, nets)| nets))?;
+    require_places(netlist, by_cycle.iter().flat_map(|(_, nets)| nets))?;
     Ok(by_cycle
         .iter()
         .map(|(cycle, nets)| Unlabelling { cycle: *cycle, nets: nets.clone(), is_marked })

@@ -23,6 +23,7 @@ fn fault_at(step: usize, fault: Fault) -> PyErr {
         Fault::Hazard(net) => ("hazard", net, step),
         Fault::Race(net) => ("race", net, step),
         Fault::Loop(net) => ("loop", net, step),
+        Fault::WideAddress(net) => ("wide address", net, step),
         Fault::Memory => return PyMemoryError::new_err("the views of one cycle do not fit"),
     })
 }
@@ -36,10 +37,16 @@ fn require_sources<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a Net
     require(nets.into_iter().all(is_source), "a net is neither an input, a flop nor a latch")
 }
 
+/// As `require_sources`, but the cells of an SRAM macro pass too.
+fn require_places<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a NetId>) -> PyResult<()> {
+    require_sources(netlist, nets.into_iter().filter(|&&net| netlist.ram_cell(net).is_none()))
+}
+
 #[pymodule]
 fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("KernelError", module.py().get_type::<KernelError>())?;
     module.add("FIRST_UNKNOWN", crate::propagate::player::FIRST_UNKNOWN)?;
+    module.add("MOST_INDEX_BITS", crate::ram::selection::MOST_INDEX_BITS)?;
     module.add("NO_SECRET", crate::graph::NO_SECRET)?;
     module.add_function(wrap_pyfunction!(fst::fst_to_vcd, module)?)?;
     module.add_function(wrap_pyfunction!(gate::evaluate_gate, module)?)?;

@@ -6,7 +6,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use super::simulation::{trace_for, PyNetlist};
-use super::{fault_at, require, require_sources};
+use super::{fault_at, require, require_places};
 use crate::netlist::NetId;
 use crate::power::{Lanes, Runs, Setup, WORDS};
 use crate::propagate::labels::Label;
@@ -38,7 +38,7 @@ impl Power {
         let netlist = Arc::clone(&netlist.0);
         require(unit_of.len() == netlist.len(), "each net needs a unit")?;
         require(delays.is_empty() || delays.len() == netlist.len(), "each net needs a delay")?;
-        require_sources(&netlist, labels.iter().map(|label| &label.0))?;
+        require_places(&netlist, labels.iter().map(|label| &label.0))?;
         let mut labels: Vec<Label> =
             labels.into_iter().map(|(net, first, end, value)| Label { net, value, first, end }).collect();
         labels.sort_by_key(|label| label.first);

@@ -7,14 +7,26 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::labels::unlabellings;
-use super::{fault_at, require, require_sources};
-use crate::netlist::{NetId, Netlist};
+use super::{fault_at, require, require_places, require_sources};
+use crate::netlist::{Kind, NetId, Netlist};
 use crate::propagate::gate::Tables;
 use crate::propagate::machine::Machine;
-use crate::propagate::player::{Draws, Player, Script, Trace};
+use crate::propagate::player::{Draws, Player, Script, Trace, NET_SHIFT};
 use crate::propagate::Model;
+use crate::ram::port::Port;
+use crate::ram::{AddressMap, RequestBits, WORD_BITS};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct PortInput {
+    probe: NetId,
+    request: RequestBits<NetId>,
+    write_data: [NetId; WORD_BITS],
+    read_data: [NetId; WORD_BITS],
+    replaced: [NetId; WORD_BITS],
+}
 
 #[pyclass(name = "Netlist", frozen)]
 pub struct PyNetlist(pub Arc<Netlist>);
@@ -37,6 +49,22 @@ impl PyNetlist {
             steps_per_cycle == 2,
         );
         Ok(PyNetlist(Arc::new(netlist.map_err(PyValueError::new_err)?)))
+    }
+
+    fn with_ram(&self, port: PortInput, regions: Vec<(u32, u32)>) -> PyResult<Self> {
+        let map = AddressMap::new(regions.into_iter().map(|(start, end)| start..end).collect());
+        let map = map.ok_or_else(|| PyValueError::new_err("the regions are out of order"))?;
+        let last_cell = self.0.len() + WORD_BITS * map.words();
+        require(last_cell <= (u32::MAX >> NET_SHIFT) as usize, "the array is too large")?;
+        let PortInput { probe, request, write_data, read_data, replaced } = port;
+        let port = Port { map, probe, request, write_data, read_data, replaced };
+        let nets = port.flops().chain([probe]).chain(write_data);
+        require(nets.max() < Some(self.0.len() as NetId), "the port has a net that the netlist lacks")?;
+        let is_flop = |net| self.0.kind(net) == Kind::Rising;
+        require(read_data.into_iter().chain(replaced).all(is_flop), "the array can fill only flops")?;
+        let mut netlist = Netlist::clone(&self.0);
+        netlist.ram = Some(Arc::new(port));
+        Ok(PyNetlist(Arc::new(netlist)))
     }
 }
 
@@ -73,7 +101,7 @@ impl PyMachine {
 
     fn load(&mut self, flops: PyReadonlyArray1<u32>, values: PyReadonlyArray1<u8>) -> PyResult<()> {
         let (flops, values) = (flops.as_slice()?, values.as_slice()?);
-        require_sources(&self.1, flops)?;
+        require_places(&self.1, flops)?;
         require(
             flops.len() == values.len() && values.iter().all(|&bit| bit <= 1),
             "each flop needs one bit",

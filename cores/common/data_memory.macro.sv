@@ -1,0 +1,53 @@
+// What `--ram macro` puts in place of data_memory.sv: an SRAM macro, and the word that returns fresh
+// randomness. Each two fields of block_addr_i bound one region of the macro.
+module data_memory #(
+  parameter int DataBlocks = 2,
+  /* verilator lint_off UNUSEDPARAM */
+  parameter bit OneHot     = 1'b1
+  /* verilator lint_on UNUSEDPARAM */
+) (
+  input  logic                     clk_i,
+  input  logic                     rst_ni,
+
+  input  logic                     req_i,
+  input  logic                     we_i,
+  input  logic [3:0]               be_i,
+  input  logic [31:2]              addr_i,
+  output logic                     fault_o,
+
+  input  logic [31:0]              wdata_i,
+  output logic [31:0]              rdata_o,
+
+  input  logic [24*DataBlocks-1:0] block_addr_i,
+  input  logic [31:2]              rng_addr_i,
+  input  logic                     rng_en_i,
+  input  logic [31:0]              rng_i
+);
+
+  logic        hit, rng_hit, rng_q, request;
+  logic [31:0] rdata;
+
+  assign rng_hit = rng_en_i && addr_i == rng_addr_i;
+  assign request = req_i && !rng_hit;
+  assign fault_o = request && !hit;
+  assign rdata_o = rdata | (rng_i & {32{rng_q}});
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) rng_q <= 1'b0;
+    else         rng_q <= req_i && rng_hit && !we_i;
+  end
+
+  ram_macro #(
+    .Regions(DataBlocks / 2)
+  ) u_macro (
+    .clk_i,
+    .read_i       (request && !we_i),
+    .write_bytes_i(be_i & {4{request && we_i}}),
+    .addr_i,
+    .hit_o        (hit),
+    .wdata_i,
+    .rdata_o      (rdata),
+    .bounds_i     (block_addr_i)
+  );
+
+endmodule
