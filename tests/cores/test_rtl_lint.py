@@ -12,13 +12,16 @@ from helpers.circuits import needs_verilator
 
 
 @needs_verilator
-@pytest.mark.parametrize(("flipped", "data_blocks"), [(False, 1), (False, 9), (True, 3)])
+@pytest.mark.parametrize(
+    ("flipped", "data_blocks", "ram"),
+    [(False, 1, "gates"), (False, 9, "gates"), (True, 3, "gates"), (False, 12, "macro")],
+)
 @pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)
-def test_lint(core, flipped, data_blocks):
+def test_lint(core, flipped, data_blocks, ram):
     switches = {name: value for name, value in core.params.items() if isinstance(value, bool)}
     if flipped:
         switches = {name: not value for name, value in switches.items()}
-    design = design_of(load_core(core.path, switches), data_blocks)
+    design = design_of(load_core(core.path, switches, ram), data_blocks)
     command = ["verilator", "--lint-only", "-Wall", "--top-module", design.top]
     command += [f"-I{folder}" for folder in design.include_dirs]
     command += [f"-D{define}" for define in design.defines]

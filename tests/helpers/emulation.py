@@ -41,6 +41,24 @@ def emulated_outputs(path, *defines, values, seed=0):
     return {output.name: to_hex(output, value) for output, value in results}
 
 
+def run_on_unicorn(program):
+    """Runs up to the symbol `end`. Returns the machine, and the address of each instruction that ran."""
+    machine = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
+    pages = {
+        page
+        for section in program.sections
+        for page in range(section.address >> 12, ((section.address + len(section.data)) >> 12) + 1)
+    }
+    for page in pages:
+        machine.mem_map(page << 12, 1 << 12)
+    for section in program.sections:
+        machine.mem_write(section.address, section.data)
+    executed = []
+    machine.hook_add(unicorn.UC_HOOK_CODE, lambda _machine, pc, _size, _data: executed.append(pc))
+    machine.emu_start(program.entry, program.symbols["end"].address)
+    return machine, executed
+
+
 def _outputs_of(program):
     return [annotation for annotation in program.annotations if annotation.kind == "output"]
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 import pythondata_cpu_ibex
-import unicorn
 from unicorn.riscv_const import UC_RISCV_REG_X0
 
 from coco.program.loading.load import load_program
@@ -14,6 +13,7 @@ from coco.simulation.execution import ExecutionError
 from coco.simulation.runner import execute
 
 from helpers import FIXTURES
+from helpers.emulation import run_on_unicorn
 from helpers.random_programs import BUFFER_BYTES, random_program
 from helpers.running import assemble, every_core, has_compressed
 
@@ -43,23 +43,6 @@ def test_official(core, name):
 def test_fence_i_is_refused(core):
     with pytest.raises(ExecutionError, match=r"outside the program's code|overwrote this instruction"):
         execute(official_test(SELF_MODIFYING), core, simulator="builtin")
-
-
-def run_on_unicorn(program):
-    machine = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
-    pages = {
-        page
-        for section in program.sections
-        for page in range(section.address >> 12, ((section.address + len(section.data)) >> 12) + 1)
-    }
-    for page in pages:
-        machine.mem_map(page << 12, 1 << 12)
-    for section in program.sections:
-        machine.mem_write(section.address, section.data)
-    executed = []
-    machine.hook_add(unicorn.UC_HOOK_CODE, lambda _machine, pc, _size, _data: executed.append(pc))
-    machine.emu_start(program.entry, program.symbols["end"].address)
-    return machine, executed
 
 
 @every_core

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from coco.isa.registers import RA
 from coco.program.model import Program
 from coco.simulation.execution import Execution, ExecutionError
-from coco.simulation.memory_map import BLOCK_BYTES, contents, extent_of, symbol_at
+from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, contents, extent_of, symbol_at
 from coco.simulation.values import recombine
 from coco.tools.repair.moves import Moves
 from coco.tools.repair.trial import Trials
@@ -62,12 +62,25 @@ def _final_words(old: Execution, new: Execution, final: frozenset[int]) -> Itera
     """The name of each register and word of data, with its last value in the two runs."""
     for register in sorted(final - {RA} if old.program.is_call else final):
         yield f"x{register}", old.register(register), new.register(register)
-    blocks = old.memory_map.data | new.memory_map.data
+    blocks = _blocks_in_use(old) | _blocks_in_use(new)
     by_address = _data_layout(old.program, new.program) == _data_layout(new.program, old.program)
     old_words, new_words = dict(_data(old, blocks, by_address)), dict(_data(new, blocks, by_address))
     for name in old_words:
         if name in new_words:
             yield name, old_words[name], new_words[name]
+
+
+def _blocks_in_use(run: Execution) -> frozenset[int]:
+    """Returns the blocks that hold data. A macro holds all code too, which counts only where it changed."""
+    if not run.built.core.has_macro:
+        return run.memory_map.data
+    code_blocks = run.memory_map.data.difference(*map(blocks_of, _data_extents(run.program)))
+    unchanged = {
+        block
+        for block in code_blocks
+        if run.memory(block * BLOCK_BYTES, BLOCK_BYTES) == contents(run.program.sections, addresses_of(block))
+    }
+    return run.memory_map.data - unchanged
 
 
 def _data_layout(program: Program, other: Program) -> tuple[list[range], dict[str, int]]:

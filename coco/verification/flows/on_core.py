@@ -88,7 +88,13 @@ class ProgramOnCore(Subject):
         return assumptions + annotated_assumptions(self.execution)
 
     def notes(self) -> list[str]:
-        return self._notes_on_the_end() + notes_on_the_run(self.execution)
+        return self._notes_on_the_end() + notes_on_the_run(self.execution) + self._notes_on_the_memory()
+
+    def _notes_on_the_memory(self) -> list[str]:
+        if not self.core.has_macro:
+            return []
+        size = self.execution.memory_map.size * BLOCK_BYTES / 1024
+        return [f"With --ram macro, data memory is an array of {size:,.0f} KiB without gates."]
 
     def _notes_on_the_end(self) -> list[str]:
         stop = self.execution.stop
