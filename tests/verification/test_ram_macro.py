@@ -222,7 +222,7 @@ def test_firmware_finds_its_sections_and_a_stack_of_its_own(tmp_path):
         ("li t0, 0x40000000; lw t0, 0(t0)", "access to 0x40000000, outside the program's memory"),
         ("li t0, 0x50000; sub sp, sp, t0; sw t0, 0(sp)", "stack overflow"),
         ("1: sw sp, -4(sp); j 1b", "this loop never ends"),
-        ("ebreak\n.bss\n.space 0x1000000\n.text", "limited to 16 MiB"),
+        ("ebreak\n.bss\n.space 0xff0000\n.text", "limited to 16 MiB"),
     ],
 )
 def test_a_run_that_goes_wrong_is_explained(tmp_path, body, cause):
