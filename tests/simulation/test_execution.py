@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from coco.cpu import load_core
-from coco.simulation import demand, runner
+from coco.simulation import runner
 from coco.simulation.execution import ExecutionError
-from coco.simulation.memory_map import plan_memory
+from coco.simulation.memory_map import MemoryMap, plan_memory
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor, Stopped
 
@@ -151,8 +151,7 @@ def test_memory_limits(tmp_path):
 
 
 def test_demand_past_the_limit_is_refused(tmp_path, monkeypatch):
-    for module in (runner, demand):
-        monkeypatch.setattr(module, "MAX_BLOCKS", 4)
+    monkeypatch.setattr(MemoryMap, "most_bytes", 1024)
     source = "la x5, big\n1: lw x6, 0(x5)\naddi x5, x5, 256; j 1b; .data; big: .zero 100000"
     message = str(failure(assemble(tmp_path, source)))
     assert "test.S:2: " in message
