@@ -142,7 +142,7 @@ class Engine:
     def promises(self, visit: int) -> Problem:
         """The bits that a visit declassifies, and last whether all its shares are in their range."""
     def declassified(self, visits: int) -> Problem:
-        """The bits that the first visits declassify, and last whether a run takes the traced path."""
+        """The bits that the first visits declassify, and last whether their branches go the traced way."""
     def reduce_real(self, nodes: list[int]) -> list[Problem]:
         """As `reduce`, with each declassified bit as the function of the secrets that it is."""
     def begin_triage(self) -> None: ...

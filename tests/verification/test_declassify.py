@@ -52,9 +52,10 @@ def test_it_adds_no_gap_between_its_neighbours(verify_source):
     assert {name for finding in report.findings for name in finding.secrets} == {"k[1]", "k[2]", "k[3]"}
 
 
-PARITY = f"""srli a0, s2, 1; xor a0, a0, s2; andi a0, a0, 1; {GAP}
+SHARE_THE_PARITY = f"""srli a0, s2, 1; xor a0, a0, s2; andi a0, a0, 1; {GAP}
     srli a1, s3, 1; xor a1, a1, s3; andi a1, a1, 1
-    # coco: declassify a0 ^ a1
+    # coco: declassify a0 ^ a1"""
+PARITY = f"""{SHARE_THE_PARITY}
     {unmask(1)}
     ebreak
     {SHARES}"""
@@ -70,6 +71,13 @@ def test_a_witness_has_two_secrets_with_the_same_value(verify_source):
 def test_what_follows_from_the_values_together_may_show(verify_source):
     second_bit = f"andi a2, s2, 2; {GAP}; andi a3, s3, 2\n# coco: declassify a2 ^ a3\n"
     assert verify_source(second_bit + PARITY, "ibex_secured", model="value").verdict == "secure"
+
+
+def test_a_branch_on_a_later_value_does_not_excuse_showing_it_early(verify_source):
+    body = f"""{SHARE_THE_PARITY}
+        {unmask(1)}; {GAP}
+        {reveal_low_bit("beqz a0, 1f; nop; 1: nop")}"""
+    assert verify_source(body, "ibex_secured", model="value").findings[0].secrets == ("k[0]",)
 
 
 def test_a_branch_on_another_bit_is_a_finding(verify_source):

@@ -59,6 +59,8 @@ struct Release {
 struct StandIn {
     real: Lit,
     traced: Lit,
+    /// The index of the visit that made it.
+    visit: usize,
 }
 
 #[derive(Default)]
@@ -163,7 +165,7 @@ impl Declassified {
             return real;
         }
         let stand_in = graph.public(FIRST_STAND_IN + self.stand_ins.len() as u32);
-        self.stand_ins.insert(stand_in >> 1, StandIn { real, traced });
+        self.stand_ins.insert(stand_in >> 1, StandIn { real, traced, visit: self.count });
         stand_in
     }
 
@@ -178,6 +180,12 @@ impl Declassified {
     /// The bits that the first `count` visits declassify.
     pub fn values(&self, count: usize) -> Vec<Lit> {
         self.releases[..count].iter().flat_map(|release| release.value.iter().copied()).collect()
+    }
+
+    /// The conditions of the path that the first `count` visits decide. A later value is secret until then.
+    pub fn path_of(&self, count: usize, graph: &Graph) -> Vec<Lit> {
+        let is_later = |id: &NodeId| self.stand_ins.get(id).is_some_and(|stand_in| stand_in.visit >= count);
+        self.path.iter().copied().filter(|&condition| !graph.cone([condition]).iter().any(is_later)).collect()
     }
 
     /// The bits that one visit declassifies, and last whether its shares are as their encoding says.

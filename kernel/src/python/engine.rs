@@ -174,7 +174,8 @@ impl Engine {
         require(visits <= self.visits(), "the run has not come to that visit")?;
         let (graph, declassified) = (&mut self.run.tables.graph, &self.scout.declassified);
         let mut roots = declassified.values(visits);
-        roots.push(declassified.path.iter().fold(TRUE, |all, &condition| graph.and(all, condition)));
+        let path = declassified.path_of(visits, graph);
+        roots.push(path.into_iter().fold(TRUE, |all, condition| graph.and(all, condition)));
         Ok(PyProblem::as_it_stands(declassified.real(graph, &roots)))
     }
 
