@@ -23,6 +23,7 @@ MOST_KNOBS = 14
 TABLE_BUDGET = 1 << 27
 CONFLICTS = 20_000
 _SIDES = (0, 1)
+_TRUE = 1  # as a root of a problem
 
 
 class Given:
@@ -39,8 +40,10 @@ class Given:
         is_unrelated = self._moduli.keys().isdisjoint(_moduli(part)) and self._publics.isdisjoint(
             part.publics
         )
-        if judgement.status == "secure" or is_unrelated:
+        if judgement.status == "secure":
             return judgement
+        if is_unrelated:
+            return self._on_the_path(part, judgement)
         unproven = Judgement("unproven", judgement.secrets)
         if len(self._declassified) > MOST_NODES:
             return unproven
@@ -50,6 +53,20 @@ class Given:
         if judgement.evidence:
             return self._complete(part, judgement, judgement.evidence) or unproven
         return unproven
+
+    def _on_the_path(self, part: _kernel.Problem, judgement: Judgement) -> Judgement:
+        """Adds to the witness of an unrelated part the values with which a run takes the traced path."""
+        evidence = judgement.evidence
+        has_branches = self._declassified.roots[-1] != _TRUE
+        if evidence is None or not has_branches or len(self._declassified) > MOST_NODES:
+            return judgement
+        if not self._gates.can_hold(self._is_allowed_pair, CONFLICTS):
+            return judgement
+        (values, _), public = self._witness(part, self._gates.true_literals())
+        others = {name: value for name, value in values.items() if value and name in self._moduli}
+        first, second = ({**side, **others} for side in evidence.secrets)
+        public = {name: 1 for name in public if name in self._publics} | dict(evidence.public)
+        return replace(judgement, evidence=replace(evidence, secrets=(first, second), public=public))
 
     def _literal(self, side: int, leaf: Leaf) -> int:
         """Returns a leaf's literal on one side of the pair. The values are the same for all masks."""
