@@ -8,13 +8,13 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bruteforce.generate import draw
+from bruteforce.generate import FAMILIES, draw
 from bruteforce.judge import faults, verify_drawn
 
 
-def run(seed, solver, folder):
+def run(seed, family, solver, folder):
     """Returns the verdict on one case, or the kind of its first fault in capitals."""
-    attacker = draw(seed)
+    attacker = draw(seed, family)
     case = attacker.case
     try:
         report = verify_drawn(case, folder, solver)
@@ -32,14 +32,17 @@ def run(seed, solver, folder):
 
 
 def main():
+    families = {family.__name__: family for family in FAMILIES}
     parser = argparse.ArgumentParser(prog="python -m bruteforce", description=__doc__)
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0, help="the seed of the first case")
     parser.add_argument("--solver", choices=("ladder", "sat"), default="ladder")
+    parser.add_argument("--family", choices=families, help="draw only this kind of case")
     options = parser.parse_args()
+    family = families.get(options.family)
     root = Path(tempfile.mkdtemp(prefix="bruteforce-"))
     seeds = range(options.seed, options.seed + options.cases)
-    outcomes = Counter(run(seed, options.solver, root / str(seed)) for seed in seeds)
+    outcomes = Counter(run(seed, family, options.solver, root / str(seed)) for seed in seeds)
     print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
     if any(root.iterdir()):
         return 1

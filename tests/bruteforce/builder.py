@@ -1,6 +1,18 @@
 """Adds cells to a case, in forms that vary with the features drawn for it."""
 
-from bruteforce.case import CLOCK, Case, Flop, Gate, Latch, Sharing, X, is_part_of_a_cell, part_of
+from bruteforce.case import (
+    CLOCK,
+    Case,
+    Flop,
+    Gate,
+    Latch,
+    RandomWord,
+    Sharing,
+    X,
+    is_part_of_a_cell,
+    part_of,
+    word_of,
+)
 
 FEATURES = {
     "rebuilt_xors": 0.25,
@@ -33,6 +45,8 @@ class Builder:
             features = {name for name, likelihood in FEATURES.items() if rng.random() < likelihood}
         self.features = features
         self.resets = {}  # input -> active level
+        self.openings = {}  # cycle -> the input that is 1 from then on
+        self.least_cycles = 1
 
     def sometimes(self, feature, likelihood=0.4):
         """Returns whether to use a feature at this place: never, unless the case has it."""
@@ -157,13 +171,31 @@ class Builder:
         self.case.sharings.append(Sharing(name, [[net] for net in shares], [1] * count))
         return shares
 
-    def arithmetic_secret(self, modulus, signs):
+    def arithmetic_secret(self, modulus, signs, is_signed=False):
         name = f"w{len(self.case.sharings)}"
-        bits = range((modulus - 1).bit_length())
+        bits = range(self._width(modulus) if is_signed else (modulus - 1).bit_length())
         shares = [[f"{name}_{share}[{bit}]" for bit in bits] for share in range(len(signs))]
         self.case.cells |= dict.fromkeys(net for share in shares for net in share)
-        self.case.sharings.append(Sharing(name, shares, list(signs), modulus))
+        self.case.sharings.append(Sharing(name, shares, list(signs), modulus, is_signed))
         return shares
+
+    def random_word(self, modulus, is_signed, cycle):
+        """Adds flops that hold 0 until they take a mask below a modulus, and returns them."""
+        nets = [self.register() for _ in range(self._width(modulus))]
+        for net in nets:
+            self.case.cells[net].start = 0
+        self.case.random_words.append(RandomWord(nets, modulus, is_signed, cycle))
+        return nets
+
+    def _width(self, modulus):
+        """Draws the width of a word, which may have a bit to spare."""
+        return (modulus - 1).bit_length() + self.rng.randint(0, 1)
+
+    def from_cycle(self, cycle, net):
+        """Adds a gate that is 0 before a cycle, and passes a net from then on."""
+        if cycle not in self.openings:
+            self.openings[cycle] = self._add("open", None)
+        return self.gate("AND", net, self.openings[cycle])
 
     def finish(self, cycles):
         """Draws the stimulus for `cycles` checked cycles, and returns the case."""
@@ -184,7 +216,20 @@ class Builder:
         for flop in case.of_type(Flop).values():
             if self._starts_in_reset(flop):
                 flop.start = flop.reset_value
+        if case.has_program_labels:
+            self._draw_waves_of_a_program()
         return case
+
+    def _draw_waves_of_a_program(self):
+        """Opens the gates, and gives the trace valid shares: a declassified value has its traced one."""
+        case = self.case
+        for opening, net in self.openings.items():
+            case.waves[net] = [(int(cycle >= opening),) for cycle, _ in case.timeline()]
+        for sharing in case.sharings:
+            for share in sharing.shares:
+                word = word_of(self.rng.randrange(sharing.modulus), sharing.modulus, sharing.is_signed)
+                for position, net in enumerate(share):
+                    case.waves[net] = [((word >> position) & 1,)] * case.steps
 
     def _draw_timeline(self, cycles):
         case = self.case

@@ -18,6 +18,13 @@ def part_of(net):
     return f"{net}$1"
 
 
+def word_of(residue, modulus, is_signed):
+    """Returns the number that stands for a residue: itself, or with a sign the one nearest zero."""
+    if not is_signed:
+        return residue
+    return (residue + modulus // 2) % modulus - modulus // 2
+
+
 @dataclass
 class Gate:
     kind: str  # as in Yosys, or TIED for an x constant
@@ -49,6 +56,23 @@ class Sharing:
     shares: list[list[str]]  # the nets of each, least significant first
     signs: list[int]
     modulus: int = 2
+    is_signed: bool = False
+
+
+@dataclass
+class RandomWord:
+    nets: list[str]  # flops, least significant first
+    modulus: int
+    is_signed: bool
+    cycle: int  # in which the flops take it
+
+
+@dataclass
+class Declassified:
+    words: list[Sharing]  # of flops
+    held_in: int  # the cycle in which those hold the shares
+    fork: int  # from which the verifier plays ahead to that cycle
+    cycle: int  # from which the value is known
 
 
 @dataclass
@@ -61,6 +85,9 @@ class Case:
     labels: dict[str, str] = field(default_factory=dict)  # net -> static_random, volatile_random or public
     windows: dict[str, range] = field(default_factory=dict)  # net -> the cycles of its label, if it says
     waves: dict[str, list[tuple]] = field(default_factory=dict)  # input -> its values within each step
+    random_words: list[RandomWord] = field(default_factory=list)
+    declassified: list[Declassified] = field(default_factory=list)
+    branches: list[str] = field(default_factory=list)  # the nets that the environment reacts to
     steps: int = 1
     starts_low: bool = False
     from_cycle: int = 0
@@ -81,6 +108,11 @@ class Case:
         for sharing in self.sharings:
             nets.update(*sharing.shares)
         return nets
+
+    @property
+    def has_program_labels(self):
+        """Whether it has labels that only a program's annotations can state."""
+        return bool(self.random_words or self.declassified or any(word.is_signed for word in self.sharings))
 
     @property
     def has_phases(self):

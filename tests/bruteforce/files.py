@@ -36,7 +36,8 @@ def _label_lines(case):
             else:
                 (word,) = _words(share)
                 term = f"-{sharing.name}" if sign < 0 else sharing.name
-                yield f"{word} [{len(share) - 1}:0] = share {term} mod {sharing.modulus}"
+                top = (sharing.modulus - 1).bit_length() - 1
+                yield f"{word} [{top}:0] = share {term} mod {sharing.modulus}"
     yield from (f"{net} = {kind}{_when(case, net)}" for net, kind in case.labels.items())
 
 

@@ -1,59 +1,31 @@
 """Draws a case from a seed. Each of the FAMILIES adds one kind of circuit to a builder."""
 
-from functools import partial
 from random import Random
 
+from bruteforce.assumptions import declassified_values, modular_words
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.case import CLOCK, MODELS, Flop, Gate, is_part_of_a_cell
 from bruteforce.gadgets import SHARE_COUNTS
+from bruteforce.logic import BINARY, add, gated, scramble
 from bruteforce.tables import TooLarge
 
 ALLOWANCE = 30_000_000
-_BLOCKING = ("AND", "NAND", "OR", "NOR")
-_BINARY = (*_BLOCKING, "XOR", "XNOR")
 
 
-def draw(seed):
+def draw(seed, family=None):
     """Returns an `Attacker` on the seed's case. A case that is too large to enumerate is drawn again."""
     rng = Random(seed)
-    family = FAMILIES[seed % len(FAMILIES)]
+    family = family or FAMILIES[seed % len(FAMILIES)]
     while True:
         builder = Builder(rng)
         builder.case.family = family.__name__
         builder.case.model = rng.choice((*MODELS, "glitch+transition"))
         family(builder)
         try:
-            return Attacker(builder.finish(cycles=rng.randint(1, 4)), ALLOWANCE)
+            return Attacker(builder.finish(cycles=max(rng.randint(1, 4), builder.least_cycles)), ALLOWANCE)
         except TooLarge:
             continue
-
-
-def _scramble(builder, pool, count):
-    """Adds `count` random cells, each of which reads nets of `pool` and then joins it."""
-    rng = builder.rng
-    weight_of_x = 0.5 if "unknowns" in builder.features else 0
-    for _ in range(count):
-        first, recent, third = rng.choice(pool), rng.choice(pool[-6:]), rng.choice(pool)
-        weighted_cells = [
-            (3, partial(builder.xor, first, recent)),
-            (3, partial(builder.gate, rng.choice(_BINARY), first, recent)),
-            (1, partial(builder.gate, "MUX", first, recent, third)),
-            (0.5, partial(builder.gate, rng.choice(("NOT", "BUF")), recent)),
-            (3, partial(builder.register, recent)),
-            (2, partial(_gated, builder, first, recent)),
-            (weight_of_x, partial(builder.gate_with_x, rng.choice(_BINARY), first)),
-        ]
-        weights, cells = zip(*weighted_cells, strict=True)
-        (add_cell,) = rng.choices(cells, weights)
-        pool.append(add_cell())
-
-
-def _gated(builder, alternative, net):
-    """Adds a gate in which a control net passes `net`, or else a constant or `alternative`."""
-    if builder.rng.random() < 0.5:
-        return builder.gate("MUX", alternative, net, builder.control())
-    return builder.gate(builder.rng.choice(_BLOCKING), net, builder.control())
 
 
 def mutate(builder):
@@ -70,7 +42,7 @@ def mutate(builder):
     if slip == "lost mask" and masks:
         _lose_mask(case, gates, lost=rng.choice(masks), reused=rng.choice(masks))
     elif slip == "wrong gate":
-        gate.kind = rng.choice(_BINARY)
+        gate.kind = rng.choice(BINARY)
     elif slip == "lost register" and isinstance(source, Flop) and not is_part_of_a_cell(source.data):
         gate.inputs[side] = source.data
     else:
@@ -79,7 +51,7 @@ def mutate(builder):
 
 
 def _combines_two_data_nets(cell):
-    return isinstance(cell, Gate) and cell.kind in _BINARY and CLOCK not in cell.inputs
+    return isinstance(cell, Gate) and cell.kind in BINARY and CLOCK not in cell.inputs
 
 
 def _lose_mask(case, gates, lost, reused):
@@ -102,7 +74,7 @@ def random_logic(builder):
         pool += builder.secret(share_count)
     pool += [builder.mask() for _ in range(rng.randint(0, 3))]
     rng.shuffle(pool)
-    _scramble(builder, pool, rng.randint(3, 14))
+    scramble(builder, pool, rng.randint(3, 14))
 
 
 def shared_bus(builder):
@@ -115,7 +87,7 @@ def shared_bus(builder):
         kind = rng.choice(("MUX", "MUX", "OR", "AND", "XOR"))
         select = [builder.control()] if kind == "MUX" else []
         bus = builder.gate(kind, bus, lane, *select)
-    _scramble(builder, [bus], rng.randint(0, 2))
+    scramble(builder, [bus], rng.randint(0, 2))
 
 
 def _lane_from(builder, net):
@@ -127,7 +99,7 @@ def _lane_from(builder, net):
         elif stage == "register":
             net = builder.register(net)
         else:
-            net = _gated(builder, builder.control(), net)
+            net = gated(builder, builder.control(), net)
     return net
 
 
@@ -166,12 +138,12 @@ def arithmetic(builder):
     shares = builder.arithmetic_secret(rng.choice((4, 8, 16, 5, 11, 13)), signs)
     builder.case.order = rng.randint(1, len(shares) - 1)
     if rng.random() < 0.4:
-        masked = _add(builder, shares[0], [builder.mask() for _ in shares[0]])
+        masked = add(builder, shares[0], [builder.mask() for _ in shares[0]])
         if rng.random() < 0.7:
             masked = [builder.register(bit) for bit in masked]
         shares = [masked, *shares[1:]]
     if rng.random() < 0.3:
-        _add(builder, shares[0], shares[1])
+        add(builder, shares[0], shares[1])
         return
     pool = []
     if rng.random() < 0.6:
@@ -180,18 +152,7 @@ def arithmetic(builder):
     for share in shares:
         pool += rng.sample(share, rng.randint(1, 2))
     pool += [builder.mask() for _ in range(rng.randint(0, 1))]
-    _scramble(builder, pool, rng.randint(0, 5))
+    scramble(builder, pool, rng.randint(0, 5))
 
 
-def _add(builder, left, right):
-    """Adds a ripple-carry adder, and returns the bits of the sum."""
-    total = [builder.xor(left[0], right[0])]
-    carry = builder.gate("AND", left[0], right[0])
-    for x, y in zip(left[1:], right[1:], strict=True):
-        differ = builder.xor(x, y)
-        total.append(builder.xor(differ, carry))
-        carry = builder.gate("MUX", x, carry, differ)
-    return total
-
-
-FAMILIES = (random_logic, shared_bus, gadget, gadget_chain, arithmetic)
+FAMILIES = (random_logic, shared_bus, gadget, gadget_chain, arithmetic, modular_words, declassified_values)

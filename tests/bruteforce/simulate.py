@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from bruteforce.case import CLOCK, Flop, Gate, Latch, X
+import numpy as np
+
+from bruteforce.case import CLOCK, Flop, Gate, Latch, X, word_of
 from bruteforce.tables import Secret, Table
 
 FUNCTIONS = {
@@ -60,6 +62,7 @@ class _Run:
         self.static = {}  # net -> its label's value
         self.volatile = {}  # net -> its label's value in this cycle
         self.volatile_nets = []
+        self.windows = case.windows | {net: [word.cycle] for word in case.random_words for net in word.nets}
         if with_labels:
             self.static = _static_labels(case, space)
             self.volatile_nets = [net for net, kind in case.labels.items() if kind == "volatile_random"]
@@ -96,7 +99,7 @@ class _Run:
         if phase == "high":
             if net in self.volatile and cycle >= 0 and self._is_within_window(net, cycle):
                 return self.volatile[net]
-            if net in self.static and cycle in self.case.windows.get(net, [0]):
+            if net in self.static and cycle in self.windows.get(net, [0]):
                 return self.static[net]
         if not self.steps:
             return self._level(net, self.case.cells[net].start)
@@ -137,6 +140,13 @@ def _evaluate(gate, values, space):
     return Value(table, all(net in known for net in deciding_inputs(gate, known)))
 
 
+def _bits_of_word(space, axis, nets, is_signed):
+    """Returns the table of each net of a word that holds a variable, in two's complement if it is signed."""
+    modulus = space.sizes[axis]
+    words = word_of(np.arange(modulus), modulus, is_signed)
+    return {net: space.function_of(axis, (words >> position) & 1) for position, net in enumerate(nets)}
+
+
 def _static_labels(case, space):
     """Adds the variables of the shares, static masks and public bits, and returns each net's value."""
     tables = {}
@@ -144,7 +154,9 @@ def _static_labels(case, space):
         axes = tuple(space.variable(sharing.modulus) for _ in sharing.shares)
         space.secrets.append(Secret(sharing.name, axes, tuple(sharing.signs), sharing.modulus))
         for axis, share in zip(axes, sharing.shares, strict=True):
-            tables |= {net: space.bit(axis, position) for position, net in enumerate(share)}
+            tables |= _bits_of_word(space, axis, share, sharing.is_signed)
+    for word in case.random_words:
+        tables |= _bits_of_word(space, space.variable(word.modulus), word.nets, word.is_signed)
     for net, kind in case.labels.items():
         if kind == "public":
             name = f"{net}@{case.windows[net][0]}" if net in case.windows else net

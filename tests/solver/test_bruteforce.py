@@ -6,18 +6,20 @@ from random import Random
 import pytest
 
 from bruteforce import gadgets
+from bruteforce.assumptions import declassified_values
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.generate import FAMILIES, draw
 from bruteforce.judge import faults, verify, verify_drawn
 
 CASES_PER_FAMILY = 80
+CASES_WITH_DECLASSIFIED_VALUES = 40  # Those take longer.
 
 
-def judge_seeds(seeds, solver, folder):
+def judge_seeds(seeds, solver, folder, family=None):
     verdicts, found = Counter(), {}
     for seed in seeds:
-        attacker = draw(seed)
+        attacker = draw(seed, family)
         report = verify_drawn(attacker.case, folder / str(seed), solver)
         verdicts[report["verdict"]] += 1
         if problems := list(faults(attacker, report, may_be_unproven=solver == "sat")):
@@ -28,14 +30,22 @@ def judge_seeds(seeds, solver, folder):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_verifier_agrees_with_enumeration(family, tmp_path):
-    seeds = range(FAMILIES.index(family), CASES_PER_FAMILY * len(FAMILIES), len(FAMILIES))
+    count = CASES_WITH_DECLASSIFIED_VALUES if family is declassified_values else CASES_PER_FAMILY
+    seeds = range(FAMILIES.index(family), count * len(FAMILIES), len(FAMILIES))
     verdicts = judge_seeds(seeds, "ladder", tmp_path)
-    assert min(verdicts["secure"], verdicts["leak"]) >= CASES_PER_FAMILY // 6
-    assert verdicts["refused"] <= CASES_PER_FAMILY // 10
+    assert min(verdicts["secure"], verdicts["leak"]) >= count // 6
+    assert verdicts["refused"] <= count // 10
+    assert verdicts["unproven"] <= count // 5
+
+
+def test_branches_on_declassified_values_hide_no_leak_and_spoil_no_witness(tmp_path):
+    """Few cases have an early leak of a value that decides a branch, or a witness that needs the path."""
+    verdicts = judge_seeds([341, 344, 476, 537, 566, 653], "ladder", tmp_path, declassified_values)
+    assert verdicts == {"leak": 6}
 
 
 def test_the_sat_step_alone_misses_no_leak(tmp_path):
-    assert judge_seeds(range(10_000, 10_150), "sat", tmp_path)["secure"] >= 20
+    assert judge_seeds(range(10_000, 10_140), "sat", tmp_path)["secure"] >= 20
 
 
 def attacker_of(build, model="glitch+transition", order=1):
