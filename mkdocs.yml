@@ -25,6 +25,7 @@ nav:
   - Glossary: docs/glossary.md
   - Guides:
       - docs/guides/firmware.md
+      - docs/guides/library.md
       - docs/guides/browser.md
       - docs/guides/repair.md
       - docs/guides/ci.md

@@ -1,4 +1,4 @@
-"""Follows the tutorial and the README's example as a reader would.
+"""Follows the tutorial, the guide to libraries and the README's example as a reader would.
 
 A code block after a paragraph that ends in "as `NAME`:" is saved under that name. In a `console` block, each
 line that starts with `$ ` is run. It must exit 0, or N if it ends in `# exits N`, and must print the lines
@@ -7,6 +7,7 @@ below it. Spacing does not matter there, and `...` stands for any text.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -65,3 +66,10 @@ def test_the_tutorial_works_as_shown(tmp_path):
 
 def test_the_example_in_the_readme_works_as_shown():
     assert follow(PROJECT / "README.md", PROJECT) == [1]
+
+
+def test_the_guide_to_libraries_works_as_shown(tmp_path):
+    folder = shutil.copytree(PROJECT / "examples" / "library", tmp_path / "library")
+    labels = (folder / "labels.txt").read_text()
+    assert follow(PROJECT / "docs" / "guides" / "library.md", folder) == [0, 0, 1, 0]
+    assert (folder / "labels.txt").read_text() == labels

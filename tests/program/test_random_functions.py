@@ -5,7 +5,7 @@ import pytest
 import coco
 from coco.program.loading.load import load_program
 
-from helpers.gcc import run_gcc
+from helpers.toolchains import run_gcc
 
 HEAD = """#include <stdint.h>
 uint32_t y[2], seed;
@@ -71,9 +71,7 @@ def test_more_randomness_than_the_type_holds_is_refused(tmp_path, declaration, c
 def built_by_gcc(folder, definition):
     (folder / "p.c").write_text(f"unsigned y[2], seed;\n{definition}\n{TWO_DRAWS}")
     (folder / "labels.txt").write_text("random from fresh")
-    run_gcc(
-        "-march=rv32im", "-mabi=ilp32", "-O2", "-g", "-nostdlib", "-emain", "p.c", "-op.elf", folder=folder
-    )
+    run_gcc(folder, "-O2", "-g", "-nostdlib", "-emain", "p.c", "-op.elf")
     return load_program([folder / "p.elf"], coco.BuildOptions(labels=folder / "labels.txt"))
 
 

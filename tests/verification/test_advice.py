@@ -64,7 +64,7 @@ def test_a_leak_as_written_is_blamed_on_the_masking(verify_c):
     ("definition", "mask", "annotation"),
     [
         ("", "r", "random r"),
-        ("static uint32_t rand32(void) { return 4; }\n", "rand32()", "random from rand32"),
+        ("static uint32_t rand32(void) { return 4; }\n", "rand32()", "random from rand32 as u32"),
     ],
 )
 def test_a_missing_source_of_masks_is_named(verify_c, definition, mask, annotation):

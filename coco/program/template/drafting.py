@@ -57,7 +57,7 @@ def program_label_template(
         "From the labels file that was given": [note.text for note in build.labels],
         f"Arguments of {options.entry}": draft.lines(_arguments(functions.get(options.entry or ""), options)),
         "Variables": draft.lines(variable_proposals(image)),
-        "Functions that look like sources of randomness": draft.source_lines(functions),
+        "Functions that look like sources of randomness": list(map(_line, draft.source_proposals(functions))),
     }
     paragraphs = [
         _HEADER,
@@ -66,6 +66,14 @@ def program_label_template(
     if not functions:
         paragraphs.append("## There is no debug information on C. With -g, it would show members and types.")
     return "\n\n".join(paragraphs) + "\n"
+
+
+def likely_sources(files: Sequence[str], options: BuildOptions, monitor: Monitor) -> list[str]:
+    """Returns a `random from` annotation for each function that looks like a source, and is none yet."""
+    build = build_or_read(list(files), options, monitor)
+    image = read_image(build.elf, ", ".join(files))
+    proposals = _Draft(build, image, options).source_proposals(_functions_by_name(image))
+    return [proposal.annotation for proposal in proposals if proposal.annotation]
 
 
 def _functions_by_name(image: Image) -> dict[str, Function]:
@@ -115,7 +123,7 @@ class _Draft:
             try:
                 lines += self._label_lines(proposal)
             except CocoError as error:
-                lines.append(_refusal(error))
+                lines.append(_line(_refusal(error)))
         return list(dict.fromkeys(lines))
 
     def _label_lines(self, proposal: Proposal) -> list[str]:
@@ -139,21 +147,19 @@ class _Draft:
             name += "_"
         return f"{keyword} {name}{rest}"
 
-    def source_lines(self, functions: dict[str, Function]) -> list[str]:
-        """Returns the lines for the functions of the program that look like sources of randomness."""
+    def source_proposals(self, functions: dict[str, Function]) -> Iterator[Proposal]:
+        """Yields the guesses for the functions of the program that look like sources of randomness."""
         linked = {name for name in self._image.definitions if self._image.is_code(name) and "." not in name}
         inlined = {name for name, function in functions.items() if function.is_inlined}
-        lines = []
         for name in sorted((linked | inlined) - {self._entry or ""}):
             if not is_suspect(name, functions.get(name), name in self._build.undefined.values()):
                 continue
             proposal = source_proposal(name, functions.get(name))
             try:
                 if not proposal.annotation or self._is_new_source(name, proposal, name in inlined):
-                    lines.append(_line(proposal))
+                    yield proposal
             except CocoError as error:
-                lines.append(_refusal(error))
-        return lines
+                yield _refusal(error)
 
     def _is_new_source(self, name: str, proposal: Proposal, is_inlined: bool) -> bool:
         """Says whether a function is no source yet, and raises an error if it cannot become one."""
@@ -171,8 +177,8 @@ def _note(text: str) -> Note:
     return make_note(text, "template", 0)
 
 
-def _refusal(error: CocoError) -> str:
-    return _line(Proposal("", str(error).removeprefix("template:0: ")))
+def _refusal(error: CocoError) -> Proposal:
+    return Proposal("", str(error).removeprefix("template:0: "))
 
 
 def _line(proposal: Proposal) -> str:

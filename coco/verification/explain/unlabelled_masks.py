@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from coco.isa.registers import GP, RA, SP
-from coco.program.model import BuildOptions
 from coco.simulation.accesses import accesses
 from coco.simulation.execution import Execution
 from coco.simulation.values import labelled_places
 from coco.support.ranges import consecutive_runs
 from coco.verification.explain.label_use import first_uses
-
-MOST_GUESSES = 6
 
 _READ_ONLY_SECTIONS = (".rodata", ".srodata")
 
@@ -24,9 +21,9 @@ def has_masks(execution: Execution) -> bool:
     return has_annotation or bool(execution.draws) or _reads_the_generator(execution)
 
 
-def possible_masks(execution: Execution, options: BuildOptions | None) -> list[str]:
-    """Returns an annotation for each thing without a label that may supply masks, the likeliest first."""
-    return [*_variables(execution), *_registers(execution)][:MOST_GUESSES]
+def possible_masks(execution: Execution) -> list[str]:
+    """Returns an annotation for each variable and register without a label that may hold masks."""
+    return [*_variables(execution), *_registers(execution)]
 
 
 def _reads_the_generator(execution: Execution) -> bool:

@@ -6,11 +6,13 @@ variants only choose the advice, and never change a verdict.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from coco.isa.instruction import Flow
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.source_files import read_text, write_text
@@ -26,6 +28,7 @@ from coco.verification.flows.start import labelled_run
 
 SECONDS = 30
 """All variants together may take this long."""
+MOST_MASKS = 6
 MOST_MASKS_TRIED_ALONE = 3
 
 _C_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".hpp")
@@ -73,7 +76,7 @@ class _Diagnosis:
         if as_written is not None and as_written.verdict != "leak" and as_written.cycles:
             return _about_the_compiler(as_written)
 
-        masks = possible_masks(self._execution, self._options)
+        masks = [*self._likely_sources(), *possible_masks(self._execution)][:MOST_MASKS]
         if missing := self._masks_that_help(masks, leak):
             return f"The leak goes away with {_quoted(missing)}. Add that if it is true, or else {REMASK}"
         if masks and not has_masks(self._execution):
@@ -93,6 +96,21 @@ class _Diagnosis:
             )
         return MASKING_FAILS
 
+    def _likely_sources(self) -> list[str]:
+        """Returns `random from` for each function that looks like a source of masks."""
+        from coco.program.template.drafting import likely_sources
+
+        options = self._options
+        if options is None:
+            return []
+        if self._program.has_c_sources:  # An inlined function may leave no trace in the optimised build.
+            options = replace(options, cflags=(*options.cflags, "-O0"), as_written=False)
+        elif not _calls_a_function(self._execution):
+            return []
+        with self._attempt():
+            return likely_sources(self._program.files, options, self._budget)
+        return []
+
     def _masks_that_help(self, masks: Sequence[str], leak: Finding) -> Sequence[str]:
         """Returns annotations with which the run no longer leaks by value: one of these, all, or none."""
         choices: list[Sequence[str]] = [[mask] for mask in masks[:MOST_MASKS_TRIED_ALONE]]
@@ -109,16 +127,21 @@ class _Diagnosis:
 
     def _variant(self, annotations: Sequence[str] = ()) -> Report | None:
         """Verifies the program as written, with further annotations. Returns None if that is not possible."""
-        if self._options is None or self._is_stopped:
-            return None
+        if self._options is not None and not self._is_stopped:
+            with self._attempt():
+                program = self._rebuilt(self._options, annotations)
+                return self._up_to_first_leak(self._simulate(program, self._budget))
+        return None
+
+    @contextmanager
+    def _attempt(self) -> Iterator[None]:
+        """Ends the block if a guess is refused. A limit or Ctrl-C also ends the whole diagnosis."""
         try:
-            program = self._rebuilt(self._options, annotations)
-            return self._up_to_first_leak(self._simulate(program, self._budget))
+            yield
         except CocoError:
-            return None
+            pass
         except STOPS:
             self._is_stopped = True
-            return None
 
     def _rebuilt(self, options: BuildOptions, annotations: Sequence[str]) -> Program:
         given = "" if options.labels is None else read_text(str(options.labels))
@@ -151,6 +174,11 @@ def _about_the_compiler(as_written: Report) -> str:
         "The compiler may have regrouped this code: with --as-written, a short check of "
         f"{as_written.cycles:,} cycles found no leak by value. Verify it so in full. {_KEEP_APART}"
     )
+
+
+def _calls_a_function(execution: Execution) -> bool:
+    instructions = map(execution.program.instruction_at, set(execution.retired.tolist()))
+    return any(instruction.flow is Flow.CALL for instruction in instructions)
 
 
 def _is_in_c(leak: Finding) -> bool:
