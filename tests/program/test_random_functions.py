@@ -61,11 +61,25 @@ def test_a_source_has_the_type_of_its_function(tmp_path, result, bits, is_signed
         ("uint8_t fresh(void);", "as u32", "returns only 8 bits"),
         ("_Bool fresh(void);", "", "returns a bool"),
         ("uint8_t fresh(void);", "mod 3329", "does not fit"),
+        ("_Bool fresh(void);", "mod 2 as i8", "from 0 to 1, so it cannot be uniform from -1 to 0"),
+        ("uint8_t fresh(void);", "as i8", "from 0 to 255, so it cannot be uniform from -128 to 127"),
+        ("int8_t fresh(void);", "mod 256", "from -128 to 127, so it cannot be uniform from 0 to 255"),
+        ("unsigned _BitInt(12) fresh(void);", "", "returns 12 bits; add 'mod 4096'"),
+        ("uint64_t fresh(void);", "as u32", "returns two registers"),
     ],
 )
 def test_more_randomness_than_the_type_holds_is_refused(tmp_path, declaration, clauses, cause):
     with pytest.raises(coco.CocoError, match=cause):
         load_program([write(tmp_path, declaration, f"// coco: random from fresh {clauses}\n")])
+
+
+@pytest.mark.parametrize(
+    ("result", "clauses", "modulus"),
+    [("int16_t", "mod 3329", 3329), ("int16_t", "as u8", 256), ("unsigned _BitInt(12)", "mod 4096", 4096)],
+)
+def test_a_range_within_the_type_is_taken(tmp_path, result, clauses, modulus):
+    source = write(tmp_path, f"{result} fresh(void);", f"// coco: random from fresh {clauses}\n")
+    assert load_program([source]).random_sources[0].modulus == modulus
 
 
 def built_by_gcc(folder, definition):

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from coco.isa.registers import GP, RA
 from coco.program.annotations import conflicts
-from coco.program.annotations.notes import Note
-from coco.program.annotations.parsing import parse_notes
+from coco.program.annotations.parsing import Declarations, parse_notes
 from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
 from coco.program.loading import archives, calls, random_types, variables
@@ -31,7 +30,7 @@ def load_program(
     name = ", ".join(names)
     build = build_or_read(names, options, monitor)
     image = read_image(build.elf, name)
-    declared = parse_notes(_typed_notes(build, monitor), image)
+    declared = _declarations(build, image, monitor)
     annotations = declared.annotations
     listing = Listing(build, image, names, declared.random_sources)
     conflicts.check_variables(annotations, [*build.notes, *build.labels], build.variables, image)
@@ -94,11 +93,14 @@ def build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) -> 
     return build
 
 
-def _typed_notes(build: Build, monitor: Monitor) -> list[Note]:
-    """Returns the annotations, in which each source of randomness has the type of its function."""
+def _declarations(build: Build, image: Image, monitor: Monitor) -> Declarations:
+    """Parses the annotations. Each source of randomness gets the type of its function."""
     notes = build.linked_notes()
     prebuilt = {} if build.is_all_c else random_types.check_prebuilt_sources(notes, build.elf, monitor)
-    return random_types.with_result_types(notes, prebuilt | build.result_types)
+    types = prebuilt | build.result_types
+    declared = parse_notes(random_types.with_result_types(notes, types), image)
+    random_types.check_ranges(declared.random_sources, types)
+    return declared
 
 
 def find_entry(image: Image, function: str | None) -> tuple[int, bool]:

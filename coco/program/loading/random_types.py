@@ -17,6 +17,8 @@ from coco.program.annotations.notes import Note
 from coco.program.elf import DAMAGE, open_elf
 from coco.program.loading.llvm_ir import Module
 from coco.program.loading.roots import sources_of_randomness
+from coco.program.model import RandomSource
+from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 
 _INTEGER_RESULT = re.compile(r"(?P<sign>signext )?(?:noundef )?\bi(?P<bits>\d+) @")
@@ -24,6 +26,7 @@ _STATED_TYPE = re.compile(r"\bas\s+[ui](\d+)\b", re.IGNORECASE)
 _STATED_MODULUS = re.compile(r"\smod\s", re.IGNORECASE)
 _STATED_BUFFER = re.compile(r"\(\s*[^\s)]")
 _WORD_BITS = (8, 16, 32, 64)
+_REGISTER_BITS = 32
 _BOOLEAN, _SIGNED = 0x02, (0x05, 0x06)  # DWARF's encodings of base types
 
 
@@ -65,18 +68,46 @@ def with_result_types(notes: Sequence[Note], types: Mapping[str, ResultType]) ->
 def _with_type(note: Note, name: str, result: ResultType) -> Note:
     stated = _STATED_TYPE.search(note.text)
     has_modulus = bool(_STATED_MODULUS.search(note.text))
-    if result.bits == 1:
-        if not re.search(r"\smod\s+2\b", note.text, re.IGNORECASE):
-            raise note.error(f"'{name}' returns a bool; add 'mod 2'")
-        return note
-    if stated and int(stated[1]) > result.bits:
+    if result.bits not in _WORD_BITS and not has_modulus and not stated:
+        what = "a bool" if result.bits == 1 else f"{result.bits} bits"
+        raise note.error(f"'{name}' returns {what}; add 'mod {1 << result.bits}'")
+    if stated and result.bits in _WORD_BITS and int(stated[1]) > result.bits:
         raise note.error(
             f"'{name}' returns only {result.bits} bits, so its result cannot be taken {stated[0]}"
         )
-    if stated or result.bits == 32 or result.bits not in _WORD_BITS:
+    if stated and int(stated[1]) <= _REGISTER_BITS < result.bits:
+        raise note.error(
+            f"'{name}' returns two registers; in place of '{stated[0]}', give its range by 'mod'"
+        )
+    if stated or result.bits == _REGISTER_BITS:
         return note
     letter = "i" if result.is_signed and not has_modulus else "u"
-    return replace(note, text=f"{note.text} as {letter}{result.bits}")
+    bits = min((bits for bits in _WORD_BITS if bits >= result.bits), default=max(_WORD_BITS))
+    return replace(note, text=f"{note.text} as {letter}{bits}")
+
+
+def check_ranges(sources: Sequence[RandomSource], types: Mapping[str, ResultType]) -> None:
+    """Refuses a source whose words are not all values of its function's type.
+
+    The upper bits of a narrow result are zeros or its sign. The wrong one of these may hide a leak.
+    """
+    for source in sources:
+        result = types.get(source.name)
+        if source.buffer or result is None or result.bits % _REGISTER_BITS == 0:
+            continue
+        stated = _values(source.modulus, source.is_signed)
+        possible = _values(1 << result.bits, result.is_signed)
+        if stated[0] not in possible or stated[-1] not in possible:
+            cause = (
+                f"'{source.name}' returns values from {possible[0]} to {possible[-1]}, "
+                f"so it cannot be uniform from {stated[0]} to {stated[-1]}"
+            )
+            raise CocoError(cause, source.file, source.line)
+
+
+def _values(count: int, is_signed: bool) -> range:
+    lowest = -(count // 2) if is_signed else 0
+    return range(lowest, lowest + count)
 
 
 def check_prebuilt_sources(notes: Sequence[Note], elf: bytes, monitor: Monitor) -> dict[str, ResultType]:
