@@ -64,6 +64,27 @@ def test_equal_operations_are_not_merged_and_variables_stay_in_registers(tmp_pat
     assert [mnemonics.count(name) for name in ("lw", "sw", "and", "xor")] == [2, 2, 2, 3]
 
 
+@pytest.mark.parametrize(
+    "body",
+    ["if (a == b) {}", "if (a < b) y = 1; else y = 0;", "switch (a & 1) { case 0: break; default: break; }"],
+)
+def test_a_branch_stays_a_branch(tmp_path, body):
+    for options, has_branch in ((AS_WRITTEN, True), (coco.BuildOptions(), False)):
+        mnemonics = watched_until(built(tmp_path, body, options)).mnemonics
+        assert any(mnemonic.startswith("b") for mnemonic in mnemonics) == has_branch
+
+
+def test_a_flaw_that_the_optimiser_removes_leaks_as_written(tmp_path):
+    (tmp_path / "p.c").write_text(
+        f"{HEAD}// coco: secret k = a ^ b\nint main(void) {{ uint32_t t = a ^ b; y = t ^ b; return 0; }}"
+    )
+    verdicts = [
+        coco.verify(tmp_path / "p.c", "ibex_secured", options=options, model="value", simulator="builtin")
+        for options in (coco.BuildOptions(), AS_WRITTEN)
+    ]
+    assert [report.verdict for report in verdicts] == ["secure", "leak"]
+
+
 def test_neighbouring_bytes_are_copied_one_by_one(tmp_path):
     body = "uint8_t s = bytes[0], t = bytes[1]; copy[0] = s; copy[1] = t;"
     assert 0x0503 not in watched_until(built(tmp_path, body, AS_WRITTEN)).values

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Set
 
 from coco.program.loading.ir_edits import Editor
 from coco.program.loading.llvm_ir import Function, Instruction, Module
@@ -20,6 +21,7 @@ _EXTENSIONS = ("zext", "sext")
 # A phi only passes a value on, and a truncated value is extended again, and fenced, before it is used.
 _WITHOUT_FENCE = ("phi", "trunc", "invoke", "callbr", "musttail")
 _FROM_OUTSIDE = ("load", "va_arg", "atomicrmw", "cmpxchg")
+_BRANCHES = ("br", "switch")
 _WORD_BITS = 32
 
 
@@ -32,7 +34,9 @@ def as_written(module: Module) -> Module:
     for function in module.functions:
         editor.drop_purity(function.line)
         users = _users(function)
-        for name in _possibly_labelled(function, users):
+        labelled = _possibly_labelled(function, users)
+        _keep_branches(editor, function, set(labelled))
+        for name in labelled:
             instruction = function.definitions.get(name)
             if instruction is not None and _needs_fence(module, function, instruction, users[name]):
                 _fence_result(editor, function, instruction)
@@ -40,6 +44,21 @@ def as_written(module: Module) -> Module:
             if instruction.is_call:
                 editor.drop_purity(instruction.line)
     return editor.edited()
+
+
+def _keep_branches(editor: Editor, function: Function, labelled: Set[str]) -> None:
+    """Marks each block that a labelled value may choose, so that the choice stays a branch.
+
+    The optimiser would drop a comparison whose arms do the same, and turn short arms into arithmetic.
+    """
+    chosen: set[str] = set()
+    for label in function.blocks:
+        terminator = function.terminator(label)
+        if terminator.opcode in _BRANCHES and not labelled.isdisjoint(terminator.operands):
+            chosen.update(function.successors(label))
+    for label in chosen:
+        first = next(instruction for instruction in function.blocks[label] if instruction.opcode != "phi")
+        editor.put_before(first.line, [f'call void asm sideeffect "", "i"(i32 {first.line})'])
 
 
 def _users(function: Function) -> dict[str, list[Instruction]]:

@@ -125,6 +125,10 @@ class Function:
         """Returns the instruction that ends a block. Further lines of a `switch` may follow it."""
         return next(instruction for instruction in self.blocks[label] if instruction.opcode in _TERMINATORS)
 
+    def successors(self, label: str) -> list[str]:
+        """Returns the labels of the blocks that may follow a block."""
+        return [name for instruction in self.blocks[label] for name in _SUCCESSOR.findall(instruction.text)]
+
     @cached_property
     def pointer_parameters(self) -> frozenset[str]:
         """A large struct comes as one of these, and has no `alloca`."""
@@ -191,13 +195,12 @@ class Function:
     def _live_on_exit(self, label: str, on_entry: Mapping[str, frozenset[str]]) -> frozenset[str]:
         """Returns the values that a block's successors need, with those that their phis take from it."""
         live: set[str] = set()
-        for instruction in self.blocks[label]:
-            for successor in _SUCCESSOR.findall(instruction.text):
-                live |= on_entry[successor]
-                for phi in self.blocks[successor]:
-                    if phi.opcode != "phi":
-                        break
-                    live.update(value for value, source in phi.incoming if source == label)
+        for successor in self.successors(label):
+            live |= on_entry[successor]
+            for phi in self.blocks[successor]:
+                if phi.opcode != "phi":
+                    break
+                live.update(value for value, source in phi.incoming if source == label)
         return self._values & live
 
     def _live_before(self, instruction: Instruction, after: frozenset[str]) -> frozenset[str]:
