@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from coco.isa.instruction import Instruction, MemoryAccess
 from coco.program.model import Program
+from coco.simulation.draws import Draw
 from coco.simulation.execution import Execution
 from coco.simulation.start import start_registers
 from coco.simulation.values import labelled_places
@@ -27,21 +28,36 @@ class Access(NamedTuple):
     is_checked: bool  # whether it comes after the start, or there is none
 
 
+class Step(NamedTuple):
+    """A step is one retired instruction."""
+
+    instruction: Instruction
+    operands: list[int | None]  # the value of each register that it reads, unless that depends on a label
+    addresses: range | None  # of its load, its store or its buffer of random bytes, if they are known
+    is_checked: bool
+
+
 def accesses(execution: Execution) -> Iterator[Access]:
     """Yields the loads and stores of a run, in the program's order. Filling a random buffer is a store."""
+    for instruction, _, addresses, is_checked in steps(execution):
+        if instruction.access:
+            yield Access(instruction.pc, instruction.access.is_store, addresses, is_checked)
+        elif addresses:
+            yield Access(instruction.pc, True, addresses, is_checked)
+
+
+def steps(execution: Execution) -> Iterator[Step]:
+    """Yields each retired instruction, with what is known of its operands."""
     replay = _Replay(execution.program, execution.memory_map.stack_top)
     sources = {source.address for source in execution.program.random_sources}
     draws = iter(execution.draws)
     for index, pc in enumerate(execution.retired.tolist()):
-        is_checked = index >= execution.unchecked
         instruction = execution.program.instruction_at(pc)
+        operands = replay.operands(instruction)
         addresses = replay.step(instruction)
-        if instruction.access:
-            yield Access(pc, instruction.access.is_store, addresses, is_checked)
-        elif pc in sources and (draw := next(draws, None)):
-            for buffer in (place for place in draw.places if place.register is None):
-                replay.store(buffer.addresses, None)
-                yield Access(pc, True, buffer.addresses, is_checked)
+        if pc in sources and (draw := next(draws, None)):
+            addresses = replay.draw(draw)
+        yield Step(instruction, operands, addresses, is_checked=index >= execution.unchecked)
 
 
 class _Replay:
@@ -71,13 +87,25 @@ class _Replay:
             self.store(addresses, self._registers[access.stored])
         return addresses
 
+    def draw(self, draw: Draw) -> range | None:
+        """Forgets what a call for randomness overwrites. Returns the addresses of its buffer, if any."""
+        for register in draw.source.results:
+            self._registers[register] = None
+        for place in draw.places:
+            if place.register is None:
+                self.store(place.addresses, None)
+                return place.addresses
+        return None
+
+    def operands(self, instruction: Instruction) -> list[int | None]:
+        return [self._registers[register] for register in instruction.reads]
+
     def _write(self, instruction: Instruction, result: int | None) -> None:
         for register in instruction.writes:
             self._registers[register] = result
 
     def _compute(self, instruction: Instruction) -> int | None:
-        values = [self._registers[register] for register in instruction.reads]
-        return self._program.instruction_set.result(instruction, values)
+        return self._program.instruction_set.result(instruction, self.operands(instruction))
 
     def _addresses(self, access: MemoryAccess) -> range | None:
         base = self._registers[access.base]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from coco.isa.instruction import Instruction
 from coco.program.model import Place
 from coco.simulation.accesses import accesses
 from coco.simulation.execution import Execution
+from coco.support.errors import CocoError
 
 
 def read_after_start(execution: Execution) -> list[Place]:
@@ -30,7 +32,10 @@ def _words_read(execution: Execution) -> set[int]:
     overwritten: set[int] = set()
     read: set[int] = set()
     for access in accesses(execution):
-        if not access.is_checked or access.addresses is None:
+        if not access.is_checked:
+            continue
+        if access.addresses is None:
+            _refuse_discarded_load(execution.program.instruction_at(access.pc))
             continue
         if access.is_store:
             overwritten.update(access.addresses)
@@ -39,3 +44,13 @@ def _words_read(execution: Execution) -> set[int]:
             if not overwritten.issuperset(range(word, word + 4)):
                 read.add(word)
     return {word for word in read if execution.memory_map.holds(word)}
+
+
+def _refuse_discarded_load(instruction: Instruction) -> None:
+    """Refuses a load into x0. Only its destination could show which words an unknown address leads to."""
+    if instruction.access and not instruction.access.is_store and not instruction.writes:
+        cause = (
+            f"`{instruction.text}` drops its result, and its address may depend on a label, so it is not "
+            "known which words it reads behind the start; load into a register that is free"
+        )
+        raise CocoError(cause, instruction.file, instruction.line)

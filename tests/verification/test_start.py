@@ -43,6 +43,7 @@ def test_the_first_instruction_is_checked(verify_source, core):
         "mv s4, s1",
         "and x0, s1, x0",  # The value goes nowhere.
         "lw s4, 0(s0)",
+        "lw x0, 0(s0)",
         "sb x0, 0(s0); lbu s4, 0(s0)",  # The word's other bytes come along.
         "andi s4, s3, 4; add s4, s4, s0; lw s4, 0(s4)",  # Only some runs come to the key.
     ],
@@ -88,6 +89,14 @@ def test_a_start_may_be_a_compressed_instruction(tmp_path):
     [
         (split_key("mv s4, s2", before="ebreak; 1: nop"), "ends before it comes to a start"),
         (split_key("mv s4, s2", before="\n# coco: stop\nnop"), "ends before it comes to a start"),
+        (split_key("andi s4, s3, 4; add s4, s4, s0; lw x0, 0(s4); mv s5, s2"), "drops its result"),
+        (
+            split_key(
+                "call fresh; andi a0, a0, 4; add a0, a0, s0; lw x0, 4(a0); mv s5, s2; ebreak\n"
+                "fresh: ret # coco: random from fresh"
+            ),
+            "drops its result",
+        ),
         (split_key("mv s4, s3"), "nothing behind this start reads a value that depends on a secret"),
         (
             split_key("mv s4, s2", before="bltz s1, 1f; nop; 1: nop"),
