@@ -51,6 +51,18 @@ def test_a_use_is_an_error_with_its_name_and_line(declaration, use, cause):
     assert cause in message
 
 
+def test_a_loop_between_two_symbols_of_a_linker_script_is_not_skipped():
+    loop = "for (unsigned *word = table_start; word < table_end; word++) left ^= right ^ *word;"
+    message = refusal(f"{LABELS}extern unsigned table_start[], table_end[]; int main() {{\n{loop}\n}}")
+    assert message.startswith("p.c:3: ")
+    assert "computes with the address of the undefined symbol 'table_" in message
+
+
+def test_an_undefined_address_may_be_passed_on_and_told_from_others():
+    source = LABELS + "extern int log; int *volatile sink; int main() { sink = &log; no = sink == &log; }"
+    assert verify(source).verdict == "secure"
+
+
 def test_a_mistyped_call_in_assembly():
     message = refusal("# coco: secret k = s2 ^ s3\n_start: call refersh\nebreak\nrefresh: ret", "p.s")
     assert message.startswith("p.s:2: ")

@@ -13,7 +13,7 @@ LIBRARY_START = "__coco_library"
 """This label follows the stand-ins. Only the C library is linked behind it."""
 
 MAX_UNDEFINED_VARIABLES = 2048
-_FIRST_WINDOW = 0x40000000  # far above the data and the stack
+_FIRST_WINDOW = 0x40035A00  # far above the data and the stack, and unlike a program's own constants
 _TYPO_LIKENESS = 0.75  # that of `lopo` and `loop`
 
 # These are types of relocations: R_RISCV_CALL and CALL_PLT; and BRANCH, JAL, RVC_BRANCH and RVC_JUMP.
@@ -40,6 +40,11 @@ def likely_typo(objects: Iterable[ObjectFile], missing: Set[str]) -> tuple[str, 
                 for meant in get_close_matches(name, file.defined, n=1, cutoff=_TYPO_LIKENESS):
                     return name, meant
     return None
+
+
+def is_variable(address: int) -> bool:
+    """Says whether the stand-in at an address is that of a variable, and not of a function."""
+    return address >= _FIRST_WINDOW
 
 
 def stand_in_assembly(functions: Sequence[str], variables: Sequence[str], program_name: str) -> str:

@@ -2,6 +2,7 @@
 
 - findings.py makes one finding of each cause. blame.py names its instructions, and drawing.py its gates.
 - recorder.py gathers the timeline and the source text. legend.py numbers the labels that they mention.
-- vacuity.py, overwrites.py, label_use.py and horizon.py catch a proof that says less than it seems to.
+- vacuity.py, overwrites.py, made_up_addresses.py, label_use.py and horizon.py catch a proof that says less
+  than it seems to.
 - assumptions.py words what annotations assume. unlabelled_masks.py guesses at those that are missing.
 """

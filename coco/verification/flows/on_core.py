@@ -21,6 +21,7 @@ from coco.simulation.memory_map import BLOCK_BYTES
 from coco.verification.explain.assumptions import annotated_assumptions, notes_on_the_run
 from coco.verification.explain.blame import Blame, Role
 from coco.verification.explain.label_use import note_label_use
+from coco.verification.explain.made_up_addresses import refuse_made_up_addresses
 from coco.verification.explain.overwrites import refuse_overwritten_labels
 from coco.verification.subject import Holding, Sight, Subject
 
@@ -108,6 +109,7 @@ class ProgramOnCore(Subject):
 
     def check_label_use(self) -> list[str]:
         refuse_overwritten_labels(self.execution)
+        refuse_made_up_addresses(self.execution)
         return note_label_use(self.execution)
 
     def _notes_on_early_ebreak(self) -> list[str]:

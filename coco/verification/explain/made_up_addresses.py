@@ -1,0 +1,33 @@
+"""Refuses a run that computes with the address of a variable which nothing defines.
+
+Such a variable is often a linker script's symbol, like the end of a table. Its address is made up, so a loop
+up to it may be skipped, and the run would pass for one that has done its work.
+"""
+
+from __future__ import annotations
+
+from coco.program.loading.stand_ins import is_variable
+from coco.simulation.accesses import steps
+from coco.simulation.execution import Execution
+from coco.support.errors import CocoError
+
+_HARMLESS = {"add", "addi", "beq", "bne", "xor"}
+"""These pass an address on, or tell it from another. Each access through it fails the run."""
+
+
+def refuse_made_up_addresses(execution: Execution) -> None:
+    """Raises an error at the first instruction that takes such an address as a number."""
+    program = execution.program
+    variables = {address: name for address, name in program.undefined.items() if is_variable(address)}
+    if not variables:
+        return
+    for instruction, operands, *_ in steps(execution):
+        if instruction.access or instruction.mnemonic in _HARMLESS:
+            continue
+        for address in operands:
+            if address in variables:
+                cause = (
+                    f"`{instruction.text}` computes with the address of the undefined symbol "
+                    f"'{variables[address]}'; define it, or verify the ELF file from your own linker script"
+                )
+                raise CocoError(cause, instruction.file or program.name, instruction.line)
