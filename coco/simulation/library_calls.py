@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from coco.isa.instruction import Flow
@@ -35,6 +36,22 @@ def latest_call(program: Program, executed: Sequence[int]) -> LibraryCall | None
         if enters and program.instruction_at(caller).flow is not Flow.RETURN:  # as from a callback
             return LibraryCall(caller, _function_at(program, target))
     return None
+
+
+def functions_called(execution: Execution) -> list[str]:
+    """Returns the library's functions that the checked part of a run enters from the program."""
+    program, executed = execution.program, execution.retired[execution.unchecked :]
+    names = set()
+    for caller, target in set(pairwise(executed.tolist())):
+        is_call = program.instruction_at(caller).flow in (Flow.CALL, Flow.JUMP)
+        if is_call and _is_linked_in(program, target) and not _is_linked_in(program, caller):
+            names.add(_function_at(program, target))
+    return sorted(names)
+
+
+def _is_linked_in(program: Program, pc: int) -> bool:
+    """Says whether an instruction is the library's own, and not inlined from one of its headers."""
+    return is_library(program, pc) and not (program.instruction_at(pc).file or "").endswith(".h")
 
 
 def call_behind(execution: Execution, pc: int, cycle: int) -> LibraryCall | None:

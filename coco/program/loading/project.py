@@ -127,8 +127,17 @@ class Project:
                 if shared := member.object.strong & other.object.strong & used:
                     raise member.ambiguity(other, f"'{min(shared)}'")
 
+        # A linker takes nothing from a library for a weak symbol, but the project may link that source.
+        files = [ObjectFile(part.path.read_bytes()) for part in linked]
+        settled = {name for file in files for name in file.settled}
+        weak = {name for file in files for name in (file.exported & used) | file.imported} - settled
+        for other in left:
+            if replaced := other.object.strong & weak:
+                cause = f"'{min(replaced)}' is weak elsewhere, so this definition may or may not be linked"
+                remedy = "name this file beside the commands to use it, or else remove its entry"
+                raise CocoError(f"{cause}; {remedy}", other.input.name)
+
         # The C library or a weak default must not stand in for a source that failed to compile.
-        settled = {name for part in linked for name in ObjectFile(part.path.read_bytes()).settled}
         for file, (text, error) in self._failures.items():
             defined = {b"".join(groups).decode() for groups in _DEFINITION.findall(text)}
             if defined & (used - settled):

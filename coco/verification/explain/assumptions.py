@@ -6,6 +6,7 @@ from collections import Counter
 
 from coco.program.model import RandomSource
 from coco.simulation.execution import Execution
+from coco.simulation.library_calls import functions_called
 
 MOST_TRAPS_LISTED = 4
 
@@ -17,6 +18,10 @@ def annotated_assumptions(execution: Execution) -> list[str]:
     if program.is_as_written:
         assumptions.append(
             "It holds for the C compiled as written. An optimised build may regroup, and leak."
+        )
+    if supplied := functions_called(execution):
+        assumptions.append(
+            f"It holds for coco's own {', '.join(supplied)}. Another C library may handle shares differently."
         )
     for mask in program.annotations:
         if mask.kind == "random" and mask.element_bits > 1:
