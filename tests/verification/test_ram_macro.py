@@ -76,7 +76,7 @@ def test_one_netlist_serves_a_small_program_and_one_with_a_mebibyte(tmp_path):
     assert large.execution.built.key == small.execution.built.key
 
 
-def test_a_table_that_a_share_indexes_agrees_with_unicorn(tmp_path):
+def test_set_values_and_outputs_agree_with_unicorn(tmp_path):
     body = f"""{SHARES}# coco: output y = spare[4]
         lbu t0, 0(s0); lbu t1, 4(s0); la t2, table; add t0, t0, t2; add t1, t1, t2
         lbu t3, 0(t0); sb s0, 0(t0); lbu t4, 0(t1); sb t3, 16(s0); sb t4, 17(s0){DATA}"""
@@ -182,6 +182,7 @@ lw t0, 0(s0){PUBLIC_ACCESS}lw t1, 4(s0){PUBLIC_ACCESS}"""
         ("lw t2, 8(s0)", "leak"),
         ("sw t0, 4(s0)", "leak"),
         ("andi t2, t0, 4; add t2, t2, s0; lw t2, 16(t2)", "leak"),  # This may read the key's copy.
+        ("andi t2, t0, 4; add t2, t2, s0; lw zero, 16(t2)", "leak"),
     ],
 )
 def test_a_start_keeps_the_labels_that_are_read(verify, rest, verdict):

@@ -42,6 +42,8 @@ def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
     flops = subject.netlist.flops.tolist() + [cell for word in macro_words for cell in word]
     words = _architectural_words(execution)
     architectural = [net for word in words for net in word]  # The kernel watches a macro's cells unasked.
+    if execution.built.macro is not None:  # It shows a whole word, however little of that a load keeps.
+        architectural += execution.built.macro.port.read_data
     word_of = {net: word for word in words + macro_words for net in word}
     unread = set(flops).difference(*map(execution.nets, read_after_start(execution)))
     while True:
