@@ -1,4 +1,4 @@
-"""Judge the verifier on many seeded circuits. Exits 1 on any fault, and keeps the files of that case."""
+"""Judge the verifier on many seeded cases. Exits 1 on any fault, and keeps the files of that case."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bruteforce.generate import FAMILIES, draw
 from bruteforce.judge import faults, verify_drawn
+from bruteforce.program_judge import judge_program
 
 
 def run(seed, family, solver, folder):
@@ -31,18 +32,32 @@ def run(seed, family, solver, folder):
     return found[0].partition(":")[0].upper()
 
 
+def run_program(seed, folder):
+    """Does the same for a program."""
+    verdict, found = judge_program(seed, folder)
+    if not found:
+        shutil.rmtree(folder)
+        return verdict
+    print(f"seed {seed} (in {folder}): {found[0]}", flush=True)
+    return found[0].partition(":")[0].upper()
+
+
 def main():
     families = {family.__name__: family for family in FAMILIES}
     parser = argparse.ArgumentParser(prog="python -m bruteforce", description=__doc__)
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0, help="the seed of the first case")
     parser.add_argument("--solver", choices=("ladder", "sat"), default="ladder")
-    parser.add_argument("--family", choices=families, help="draw only this kind of case")
+    parser.add_argument("--family", choices=families, help="draw only this kind of circuit")
+    parser.add_argument("--programs", action="store_true", help="draw programs in place of circuits")
     options = parser.parse_args()
     family = families.get(options.family)
     root = Path(tempfile.mkdtemp(prefix="bruteforce-"))
     seeds = range(options.seed, options.seed + options.cases)
-    outcomes = Counter(run(seed, family, options.solver, root / str(seed)) for seed in seeds)
+    if options.programs:
+        outcomes = Counter(run_program(seed, root / str(seed)) for seed in seeds)
+    else:
+        outcomes = Counter(run(seed, family, options.solver, root / str(seed)) for seed in seeds)
     print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
     if any(root.iterdir()):
         return 1

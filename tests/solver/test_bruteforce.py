@@ -1,4 +1,4 @@
-"""The verifier against enumeration on small random circuits, and the enumeration against known answers."""
+"""The verifier against enumeration on random circuits and programs, and that against known answers."""
 
 from collections import Counter
 from random import Random
@@ -11,9 +11,11 @@ from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.generate import FAMILIES, draw
 from bruteforce.judge import faults, verify, verify_drawn
+from bruteforce.program_judge import judge_program
 
 CASES_PER_FAMILY = 80
 CASES_WITH_DECLASSIFIED_VALUES = 40  # Those take longer.
+PROGRAMS = 14
 
 
 def judge_seeds(seeds, solver, folder, family=None):
@@ -46,6 +48,12 @@ def test_branches_on_declassified_values_hide_no_leak_and_spoil_no_witness(tmp_p
 
 def test_the_sat_step_alone_misses_no_leak(tmp_path):
     assert judge_seeds(range(10_000, 10_140), "sat", tmp_path)["secure"] >= 20
+
+
+def test_the_verifier_agrees_with_an_interpreter_on_programs(tmp_path):
+    judged = {seed: judge_program(seed, tmp_path / str(seed)) for seed in range(PROGRAMS)}
+    assert {seed: found for seed, (_, found) in judged.items() if found} == {}
+    assert {verdict for verdict, _ in judged.values()} == {"secure", "leak"}
 
 
 def attacker_of(build, model="glitch+transition", order=1):
