@@ -6,6 +6,7 @@
 
 mod clocking;
 mod compact;
+mod cuts;
 mod graph;
 mod netlist;
 mod power;

@@ -1,42 +1,51 @@
 //! Recognises a node that is constant although plain constant propagation does not see it, such as the
 //! OR of all the outputs of a decoder.
 
-use std::collections::BTreeSet;
-
 use super::table::Table;
-use crate::graph::{Copies, Graph, Lit, Node};
+use crate::cuts::{Cut, ORDERS};
+use crate::graph::{Graph, Lit};
 
-const MOST_GATES: usize = 2000;
 const MOST_INPUTS: usize = 12;
 
 /// True only if `lit` is constant as a function of a few older nodes, whatever their values.
 pub fn is_constant(source: &Graph, lit: Lit) -> bool {
-    let (mut frontier, mut gates) = (BTreeSet::from([lit >> 1]), Vec::new());
-    let (mut variables, mut deepest) = (Vec::new(), 0);
-    while let Some(id) = frontier.pop_last().filter(|_| gates.len() < MOST_GATES) {
-        match source.node(id) {
-            Node::Xor(a, b) | Node::And(a, b) => {
-                frontier.extend([a >> 1, b >> 1]);
-                gates.push(id);
-            }
-            _ => variables.push(id),
+    ORDERS.into_iter().any(|order| {
+        let (graph, _, roots) = Cut::deepest(source, lit, MOST_INPUTS, order).extract(source, &[lit]);
+        Table::build(&graph, &roots, u64::MAX).is_some_and(|table| table.histograms[0].len() == 1)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::graph::{FALSE, TRUE};
+
+    /// Whether `base + index` is 511, for an index of eight bits.
+    fn overflows(graph: &mut Graph, base: u32, index: &[Lit]) -> Lit {
+        let (mut carry, mut sum) = (FALSE, Vec::new());
+        for (bit, &lit) in index.iter().enumerate() {
+            let half = lit ^ (base >> bit & 1);
+            sum.push(graph.xor(half, carry));
+            carry = graph.mux(half, base >> bit & 1, carry);
         }
-        if frontier.len() + variables.len() <= MOST_INPUTS {
-            deepest = gates.len();
-        }
+        let all_ones = sum.iter().fold(TRUE, |all, &bit| graph.and(all, bit));
+        graph.and(carry, all_ones)
     }
-    gates.truncate(deepest);
-    gates.reverse();
-    let (mut graph, mut copies) = (Graph::default(), Copies::default());
-    for &id in &gates {
-        let (Node::Xor(a, b) | Node::And(a, b)) = source.node(id) else { continue };
-        for input in [a >> 1, b >> 1] {
-            if gates.binary_search(&input).is_err() && !copies.has(input) {
-                copies.set(input, graph.mask());
+
+    #[test]
+    fn a_bound_is_seen_when_half_of_its_adder_is_older_than_a_deep_index() {
+        let mut graph = Graph::default();
+        let mut index: Vec<Lit> = (0..8).map(|_| graph.mask()).collect();
+        overflows(&mut graph, 0x6b, &index);
+        for bit in &mut index[4..] {
+            for _ in 0..60 {
+                let (x, y) = (graph.mask(), graph.mask());
+                let product = graph.and(x, y);
+                *bit = graph.xor(*bit, product);
             }
         }
+        let beyond = overflows(&mut graph, 0x6b, &index);
+        assert!(beyond > TRUE && is_constant(&graph, beyond));
+        assert!(!is_constant(&graph, index[7]));
     }
-    graph.copy_gates(source, &gates, &mut copies);
-    !gates.is_empty()
-        && Table::build(&graph, &[copies.of(lit)], u64::MAX).is_some_and(|it| it.histograms[0].len() == 1)
 }
