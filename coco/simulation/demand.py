@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
 from coco.program.model import Program
-from coco.simulation.memory_map import MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
+from coco.simulation.memory_map import BLOCK_BYTES, MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
 from coco.trace.model import NET_SHIFT, Trace
+
+MOST_GROWN_STACK = 4096
+"""A stack grows by itself up to this many bytes. Each step builds the core, so endless recursion must end."""
 
 _BELOW_SP = 128  # hand-written code may push before it moves sp
 
@@ -22,7 +27,7 @@ def map_for_fault(
     memory whatever its value. It is too large only if the one word does not fit either.
     """
     if address in memory_map.stack_room:
-        return None
+        return _with_deeper_stack(memory_map, address, stack_pointers)
     aligned = address - address % 4
     word = range(aligned, aligned + 4)
     around = _own_frame(address, stack_pointers, memory_map) or _data_around(program, word)
@@ -30,6 +35,15 @@ def map_for_fault(
         return None
     whole = memory_map.including(word, around)
     return whole if whole.fits else memory_map.including(word)
+
+
+def _with_deeper_stack(memory_map: MemoryMap, address: int, stack_pointers: set[int]) -> MemoryMap | None:
+    """Returns a map whose stack holds the deepest frame so far, if the address lies in a frame."""
+    deepest = min((sp for sp in stack_pointers if sp in memory_map.stack_room), default=memory_map.stack_top)
+    depth = memory_map.stack_top - min(deepest, address)
+    if not memory_map.stack_may_grow or address < deepest - _BELOW_SP or depth > MOST_GROWN_STACK:
+        return None
+    return replace(memory_map, stack_blocks=ceil(depth / BLOCK_BYTES))
 
 
 def _own_frame(address: int, stack_pointers: set[int], memory_map: MemoryMap) -> range | None:

@@ -41,6 +41,7 @@ class MemoryMap:
     data: frozenset[int]
     stack_top: int
     stack_blocks: int  # at least this many
+    stack_may_grow: bool = False  # whether the user has left the stack's size open
 
     @property
     def size(self) -> int:
@@ -87,7 +88,7 @@ def plan_memory(program: Program, stack: int | None) -> MemoryMap:
     """Returns the map for a first run: the annotated places, and every data section if they are small."""
     if stack is not None and not 0 < stack <= MAX_BYTES:
         raise CocoError(f"--stack takes 1 to {MAX_BYTES} bytes, not {stack}{MemoryMap.advice_when_full}")
-    least = least_map(program, stack or BLOCK_BYTES)
+    least = replace(least_map(program, stack or BLOCK_BYTES), stack_may_grow=stack is None)
     if not least.fits:
         raise CocoError(
             f"the annotated data and the stack need {len(least.data) + least.stack_blocks} blocks of "
