@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import coco as api
-from coco.cli.options import param_option, simulator_option
+from coco.cli.options import param_option, ram_option, simulator_option
 from coco.cli.progress import progress_bar
 from coco.report.terminal import printable, printable_lines
 
@@ -16,6 +16,7 @@ from coco.report.terminal import printable, printable_lines
 @click.option("--check", "checked", metavar="CORE", help="Run the self-tests on this core's description.")
 @click.option("--rules", "measured", metavar="CORE", help="Measure what masked code must obey on this core.")
 @param_option
+@ram_option
 @simulator_option
 @click.option(
     "--timeout",
@@ -23,11 +24,13 @@ from coco.report.terminal import printable, printable_lines
     metavar="SECONDS",
     help="With --rules, give up if one probe takes longer than this.",
 )
-def cores(checked: str | None, measured: str | None, **given: Any) -> int:
+def cores(checked: str | None, measured: str | None, ram: str | None, **given: Any) -> int:
     """List the cores and their parameters, test a description, or measure a core's rules.
 
     With --check, the exit code is 0 if every self-test passes, and 2 otherwise.
     """
+    if ram is not None:
+        given["ram"] = ram
     if checked is not None:
         if measured is not None or given.pop("timeout") is not None:
             raise click.UsageError("--check takes neither --rules nor --timeout")
@@ -35,7 +38,7 @@ def cores(checked: str | None, measured: str | None, **given: Any) -> int:
     if measured is not None:
         return _print_rules(measured, given)
     if any(value not in (None, {}) for value in given.values()):
-        raise click.UsageError("--param, --simulator and --timeout need --rules CORE or --check CORE")
+        raise click.UsageError("--ram, --param, --simulator and --timeout need --rules CORE or --check CORE")
     return _list_cores()
 
 

@@ -103,6 +103,12 @@ param_option = assignment_option(
     "--param", "params", "NAME=VALUE", "Set a parameter of the core or the design."
 )
 
+ram_option = click.option(
+    "--ram",
+    type=click.Choice(["gates", "macro"]),
+    help="Build data memory from gates (the default), or take it as an SRAM macro of up to 16 MiB.",
+)
+
 set_option = assignment_option("--set", "values", "NAME=HEX", "Give a secret or a public input this value.")
 
 simulator_option = click.option(
@@ -124,11 +130,7 @@ cflags_option = click.option(
 
 build_options = combined(
     param_option,
-    click.option(
-        "--ram",
-        type=click.Choice(["gates", "macro"]),
-        help="Build data memory from gates (the default), or take it as an SRAM macro of up to 16 MiB.",
-    ),
+    ram_option,
     preprocessor_options,
     cflags_option,
     click.option(

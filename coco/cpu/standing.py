@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from coco.cpu.build import core_reads
 from coco.cpu.layers import shipped_paths
-from coco.cpu.model import DEFAULT_RAM, Core
+from coco.cpu.model import Core
 from coco.support.cache import read_record, write_record
 from coco.support.monitor import Monitor
 
@@ -16,8 +15,7 @@ _KIND = "self-tests"
 
 def self_test_key(core: Core, monitor: Monitor) -> list[str]:
     """Returns a key that changes with the description, the RTL and the parameters."""
-    tested = replace(core, ram=DEFAULT_RAM)
-    file_hashes = dict.fromkeys(core_reads(tested, monitor).values())
+    file_hashes = dict.fromkeys(core_reads(core, monitor).values())
     return [repr(sorted(core.params.items())), *file_hashes]
 
 
@@ -29,15 +27,16 @@ def self_test_notes(core: Core, monitor: Monitor) -> list[str]:
     """Returns what a report must say about the core. The project's own tests cover the shipped ones."""
     if core.path.resolve() in shipped_paths().values():
         return []
+    command = "coco cores --ram macro --check" if core.has_macro else "coco cores --check"
     failed_titles = read_record(_KIND, self_test_key(core, monitor))
     if failed_titles is None:
         return [
             f"The self-tests of {core.name} were never run on these files and parameters, and a wrong "
-            "description can hide a leak. Run `coco cores --check` on it."
+            f"description can hide a leak. Run `{command}` on it."
         ]
     if failed_titles:
         return [
             f"{core.name} fails its self-tests ({'; '.join(failed_titles)}), so do not trust this verdict. "
-            "`coco cores --check` says why."
+            f"`{command}` says why."
         ]
     return []

@@ -182,7 +182,7 @@ lw t0, 0(s0){PUBLIC_ACCESS}lw t1, 4(s0){PUBLIC_ACCESS}"""
         ("lw t2, 8(s0)", "leak"),
         ("sw t0, 4(s0)", "leak"),
         ("andi t2, t0, 4; add t2, t2, s0; lw t2, 16(t2)", "leak"),  # This may read the key's copy.
-        ("andi t2, t0, 4; add t2, t2, s0; lw zero, 16(t2)", "leak"),
+        ("sb zero, 20(s0); andi t2, t0, 4; add t2, t2, s0; lbu t2, 16(t2)", "leak"),  # It shows the rest.
     ],
 )
 def test_a_start_keeps_the_labels_that_are_read(verify, rest, verdict):
@@ -251,6 +251,10 @@ def test_a_bare_cpu_takes_the_macro(tmp_path):
     assert report.verdict == "secure"
     assert report.provenance.options["ram"] == "macro"
     assert any("SRAM macro" in assumption for assumption in report.assumptions)
+
+
+def test_a_core_passes_its_self_tests_with_the_macro():
+    assert run_command(["cores", "--check", CORE, "--ram", "macro"]) == 0
 
 
 def test_a_core_with_a_memory_of_its_own_is_refused(tmp_path):

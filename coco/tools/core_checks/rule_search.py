@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco.cpu import load_core
+from coco.cpu.model import DEFAULT_RAM
 from coco.report.model import Report
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
@@ -34,6 +35,7 @@ def measure_rules(
     core: str | Path,
     *,
     params: Mapping[str, str | int] = {},
+    ram: str = DEFAULT_RAM,
     simulator: str | None = None,
     timeout: float | None = None,
     monitor: Monitor = SILENT,
@@ -42,16 +44,17 @@ def measure_rules(
 
     A probe that gets no verdict, say within `timeout` seconds, raises `CocoError`.
     """
-    name = load_core(core, params).name
+    name = load_core(core, params, ram).name
     with TemporaryDirectory(prefix="coco-rules-") as folder:
         path = Path(folder, "probe.S")
 
         @cache
         def leaks(source: str) -> tuple[str, ...]:
             path.write_text(source)
-            return _leaking_units(
-                verify(path, core, params=params, simulator=simulator, timeout=timeout, monitor=monitor)
+            report = verify(
+                path, core, params=params, ram=ram, simulator=simulator, timeout=timeout, monitor=monitor
             )
+            return _leaking_units(report)
 
         return Rules(
             core=name,

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco.cpu import BuiltCore, build_core, load_core
+from coco.cpu.model import DEFAULT_RAM
 from coco.cpu.standing import record_self_tests, self_test_key
 from coco.simulation.execution import REGISTERS
 from coco.simulation.memory_map import MIN_BLOCKS
@@ -32,12 +33,13 @@ def check_core(
     core: str | Path,
     *,
     params: Mapping[str, str | int] = {},
+    ram: str = DEFAULT_RAM,
     simulator: str | None = None,
     monitor: Monitor = SILENT,
 ) -> list[SelfTest]:
     """Runs every self-test. A description that cannot be read or built raises `CocoError`."""
-    described = load_core(core, params)
-    simulator = choose_simulator(simulator)
+    described = load_core(core, params, ram)
+    simulator = choose_simulator(simulator, described.has_macro)
     key = self_test_key(described, monitor)
     built = build_core(described, MIN_BLOCKS, monitor)
     Ports(built.netlist)  # raises if a port is missing

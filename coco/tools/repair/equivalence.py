@@ -64,6 +64,8 @@ def _final_words(old: Execution, new: Execution, final: frozenset[int]) -> Itera
         yield f"x{register}", old.register(register), new.register(register)
     blocks = _blocks_in_use(old) | _blocks_in_use(new)
     by_address = _data_layout(old.program, new.program) == _data_layout(new.program, old.program)
+    if by_address:
+        blocks -= _equal_data_blocks(old, new)
     old_words, new_words = dict(_data(old, blocks, by_address)), dict(_data(new, blocks, by_address))
     for name in old_words:
         if name in new_words:
@@ -78,9 +80,21 @@ def _blocks_in_use(run: Execution) -> frozenset[int]:
     unchanged = {
         block
         for block in code_blocks
-        if run.memory(block * BLOCK_BYTES, BLOCK_BYTES) == contents(run.program.sections, addresses_of(block))
+        if _final_block(run, block) == contents(run.program.sections, addresses_of(block))
     }
     return run.memory_map.data - unchanged
+
+
+def _equal_data_blocks(old: Execution, new: Execution) -> set[int]:
+    """Returns the blocks without code that both runs leave alike. Naming their words would only cost time."""
+    sections = (*old.program.sections, *new.program.sections)
+    code = [blocks_of(extent_of(section)) for section in sections if section.executable]
+    shared = (old.memory_map.data & new.memory_map.data).difference(*code)
+    return {block for block in shared if _final_block(old, block) == _final_block(new, block)}
+
+
+def _final_block(run: Execution, block: int) -> bytes:
+    return run.memory(block * BLOCK_BYTES, BLOCK_BYTES)
 
 
 def _data_layout(program: Program, other: Program) -> tuple[list[range], dict[str, int]]:
@@ -104,7 +118,7 @@ def _data(run: Execution, blocks: Iterable[int], by_address: bool) -> Iterator[t
     for block in sorted(blocks):
         addresses = range(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES)
         if block in run.memory_map.data:
-            content = run.memory(addresses.start, BLOCK_BYTES)
+            content = _final_block(run, block)
         else:
             content = contents(run.program.sections, addresses)
         for offset in range(0, BLOCK_BYTES, 4):
