@@ -79,6 +79,9 @@ class Machine {
     sample_latches();
   }
 
+  // A model's destructor uses the thread's context. That is the one made last, which may be gone by now.
+  ~Machine() { Verilated::threadContextp(&context_); }
+
   bool watch_register(const char* name, uint32_t bits, const uint32_t* nets) {
     const VerilatedScope* scope = context_.scopeFind("TOP.coco_bench.core");
     const VerilatedVar* variable = scope ? scope->varFind(name) : nullptr;

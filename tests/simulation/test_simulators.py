@@ -1,7 +1,9 @@
 """Verilator and the built-in simulator, and the comparison between a trace and the netlist."""
 
 import dataclasses
+import os
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -16,7 +18,7 @@ from coco.trace.faults import compare_with_kernel
 from coco.trace.model import NET_SHIFT
 
 from helpers.random_programs import random_program
-from helpers.running import assemble, every_core, has_compressed
+from helpers.running import assemble, every_core, has_compressed, write_source
 
 needs_verilator = pytest.mark.skipif(choose_simulator(None) == "builtin", reason="Verilator is not installed")
 
@@ -108,3 +110,24 @@ def test_a_verilator_beside_python_is_found(tmp_path, monkeypatch):
 def test_unknown_simulator():
     with pytest.raises(CocoError, match=r"unknown simulator 'verilater'; did you mean 'verilator'\?"):
         choose_simulator("verilater")
+
+
+OLDER_MACHINE_CLOSES_LAST = """
+import sys
+import coco
+from coco.simulation import verilator
+
+opened, open_machine = [], verilator.VerilatorMachine.__init__
+verilator.VerilatorMachine.__init__ = lambda self, *given: opened.append(given) or open_machine(self, *given)
+coco.run([sys.argv[1]], "ibex_secured", simulator="verilator")
+older, newer = verilator.VerilatorMachine(*opened[0]), verilator.VerilatorMachine(*opened[0])
+del newer
+del older
+"""
+
+
+@needs_verilator
+def test_a_machine_may_outlive_a_newer_one(tmp_path):
+    """glibc spoils freed memory when asked to, so that any use of it crashes."""
+    command = [sys.executable, "-c", OLDER_MACHINE_CLOSES_LAST, write_source(tmp_path, "ebreak")]
+    assert subprocess.run(command, env=os.environ | {"MALLOC_PERTURB_": "165"}).returncode == 0
