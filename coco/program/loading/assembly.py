@@ -19,6 +19,7 @@ _NO_WAY_ON = re.compile(
 _END = re.compile(r"(?:^|[;:])\s*\.end\s*(?:$|;|/\*|__coco_note)", re.IGNORECASE)
 # What a compiler writes for its own table of lines: `.file 1 "a.c"`, `.loc 1 7 3`, and clang's label on it.
 _LINE_DIRECTIVE = re.compile(r"\s*(?:\.(?:file|loc)\s+\d[^;]*|\.Lline_table_start\d+:\s*)")
+_LINE_STRINGS = re.compile(r"\s*\.section\s+\.debug_line_str\b[^;]*")
 _VIEW = re.compile(r"\bview\s+(\.L\w+)")
 # Programs often leave the alignment of their first word unsaid.
 PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .text"
@@ -46,6 +47,8 @@ def _without_line_directive(line: SourceLine) -> SourceLine:
 
     The rest of its debug information stays, and may refer to a symbol that GCC's `.loc` defines.
     """
+    if _LINE_STRINGS.fullmatch(line.text):  # The assembler takes its own file names to come first there.
+        return line._replace(text=f"{line.text}; .subsection 1")
     if not _LINE_DIRECTIVE.fullmatch(line.text):
         return line
     view = _VIEW.search(line.text)
