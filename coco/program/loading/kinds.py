@@ -28,4 +28,4 @@ def is_program_file(name: str) -> bool:
         return True
     if path.name == "compile_commands.json":
         return True
-    return path.suffix == ".json" and head.removeprefix(BOM_UTF8).lstrip().startswith(b"[")
+    return path.suffix.lower() == ".json" and head.removeprefix(BOM_UTF8).lstrip().startswith(b"[")

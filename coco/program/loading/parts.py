@@ -42,7 +42,7 @@ class Parts:
 
     def add_files(self, files: Sequence[str]) -> None:
         """Adds the files that the user names, and then those that only their compile commands do."""
-        databases = [file for file in files if Path(file).suffix == ".json"]
+        databases = [file for file in files if Path(file).suffix.lower() == ".json"]
         commands = [command for file in databases for command in read_commands(file, self._build.inputs)]
         for file in files:
             if Path(file).suffix in DIALECTS:

@@ -83,6 +83,9 @@ class Project:
 
         One with an annotation is linked in any case, so that no label is lost.
         """
+        if self._failures and not self._members and not named:
+            _, first_error = next(iter(self._failures.values()))
+            raise first_error
         programs = [member for member in self._members if member.object.exported & _STARTS]
         if programs:
             wanted = self._wanted_programs(programs, named, entry, database)

@@ -23,7 +23,9 @@ _USUAL_SHARES = 4
 _SHARES = re.compile(r"share|masked", re.IGNORECASE)
 _MASKS = re.compile(r"(?<!ope)rand(?!\w*count)|rnd|mask(?!ed)|fresh|pool", re.IGNORECASE)
 _SECRETS = re.compile(r"key|secret", re.IGNORECASE)
-_INTERNAL = re.compile(r"__|coco_|_(?:e?data|end|[se]?bss)$")  # names of the linker, of coco and of libraries
+_INTERNAL = re.compile(
+    r"__|coco_|c\.\w+\.\w+\.|_(?:e?data|end|[se]?bss)$"
+)  # names of the linker, of coco and of libraries
 _SHARE_ENDING = re.compile(r"[_.]?(?:\d|left|right)$")
 _READ_ONLY_SECTIONS = (".rodata", ".srodata")
 
