@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
+ANY_WORD = range(1 << 32)
+UNKNOWN = ".insn"
+"""The mnemonic of an encoding that the decoder does not know."""
+
 
 class Flow(Enum):
     """A flow says where execution goes after an instruction."""
@@ -95,6 +99,9 @@ class InstructionSet(Protocol):
         None stands for a value that is not known. The result is None if the values do not settle it, as
         for a load.
         """
+
+    def bounds(self, instruction: Instruction, values: Sequence[range]) -> range:
+        """Returns a range that holds the word which an instruction writes, given one for each it reads."""
 
     def register_name(self, number: int) -> str:
         """Returns the name that a register has in the disassembly."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from coco.isa import rv32_decoder
 from coco.isa.instruction import Flow, Instruction, InstructionSet
+from coco.isa.rv32_bounds import result_bounds
 
 _WORD_MASK = 0xFFFFFFFF
 
@@ -74,6 +75,10 @@ class _Rv32:
     def result(self, instruction: Instruction, values: Sequence[int | None]) -> int | None:
         result = _unbounded_result(instruction, values)
         return None if result is None else result & _WORD_MASK
+
+    def bounds(self, instruction: Instruction, values: Sequence[range]) -> range:
+        exact = self.result(instruction, [value[0] if len(value) == 1 else None for value in values])
+        return result_bounds(instruction, values) if exact is None else range(exact, exact + 1)
 
     def register_name(self, number: int) -> str:
         return f"x{number}"

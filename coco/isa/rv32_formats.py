@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from coco.isa.extension import Operand
-from coco.isa.instruction import Flow, Instruction, MemoryAccess
+from coco.isa.instruction import UNKNOWN, Flow, Instruction, MemoryAccess
 from coco.isa.registers import RA
 
 _ACCESS_BYTES = {"lb": 1, "lbu": 1, "lh": 2, "lhu": 2, "lw": 4, "sb": 1, "sh": 2, "sw": 4}
@@ -46,7 +46,7 @@ class Formats:
     def unknown(self, word: int, has_hidden_state: bool) -> Instruction:
         """Returns an instruction whose text is the `.insn` that assembles to `word`."""
         digits = 2 * self._size
-        return self._new(".insn", f".insn 0x{word:0{digits}x}", has_hidden_state=has_hidden_state)
+        return self._new(UNKNOWN, f"{UNKNOWN} 0x{word:0{digits}x}", has_hidden_state=has_hidden_state)
 
     def register(self, mnemonic: str, rd: int, rs1: int, rs2: int) -> Instruction:
         return self._new(mnemonic, f"{mnemonic} x{rd}, x{rs1}, x{rs2}", reads=(rs1, rs2), writes=_written(rd))

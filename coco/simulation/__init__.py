@@ -7,5 +7,5 @@
 - The annotations that act during a run: stops.py, holding.py for `start`, visits.py for `declassify`, and
   lanes.py with draws.py for `random from`.
 - The result is an `Execution` (execution.py). accesses.py and liveness.py read its loads and stores from it,
-  and macro_log.py the accesses to a macro.
+  with replay.py, and macro_log.py the accesses to a macro.
 """

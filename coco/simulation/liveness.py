@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from coco.isa.instruction import Instruction
+from coco.isa.instruction import UNKNOWN, Instruction
 from coco.program.model import Place
 from coco.simulation.accesses import accesses
 from coco.simulation.execution import Execution
@@ -14,8 +14,42 @@ from coco.support.errors import CocoError
 def read_after_start(execution: Execution) -> list[Place]:
     """Returns those places. It leaves out what only a load from an address with a label reads."""
     registers = (Place(f"x{register}", register, 0, 32) for register in _registers_read(execution))
-    words = (Place(f"{address:#010x}", None, 8 * address, 32) for address in _words_read(execution))
-    return [*registers, *words]
+    return [*registers, *map(word_at, _words_read(execution))]
+
+
+def words_within_reach(execution: Execution) -> set[int] | None:
+    """Returns the address of each word that a load behind the start may read, whatever the labels' values.
+
+    It returns None if that cannot be bounded.
+    """
+    instructions = map(execution.program.instruction_at, set(execution.retired.tolist()))
+    if any(instruction.mnemonic == UNKNOWN for instruction in instructions):  # It may change any register.
+        return None
+    overwritten: set[int] = set()
+    reaches: set[range] = set()
+    words: set[int] = set()
+    for access in accesses(execution):
+        if access.reach is None and (access.is_store or access.is_checked):
+            return None
+        if access.reach is None or not access.is_checked:
+            continue
+        if access.is_store:
+            overwritten.update(access.addresses or ())
+        elif access.reach not in reaches:
+            reaches.add(access.reach)
+            words.update(_words_left(access.reach, overwritten))
+    return {word for word in words if execution.memory_map.holds(word)}
+
+
+def _words_left(addresses: range, overwritten: set[int]) -> Iterator[int]:
+    """Yields the words that these addresses touch, and that are not yet overwritten in full."""
+    for word in range(addresses.start - addresses.start % 4, addresses.stop, 4):
+        if not overwritten.issuperset(range(word, word + 4)):
+            yield word
+
+
+def word_at(address: int) -> Place:
+    return Place(f"{address:#010x}", None, 8 * address, 32)
 
 
 def _registers_read(execution: Execution) -> Iterator[int]:
@@ -40,9 +74,7 @@ def _words_read(execution: Execution) -> set[int]:
         if access.is_store:
             overwritten.update(access.addresses)
             continue
-        for word in {address - address % 4 for address in access.addresses}:
-            if not overwritten.issuperset(range(word, word + 4)):
-                read.add(word)
+        read.update(_words_left(access.addresses, overwritten))
     return {word for word in read if execution.memory_map.holds(word)}
 
 

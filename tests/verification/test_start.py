@@ -109,6 +109,15 @@ def test_a_start_that_would_prove_nothing_is_refused(verify_source, body, cause)
         verify_source(body, "ibex_secured")
 
 
+@pytest.mark.parametrize(("first_entry", "verdict"), [(4, "secure"), (3, "leak")])
+def test_a_key_beside_a_table_keeps_its_label_only_if_the_index_reaches_it(
+    verify_source, first_entry, verdict
+):
+    look_up = f"andi s4, s2, 255; add s4, s4, s0; lbu s5, {first_entry}(s4)"
+    body = split_key(look_up, before="li s1, 0").replace(".zero 16", ".zero 4; .fill 256, 1, 7")
+    assert verify_source(body, "ibex_secured", model="value").verdict == verdict
+
+
 def test_run_takes_no_notice_of_a_start(tmp_path):
     with_start = split_key("mv s4, s2")
     cycles = [

@@ -1,8 +1,8 @@
 """Drops, at a `start`, each label that the rest of the run does not read.
 
-The retired instructions show which registers and words are read. They do not show where a labelled address
-may lead, nor whether a core keeps data in a cache. So a first pass gives a marker to each labelled flop that
-would lose its label. A flop whose marker reaches a register, memory or the control flow keeps its label.
+The retired instructions show which registers and words are read. They only bound where a labelled address
+may lead, and do not show whether a core keeps data in a cache. So a first pass gives a marker to each
+doubtful flop. A flop whose marker reaches a register, memory or the control flow keeps its label.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from coco import _kernel
 from coco.labels.model import Flops
 from coco.labels.program import program_labels
 from coco.simulation.execution import REGISTERS, Execution
-from coco.simulation.liveness import read_after_start
+from coco.simulation.liveness import read_after_start, word_at, words_within_reach
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.verification.engine import start_engine
@@ -32,8 +32,12 @@ def labelled_run(execution: Execution, monitor: Monitor) -> ProgramOnCore:
     subject = ProgramOnCore(execution, program_labels(execution))
     if execution.start is None:
         return subject
-    dropped = Flops(DROP_CYCLE, tuple(sorted(_unread_flops(subject, monitor))))
-    return ProgramOnCore(execution, replace(subject.labels, concrete=(*subject.labels.concrete, dropped)))
+    return _without_labels(subject, _unread_flops(subject, monitor))
+
+
+def _without_labels(subject: ProgramOnCore, flops: set[int]) -> ProgramOnCore:
+    concrete = (*subject.labels.concrete, Flops(DROP_CYCLE, tuple(sorted(flops))))
+    return ProgramOnCore(subject.execution, replace(subject.labels, concrete=concrete))
 
 
 def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
@@ -46,8 +50,11 @@ def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
         architectural += execution.built.macro.port.read_data
     word_of = {net: word for word in words + macro_words for net in word}
     unread = set(flops).difference(*map(execution.nets, read_after_start(execution)))
+    # A look-up passes the gates of words that it cannot select, so their markers would seem to be in use.
+    out_of_reach = _out_of_reach(execution, [*words[len(REGISTERS) :], *macro_words])
+    subject = _without_labels(subject, out_of_reach)
     while True:
-        marked = Flops(DROP_CYCLE, tuple(sorted(unread)))
+        marked = Flops(DROP_CYCLE, tuple(sorted(unread - out_of_reach)))
         engine = start_engine(subject, Settings(model="value", jobs=1), marked, architectural)
         scout(engine, subject, DROP_CYCLE - 1, monitor)
         nodes = dict(zip(flops, engine.nodes_of(flops), strict=True))
@@ -68,6 +75,15 @@ def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
         )
         raise CocoError(cause, execution.start.file, execution.start.line)
     return unread
+
+
+def _out_of_reach(execution: Execution, memory_words: list[list[int]]) -> set[int]:
+    """Returns the flops of those words that no load behind the start can read."""
+    reachable = words_within_reach(execution)
+    if reachable is None:
+        return set()
+    in_memory = {net for word in memory_words for net in word}
+    return in_memory.difference(*(execution.nets(word_at(address)) for address in reachable))
 
 
 def _architectural_words(execution: Execution) -> list[list[int]]:
