@@ -54,6 +54,12 @@ def test_regrouping_is_blamed_on_the_compiler(verify_c):
     assert as_written.provenance.options["as_written"]
 
 
+def test_of_a_long_run_only_the_beginning_is_checked_as_written(verify_c, monkeypatch):
+    monkeypatch.setattr("coco.verification.flows.diagnosis.SPARE_CYCLES", 100)
+    text = AND.replace("MASK", "r").replace("return 0;", "for (volatile int i = 0; i < 50; i++); return 0;")
+    assert "The compiler may have regrouped" in advice_of(verify_c(HEAD + LABELLED + text))
+
+
 def test_a_leak_as_written_is_blamed_on_the_masking(verify_c):
     advice = advice_of(verify_c(HEAD + LABELLED + AND.replace("MASK", "r & 0xffff")))
     assert MASKING in advice

@@ -17,7 +17,7 @@ from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.source_files import read_text, write_text
 from coco.report.model import Finding, Report
-from coco.simulation.execution import Execution
+from coco.simulation.execution import Execution, ExecutionError
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor, Step
 from coco.verification.advice import MASKING_FAILS, REMASK
@@ -28,6 +28,8 @@ from coco.verification.flows.start import labelled_run
 
 SECONDS = 30
 """All variants together may take this long."""
+SPARE_CYCLES = 20_000
+"""A variant may run for twice as long as the original took to leak, and then for this many cycles."""
 MOST_MASKS = 6
 MOST_MASKS_TRIED_ALONE = 3
 
@@ -39,7 +41,7 @@ _UNMASKED_AT_START = (
 )
 
 
-Simulate = Callable[[Program, Monitor], Execution]
+Simulate = Callable[[Program, int, Monitor], Execution]
 
 
 def diagnose(
@@ -51,25 +53,32 @@ def diagnose(
     """
     leaks = [finding for finding in session.report.findings if finding.advice == MASKING_FAILS]
     if leaks:
-        diagnosis = _Diagnosis(session, execution, options, simulate)
-        session.replace_advice(MASKING_FAILS, diagnosis.advice_for(leaks[0]))
+        diagnosis = _Diagnosis(session, execution, leaks[0], options, simulate)
+        session.replace_advice(MASKING_FAILS, diagnosis.advice())
 
 
 class _Diagnosis:
-    """A diagnosis looks into the leaks of one run."""
+    """A diagnosis looks into the first leak by value of one run."""
 
     def __init__(
-        self, session: Session, execution: Execution, options: BuildOptions | None, simulate: Simulate
+        self,
+        session: Session,
+        execution: Execution,
+        leak: Finding,
+        options: BuildOptions | None,
+        simulate: Simulate,
     ) -> None:
         self._execution, self._program = execution, execution.program
+        self._leak = leak
         self._options = options
         self._simulate = simulate
         self._settings = replace(session.settings, model="value", timeout=SECONDS, exhaustive=False)
         self._budget = Budget(self._settings, Step(session.budget, "Looking for the cause of the leak"))
         self._is_stopped = session.was_stopped
 
-    def advice_for(self, leak: Finding) -> str:
-        """Returns what to say in place of `MASKING_FAILS`, given the run's first leak by value."""
+    def advice(self) -> str:
+        """Returns what to say in place of `MASKING_FAILS`."""
+        leak = self._leak
         is_at_start = self._execution.start is not None and leak.cycle == 0
         may_be_regrouped = _is_in_c(leak) and not self._program.is_as_written and not is_at_start
         as_written = self._variant() if may_be_regrouped and self._program.has_c_sources else None
@@ -77,7 +86,7 @@ class _Diagnosis:
             return _about_the_compiler(as_written)
 
         masks = [*self._likely_sources(), *possible_masks(self._execution)][:MOST_MASKS]
-        if missing := self._masks_that_help(masks, leak):
+        if missing := self._masks_that_help(masks):
             return f"The leak goes away with {_quoted(missing)}. Add that if it is true, or else {REMASK}"
         if masks and not has_masks(self._execution):
             return (
@@ -111,7 +120,7 @@ class _Diagnosis:
             return likely_sources(self._program.files, options, self._budget)
         return []
 
-    def _masks_that_help(self, masks: Sequence[str], leak: Finding) -> Sequence[str]:
+    def _masks_that_help(self, masks: Sequence[str]) -> Sequence[str]:
         """Returns annotations with which the run no longer leaks by value: one of these, all, or none."""
         choices: list[Sequence[str]] = [[mask] for mask in masks[:MOST_MASKS_TRIED_ALONE]]
         if len(masks) > 1:
@@ -121,7 +130,7 @@ class _Diagnosis:
             if report is None or report.findings:
                 continue
             # Of a long run, there is time for only the beginning.
-            if report.verdict == "secure" or report.cycles > 2 * leak.cycle:
+            if report.verdict == "secure" or report.cycles > 2 * self._leak.cycle:
                 return chosen
         return ()
 
@@ -129,9 +138,18 @@ class _Diagnosis:
         """Verifies the program as written, with further annotations. Returns None if that is not possible."""
         if self._options is not None and not self._is_stopped:
             with self._attempt():
-                program = self._rebuilt(self._options, annotations)
-                return self._up_to_first_leak(self._simulate(program, self._budget))
+                return self._verify_beginning(self._rebuilt(self._options, annotations))
         return None
+
+    def _verify_beginning(self, program: Program) -> Report:
+        """Verifies a short program in full, and a long one until well behind the leak."""
+        most_cycles = 2 * (self._execution.first_cycle + self._leak.cycle) + SPARE_CYCLES
+        try:
+            return self._up_to_first_leak(self._simulate(program, most_cycles, self._budget))
+        except ExecutionError as error:
+            if error.execution.trace.cycles(error.execution.built.netlist.steps_per_cycle) < most_cycles:
+                raise
+            return replace(self._up_to_first_leak(error.execution), incomplete="the run is long")
 
     @contextmanager
     def _attempt(self) -> Iterator[None]:

@@ -72,8 +72,8 @@ def verify(
         session = Session(settings, monitor, description, description | _build_options(options) | limits)
         with session.within_budget():
             loaded = _build(program, options, session.budget)
-            simulate = partial(_simulate, processor, simulator, stack, max_cycles)
-            execution = simulate(loaded, session.budget)
+            simulate = partial(_simulate, processor, simulator, stack)
+            execution = simulate(loaded, max_cycles, session.budget)
             session.description.update(simulator=execution.simulator, instructions=execution.instructions)
             session.options.update(simulator=execution.simulator)
             subject = labelled_run(execution, session.budget)
@@ -122,8 +122,8 @@ def _simulate(
     processor: Core,
     simulator: str | None,
     stack: int | None,
-    max_cycles: int,
     program: Program,
+    max_cycles: int,
     monitor: Monitor,
 ) -> Execution:
     """Runs the program up to its stop. A run that fails after a branch on a share is kept, to report it."""
