@@ -172,13 +172,14 @@ def test_mean_power_agrees_with_enumeration(tmp_path):
     """The circuits are drawn, with latches, clock gates, resets and timed labels.
 
     Those with an x are left out, since it has no one value to enumerate.
+    So are those whose labels no label file can state.
     """
     files = {"labels": tmp_path / "labels.txt", "trace": tmp_path / "trace.vcd"}
     compared = Counter()
     for seed in range(150):
         attacker = draw(seed)
         case = attacker.case
-        if attacker.space.public:
+        if attacker.space.public or case.has_program_labels:
             continue
         write_files(case, tmp_path)
         try:
