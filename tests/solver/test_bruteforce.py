@@ -15,7 +15,7 @@ from bruteforce.program_judge import judge_program
 
 CASES_PER_FAMILY = 80
 CASES_WITH_DECLASSIFIED_VALUES = 40  # Those take longer.
-PROGRAMS = 14
+PROGRAMS = 20
 
 
 def judge_seeds(seeds, solver, folder, family=None):
