@@ -87,6 +87,8 @@ def linker_error(output: str, file: str, locate: Locate, meant: str | None = Non
     if cause.startswith("duplicate symbol") and len(places) > 1:
         first_file, first_line = places[0]
         return CocoError(f"{cause}, also defined at {first_file}:{first_line}", *places[1])
+    if cause.startswith("incompatible section flags"):
+        cause += "; coco cannot link thread-local variables from object files or assembly, so give it their C"
     if meant is not None:
         cause += f"; did you mean '{meant}'?"
     return CocoError(cause, *places[0]) if places else CocoError(cause, file)

@@ -45,6 +45,15 @@ def test_the_heap_aligns_reuses_and_keeps_blocks():
     assert result_of("p.c") == 5100
 
 
+def test_a_thread_local_variable_is_a_plain_one():
+    source = "__thread int t = 3; int main(void) { static _Thread_local int u = 4; result = t + u++; }"
+    write({"p.c": RESULT + source})
+    assert result_of("p.c") == 7
+    run_gcc(".", "-c", "p.c")
+    with pytest.raises(coco.CocoError, match="cannot link thread-local variables"):
+        coco.load_program(["p.o"])
+
+
 def test_a_full_heap_is_an_error():
     write({"p.c": "#include <stdlib.h>\nint main(void) {\n return !malloc(64); }"})
     options = coco.BuildOptions(defines=["COCO_HEAP_BYTES=64"])

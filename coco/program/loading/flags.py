@@ -19,6 +19,7 @@ TARGET_FLAGS = ("--target=riscv32-unknown-elf", "-march=rv32im", "-mabi=ilp32", 
 _OUTPUT_FLAGS = ("-g", "-fdebug-compilation-dir=.", "-fno-color-diagnostics", "-fno-crash-diagnostics")
 # Without the last flag, clang turns a static variable that nothing writes into a constant, label and all.
 _C_FLAGS = ("-O2", "-ffreestanding", "-fomit-frame-pointer", "-fkeep-persistent-storage-variables")
+_ONE_THREAD_FLAGS = ("-D__thread=", "-D_Thread_local=")  # A run has one thread, and nothing sets up tp.
 SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")  # so that the linker can drop what is not used
 # Published C often has these faults, at which compilers only warned until a few years ago.
 _LENIENT_FLAGS = tuple(
@@ -51,7 +52,7 @@ def clang_flags(dialect: Dialect, options: BuildOptions) -> list[str]:
     return [
         *TARGET_FLAGS,
         *_OUTPUT_FLAGS,
-        *(_C_FLAGS + _LENIENT_FLAGS + SECTION_FLAGS if dialect is Dialect.C else ()),
+        *(_C_FLAGS + _ONE_THREAD_FLAGS + _LENIENT_FLAGS + SECTION_FLAGS if dialect is Dialect.C else ()),
         *(f"-I{folder}" for folder in options.include_dirs),
         *(f"-D{define}" for define in options.defines),
         *options.cflags,
