@@ -55,7 +55,7 @@ class BuiltCore:
         return replace(self, macro=replace(self.macro, regions=tuple(regions)))
 
     @property
-    def cells(self) -> range:
+    def macro_bits(self) -> range:
         """The numbers of the macro's bits, if there is one. They follow those of the nets."""
         return range(len(self.netlist), len(self.netlist)) if self.macro is None else self.macro.cells
 
@@ -97,13 +97,13 @@ class BuiltCore:
         """Returns the flops of a block of data memory, or its cells in the macro."""
         if self.macro is None:
             return np.asarray(self._memory_nets[block])
-        first = self.cells[block * _BLOCK_BITS]
+        first = self.macro_bits[block * _BLOCK_BITS]
         return np.arange(first, first + _BLOCK_BITS, dtype=np.uint32)
 
     def memory_position(self, net: int) -> int | None:
         """Returns which bit of data memory a flop or a cell is, counted through all blocks."""
-        if net in self.cells:
-            return self.cells.index(net)
+        if net in self.macro_bits:
+            return self.macro_bits.index(net)
         found = np.flatnonzero(self.memory_nets().reshape(-1) == net)
         return int(found[0]) if len(found) else None
 

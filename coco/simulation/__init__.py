@@ -2,8 +2,9 @@
 
 - The set-up: memory_map.py plans data memory, or macro_map.py if that is an SRAM macro. values.py draws
   shares, start.py fills the first state, and code.py is the instruction memory.
-- The run: bench.py drives a `Machine` (machine.py), which is the kernel's or Verilator's, and gives a `Run`
-  (run.py). failures.py, endless.py, traps.py and undefined.py say why one went wrong.
+- The run: bench.py drives a `Machine` (machine.py), and gives a `Run` (run.py). simulators.py chooses between
+  the kernel's machine and that of verilator.py. failures.py, endless.py, traps.py and undefined.py say why a
+  run went wrong.
 - The annotations that act during a run: stops.py, holding.py for `start`, visits.py for `declassify`, and
   lanes.py with draws.py for `random from`.
 - The result is an `Execution` (execution.py). accesses.py and liveness.py read its loads and stores from it,

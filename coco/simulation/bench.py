@@ -257,7 +257,7 @@ class _Driver:
         if self._may_draw(run, pcs):
             return None
         changes = last_changes(
-            run.trace, self._bench.steps_per_cycle, self._bench.flops, self._bench.built.cells
+            run.trace, self._bench.steps_per_cycle, self._bench.flops, self._bench.built.macro_bits
         )
         if not repeats(list(zip(retired.tolist(), changes, strict=True))):
             return None

@@ -121,7 +121,7 @@ class Execution:
 
     def state_in(self, step: int) -> NDArray[np.uint8]:
         """Returns, by net, the value of each flop and each cell of a macro in a step of the trace."""
-        state = np.zeros(self.built.cells.stop, np.uint8)
+        state = np.zeros(self.built.macro_bits.stop, np.uint8)
         earlier = self.trace.events[: int(self.trace.offsets[step + 1])]
         for start in range(0, len(earlier), _EVENTS_AT_ONCE):
             events = earlier[start : start + _EVENTS_AT_ONCE]

@@ -124,7 +124,11 @@ def execute(
 
 
 def _core_for(core: Core, memory_map: MemoryMap, cores: dict[int, BuiltCore], monitor: Monitor) -> BuiltCore:
-    """Returns the core with this memory. `cores` keeps each build, by its blocks of flops."""
+    """Returns the core with this memory.
+
+    A memory of gates needs a netlist for each size, so `cores` keeps each build by its number of blocks.
+    A macro has no gates: one build, that with 0 blocks, serves for any regions.
+    """
     blocks = 0 if core.has_macro else memory_map.size
     if blocks not in cores:
         cores[blocks] = build_core(core, blocks, monitor)

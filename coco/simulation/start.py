@@ -37,7 +37,7 @@ def start_state(
 
     A macro starts empty, so only those of its cells are listed that start at one.
     """
-    state = np.zeros(built.cells.stop, np.uint8)
+    state = np.zeros(built.macro_bits.stop, np.uint8)
     register_nets = [net for register in REGISTERS for net in built.register_nets(register)]
     words = (registers.get(register, 0).to_bytes(4, "little") for register in REGISTERS)
     state[register_nets] = bits_of(b"".join(words))
@@ -48,6 +48,6 @@ def start_state(
     for place, value in places.items():
         bits = bits_of(value.to_bytes(ceil(place.bits / 8), "little"))
         state[place_nets(built, memory_map, place)] = bits[: place.bits]
-    set_cells = built.cells.start + np.flatnonzero(state[built.cells.start :])
+    set_cells = built.macro_bits.start + np.flatnonzero(state[built.macro_bits.start :])
     flops = np.concatenate([register_nets, built.memory_nets().reshape(-1), set_cells]).astype(np.uint32)
     return flops, state[flops]

@@ -14,7 +14,7 @@ MOST_DISTRIBUTIONS = 256
 
 
 def judge_exactly(problem: _kernel.Problem, budget: int) -> Judgement | None:
-    """None if the table takes more than `budget` word operations."""
+    """Decides by a truth table. Returns None if that takes more than `budget` word operations."""
     table = problem.table(budget)
     if table is None:
         return None

@@ -3,6 +3,7 @@
 import pytest
 
 import coco
+from coco.program.elf import open_elf
 from coco.program.loading.load import load_program
 
 from helpers.toolchains import run_gcc
@@ -97,3 +98,15 @@ def test_a_source_that_gcc_has_inlined_is_refused(tmp_path):
 def test_the_debug_information_gives_the_type(tmp_path):
     program = built_by_gcc(tmp_path, "__attribute__((noipa)) unsigned char fresh(void) { return seed += 7; }")
     assert program.random_sources[0].element_bits == 8
+
+
+def test_debug_information_that_cannot_be_read_is_refused(tmp_path):
+    built_by_gcc(tmp_path, "__attribute__((noipa)) unsigned char fresh(void) { return seed += 7; }")
+    elf = tmp_path / "p.elf"
+    data = bytearray(elf.read_bytes())
+    abbreviations = open_elf(bytes(data)).get_section_by_name(".debug_abbrev")
+    start, size = abbreviations["sh_offset"], abbreviations["sh_size"]
+    data[start : start + size] = bytes(size)
+    elf.write_bytes(data)
+    with pytest.raises(coco.CocoError, match="debug information, which cannot be read"):
+        load_program([elf], coco.BuildOptions(labels=tmp_path / "labels.txt"))

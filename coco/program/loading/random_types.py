@@ -140,8 +140,10 @@ def _entries_of(names: Set[str], data: bytes, monitor: Monitor) -> Iterator[tupl
                     and _name_of(entry) in names
                 ):
                     yield _name_of(entry), entry
-    except (*DAMAGE, DWARFError, NotImplementedError):  # as in a file without debug information
-        return
+    except (*DAMAGE, DWARFError, NotImplementedError) as error:
+        # Going on would take a narrow result for 32 random bits, which can hide a leak.
+        cause = f"`random from` needs the debug information, which cannot be read ({error})"
+        raise CocoError(f"{cause}; strip it, and state each result's type, as in `as u8`") from error
 
 
 def _name_of(entry: Any) -> str:

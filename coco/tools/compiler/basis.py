@@ -81,6 +81,7 @@ class _Rules:
         """The pointer to which the public steps lead from the base."""
         steps = address.public_steps + address.secret_steps
         first_step = next(step for step in steps if step.args[0] is address.base)
+        # `address.base` is a value of the old function. The step's first operand is its counterpart here.
         pointer = self.step_operands[first_step][0]
         for step in address.public_steps:
             pointer = self.build("add", pointer, self._distance(step))

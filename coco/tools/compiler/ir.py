@@ -106,7 +106,7 @@ class Row(NamedTuple):
 class Value:
     op: str
     args: tuple[Value, ...] = ()
-    imm: Any = None
+    imm: Any = None  # the operation's fixed operand; the table at the top says what it is for each `op`
     possible_ones: int = WORD  # The other bits are always 0, and they are 0 in each share too.
     origin: Origin | None = None
     secret: str = ""  # the name of a secret on which it depends; empty if it is public

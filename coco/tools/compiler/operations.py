@@ -55,6 +55,7 @@ class Operations:
             return [self.build.address(self.variables.named(operand.name))]
         if operand.value_kind == llvm.ValueKind.constant_int:
             return self.wide.constant(operand.get_constant_value(), bits)
+        # What remains is a constant expression, such as an address with an offset. Only its text tells which.
         cursor = self.variables.cursor(str(operand))
         cursor.read_type()
         scalar = cursor.read_scalar()

@@ -138,10 +138,12 @@ class _Selector:
         elif op == "random":
             self._emit("lw", "{0}, %lo(coco_rng)(zero)", (result,))
         elif op in ("parameter", "result"):
-            self._move(result, _A0 + value.imm)
+            position = value.imm  # Parameters and results are passed in a0, a1 and so on.
+            self._move(result, _A0 + position)
         elif op == "call":
-            changed = tuple(sorted(self.clobbers[value.imm]))
-            self._emit("jal", value.imm, changed, self._pass_in_registers(args))
+            routine = value.imm
+            overwritten = tuple(sorted(self.clobbers[routine]))
+            self._emit("jal", routine, overwritten, self._pass_in_registers(args))
         elif op in _IMMEDIATE_FORM and _fits_immediate(args[1]):
             source = self._register_of(args[0])
             self._emit(_IMMEDIATE_FORM[op], f"{{0}}, {{1}}, {signed(args[1].imm)}", (result,), (source,))

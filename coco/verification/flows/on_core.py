@@ -205,7 +205,7 @@ class ProgramOnCore(Subject):
         return words
 
     def macro_word(self, index: int) -> Holding:
-        cells = self.execution.built.cells[32 * index : 32 * index + 32]
+        cells = self.execution.built.macro_bits[32 * index : 32 * index + 32]
         return Holding(lambda: str(self.holder(cells[0])), "memory", list(cells))
 
     def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:

@@ -64,7 +64,8 @@ def _sources(netlist: Netlist, nets: list[int]) -> list[int]:
 class _Conditions:
     """Plays the run step by step, and collects in `found` the conditions that fail.
 
-    The taps of all fit gadgets are numbered together, and the `tap_` arrays describe them.
+    A tap (`gadgets.Tap`) is an input of a gadget at one stage. The taps of all fit gadgets are numbered
+    together, and the `tap_` arrays describe them.
     """
 
     def __init__(self, subject: Subject, settings: Settings, gadgets: Sequence[Gadget]) -> None:
@@ -100,14 +101,12 @@ class _Conditions:
 
     def advance(self, step: int) -> None:
         """Plays one step, and checks the conditions that need no later one."""
-        flow, share_nets = self.flow, self.tap_net[self.share_taps]
+        flow = self.flow
         self._number_bursts(step)
-        bursts = self.bursts[step, self.output_owner]
-        flow.advance(step, Taint(np.where(bursts != 0, self.output_domains, 0), bursts))
+        flow.advance(step, self._output_taint(step))
         self.is_fresh[step] = flow.is_fresh[self.tap_net]
-        self.seen_products[step] = flow.seen.products[share_nets]
-        fed_taps = self.share_taps[flow.value.domains[share_nets] != 0]
-        self.is_sensitive[step + self.tap_stage[fed_taps], self.tap_owner[fed_taps]] = True
+        self.seen_products[step] = flow.seen.products[self.tap_net[self.share_taps]]
+        self._mark_sensitive_products(step)
 
         is_checked = flow.cycle_of(step) >= 0
         self._check_taps(step, is_checked)
@@ -121,6 +120,19 @@ class _Conditions:
             self._number_bursts(product)
         self._check_masks()
         self._check_bubbles()
+
+    def _output_taint(self, step: int) -> Taint:
+        """Returns what the gadgets' outputs carry. One whose product is in no burst carries no domain."""
+        bursts = self.bursts[step, self.output_owner]
+        domains = np.where(bursts != 0, self.output_domains, 0)
+        return Taint(domains, bursts)
+
+    def _mark_sensitive_products(self, step: int) -> None:
+        """A tap that holds a share now makes its gadget's product of `stage` steps later sensitive."""
+        holds_share = self.flow.value.domains[self.tap_net[self.share_taps]] != 0
+        fed_taps = self.share_taps[holds_share]
+        products = step + self.tap_stage[fed_taps]
+        self.is_sensitive[products, self.tap_owner[fed_taps]] = True
 
     def _fail(self, condition: str, gadget: Gadget | None, net: int, step: int, text: str) -> None:
         """Notes a failure, unless the same condition has failed at this gadget or site before."""
