@@ -74,6 +74,22 @@ def test_a_branch_stays_a_branch(tmp_path, body):
         assert any(mnemonic.startswith("b") for mnemonic in mnemonics) == has_branch
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "if (a == b) abort();",
+        "if (a == b) __builtin_unreachable();",
+        "if (a == b) __builtin_trap();",
+        "if (a == b) for (;;) {}",
+        "void *target = a == b ? &&skip : &&on; goto *target; skip: return 1; on:",
+        'asm goto("beq %0, %1, %l2" : : "r"(a), "r"(b) : : skip); goto on; skip: return 1; on:',
+    ],
+)
+def test_a_block_may_end_in_any_way(tmp_path, statement):
+    executable = built(tmp_path, f"{statement} y = (a & b) ^ (a & c);", AS_WRITTEN, "#include <stdlib.h>")
+    assert A & B in watched_until(executable).values
+
+
 def test_a_flaw_that_the_optimiser_removes_leaks_as_written(tmp_path):
     (tmp_path / "p.c").write_text(
         f"{HEAD}// coco: secret k = a ^ b\nint main(void) {{ uint32_t t = a ^ b; y = t ^ b; return 0; }}"

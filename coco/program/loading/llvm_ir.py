@@ -50,7 +50,8 @@ class Instruction:
 
     @property
     def opcode(self) -> str:
-        return self.text.partition(" ")[0]
+        first_word = self.text.partition(" ")[0]
+        return first_word.removesuffix(",")  # `unreachable` has no operand in front of its metadata
 
     @cached_property
     def operands(self) -> list[str]:
