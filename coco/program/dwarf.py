@@ -145,7 +145,8 @@ class DebugInfo:
             name = f"{base}[{length or ''}]{bracket}{inner_lengths}"
             size = array.size * (length or 0)
             array = CType("array", name, size, is_const=array.is_const, element=array, length=length)
-        return array
+        padded_size = _number(entry, "DW_AT_byte_size")  # A vector of three takes the room of four.
+        return replace(array, size=padded_size or array.size)
 
     def _members(self, entry: Any) -> tuple[Member, ...]:
         members = []

@@ -161,6 +161,18 @@ def test_a_length_counts_bytes_with_a_warning_if_it_looks_like_an_index(
     assert ("the element is k.[1]" in caplog.text) == is_suspect
 
 
+@pytest.mark.parametrize(
+    ("text", "is_suspect"),
+    [("member_bytes.y[4]", True), ("member_bytes.y[1]", False), ("member_bytes.y+4[1]", False)],
+)
+def test_an_index_into_bytes_gets_a_warning_if_it_looks_like_a_length(
+    elf, tmp_path, caplog, text, is_suspect
+):
+    with caplog.at_level(logging.WARNING, "coco"):
+        load(elf, tmp_path, f"random {text}")
+    assert ("write member_bytes.y+0[4]" in caplog.text) == is_suspect
+
+
 def test_symbols_and_bits_need_no_debug_information(elf, tmp_path, monkeypatch):
     monkeypatch.delattr(DebugInfo, "variables")
     program = load(elf, tmp_path, "secret a = k[4] ^ k+4[4]\nrandom state, grid[3:1]", args={"a0": "&k+4"})
@@ -170,6 +182,30 @@ def test_symbols_and_bits_need_no_debug_information(elf, tmp_path, monkeypatch):
 def write_c(folder, text):
     (folder / "p.c").write_text(f"#include <stdint.h>\n{text}")
     return [folder / "p.c"]
+
+
+TWINS = """volatile uint32_t out;
+int main(void) {
+    { static volatile uint32_t x[2]; out = x[0]; }
+    { static volatile uint32_t x[2]; out = x[1]; }
+    return 0;
+}"""
+
+
+@pytest.mark.parametrize("text", ["main.x", "main.x[4]", "main.x.[1]"])
+def test_two_static_variables_of_one_name_are_ambiguous(tmp_path, text):
+    (source,) = write_c(tmp_path, TWINS)
+    with pytest.raises(coco.CocoError, match="ambiguous: 2 static variables"):
+        load(source, tmp_path, f"random {text}")
+
+
+def test_an_array_of_vectors_counts_their_padding(tmp_path):
+    vectors = """typedef uint32_t three __attribute__((ext_vector_type(3)));
+        three w[2];
+        int main(void) { return w[1][0]; }"""
+    (source,) = write_c(tmp_path, vectors)
+    program = load(source, tmp_path, "random w[1][0]")
+    assert program.annotations[0].places[0].start == 8 * (program.symbols["w"].address + 16)
 
 
 def test_a_run_sets_and_reads_bits_and_wide_or_signed_members(tmp_path):

@@ -36,7 +36,8 @@ def find_variable(name: str, image: Image) -> tuple[Part, list[str]] | None:
     A symbol may have dots of its own, as clang's `function.name` does, so the longest one counts.
     """
     words = name.split(".")
-    if name not in image.definitions and len(words) > 1 and _may_be_function(words[0], image):
+    is_numbered_symbol = len(words) > 2 and ".".join(words[:3]) in image.definitions
+    if len(words) > 1 and not is_numbered_symbol and _may_be_function(words[0], image):
         static = _static_variable(".".join(words[:2]), image)
         if static is not None:
             return static, words[2:]
@@ -58,17 +59,18 @@ def _may_be_function(name: str, image: Image) -> bool:
 
 
 def _static_variable(name: str, image: Image) -> Part | None:
-    """Finds `function.name` where its symbol is called `name.0` or the like, as GCC has it."""
-    if name in image.definitions:
-        return None
+    """Finds `function.name` by the debug information, unless the only symbol for it has just that name.
+
+    GCC calls the symbol `name.0` or the like. clang calls a second one `function.name.1`.
+    """
     own_name = name.partition(".")[2]
     symbols = {
         symbol.address: symbol
         for symbol_name, found in image.definitions.items()
         for symbol in found
-        if _NUMBERED.sub("", symbol_name) == own_name
+        if _NUMBERED.sub("", symbol_name) in (own_name, name)
     }
-    if not symbols:
+    if len(symbols) == len(image.definitions.get(name, [])):
         return None
     types = {
         variable.address: variable.type

@@ -15,6 +15,7 @@ from coco.program.annotations.places import (
     PLACE,
     cuts_element,
     element_hint,
+    length_of_member,
     parse_code_address,
     resolve_place,
 )
@@ -52,7 +53,7 @@ def parse_notes(notes: Iterable[Note], image: Image) -> Declarations:
     for item in unique:
         value = item.value if isinstance(item, Declassification) else item
         if isinstance(value, Annotation):
-            _warn_of_cut_elements(value, image)
+            _warn_of_doubtful_brackets(value, image)
     return Declarations(
         annotations=tuple(item for item in unique if isinstance(item, Annotation)),
         stops=tuple(item for item in unique if isinstance(item, Stop)),
@@ -62,13 +63,18 @@ def parse_notes(notes: Iterable[Note], image: Image) -> Declarations:
     )
 
 
-def _warn_of_cut_elements(annotation: Annotation, image: Image) -> None:
-    """Warns of a length in bytes that looks like an index."""
+def _warn_of_doubtful_brackets(annotation: Annotation, image: Image) -> None:
+    """Warns of a length in bytes that looks like an index, and of an index that looks like a length."""
     for place in annotation.places:
-        if place.register is None and cuts_element(place.text, image):
-            where = f"{annotation.file}:{annotation.line}"
+        if place.register is not None:
+            continue
+        if cuts_element(place.text, image):
             cause = f"'{place.text}' ends within an element of the array{element_hint(place.text, image)}"
-            logging.getLogger("coco").warning("%s: %s", where, cause)
+        elif with_length := length_of_member(place, image):
+            cause = f"'{place.text}' is one element of the array; for that many bytes, write {with_length}"
+        else:
+            continue
+        logging.getLogger("coco").warning("%s:%s: %s", annotation.file, annotation.line, cause)
 
 
 def _parse(note: Note, image: Image) -> Iterable[_Declared]:

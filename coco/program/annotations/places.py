@@ -24,6 +24,7 @@ _PATH = rf"(?P<name>{NAME})(?P<steps>(?:{_INDEX}|\.[\w$]*)*)(?:\s*\+\s*(?P<offse
 PLACE = re.compile(rf"{_PATH}(?:\s*\[(?P<length>[^\[\]:]*)\])?(?:\s*\[(?P<bits>[^\[\]]*:[^\[\]]*)\])?")
 _STEP = re.compile(r"\[(?P<index>[^\]]*)\]|\.(?P<member>[\w$]*)")
 _FIRST_BYTES = re.compile(rf"(?P<name>{NAME})(?<!\.)\s*\[(?P<length>[^\[\]:]*)\]")
+_LAST_INDEX = re.compile(r"(?P<array>.*\.[\w$]+)\s*\[(?P<index>[^\[\]:]*)\]")
 _ADDRESS = re.compile(rf"({NAME})(?:\s*\+\s*({_OFFSET}))?")
 _NUMBER = re.compile(r"[\s(]*(0x[\da-f]{1,16}|0b[01]{1,64}|0|[1-9]\d{0,19})[ul]*[\s)]*", re.IGNORECASE)
 
@@ -221,3 +222,14 @@ def cuts_element(text: str, image: Image) -> bool:
     if array is None or array.element is None or array.length is None:
         return False
     return number < array.length and number % array.element.size != 0
+
+
+def length_of_member(place: Place, image: Image) -> str | None:
+    """Returns the spelling with a length, if the place is one byte `struct.array[N]` and N looks like one."""
+    match = _LAST_INDEX.fullmatch(place.text)
+    if match is None or place.bits != 8 or match["array"] in image.definitions:
+        return None
+    number = parse_number(match["index"])
+    if number == 0 or number % 4:
+        return None
+    return f"{match['array']}+0[{number}]"
