@@ -18,16 +18,16 @@ def read_after_start(execution: Execution) -> list[Place]:
 
 
 def words_within_reach(execution: Execution) -> set[int] | None:
-    """Returns the address of each word that a load behind the start may read, whatever the labels' values.
+    """Returns the address of each word that may be read behind the start, whatever the labels' values.
 
-    It returns None if that cannot be bounded.
+    Loads read words, and so does a `declassify`. It returns None if the loads cannot be bounded.
     """
     instructions = map(execution.program.instruction_at, set(execution.retired.tolist()))
     if any(instruction.mnemonic == UNKNOWN for instruction in instructions):  # It may change any register.
         return None
     overwritten: set[int] = set()
     reaches: set[range] = set()
-    words: set[int] = set()
+    words = set(_declassified_words(execution))
     for access in accesses(execution):
         if access.reach is None and (access.is_store or access.is_checked):
             return None
@@ -39,6 +39,13 @@ def words_within_reach(execution: Execution) -> set[int] | None:
             reaches.add(access.reach)
             words.update(_words_left(access.reach, overwritten))
     return {word for word in words if execution.memory_map.holds(word)}
+
+
+def _declassified_words(execution: Execution) -> Iterator[int]:
+    for declassification in execution.program.declassifications:
+        for place in declassification.value.places:
+            if place.register is None:
+                yield from _words_left(place.addresses, overwritten=set())
 
 
 def _words_left(addresses: range, overwritten: set[int]) -> Iterator[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from coco.isa.instruction import ANY_WORD, Instruction, MemoryAccess
+from coco.isa.registers import RA
 from coco.program.model import Program
 from coco.simulation.draws import Draw
 from coco.simulation.start import start_registers
@@ -29,6 +30,8 @@ class Replay:
         self._program = program
         start = start_registers(program, stack_top, return_address=0)
         self._registers = [_exactly(start.get(register, 0)) for register in range(32)]
+        if program.is_call:  # The return address depends on the core.
+            self._registers[RA] = ANY_WORD
         self._memory: dict[int, range] = {}  # the bytes that differ from the program's image
         for place in labelled_places(program):
             if place.register is None:

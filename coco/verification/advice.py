@@ -22,6 +22,10 @@ _UNDECIDED = (
     "This may well be secure, but it is too large for the solver. "
     "A fresh mask on the values that meet here, or a shorter run, often lets it finish."
 )
+_LEFT_IN_MEMORY = (
+    "This word holds a secret without a mask when checking starts, and a later load may touch one of its "
+    "bytes. Clear it before the `start`, as well as any copy on the stack, or put the `start` later."
+)
 _REJECTION = (
     "If this is rejection sampling, name the function that returns the accepted value as a source, "
     "with `random from FUNCTION mod q`."
@@ -40,6 +44,9 @@ def with_cause(finding: Finding, secrets: Sequence[Sharing], is_split_by_the_run
     unmasked = [secret for secret in secrets if len(secret.shares) == 1]
     if unmasked and not is_split_by_the_run:
         return _never_masked(_families(unmasked), is_in_program=bool(finding.instructions or finding.unit))
+    is_stored_at_first = finding.cycle == 0 and finding.unit == "data memory" and finding.mechanism == "value"
+    if unmasked and is_stored_at_first:
+        return _LEFT_IN_MEMORY
     probes = len(finding.probes)
     too_few = [secret for secret in secrets if 1 < len(secret.shares) <= probes]
     if too_few:

@@ -118,6 +118,37 @@ def test_a_key_beside_a_table_keeps_its_label_only_if_the_index_reaches_it(
     assert verify_source(body, "ibex_secured", model="value").verdict == verdict
 
 
+@pytest.mark.parametrize("ram", ["gates", "macro"])
+def test_a_word_that_only_a_declassify_reads_keeps_its_label(verify_source, ram):
+    """Without its label, the message would be a constant, and the ciphertext would give the key away."""
+    body = f"""nop
+        # coco: start
+        # coco: declassify s2 ^ s3 ^ m0[4] ^ m1[4]
+        {GAP}
+        xor s5, s2, s3
+        ebreak
+        # coco: secret key = s2 ^ s3
+        # coco: secret message = m0[4] ^ m1[4]
+        .data
+        .balign 16
+    m0: .zero 16
+    m1: .zero 16"""
+    assert verify_source(body, "ibex_secured", model="value", ram=ram).verdict == "leak"
+
+
+def test_an_address_may_depend_on_the_return_address(tmp_path):
+    behind = "xori s4, s2, 1; seqz t0, ra; slli t0, t0, 3; add t0, t0, s0; lw s5, 0(t0); ret"
+    path = write_source(tmp_path, "ebreak; .globl called; called: " + split_key(behind, before="li s1, 0"))
+    options = coco.BuildOptions(entry="called")
+    report = coco.verify(path, "ibex_secured", options=options, model="value", simulator="builtin")
+    assert report.verdict == "leak"
+
+
+def test_a_stale_key_in_a_word_that_is_partly_reused_gets_its_own_advice(verify_source):
+    report = verify_source(split_key("sb x0, 0(s0); lbu s4, 0(s0)"), "ibex_secured", model="value")
+    assert "Clear it before the `start`" in report.findings[0].advice
+
+
 def test_run_takes_no_notice_of_a_start(tmp_path):
     with_start = split_key("mv s4, s2")
     cycles = [
