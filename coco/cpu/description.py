@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from coco.cpu.layers import IDENTIFIER, locate, read_layers, shipped_paths
-from coco.cpu.model import BLOCKS_PARAMETER, DEFAULT_RAM, RAMS, Core, Parameter, Unit
+from coco.cpu.model import BLOCKS_PARAMETER, DATA_MEMORY_UNIT, DEFAULT_RAM, RAMS, Core, Parameter, Unit
 from coco.cpu.wiring import read_wiring
 from coco.support.errors import CocoError, suggest
 from coco.support.toml_table import Table
@@ -19,7 +19,7 @@ _CONTROL_OUTPUTS = ("instr_req_o", "instr_addr_o", "fault_o", "halt_o", "trap_o"
 _SHELL_MEMORY = "memory.u_data.g_block[{block}].u_block.g_word[{word}].word_q"
 _SHELL_UNITS = (  # the name, the files and the advice of each
     (
-        "data memory",
+        DATA_MEMORY_UNIT,
         ("data_memory.sv", "data_block.sv"),
         "Clear a word before it takes another share, and access something public between two shares.",
     ),
@@ -98,8 +98,8 @@ def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}, ra
 
 def _macro_unit(units: list[Unit], stages: tuple[str, ...]) -> Unit:
     """Returns the unit of an SRAM macro. It lies in the stage of the memory that it replaces."""
-    stage = next((unit.stage for unit in units if unit.name == "data memory"), stages[-1])
-    return Unit("data memory", stage, _MACRO_ADVICE, _MACRO_FILES, value_advice=_MACRO_ADVICE)
+    stage = next((unit.stage for unit in units if unit.name == DATA_MEMORY_UNIT), stages[-1])
+    return Unit(DATA_MEMORY_UNIT, stage, _MACRO_ADVICE, _MACRO_FILES, value_advice=_MACRO_ADVICE)
 
 
 def _fixed(table: Table) -> dict[str, int]:

@@ -17,6 +17,8 @@ BLOCKS_PARAMETER = "DataBlocks"
 RAMS = ("gates", "macro")
 """What data memory can be: flops and multiplexers, or an array without gates."""
 DEFAULT_RAM = "gates"
+DATA_MEMORY_UNIT = "data memory"
+"""Findings in data memory name this unit, whichever kind it is."""
 
 
 def _matches(patterns: tuple[str, ...], name: str) -> bool:

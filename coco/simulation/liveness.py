@@ -45,12 +45,17 @@ def _declassified_words(execution: Execution) -> Iterator[int]:
     for declassification in execution.program.declassifications:
         for place in declassification.value.places:
             if place.register is None:
-                yield from _words_left(place.addresses, overwritten=set())
+                yield from _words_touched(place.addresses)
+
+
+def _words_touched(addresses: range) -> range:
+    first_word = addresses.start - addresses.start % 4
+    return range(first_word, addresses.stop, 4)
 
 
 def _words_left(addresses: range, overwritten: set[int]) -> Iterator[int]:
     """Yields the words that these addresses touch, and that are not yet overwritten in full."""
-    for word in range(addresses.start - addresses.start % 4, addresses.stop, 4):
+    for word in _words_touched(addresses):
         if not overwritten.issuperset(range(word, word + 4)):
             yield word
 

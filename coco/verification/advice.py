@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from coco.cpu.model import DATA_MEMORY_UNIT
 from coco.labels.model import Labels, Sharing
 from coco.report.model import Finding, Mechanism
 
@@ -44,8 +45,8 @@ def with_cause(finding: Finding, secrets: Sequence[Sharing], is_split_by_the_run
     unmasked = [secret for secret in secrets if len(secret.shares) == 1]
     if unmasked and not is_split_by_the_run:
         return _never_masked(_families(unmasked), is_in_program=bool(finding.instructions or finding.unit))
-    is_stored_at_first = finding.cycle == 0 and finding.unit == "data memory" and finding.mechanism == "value"
-    if unmasked and is_stored_at_first:
+    is_stored_value = finding.unit == DATA_MEMORY_UNIT and finding.mechanism == "value"
+    if unmasked and is_stored_value and finding.cycle == 0:
         return _LEFT_IN_MEMORY
     probes = len(finding.probes)
     too_few = [secret for secret in secrets if 1 < len(secret.shares) <= probes]

@@ -36,6 +36,7 @@ def find_variable(name: str, image: Image) -> tuple[Part, list[str]] | None:
     A symbol may have dots of its own, as clang's `function.name` does, so the longest one counts.
     """
     words = name.split(".")
+    # `main.x.1` names one of two static variables `main.x` exactly, so it needs no search.
     is_numbered_symbol = len(words) > 2 and ".".join(words[:3]) in image.definitions
     if len(words) > 1 and not is_numbered_symbol and _may_be_function(words[0], image):
         static = _static_variable(".".join(words[:2]), image)
@@ -70,7 +71,9 @@ def _static_variable(name: str, image: Image) -> Part | None:
         for symbol in found
         if _NUMBERED.sub("", symbol_name) in (own_name, name)
     }
-    if len(symbols) == len(image.definitions.get(name, [])):
+    exactly_named = image.definitions.get(name, [])
+    has_other_candidates = len(symbols) != len(exactly_named)
+    if not has_other_candidates:
         return None
     types = {
         variable.address: variable.type

@@ -15,9 +15,9 @@ from coco.program.annotations.places import (
     PLACE,
     cuts_element,
     element_hint,
-    length_of_member,
     parse_code_address,
     resolve_place,
+    spelling_with_length,
 )
 from coco.program.annotations.random_sources import FROM, parse_source
 from coco.program.annotations.words import parse_clauses, word_type
@@ -70,7 +70,7 @@ def _warn_of_doubtful_brackets(annotation: Annotation, image: Image) -> None:
             continue
         if cuts_element(place.text, image):
             cause = f"'{place.text}' ends within an element of the array{element_hint(place.text, image)}"
-        elif with_length := length_of_member(place, image):
+        elif with_length := spelling_with_length(place, image):
             cause = f"'{place.text}' is one element of the array; for that many bytes, write {with_length}"
         else:
             continue

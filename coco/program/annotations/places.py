@@ -224,12 +224,15 @@ def cuts_element(text: str, image: Image) -> bool:
     return number < array.length and number % array.element.size != 0
 
 
-def length_of_member(place: Place, image: Image) -> str | None:
-    """Returns the spelling with a length, if the place is one byte `struct.array[N]` and N looks like one."""
+def spelling_with_length(place: Place, image: Image) -> str | None:
+    """Returns `struct.array+0[N]` if the place is the one byte `struct.array[N]`, and N looks like a length.
+
+    A positive multiple of 4 does.
+    """
     match = _LAST_INDEX.fullmatch(place.text)
     if match is None or place.bits != 8 or match["array"] in image.definitions:
         return None
     number = parse_number(match["index"])
-    if number == 0 or number % 4:
+    if number == 0 or number % 4 != 0:
         return None
     return f"{match['array']}+0[{number}]"
