@@ -31,14 +31,6 @@
 #include "lanes.inc"
 #include "toffoli_chi.inc"
 
-// Loads or stores the five lanes of one share.
-.macro each_lane access, offset, low, high, others:vararg
-        \access \low, \high, \offset
-.ifnb \others
-        each_lane \access, \offset+8, \others
-.endif
-.endm
-
 .macro add_constant low, high
         xor     \low, \low, CONSTANT
 .endm

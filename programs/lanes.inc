@@ -20,3 +20,11 @@
         li      \low, 0
         li      \high, 0
 .endm
+
+// Loads or stores lanes that follow each other in memory.
+.macro each_lane access, offset, low, high, others:vararg
+        \access \low, \high, \offset
+.ifnb \others
+        each_lane \access, \offset+8, \others
+.endif
+.endm
