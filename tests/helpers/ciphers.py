@@ -9,6 +9,7 @@ from helpers.ise_reference import times
 WORDS = 2**32
 LANE = 2**64 - 1
 ASCON_ROTATIONS = [(19, 28), (61, 39), (1, 6), (10, 17), (7, 41)]
+PRESENT_SBOX = [int(digit, 16) for digit in "c56b90ad3ef84712"]
 CRAX_CONSTANTS = 2 * [0xB7E15162, 0xBF715880, 0x38B4DA56, 0x324E7738, 0xBB1185EB]
 
 
@@ -116,6 +117,18 @@ def _mix_columns(state):
             from_this_row = column[row:] + column[:row]
             mixed.append(reduce(xor, map(times, from_this_row, (2, 3, 1, 1))))
     return mixed
+
+
+def present_encrypt(key, state, rounds):
+    """Returns the ciphertext of PRESENT-80 with any number of rounds, whose counter wraps at 32."""
+    for number in range(1, rounds + 1):
+        state ^= key >> 16
+        state = sum(PRESENT_SBOX[state >> low & 15] << low for low in range(0, 64, 4))
+        state = sum((state >> bit & 1) << (16 * bit % 63) for bit in range(63)) | (state & 1 << 63)
+        key = rotated_right(key, 19, 80)
+        key = PRESENT_SBOX[key >> 76] << 76 | key % 2**76
+        key ^= (number % 32) << 15
+    return state ^ key >> 16
 
 
 def crax(x, y, key):

@@ -9,7 +9,7 @@ import pytest
 import coco
 from coco.support.resources import PROGRAMS
 
-from helpers.ciphers import ascon_round, keccak_round
+from helpers.ciphers import ascon_round, bit_planes, chi, keccak_round
 from helpers.emulation import emulated_outputs
 from helpers.shipped import CORE, blames, run, verify
 
@@ -22,6 +22,24 @@ HASH_STATE = struct.pack(
     "<5Q", 0x9B1E5494E934D681, 0x4BC3A01E333751D2, 0xAE65396C6B34B81A, 0x3C7FD4A4D56A4DB3, 0x1A5C464906C5976D
 )
 
+# One chi on eleven lanes: five of share 0, five of share 1, and the guard.
+CHI_ALONE = f"""
+#define BASE x1
+#include "{PROGRAMS}/lanes.inc"
+#include "{PROGRAMS}/toffoli_chi.inc"
+#define LANES A_0, B_0, C_0, D_0, E_0, A_1, B_1, C_1, D_1, E_1, GUARD
+# coco: public before = lanes[88]
+# coco: output after = lanes[88]
+        .globl  _start
+_start: la      BASE, lanes
+        each_lane load_lane, 0, LANES
+        chi
+        each_lane store_lane, 0, LANES
+        ebreak
+        .bss
+lanes:  .zero   88
+"""
+
 whole_and_broken = pytest.mark.parametrize("defines", [(), ("BREAK_LAST_ROUND",)], ids=["whole", "broken"])
 both_permutations = pytest.mark.parametrize("path", [ASCON, KECCAK], ids=lambda path: path.stem)
 
@@ -33,6 +51,23 @@ def on_the_core(path, state, *defines):
 def on_unicorn(path, state, *defines, seed=0):
     outputs = emulated_outputs(path, *defines, values={"state": state.hex()}, seed=seed)
     return bytes.fromhex(outputs["permuted"])
+
+
+def unshared_row(lanes):
+    return [lanes[index] ^ lanes[index + 5] for index in range(5)]
+
+
+def test_chi_permutes_the_sharings_with_their_guard(tmp_path):
+    path = tmp_path / "chi.S"
+    path.write_text(CHI_ALONE)
+    images = set()
+    for first in range(0, 2**11, 64):
+        before = bit_planes(range(first, first + 64), 11)
+        outputs = emulated_outputs(path, values={"before": struct.pack("<11Q", *before).hex()})
+        after = struct.unpack("<11Q", bytes.fromhex(outputs["after"]))
+        assert unshared_row(after) == chi(unshared_row(before))
+        images.update(bit_planes(after, 64))
+    assert len(images) == 2**11
 
 
 @whole_and_broken

@@ -21,7 +21,7 @@ ENDLESS = "# coco: secret a = x5 ^ x6\n_start: addi x7, x7, 1; j _start\n"
 
 def test_the_shipped_suite_has_every_program():
     jobs = coco.load_suite(PROGRAMS / "suite.toml").jobs
-    listed = {PROGRAMS / file for job in jobs for file in job.input.program}
+    listed = {PROGRAMS / file for job in jobs for file in getattr(job.input, "program", ())}
     assert listed == {*PROGRAMS.rglob("*.S"), *PROGRAMS.rglob("*.c")}
 
 
