@@ -101,6 +101,8 @@ class _Settings(TypedDict):
     timed_control: list[tuple[int, int]]  # a cycle, and a flop that steers the run in it
     architectural: list[int]  # the flops that `publics_in_use` watches
     quick: bool  # whether to use support and sweep
+    forget: bool  # whether history may be freed, which only single probes of one cycle allow
+    forced: bool  # whether to re-base and to forget at every chance, for tests
     collect: bool  # whether to keep views for `components`
     jobs: int
     bytes: int  # views that take more raise MemoryError
@@ -113,7 +115,9 @@ class Engine:
     tainted: int | None  # the control output that a label reached in the last cycle, which ends the run
     visits: int  # how many declassified values `scout` has passed
     wiped: list[int]  # the flops and latches that a load overwrote in the step that labelled them
-    tally: tuple[int, int, int]  # views made, and those that support and that the sweep proved
+    tally: tuple[int, int, int, int]  # views made, and those that support, the sweep and re-basing proved
+    batch_scale: int  # how many times the usual length the next batch should have
+    has_forgotten: bool  # if so, a view can be proved secure, but any doubt or fault needs `recall`
 
     def __init__(
         self,
@@ -128,6 +132,14 @@ class Engine:
         """The net and the step of an x."""
     def play_batch(self, last: int) -> None:
         """Propagate up to cycle `last`, or less far. Raises KernelError."""
+    def forget_if_due(self) -> None:
+        """Free the history, if there is much of it. Call this between batches, when all views are secure."""
+    def misses_history(self) -> bool:
+        """Whether the batch just played cannot be judged without the history that was freed."""
+    def recall(self) -> None:
+        """Go back to the first step, and never forget again."""
+    def catch_up(self, last: int) -> None:
+        """Propagate up to cycle `last` with no probe. Those cycles must have been proved secure."""
     def scout(self, last: int) -> None:
         """Propagate up to cycle `last` with no probe, and find the declassified values. `restart` follows."""
     def publics_in_use(self) -> list[int]:

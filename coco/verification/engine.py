@@ -75,6 +75,8 @@ def start_engine(
             "timed_control": [(flops.cycle, net) for flops in subject.timed_control for net in flops.nets],
             "architectural": list(architectural),
             "quick": settings.solver != "sat",
+            "forget": settings.may_forget and not labels.declassified,
+            "forced": settings.forgets_always,
             "collect": settings.order > 1,
             "jobs": settings.threads,
             "bytes": settings.mebibytes * MEBIBYTE,

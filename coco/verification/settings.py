@@ -31,6 +31,7 @@ class Settings:
     probing: str = DEFAULT_PROBING
     notion: str = DEFAULT_NOTION
     compose: bool = False
+    forgets_always: bool = False  # for tests: re-base every view, and free the history after every cycle
 
     def __post_init__(self) -> None:
         for name, known in (
@@ -55,6 +56,12 @@ class Settings:
         """The settings that bear on a verdict. Limits of time and memory can only leave a run unfinished."""
         names = ("order", "model", "probing", "notion", "solver", "compose", "exhaustive")
         return {name: getattr(self, name) for name in names}
+
+    @property
+    def may_forget(self) -> bool:
+        """Whether history may be freed. It may not where an old probe can be joined with a new one."""
+        is_single_probe = self.order == 1 and self.probing == DEFAULT_PROBING
+        return is_single_probe and self.notion == DEFAULT_NOTION and self.solver == "ladder"
 
     @property
     def glitch(self) -> bool:

@@ -336,6 +336,17 @@ impl Graph {
         cone
     }
 
+    /// How many nodes the roots depend on, counted up to `limit`.
+    pub fn cone_size(&self, roots: &[Lit], limit: usize) -> usize {
+        let (mut seen, mut stack) = (FxHashSet::default(), roots.to_vec());
+        while let Some(lit) = stack.pop().filter(|_| seen.len() < limit) {
+            if let (true, Node::Xor(a, b) | Node::And(a, b)) = (seen.insert(lit >> 1), self.node(lit >> 1)) {
+                stack.extend([a, b]);
+            }
+        }
+        seen.len()
+    }
+
     /// The sharings that a cone touches, each with the positions that it touches, ascending.
     pub fn shares_in(&self, cone: &[NodeId]) -> Vec<(u32, Vec<u32>)> {
         let mut touched: Vec<(u32, Vec<u32>)> = Vec::new();

@@ -1,7 +1,8 @@
 //! What coco runs per gate or per view. Strategy and everything that a user sees are in Python.
 //!
 //! `propagate` turns a netlist, a trace and labels into views over the nodes of a `graph`. `solve`
-//! decides whether a view depends on a secret. `power` simulates power traces. `ram` is data memory
+//! decides whether a view depends on a secret, and `rebase` proves deep views by forgetting their history.
+//! `power` simulates power traces. `ram` is data memory
 //! without gates. Only `python` knows about PyO3.
 
 mod clocking;
@@ -13,6 +14,7 @@ mod power;
 mod propagate;
 mod python;
 mod ram;
+mod rebase;
 mod regions;
 mod solve;
 mod words;

@@ -37,7 +37,7 @@ MOST_SPANS = 1_000_000
 """A run ends once its report holds this many runs of cycles in which a net leaks."""
 MOST_EFFORT = 10_000_000
 """A run with a confirmed leak ends once the ladder has worked this much, unless it is exhaustive."""
-STEPS = ("support", "sweep", "sat", "exact", "cut", "sampling", "unproven", "same shape", "same component")
+STEPS = ("support", "sweep", "rebasing", "sat", "exact", "cut", "sampling", "unproven", "same shape", "same component")
 
 
 def check(checker: Checker, blank: Report) -> Report:
@@ -63,6 +63,7 @@ class Checker:
         self.recorder = Recorder(subject, self.engine)
         self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
         self.doubts: list[Judgement] = []  # one for each doubtful view; the kernel keeps its index
+        self.batch = range(0)  # the cycles in hand
         self.checked = 0  # how many cycles are done
         self.notes = subject.notes()
         self.first_leak: int | None = None  # the earliest cycle with a confirmed leak
@@ -84,6 +85,7 @@ class Checker:
         length = 1
         while self.engine.cycle < self.subject.cycles - 1 and not self.ended_by:
             self.tick()
+            self.engine.forget_if_due()
             earlier_doubts = len(self.doubts)
             first = self.engine.cycle + 1
             # Nothing is checked before cycle 0, so those cycles go by in long batches.
@@ -94,7 +96,10 @@ class Checker:
             yield range(first, min(end, *self.ends_after(first)))
             self.note_checked()
             is_clean = len(self.doubts) == earlier_doubts
-            length = min(2 * length, LONGEST_BATCH) if is_clean else 1
+            length = min(2 * length, self.longest_batch()) if is_clean else 1
+
+    def longest_batch(self) -> int:
+        return 1 if self.settings.forgets_always else LONGEST_BATCH * self.engine.batch_scale
 
     def values_known_in(self, cycle: int) -> int:
         """Returns how many of the declassified values the attacker knows in a cycle."""
@@ -106,7 +111,24 @@ class Checker:
 
     def propagate(self, batch: range) -> None:
         """Follows the labels through a batch of cycles, which gives each probe its view."""
-        self.engine.play_batch(batch[-1])
+        self.batch = batch
+        try:
+            self.engine.play_batch(batch[-1])
+        except _kernel.KernelError:
+            if not self.engine.has_forgotten:
+                raise
+            self.recall()
+        if self.engine.misses_history():
+            self.recall()
+
+    def recall(self) -> None:
+        """Gets the freed history back by playing the run again, and propagates the batch anew."""
+        engine, first = self.engine, self.batch.start
+        engine.recall()
+        while engine.cycle < first - 1 and not engine.finished:
+            self.tick()
+            engine.catch_up(min(engine.cycle + LONGEST_BATCH, first - 1))
+        engine.play_batch(self.batch[-1])
 
     def solve(self) -> None:
         """Judges the batch's new views. If the run is stopped meanwhile, a confirmed leak is not lost."""
@@ -213,6 +235,10 @@ class Checker:
             self.tick()
             judgements = self.ladder.judge([nodes for _, nodes in views])
             for (view, _), judgement in zip(views, judgements, strict=True):
+                if judgement.status != "secure" and self.engine.has_forgotten:
+                    self.recall()
+                    self.engine.begin_triage()
+                    break
                 self.record(view, judgement)
                 if self.give_up_if_due():
                     break
@@ -287,7 +313,7 @@ class Checker:
 
     def settled(self) -> dict[str, int]:
         """Returns how many views there were, and how much each step of the ladder settled."""
-        views, support, sweep = self.engine.tally
+        views, support, sweep, rebasing = self.engine.tally
         counts = self.ladder.settled.copy()
-        counts.update(support=support, sweep=sweep)
+        counts.update(support=support, sweep=sweep, rebasing=rebasing)
         return {"views": views} | {step: counts[step] for step in STEPS}

@@ -67,6 +67,23 @@ impl Journal {
         self.tags[value as usize >> 1]
     }
 
+    /// The run has a new graph. Each pair is a value of the old one with what it has become, which keeps its tags.
+    pub fn carry_over(&mut self, old: &Graph, new: &Graph, pairs: impl Iterator<Item = (Lit, Lit)>) {
+        if self.holders.is_empty() || self.changes.len() >= MOST_CHANGES {
+            return self.forget_tags();
+        }
+        let tagged: Vec<(Lit, Tags)> = pairs.map(|(value, copy)| (copy, self.tags(old, value))).collect();
+        self.forget_tags();
+        for &(copy, _) in &tagged {
+            self.tags(new, copy);
+        }
+        tagged.into_iter().for_each(|(copy, tags)| self.tags[copy as usize >> 1] = tags);
+    }
+
+    pub fn forget_tags(&mut self) {
+        self.tags.clear();
+    }
+
     fn is_due(&self, cycle: i64) -> bool {
         cycle == self.cycles && !self.holders.is_empty() && self.changes.len() < MOST_CHANGES
     }

@@ -30,6 +30,11 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The labels that have not begun.
+    pub fn coming<'a>(&self, labels: &'a [Label]) -> &'a [Label] {
+        &labels[self.next..]
+    }
+
     /// Go on to a cycle. Returns the nets whose labels end before it, and the labels to give in it.
     pub fn advance(&mut self, labels: &[Label], cycle: i64) -> (Vec<NetId>, Vec<Label>) {
         let ended = self.active.iter().filter(|it| it.end <= cycle).map(|it| it.net).collect();

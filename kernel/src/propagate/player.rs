@@ -1,5 +1,7 @@
 //! Plays a trace through the evaluator, with the labels in place, and compares its state and outputs with it.
 
+mod history;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -92,6 +94,13 @@ pub struct Draws {
     pub unknowns: Vec<(NetId, usize)>,
 }
 
+impl Draws {
+    /// The run has a new graph, and no earlier part will be played on it.
+    pub fn forget(&mut self) {
+        self.made.clear();
+    }
+}
+
 pub const FIRST_UNKNOWN: u32 = 1 << 30;
 
 #[derive(Clone)]
@@ -103,6 +112,8 @@ pub struct Player {
     pub step: usize,
     /// Whether no probe watches, whatever the cycle.
     pub is_blind: bool,
+    /// Whether the next step that is watched makes all its views anew.
+    lacks_views: bool,
     drawn: usize,
     /// Per net, its value in the trace.
     traced: Vec<u8>,
@@ -131,6 +142,7 @@ impl Player {
             script: Arc::new(script),
             step: 0,
             is_blind: false,
+            lacks_views: true,
             drawn: 0,
             traced: vec![UNKNOWN; netlist.len()],
             labelled: vec![false; netlist.len()],
@@ -367,7 +379,7 @@ impl Player {
             self.evaluator.forget_past();
         }
         let watched = cycle >= 0 && !self.is_blind;
-        let renews_views = watched && (is_restated || cycle == 0 && !low);
+        let renews_views = watched && (std::mem::take(&mut self.lacks_views) || is_restated);
         if renews_views {
             self.evaluator.schedule_all();
         }
@@ -378,7 +390,7 @@ impl Player {
         if watched {
             self.watch(tables, low, renews_views);
             if low || !self.evaluator.netlist.two_steps {
-                self.watch_sram(tables);
+                self.watch_sram(tables, self.step);
             }
         }
         self.note_wiped(&labels);
@@ -412,9 +424,9 @@ impl Player {
     }
 
     /// Show the cycle's access to the probe on an SRAM macro.
-    fn watch_sram(&mut self, tables: &mut Tables) {
+    fn watch_sram(&mut self, tables: &mut Tables, step: usize) {
         let Some(sram) = &mut self.sram else { return };
-        let Some(access) = sram.watch(&self.evaluator, tables, self.script.model, self.step) else { return };
+        let Some(access) = sram.watch(&self.evaluator, tables, self.script.model, step) else { return };
         let probe = sram.port.probe;
         self.wider[probe as usize] = tables.views.union(self.probe_view(probe), access);
         self.widened.push(probe);

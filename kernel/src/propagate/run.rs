@@ -9,6 +9,7 @@ use super::sight::{Film, Still, Undo};
 use super::Fault;
 use crate::graph::{Graph, Lit, TRUE};
 use crate::netlist::{NetId, Netlist};
+use crate::rebase::record::Record;
 use crate::solve::constant::is_constant;
 
 /// A batch ends once it has made this many views, or views of this many nodes in all.
@@ -37,6 +38,7 @@ pub struct Run {
     /// For classic probes, each step from cycle 0 on.
     pub past: Vec<Undo>,
     pub journal: Journal,
+    pub record: Record,
     /// The size of the view table after it was last collected.
     live: (u32, usize),
 }
@@ -56,6 +58,7 @@ impl Run {
             film: Film::default(),
             past: Vec::new(),
             journal: Journal::default(),
+            record: Record::default(),
             live: (0, 0),
         }
     }
@@ -82,6 +85,7 @@ impl Run {
         while !self.player.finished() && self.player.time_of(self.player.step).0 == cycle {
             self.player.play_step(&mut self.tables, &mut self.draws)?;
             self.journal.note_step(cycle, &self.player);
+            self.player.note_stored(&mut self.record, &self.tables.graph);
             let is_new = self.past.last().is_none_or(|last| last.step + 1 < self.player.step);
             if self.player.script.model.classic && cycle >= 0 && is_new {
                 self.past.push(Undo::of(&self.player));
@@ -100,6 +104,7 @@ impl Run {
         let cycle = self.player.next_cycle();
         while !self.player.finished() && self.player.next_cycle() == cycle {
             self.player.play_step(&mut self.tables, &mut self.draws)?;
+            self.player.note_stored(&mut self.record, &self.tables.graph);
             after_step(&self.player);
             self.taint = self.taint.or_else(|| self.find_taint(cycle));
         }
@@ -114,8 +119,8 @@ impl Run {
             .find(|taint| taint.value > TRUE && !is_constant(&self.tables.graph, taint.value))
     }
 
-    /// Play on up to cycle `last`, or less far where that makes many views.
-    pub fn play_batch(&mut self, last: i64) -> Result<(), Fault> {
+    /// Play on up to cycle `last`, or less far where that makes many views. A `scale` above 1 allows more.
+    pub fn play_batch(&mut self, last: i64, scale: u32) -> Result<(), Fault> {
         let views = &mut self.tables.views;
         views.close();
         if views.len() > 2 * self.live.0 + 2 * BATCH_VIEWS || views.volume() > 2 * self.live.1 + BATCH_VOLUME
@@ -123,7 +128,7 @@ impl Run {
             views.keep_only(self.player.held_views());
             self.live = (views.len(), views.volume());
         }
-        let (most_views, most_volume) = (views.len() + BATCH_VIEWS, views.volume() + BATCH_VOLUME);
+        let (most_views, most_volume) = (views.len() + scale * BATCH_VIEWS, views.volume() + BATCH_VOLUME);
         self.at_batch.clone_from(&self.player);
         while !self.finished()
             && self.cycle() < last
@@ -145,7 +150,12 @@ impl Run {
     pub fn restart(&mut self) {
         self.at_batch.clone_from(&self.at_start);
         self.tables.views.keep_only(std::iter::empty());
-        self.live = (0, 0);
+        self.note_collection();
         self.rewind();
+    }
+
+    /// The table of views has been emptied.
+    pub fn note_collection(&mut self) {
+        self.live = (0, 0);
     }
 }

@@ -48,6 +48,23 @@ impl Sram {
         Some(Sram { traced: array.words.clone(), array, port, latest: None, glimpses: Vec::new() })
     }
 
+    /// The values in the array, and those of the latest access. Some are constants.
+    pub fn values(&self) -> impl Iterator<Item = Lit> + '_ {
+        let latest = self.latest.iter().flat_map(|access| &access.values).map(|&(_, value)| value);
+        self.array.words.labelled().flat_map(|index| self.array.words.get(index)).chain(latest)
+    }
+
+    pub fn replace_values(&mut self, replace: impl Fn(Lit) -> Lit) {
+        let words = &mut self.array.words;
+        for index in words.labelled().collect::<Vec<_>>() {
+            words.set(index, words.get(index).map(&replace));
+        }
+        for (_, value) in self.latest.iter_mut().flat_map(|access| &mut access.values) {
+            *value = replace(*value);
+        }
+        self.glimpses.clear();
+    }
+
     /// End one access and begin the next. The evaluator's flops have just taken a rising edge.
     pub fn edge(&mut self, evaluator: &mut Evaluator, tables: &mut Tables) -> Result<(), Fault> {
         let Tables { graph, regions, compactor, substitutions, .. } = tables;

@@ -73,6 +73,12 @@ impl Triage {
         self.tally.views += self.failed.len() as u64;
     }
 
+    /// Give up the batch. Its views are gone.
+    pub fn abandon(&mut self) {
+        self.queue.clear();
+        self.covers.clear();
+    }
+
     pub fn advance(&mut self, tables: &mut Tables, deadline: Instant) -> Progress {
         let Tables { graph, views, regions, .. } = tables;
         regions.catch_up(graph);
@@ -198,7 +204,7 @@ fn literals(nodes: &[NodeId]) -> Vec<Lit> {
 
 /// Secure goes down to the parts; leak and unproven go up. A widest view stays open above an unproven
 /// part, since it may still be confirmed. This leaves `parts` sorted by the size of the whole.
-fn pass_on_verdicts(views: &mut Views) {
+pub(super) fn pass_on_verdicts(views: &mut Views) {
     let mut parts = std::mem::take(&mut views.parts);
     parts.sort_by_key(|&(_, whole)| views.nodes(whole).len());
     let mut is_part = vec![false; (views.len() - views.first_new) as usize];

@@ -16,8 +16,10 @@ use super::{fault_at, require, require_places, require_sources};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
 use crate::netlist::NetId;
 use crate::propagate::blame::Blame;
+use crate::propagate::forgetting::{catch_up, Forgetting};
 use crate::propagate::journal::{Journal, Tags};
 use crate::propagate::player::Script;
+use crate::propagate::rebasing::Rebaser;
 use crate::propagate::run::Run;
 use crate::propagate::scout::Scout;
 use crate::propagate::triage::{Progress, Triage};
@@ -27,6 +29,11 @@ use crate::solve::components::Collection;
 
 /// How long `triage` works before it lets Python show progress or stop.
 const SLICE: Duration = Duration::from_millis(150);
+
+/// A live value that none of this many latest nodes is, or reads, is taken to be of no more use.
+const WINDOW: usize = 1 << 18;
+/// Re-basing goes over the end of each batch twice, so its batches may have this many times the views.
+const LONG_BATCH: u32 = 16;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -40,6 +47,8 @@ struct Settings {
     architectural: Vec<NetId>,
     quick: bool,
     collect: bool,
+    forget: bool,
+    forced: bool,
     jobs: usize,
     bytes: usize,
 }
@@ -53,6 +62,9 @@ pub struct Engine {
     run: Run,
     scout: Scout,
     triage: Triage,
+    rebaser: Option<Rebaser>,
+    /// `None` once the run must keep its history.
+    forgetting: Option<Forgetting>,
     blame: Blame,
     collection: Option<Collection>,
     quick: bool,
@@ -83,6 +95,8 @@ impl Engine {
             first_cycle: settings.first_cycle,
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
+        let window = if settings.forced { 0 } else { WINDOW };
+        let forgetting = settings.forget.then(|| Forgetting::new(&graph, window, settings.forced));
         let mut run = Run::new(Arc::clone(&netlist.0), graph, script, settings.control);
         run.tables.views.most_volume = settings.bytes / size_of::<NodeId>();
         require_sources(&netlist.0, settings.timed_control.iter().map(|(_, net)| net))?;
@@ -93,6 +107,8 @@ impl Engine {
             run,
             scout: Scout::new(input.visits(&netlist.0)?, netlist.0.len(), &settings.architectural),
             triage: Triage::new(settings.quick),
+            rebaser: settings.quick.then(|| Rebaser::new(window, settings.forced)),
+            forgetting,
             blame: Blame::new(netlist.0.len()),
             collection: settings.collect.then(Collection::default),
             quick: settings.quick,
@@ -121,15 +137,20 @@ impl Engine {
     }
 
     #[getter]
-    fn tally(&self) -> (u64, u64, u64) {
+    fn tally(&self) -> (u64, u64, u64, u64) {
         let tally = self.triage.tally;
-        (tally.views, tally.support, tally.sweep)
+        (tally.views, tally.support, tally.sweep, self.rebaser.as_ref().map_or(0, |rebaser| rebaser.proved))
     }
 
     fn unread_secrets(&self) -> Vec<u32> {
         let graph = &self.run.tables.graph;
-        let unread = graph.sharings.iter().filter(|sharing| graph.entry(sharing.first).rank == UNUSED);
-        unread.map(|sharing| sharing.secret.name).filter(|&name| name != NO_SECRET).collect()
+        let mut was_read = vec![false; graph.sharings.len()];
+        if let Some(forgetting) = &self.forgetting {
+            was_read.clone_from(&forgetting.was_read);
+        }
+        let labelled = graph.sharings.iter().zip(was_read);
+        let unread = labelled.filter(|(sharing, was_read)| !was_read && graph.entry(sharing.first).rank == UNUSED);
+        unread.map(|(sharing, _)| sharing.secret.name).filter(|&name| name != NO_SECRET).collect()
     }
 
     fn unknown(&self, index: usize) -> (NetId, usize) {
@@ -137,7 +158,45 @@ impl Engine {
     }
 
     fn play_batch(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
-        py.detach(|| self.run.play_batch(last)).map_err(|fault| fault_at(self.run.player.step, fault))
+        let scale = self.batch_scale();
+        py.detach(|| self.run.play_batch(last, scale)).map_err(|fault| fault_at(self.run.player.step, fault))
+    }
+
+    #[getter]
+    fn batch_scale(&self) -> u32 {
+        match &self.rebaser {
+            Some(rebaser) if rebaser.is_needed => LONG_BATCH,
+            _ => 1,
+        }
+    }
+
+    fn forget_if_due(&mut self, py: Python<'_>) -> PyResult<()> {
+        let Engine { run, forgetting: Some(forgetting), rebaser, .. } = self else { return Ok(()) };
+        if py.detach(|| forgetting.forget_if_due(run)).map_err(|fault| fault_at(run.player.step, fault))? {
+            rebaser.iter_mut().for_each(Rebaser::start_again);
+        }
+        Ok(())
+    }
+
+    #[getter]
+    fn has_forgotten(&self) -> bool {
+        self.forgetting.as_ref().is_some_and(|forgetting| forgetting.has_begun)
+    }
+
+    fn misses_history(&mut self) -> bool {
+        self.forgetting.as_mut().is_some_and(|forgetting| forgetting.is_missed(&self.run))
+    }
+
+    fn recall(&mut self) {
+        if let Some(forgetting) = self.forgetting.take() {
+            forgetting.recall(&mut self.run);
+            self.rebaser.iter_mut().for_each(Rebaser::start_again);
+            self.triage.abandon();
+        }
+    }
+
+    fn catch_up(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
+        py.detach(|| catch_up(&mut self.run, last)).map_err(|fault| fault_at(self.run.player.step, fault))
     }
 
     fn scout(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
@@ -192,14 +251,21 @@ impl Engine {
         })
     }
 
-    fn begin_triage(&mut self) {
+    fn begin_triage(&mut self, py: Python<'_>) {
         self.triage.begin(&self.run.tables.views);
+        py.detach(|| self.rebaser.iter_mut().for_each(|rebaser| rebaser.begin_batch(&mut self.run)));
     }
 
     fn triage(&mut self, py: Python<'_>) -> Option<Vec<(ViewId, Vec<NodeId>)>> {
-        let (tables, triage) = (&mut self.run.tables, &mut self.triage);
-        let advance = || triage.advance(tables, Instant::now() + SLICE);
-        match py.detach(|| self.pool.install(advance)) {
+        let Engine { run, triage, rebaser, pool, .. } = self;
+        let deadline = Instant::now() + SLICE;
+        let advance = || match rebaser {
+            Some(rebaser) => rebaser.advance_with(triage, run, deadline),
+            None => triage.advance(&mut run.tables, deadline),
+        };
+        let progress = py.detach(|| pool.install(advance));
+        let tables = &run.tables;
+        match progress {
             Progress::Paused => Some(Vec::new()),
             Progress::Judge(views) => {
                 Some(views.into_iter().map(|view| (view, tables.views.nodes(view).to_vec())).collect())
@@ -216,6 +282,8 @@ impl Engine {
     }
 
     fn set_doubtful(&mut self, view: ViewId, explanation: u32, confirmed: bool) {
+        assert!(!self.has_forgotten(), "a view can be doubted only with its history");
+        self.forgetting = None;
         self.run.tables.views.verdicts[view as usize] =
             if confirmed { Verdict::Leak(explanation) } else { Verdict::Unproven(explanation) };
     }

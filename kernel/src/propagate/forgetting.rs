@@ -1,0 +1,139 @@
+//! Frees a run's history between two batches, and gets it back by playing the run again.
+//!
+//! After that, the graph allows more than the run can do. So it can prove a view secure, but anything else
+//! that is found in it means nothing until the history is back.
+
+use super::gate::Tables;
+use super::player::Draws;
+use super::run::Run;
+use super::views::{Verdict, Views};
+use super::Fault;
+use crate::graph::{Graph, Lit, Node, TRUE, UNUSED};
+use crate::rebase::record::{NodeSet, Record};
+use crate::rebase::{forget, Forgotten, LOST};
+
+/// A run forgets once it has made this many nodes, or as many as it kept the last time.
+const NEW_NODES: usize = 1 << 20;
+/// If its live values rest on no more nodes than this, they are kept as they are.
+const FEW_NODES: usize = 1 << 17;
+
+pub struct Forgetting {
+    /// The graph that the run began with.
+    labels: Graph,
+    window: usize,
+    is_forced: bool,
+    /// The size of the graph at which it is next due.
+    due_at: usize,
+    pub has_begun: bool,
+    /// By sharing of `labels`, whether a gate of a freed graph has read it.
+    pub was_read: Vec<bool>,
+    /// The nodes that depend on a value of which nothing is known, up to which node that is worked out.
+    lost: Option<(NodeSet, usize)>,
+}
+
+impl Forgetting {
+    /// If it `is_forced`, the run forgets all that it can after every batch. That is for tests.
+    pub fn new(labels: &Graph, window: usize, is_forced: bool) -> Self {
+        Forgetting {
+            labels: labels.clone(),
+            window,
+            is_forced,
+            due_at: labels.len() + NEW_NODES,
+            has_begun: false,
+            was_read: vec![false; labels.sharings.len()],
+            lost: None,
+        }
+    }
+
+    /// Returns whether the run has a new graph. Every view so far must be secure.
+    pub fn forget_if_due(&mut self, run: &mut Run) -> Result<bool, Fault> {
+        let graph = &run.tables.graph;
+        if run.finished() || run.player.step == 0 || graph.len() < self.due_at && !self.is_forced {
+            return Ok(false);
+        }
+        let live = run.player.live_nodes();
+        let roots: Vec<Lit> = live.iter().map(|node| node << 1).collect();
+        let is_small = !self.is_forced && graph.cone_size(&roots, FEW_NODES) < FEW_NODES;
+        let window = (!is_small).then_some(self.window);
+        let Some(forgotten) = forget(graph, &run.record, &live, &self.labels, &run.player.coming_labels(), window)
+        else {
+            self.due_at = 2 * graph.len();
+            return Ok(false);
+        };
+
+        let Forgotten { graph: new_graph, record, copies, has_lost } = forgotten;
+        for (was_read, sharing) in self.was_read.iter_mut().zip(&graph.sharings) {
+            *was_read |= graph.entry(sharing.first).rank != UNUSED;
+        }
+        self.due_at = new_graph.len() + NEW_NODES.max(new_graph.len() - self.labels.len());
+        self.lost = has_lost.then(Default::default);
+        self.has_begun = true;
+        run.journal.carry_over(graph, &new_graph, live.iter().map(|&node| (node << 1, copies.of(node << 1))));
+        replace_tables(run, new_graph, record);
+        run.draws.forget();
+        run.player.replace_values(|value| copies.of(value), &mut run.tables)?;
+        renew_views(run);
+        Ok(true)
+    }
+
+    /// Whether the batch just played cannot be judged without the history.
+    pub fn is_missed(&mut self, run: &Run) -> bool {
+        let (graph, views) = (&run.tables.graph, &run.tables.views);
+        let Some((lost, known)) = &mut self.lost else { return self.has_begun && run.taint.is_some() };
+        for node in std::mem::replace(known, graph.len()) as u32..graph.len() as u32 {
+            match graph.node(node) {
+                Node::Public { name: LOST } => lost.insert(node),
+                Node::Xor(a, b) | Node::And(a, b) if lost.contains(a >> 1) || lost.contains(b >> 1) => lost.insert(node),
+                _ => {}
+            }
+        }
+        let mut open = (views.first_new..views.len()).filter(|&view| views.verdict(view) == Verdict::Open);
+        run.taint.is_some() || open.any(|view| views.nodes(view).iter().any(|&node| lost.contains(node)))
+    }
+
+    /// Go back to the first step, with the real labels. `catch_up` then leads to the batch that was being checked.
+    pub fn recall(self, run: &mut Run) {
+        replace_tables(run, self.labels, Record::default());
+        run.draws = Draws::default();
+        run.journal.forget_tags();
+        run.restart();
+    }
+}
+
+/// Play on up to cycle `last` with no probe. The views of these cycles must have been proved secure.
+pub fn catch_up(run: &mut Run, last: i64) -> Result<(), Fault> {
+    run.player.is_blind = true;
+    while !run.finished() && run.cycle() < last {
+        run.play_cycle(false)?;
+        if run.cycle() >= 0 {
+            run.player.follow_sram(&mut run.tables);
+        }
+    }
+    run.player.is_blind = false;
+    renew_views(run);
+    Ok(())
+}
+
+fn replace_tables(run: &mut Run, graph: Graph, record: Record) {
+    let most_volume = run.tables.views.most_volume;
+    run.tables = Tables { graph, ..Tables::default() };
+    run.tables.views.most_volume = most_volume;
+    run.record = record;
+}
+
+/// Empty the table of views, and have the next step make all its views anew.
+fn renew_views(run: &mut Run) {
+    let most_volume = run.tables.views.most_volume;
+    run.tables.views = Views::default();
+    run.tables.views.most_volume = most_volume;
+    run.player.forget_views();
+    run.note_collection();
+    if run.cycle() < 0 {
+        return;
+    }
+    // A probe on a flop or an input has just seen its value, so that value alone is secure.
+    for value in run.player.source_values().filter(|&value| value > TRUE) {
+        let view = run.tables.views.single(value);
+        run.tables.views.verdicts[view as usize] = Verdict::Secure;
+    }
+}

@@ -1,0 +1,180 @@
+//! Decides when a batch's views go to the prover that re-bases, and hands them over.
+//!
+//! Where fresh masks hide each round, a sweep is quicker. So the prover steps in only once a sweep has failed
+//! on deep logic, and only for as long as that pays.
+
+use std::time::Instant;
+
+use super::run::Run;
+use super::triage::{pass_on_verdicts, Progress, Triage};
+use super::views::{Verdict, ViewId};
+use crate::graph::{Lit, NodeId};
+use crate::rebase::prover::{Attempt, Prover};
+use crate::solve::ladder::is_plainly_secure;
+
+/// A view with a smaller cone than this is left to the ladder.
+const DEEP: usize = 400;
+/// How many views of a batch are swept to see whether the prover is needed: at first, and once it has been.
+const SAMPLE: usize = 8;
+const SAMPLE_ONCE_NEEDED: usize = 128;
+/// Attempts that prove nothing new may cost this many nodes, and as many more as the run makes.
+const FIRST_CREDIT: i64 = 2 << 20;
+
+struct Job {
+    attempt: Attempt,
+    views: Vec<ViewId>,
+    /// Whether these are the parts of wider views that were not proved.
+    is_of_parts: bool,
+}
+
+pub struct Rebaser {
+    prover: Prover,
+    window: usize,
+    is_forced: bool,
+    job: Option<Job>,
+    /// The views of this batch on which a sweep failed, if the prover has been called for them.
+    reasons: Option<Vec<ViewId>>,
+    /// Whether the prover has proved one of those.
+    pub is_needed: bool,
+    credit: i64,
+    credited_nodes: usize,
+    pub proved: u64,
+}
+
+impl Rebaser {
+    /// If it `is_forced`, the prover sees every view first. That is for tests.
+    pub fn new(window: usize, is_forced: bool) -> Self {
+        Rebaser {
+            prover: Prover::new(window),
+            window,
+            is_forced,
+            job: None,
+            reasons: None,
+            is_needed: false,
+            credit: FIRST_CREDIT,
+            credited_nodes: 0,
+            proved: 0,
+        }
+    }
+
+    /// The run has a new graph, of which the prover knows nothing.
+    pub fn start_again(&mut self) {
+        (self.prover, self.job, self.credited_nodes) = (Prover::new(self.window), None, 0);
+    }
+
+    pub fn begin_batch(&mut self, run: &mut Run) {
+        self.prover.move_on();
+        (self.job, self.reasons) = (None, None);
+        let nodes = run.tables.graph.len();
+        self.credit += nodes as i64 - std::mem::replace(&mut self.credited_nodes, nodes) as i64;
+        if self.is_forced {
+            return self.call_prover(run, Vec::new());
+        }
+        run.tables.regions.catch_up(&run.tables.graph);
+        let views = &run.tables.views;
+        let count = if self.is_needed { SAMPLE_ONCE_NEEDED } else { SAMPLE };
+        let stride = (views.len() - views.first_new) as usize / count + 1;
+        let mut sample = (views.first_new..views.len()).rev().step_by(stride);
+        match sample.find(|&view| self.credit > 0 && defies_the_sweep(run, view)) {
+            Some(view) => self.call_prover(run, vec![view]),
+            None => self.is_needed = false,
+        }
+    }
+
+    /// Take turns with the triage, whose answer this is once the prover has nothing to add.
+    pub fn advance_with(&mut self, triage: &mut Triage, run: &mut Run, deadline: Instant) -> Progress {
+        if !self.advance(run, deadline) {
+            return Progress::Paused;
+        }
+        match triage.advance(&mut run.tables, deadline) {
+            Progress::Judge(views) if self.take_up(run, &views) => Progress::Paused,
+            progress => progress,
+        }
+    }
+
+    /// Take up views that sweeps have failed on, if that may help. Returns whether it did.
+    fn take_up(&mut self, run: &Run, views: &[ViewId]) -> bool {
+        if self.reasons.is_some() || self.credit <= 0 {
+            return false;
+        }
+        let deep: Vec<ViewId> = views.iter().copied().filter(|&view| is_deep(run, view)).collect();
+        if deep.is_empty() {
+            return false;
+        }
+        self.call_prover(run, deep);
+        true
+    }
+
+    fn call_prover(&mut self, run: &Run, reasons: Vec<ViewId>) {
+        let views = &run.tables.views;
+        let mut is_part = vec![false; views.len() as usize];
+        for &(part, whole) in &views.parts {
+            is_part[part as usize] |= whole >= views.first_new && views.verdict(whole).severity() == 0;
+        }
+        self.reasons = Some(reasons);
+        self.start_job(run, open_views(run).filter(|&view| !is_part[view as usize]).collect(), false);
+    }
+
+    fn start_job(&mut self, run: &Run, views: Vec<ViewId>, is_of_parts: bool) {
+        let nodes: Vec<&[NodeId]> = views.iter().map(|&view| run.tables.views.nodes(view)).collect();
+        let attempt = self.prover.attempt(&run.tables.graph, &run.record, &run.player.live_nodes(), &nodes);
+        self.job = Some(Job { attempt, views, is_of_parts });
+    }
+
+    /// Work until the deadline. Returns whether nothing is left to do.
+    fn advance(&mut self, run: &mut Run, deadline: Instant) -> bool {
+        let Some(job) = &mut self.job else { return true };
+        if !self.prover.advance(&mut job.attempt, &run.record, deadline) {
+            return false;
+        }
+        let Some(Job { attempt, views, is_of_parts }) = self.job.take() else { return true };
+        for (&view, _) in views.iter().zip(&attempt.is_proved).filter(|(_, &is_proved)| is_proved) {
+            run.tables.views.verdicts[view as usize] = Verdict::Secure;
+            self.proved += 1;
+        }
+        if !attempt.is_proved.contains(&false) && !is_of_parts {
+            self.is_needed = true;
+            return true;
+        }
+
+        pass_on_verdicts(&mut run.tables.views);
+        let is_proved = |&view: &ViewId| run.tables.views.verdict(view) == Verdict::Secure;
+        let has_helped = self.reasons.iter().flatten().any(is_proved);
+        self.is_needed = has_helped;
+        if !has_helped {
+            self.credit -= attempt.effort as i64;
+        }
+        // The parts of a view that leaks are mostly secure, and just as deep.
+        let parts: Vec<ViewId> = open_views(run).filter(|view| views.binary_search(view).is_err()).collect();
+        if !is_of_parts && !parts.is_empty() && self.credit > 0 {
+            self.start_job(run, parts, true);
+        }
+        self.job.is_none()
+    }
+}
+
+/// The batch's views that have no verdict, apart from those that plainly lack a share of every secret.
+fn open_views(run: &Run) -> impl Iterator<Item = ViewId> + '_ {
+    let (graph, views) = (&run.tables.graph, &run.tables.views);
+    (views.first_new..views.len()).filter(|&view| {
+        let signature = || views.nodes(view).iter().fold(0, |all, &node| all | graph.signature(node));
+        views.verdict(view) == Verdict::Open && !graph.lacks_shares(signature())
+    })
+}
+
+fn literals(nodes: &[NodeId]) -> Vec<Lit> {
+    nodes.iter().map(|node| node << 1).collect()
+}
+
+fn is_deep(run: &Run, view: ViewId) -> bool {
+    run.tables.graph.cone_size(&literals(run.tables.views.nodes(view)), DEEP) >= DEEP
+}
+
+fn defies_the_sweep(run: &Run, view: ViewId) -> bool {
+    let (graph, nodes) = (&run.tables.graph, run.tables.views.nodes(view));
+    let is_swept = |nodes: &[NodeId]| is_plainly_secure(graph, &literals(nodes));
+    run.tables.views.verdict(view) == Verdict::Open
+        && !run.tables.regions.cover(nodes).is_some_and(|cover| is_swept(&cover))
+        && !is_swept(nodes)
+        && is_deep(run, view)
+}

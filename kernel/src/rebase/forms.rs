@@ -1,0 +1,310 @@
+//! What a node is in terms of the variables, and how gates combine such forms.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::polynomial::{Kind, Polynomial, Term, Variable};
+use super::tabulation::Tabulator;
+use super::variables::{Moment, Variables, LOST};
+use crate::graph::{Graph, Lit, Node, NodeId, Sharing, NO_SECRET};
+use crate::words::{negate_modulo, subtract_modulo};
+
+/// A deep form has at most this many variables.
+const MOST_SUPPORT: usize = 96;
+/// An arithmetic sharing of up to this many bits in all can be written with an adder, which tables can take.
+const MOST_ADDED_BITS: u32 = 16;
+/// After this many deep forms over the same variables that were not linear, no further one is tried.
+const MOST_FAILURES: u32 = 16;
+
+/// An interned, ascending list of variables.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Support(u32);
+
+/// A node of the variables' graph, with a list that holds all its variables.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Deep {
+    pub literal: Lit,
+    pub support: Support,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub enum Form {
+    Polynomial(Polynomial),
+    Deep(Deep),
+    /// The node seemed to be of no more use, and a mask of its form was spent.
+    Dropped,
+    /// The form would be too large, or is not known.
+    #[default]
+    Lost,
+}
+
+impl Form {
+    pub fn is_known(&self) -> bool {
+        matches!(self, Form::Polynomial(_) | Form::Deep(_))
+    }
+
+    /// Whether no mask in it can pivot while it is needed.
+    pub fn blocks_masks(&self) -> bool {
+        match self {
+            Form::Polynomial(polynomial) => polynomial.has_random_product(),
+            Form::Deep(_) => true,
+            Form::Dropped | Form::Lost => false,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Supports {
+    lists: Vec<Arc<[Variable]>>,
+    numbers: FxHashMap<Arc<[Variable]>, Support>,
+    unions: FxHashMap<(Support, Support), Option<Support>>,
+}
+
+impl Supports {
+    pub fn list(&self, support: Support) -> &[Variable] {
+        &self.lists[support.0 as usize]
+    }
+
+    /// `None` if there are too many variables.
+    pub fn of(&mut self, variables: impl Iterator<Item = Variable>) -> Option<Support> {
+        let mut list: Vec<Variable> = variables.collect();
+        list.sort_unstable();
+        list.dedup();
+        if list.len() > MOST_SUPPORT {
+            return None;
+        }
+        if let Some(&support) = self.numbers.get(&list[..]) {
+            return Some(support);
+        }
+        let (list, support) = (Arc::<[Variable]>::from(list), Support(self.lists.len() as u32));
+        self.lists.push(Arc::clone(&list));
+        self.numbers.insert(list, support);
+        Some(support)
+    }
+
+    pub fn union(&mut self, first: Support, second: Support) -> Option<Support> {
+        if first == second {
+            return Some(first);
+        }
+        let key = (first.min(second), first.max(second));
+        if let Some(&union) = self.unions.get(&key) {
+            return union;
+        }
+        let both = [self.list(first), self.list(second)].concat();
+        let union = self.of(both.into_iter());
+        self.unions.insert(key, union);
+        union
+    }
+}
+
+#[derive(Default)]
+pub struct Algebra {
+    pub variables: Variables,
+    pub supports: Supports,
+    pub tabulator: Tabulator,
+    /// Whether narrow arithmetic sharings are written as masks and secrets.
+    uses_adders: bool,
+    /// The form that each variable of the run's graph starts with.
+    first_forms: FxHashMap<NodeId, Form>,
+    /// The polynomials that have lately been operands of deep forms.
+    deepened: FxHashMap<Polynomial, Option<Deep>>,
+    failures: FxHashMap<Support, u32>,
+}
+
+impl Algebra {
+    pub fn with_adders() -> Self {
+        Algebra { uses_adders: true, ..Algebra::default() }
+    }
+
+    /// Whether a variable of the run's graph, or another share of its secret, has been given a form.
+    pub fn has_met(&self, variable: NodeId) -> bool {
+        self.first_forms.contains_key(&variable)
+    }
+
+    /// The first form of a variable of the run's graph. `first_use` orders the shares of an arithmetic sharing.
+    pub fn first_form(&mut self, graph: &Graph, node: NodeId, first_use: impl Fn(NodeId) -> u32) -> Form {
+        if !self.has_met(node) {
+            match graph.node(node) {
+                Node::Share { sharing, .. } => {
+                    let sharing = &graph.sharings[sharing as usize];
+                    let forms = self.forms_of_shares(sharing, first_use);
+                    self.first_forms.extend((sharing.first..).zip(forms));
+                }
+                Node::Public { name: LOST } => return Form::Lost,
+                Node::Public { .. } => self.meet(node, Kind::Public),
+                Node::Mask => self.meet(node, Kind::Mask),
+                _ => unreachable!("a gate has no first form"),
+            }
+        }
+        self.first_forms[&node].clone()
+    }
+
+    /// The bits of arithmetic shares that have been met, each with its node in the run's graph.
+    pub fn met_shares(&self) -> impl Iterator<Item = (NodeId, Variable)> + '_ {
+        self.first_forms.iter().filter_map(|(&node, form)| {
+            let Form::Polynomial(polynomial) = form else { return None };
+            polynomial.variables().find(|variable| variable.kind() == Kind::Share).map(|share| (node, share))
+        })
+    }
+
+    fn meet(&mut self, node: NodeId, kind: Kind) {
+        let form = self.new_variable(kind);
+        self.first_forms.insert(node, form);
+    }
+
+    fn new_variable(&mut self, kind: Kind) -> Form {
+        Form::Polynomial(Polynomial::of(self.variables.make(kind)))
+    }
+
+    fn forms_of_shares(&mut self, sharing: &Sharing, first_use: impl Fn(NodeId) -> u32) -> Vec<Form> {
+        let secret = &sharing.secret;
+        let is_narrow = secret.has_uniform_bits() && secret.shares() * secret.width() <= MOST_ADDED_BITS;
+        if secret.modulus == 2 {
+            // The last share is the secret XOR the others, which are masks.
+            let masks: Vec<Variable> = (1..secret.shares()).map(|_| self.variables.make(Kind::Mask)).collect();
+            let last = masks.iter().copied().chain([self.variables.make(Kind::Secret)]).map(Term::of).collect();
+            let shares = masks.into_iter().map(Polynomial::of).chain([Polynomial::sum_of(last)]);
+            shares.map(Form::Polynomial).collect()
+        } else if is_narrow && self.uses_adders {
+            // A table is built under the share that is used first, and is cheap only if that share is a mask.
+            let start_of = |share: u32| sharing.first + share * secret.width();
+            let first_use_of = |&share: &u32| (start_of(share)..start_of(share + 1)).map(&first_use).min();
+            let last_used = (0..secret.shares()).max_by_key(first_use_of).unwrap_or(0);
+            self.forms_with_adder(sharing, last_used as usize)
+        } else {
+            let family = u32::from(secret.name == NO_SECRET);
+            let bits = self.variables.make_sharing(secret.clone(), family);
+            bits.into_iter().map(|bit| Form::Polynomial(Polynomial::of(bit))).collect()
+        }
+    }
+
+    /// The bits of a sharing modulo a power of two, in which share `dependent` is the secret minus the others.
+    fn forms_with_adder(&mut self, sharing: &Sharing, dependent: usize) -> Vec<Form> {
+        let (secret, width) = (&sharing.secret, sharing.secret.width() as usize);
+        let word_for = |share| {
+            let kind = if share == dependent { Kind::Secret } else { Kind::Mask };
+            (0..width).map(|_| self.variables.make(kind)).collect()
+        };
+        let words: Vec<Vec<Variable>> = (0..secret.shares() as usize).map(word_for).collect();
+        let mut literals = |share: usize| -> Vec<Lit> {
+            words[share].iter().map(|&variable| self.variables.literal(variable)).collect()
+        };
+        let word_literals: Vec<Vec<Lit>> = (0..words.len()).map(&mut literals).collect();
+        let graph = &mut self.variables.graph;
+        let signed = |graph: &mut Graph, word: &[Lit], share: usize| match secret.subtracted[share] {
+            true => negate_modulo(graph, word, secret.modulus),
+            false => word.to_vec(),
+        };
+        let mut rest = word_literals[dependent].clone();
+        for share in (0..words.len()).filter(|&share| share != dependent) {
+            let term = signed(graph, &word_literals[share], share);
+            rest = subtract_modulo(graph, &rest, &term, secret.modulus);
+        }
+        let solved = signed(graph, &rest, dependent);
+        let form_at = |position: usize| {
+            let (share, bit) = (position / width, position % width);
+            if share != dependent {
+                return Form::Polynomial(Polynomial::of(words[share][bit]));
+            }
+            // Carries only go upwards.
+            let support = self.supports.of(words.iter().flat_map(|word| word[..=bit].iter().copied()));
+            support.map_or(Form::Lost, |support| Form::Deep(Deep { literal: solved[bit], support }))
+        };
+        (0..words.len() * width).map(form_at).collect()
+    }
+
+    pub fn xor(&mut self, first: &Form, second: &Form) -> Form {
+        if let (Form::Polynomial(left), Form::Polynomial(right)) = (first, second) {
+            return left.plus(right).map_or(Form::Lost, Form::Polynomial);
+        }
+        self.deep_gate(first, second, Graph::xor)
+    }
+
+    /// The AND, with each operand negated where its flag says so.
+    pub fn and(&mut self, first: &Form, second: &Form, negated: [bool; 2]) -> Form {
+        if let (Form::Polynomial(left), Form::Polynomial(right)) = (first, second) {
+            if let Some(product) = left.times(right, negated) {
+                return Form::Polynomial(product);
+            }
+            if !left.is_random() && !right.is_random() {
+                return self.new_variable(kind_for(left.variables().chain(right.variables())));
+            }
+        }
+        let [negate_first, negate_second] = negated.map(Lit::from);
+        self.deep_gate(first, second, |graph, left, right| graph.and(left ^ negate_first, right ^ negate_second))
+    }
+
+    fn deep_gate(&mut self, first: &Form, second: &Form, gate: impl Fn(&mut Graph, Lit, Lit) -> Lit) -> Form {
+        let (Some(left), Some(right)) = (self.deepen(first), self.deepen(second)) else { return Form::Lost };
+        let Some(support) = self.supports.union(left.support, right.support) else { return Form::Lost };
+        Form::Deep(Deep { literal: gate(&mut self.variables.graph, left.literal, right.literal), support })
+    }
+
+    fn deepen(&mut self, form: &Form) -> Option<Deep> {
+        match form {
+            Form::Deep(deep) => Some(*deep),
+            Form::Polynomial(polynomial) => *self.deepened.entry(polynomial.clone()).or_insert_with(|| {
+                let support = self.supports.of(polynomial.variables())?;
+                Some(Deep { literal: self.variables.build(polynomial), support })
+            }),
+            Form::Dropped | Form::Lost => None,
+        }
+    }
+
+    pub fn end_level(&mut self) {
+        self.deepened.clear();
+    }
+
+    /// A deep form as a sum of masks and one new secret, if its truth table shows that it is one.
+    ///
+    /// A look-up in a recomputed table is: the mask of the index cancels against that of the table.
+    pub fn simplify(&mut self, deep: Deep) -> Option<Form> {
+        let support = self.supports.list(deep.support);
+        let has_secret = support.iter().any(|variable| variable.kind() == Kind::Secret);
+        if !has_secret || self.failures.get(&deep.support).is_some_and(|&count| count >= MOST_FAILURES) {
+            return None;
+        }
+        let Some(masks) = self.tabulator.linear_masks(&mut self.variables, deep.literal, support) else {
+            *self.failures.entry(deep.support).or_default() += 1;
+            return None;
+        };
+        let terms = masks.into_iter().chain([self.variables.make(Kind::Secret)]).map(Term::of);
+        Some(Form::Polynomial(Polynomial::sum_of(terms.collect())))
+    }
+
+    /// Calls `visit` with each variable of a form, maybe several times.
+    pub fn for_each_variable(&self, form: &Form, visit: impl FnMut(Variable)) {
+        match form {
+            Form::Polynomial(polynomial) => polynomial.variables().for_each(visit),
+            Form::Deep(deep) => self.supports.list(deep.support).iter().copied().for_each(visit),
+            Form::Dropped | Form::Lost => {}
+        }
+    }
+
+    /// Whether a proof at this moment may use the form.
+    pub fn is_usable(&self, form: &Form, moment: Moment) -> bool {
+        let mut is_usable = form.is_known();
+        self.for_each_variable(form, |variable| is_usable &= self.variables.is_alive(variable, moment));
+        is_usable
+    }
+
+    /// A form as a node of the variables' graph, if a proof at this moment may use it.
+    pub fn literal_of(&mut self, form: &Form, moment: Moment) -> Option<Lit> {
+        match form {
+            _ if !self.is_usable(form, moment) => None,
+            Form::Polynomial(polynomial) => Some(self.variables.build(polynomial)),
+            Form::Deep(deep) => Some(deep.literal),
+            Form::Dropped | Form::Lost => None,
+        }
+    }
+}
+
+/// The kind of a new variable that stands for a function of these secrets and public bits.
+fn kind_for(mut variables: impl Iterator<Item = Variable>) -> Kind {
+    if variables.all(|variable| variable.kind() == Kind::Public) {
+        Kind::Public
+    } else {
+        Kind::Secret
+    }
+}

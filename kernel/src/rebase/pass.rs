@@ -1,0 +1,126 @@
+//! One pass up the levels of a plan, from a checkpoint to the next.
+
+use super::forms::{Algebra, Form};
+use super::ledger::Ledger;
+use super::plan::{Checkpoint, Level, Plan, Slot, FOREVER, LOOK_BACK};
+use super::record::{NodeSet, Record};
+use super::rows::{Context, Rows};
+use super::uniformity::Uniformity;
+use crate::graph::{Graph, Node, NodeId};
+
+pub struct Pass {
+    pub plan: Plan,
+    pub ledger: Ledger,
+    rows: Rows,
+    /// The next level to work out.
+    pub level: Level,
+    /// By level, the steps whose forms are of no use from then on.
+    expiries: Vec<Vec<Slot>>,
+    /// A live node from this one on, or one that such a node reads, may well be read again.
+    first_young: NodeId,
+    /// The gates that were restated before this pass.
+    done: NodeSet,
+}
+
+/// What a level has cost.
+#[derive(Default)]
+pub struct Losses {
+    /// A value lost its form though it may be read again. What follows holds, but is no base to go on from.
+    pub is_premature: bool,
+    /// A gate that matters got no form.
+    pub is_too_deep: bool,
+}
+
+impl Pass {
+    pub fn new(plan: Plan, graph: &Graph, start: &Checkpoint, algebra: &mut Algebra, window: usize) -> Self {
+        let mut ledger = Ledger::new(plan.steps.len(), start.moment);
+        let first_reader = |node: NodeId| {
+            let slot = plan.steps.binary_search_by_key(&node, |step| step.node);
+            slot.map_or(Slot::MAX, |slot| plan.steps[slot].first_reader)
+        };
+        for (step, form) in plan.steps.iter().zip(&mut ledger.forms).filter(|(step, _)| step.gate.is_none()) {
+            *form = match (start.forms.get(&step.node), graph.node(step.node)) {
+                (Some(form), _) => form.clone(),
+                (None, Node::Xor(..) | Node::And(..)) => Form::Dropped,
+                (None, _) => algebra.first_form(graph, step.node, first_reader),
+            };
+            if form.is_known() && !algebra.is_usable(form, start.moment) {
+                *form = Form::Dropped;
+            }
+        }
+        Pass {
+            rows: Rows::new(plan.steps.len()),
+            level: 0,
+            expiries: vec![Vec::new(); plan.levels.len()],
+            first_young: graph.len().saturating_sub(window) as NodeId,
+            done: start.done.clone(),
+            ledger,
+            plan,
+        }
+    }
+
+    /// Whether an earlier pass dropped a value that has turned out to be needed.
+    pub fn misses_a_form(&self) -> bool {
+        let mut steps = self.plan.steps.iter().zip(&self.ledger.forms);
+        steps.any(|(step, form)| step.needed_until.is_some() && *form == Form::Dropped)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.level as usize == self.plan.levels.len()
+    }
+
+    pub fn work(&self) -> u64 {
+        self.rows.work
+    }
+
+    /// Work out the forms of the next level, and re-base them.
+    pub fn climb(&mut self, record: &Record, algebra: &mut Algebra, uniformity: &mut Uniformity) -> Losses {
+        let (level, mut losses) = (self.level, Losses::default());
+        for slot in std::mem::take(&mut self.expiries[level as usize]) {
+            self.ledger.forms[slot as usize] = Form::Lost;
+        }
+        for &slot in &self.plan.levels[level as usize] {
+            let step = self.plan.step(slot);
+            if let Some(gate) = step.gate {
+                let [first, second] = gate.operands.map(|operand| self.ledger.form(operand));
+                let mut form = match gate.is_xor {
+                    true => algebra.xor(first, second),
+                    false => algebra.and(first, second, gate.negated),
+                };
+                if let (Form::Deep(deep), true) = (&form, record.stored.contains(step.node)) {
+                    form = algebra.simplify(*deep).unwrap_or(form);
+                }
+                losses.is_too_deep |= step.matters && !form.is_known();
+                self.ledger.forms[slot as usize] = form;
+            }
+            let last_use = step.wanted_until.max(level).saturating_add(LOOK_BACK);
+            if let Some(expiring) = self.expiries.get_mut(last_use.saturating_add(1) as usize) {
+                expiring.push(slot);
+            }
+        }
+        algebra.end_level();
+
+        let (plan, ledger) = (&self.plan, &mut self.ledger);
+        let dropped = self.rows.rebase(&mut Context { plan, ledger, algebra, uniformity, level });
+        let mut dropped_steps = dropped.into_iter().map(|slot| plan.step(slot));
+        losses.is_premature =
+            dropped_steps.any(|step| step.is_live && step.node.max(step.last_reader) >= self.first_young);
+        self.level += 1;
+        losses
+    }
+
+    /// The state in which the levels below `level` are re-based. That is the next level, or the one just climbed.
+    pub fn checkpoint_before(&self, level: Level) -> Checkpoint {
+        assert!(0 < level && level < FOREVER, "a checkpoint at level 0 is the one that the pass started from");
+        let mut checkpoint =
+            Checkpoint { moment: self.ledger.moment(level), done: self.done.clone(), ..Checkpoint::default() };
+        for &slot in self.plan.levels[..level as usize].iter().flatten() {
+            let step = self.plan.step(slot);
+            checkpoint.done.insert(step.node);
+            if step.wanted_until >= level {
+                checkpoint.forms.insert(step.node, self.ledger.form_before(slot, level).clone());
+            }
+        }
+        checkpoint
+    }
+}

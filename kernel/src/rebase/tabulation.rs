@@ -1,0 +1,275 @@
+//! Truth tables of deep forms over a few variables, such as the logic around a recomputed table.
+//!
+//! The entries of such a table depend on masks alone, and are the bulk of every look-up's cone. So their
+//! tables are kept, and only the gates above a secret are evaluated for each value of the secrets.
+
+use std::array::from_fn;
+
+use rustc_hash::FxHashMap;
+
+use super::polynomial::{Kind, Variable};
+use super::variables::Variables;
+use crate::graph::{value_of, Graph, Lit, Node, NodeId};
+use crate::solve::table::LANE_BITS;
+
+/// This many assignments are evaluated at once, as a power of two.
+const CHUNK_BITS: usize = 9;
+type Chunk = [u64; 1 << (CHUNK_BITS - 6)];
+const ZEROS: Chunk = [0; 1 << (CHUNK_BITS - 6)];
+
+const MOST_VARIABLES: usize = 26;
+/// The kept tables, and the counts of one question, have at most this many chunks or entries.
+const MOST_KEPT: usize = 1 << 22;
+/// In chunks times gates.
+pub const MOST_WORK: u64 = 1 << 29;
+
+/// The XOR of some nodes.
+pub type Parity = Vec<Lit>;
+
+#[derive(Default)]
+pub struct Tabulator {
+    /// For some masks and public bits, the tables of nodes that depend on no others.
+    kept: FxHashMap<(Vec<NodeId>, Vec<NodeId>), FxHashMap<NodeId, Vec<Chunk>>>,
+    kept_chunks: usize,
+    pub work: u64,
+}
+
+/// The nodes of the variables that a table ranges over.
+struct Inputs {
+    masks: Vec<NodeId>,
+    publics: Vec<NodeId>,
+    secrets: Vec<NodeId>,
+}
+
+/// How often a parity is 1 over the masks, by the value of the public bits and then of the secrets.
+struct Counts {
+    by_parity: Vec<Vec<u32>>,
+    assignments_of_masks: u32,
+}
+
+/// Gates between some nodes and some roots. Node 0 comes first, then the inputs, then the gates.
+struct Circuit {
+    inputs: Vec<NodeId>,
+    /// With whether each is an XOR.
+    gates: Vec<(Lit, Lit, bool)>,
+    numbers: FxHashMap<NodeId, u32>,
+}
+
+impl Tabulator {
+    /// For each parity, whether its mean is the same for all secrets. `None` if that takes more work than `budget`.
+    pub fn are_balanced_alike(
+        &mut self,
+        variables: &mut Variables,
+        parities: &[Parity],
+        support: &[Variable],
+        budget: u64,
+    ) -> Option<Vec<bool>> {
+        let inputs = Inputs::of(variables, support)?;
+        let counts = self.count(&variables.graph, parities, &inputs, budget)?;
+        let is_alike = |by_secret: &[u32]| by_secret.iter().all(|&count| count == by_secret[0]);
+        Some(counts.by_parity.iter().map(|counts| counts.chunks(1 << inputs.secrets.len()).all(is_alike)).collect())
+    }
+
+    /// The masks whose sum, added to the node, leaves a function of the secrets and public bits alone.
+    pub fn linear_masks(&mut self, variables: &mut Variables, node: Lit, support: &[Variable]) -> Option<Vec<Variable>> {
+        let inputs = Inputs::of(variables, support)?;
+        let graph = &variables.graph;
+        // With every other variable at 0, the table of the masks shows which sum it would have to be.
+        let circuit = Circuit::between(graph, &[node], |id| graph.signature(id) == 0);
+        let tables = self.tables(graph, &circuit.inputs, &inputs, MOST_WORK)?;
+        let mut values = circuit.blank_values();
+        let mut value_at = |assignment: usize| {
+            for (value, table) in values[1..].iter_mut().zip(&tables) {
+                *value = table.map_or(ZEROS, |table| table[assignment >> CHUNK_BITS]);
+            }
+            circuit.evaluate(&mut values);
+            let lane = assignment % (1 << CHUNK_BITS);
+            circuit.value(&values, node)[lane / 64] >> (lane % 64) & 1 == 1
+        };
+        let at_zero = value_at(0);
+        let chosen: Vec<usize> = (0..inputs.masks.len()).filter(|&mask| value_at(1 << mask) != at_zero).collect();
+        let mut rng = fastrand::Rng::with_seed(0);
+        let is_linear_at = |assignment: usize| {
+            let is_odd = chosen.iter().filter(|&&mask| assignment >> mask & 1 == 1).count() % 2 == 1;
+            value_at(assignment) == (at_zero ^ is_odd)
+        };
+        if !(0..16).map(|_| rng.usize(..1 << inputs.masks.len())).all(is_linear_at) {
+            return None;
+        }
+
+        let parity = chosen.iter().map(|&mask| inputs.masks[mask] << 1).chain([node]).collect();
+        let counts = self.count(graph, &[parity], &inputs, MOST_WORK >> 4)?;
+        let is_constant = |&count: &u32| count == 0 || count == counts.assignments_of_masks;
+        let masks: Vec<Variable> = support.iter().copied().filter(|variable| variable.is_mask()).collect();
+        counts.by_parity[0].iter().all(is_constant).then(|| chosen.iter().map(|&mask| masks[mask]).collect())
+    }
+
+    fn count(&mut self, graph: &Graph, parities: &[Parity], inputs: &Inputs, budget: u64) -> Option<Counts> {
+        let circuit = Circuit::between(graph, &parities.concat(), |id| graph.signature(id) == 0);
+        let settings = 1 << (inputs.publics.len() + inputs.secrets.len());
+        let steps = circuit.gates.len() + 2 * parities.len();
+        let work = ((steps * inputs.chunks()) as u64) << inputs.secrets.len();
+        if work > budget || settings * parities.len() > MOST_KEPT {
+            return None;
+        }
+        self.work += work;
+        let tables = self.tables(graph, &circuit.inputs, inputs, budget)?;
+        let mut secret_slots = Vec::new();
+        for (slot, id) in (1..).zip(&circuit.inputs).filter(|&(_, &id)| graph.signature(id) != 0) {
+            secret_slots.push((slot, inputs.secrets.iter().position(|secret| secret == id)?));
+        }
+        let local = |parity: &Parity| parity.iter().map(|&root| circuit.local(root)).collect();
+        let parities: Vec<Parity> = parities.iter().map(local).collect();
+
+        let (mut values, mut by_parity) = (circuit.blank_values(), vec![vec![0; settings]; parities.len()]);
+        for chunk in 0..inputs.chunks() {
+            for (value, table) in values[1..].iter_mut().zip(&tables) {
+                *value = table.map_or(ZEROS, |table| table[chunk]);
+            }
+            let public = chunk >> (inputs.mask_bits() - CHUNK_BITS);
+            for secret in 0..1 << inputs.secrets.len() {
+                secret_slots.iter().for_each(|&(slot, bit)| values[slot] = spread(secret, bit));
+                circuit.evaluate(&mut values);
+                for (parity, counts) in parities.iter().zip(&mut by_parity) {
+                    let add = |sum: Chunk, &root: &Lit| {
+                        let value = value_of(&values, root);
+                        from_fn(|word| sum[word] ^ value[word])
+                    };
+                    let ones: u32 = parity.iter().fold(ZEROS, add).iter().map(|word| word.count_ones()).sum();
+                    counts[public << inputs.secrets.len() | secret] += ones;
+                }
+            }
+        }
+        Some(Counts { by_parity, assignments_of_masks: 1 << inputs.mask_bits() })
+    }
+
+    /// The table over the masks and public bits of each of the nodes, or `None` for a secret.
+    fn tables(
+        &mut self,
+        graph: &Graph,
+        nodes: &[NodeId],
+        inputs: &Inputs,
+        budget: u64,
+    ) -> Option<Vec<Option<&[Chunk]>>> {
+        let needed = nodes.len() * inputs.chunks();
+        if needed > MOST_KEPT {
+            return None;
+        } else if self.kept_chunks + needed > MOST_KEPT {
+            (self.kept, self.kept_chunks) = Default::default();
+        }
+        let kept = self.kept.entry((inputs.masks.clone(), inputs.publics.clone())).or_default();
+        let is_missing = |id: &&NodeId| graph.signature(**id) == 0 && !kept.contains_key(id);
+        let missing: Vec<Lit> = nodes.iter().filter(is_missing).map(|id| id << 1).collect();
+        if !missing.is_empty() {
+            let circuit = Circuit::between(graph, &missing, |_| false);
+            let work = (circuit.gates.len() * inputs.chunks()) as u64;
+            self.work += work.min(budget) + 8 * circuit.gates.len() as u64;
+            if work > budget {
+                return None;
+            }
+            let positions: Vec<usize> = circuit.inputs.iter().map(|&id| inputs.position(id)).collect::<Option<_>>()?;
+            let mut values = circuit.blank_values();
+            for chunk in 0..inputs.chunks() {
+                for (value, &position) in values[1..].iter_mut().zip(&positions) {
+                    *value = pattern(position, chunk);
+                }
+                circuit.evaluate(&mut values);
+                missing.iter().for_each(|&root| kept.entry(root >> 1).or_default().push(circuit.value(&values, root)));
+            }
+            self.kept_chunks += missing.len() * inputs.chunks();
+        }
+        Some(nodes.iter().map(|id| kept.get(id).map(Vec::as_slice)).collect())
+    }
+}
+
+impl Inputs {
+    /// `None` if there are too many variables, or arithmetic shares.
+    fn of(variables: &mut Variables, support: &[Variable]) -> Option<Self> {
+        if support.len() > MOST_VARIABLES || support.iter().any(|variable| variable.kind() == Kind::Share) {
+            return None;
+        }
+        let [masks, publics, secrets] = [Kind::Mask, Kind::Public, Kind::Secret].map(|kind| {
+            let of_kind = support.iter().filter(|variable| variable.kind() == kind);
+            of_kind.map(|&variable| variables.literal(variable) >> 1).collect()
+        });
+        Some(Inputs { masks, publics, secrets })
+    }
+
+    /// The masks fill whole chunks. If there are too few, their assignments repeat.
+    fn mask_bits(&self) -> usize {
+        self.masks.len().max(CHUNK_BITS)
+    }
+
+    fn chunks(&self) -> usize {
+        1 << (self.mask_bits() - CHUNK_BITS + self.publics.len())
+    }
+
+    /// Which bit of an assignment's number a mask or a public bit is.
+    fn position(&self, id: NodeId) -> Option<usize> {
+        let among = |nodes: &[NodeId]| nodes.iter().position(|&node| node == id);
+        among(&self.masks).or_else(|| Some(self.mask_bits() + among(&self.publics)?))
+    }
+}
+
+/// Bit `bit` of a number, in every lane.
+fn spread(number: usize, bit: usize) -> Chunk {
+    ZEROS.map(|_| ((number >> bit & 1) as u64).wrapping_neg())
+}
+
+/// Bit `position` of the number of each assignment in a chunk.
+fn pattern(position: usize, chunk: usize) -> Chunk {
+    match position {
+        0..6 => ZEROS.map(|_| LANE_BITS[position]),
+        6..CHUNK_BITS => from_fn(|word| spread(word, position - 6)[0]),
+        _ => spread(chunk, position - CHUNK_BITS),
+    }
+}
+
+impl Circuit {
+    /// The inputs are the variables, and the gates for which `is_input` holds.
+    fn between(graph: &Graph, roots: &[Lit], is_input: impl Fn(NodeId) -> bool) -> Self {
+        let (mut inputs, mut gates) = (Vec::new(), Vec::new());
+        let (mut numbers, mut stack) = (FxHashMap::from_iter([(0, 0)]), roots.to_vec());
+        while let Some(id) = stack.pop().map(|lit| lit >> 1) {
+            match graph.node(id) {
+                _ if numbers.insert(id, 0).is_some() => {}
+                Node::Xor(a, b) | Node::And(a, b) if !is_input(id) => {
+                    gates.push(id);
+                    stack.extend([a, b]);
+                }
+                _ => inputs.push(id),
+            }
+        }
+        gates.sort_unstable();
+        numbers.extend(inputs.iter().chain(&gates).copied().zip(1..));
+        let mut circuit = Circuit { inputs, gates: Vec::with_capacity(gates.len()), numbers };
+        for node in gates.into_iter().map(|id| graph.node(id)) {
+            if let Node::Xor(a, b) | Node::And(a, b) = node {
+                circuit.gates.push((circuit.local(a), circuit.local(b), matches!(node, Node::Xor(..))));
+            }
+        }
+        circuit
+    }
+
+    fn local(&self, lit: Lit) -> Lit {
+        self.numbers[&(lit >> 1)] << 1 | lit & 1
+    }
+
+    fn blank_values(&self) -> Vec<Chunk> {
+        vec![ZEROS; self.numbers.len()]
+    }
+
+    fn value(&self, values: &[Chunk], lit: Lit) -> Chunk {
+        value_of(values, self.local(lit))
+    }
+
+    fn evaluate(&self, values: &mut [Chunk]) {
+        for (number, &(a, b, is_xor)) in (1 + self.inputs.len()..).zip(&self.gates) {
+            let (left, right) = (value_of(values, a), value_of(values, b));
+            values[number] = match is_xor {
+                true => from_fn(|word| left[word] ^ right[word]),
+                false => from_fn(|word| left[word] & right[word]),
+            };
+        }
+    }
+}
