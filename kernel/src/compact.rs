@@ -13,6 +13,8 @@ use crate::solve::table::LANE_BITS;
 
 /// Words of a truth table that are evaluated at once.
 const CHUNK: usize = 16;
+/// A smaller circuit is no table but a gadget, whose own structure serves the proofs better.
+const FEWEST_GATES: usize = 16;
 /// The solved circuits are forgotten once they have this many gates.
 const MOST_REMEMBERED: usize = 4 << 20;
 
@@ -55,7 +57,11 @@ impl Compactor {
         }
         let mut rebuilt = Vec::new();
         for (leaves, outputs) in groups {
-            let forms = self.forms(Circuit::between(graph, &leaves, &outputs));
+            let circuit = Circuit::between(graph, &leaves, &outputs);
+            if circuit.gates.len() < FEWEST_GATES {
+                continue;
+            }
+            let forms = self.forms(circuit);
             for (id, terms) in outputs.into_iter().zip(forms).filter_map(|(id, form)| Some((id, form?))) {
                 rebuilt.push(build(graph, &leaves, &terms));
                 self.done.insert(id, rebuilt[rebuilt.len() - 1]);

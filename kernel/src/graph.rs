@@ -424,7 +424,11 @@ impl Graph {
 
 #[inline]
 pub fn value_of<const N: usize>(values: &[[u64; N]], lit: Lit) -> [u64; N] {
-    values[lit as usize >> 1].map(|word| word ^ u64::from(lit & 1).wrapping_neg())
+    let mut value = values[lit as usize >> 1];
+    for word in &mut value {
+        *word ^= u64::from(lit & 1).wrapping_neg();
+    }
+    value
 }
 
 /// What the nodes of one graph have become in another.

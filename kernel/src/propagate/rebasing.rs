@@ -6,17 +6,14 @@
 use std::time::Instant;
 
 use super::run::Run;
-use super::triage::{pass_on_verdicts, Progress, Triage};
+use super::triage::{is_deep, literals, pass_on_verdicts, Progress, Triage};
 use super::views::{Verdict, ViewId};
-use crate::graph::{Lit, NodeId};
+use crate::graph::NodeId;
 use crate::rebase::prover::{Attempt, Prover};
 use crate::solve::ladder::is_plainly_secure;
 
-/// A view with a smaller cone than this is left to the ladder.
-const DEEP: usize = 400;
-/// How many views of a batch are swept to see whether the prover is needed: at first, and once it has been.
-const SAMPLE: usize = 8;
-const SAMPLE_ONCE_NEEDED: usize = 128;
+/// While the prover is needed, this many views of each batch are swept to see whether it still is.
+const SAMPLE: usize = 128;
 /// Attempts that prove nothing new may cost this many nodes, and as many more as the run makes.
 const FIRST_CREDIT: i64 = 2 << 20;
 
@@ -32,9 +29,10 @@ pub struct Rebaser {
     window: usize,
     is_forced: bool,
     job: Option<Job>,
-    /// The views of this batch on which a sweep failed, if the prover has been called for them.
-    reasons: Option<Vec<ViewId>>,
-    /// Whether the prover has proved one of those.
+    /// Whether the prover has been called in this batch, and for which view that a sweep failed on.
+    was_called: bool,
+    reason: Option<ViewId>,
+    /// Whether the prover has proved that view.
     pub is_needed: bool,
     credit: i64,
     credited_nodes: usize,
@@ -49,7 +47,8 @@ impl Rebaser {
             window,
             is_forced,
             job: None,
-            reasons: None,
+            was_called: false,
+            reason: None,
             is_needed: false,
             credit: FIRST_CREDIT,
             credited_nodes: 0,
@@ -64,20 +63,21 @@ impl Rebaser {
 
     pub fn begin_batch(&mut self, run: &mut Run) {
         self.prover.move_on();
-        (self.job, self.reasons) = (None, None);
+        (self.job, self.was_called) = (None, false);
         let nodes = run.tables.graph.len();
         self.credit += nodes as i64 - std::mem::replace(&mut self.credited_nodes, nodes) as i64;
         if self.is_forced {
-            return self.call_prover(run, Vec::new());
+            return self.call_prover(run, None);
+        }
+        if !std::mem::take(&mut self.is_needed) {
+            return;
         }
         run.tables.regions.catch_up(&run.tables.graph);
         let views = &run.tables.views;
-        let count = if self.is_needed { SAMPLE_ONCE_NEEDED } else { SAMPLE };
-        let stride = (views.len() - views.first_new) as usize / count + 1;
+        let stride = (views.len() - views.first_new) as usize / SAMPLE + 1;
         let mut sample = (views.first_new..views.len()).rev().step_by(stride);
-        match sample.find(|&view| self.credit > 0 && defies_the_sweep(run, view)) {
-            Some(view) => self.call_prover(run, vec![view]),
-            None => self.is_needed = false,
+        if let Some(view) = sample.find(|&view| defies_the_sweep(run, view)) {
+            self.call_prover(run, Some(view));
         }
     }
 
@@ -86,32 +86,23 @@ impl Rebaser {
         if !self.advance(run, deadline) {
             return Progress::Paused;
         }
+        triage.stops_when_deep = !self.was_called && self.credit > 0;
         match triage.advance(&mut run.tables, deadline) {
-            Progress::Judge(views) if self.take_up(run, &views) => Progress::Paused,
+            Progress::Stalled(view) => {
+                self.call_prover(run, Some(view));
+                Progress::Paused
+            }
             progress => progress,
         }
     }
 
-    /// Take up views that sweeps have failed on, if that may help. Returns whether it did.
-    fn take_up(&mut self, run: &Run, views: &[ViewId]) -> bool {
-        if self.reasons.is_some() || self.credit <= 0 {
-            return false;
-        }
-        let deep: Vec<ViewId> = views.iter().copied().filter(|&view| is_deep(run, view)).collect();
-        if deep.is_empty() {
-            return false;
-        }
-        self.call_prover(run, deep);
-        true
-    }
-
-    fn call_prover(&mut self, run: &Run, reasons: Vec<ViewId>) {
+    fn call_prover(&mut self, run: &Run, reason: Option<ViewId>) {
         let views = &run.tables.views;
         let mut is_part = vec![false; views.len() as usize];
         for &(part, whole) in &views.parts {
             is_part[part as usize] |= whole >= views.first_new && views.verdict(whole).severity() == 0;
         }
-        self.reasons = Some(reasons);
+        (self.was_called, self.reason) = (true, reason);
         self.start_job(run, open_views(run).filter(|&view| !is_part[view as usize]).collect(), false);
     }
 
@@ -139,7 +130,7 @@ impl Rebaser {
 
         pass_on_verdicts(&mut run.tables.views);
         let is_proved = |&view: &ViewId| run.tables.views.verdict(view) == Verdict::Secure;
-        let has_helped = self.reasons.iter().flatten().any(is_proved);
+        let has_helped = self.reason.iter().any(is_proved);
         self.is_needed = has_helped;
         if !has_helped {
             self.credit -= attempt.effort as i64;
@@ -162,19 +153,11 @@ fn open_views(run: &Run) -> impl Iterator<Item = ViewId> + '_ {
     })
 }
 
-fn literals(nodes: &[NodeId]) -> Vec<Lit> {
-    nodes.iter().map(|node| node << 1).collect()
-}
-
-fn is_deep(run: &Run, view: ViewId) -> bool {
-    run.tables.graph.cone_size(&literals(run.tables.views.nodes(view)), DEEP) >= DEEP
-}
-
 fn defies_the_sweep(run: &Run, view: ViewId) -> bool {
     let (graph, nodes) = (&run.tables.graph, run.tables.views.nodes(view));
     let is_swept = |nodes: &[NodeId]| is_plainly_secure(graph, &literals(nodes));
     run.tables.views.verdict(view) == Verdict::Open
         && !run.tables.regions.cover(nodes).is_some_and(|cover| is_swept(&cover))
         && !is_swept(nodes)
-        && is_deep(run, view)
+        && is_deep(graph, nodes)
 }

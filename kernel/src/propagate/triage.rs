@@ -4,6 +4,7 @@
 //! tried first. Where one fails, its parts are judged from the smallest up, which finds the smallest
 //! view that leaks and spares all those above it.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -17,6 +18,11 @@ use crate::solve::ladder::{is_plainly_secure, prove_quickly, Step};
 
 /// Once anything has failed, views up to this size go first: they explain most of the large ones.
 const SMALL: usize = 24;
+/// A view is deep if its cone has this many nodes.
+const DEEP: usize = 400;
+/// The threads share this many views at a time, and each takes at least a chunk of them.
+const BLOCK: usize = 1024;
+const CHUNK: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -42,6 +48,8 @@ pub struct Triage {
     covers: Vec<(Vec<NodeId>, Vec<ViewId>)>,
     /// Per new view, whether the quick steps failed on it.
     failed: Vec<bool>,
+    /// Whether to stop at the first deep view that the quick steps fail on.
+    pub stops_when_deep: bool,
     pub tally: Tally,
 }
 
@@ -49,6 +57,8 @@ pub enum Progress {
     Done,
     /// The time was up: call again.
     Paused,
+    /// The quick steps have failed on this deep view. The caller may give verdicts, and must call again.
+    Stalled(ViewId),
     /// The caller must give each of these a verdict, and call again.
     Judge(Vec<ViewId>),
 }
@@ -63,6 +73,7 @@ impl Triage {
             queue: Vec::new(),
             covers: Vec::new(),
             failed: Vec::new(),
+            stops_when_deep: false,
             tally,
         }
     }
@@ -84,7 +95,9 @@ impl Triage {
         regions.catch_up(graph);
         loop {
             self.drain_covers(graph, views, deadline);
-            self.drain_queue(graph, views, deadline);
+            if let Some(view) = self.drain_queue(graph, views, deadline) {
+                return Progress::Stalled(view);
+            }
             if !self.queue.is_empty() || !self.covers.is_empty() {
                 return Progress::Paused;
             }
@@ -151,30 +164,54 @@ impl Triage {
         }
     }
 
-    fn drain_queue(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) {
-        let queue = std::mem::take(&mut self.queue);
-        let check = |chunk: &[ViewId]| {
-            let prove = |&view: &ViewId| prove_quickly(graph, &literals(views.nodes(view)));
-            (Instant::now() < deadline).then(|| chunk.iter().map(prove).collect())
-        };
-        let results: Vec<Option<Vec<Option<Step>>>> = queue.par_chunks(8).map(check).collect();
-        for (chunk, steps) in queue.chunks(8).zip(results) {
-            let Some(steps) = steps else {
-                self.queue.extend(chunk);
-                continue;
-            };
-            for (&view, step) in chunk.iter().zip(steps) {
-                match step {
-                    Some(Step::Support) => self.tally.support += 1,
-                    Some(Step::Sweep) => self.tally.sweep += 1,
-                    None => {
-                        (self.any_failed, self.failed[(view - views.first_new) as usize]) = (true, true);
-                        continue;
-                    }
+    /// Returns the deep view at which it stopped, if it did.
+    fn drain_queue(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) -> Option<ViewId> {
+        while !self.queue.is_empty() && Instant::now() < deadline {
+            let mut block = self.queue.split_off(self.queue.len().saturating_sub(BLOCK));
+            block.retain(|&view| views.verdict(view) == Verdict::Open);
+            // A block that can stall is taken or left as a whole, so the outcome depends on no thread's pace.
+            let end = AtomicUsize::new(usize::MAX);
+            let check = |(position, &view): (usize, &ViewId)| {
+                let is_late = !self.stops_when_deep && position % CHUNK == 0 && Instant::now() >= deadline;
+                if is_late {
+                    end.fetch_min(position.max(1), Ordering::Relaxed);
                 }
-                views.verdicts[view as usize] = Verdict::Secure;
+                if position >= end.load(Ordering::Relaxed) {
+                    return None;
+                }
+                let step = prove_quickly(graph, &literals(views.nodes(view)));
+                if step.is_none() && self.stops_when_deep && is_deep(graph, views.nodes(view)) {
+                    end.fetch_min(position, Ordering::Relaxed);
+                }
+                Some(step)
+            };
+            let results: Vec<_> = block.par_iter().enumerate().with_min_len(CHUNK).map(check).collect();
+            if let Some(&stalled) = block.get(end.into_inner()).filter(|_| self.stops_when_deep) {
+                self.queue.extend(block);
+                return Some(stalled);
+            }
+            for (view, result) in block.into_iter().zip(results) {
+                match result {
+                    Some(step) => self.note(views, view, step),
+                    None => self.queue.push(view),
+                }
             }
         }
+        None
+    }
+
+    /// Note which quick step has proved a view, or that none has.
+    fn note(&mut self, views: &mut Views, view: ViewId, step: Option<Step>) {
+        match step {
+            Some(Step::Support) => self.tally.support += 1,
+            Some(Step::Sweep) => self.tally.sweep += 1,
+            None => {
+                self.any_failed = true;
+                self.failed[(view - views.first_new) as usize] = true;
+                return;
+            }
+        }
+        views.verdicts[view as usize] = Verdict::Secure;
     }
 
     /// The open views of at most `limit` nodes that are part of no other such, and have no doubtful part.
@@ -198,7 +235,11 @@ impl Triage {
     }
 }
 
-fn literals(nodes: &[NodeId]) -> Vec<Lit> {
+pub(super) fn is_deep(graph: &Graph, nodes: &[NodeId]) -> bool {
+    graph.cone_size(&literals(nodes), DEEP) >= DEEP
+}
+
+pub(super) fn literals(nodes: &[NodeId]) -> Vec<Lit> {
     nodes.iter().map(|node| node << 1).collect()
 }
 

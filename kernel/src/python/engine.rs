@@ -266,7 +266,7 @@ impl Engine {
         let progress = py.detach(|| pool.install(advance));
         let tables = &run.tables;
         match progress {
-            Progress::Paused => Some(Vec::new()),
+            Progress::Paused | Progress::Stalled(_) => Some(Vec::new()),
             Progress::Judge(views) => {
                 Some(views.into_iter().map(|view| (view, tables.views.nodes(view).to_vec())).collect())
             }

@@ -14,8 +14,10 @@ const MOST_PUBLIC_TERMS: usize = 4;
 /// Shorten the rows that are linear in their masks. Linear relations between their secrets stay.
 ///
 /// The secrets of the other rows and those `in_deep_forms` keep their names, since later gates may cancel them.
+/// The first few rows are `factors` of the next level's products.
 pub fn abstract_secrets(
     rows: &mut [&mut Polynomial],
+    factors: usize,
     in_deep_forms: &FxHashSet<Variable>,
     variables: &mut Variables,
 ) -> u64 {
@@ -46,12 +48,16 @@ pub fn abstract_secrets(
         }
     }
 
-    let mut publics = FxHashMap::<Vec<Term>, Variable>::default();
+    let mut names = FxHashMap::<Vec<Term>, Variable>::default();
+    let mut name = |sum, kind| Term::of(*names.entry(sum).or_insert_with(|| variables.make(kind)));
     for (row, &(index, _)) in linear.iter().enumerate() {
         let (mut terms, public): (Vec<Term>, Vec<Term>) =
             matrix.terms_of(row).partition(|term| term.has(Kind::Secret));
-        if public.len() > MOST_PUBLIC_TERMS || public.iter().any(|term| term.is_product()) {
-            terms.push(Term::of(*publics.entry(public).or_insert_with(|| variables.make(Kind::Public))));
+        if index < factors && !terms.is_empty() && !public.is_empty() {
+            // The public bits would only widen the tables of what this factor selects.
+            terms = vec![name([terms, public].concat(), Kind::Secret)];
+        } else if public.len() > MOST_PUBLIC_TERMS || public.iter().any(|term| term.is_product()) {
+            terms.push(name(public, Kind::Public));
         } else {
             terms.extend(public);
         }

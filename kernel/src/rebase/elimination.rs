@@ -34,14 +34,15 @@ pub fn eliminate(
         variables,
         uniformity,
         moment,
-        kept: block.in_needed_deep_forms.clone(),
+        kept: FxHashSet::default(),
         given_up: vec![false; rows.len()],
     };
-    elimination.give_up_rows_with(|variables, variable| !variables.is_alive(variable, moment));
-    elimination.rebase_rows_before(block.needed);
-    if elimination.matrix.open.last().is_some_and(|&row| row >= block.needed) {
-        elimination.kept.extend(&block.in_deep_forms);
-        elimination.rebase_rows_before(rows.len());
+    elimination.give_up_rows_dead_at(moment);
+    elimination.rebase_rows_before(rows.len(), &block.in_deep_forms);
+    // Only where that leaves needed rows as they were do the others have to give way.
+    let has_others = block.needed < rows.len() || block.in_needed_deep_forms.len() < block.in_deep_forms.len();
+    if has_others && elimination.rebase_rows_before(block.needed, &block.in_needed_deep_forms) {
+        elimination.rebase_rows_before(rows.len(), &block.in_deep_forms);
     }
     let Elimination { matrix, given_up, .. } = elimination;
     let form_of = |row: usize| {
@@ -56,23 +57,26 @@ struct Elimination<'a> {
     variables: &'a mut Variables,
     uniformity: &'a mut Uniformity,
     moment: Moment,
-    /// Masks that stay as they are, because a row is just that mask or a deep form holds it.
+    /// Masks that stay as they are, because a row is just that mask.
     kept: FxHashSet<Variable>,
     given_up: Vec<bool>,
 }
 
 impl Elimination<'_> {
-    /// Re-base without regard to the rows from `end` on, and then give up those of them that are in the way.
-    fn rebase_rows_before(&mut self, end: usize) {
-        while self.pivot_on_linear_masks(end) {}
-        self.keep_rows_that_are_masks(end);
-        self.pivot_on_uniform_groups(end);
-        let next = self.moment + 1;
-        self.give_up_rows_with(|variables, variable| !variables.is_alive(variable, next));
+    /// Re-base without regard to the rows from `end` on, and without spending a `pinned` mask. Then give up the
+    /// rows that still hold a spent mask. Returns whether any mask was spent.
+    fn rebase_rows_before(&mut self, end: usize, pinned: &FxHashSet<Variable>) -> bool {
+        let columns = self.matrix.terms.len();
+        self.give_up_rows_dead_at(self.moment + 1);
+        while self.pivot_on_linear_masks(end, pinned) {}
+        self.give_up_rows_dead_at(self.moment + 1);
+        self.pivot_on_uniform_groups(end, pinned);
+        self.give_up_rows_dead_at(self.moment + 1);
+        self.matrix.terms.len() > columns
     }
 
-    fn give_up_rows_with(&mut self, is_gone: impl Fn(&Variables, Variable) -> bool) {
-        let has_gone = |term: Term| term.variables().any(|variable| is_gone(self.variables, variable));
+    fn give_up_rows_dead_at(&mut self, moment: Moment) {
+        let has_gone = |term: Term| term.variables().any(|variable| !self.variables.is_alive(variable, moment));
         let gone = self.matrix.columns_where(has_gone);
         for &row in &self.matrix.open {
             self.given_up[row] = self.matrix.row(row).iter().zip(&gone).any(|(word, gone)| word & gone != 0);
@@ -93,7 +97,7 @@ impl Elimination<'_> {
     /// Where a row is `mask ^ rest`, and no row has the mask in a product, the row becomes a mask in its place.
     ///
     /// That takes the row's own products out of sight, which may free further masks. Returns whether it can have.
-    fn pivot_on_linear_masks(&mut self, end: usize) -> bool {
+    fn pivot_on_linear_masks(&mut self, end: usize, pinned: &FxHashSet<Variable>) -> bool {
         let columns = self.columns_in_use(end);
         let products = columns.iter().map(|&column| self.matrix.terms[column]).filter(|term| term.is_product());
         let factors: FxHashSet<Variable> =
@@ -101,7 +105,7 @@ impl Elimination<'_> {
         let mut has_pivoted = false;
         for column in columns {
             let Some(mask) = self.matrix.terms[column].single().filter(|single| single.is_mask()) else { continue };
-            if factors.contains(&mask) || self.kept.contains(&mask) {
+            if factors.contains(&mask) || self.kept.contains(&mask) || pinned.contains(&mask) {
                 continue;
             }
             let Some(row) = self.matrix.first_with(column, end) else { continue };
@@ -117,20 +121,14 @@ impl Elimination<'_> {
         has_pivoted && !factors.is_empty()
     }
 
-    fn keep_rows_that_are_masks(&mut self, end: usize) {
-        for row in self.matrix.open_before(end).to_vec() {
-            if let Some(mask) = self.matrix.single_variable(row).filter(|single| single.is_mask()) {
-                self.kept.insert(mask);
-                self.matrix.close(row);
-            }
-        }
-    }
-
     /// Where some rows are jointly uniform in masks that no other row has, they take the place of those masks.
     ///
     /// This is what a threshold implementation needs, in which every mask is a factor of some product.
-    fn pivot_on_uniform_groups(&mut self, end: usize) {
-        let is_free = |variable: Variable| variable.is_mask() && !self.kept.contains(&variable);
+    fn pivot_on_uniform_groups(&mut self, end: usize, pinned: &FxHashSet<Variable>) {
+        let rows = self.matrix.open_before(end).iter();
+        let singles: FxHashSet<Variable> = rows.filter_map(|&row| self.matrix.single_variable(row)).collect();
+        let stays = |mask| [&singles, &self.kept, pinned].iter().any(|masks| masks.contains(&mask));
+        let is_free = |variable: Variable| variable.is_mask() && !stays(variable);
         for group in self.uniformity.uniform_groups(&mut self.matrix, end, is_free) {
             group.masks.iter().for_each(|&mask| self.variables.spend(mask, self.moment));
             for column in group.columns {

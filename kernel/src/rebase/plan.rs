@@ -167,6 +167,9 @@ impl Plan {
                 operands_of(step.gate).for_each(|operand| seen_until[operand] = seen_until[operand].max(seen_until[slot]));
             } else if seen_until[slot] >= step.level + LOOK_BACK {
                 step.wanted_until = step.wanted_until.max(seen_until[slot]);
+            } else if step.is_live && seen_until[slot] > step.level {
+                // It is an operand of the instruction that the batch ends in.
+                step.needed_until = step.needed_until.max(Some(seen_until[slot]));
             }
         }
     }

@@ -10,9 +10,17 @@ use super::plan::{Level, Plan, Slot, FOREVER};
 use super::polynomial::{Polynomial, Variable};
 use super::uniformity::Uniformity;
 
+/// The steps whose forms hold a mask. Some may be over, or hold it no more.
+#[derive(Clone, Default)]
+struct Holders {
+    slots: Vec<Slot>,
+    /// The last level at which they were in a block.
+    visited: Option<Level>,
+}
+
 pub struct Rows {
-    /// By variable, the steps whose forms hold it, if it is a mask. Some may be over, or hold it no more.
-    holders: Vec<Vec<Slot>>,
+    /// By variable.
+    holders: Vec<Holders>,
     /// By slot, the last level at which the step was in a block.
     visited: Vec<Level>,
     /// By slot, its rank among the operands of the next level's products, and that level.
@@ -63,9 +71,9 @@ impl Rows {
     }
 
     fn enter(&mut self, slot: Slot, context: &Context) {
-        self.holders.resize(context.algebra.variables.len(), Vec::new());
+        self.holders.resize(context.algebra.variables.len(), Holders::default());
         context.algebra.for_each_variable(context.ledger.form(slot), |variable| {
-            let holders = &mut self.holders[variable.number()];
+            let holders = &mut self.holders[variable.number()].slots;
             if variable.is_mask() && holders.last() != Some(&slot) {
                 holders.push(slot);
             }
@@ -105,12 +113,16 @@ impl Rows {
     fn block_around(&mut self, seed: Slot, context: &Context) -> Vec<Slot> {
         let (mut members, mut stack) = (Vec::new(), vec![seed]);
         self.visited[seed as usize] = context.level;
-        self.holders.resize(context.algebra.variables.len(), Vec::new());
+        self.holders.resize(context.algebra.variables.len(), Holders::default());
         while let Some(slot) = stack.pop() {
             members.extend(context.outlasts(slot).then_some(slot));
             context.algebra.for_each_variable(context.ledger.form(slot), |variable| {
                 self.work += 1;
-                for holder in std::mem::take(&mut self.holders[variable.number()]) {
+                let holders = &mut self.holders[variable.number()];
+                if holders.visited.replace(context.level) == Some(context.level) {
+                    return;
+                }
+                for holder in std::mem::take(&mut holders.slots) {
                     if self.visited[holder as usize] != context.level && context.outlasts(holder) {
                         self.visited[holder as usize] = context.level;
                         stack.push(holder);
@@ -154,8 +166,9 @@ impl Rows {
 
         let (variables, moment) = (&mut context.algebra.variables, context.ledger.moment(context.level));
         let (mut rows, work) = eliminate(&block, variables, context.uniformity, moment);
+        let factors = slots.iter().take_while(|&&slot| self.factor_ranks[slot as usize].0 == context.level).count();
         let mut kept: Vec<&mut Polynomial> = rows.iter_mut().flatten().collect();
-        self.work += work + abstract_secrets(&mut kept, &block.in_deep_forms, variables);
+        self.work += work + abstract_secrets(&mut kept, factors, &block.in_deep_forms, variables);
         for ((slot, old), new) in slots.into_iter().zip(&block.rows).zip(rows) {
             if new.as_ref() != Some(old) {
                 context.ledger.replace(slot, new.map_or(Form::Dropped, Form::Polynomial));

@@ -7,6 +7,7 @@ use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
 
+use super::matrix::add_row;
 use super::polynomial::{Kind, Variable};
 use super::variables::Variables;
 use crate::graph::{value_of, Graph, Lit, Node, NodeId};
@@ -14,8 +15,9 @@ use crate::solve::table::LANE_BITS;
 
 /// This many assignments are evaluated at once, as a power of two.
 const CHUNK_BITS: usize = 9;
-type Chunk = [u64; 1 << (CHUNK_BITS - 6)];
-const ZEROS: Chunk = [0; 1 << (CHUNK_BITS - 6)];
+const CHUNK_WORDS: usize = 1 << (CHUNK_BITS - 6);
+type Chunk = [u64; CHUNK_WORDS];
+const ZEROS: Chunk = [0; CHUNK_WORDS];
 
 const MOST_VARIABLES: usize = 26;
 /// The kept tables, and the counts of one question, have at most this many chunks or entries.
@@ -98,7 +100,7 @@ impl Tabulator {
         }
 
         let parity = chosen.iter().map(|&mask| inputs.masks[mask] << 1).chain([node]).collect();
-        let counts = self.count(graph, &[parity], &inputs, MOST_WORK >> 4)?;
+        let counts = self.count(graph, &[parity], &inputs, MOST_WORK >> 2)?;
         let is_constant = |&count: &u32| count == 0 || count == counts.assignments_of_masks;
         let masks: Vec<Variable> = support.iter().copied().filter(|variable| variable.is_mask()).collect();
         counts.by_parity[0].iter().all(is_constant).then(|| chosen.iter().map(|&mask| masks[mask]).collect())
@@ -131,11 +133,9 @@ impl Tabulator {
                 secret_slots.iter().for_each(|&(slot, bit)| values[slot] = spread(secret, bit));
                 circuit.evaluate(&mut values);
                 for (parity, counts) in parities.iter().zip(&mut by_parity) {
-                    let add = |sum: Chunk, &root: &Lit| {
-                        let value = value_of(&values, root);
-                        from_fn(|word| sum[word] ^ value[word])
-                    };
-                    let ones: u32 = parity.iter().fold(ZEROS, add).iter().map(|word| word.count_ones()).sum();
+                    let mut sum = ZEROS;
+                    parity.iter().for_each(|&root| add_row(&mut sum, &value_of(&values, root)));
+                    let ones: u32 = sum.iter().map(|word| word.count_ones()).sum();
                     counts[public << inputs.secrets.len() | secret] += ones;
                 }
             }
@@ -213,13 +213,13 @@ impl Inputs {
 
 /// Bit `bit` of a number, in every lane.
 fn spread(number: usize, bit: usize) -> Chunk {
-    ZEROS.map(|_| ((number >> bit & 1) as u64).wrapping_neg())
+    [((number >> bit & 1) as u64).wrapping_neg(); CHUNK_WORDS]
 }
 
 /// Bit `position` of the number of each assignment in a chunk.
 fn pattern(position: usize, chunk: usize) -> Chunk {
     match position {
-        0..6 => ZEROS.map(|_| LANE_BITS[position]),
+        0..6 => [LANE_BITS[position]; CHUNK_WORDS],
         6..CHUNK_BITS => from_fn(|word| spread(word, position - 6)[0]),
         _ => spread(chunk, position - CHUNK_BITS),
     }
@@ -265,11 +265,11 @@ impl Circuit {
 
     fn evaluate(&self, values: &mut [Chunk]) {
         for (number, &(a, b, is_xor)) in (1 + self.inputs.len()..).zip(&self.gates) {
-            let (left, right) = (value_of(values, a), value_of(values, b));
-            values[number] = match is_xor {
-                true => from_fn(|word| left[word] ^ right[word]),
-                false => from_fn(|word| left[word] & right[word]),
-            };
+            let (mut value, other) = (value_of(values, a), value_of(values, b));
+            for (word, operand) in value.iter_mut().zip(&other) {
+                *word = if is_xor { *word ^ operand } else { *word & operand };
+            }
+            values[number] = value;
         }
     }
 }
