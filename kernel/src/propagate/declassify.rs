@@ -8,8 +8,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::player::Trace;
 use super::substitutions::Substitutions;
+use super::trace::Trace;
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, FALSE, TRUE};
 use crate::netlist::NetId;
 use crate::words::{below, constant, negate_modulo, subtract_modulo, width_of, Encoding};

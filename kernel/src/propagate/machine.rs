@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::evaluator::Evaluator;
 use super::gate::Tables;
-use super::player::{Trace, NET_SHIFT};
 use super::sram::Sram;
+use super::trace::{Trace, NET_SHIFT};
 use super::{Fault, Model};
 use crate::graph::Lit;
 use crate::netlist::{NetId, Netlist};

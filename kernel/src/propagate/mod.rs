@@ -16,6 +16,7 @@ pub mod scout;
 pub mod sight;
 pub mod sram;
 mod substitutions;
+pub mod trace;
 pub mod triage;
 pub mod views;
 
