@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "recorder.h"  // names Model, its CLOCK, the Waveform, the PATH and the wrapped symbols
+#include "recorder.h"  // names Model, its CLOCK, the Waveform and the wrapped symbols
 
 extern "C" void REAL_EVALUATE(Model*);
 extern "C" void REAL_OPEN(void*, const char*);
@@ -38,7 +38,9 @@ extern "C" void WRAP_EVALUATE(Model* model) {
     waveform = new Waveform;
     model->contextp()->traceEverOn(true);
     model->trace(waveform, 99);
-    REAL_OPEN(waveform->spTrace(), PATH);
+    const char* path = std::getenv("COCO_WAVEFORM");
+    if (!path) refuse("the bench clears its environment, in which coco names the waveform");
+    REAL_OPEN(waveform->spTrace(), path);
     std::atexit([] { waveform->close(); });
   } else if (model != recorded) {
     refuse("the bench evaluates two models, and coco can record only one");

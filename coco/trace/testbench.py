@@ -20,6 +20,7 @@ from coco.support.monitor import Monitor
 from coco.support.processes import first_error, run_logged
 from coco.support.reads import forget_reads
 from coco.support.watching import LOG_VARIABLE, logged_lookups, watched
+from coco.trace.object_cache import make_argument
 from coco.trace.waveform_names import verilator_name
 
 MAX_BYTES = 2**24
@@ -57,15 +58,17 @@ def recorded_bench(bench: Path, design: Design, top: str, monitor: Monitor) -> I
                 cause = first_error(log, status).removeprefix("user/")
                 raise CocoError(f"{stage.lower()} failed with status {status}: {cause}", bench)
 
-        symbols = _write_recorder(scratch, model, str(design.clock), waveform)
+        symbols = _write_recorder(scratch, model, str(design.clock))
         _write_bench(scratch, bench)
         wrapping = " ".join(f"-Wl,--wrap={symbol}" for symbol in symbols)
         verilate = [*_VERILATE, *_FST_AS_VCD, "--prefix", model, "--top-module", top, "--trace"]
         verilate += ["-CFLAGS", "-Iuser", "-LDFLAGS", wrapping]
         verilate += [*_design_arguments(design, scratch, monitor), "bench.cpp", "recorder.cpp"]
         run("Verilating the design", verilate, scratch)
-        run("Compiling the bench", [*_MAKE, "-f", f"{model}.mk", f"-j{os.cpu_count() or 1}"], scratch)
-        run("Running the bench", watched(["env", f"{LOG_VARIABLE}={lookup_log}", scratch / "bench"]), None)
+        make = [*_MAKE, make_argument(scratch), "-f", f"{model}.mk", f"-j{os.cpu_count() or 1}"]
+        run("Compiling the bench", make, scratch)
+        variables = f"{LOG_VARIABLE}={lookup_log}", f"COCO_WAVEFORM={waveform}"
+        run("Running the bench", watched(["env", *variables, scratch / "bench"]), None)
 
         if not waveform.exists():
             raise CocoError("the bench never evaluates the design", bench)
@@ -106,7 +109,7 @@ def _write_bench(scratch: Path, bench: Path) -> None:
     (scratch / "verilated_fst_c.h").write_text('#include "verilated_vcd_c.h"\n')  # see _FST_AS_VCD
 
 
-def _write_recorder(scratch: Path, model: str, clock: str, waveform: Path) -> tuple[str, str]:
+def _write_recorder(scratch: Path, model: str, clock: str) -> tuple[str, str]:
     """Writes the recorder's sources, and returns the symbols of the two methods that it takes over."""
     evaluate = f"_ZN{len(model)}{model}9eval_stepEv"  # Model::eval_step()
     opens = "_ZN12VerilatedVcd4openEPKc"  # VerilatedVcd::open(const char*)
@@ -116,7 +119,6 @@ def _write_recorder(scratch: Path, model: str, clock: str, waveform: Path) -> tu
         f"using Model = {model};",
         "using Waveform = VerilatedVcdC;",
         f"#define CLOCK {verilator_name(clock)}",
-        f'#define PATH R"({waveform})"',
         f"#define MOST_EVALUATIONS {MOST_EVALUATIONS}",
     ]
     for role, symbol in (("EVALUATE", evaluate), ("OPEN", opens)):
