@@ -5,6 +5,7 @@ Memory may run out in any import, so all but the smallest stand where `main` cat
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,8 @@ from typing import NoReturn
 from coco.support.shortages import shortage_behind
 
 NO_VERDICT = 2
+_OBJECTS_OF_START_UP = 200_000
+"""The imports and a small verification make fewer lasting objects than this."""
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -32,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         with suppress(BaseException):  # The log may be the very thing that failed.
             _explain(error)
     _drop_unwritten_output()
+    gc.freeze()  # Python would search all objects for cycles once more as it exits.
     sys.exit(status)
 
 
@@ -40,10 +44,23 @@ def _prepare_process() -> None:
 
     # numpy's BLAS would start a thread per core, which takes longer than a small verification.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _put_off_collecting()
     _replace_closed_streams()
     interrupt_when_told_to_end()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not end a run
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _put_off_collecting() -> None:
+    """Delays the first search for garbage. During the imports there are many, and they find next to none."""
+    usual = gc.get_threshold()
+
+    def resume(phase: str, _: dict[str, int]) -> None:
+        gc.set_threshold(*usual)
+        gc.callbacks.remove(resume)
+
+    gc.set_threshold(_OBJECTS_OF_START_UP)
+    gc.callbacks.append(resume)
 
 
 def _replace_closed_streams() -> None:
