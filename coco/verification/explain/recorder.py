@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from coco import _kernel
 from coco.report.context import Context, Excerpt, Holder, Timeline
@@ -66,15 +68,16 @@ class Recorder:
         recorded, flat_changes = self._engine.journal()
         changes = flat_changes.reshape(-1, 3)  # a cycle, a holder, and its tags from then on
         cycles = self._shown_cycles(findings, checked, recorded, len(changes))
-        tags_by_holder: dict[int, dict[int, int]] = defaultdict(dict)
-        for cycle, index, tags in changes[changes[:, 0] < cycles.stop].tolist():
-            tags_by_holder[index][max(cycle, cycles.start)] = tags
         holders = []
-        for index, tags_by_cycle in sorted(tags_by_holder.items()):
-            if any(tags_by_cycle.values()):
+        for index, own_changes in _by_holder(changes, cycles):
+            if own_changes[:, 2].any():
                 holding = self._holding(index)
-                contents = tuple((cycle, self.legend.index(tags)) for cycle, tags in tags_by_cycle.items())
-                holders.append(Holder(holding.name(), holding.kind, contents))
+                contents = zip(
+                    own_changes[:, 0].tolist(),
+                    map(self.legend.index, own_changes[:, 2].tolist()),
+                    strict=True,
+                )
+                holders.append(Holder(holding.name(), holding.kind, tuple(contents)))
         code, stages = self._subject.pipeline(cycles)
         return Timeline(cycles.start, len(cycles), code, stages, tuple(holders))
 
@@ -117,3 +120,17 @@ class Recorder:
                 first = max(1, line - RTL_MARGIN)
                 excerpts[place] = Excerpt(first, tuple(lines[first - 1 : line + RTL_MARGIN]))
         return excerpts
+
+
+def _by_holder(changes: NDArray[np.uint64], cycles: range) -> Iterator[tuple[int, NDArray[np.uint64]]]:
+    """Yields each holder's index with its changes in these cycles. What it holds at first counts as one."""
+    earlier = changes[: np.searchsorted(changes[:, 0], cycles.stop)]
+    if not len(earlier):
+        return
+    order = np.argsort(earlier[:, 1], kind="stable")
+    borders = np.flatnonzero(np.diff(earlier[order, 1])) + 1
+    for positions in np.split(order, borders):
+        changes_until_first = np.count_nonzero(earlier[positions, 0] <= cycles.start)
+        own = earlier[positions[max(changes_until_first - 1, 0) :]]
+        own[0, 0] = max(own[0, 0], cycles.start)
+        yield int(own[0, 1]), own
