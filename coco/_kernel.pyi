@@ -1,5 +1,6 @@
 """The Rust kernel. Nets, nodes and views are integers."""
 
+from collections.abc import Sequence
 from os import PathLike
 from typing import Literal, TypedDict
 
@@ -53,20 +54,23 @@ class Machine:
     def load(self, flops: NDArray[np.uint32], values: NDArray[np.uint8]) -> None:
         """Make these flops take these values at the next rising edge. The first load starts the recording."""
     def peek(self, nets: NDArray[np.uint32]) -> NDArray[np.uint8]: ...
-    def recording(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
-        """The events and offsets of a `Trace`."""
+    def take_steps(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
+        """The events and offsets of the steps that were recorded since the last call."""
+
+class _Trace(TypedDict):
+    events: NDArray[np.uint32]
+    offsets: NDArray[np.uint64]
+    starts_low: bool
+    location: tuple[int, int] | None  # a descriptor and a byte, from which the events are read in windows
+    read_outputs: Sequence[int]  # see `Engine.readings`
+
+def digest_of_readings(words: NDArray[np.uint32]) -> int:
+    """The digest of the outputs that a bench has read, which are given as [cycle, word]."""
 
 class Replay:
     """Evaluates a trace's inputs, and compares all else that it records but the flops `overwritten`."""
 
-    def __init__(
-        self,
-        netlist: Netlist,
-        events: NDArray[np.uint32],
-        offsets: NDArray[np.uint64],
-        starts_low: bool,
-        overwritten: list[_Flops],
-    ) -> None: ...
+    def __init__(self, netlist: Netlist, trace: _Trace, overwritten: list[_Flops]) -> None: ...
     def advance(self, steps: int) -> bool:
         """Whether steps remain. Raises KernelError."""
 
@@ -118,11 +122,12 @@ class Engine:
     tally: tuple[int, int, int, int]  # views made, and those that support, the sweep and re-basing proved
     batch_scale: int  # how many times the usual length the next batch should have
     has_forgotten: bool  # if so, a view can be proved secure, but any doubt or fault needs `recall`
+    readings: int | None  # the digest of the trace's `read_outputs` so far; None once one has held a label
 
     def __init__(
         self,
         netlist: Netlist,
-        trace: tuple[NDArray[np.uint32], NDArray[np.uint64], bool],
+        trace: _Trace,
         labels: _Labels,
         settings: _Settings,
     ) -> None: ...
@@ -264,7 +269,7 @@ class Power:
     def __init__(
         self,
         netlist: Netlist,
-        trace: tuple[NDArray[np.uint32], NDArray[np.uint64], bool],
+        trace: _Trace,
         labels: list[tuple[int, int, int, int | None]],  # a `_Place`, and its row unless it is volatile
         options: _PowerOptions,
     ) -> None: ...

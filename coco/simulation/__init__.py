@@ -4,7 +4,7 @@
   shares, start.py fills the first state, and code.py is the instruction memory.
 - The run: bench.py drives a `Machine` (machine.py), and gives a `Run` (run.py). simulators.py chooses between
   the kernel's machine and that of verilator.py. failures.py, endless.py, traps.py and undefined.py say why a
-  run went wrong.
+  run went wrong. recording.py gathers the trace, and agreement.py holds Verilator's against the gates.
 - The annotations that act during a run: stops.py, holding.py for `start`, visits.py for `declassify`, and
   lanes.py with draws.py for `random from`.
 - The result is an `Execution` (execution.py). accesses.py and liveness.py read its loads and stores from it,

@@ -21,11 +21,11 @@ from coco.simulation.holding import Hold
 from coco.simulation.machine import Machine
 from coco.simulation.memory_map import MemoryMap
 from coco.simulation.ports import POLLED, Ports
+from coco.simulation.recording import Recording
 from coco.simulation.run import Cut, Ending, Run
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults
-from coco.trace.model import Trace
 
 RESET_CYCLES = 4
 _BLOCK_NUMBER_BITS = 24
@@ -84,6 +84,7 @@ class _Driver:
         self._stops = stops
         self._cut = cut
         self._machine = bench.new_machine()
+        self._recording = Recording(self._machine)
         self._log = bytearray()  # the outputs of every cycle
         self._drawer = Drawer(self._machine, bench.built, bench.memory_map, Random(f"sources {bench.seed}"))
         self._marks = {lane.mark: lane.source for lane in bench.code.lanes}
@@ -153,10 +154,11 @@ class _Driver:
         while cycle <= last_cycle:
             if cycle % _TICK_CYCLES == 0:
                 bench.monitor.tick("Simulating", cycle)
+                self._recording.catch_up()
                 if cycle >= next_look and ending is None:
                     if self._endless(self._run_so_far(Ending.LIMIT, cycle - 1)):
                         return Ending.ENDLESS, cycle - 1
-                    next_look = cycle + max(WINDOW, cycle // 4)  # Each look copies the whole recording.
+                    next_look = cycle + max(WINDOW, cycle // 4)  # Each look reads the whole log.
 
             inputs = fixed | word | (draw(rng_bits) << rng_shift)
             outputs = step(inputs.to_bytes(input_bytes, "little"))
@@ -233,9 +235,10 @@ class _Driver:
         return self._has_handler
 
     def _run_so_far(self, ending: Ending, end_cycle: int) -> Run:
-        words = np.frombuffer(bytes(self._log), "<u4").reshape(-1, len(self._ports.output_nets) // 32)
+        """Returns the run up to here. It shares the log, which cannot grow for as long as it is kept."""
+        words = np.frombuffer(self._log, "<u4").reshape(-1, len(self._ports.output_nets) // 32)
         return Run(
-            trace=Trace(*self._machine.recording()),
+            trace=self._recording.trace(),
             ending=ending,
             end_cycle=end_cycle,
             ports=self._ports,

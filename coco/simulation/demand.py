@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 
-import numpy as np
-
 from coco.program.model import Program
 from coco.simulation.memory_map import BLOCK_BYTES, MAX_BYTES, MemoryMap, extent_of, overlap, symbol_at
 from coco.trace.model import NET_SHIFT, Trace
@@ -69,11 +67,10 @@ def _data_around(program: Program, word: range) -> range | None:
 def values_held(trace: Trace, nets: Sequence[int]) -> set[int]:
     """Returns every value that a vector of flops has at the end of some step."""
     bit_of = {net: bit for bit, net in enumerate(nets)}
-    indices = np.flatnonzero(np.isin(trace.events >> NET_SHIFT, nets))
-    steps = np.searchsorted(trace.offsets, indices.astype(np.uint64), side="right")
+    steps, events = trace.changes_of(nets)
     value = 0
     by_step = {}
-    for step, event in zip(steps.tolist(), trace.events[indices].tolist(), strict=True):
+    for step, event in zip(steps.tolist(), events.tolist(), strict=True):
         bit = bit_of[event >> NET_SHIFT]
         value &= ~(1 << bit)
         value |= (event & 1) << bit

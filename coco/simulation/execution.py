@@ -15,11 +15,10 @@ from coco.simulation.machine import value_of
 from coco.simulation.memory_map import BLOCK_BITS, BLOCK_BYTES, MemoryMap, place_nets, symbol_at
 from coco.support.errors import CocoError
 from coco.trace.model import NET_SHIFT, Trace
+from coco.trace.spool import in_chunks
 
 REGISTERS = range(1, 32)
 """The registers that have flops."""
-
-_EVENTS_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,7 @@ class Execution:
     draws: tuple[Draw, ...] = ()  # one for each retired call of a source of randomness
     visits: tuple[Visit, ...] = ()
     traps: tuple[Trap, ...] = ()
+    unconfirmed_readings: int | None = None  # the digest that a proof must come to, as agreement.py explains
 
     @property
     def cycles(self) -> int:
@@ -122,9 +122,7 @@ class Execution:
     def state_in(self, step: int) -> NDArray[np.uint8]:
         """Returns, by net, the value of each flop and each cell of a macro in a step of the trace."""
         state = np.zeros(self.built.macro_bits.stop, np.uint8)
-        earlier = self.trace.events[: int(self.trace.offsets[step + 1])]
-        for start in range(0, len(earlier), _EVENTS_AT_ONCE):
-            events = earlier[start : start + _EVENTS_AT_ONCE]
+        for _, events in in_chunks(self.trace.until(step + 1).events):
             state[events >> NET_SHIFT] = events & 1  # where an index repeats, the last value stays
         return state
 

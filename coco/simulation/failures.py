@@ -116,22 +116,20 @@ def overwritten_instruction(bench: Bench, run: Run) -> tuple[int, int] | None:
 
 def _changed_code(bench: Bench, run: Run) -> dict[int, int]:
     """Returns the first cycle in which each byte of an executable section changed in data memory."""
-    address_of = _code_flops(bench)
+    address_of = code_flops(bench)
     if not address_of:
         return {}
-    trace = run.trace
-    indices = np.flatnonzero(np.isin(trace.events >> NET_SHIFT, list(address_of)))
-    indices = indices[indices >= trace.offsets[1]]  # The first step only loads the memory.
-    steps = np.searchsorted(trace.offsets, indices.astype(np.uint64), side="right") - 1
-    cycles = steps // bench.built.netlist.steps_per_cycle
-    nets = trace.events[indices] >> NET_SHIFT
+    steps, events = run.trace.changes_of(list(address_of))
+    is_later = steps > 0  # The first step only loads the memory.
+    cycles = steps[is_later] // bench.built.netlist.steps_per_cycle
+    nets = events[is_later] >> NET_SHIFT
     first_change: dict[int, int] = {}
     for net, cycle in zip(nets.tolist(), cycles.tolist(), strict=True):
         first_change.setdefault(address_of[net], cycle)
     return first_change
 
 
-def _code_flops(bench: Bench) -> dict[int, int]:
+def code_flops(bench: Bench) -> dict[int, int]:
     """Returns the address of each flop of data memory that holds part of an executable section."""
     address_of: dict[int, int] = {}
     for index, block in enumerate(bench.memory_map.blocks):

@@ -96,40 +96,39 @@ class Machine {
   }
 
   // Returns a flop's value in the last recorded step.
-  uint8_t peek(uint32_t net) {
-    for (; applied_events_ < events.size(); ++applied_events_) {
-      state_[events[applied_events_] >> kNetShift] = events[applied_events_] & 1;
-    }
-    return state_[net];
-  }
+  uint8_t peek(uint32_t net) const { return state_[net]; }
 
   void cycle(const uint8_t* inputs, uint8_t* outputs) {
+    std::memcpy(static_cast<void*>(&model_.inputs), inputs, input_bytes_);
     model_.clock = 1;
     model_.eval();
-    if (loading_) {
-      for (Word& word : words_) word.load(pending_);
-      loading_ = false;
-      std::fill(pending_.begin(), pending_.end(), -1);
-      if (offsets.empty()) offsets.push_back(0);
-    }
-    std::memcpy(static_cast<void*>(&model_.inputs), inputs, input_bytes_);
-    if (two_steps_) {
-      model_.eval();
-      record_step();
-    }
+    if (loading_) finish_load();
+    if (two_steps_) record_step();
     model_.clock = 0;
     model_.eval();
     record_step();
     std::memcpy(outputs, &model_.outputs, output_bytes_);
   }
 
+  // The steps that nobody has taken yet.
   std::vector<uint32_t> events;
-  std::vector<uint64_t> offsets;  // empty until the recording starts
+  std::vector<uint64_t> offsets{0};
 
  private:
   static VerilatedContext* single_threaded(VerilatedContext& context) {
     context.threads(1);
     return &context;
+  }
+
+  void finish_load() {
+    for (Word& word : words_) word.load(pending_);
+    std::fill(pending_.begin(), pending_.end(), -1);
+    loading_ = false;
+    recording_ = true;
+    for (const int level : {1, 0}) {
+      model_.reload = level;
+      model_.eval();
+    }
   }
 
   void sample_latches() {
@@ -149,9 +148,12 @@ class Machine {
 
   void record_step() {
     if (two_steps_) sample_latches();
-    if (offsets.empty()) return;
-    for (Word& word : words_) word.record(events, offsets.size() == 1);
-    std::sort(events.begin() + offsets.back(), events.end());
+    if (!recording_) return;
+    for (Word& word : words_) word.record(events, is_first_step_);
+    is_first_step_ = false;
+    const auto step = events.begin() + offsets.back();
+    std::sort(step, events.end());
+    std::for_each(step, events.end(), [this](uint32_t event) { state_[event >> kNetShift] = event & 1; });
     offsets.push_back(events.size());
   }
 
@@ -162,8 +164,9 @@ class Machine {
   std::vector<Word> words_;
   std::vector<int8_t> pending_;  // by net: the value to load, or -1
   bool loading_ = false;
-  std::vector<uint8_t> state_;  // by net, after the first `applied_events_` events
-  size_t applied_events_ = 0;
+  bool recording_ = false;  // from the first load on
+  bool is_first_step_ = true;
+  std::vector<uint8_t> state_;  // by net, in the last recorded step
 };
 
 }  // namespace
@@ -201,10 +204,12 @@ COCO_API size_t coco_event_count(void* machine) { return static_cast<Machine*>(m
 
 COCO_API size_t coco_offset_count(void* machine) { return static_cast<Machine*>(machine)->offsets.size(); }
 
-COCO_API void coco_copy_recording(void* handle, uint32_t* events, uint64_t* offsets) {
-  const Machine* machine = static_cast<Machine*>(handle);
+COCO_API void coco_take_steps(void* handle, uint32_t* events, uint64_t* offsets) {
+  Machine* machine = static_cast<Machine*>(handle);
   std::copy(machine->events.begin(), machine->events.end(), events);
   std::copy(machine->offsets.begin(), machine->offsets.end(), offsets);
+  machine->events.clear();
+  machine->offsets.resize(1);
 }
 
 COCO_API void coco_close(void* machine) { delete static_cast<Machine*>(machine); }

@@ -26,14 +26,13 @@ class MacroLog:
         weights = np.zeros(len(netlist), np.int64)
         for bit, net in enumerate((port.is_read, port.probe, *port.address)):
             weights[net] += 1 << bit
-        nets = trace.events >> NET_SHIFT
-        positions = np.flatnonzero(np.isin(nets, np.flatnonzero(weights)))
-        is_set = (trace.events[positions] & 1) == 1
-        is_cleared = ~is_set & (positions >= trace.offsets[1])  # Step 0 also lists the flops that are zero.
-        changes = np.select([is_set, is_cleared], [1, -1]) * weights[nets[positions]]
-        cycle_ends = trace.offsets[netlist.steps_per_cycle :: netlist.steps_per_cycle].astype(np.int64)
+        steps, events = trace.changes_of(np.flatnonzero(weights).tolist())
+        is_set = (events & 1) == 1
+        is_cleared = ~is_set & (steps > 0)  # Step 0 also lists the flops that are zero.
+        changes = np.select([is_set, is_cleared], [1, -1]) * weights[events >> NET_SHIFT]
+        cycle_ends = np.arange(netlist.steps_per_cycle, trace.steps + 1, netlist.steps_per_cycle)
         # For each cycle, the byte address of the word. Its two free bits say: an access, and a read.
-        self._requests = np.concatenate([[0], np.cumsum(changes)])[np.searchsorted(positions, cycle_ends)]
+        self._requests = np.concatenate([[0], np.cumsum(changes)])[np.searchsorted(steps, cycle_ends)]
 
     def access_in(self, cycle: int) -> MacroAccess | None:
         request = int(self._requests[cycle])

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from coco.cpu import BuiltCore, Core, build_core
 from coco.isa.registers import SP
 from coco.program.model import Program, Stop
+from coco.simulation.agreement import compare_with_gates, left_to_proof
 from coco.simulation.bench import Bench
 from coco.simulation.code import Code
 from coco.simulation.demand import map_for_fault, values_held
 from coco.simulation.execution import Execution, ExecutionError, Visit
-from coco.simulation.failures import explain, fault_address, overwritten_instruction
+from coco.simulation.failures import code_flops, explain, fault_address, overwritten_instruction
 from coco.simulation.macro_map import MacroMap, plan_macro
-from coco.simulation.memory_map import MemoryMap, place_nets, plan_memory
+from coco.simulation.memory_map import MemoryMap, plan_memory
 from coco.simulation.ports import Ports
 from coco.simulation.run import Ending, Run
 from coco.simulation.simulators import choose_simulator, machine_factory
@@ -28,8 +29,6 @@ from coco.simulation.values import draw_places
 from coco.simulation.visits import find_visits
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
-from coco.trace.faults import compare_with_kernel
-from coco.trace.model import Trace
 
 MAX_CYCLES = 1_000_000
 
@@ -44,6 +43,7 @@ def execute(
     stack: int | None = None,
     max_cycles: int = MAX_CYCLES,
     until_stop: bool = False,
+    for_proof: bool = False,
     one_draw: bool = False,
     built_cores: dict[int, BuiltCore] | None = None,
     monitor: Monitor = SILENT,
@@ -51,6 +51,7 @@ def execute(
     """Run a program to its ebreak, or with `until_stop` to the first `stop` annotation that it reaches.
 
     With `until_stop`, the run is one to check: it is also held at a `start`, and notes what it declassifies.
+    With `for_proof`, the caller must `confirm` the run, since it may not be compared with the gates yet.
 
     `values` gives secrets and public values by name, in hex. The seed draws the others, and all shares
     and masks. A trap, an access outside memory and the cycle limit raise `ExecutionError`. With `one_draw`,
@@ -98,14 +99,10 @@ def execute(
             break
         memory_map = wider_map
 
-    if simulator != "builtin":
-        compare_with_kernel(
-            built.netlist,
-            run.trace,
-            monitor,
-            "try --simulator builtin",
-            overwritten=_written_by_draws(bench, run),
-        )
+    is_whole = run.ending is Ending.HALT and (run.release is not None or not bench.starts)
+    leaves_comparison = for_proof and is_whole and not code_flops(bench)
+    if not leaves_comparison:
+        compare_with_gates(_execution(program, bench, run, simulator, len(run.log)), monitor)
     _check_lanes(bench, run)
     if overwritten := overwritten_instruction(bench, run):
         cycle, pc = overwritten
@@ -120,7 +117,8 @@ def execute(
             "the run ends before it comes to a start, so nothing would be checked", first.file, first.line
         )
     visits = tuple(find_visits(bench, run, program.declassifications)) if until_stop else ()
-    return _execution(program, bench, run, simulator, len(run.log), stop, visits)
+    execution = _execution(program, bench, run, simulator, len(run.log), stop, visits)
+    return left_to_proof(execution, run, monitor) if leaves_comparison else execution
 
 
 def _core_for(core: Core, memory_map: MemoryMap, cores: dict[int, BuiltCore], monitor: Monitor) -> BuiltCore:
@@ -135,15 +133,6 @@ def _core_for(core: Core, memory_map: MemoryMap, cores: dict[int, BuiltCore], mo
     if isinstance(memory_map, MacroMap):
         return cores[blocks].with_regions(memory_map.regions)
     return cores[blocks]
-
-
-def _written_by_draws(bench: Bench, run: Run) -> list[tuple[int, list[int]]]:
-    """Returns the flops that the bench has overwritten, by cycle."""
-    written: list[tuple[int, list[int]]] = []
-    for draw in run.draws:
-        nets = [net for place in draw.places for net in place_nets(bench.built, bench.memory_map, place)]
-        written += (draw.cycle - 1, nets), (draw.cycle, nets)
-    return written
 
 
 def _check_lanes(bench: Bench, run: Run) -> None:
@@ -178,7 +167,6 @@ def _execution(
     visits: tuple[Visit, ...] = (),
 ) -> Execution:
     """Returns the first `cycles` cycles of a run as an `Execution`."""
-    offsets = run.trace.offsets[: cycles * bench.steps_per_cycle + 1]
     stage_pcs = _own_stage_pcs(bench.code, run)[:cycles]
     entered = np.flatnonzero((stage_pcs == program.entry).any(axis=1))
     if run.ending is Ending.HALT and not len(entered):
@@ -193,7 +181,7 @@ def _execution(
         program=program,
         built=bench.built,
         memory_map=bench.memory_map,
-        trace=Trace(run.trace.events[: int(offsets[-1])], offsets),
+        trace=run.trace.until(cycles * bench.steps_per_cycle),
         simulator=simulator,
         entry_cycle=entry_cycle,
         first_cycle=first_cycle,

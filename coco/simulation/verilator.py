@@ -32,6 +32,7 @@ _LIBRARY = "model.so"
 _VERILATE = [
     *("verilator", "--cc", "--exe", "--prefix", "Vbench", "--top-module", "coco_bench", "-Mdir", "."),
     *("--x-assign", "0", "--x-initial", "0", "--no-timing", "-Wno-fatal", "-Wno-lint", "-Wno-style"),
+    "-Wno-MULTIDRIVEN",
     *("--output-split-cfuncs", "500", "-CFLAGS", "-fPIC -fvisibility=hidden", "-LDFLAGS", "-shared"),
     *("-o", _LIBRARY, "model.v", "harness.cpp"),
 ]
@@ -44,7 +45,7 @@ _SIGNATURES = {
     "coco_cycle": (c_bool, [c_void_p, c_char_p, c_char_p]),
     "coco_event_count": (c_size_t, [c_void_p]),
     "coco_offset_count": (c_size_t, [c_void_p]),
-    "coco_copy_recording": (None, [c_void_p, c_void_p, c_void_p]),
+    "coco_take_steps": (None, [c_void_p, c_void_p, c_void_p]),
     "coco_close": (None, [c_void_p]),
 }
 _WAY_OUT = "--simulator builtin needs no Verilator"
@@ -92,10 +93,10 @@ class VerilatorMachine:
         self._library.coco_peek(self._handle, nets.ctypes.data, values.ctypes.data, len(nets))
         return values
 
-    def recording(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
+    def take_steps(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
         events = np.empty(self._library.coco_event_count(self._handle), np.uint32)
         offsets = np.empty(self._library.coco_offset_count(self._handle), np.uint64)
-        self._library.coco_copy_recording(self._handle, events.ctypes.data, offsets.ctypes.data)
+        self._library.coco_take_steps(self._handle, events.ctypes.data, offsets.ctypes.data)
         return events, offsets
 
 
@@ -103,7 +104,8 @@ def build_model(built: BuiltCore, ports: Ports, monitor: Monitor) -> Model:
     """The core's model, compiled now unless the cache has it."""
     registers = {name: nets for name, nets in built.verilog_registers().items() if max(nets) > ZERO}
     nets = np.maximum(list(chain.from_iterable(registers.values())), ZERO).astype(np.uint32)
-    if len(lost := np.setdiff1d(built.netlist.flops, nets)):
+    flops = built.netlist.flops
+    if len(lost := flops[~np.isin(flops, nets, kind="table")]):
         raise _lacks(built.netlist, int(lost[0]))
     key: list[str | bytes] = [
         built.key,
@@ -121,7 +123,7 @@ def build_model(built: BuiltCore, ports: Ports, monitor: Monitor) -> Model:
     for name, (result, arguments) in _SIGNATURES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
-    return Model(library, [(name.encode(), len(flops)) for name, flops in registers.items()], nets)
+    return Model(library, [(name.encode(), len(bits)) for name, bits in registers.items()], nets)
 
 
 def _lacks(netlist: Netlist, flop: int) -> CocoError:

@@ -17,25 +17,43 @@ _CONCATENATION = re.compile(r"\{ ([^{}\n]+) \}")
 
 
 def wrap_design(verilog: str, top: str, registers: Collection[str], ports: Ports) -> str:
-    """The design inside a module `coco_bench`, with these registers writable from C++.
+    """Returns the design inside a module `coco_bench`, with these registers open to C++.
 
     They lose their initial values, because a core starts at zero.
+
+    Verilator evaluates all logic behind an input or a writable register in each call, and then once more
+    after a clock edge. So the inputs pass through flops, and the registers are declared read-only. The
+    harness writes them nonetheless, and then raises `reload`.
     """
 
     def declare(match: re.Match[str]) -> str:
-        return f"{match[1]} /*verilator public_flat_rw*/;" if match[2] in registers else match[0]
+        return f"{match[1]} /*verilator public_flat_rd*/;" if match[2] in registers else match[0]
 
     design = _CONCATENATION.sub(_with_replication, _split_vectors(_REGISTER.sub(declare, verilog)))
+    body, end, rest = design.rpartition("endmodule")
     connections = [f".{CLOCK}(clock)", f".{SAMPLE}(sample)"]
-    for vector, layout in (("inputs", ports.inputs), ("outputs", ports.outputs)):
+    for vector, layout in (("applied", ports.inputs), ("outputs", ports.outputs)):
         connections += [f".{name}({vector}[{bits.stop - 1}:{bits.start}])" for name, bits in layout.items()]
+    input_bits, output_bits = f"[{len(ports.input_nets) - 1}:0]", f"[{len(ports.output_nets) - 1}:0]"
     return (
-        f"{design}\n"
-        f"module coco_bench(input clock, input [1:0] sample, input [{len(ports.input_nets) - 1}:0] inputs,"
-        f" output [{len(ports.output_nets) - 1}:0] outputs);\n"
+        f"{body}{_reloading(verilog, registers)}{end}{rest}\n"
+        "module coco_bench(input clock, input [1:0] sample, input reload, input [31:0] never,"
+        f" input {input_bits} inputs, output {output_bits} outputs);\n"
+        f"  reg {input_bits} applied;\n"
+        "  always @(posedge clock) applied <= inputs;\n"
         f"  {top} core({', '.join(connections)});\n"
         "endmodule\n"
     )
+
+
+def _reloading(verilog: str, registers: Collection[str]) -> str:
+    """Returns a block that seems to write the registers on `reload`, so that their readers are evaluated.
+
+    Its condition is wide, as Verilator would turn a block with a narrow one into a huge table.
+    """
+    declared = [match[2] for match in _REGISTER.finditer(verilog) if match[2] in registers]
+    writes = "".join(f"    {name} <= 0;\n" for name in declared)
+    return f"  always @(posedge coco_bench.reload) if (|coco_bench.never) begin\n{writes}  end\n"
 
 
 def _split_vectors(verilog: str) -> str:

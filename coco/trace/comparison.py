@@ -24,9 +24,9 @@ def compared(netlist: Netlist, trace: Trace, cycles: int, monitor: Monitor) -> t
         return netlist, trace
     first_cycle_start = first_high_step(trace.starts_low)
     second_cycle_start = first_cycle_start + netlist.steps_per_cycle
-    window = _until(trace, first_cycle_start + cycles * netlist.steps_per_cycle)
+    window = trace.until(first_cycle_start + cycles * netlist.steps_per_cycle)
     try:
-        compare_with_kernel(netlist, _until(trace, 1), monitor)
+        compare_with_kernel(netlist, trace.until(1), monitor)
     except CocoError:
         has_resets = netlist.fanin[netlist.nets_of(Kind.RISING, Kind.FALLING), 1].any()
         if not has_resets or window.steps <= second_cycle_start:
@@ -35,12 +35,6 @@ def compared(netlist: Netlist, trace: Trace, cycles: int, monitor: Monitor) -> t
         return inputs_only(netlist, trace)
     compare_with_kernel(netlist, window, monitor)
     return netlist, trace
-
-
-def _until(trace: Trace, steps: int) -> Trace:
-    """Returns the first steps of the trace."""
-    offsets = trace.offsets[: steps + 1]
-    return replace(trace, events=trace.events[: offsets[-1]], offsets=offsets)
 
 
 def _since(trace: Trace, step: int) -> Trace:

@@ -71,9 +71,7 @@ def compare_with_kernel(
 
     `overwritten` lists, by cycle, the flops that a test bench has set itself.
     """
-    replay = _kernel.Replay(
-        netlist.compiled, trace.events, trace.offsets, trace.starts_low, list(overwritten)
-    )
+    replay = _kernel.Replay(netlist.compiled, trace.for_kernel(), list(overwritten))
     done = 0
     with explained_faults(netlist, trace.starts_low, hint, skipped):
         while replay.advance(_STEPS_PER_TICK):

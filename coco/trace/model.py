@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+from coco.trace.spool import in_chunks, location_of
+
+if TYPE_CHECKING:
+    from coco._kernel import _Trace
 
 NET_SHIFT = 3
 VALUE_MASK = 3
@@ -24,12 +31,15 @@ class Trace:
 
     Every cycle has `Netlist.steps_per_cycle` steps, except that a trace which starts with the clock low
     has a single step before its first cycle, and that the last cycle may lack its low phase.
+
+    The events of a program's run may lie in a spool's file. To pass over all of them, use `changes_of`.
     """
 
     events: NDArray[np.uint32]
     offsets: NDArray[np.uint64]  # step i has events[offsets[i] : offsets[i + 1]]
     starts_low: bool = False
     early: frozenset[tuple[int, int]] = frozenset()  # input and value, for each one that it takes in step 0
+    read_outputs: tuple[int, ...] = ()  # the nets of which an engine keeps a digest, as its `readings`
 
     @property
     def steps(self) -> int:
@@ -47,6 +57,30 @@ class Trace:
     def cycles(self, steps_per_cycle: int) -> int:
         """Returns how many cycles begin in the trace."""
         return len(range(first_high_step(self.starts_low), self.steps, steps_per_cycle))
+
+    def changes_of(self, nets: Sequence[int]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+        """Returns the step of each event of these nets, and those events."""
+        positions, events = [np.empty(0, np.int64)], [np.empty(0, np.uint32)]
+        for first, chunk in in_chunks(self.events):
+            found = np.flatnonzero(np.isin(chunk >> NET_SHIFT, nets))
+            positions.append(first + found)
+            events.append(chunk[found])
+        steps = np.searchsorted(self.offsets, np.concatenate(positions).astype(np.uint64), "right") - 1
+        return steps, np.concatenate(events)
+
+    def for_kernel(self) -> _Trace:
+        return {
+            "events": self.events,
+            "offsets": self.offsets,
+            "starts_low": self.starts_low,
+            "location": location_of(self.events),
+            "read_outputs": self.read_outputs,
+        }
+
+    def until(self, steps: int) -> Trace:
+        """Returns the first steps of the trace."""
+        offsets = self.offsets[: steps + 1]
+        return replace(self, events=self.events[: int(offsets[-1])], offsets=offsets)
 
     def after(self, steps: int) -> Trace:
         """Returns the changes in all but the first steps. They continue a run, and cannot start one."""

@@ -50,7 +50,7 @@ def start_engine(
         secrets.append((family, secret.modulus, secret.is_signed, _signs(secret), timed(secret.places())))
     return _kernel.Engine(
         subject.netlist.compiled,
-        (trace.events, trace.offsets, trace.starts_low),
+        trace.for_kernel(),
         {
             "secrets": secrets,
             "random": timed(labels.places("random")),

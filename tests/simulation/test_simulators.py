@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from coco.cpu import BuiltCore, load_core
-from coco.simulation import verilator
+from coco.simulation.recording import Recording
 from coco.simulation.runner import execute
 from coco.simulation.simulators import choose_simulator
 from coco.support.errors import CocoError
 from coco.trace.faults import compare_with_kernel
-from coco.trace.model import NET_SHIFT
+from coco.trace.model import NET_SHIFT, Trace
 
 from helpers.random_programs import random_program
 from helpers.running import assemble, every_core, has_compressed, write_source
@@ -63,13 +63,13 @@ def test_a_corrupted_trace_is_caught(core, tmp_path):
 
 @needs_verilator
 def test_execute_refuses_a_wrong_simulation(tmp_path, monkeypatch):
-    record = verilator.VerilatorMachine.recording
+    record = Recording.trace
 
-    def lose_the_later_changes(machine):
-        events, offsets = record(machine)
-        return events[: offsets[1]], np.minimum(offsets, offsets[1])
+    def lose_the_later_changes(recording):
+        trace = record(recording)
+        return Trace(trace.opening_events, np.minimum(trace.offsets, trace.offsets[1]))
 
-    monkeypatch.setattr(verilator.VerilatorMachine, "recording", lose_the_later_changes)
+    monkeypatch.setattr(Recording, "trace", lose_the_later_changes)
     with pytest.raises(CocoError, match=r"netlist and the trace disagree on flop \S+ in cycle 1 "):
         execute(assemble(tmp_path, "ebreak"), load_core("ibex"))
 

@@ -72,7 +72,7 @@ class Simulation:
         delays = [] if options.delays is None else gate_delays(subject.netlist, Path(options.delays))
         self.power = _kernel.Power(
             subject.netlist.compiled,
-            (subject.trace.events, subject.trace.offsets, subject.trace.starts_low),
+            subject.trace.for_kernel(),
             inputs.places(),
             {
                 "first_cycle": subject.first_cycle,

@@ -15,6 +15,7 @@ from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.report.model import Report
 from coco.report.waivers import apply_waivers, read_waivers
+from coco.simulation.agreement import blaming_simulator, confirm
 from coco.simulation.execution import Execution, ExecutionError
 from coco.simulation.runner import MAX_CYCLES, execute
 from coco.support.errors import CocoError
@@ -76,13 +77,16 @@ def verify(
             execution = simulate(loaded, max_cycles, session.budget)
             session.description.update(simulator=execution.simulator, instructions=execution.instructions)
             session.options.update(simulator=execution.simulator)
-            subject = labelled_run(execution, session.budget)
-            with session.checking(subject) as checker:
-                for batch in checker.batches():
-                    checker.propagate(batch)
-                    checker.solve()
-                    checker.explain()
-                checker.conclude()
+            with blaming_simulator(execution, session.budget):
+                subject = labelled_run(execution, session.budget)
+                with session.checking(subject) as checker:
+                    for batch in checker.batches():
+                        checker.propagate(batch)
+                        checker.solve()
+                        checker.explain()
+                    checker.conclude()
+            if not session.was_stopped:
+                confirm(execution, checker.engine, checker.checked, session.budget)
             if session.is_secure:
                 session.add_notes(self_test_notes(processor, session.budget))
             diagnose(session, execution, None if isinstance(program, Program) else options, simulate)
@@ -135,6 +139,7 @@ def _simulate(
             stack=stack,
             max_cycles=max_cycles,
             until_stop=True,
+            for_proof=True,
             monitor=monitor,
         )
     except ExecutionError as error:

@@ -13,6 +13,7 @@ pub use waves::Wave;
 use crate::netlist::{Edge, Kind, NetId, Netlist, UNKNOWN};
 use crate::propagate::labels::Schedule;
 use crate::propagate::player::Script;
+use crate::propagate::tape::Window;
 use crate::propagate::Fault;
 use crate::ram::words::Words;
 
@@ -37,6 +38,7 @@ pub struct Runs {
     rows: Vec<Lanes>,
     rng: fastrand::Rng,
     step: usize,
+    window: Window,
     schedule: Schedule,
     values: Vec<Lanes>,
     /// What each input, flop, latch or clock has been given for this step.
@@ -60,6 +62,7 @@ impl Runs {
             rows,
             rng: fastrand::Rng::with_seed(seed),
             step: 0,
+            window: Window::default(),
             schedule: Schedule::default(),
             values: vec![NONE; nets],
             given: vec![NONE; nets],
@@ -124,12 +127,13 @@ impl Runs {
     fn play_step(&mut self, (cycle, low): (i64, bool)) -> Result<(), Fault> {
         let setup = Arc::clone(&self.setup);
         let (netlist, script) = (&setup.netlist, &setup.script);
+        let (trace, index) = self.window.seek(&script.trace, self.step, netlist)?;
         self.waves.drain(..).for_each(|(net, _)| self.wave_of[net as usize] = u32::MAX);
         if self.step > 0 {
             self.take_edge(netlist, !low);
         }
         if self.step == 0 {
-            for (cell, level) in script.trace.cell_events(0, netlist) {
+            for (cell, level) in trace.cell_events(index, netlist) {
                 self.ram.set_cell(cell, Lanes::all(level));
             }
         } else if !low {
@@ -138,7 +142,7 @@ impl Runs {
         if netlist.two_steps {
             netlist.clocks.iter().for_each(|&clock| self.give(clock, Lanes::all(!low)));
         }
-        for (net, level, _) in script.trace.net_events(self.step, netlist) {
+        for (net, level, _) in trace.net_events(index, netlist) {
             self.traced[net as usize] = level;
             if netlist.kind(net) == Kind::Input && !self.labelled[net as usize] {
                 self.give_traced(net);

@@ -19,7 +19,10 @@ pub struct Machine {
     applied: Vec<u8>,
     /// Flop values that replace what the next rising edge captures.
     to_load: Option<Vec<(NetId, Lit)>>,
-    pub recording: Option<Trace>,
+    /// The steps that nobody has taken yet. The first load starts it.
+    recording: Option<Trace>,
+    /// How many steps were recorded in all.
+    pub steps: usize,
 }
 
 impl Machine {
@@ -33,6 +36,7 @@ impl Machine {
             outputs,
             to_load: None,
             recording: None,
+            steps: 0,
         };
         machine.step(false)?;
         Ok(machine)
@@ -50,6 +54,11 @@ impl Machine {
         self.evaluator.nets[net as usize].value as u8
     }
 
+    /// The steps that were recorded since the last call.
+    pub fn take_steps(&mut self) -> Trace {
+        self.recording.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
     pub fn cycle(&mut self, inputs: &[u8]) -> Result<Vec<u8>, Fault> {
         self.evaluator.edge(true, &mut self.tables);
         // The array stays empty until the first load, whatever the core does in its reset.
@@ -63,7 +72,7 @@ impl Machine {
                     _ => self.evaluator.give(net, value),
                 }
             }
-            self.recording.get_or_insert(Trace { events: Vec::new(), offsets: vec![0], starts_low: false });
+            self.recording.get_or_insert_default();
         }
         for ((applied, &byte), nets) in self.applied.iter_mut().zip(inputs).zip(self.inputs.chunks(8)) {
             if std::mem::replace(applied, byte) != byte {
@@ -85,7 +94,7 @@ impl Machine {
         evaluator.settle(&mut self.tables, Model::default(), false)?;
         let Some(trace) = &mut self.recording else { return Ok(()) };
         let event = |net: NetId| net << NET_SHIFT | evaluator.nets[net as usize].value;
-        if trace.steps() == 0 {
+        if self.steps == 0 {
             trace.events.extend(evaluator.netlist.sources().map(event));
         } else {
             trace.events.extend(evaluator.changed.iter().map(|&(net, _)| event(net)));
@@ -99,6 +108,7 @@ impl Machine {
             }
         }
         trace.offsets.push(trace.events.len() as u64);
+        self.steps += 1;
         Ok(())
     }
 }

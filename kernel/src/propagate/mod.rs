@@ -10,12 +10,14 @@ pub mod journal;
 pub mod labels;
 pub mod machine;
 pub mod player;
+pub mod readings;
 pub mod rebasing;
 pub mod run;
 pub mod scout;
 pub mod sight;
 pub mod sram;
 mod substitutions;
+pub mod tape;
 pub mod trace;
 pub mod triage;
 pub mod views;
@@ -39,6 +41,8 @@ pub enum Fault {
     WideAddress(NetId),
     /// The views do not fit in the memory allowed.
     Memory,
+    /// The file of the trace cannot be read, with the system's error number, or holds no trace.
+    Unreadable(Option<i32>),
 }
 
 #[derive(Clone, Copy, Default)]

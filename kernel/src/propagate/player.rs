@@ -8,7 +8,9 @@ use std::sync::Arc;
 use super::evaluator::Evaluator;
 use super::gate::Tables;
 use super::labels::{Label, Schedule, Unlabelling};
+use super::readings::Readings;
 use super::sram::Sram;
+use super::tape::{Tape, Window};
 use super::trace::Trace;
 use super::views::{ViewId, EMPTY};
 use super::{Fault, Model};
@@ -17,7 +19,7 @@ use crate::netlist::{Kind, NetId, Netlist, UNKNOWN};
 
 /// What a run is made of. It does not change as the run goes on.
 pub struct Script {
-    pub trace: Trace,
+    pub trace: Tape,
     pub model: Model,
     /// By their first cycle.
     pub labels: Vec<Label>,
@@ -65,6 +67,8 @@ pub struct Player {
     pub is_blind: bool,
     /// Whether the next step that is watched makes all its views anew.
     lacks_views: bool,
+    pub readings: Readings,
+    window: Window,
     drawn: usize,
     /// Per net, its value in the trace.
     traced: Vec<u8>,
@@ -86,7 +90,7 @@ pub struct Player {
 impl Player {
     pub fn new(netlist: Arc<Netlist>, script: Script) -> Self {
         let recorded =
-            (0..script.trace.steps().min(1)).flat_map(|step| script.trace.net_events(step, &netlist));
+            (0..script.trace.steps().min(1)).flat_map(|step| script.trace.opening.net_events(step, &netlist));
         Player {
             outputs: recorded.map(|(net, ..)| net).filter(|&net| !netlist.kind(net).is_source()).collect(),
             schedule: Schedule::default(),
@@ -94,6 +98,8 @@ impl Player {
             step: 0,
             is_blind: false,
             lacks_views: true,
+            readings: Readings::default(),
+            window: Window::default(),
             drawn: 0,
             traced: vec![UNKNOWN; netlist.len()],
             labelled: vec![false; netlist.len()],
@@ -288,8 +294,8 @@ impl Player {
     }
 
     pub fn play_step(&mut self, tables: &mut Tables, draws: &mut Draws) -> Result<(), Fault> {
-        let script = Arc::clone(&self.script);
-        self.play_step_of(&script.trace, self.step, tables, draws)
+        let (trace, index) = self.window.seek(&self.script.trace, self.step, &self.evaluator.netlist)?;
+        self.play_step_of(&trace, index, tables, draws)
     }
 
     /// Play the next step with the events of step `index` of a trace, which may be another than the script's.
@@ -338,6 +344,10 @@ impl Player {
         tables.views.probe.cycle = cycle.max(0) as u32;
         self.evaluator.settle(tables, model, watched && (low || !model.glitch || model.classic))?;
         self.compare(trace, index)?;
+        if low || !self.evaluator.netlist.two_steps {
+            self.readings
+                .add_cycle(&script.trace.read_outputs, |net| self.evaluator.nets[net as usize].value);
+        }
         if watched {
             self.watch(tables, low, renews_views);
             if low || !self.evaluator.netlist.two_steps {

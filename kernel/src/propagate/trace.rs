@@ -5,11 +5,16 @@ use crate::netlist::{Kind, NetId, Netlist, UNKNOWN};
 pub const NET_SHIFT: u32 = 3;
 const PULSE: u32 = 4;
 
-/// See `coco/trace/model.py`.
+/// Some steps in memory. `coco/trace/model.py` describes the events and the offsets.
 pub struct Trace {
     pub events: Vec<u32>,
     pub offsets: Vec<u64>,
-    pub starts_low: bool,
+}
+
+impl Default for Trace {
+    fn default() -> Self {
+        Trace { events: Vec::new(), offsets: vec![0] }
+    }
 }
 
 impl Trace {

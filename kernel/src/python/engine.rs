@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyArray1;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::labels::LabelInput;
 use super::problem::{problems_of, PyComponent, PyProblem};
-use super::simulation::{trace_for, PyNetlist};
+use super::simulation::{PyNetlist, TapeInput};
 use super::{fault_at, require, require_places, require_sources};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
 use crate::netlist::NetId;
@@ -74,17 +74,12 @@ pub struct Engine {
 #[pymethods]
 impl Engine {
     #[new]
-    fn new(
-        netlist: &PyNetlist,
-        trace: (PyReadonlyArray1<u32>, PyReadonlyArray1<u64>, bool),
-        input: LabelInput,
-        settings: Settings,
-    ) -> PyResult<Self> {
+    fn new(netlist: &PyNetlist, trace: TapeInput, input: LabelInput, settings: Settings) -> PyResult<Self> {
         let mut graph = Graph::default();
         let labels = input.declare(&mut graph)?;
         require_places(&netlist.0, labels.iter().map(|label| &label.net))?;
         let script = Script {
-            trace: trace_for(&netlist.0, trace.0, trace.1, trace.2)?,
+            trace: trace.open(&netlist.0)?,
             model: Model {
                 glitch: settings.glitch,
                 transition: settings.transition,
@@ -129,6 +124,11 @@ impl Engine {
     #[getter]
     fn tainted(&self) -> Option<NetId> {
         self.run.taint.map(|taint| taint.net)
+    }
+
+    #[getter]
+    fn readings(&self) -> Option<u64> {
+        self.run.player.readings.digest()
     }
 
     #[getter]

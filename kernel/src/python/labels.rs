@@ -113,7 +113,7 @@ impl LabelInput<'_> {
                 words.push(SharedWord { encoding, subtracted, shares });
             }
             require(fork <= cycle, "a value is declassified before it is looked for")?;
-            visits.push(Visit { cycle, fork, tail: trace_for(netlist, events, offsets, false)?, words });
+            visits.push(Visit { cycle, fork, tail: trace_for(netlist, events, offsets)?, words });
         }
         require(visits.is_sorted_by_key(|visit| visit.fork), "the visits are out of order")?;
         Ok(visits)

@@ -8,7 +8,7 @@ mod power;
 mod problem;
 mod simulation;
 
-use pyo3::exceptions::{PyException, PyMemoryError, PyValueError};
+use pyo3::exceptions::{PyException, PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::netlist::{NetId, Netlist};
@@ -25,6 +25,8 @@ fn fault_at(step: usize, fault: Fault) -> PyErr {
         Fault::Loop(net) => ("loop", net, step),
         Fault::WideAddress(net) => ("wide address", net, step),
         Fault::Memory => return PyMemoryError::new_err("the views of one cycle do not fit"),
+        Fault::Unreadable(Some(code)) => return PyOSError::new_err((code, "the run's trace cannot be read")),
+        Fault::Unreadable(None) => return PyValueError::new_err("the trace's file does not fit the netlist"),
     })
 }
 
@@ -50,6 +52,7 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("NO_SECRET", crate::graph::NO_SECRET)?;
     module.add_function(wrap_pyfunction!(fst::fst_to_vcd, module)?)?;
     module.add_function(wrap_pyfunction!(gate::evaluate_gate, module)?)?;
+    module.add_function(wrap_pyfunction!(simulation::digest_of_readings, module)?)?;
     module.add_class::<simulation::PyNetlist>()?;
     module.add_class::<simulation::PyMachine>()?;
     module.add_class::<simulation::Replay>()?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use super::simulation::{trace_for, PyNetlist};
+use super::simulation::{PyNetlist, TapeInput};
 use super::{fault_at, require, require_places};
 use crate::netlist::NetId;
 use crate::power::{Lanes, Runs, Setup, WORDS};
@@ -30,7 +30,7 @@ impl Power {
     #[new]
     fn new(
         netlist: &PyNetlist,
-        trace: (PyReadonlyArray1<u32>, PyReadonlyArray1<u64>, bool),
+        trace: TapeInput,
         labels: Vec<(NetId, i64, i64, Option<u32>)>,
         options: Options,
     ) -> PyResult<Self> {
@@ -42,7 +42,7 @@ impl Power {
         let mut labels: Vec<Label> =
             labels.into_iter().map(|(net, first, end, value)| Label { net, value, first, end }).collect();
         labels.sort_by_key(|label| label.first);
-        let trace = trace_for(&netlist, trace.0, trace.1, trace.2)?;
+        let trace = trace.open(&netlist)?;
         let script = Script { trace, model: Model::default(), labels, unlabellings: Vec::new(), first_cycle };
         let units = unit_of.iter().max().map_or(0, |&unit| usize::from(unit) + 1);
         Ok(Power(Arc::new(Setup { netlist, script, unit_of, units, delays, weight })))

@@ -1,8 +1,9 @@
 //! The netlist, and its evaluation without labels.
 
+use std::os::fd::{BorrowedFd, RawFd};
 use std::sync::Arc;
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -12,6 +13,8 @@ use crate::netlist::{Kind, NetId, Netlist};
 use crate::propagate::gate::Tables;
 use crate::propagate::machine::Machine;
 use crate::propagate::player::{Draws, Player, Script};
+use crate::propagate::readings::Readings;
+use crate::propagate::tape::{Spool, Tape};
 use crate::propagate::trace::{Trace, NET_SHIFT};
 use crate::propagate::Model;
 use crate::ram::port::Port;
@@ -73,12 +76,54 @@ pub fn trace_for(
     netlist: &Netlist,
     events: PyReadonlyArray1<u32>,
     offsets: PyReadonlyArray1<u64>,
-    starts_low: bool,
 ) -> PyResult<Trace> {
-    let trace =
-        Trace { events: events.as_slice()?.to_vec(), offsets: offsets.as_slice()?.to_vec(), starts_low };
+    let trace = Trace { events: events.as_slice()?.to_vec(), offsets: offsets.as_slice()?.to_vec() };
     require(trace.fits(netlist), "the trace does not fit the netlist")?;
     Ok(trace)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct TapeInput<'py> {
+    events: PyReadonlyArray1<'py, u32>,
+    offsets: PyReadonlyArray1<'py, u64>,
+    starts_low: bool,
+    /// The descriptor of a file that holds the events too, and the byte at which they start.
+    location: Option<(RawFd, u64)>,
+    read_outputs: Vec<NetId>,
+}
+
+impl TapeInput<'_> {
+    pub fn open(self, netlist: &Netlist) -> PyResult<Tape> {
+        let is_net = |&net: &NetId| (net as usize) < netlist.len();
+        require(self.read_outputs.iter().all(is_net), "an output is no net")?;
+        let mut tape = match self.location {
+            Some((descriptor, start)) => {
+                let spool = self.spool(descriptor, start)?;
+                Tape::spooled(spool, self.starts_low, netlist).map_err(|fault| fault_at(0, fault))?
+            }
+            None => Tape::in_memory(trace_for(netlist, self.events, self.offsets)?, self.starts_low),
+        };
+        tape.read_outputs = self.read_outputs;
+        Ok(tape)
+    }
+
+    fn spool(&self, descriptor: RawFd, start: u64) -> PyResult<Spool> {
+        let offsets = self.offsets.as_slice()?.to_vec();
+        let events = self.events.as_array().len() as u64;
+        require(offsets.is_sorted() && offsets.last() == Some(&events), "the offsets do not fit the events")?;
+        require(descriptor >= 0, "the trace's file is not open")?;
+        // SAFETY: the array of events keeps its file open, and `self` holds that array.
+        let borrowed = unsafe { BorrowedFd::borrow_raw(descriptor) };
+        Ok(Spool { file: borrowed.try_clone_to_owned()?.into(), start, offsets })
+    }
+}
+
+#[pyfunction]
+pub fn digest_of_readings(words: PyReadonlyArray2<u32>) -> Option<u64> {
+    let mut readings = Readings::default();
+    words.as_array().iter().for_each(|&word| readings.add_word(word));
+    readings.digest()
 }
 
 #[pyclass(name = "Machine")]
@@ -95,9 +140,7 @@ impl PyMachine {
 
     fn cycle(&mut self, inputs: &[u8]) -> PyResult<Vec<u8>> {
         require(inputs.len() == self.0.input_bytes(), "the inputs have the wrong length")?;
-        self.0
-            .cycle(inputs)
-            .map_err(|fault| fault_at(self.0.recording.as_ref().map_or(0, Trace::steps), fault))
+        self.0.cycle(inputs).map_err(|fault| fault_at(self.0.steps, fault))
     }
 
     fn load(&mut self, flops: PyReadonlyArray1<u32>, values: PyReadonlyArray1<u8>) -> PyResult<()> {
@@ -115,9 +158,9 @@ impl PyMachine {
         PyArray1::from_iter(py, nets.as_array().iter().map(|&net| self.0.peek(net)))
     }
 
-    fn recording<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, u32>, Array<'py, u64>)> {
-        let trace = self.0.recording.as_ref().ok_or_else(|| PyValueError::new_err("nothing was recorded"))?;
-        Ok((PyArray1::from_slice(py, &trace.events), PyArray1::from_slice(py, &trace.offsets)))
+    fn take_steps<'py>(&mut self, py: Python<'py>) -> (Array<'py, u32>, Array<'py, u64>) {
+        let Trace { events, offsets } = self.0.take_steps();
+        (PyArray1::from_vec(py, events), PyArray1::from_vec(py, offsets))
     }
 }
 
@@ -127,14 +170,8 @@ pub struct Replay(Player, Tables, Draws);
 #[pymethods]
 impl Replay {
     #[new]
-    fn new(
-        netlist: &PyNetlist,
-        events: PyReadonlyArray1<u32>,
-        offsets: PyReadonlyArray1<u64>,
-        starts_low: bool,
-        overwritten: Vec<(i64, Vec<NetId>)>,
-    ) -> PyResult<Self> {
-        let trace = trace_for(&netlist.0, events, offsets, starts_low)?;
+    fn new(netlist: &PyNetlist, trace: TapeInput, overwritten: Vec<(i64, Vec<NetId>)>) -> PyResult<Self> {
+        let trace = trace.open(&netlist.0)?;
         let unlabellings = unlabellings(&netlist.0, &overwritten, false)?;
         let script =
             Script { trace, model: Model::default(), labels: Vec::new(), unlabellings, first_cycle: 0 };
