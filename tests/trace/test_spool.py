@@ -74,7 +74,7 @@ def test_a_late_leak_is_reported_alike(simulator, tmp_path, monkeypatch, spool_e
 
 def test_a_spooled_run_is_read_in_full(execute_source, spool_everything):
     spool_everything()
-    execution = execute_source(LATE_LEAK + "\n", "ibex_secured")
+    execution = execute_source(LATE_LEAK, "ibex_secured")
     netlist, trace = execution.built.netlist, execution.trace
     assert spool.location_of(trace.events) is not None
     assert execution.register(9) == 0
@@ -100,3 +100,17 @@ def test_a_full_disk_is_named(execute_source, spool_everything):
             execute_source(LATE_LEAK, "ibex_secured")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_the_simulated_power_is_the_same(tmp_path, monkeypatch, spool_everything):
+    program = write_source(tmp_path, LATE_LEAK.replace("600", "200"))
+    test = coco.TvlaOptions(traces=600, keep_traces=True)
+
+    def last_cycles():
+        return coco.assess(program, "ibex_secured", test, from_cycle=900, simulator="builtin").traces
+
+    monkeypatch.setattr(spool, "BYTES_IN_MEMORY", 1 << 30)
+    in_memory = last_cycles()
+    spool_everything()
+    assert in_memory.any()
+    assert np.array_equal(last_cycles(), in_memory)
