@@ -8,65 +8,18 @@ use std::sync::Arc;
 use super::evaluator::Evaluator;
 use super::gate::Tables;
 use super::labels::{Label, Schedule, Unlabelling};
+use super::readings::Readings;
 use super::sram::Sram;
+use super::tape::{Tape, Window};
+use super::trace::Trace;
 use super::views::{ViewId, EMPTY};
 use super::{Fault, Model};
 use crate::graph::{Graph, Lit, TRUE};
 use crate::netlist::{Kind, NetId, Netlist, UNKNOWN};
 
-pub const NET_SHIFT: u32 = 3;
-const PULSE: u32 = 4;
-
-/// See `coco/trace/model.py`.
-pub struct Trace {
-    pub events: Vec<u32>,
-    pub offsets: Vec<u64>,
-    pub starts_low: bool,
-}
-
-impl Trace {
-    pub fn steps(&self) -> usize {
-        self.offsets.len() - 1
-    }
-
-    pub fn events(&self, step: usize) -> impl Iterator<Item = (NetId, u8, bool)> + '_ {
-        self.in_step(step).iter().map(|&event| (event >> NET_SHIFT, (event & 3) as u8, event & PULSE != 0))
-    }
-
-    fn in_step(&self, step: usize) -> &[u32] {
-        &self.events[self.offsets[step] as usize..self.offsets[step + 1] as usize]
-    }
-
-    /// The events of a step without those of an SRAM macro's cells.
-    pub fn net_events(&self, step: usize, netlist: &Netlist) -> impl Iterator<Item = (NetId, u8, bool)> + '_ {
-        let nets = netlist.len() as NetId;
-        self.events(step).filter(move |&(net, ..)| net < nets)
-    }
-
-    /// The cells of an SRAM macro that change in a step, with their levels. Before step 0, all are zero.
-    pub fn cell_events<'a>(
-        &'a self,
-        step: usize,
-        netlist: &'a Netlist,
-    ) -> impl Iterator<Item = (usize, bool)> + 'a {
-        self.events(step).filter_map(|(net, value, _)| Some((netlist.ram_cell(net)?, value == 1)))
-    }
-
-    pub fn fits(&self, netlist: &Netlist) -> bool {
-        let sound = |&event: &u32| {
-            let cell = netlist.cells.get((event >> NET_SHIFT) as usize);
-            let is_in_ram = netlist.ram_cell(event >> NET_SHIFT).is_some();
-            (is_in_ram || cell.is_some_and(|cell| cell.kind != Kind::Clock)) && event & 3 <= UNKNOWN.into()
-        };
-        self.offsets.is_sorted()
-            && self.offsets.last() == Some(&(self.events.len() as u64))
-            && self.events.iter().all(sound)
-    }
-}
-
 /// What a run is made of. It does not change as the run goes on.
 pub struct Script {
-    pub trace: Trace,
+    pub trace: Tape,
     pub model: Model,
     /// By their first cycle.
     pub labels: Vec<Label>,
@@ -114,6 +67,8 @@ pub struct Player {
     pub is_blind: bool,
     /// Whether the next step that is watched makes all its views anew.
     lacks_views: bool,
+    pub readings: Readings,
+    window: Window,
     drawn: usize,
     /// Per net, its value in the trace.
     traced: Vec<u8>,
@@ -135,7 +90,7 @@ pub struct Player {
 impl Player {
     pub fn new(netlist: Arc<Netlist>, script: Script) -> Self {
         let recorded =
-            (0..script.trace.steps().min(1)).flat_map(|step| script.trace.net_events(step, &netlist));
+            (0..script.trace.steps().min(1)).flat_map(|step| script.trace.opening.net_events(step, &netlist));
         Player {
             outputs: recorded.map(|(net, ..)| net).filter(|&net| !netlist.kind(net).is_source()).collect(),
             schedule: Schedule::default(),
@@ -143,6 +98,8 @@ impl Player {
             step: 0,
             is_blind: false,
             lacks_views: true,
+            readings: Readings::default(),
+            window: Window::default(),
             drawn: 0,
             traced: vec![UNKNOWN; netlist.len()],
             labelled: vec![false; netlist.len()],
@@ -337,8 +294,8 @@ impl Player {
     }
 
     pub fn play_step(&mut self, tables: &mut Tables, draws: &mut Draws) -> Result<(), Fault> {
-        let script = Arc::clone(&self.script);
-        self.play_step_of(&script.trace, self.step, tables, draws)
+        let (trace, index) = self.window.seek(&self.script.trace, self.step, &self.evaluator.netlist)?;
+        self.play_step_of(&trace, index, tables, draws)
     }
 
     /// Play the next step with the events of step `index` of a trace, which may be another than the script's.
@@ -387,6 +344,10 @@ impl Player {
         tables.views.probe.cycle = cycle.max(0) as u32;
         self.evaluator.settle(tables, model, watched && (low || !model.glitch || model.classic))?;
         self.compare(trace, index)?;
+        if low || !self.evaluator.netlist.two_steps {
+            self.readings
+                .add_cycle(&script.trace.read_outputs, |net| self.evaluator.nets[net as usize].value);
+        }
         if watched {
             self.watch(tables, low, renews_views);
             if low || !self.evaluator.netlist.two_steps {
