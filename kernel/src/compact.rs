@@ -14,7 +14,7 @@ use crate::solve::table::LANE_BITS;
 /// Words of a truth table that are evaluated at once.
 const CHUNK: usize = 16;
 /// A smaller circuit is no table but a gadget, whose own structure serves the proofs better.
-const FEWEST_GATES: usize = 16;
+const FEWEST_GATES_FOR_A_LEAF: usize = 4;
 /// The solved circuits are forgotten once they have this many gates.
 const MOST_REMEMBERED: usize = 4 << 20;
 
@@ -50,15 +50,20 @@ impl Compactor {
         let deep: Vec<_> = values.filter(|value| regions.degree(**value >> 1) > 2).collect();
         let mut groups = BTreeMap::<Vec<NodeId>, Vec<NodeId>>::new();
         for id in deep.iter().map(|value| **value >> 1) {
+            // Rebuilding a sum of stored values would only bypass them.
+            let is_old = |operand: Lit| regions.degree(operand >> 1) <= 2 || self.done.contains_key(&(operand >> 1));
+            let is_sum = matches!(graph.node(id), Node::Xor(a, b) if is_old(a) && is_old(b));
             self.done.entry(id).or_insert_with(|| {
-                groups.entry(regions.leaves(&id).to_vec()).or_default().push(id);
+                if !is_sum {
+                    groups.entry(regions.leaves(&id).to_vec()).or_default().push(id);
+                }
                 id << 1
             });
         }
         let mut rebuilt = Vec::new();
         for (leaves, outputs) in groups {
             let circuit = Circuit::between(graph, &leaves, &outputs);
-            if circuit.gates.len() < FEWEST_GATES {
+            if circuit.gates.len() < FEWEST_GATES_FOR_A_LEAF * leaves.len() {
                 continue;
             }
             let forms = self.forms(circuit);

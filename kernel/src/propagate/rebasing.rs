@@ -6,7 +6,7 @@
 use std::time::Instant;
 
 use super::run::Run;
-use super::triage::{is_deep, literals, pass_on_verdicts, Progress, Triage};
+use super::triage::{literals, pass_on_verdicts, prove_unless_deep, Progress, Triage};
 use super::views::{Verdict, ViewId};
 use crate::graph::NodeId;
 use crate::rebase::prover::{Attempt, Prover};
@@ -158,6 +158,5 @@ fn defies_the_sweep(run: &Run, view: ViewId) -> bool {
     let is_swept = |nodes: &[NodeId]| is_plainly_secure(graph, &literals(nodes));
     run.tables.views.verdict(view) == Verdict::Open
         && !run.tables.regions.cover(nodes).is_some_and(|cover| is_swept(&cover))
-        && !is_swept(nodes)
-        && is_deep(graph, nodes)
+        && prove_unless_deep(graph, nodes).is_none()
 }

@@ -14,12 +14,14 @@ use super::gate::Tables;
 use super::views::{Verdict, ViewId, Views};
 use crate::graph::{Graph, Lit, NodeId};
 use crate::regions::Regions;
-use crate::solve::ladder::{is_plainly_secure, prove_quickly, Step};
+use crate::solve::ladder::{is_plainly_secure, prove_easily, prove_quickly, Step};
 
 /// Once anything has failed, views up to this size go first: they explain most of the large ones.
 const SMALL: usize = 24;
 /// A view is deep if its cone has this many nodes.
 const DEEP: usize = 400;
+/// Fresh masks hide a view of up to this many nodes within very few rows.
+const NARROW: usize = 32;
 /// The threads share this many views at a time, and each takes at least a chunk of them.
 const BLOCK: usize = 1024;
 const CHUNK: usize = 8;
@@ -179,11 +181,15 @@ impl Triage {
                 if position >= end.load(Ordering::Relaxed) {
                     return None;
                 }
-                let step = prove_quickly(graph, &literals(views.nodes(view)));
-                if step.is_none() && self.stops_when_deep && is_deep(graph, views.nodes(view)) {
+                let nodes = views.nodes(view);
+                if !self.stops_when_deep {
+                    return Some(prove_quickly(graph, &literals(nodes)));
+                }
+                let step = prove_unless_deep(graph, nodes);
+                if step.is_none() {
                     end.fetch_min(position, Ordering::Relaxed);
                 }
-                Some(step)
+                step
             };
             let results: Vec<_> = block.par_iter().enumerate().with_min_len(CHUNK).map(check).collect();
             if let Some(&stalled) = block.get(end.into_inner()).filter(|_| self.stops_when_deep) {
@@ -235,8 +241,17 @@ impl Triage {
     }
 }
 
-pub(super) fn is_deep(graph: &Graph, nodes: &[NodeId]) -> bool {
-    graph.cone_size(&literals(nodes), DEEP) >= DEEP
+/// As `prove_quickly`, but `None` for a deep view that sweeps fail on, or have to go far back for.
+pub(super) fn prove_unless_deep(graph: &Graph, nodes: &[NodeId]) -> Option<Option<Step>> {
+    let roots = literals(nodes);
+    let is_narrow = roots.len() <= NARROW;
+    let step = if is_narrow { prove_easily(graph, &roots) } else { prove_quickly(graph, &roots) };
+    match step {
+        Some(_) => Some(step),
+        None if graph.cone_size(&roots, DEEP) >= DEEP => None,
+        None if is_narrow => Some(prove_quickly(graph, &roots)),
+        None => Some(None),
+    }
 }
 
 pub(super) fn literals(nodes: &[NodeId]) -> Vec<Lit> {

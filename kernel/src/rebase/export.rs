@@ -108,7 +108,7 @@ fn rebase(source: &Graph, record: &Record, live: &[NodeId], algebra: &mut Algebr
     let most_work = MOST_WORK_FOR_A_NODE * plan.steps.len() as u64;
     let mut pass = Pass::new(plan, source, &start, algebra, window);
     let (mut uniformity, mut clean_levels) = (Uniformity::default(), 0);
-    while !pass.is_over() && pass.work() + algebra.tabulator.work <= most_work {
+    while !pass.is_over() && !pass.is_near_the_top(pass.level) && pass.work() + algebra.tabulator.work <= most_work {
         let losses = pass.climb(record, algebra, &mut uniformity);
         if losses.is_premature || losses.is_too_deep {
             break;

@@ -8,6 +8,9 @@ use super::rows::{Context, Rows};
 use super::uniformity::Uniformity;
 use crate::graph::{Graph, Node, NodeId};
 
+/// A program works through a round piece by piece, so this many of the highest levels may be incomplete.
+const UNFINISHED_LEVELS: Level = 4;
+
 pub struct Pass {
     pub plan: Plan,
     pub ledger: Ledger,
@@ -18,6 +21,7 @@ pub struct Pass {
     expiries: Vec<Vec<Slot>>,
     /// A live node from this one on, or one that such a node reads, may well be read again.
     first_young: NodeId,
+    margin: Level,
     /// The gates that were restated before this pass.
     done: NodeSet,
 }
@@ -53,6 +57,7 @@ impl Pass {
             level: 0,
             expiries: vec![Vec::new(); plan.levels.len()],
             first_young: graph.len().saturating_sub(window) as NodeId,
+            margin: if window == 0 { 0 } else { UNFINISHED_LEVELS },
             done: start.done.clone(),
             ledger,
             plan,
@@ -67,6 +72,11 @@ impl Pass {
 
     pub fn is_over(&self) -> bool {
         self.level as usize == self.plan.levels.len()
+    }
+
+    /// Whether the gates that read this level's values may not all have been made yet.
+    pub fn is_near_the_top(&self, level: Level) -> bool {
+        (level + self.margin) as usize >= self.plan.levels.len()
     }
 
     pub fn work(&self) -> u64 {

@@ -155,7 +155,7 @@ impl Plan {
         }
     }
 
-    /// A view is judged at the level of its highest node. A node far below that must last until then.
+    /// A view is judged at the level of its highest node. Its other nodes are wanted until then.
     fn keep_forms_for_late_views(&mut self) {
         let mut seen_until = vec![0; self.steps.len()];
         for view in &self.views {
@@ -165,11 +165,8 @@ impl Plan {
         for (slot, step) in self.steps.iter_mut().enumerate().rev() {
             if !step.has_form {
                 operands_of(step.gate).for_each(|operand| seen_until[operand] = seen_until[operand].max(seen_until[slot]));
-            } else if seen_until[slot] >= step.level + LOOK_BACK {
+            } else {
                 step.wanted_until = step.wanted_until.max(seen_until[slot]);
-            } else if step.is_live && seen_until[slot] > step.level {
-                // It is an operand of the instruction that the batch ends in.
-                step.needed_until = step.needed_until.max(Some(seen_until[slot]));
             }
         }
     }

@@ -95,7 +95,8 @@ impl Prover {
             } else {
                 let level = pass.level;
                 let losses = pass.climb(record, &mut self.algebra, &mut self.uniformity);
-                if losses.is_premature && std::mem::take(may_go_on_from_here) && level > 0 {
+                let is_provisional = losses.is_premature || pass.is_near_the_top(level);
+                if is_provisional && std::mem::take(may_go_on_from_here) && level > 0 {
                     self.reached = Some(pass.checkpoint_before(level));
                 }
             }

@@ -1,4 +1,4 @@
-//! The values that outlast a level, and their re-basing, one block of values with common masks at a time.
+//! The values that outlast a level, and their re-basing, one block of values with common variables at a time.
 
 use rustc_hash::FxHashSet;
 
@@ -7,10 +7,10 @@ use super::elimination::{eliminate, Block};
 use super::forms::{Algebra, Form};
 use super::ledger::Ledger;
 use super::plan::{Level, Plan, Slot, FOREVER};
-use super::polynomial::{Polynomial, Variable};
+use super::polynomial::{Kind, Polynomial, Variable};
 use super::uniformity::Uniformity;
 
-/// The steps whose forms hold a mask. Some may be over, or hold it no more.
+/// The steps whose forms hold a mask or a secret. Some may be over, or hold it no more.
 #[derive(Clone, Default)]
 struct Holders {
     slots: Vec<Slot>,
@@ -74,7 +74,7 @@ impl Rows {
         self.holders.resize(context.algebra.variables.len(), Holders::default());
         context.algebra.for_each_variable(context.ledger.form(slot), |variable| {
             let holders = &mut self.holders[variable.number()].slots;
-            if variable.is_mask() && holders.last() != Some(&slot) {
+            if matches!(variable.kind(), Kind::Mask | Kind::Secret) && holders.last() != Some(&slot) {
                 holders.push(slot);
             }
         });
@@ -108,7 +108,7 @@ impl Rows {
         seeds
     }
 
-    /// The steps that outlast the level and are linked to the seed by masks, in the order of their claim to
+    /// The steps that outlast the level and are linked to the seed by masks or secrets, in the order of their claim to
     /// become masks: the coming factors, then what else is needed, then the rest.
     fn block_around(&mut self, seed: Slot, context: &Context) -> Vec<Slot> {
         let (mut members, mut stack) = (Vec::new(), vec![seed]);

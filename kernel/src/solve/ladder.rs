@@ -65,16 +65,19 @@ impl Attempt {
     }
 }
 
-/// Support by signature, and sweeps with few rows.
-fn attempt_cheaply(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
+/// Support by signature, and sweeps with very few rows.
+fn attempt_easily(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
     if graph.lacks_shares(roots.iter().fold(0, |all, root| all | graph.signature(root >> 1))) {
         return Attempt::Proved(Step::Support);
     } else if proves_widened(graph, roots) {
         return Attempt::Proved(Step::Sweep);
     }
-    sweep::<1>(graph, roots, keep)
-        .or_if_full(|| sweep::<4>(graph, roots, keep))
-        .or_if_full(|| sweep::<12>(graph, roots, keep))
+    sweep::<1>(graph, roots, keep).or_if_full(|| sweep::<4>(graph, roots, keep))
+}
+
+/// Then a sweep with some more.
+fn attempt_cheaply(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
+    attempt_easily(graph, roots, keep).or_if_full(|| sweep::<12>(graph, roots, keep))
 }
 
 /// Then support by the whole cone, and with `many_rows` a last sweep.
@@ -94,6 +97,14 @@ fn attempt(graph: &Graph, roots: &[Lit], keep: bool, many_rows: bool) -> Attempt
 /// rows most often leaks, so its last sweep waits for `reduce`.
 pub fn prove_quickly(graph: &Graph, roots: &[Lit]) -> Option<Step> {
     match attempt(graph, roots, false, roots.len() > 64) {
+        Attempt::Proved(step) => Some(step),
+        _ => None,
+    }
+}
+
+/// The same, with very few rows. A narrow view that needs more has no fresh masks near it.
+pub fn prove_easily(graph: &Graph, roots: &[Lit]) -> Option<Step> {
+    match attempt_easily(graph, roots, false) {
         Attempt::Proved(step) => Some(step),
         _ => None,
     }
