@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from typing import ClassVar
 
 from coco.report.model import MODELS
 from coco.support.errors import CocoError, suggest
@@ -31,7 +32,9 @@ class Settings:
     probing: str = DEFAULT_PROBING
     notion: str = DEFAULT_NOTION
     compose: bool = False
-    forgets_always: bool = False  # for tests: re-base every view, and free the history after every cycle
+
+    forgets_always: ClassVar[bool] = False
+    """Tests set this, to have every view re-based and the history freed after every cycle."""
 
     def __post_init__(self) -> None:
         for name, known in (

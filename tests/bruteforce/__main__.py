@@ -9,13 +9,13 @@ from collections import Counter
 from pathlib import Path
 
 from bruteforce.generate import FAMILIES, draw
-from bruteforce.judge import faults, verify_drawn
+from bruteforce.judge import faults, forgetting_always, verify_drawn
 from bruteforce.program_judge import judge_program
 
 
-def run(seed, family, solver, folder):
+def run(seed, family, solver, folder, is_first_order):
     """Returns the verdict on one case, or the kind of its first fault in capitals."""
-    attacker = draw(seed, family)
+    attacker = draw(seed, family, is_first_order)
     case = attacker.case
     try:
         report = verify_drawn(case, folder, solver)
@@ -50,14 +50,16 @@ def main():
     parser.add_argument("--solver", choices=("ladder", "sat"), default="ladder")
     parser.add_argument("--family", choices=families, help="draw only this kind of circuit")
     parser.add_argument("--programs", action="store_true", help="draw programs in place of circuits")
+    parser.add_argument("--forget", action="store_true", help="force forgetting at every cycle, at order 1")
     options = parser.parse_args()
     family = families.get(options.family)
     root = Path(tempfile.mkdtemp(prefix="bruteforce-"))
     seeds = range(options.seed, options.seed + options.cases)
-    if options.programs:
-        outcomes = Counter(run_program(seed, root / str(seed)) for seed in seeds)
-    else:
-        outcomes = Counter(run(seed, family, options.solver, root / str(seed)) for seed in seeds)
+    with forgetting_always(options.forget):
+        if options.programs:
+            outcomes = Counter(run_program(seed, root / str(seed)) for seed in seeds)
+        else:
+            outcomes = Counter(run(seed, family, options.solver, root / str(seed), options.forget) for seed in seeds)
     print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
     if any(root.iterdir()):
         return 1

@@ -193,9 +193,13 @@ class Builder:
 
     def from_cycle(self, cycle, net):
         """Adds a gate that is 0 before a cycle, and passes a net from then on."""
+        return self.gate("AND", net, self.opening(cycle))
+
+    def opening(self, cycle):
+        """Returns an input that is 0 before a cycle, and 1 from then on."""
         if cycle not in self.openings:
             self.openings[cycle] = self._add("open", None)
-        return self.gate("AND", net, self.openings[cycle])
+        return self.openings[cycle]
 
     def finish(self, cycles):
         """Draws the stimulus for `cycles` checked cycles, and returns the case."""
@@ -216,15 +220,15 @@ class Builder:
         for flop in case.of_type(Flop).values():
             if self._starts_in_reset(flop):
                 flop.start = flop.reset_value
+        for opening, net in self.openings.items():
+            case.waves[net] = [(int(cycle >= opening),) for cycle, _ in case.timeline()]
         if case.has_program_labels:
             self._draw_waves_of_a_program()
         return case
 
     def _draw_waves_of_a_program(self):
-        """Opens the gates, and gives the trace valid shares: a declassified value has its traced one."""
+        """Gives the trace valid shares, so that a declassified value has its traced one."""
         case = self.case
-        for opening, net in self.openings.items():
-            case.waves[net] = [(int(cycle >= opening),) for cycle, _ in case.timeline()]
         for sharing in case.sharings:
             for share in sharing.shares:
                 word = word_of(self.rng.randrange(sharing.modulus), sharing.modulus, sharing.is_signed)

@@ -7,13 +7,14 @@ from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.case import CLOCK, MODELS, Flop, Gate, is_part_of_a_cell
 from bruteforce.gadgets import SHARE_COUNTS
+from bruteforce.iterated import recomputed_table, state_machine
 from bruteforce.logic import BINARY, add, gated, scramble
 from bruteforce.tables import TooLarge
 
 ALLOWANCE = 30_000_000
 
 
-def draw(seed, family=None):
+def draw(seed, family=None, is_first_order=False):
     """Returns an `Attacker` on the seed's case. A case that is too large to enumerate is drawn again."""
     rng = Random(seed)
     family = family or FAMILIES[seed % len(FAMILIES)]
@@ -22,6 +23,8 @@ def draw(seed, family=None):
         builder.case.family = family.__name__
         builder.case.model = rng.choice((*MODELS, "glitch+transition"))
         family(builder)
+        if is_first_order:
+            builder.case.order = 1
         try:
             return Attacker(builder.finish(cycles=max(rng.randint(1, 4), builder.least_cycles)), ALLOWANCE)
         except TooLarge:
@@ -155,4 +158,4 @@ def arithmetic(builder):
     scramble(builder, pool, rng.randint(0, 5))
 
 
-FAMILIES = (random_logic, shared_bus, gadget, gadget_chain, arithmetic, modular_words, declassified_values)
+FAMILIES = (random_logic, shared_bus, gadget, gadget_chain, arithmetic, modular_words, declassified_values, state_machine, recomputed_table)

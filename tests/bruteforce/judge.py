@@ -1,5 +1,7 @@
 """Runs the verifier on a case, and holds its report against what the attacker finds."""
 
+from unittest.mock import patch
+
 import coco
 from coco.support.monitor import SILENT
 from coco.verification.flows.circuit import Circuit, circuit_subject
@@ -12,6 +14,11 @@ from bruteforce.program_labels import add_program_labels
 from bruteforce.simulate import FUNCTIONS
 
 _TOLERANCES = {"exact": 1e-6, "sampling": 0.05}
+
+
+def forgetting_always(is_forced=True):
+    """Returns a context in which the verifier re-bases every view, and frees its history after every cycle."""
+    return patch.object(Settings, "forgets_always", is_forced)
 
 
 def verify(case, folder, solver="ladder", **options):
