@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::normal_form::normal_form;
 use super::polynomial::{Kind, Polynomial, Term, Variable};
 use super::tabulation::Tabulator;
 use super::variables::{Moment, Variables, LOST};
@@ -14,7 +15,7 @@ use crate::words::{negate_modulo, subtract_modulo};
 const MOST_SUPPORT: usize = 96;
 /// An arithmetic sharing of up to this many bits in all can be written with an adder, which tables can take.
 const MOST_ADDED_BITS: u32 = 16;
-/// After this many deep forms over the same variables that were not linear, no further one is tried.
+/// After this many deep forms over the same variables that were no short polynomials, no further one is tried.
 const MOST_FAILURES: u32 = 16;
 
 /// An interned, ascending list of variables.
@@ -256,21 +257,28 @@ impl Algebra {
         self.deepened.clear();
     }
 
-    /// A deep form as a sum of masks and one new secret, if its truth table shows that it is one.
-    ///
-    /// A look-up in a recomputed table is: the mask of the index cancels against that of the table.
+    /// A deep form as a polynomial, if its truth table shows that it is a short one.
     pub fn simplify(&mut self, deep: Deep) -> Option<Form> {
-        let support = self.supports.list(deep.support);
-        let has_secret = support.iter().any(|variable| variable.kind() == Kind::Secret);
-        if !has_secret || self.failures.get(&deep.support).is_some_and(|&count| count >= MOST_FAILURES) {
+        if self.failures.get(&deep.support).is_some_and(|&count| count >= MOST_FAILURES) {
             return None;
         }
-        let Some(masks) = self.tabulator.linear_masks(&mut self.variables, deep.literal, support) else {
+        let support = self.supports.list(deep.support);
+        let polynomial = normal_form(&mut self.variables, deep.literal, support).or_else(|| self.as_masked_secret(deep));
+        if polynomial.is_none() {
             *self.failures.entry(deep.support).or_default() += 1;
-            return None;
-        };
+        }
+        polynomial.map(Form::Polynomial)
+    }
+
+    /// A deep form as a sum of masks and one new secret, if it is one.
+    ///
+    /// A look-up in a recomputed table is: the mask of the index cancels against that of the table.
+    fn as_masked_secret(&mut self, deep: Deep) -> Option<Polynomial> {
+        let support = self.supports.list(deep.support);
+        support.iter().find(|variable| variable.kind() == Kind::Secret)?;
+        let masks = self.tabulator.linear_masks(&mut self.variables, deep.literal, support)?;
         let terms = masks.into_iter().chain([self.variables.make(Kind::Secret)]).map(Term::of);
-        Some(Form::Polynomial(Polynomial::sum_of(terms.collect())))
+        Some(Polynomial::sum_of(terms.collect()))
     }
 
     /// Calls `visit` with each variable of a form, maybe several times.

@@ -13,6 +13,7 @@
 //! `docs/reference/solver.md` has the argument.
 
 mod abstraction;
+mod circuit;
 mod elimination;
 mod export;
 mod forms;
@@ -20,6 +21,7 @@ mod hiding;
 mod judge;
 mod ledger;
 mod matrix;
+mod normal_form;
 mod pass;
 mod plan;
 mod polynomial;

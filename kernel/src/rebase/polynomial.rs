@@ -80,7 +80,7 @@ impl Term {
         self.variables().any(|variable| matches!(variable.kind(), Kind::Mask | Kind::Share))
     }
 
-    fn times(self, other: Term) -> Option<Term> {
+    pub fn times(self, other: Term) -> Option<Term> {
         let (mut left, mut right) = (self.0, other.0);
         let (mut product, mut degree) = (0, 0);
         while left != 0 || right != 0 {

@@ -3,21 +3,13 @@
 //! The entries of such a table depend on masks alone, and are the bulk of every look-up's cone. So their
 //! tables are kept, and only the gates above a secret are evaluated for each value of the secrets.
 
-use std::array::from_fn;
-
 use rustc_hash::FxHashMap;
 
+use super::circuit::{pattern, spread, Chunk, Circuit, CHUNK_BITS, ZEROS};
 use super::matrix::add_row;
 use super::polynomial::{Kind, Variable};
 use super::variables::Variables;
-use crate::graph::{value_of, Graph, Lit, Node, NodeId};
-use crate::solve::table::LANE_BITS;
-
-/// This many assignments are evaluated at once, as a power of two.
-const CHUNK_BITS: usize = 9;
-const CHUNK_WORDS: usize = 1 << (CHUNK_BITS - 6);
-type Chunk = [u64; CHUNK_WORDS];
-const ZEROS: Chunk = [0; CHUNK_WORDS];
+use crate::graph::{value_of, Graph, Lit, NodeId};
 
 const MOST_VARIABLES: usize = 26;
 /// The kept tables, and the counts of one question, have at most this many chunks or entries.
@@ -47,14 +39,6 @@ struct Inputs {
 struct Counts {
     by_parity: Vec<Vec<u32>>,
     assignments_of_masks: u32,
-}
-
-/// Gates between some nodes and some roots. Node 0 comes first, then the inputs, then the gates.
-struct Circuit {
-    inputs: Vec<NodeId>,
-    /// With whether each is an XOR.
-    gates: Vec<(Lit, Lit, bool)>,
-    numbers: FxHashMap<NodeId, u32>,
 }
 
 impl Tabulator {
@@ -208,68 +192,5 @@ impl Inputs {
     fn position(&self, id: NodeId) -> Option<usize> {
         let among = |nodes: &[NodeId]| nodes.iter().position(|&node| node == id);
         among(&self.masks).or_else(|| Some(self.mask_bits() + among(&self.publics)?))
-    }
-}
-
-/// Bit `bit` of a number, in every lane.
-fn spread(number: usize, bit: usize) -> Chunk {
-    [((number >> bit & 1) as u64).wrapping_neg(); CHUNK_WORDS]
-}
-
-/// Bit `position` of the number of each assignment in a chunk.
-fn pattern(position: usize, chunk: usize) -> Chunk {
-    match position {
-        0..6 => [LANE_BITS[position]; CHUNK_WORDS],
-        6..CHUNK_BITS => from_fn(|word| spread(word, position - 6)[0]),
-        _ => spread(chunk, position - CHUNK_BITS),
-    }
-}
-
-impl Circuit {
-    /// The inputs are the variables, and the gates for which `is_input` holds.
-    fn between(graph: &Graph, roots: &[Lit], is_input: impl Fn(NodeId) -> bool) -> Self {
-        let (mut inputs, mut gates) = (Vec::new(), Vec::new());
-        let (mut numbers, mut stack) = (FxHashMap::from_iter([(0, 0)]), roots.to_vec());
-        while let Some(id) = stack.pop().map(|lit| lit >> 1) {
-            match graph.node(id) {
-                _ if numbers.insert(id, 0).is_some() => {}
-                Node::Xor(a, b) | Node::And(a, b) if !is_input(id) => {
-                    gates.push(id);
-                    stack.extend([a, b]);
-                }
-                _ => inputs.push(id),
-            }
-        }
-        gates.sort_unstable();
-        numbers.extend(inputs.iter().chain(&gates).copied().zip(1..));
-        let mut circuit = Circuit { inputs, gates: Vec::with_capacity(gates.len()), numbers };
-        for node in gates.into_iter().map(|id| graph.node(id)) {
-            if let Node::Xor(a, b) | Node::And(a, b) = node {
-                circuit.gates.push((circuit.local(a), circuit.local(b), matches!(node, Node::Xor(..))));
-            }
-        }
-        circuit
-    }
-
-    fn local(&self, lit: Lit) -> Lit {
-        self.numbers[&(lit >> 1)] << 1 | lit & 1
-    }
-
-    fn blank_values(&self) -> Vec<Chunk> {
-        vec![ZEROS; self.numbers.len()]
-    }
-
-    fn value(&self, values: &[Chunk], lit: Lit) -> Chunk {
-        value_of(values, self.local(lit))
-    }
-
-    fn evaluate(&self, values: &mut [Chunk]) {
-        for (number, &(a, b, is_xor)) in (1 + self.inputs.len()..).zip(&self.gates) {
-            let (mut value, other) = (value_of(values, a), value_of(values, b));
-            for (word, operand) in value.iter_mut().zip(&other) {
-                *word = if is_xor { *word ^ operand } else { *word & operand };
-            }
-            values[number] = value;
-        }
     }
 }

@@ -1,0 +1,85 @@
+//! A part of a graph, laid out to be evaluated on many assignments at once.
+
+use std::array::from_fn;
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{value_of, Graph, Lit, Node, NodeId};
+use crate::solve::table::LANE_BITS;
+
+/// This many assignments are evaluated at once, as a power of two.
+pub const CHUNK_BITS: usize = 9;
+const CHUNK_WORDS: usize = 1 << (CHUNK_BITS - 6);
+pub type Chunk = [u64; CHUNK_WORDS];
+pub const ZEROS: Chunk = [0; CHUNK_WORDS];
+
+/// Gates between some nodes and some roots. Node 0 comes first, then the inputs, then the gates.
+pub struct Circuit {
+    pub inputs: Vec<NodeId>,
+    /// With whether each is an XOR.
+    pub gates: Vec<(Lit, Lit, bool)>,
+    numbers: FxHashMap<NodeId, u32>,
+}
+
+/// Bit `bit` of a number, in every lane.
+pub fn spread(number: usize, bit: usize) -> Chunk {
+    [((number >> bit & 1) as u64).wrapping_neg(); CHUNK_WORDS]
+}
+
+/// Bit `position` of the number of each assignment in a chunk.
+pub fn pattern(position: usize, chunk: usize) -> Chunk {
+    match position {
+        0..6 => [LANE_BITS[position]; CHUNK_WORDS],
+        6..CHUNK_BITS => from_fn(|word| spread(word, position - 6)[0]),
+        _ => spread(chunk, position - CHUNK_BITS),
+    }
+}
+
+impl Circuit {
+    /// The inputs are the variables, and the gates for which `is_input` holds.
+    pub fn between(graph: &Graph, roots: &[Lit], is_input: impl Fn(NodeId) -> bool) -> Self {
+        let (mut inputs, mut gates) = (Vec::new(), Vec::new());
+        let (mut numbers, mut stack) = (FxHashMap::from_iter([(0, 0)]), roots.to_vec());
+        while let Some(id) = stack.pop().map(|lit| lit >> 1) {
+            match graph.node(id) {
+                _ if numbers.insert(id, 0).is_some() => {}
+                Node::Xor(a, b) | Node::And(a, b) if !is_input(id) => {
+                    gates.push(id);
+                    stack.extend([a, b]);
+                }
+                _ => inputs.push(id),
+            }
+        }
+        gates.sort_unstable();
+        numbers.extend(inputs.iter().chain(&gates).copied().zip(1..));
+        let mut circuit = Circuit { inputs, gates: Vec::with_capacity(gates.len()), numbers };
+        for node in gates.into_iter().map(|id| graph.node(id)) {
+            if let Node::Xor(a, b) | Node::And(a, b) = node {
+                circuit.gates.push((circuit.local(a), circuit.local(b), matches!(node, Node::Xor(..))));
+            }
+        }
+        circuit
+    }
+
+    pub fn local(&self, lit: Lit) -> Lit {
+        self.numbers[&(lit >> 1)] << 1 | lit & 1
+    }
+
+    pub fn blank_values(&self) -> Vec<Chunk> {
+        vec![ZEROS; self.numbers.len()]
+    }
+
+    pub fn value(&self, values: &[Chunk], lit: Lit) -> Chunk {
+        value_of(values, self.local(lit))
+    }
+
+    pub fn evaluate(&self, values: &mut [Chunk]) {
+        for (number, &(a, b, is_xor)) in (1 + self.inputs.len()..).zip(&self.gates) {
+            let (mut value, other) = (value_of(values, a), value_of(values, b));
+            for (word, operand) in value.iter_mut().zip(&other) {
+                *word = if is_xor { *word ^ operand } else { *word & operand };
+            }
+            values[number] = value;
+        }
+    }
+}
