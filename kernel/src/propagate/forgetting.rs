@@ -8,7 +8,7 @@ use super::player::Draws;
 use super::run::Run;
 use super::views::{Verdict, Views};
 use super::Fault;
-use crate::graph::{Graph, Lit, Node, TRUE, UNUSED};
+use crate::graph::{Graph, Node, NodeId, TRUE, UNUSED};
 use crate::rebase::record::{NodeSet, Record};
 use crate::rebase::{forget, Forgotten, LOST};
 
@@ -52,11 +52,7 @@ impl Forgetting {
             return Ok(false);
         }
         let live = run.player.live_nodes();
-        let roots: Vec<Lit> = live.iter().map(|node| node << 1).collect();
-        let is_small = !self.is_forced && graph.cone_size(&roots, FEW_NODES) < FEW_NODES;
-        let window = (!is_small).then_some(self.window);
-        let Some(forgotten) = forget(graph, &run.record, &live, &self.labels, &run.player.coming_labels(), window)
-        else {
+        let Some(forgotten) = self.smallest_graph(run, &live) else {
             self.due_at = 2 * graph.len();
             return Ok(false);
         };
@@ -74,6 +70,21 @@ impl Forgetting {
         run.player.replace_values(|value| copies.of(value), &mut run.tables)?;
         renew_views(run);
         Ok(true)
+    }
+
+    /// Re-basing loses some of what is known, so it is used only where it frees far more.
+    fn smallest_graph(&self, run: &Run, live: &[NodeId]) -> Option<Forgotten> {
+        let coming = run.player.coming_labels();
+        let forget_with = |window| forget(&run.tables.graph, &run.record, live, &self.labels, &coming, window);
+        if self.is_forced {
+            return forget_with(Some(self.window));
+        }
+        let exact = forget_with(None)?;
+        let kept_by = |forgotten: &Forgotten| forgotten.graph.len() - self.labels.len();
+        if kept_by(&exact) < FEW_NODES {
+            return Some(exact);
+        }
+        forget_with(Some(self.window)).filter(|rebased| 2 * kept_by(rebased) < kept_by(&exact)).or(Some(exact))
     }
 
     /// Whether the batch just played cannot be judged without the history.

@@ -102,7 +102,7 @@ impl Rows {
         for (rank, factor) in (0..).zip(products.flat_map(|gate| gate.operands)) {
             if plan.step(factor).level <= *level && self.factor_ranks[factor as usize].0 != *level {
                 self.factor_ranks[factor as usize] = (*level, rank);
-                seeds.extend(is_long(factor).then_some(factor));
+                seeds.extend((is_long(factor) || has_secret(ledger.form(factor))).then_some(factor));
             }
         }
         seeds
@@ -155,7 +155,10 @@ impl Rows {
                 Form::Dropped | Form::Lost => {}
             }
         }
-        if block.rows.iter().all(Polynomial::is_plain) {
+        // Of two shares, the first factor should be the mask. A table that is built under it then holds no secret.
+        let factors = slots.iter().take_while(|&&slot| self.factor_ranks[slot as usize].0 == context.level).count();
+        let has_poor_factor = factors > 0 && has_secret(context.ledger.form(slots[0]));
+        if block.rows.iter().all(Polynomial::is_plain) && !has_poor_factor {
             return;
         }
         for (support, is_needed) in supports {
@@ -166,7 +169,6 @@ impl Rows {
 
         let (variables, moment) = (&mut context.algebra.variables, context.ledger.moment(context.level));
         let (mut rows, work) = eliminate(&block, variables, context.uniformity, moment);
-        let factors = slots.iter().take_while(|&&slot| self.factor_ranks[slot as usize].0 == context.level).count();
         let mut kept: Vec<&mut Polynomial> = rows.iter_mut().flatten().collect();
         self.work += work + abstract_secrets(&mut kept, factors, &block.in_deep_forms, variables);
         for ((slot, old), new) in slots.into_iter().zip(&block.rows).zip(rows) {
@@ -180,4 +182,8 @@ impl Rows {
             }
         }
     }
+}
+
+fn has_secret(form: &Form) -> bool {
+    matches!(form, Form::Polynomial(polynomial) if polynomial.terms().iter().any(|term| term.has(Kind::Secret)))
 }
