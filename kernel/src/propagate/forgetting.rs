@@ -24,6 +24,8 @@ pub struct Forgetting {
     is_forced: bool,
     /// The size of the graph at which it is next due.
     due_at: usize,
+    /// How many nodes the live values must rest on for re-basing to be tried.
+    worth_rebasing: usize,
     pub has_begun: bool,
     /// By sharing of `labels`, whether a gate of a freed graph has read it.
     pub was_read: Vec<bool>,
@@ -39,6 +41,7 @@ impl Forgetting {
             window,
             is_forced,
             due_at: labels.len() + NEW_NODES,
+            worth_rebasing: FEW_NODES,
             has_begun: false,
             was_read: vec![false; labels.sharings.len()],
             lost: None,
@@ -73,7 +76,7 @@ impl Forgetting {
     }
 
     /// Re-basing loses some of what is known, so it is used only where it frees far more.
-    fn smallest_graph(&self, run: &Run, live: &[NodeId]) -> Option<Forgotten> {
+    fn smallest_graph(&mut self, run: &Run, live: &[NodeId]) -> Option<Forgotten> {
         let coming = run.player.coming_labels();
         let forget_with = |window| forget(&run.tables.graph, &run.record, live, &self.labels, &coming, window);
         if self.is_forced {
@@ -81,10 +84,14 @@ impl Forgetting {
         }
         let exact = forget_with(None)?;
         let kept_by = |forgotten: &Forgotten| forgotten.graph.len() - self.labels.len();
-        if kept_by(&exact) < FEW_NODES {
+        if kept_by(&exact) < self.worth_rebasing {
             return Some(exact);
         }
-        forget_with(Some(self.window)).filter(|rebased| 2 * kept_by(rebased) < kept_by(&exact)).or(Some(exact))
+        let rebased = forget_with(Some(self.window)).filter(|rebased| 2 * kept_by(rebased) < kept_by(&exact));
+        if rebased.is_none() {
+            self.worth_rebasing = 8 * kept_by(&exact);
+        }
+        rebased.or(Some(exact))
     }
 
     /// Whether the batch just played cannot be judged without the history.
