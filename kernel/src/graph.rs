@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::pair_map::PairMap;
+
 pub type NodeId = u32;
 
 /// A node, or its complement: `node << 1 | negated`. Node 0 is false.
@@ -103,8 +105,8 @@ pub struct Graph {
     /// The signature of all the shares of a secret, for every secret.
     complete: Vec<u64>,
     pub sharings: Vec<Sharing>,
-    /// An XOR has its larger operand first, an AND its smaller one.
-    known: FxHashMap<(Lit, Lit), NodeId>,
+    /// Each gate, under its `key`.
+    known: PairMap,
 }
 
 impl Default for Graph {
@@ -114,7 +116,7 @@ impl Default for Graph {
             ranks: 0,
             complete: Vec::new(),
             sharings: Vec::new(),
-            known: FxHashMap::default(),
+            known: PairMap::default(),
         }
     }
 }
@@ -145,7 +147,7 @@ impl Graph {
     }
 
     fn push(&mut self, entry: Entry) -> Lit {
-        assert!(self.nodes.len() < 1 << 31, "the node graph is full");
+        assert!(self.nodes.len() < 1 << 29, "the node graph is full");
         self.nodes.push(entry);
         (self.nodes.len() as Lit - 1) << 1
     }
@@ -177,25 +179,31 @@ impl Graph {
     }
 
     /// The entry of a gate's operand. A variable gets its rank now: a use of one share is a use of all.
+    #[inline]
     fn use_operand(&mut self, id: NodeId) -> Entry {
         if self.entry(id).rank == UNUSED {
-            self.ranks += 1;
-            let bits = match self.node(id) {
-                Node::Share { sharing, .. } => self.sharings[sharing as usize].nodes(),
-                _ => id as usize..id as usize + 1,
-            };
-            self.nodes[bits].iter_mut().for_each(|entry| entry.rank = self.ranks);
+            self.give_rank(id);
         }
         *self.entry(id)
     }
 
-    fn intern(&mut self, key: (Lit, Lit), node: Node) -> Lit {
-        let fresh = self.nodes.len() as NodeId;
-        let id = *self.known.entry(key).or_insert(fresh);
-        if id != fresh {
+    fn give_rank(&mut self, id: NodeId) {
+        self.ranks += 1;
+        let bits = match self.node(id) {
+            Node::Share { sharing, .. } => self.sharings[sharing as usize].nodes(),
+            _ => id as usize..id as usize + 1,
+        };
+        self.nodes[bits].iter_mut().for_each(|entry| entry.rank = self.ranks);
+    }
+
+    #[inline]
+    fn intern(&mut self, older: Lit, newer: Lit, node: Node) -> Lit {
+        let (owner, partner) = key(older, newer, matches!(node, Node::Xor(..)));
+        if let Some(id) = self.known.get(owner, partner) {
             return id << 1;
         }
-        let (a, b) = (self.use_operand(key.0.min(key.1) >> 1), self.use_operand(key.0.max(key.1) >> 1));
+        self.known.insert(owner, partner, self.nodes.len() as NodeId);
+        let (a, b) = (self.use_operand(older >> 1), self.use_operand(newer >> 1));
         let top = if a.rank > b.rank { a } else { b };
         let masked = top.masked && a.rank != b.rank && matches!(node, Node::Xor(..));
         self.push(Entry { node, rank: top.rank, signature: a.signature | b.signature, masked })
@@ -220,7 +228,7 @@ impl Graph {
         let sum = match self.node(newer >> 1) {
             Node::Xor(x, y) if x == older => y,
             Node::Xor(x, y) if y == older => x,
-            _ => self.intern((newer, older), Node::Xor(newer, older)),
+            _ => self.intern(older, newer, Node::Xor(newer, older)),
         };
         sum ^ ((a ^ b) & 1)
     }
@@ -278,7 +286,7 @@ impl Graph {
     }
 
     fn product(&mut self, a: Lit, b: Lit) -> Lit {
-        self.intern((a.min(b), a.max(b)), Node::And(a.min(b), a.max(b)))
+        self.intern(a.min(b), a.max(b), Node::And(a.min(b), a.max(b)))
     }
 
     /// `a ^ b`, if that is a constant or an operand of `b`.
@@ -294,7 +302,10 @@ impl Graph {
     pub fn known_and(&self, a: Lit, b: Lit) -> Option<Lit> {
         match (a.min(b), a.max(b)) {
             (constant @ (FALSE | TRUE), other) => Some(constant * other),
-            key => self.known.get(&key).map(|id| id << 1),
+            (older, newer) => {
+                let (owner, partner) = key(older, newer, false);
+                self.known.get(owner, partner).map(|id| id << 1)
+            }
         }
     }
 
@@ -420,6 +431,12 @@ impl Graph {
             values[id] = std::array::from_fn(|i| if is_xor { x[i] ^ y[i] } else { x[i] & y[i] });
         }
     }
+}
+
+/// A gate's newer operand as a node, and all else that tells the gate from others.
+#[inline]
+fn key(older: Lit, newer: Lit, is_xor: bool) -> (NodeId, u32) {
+    (newer >> 1, older << 2 | (newer & 1) << 1 | u32::from(is_xor))
 }
 
 #[inline]

@@ -10,6 +10,7 @@ mod compact;
 mod cuts;
 mod graph;
 mod netlist;
+mod pair_map;
 mod power;
 mod propagate;
 mod python;

@@ -1,12 +1,10 @@
 //! Views: the interned sets of nodes that probes see, and what is known of each.
 
-use std::hash::BuildHasher;
-
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::graph::{Lit, NodeId, TRUE};
 use crate::netlist::NetId;
+use crate::pair_map::PairMap;
 
 pub type ViewId = u32;
 
@@ -43,19 +41,32 @@ pub struct Probe {
     pub cycle: u32,
 }
 
-#[derive(Clone, Copy)]
+/// The views of several nodes are spread over this many hash tables, by their newest node.
+const TABLES: usize = 128;
+/// This many nodes in a row share a table. The few tables that a cycle uses then stay in the processor's cache.
+const TABLE_NODES: usize = 512;
+
+/// A probe on `net` sees at least this view in `cycle`, which is the first in which any does.
+///
+/// Those two are kept apart, since a copy of both at once would have to wait for the write to `Views::probe`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
 struct Entry {
-    start: usize,
+    net: NetId,
     len: u32,
-    /// A probe that sees at least this view, in the first cycle in which there is one.
-    probe: Probe,
+    start: usize,
+    /// Of the nodes, if there are several.
+    hash: u32,
+    cycle: u32,
 }
 
 pub struct Views {
     arena: Vec<NodeId>,
     entries: Vec<Entry>,
-    table: HashTable<ViewId>,
-    unions: FxHashMap<(ViewId, ViewId), ViewId>,
+    /// By node, the view of that node alone, or STEADY if there is none yet.
+    singles: Vec<ViewId>,
+    tables: Vec<HashTable<ViewId>>,
+    unions: PairMap,
     pub verdicts: Vec<Verdict>,
     /// Pairs of a part and a larger view that holds it, where either is still open.
     pub parts: Vec<(ViewId, ViewId)>,
@@ -66,13 +77,26 @@ pub struct Views {
     pub most_volume: usize,
 }
 
+/// The hash of a set with one more node. The empty set has 0.
+#[inline]
+fn hash_with(hash: u32, node: NodeId) -> u32 {
+    let product = u64::from(node).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    hash.wrapping_add((product.wrapping_mul(product >> 32 | 1) >> 32) as u32)
+}
+
+/// A hash as wide as the table wants it.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 impl Default for Views {
     fn default() -> Self {
         Views {
             arena: Vec::new(),
-            entries: vec![Entry { start: 0, len: 0, probe: Probe::default() }; 2],
-            table: HashTable::new(),
-            unions: FxHashMap::default(),
+            entries: vec![Entry::default(); 2],
+            singles: Vec::new(),
+            tables: vec![HashTable::new(); TABLES],
+            unions: PairMap::default(),
             verdicts: vec![Verdict::Secure; 2],
             parts: Vec::new(),
             first_new: 2,
@@ -98,7 +122,8 @@ impl Views {
     }
 
     pub fn first_probe(&self, view: ViewId) -> Probe {
-        self.entries[view as usize].probe
+        let Entry { net, cycle, .. } = self.entries[view as usize];
+        Probe { net, cycle }
     }
 
     pub fn is_seen_as_early(&self, view: ViewId, other: ViewId) -> bool {
@@ -114,21 +139,32 @@ impl Views {
         self.verdicts[view as usize]
     }
 
-    /// Intern the nodes at the end of the arena, from `start` on.
-    fn intern_tail(&mut self, start: usize) -> ViewId {
-        let (arena, entries) = (&self.arena, &self.entries);
-        let nodes = |view: &ViewId| {
-            let entry = &entries[*view as usize];
-            &arena[entry.start..entry.start + entry.len as usize]
+    /// Make a view of the nodes at the end of the arena, from `start` on.
+    #[inline]
+    fn push(&mut self, start: usize, hash: u32) -> ViewId {
+        let Probe { net, cycle } = self.probe;
+        self.entries.push(Entry { net, len: (self.arena.len() - start) as u32, start, hash, cycle });
+        self.verdicts.push(Verdict::Open);
+        self.len() - 1
+    }
+
+    /// Intern the nodes at the end of the arena, from `start` on, which have this hash.
+    fn intern_tail(&mut self, start: usize, hash: u32) -> ViewId {
+        let (arena, entries, tail) = (&self.arena, &self.entries, &self.arena[start..]);
+        if let [node] = *tail {
+            self.arena.pop();
+            return self.single(node << 1);
+        }
+        let is_same = |&view: &ViewId| {
+            let entry = &entries[view as usize];
+            entry.hash == hash && arena[entry.start..][..entry.len as usize] == *tail
         };
-        let (tail, fresh) = (&arena[start..], entries.len() as ViewId);
-        let hash = FxBuildHasher.hash_one(tail);
-        let entry =
-            self.table.entry(hash, |view| nodes(view) == tail, |view| FxBuildHasher.hash_one(nodes(view)));
+        let fresh = self.len();
+        let table = &mut self.tables[tail[tail.len() - 1] as usize / TABLE_NODES % TABLES];
+        let entry = table.entry(widened(hash), is_same, |&view| widened(entries[view as usize].hash));
         let view = *entry.or_insert(fresh).get();
         if view == fresh {
-            self.entries.push(Entry { start, len: tail.len() as u32, probe: self.probe });
-            self.verdicts.push(Verdict::Open);
+            self.push(start, hash);
         } else {
             self.arena.truncate(start);
         }
@@ -141,8 +177,20 @@ impl Views {
         if value <= TRUE {
             return EMPTY;
         }
-        self.arena.push(value >> 1);
-        self.intern_tail(self.arena.len() - 1)
+        match self.singles.get(value as usize >> 1) {
+            None | Some(&STEADY) => self.make_single(value >> 1),
+            Some(&view) => view,
+        }
+    }
+
+    fn make_single(&mut self, node: NodeId) -> ViewId {
+        if node as usize >= self.singles.len() {
+            self.singles.resize((node as usize + 1).next_multiple_of(1024), STEADY);
+        }
+        self.arena.push(node);
+        let view = self.push(self.arena.len() - 1, 0);
+        self.singles[node as usize] = view;
+        view
     }
 
     /// The view of several values together.
@@ -154,8 +202,8 @@ impl Views {
         nodes.sort_unstable();
         nodes.dedup();
         let start = self.arena.len();
-        self.arena.extend(nodes);
-        self.intern_tail(start)
+        self.arena.extend(&nodes);
+        self.intern_tail(start, nodes.into_iter().fold(0, hash_with))
     }
 
     /// A view that is known to leak stands for every view that holds it.
@@ -172,28 +220,17 @@ impl Views {
         {
             return leaking;
         }
-        let key = (a.min(b), a.max(b));
-        if let Some(&view) = self.unions.get(&key) {
+        let (older, newer) = (a.min(b), a.max(b));
+        if let Some(view) = self.unions.get(newer, older) {
             return view;
         }
         if self.is_full() {
             return a;
         }
         let start = self.arena.len();
-        let [mut left, mut right] = [a, b].map(|view| {
-            let entry = &self.entries[view as usize];
-            entry.start..entry.start + entry.len as usize
-        });
-        while !left.is_empty() && !right.is_empty() {
-            let (x, y) = (self.arena[left.start], self.arena[right.start]);
-            self.arena.push(x.min(y));
-            left.start += usize::from(x <= y);
-            right.start += usize::from(y <= x);
-        }
-        self.arena.extend_from_within(left);
-        self.arena.extend_from_within(right);
-        let view = self.intern_tail(start);
-        self.unions.insert(key, view);
+        let hash = self.append_union(a, b);
+        let view = self.intern_tail(start, hash);
+        self.unions.insert(newer, older, view);
         for part in [a, b] {
             if part != view && part.max(view) >= self.first_new {
                 self.parts.push((part, view));
@@ -202,10 +239,32 @@ impl Views {
         view
     }
 
+    /// Put the nodes of two views at the end of the arena. Returns their hash.
+    fn append_union(&mut self, a: ViewId, b: ViewId) -> u32 {
+        let start = self.arena.len();
+        let [left, right] = [a, b].map(|view| self.entries[view as usize]);
+        self.arena.resize(start + (left.len + right.len) as usize, 0);
+        let (known, merged) = self.arena.split_at_mut(start);
+        let [left, right] = [left, right].map(|entry| &known[entry.start..][..entry.len as usize]);
+        // A view that has run out goes on with a number above every node.
+        let at = |nodes: &[NodeId], index: usize| nodes.get(index).copied().unwrap_or(NodeId::MAX);
+        let (mut in_left, mut in_right, mut len, mut hash) = (0, 0, 0, 0);
+        while in_left + in_right < merged.len() {
+            let (x, y) = (at(left, in_left), at(right, in_right));
+            merged[len] = x.min(y);
+            hash = hash_with(hash, x.min(y));
+            len += 1;
+            in_left += usize::from(x <= y);
+            in_right += usize::from(y <= x);
+        }
+        self.arena.truncate(start + len);
+        hash
+    }
+
     /// Leave unjudged the open views that no probe sees before `cycle`.
     pub fn skip_from(&mut self, cycle: u32) {
         for (verdict, entry) in self.verdicts.iter_mut().zip(&self.entries) {
-            if *verdict == Verdict::Open && entry.probe.cycle >= cycle {
+            if *verdict == Verdict::Open && entry.cycle >= cycle {
                 *verdict = Verdict::Skipped;
             }
         }
@@ -219,21 +278,37 @@ impl Views {
 
     /// Forget every view but those in `held`, which are renumbered in place.
     pub fn keep_only<'a>(&mut self, held: impl Iterator<Item = &'a mut ViewId>) {
-        let mut kept = Views { most_volume: self.most_volume, ..Views::default() };
         let mut renumbered = vec![STEADY; self.entries.len()];
+        let (mut kept, mut kept_nodes) = (Vec::new(), Vec::new());
         for view in held.filter(|view| **view > EMPTY) {
             if renumbered[*view as usize] == STEADY {
-                let start = kept.arena.len();
-                kept.arena.extend_from_slice(self.nodes(*view));
-                kept.probe = self.first_probe(*view);
-                let copy = kept.intern_tail(start);
-                kept.verdicts[copy as usize] = self.verdict(*view);
-                renumbered[*view as usize] = copy;
+                renumbered[*view as usize] = EMPTY + 1 + kept.len() as ViewId;
+                kept.push((self.entries[*view as usize], self.verdict(*view)));
+                kept_nodes.extend_from_slice(self.nodes(*view));
             }
             *view = renumbered[*view as usize];
         }
-        kept.close();
-        *self = kept;
+        self.clear();
+        let mut kept_nodes = kept_nodes.into_iter();
+        for (entry, verdict) in kept {
+            let start = self.arena.len();
+            self.arena.extend(kept_nodes.by_ref().take(entry.len as usize));
+            self.probe = Probe { net: entry.net, cycle: entry.cycle };
+            let copy = self.intern_tail(start, entry.hash);
+            self.verdicts[copy as usize] = verdict;
+        }
+        self.close();
+    }
+
+    /// Forget every view, but keep the memory for those to come.
+    fn clear(&mut self) {
+        for entry in self.entries.drain(2..).filter(|entry| entry.len == 1) {
+            self.singles[self.arena[entry.start] as usize] = STEADY;
+        }
+        self.verdicts.truncate(2);
+        self.arena.clear();
+        self.tables.iter_mut().for_each(HashTable::clear);
+        self.unions.clear();
     }
 }
 
