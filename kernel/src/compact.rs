@@ -17,13 +17,16 @@ const CHUNK: usize = 16;
 const FEWEST_GATES_FOR_A_LEAF: usize = 4;
 /// The solved circuits are forgotten once they have this many gates.
 const MOST_REMEMBERED: usize = 4 << 20;
+const UNNUMBERED: u32 = u32::MAX;
+/// In a circuit, an XOR has this bit in its first operand.
+const XOR: Lit = 1 << 31;
 
 /// Leaves are numbered from 0, and gates follow them. Operands are literals of those numbers.
 #[derive(PartialEq, Eq, Hash)]
 struct Circuit {
     leaves: usize,
-    /// With whether each is an XOR.
-    gates: Vec<(Lit, Lit, bool)>,
+    /// Two operands for each gate.
+    operands: Vec<Lit>,
     outputs: Vec<u32>,
 }
 
@@ -36,9 +39,17 @@ pub struct Compactor {
     done: FxHashMap<NodeId, Lit>,
     solved: FxHashMap<Circuit, Vec<Option<Quadratic>>>,
     remembered: usize,
+    /// By node, its number in the circuit that is being made. It has `UNNUMBERED` for all others.
+    numbers: Vec<u32>,
 }
 
 impl Compactor {
+    /// A compactor for another graph. It takes over the solved circuits, which name no node.
+    pub fn successor(&mut self) -> Self {
+        let Compactor { solved, remembered, .. } = std::mem::take(self);
+        Compactor { solved, remembered, ..Compactor::default() }
+    }
+
     /// Replace each value that has a smaller form.
     pub fn compact<'a>(
         &mut self,
@@ -62,8 +73,8 @@ impl Compactor {
         }
         let mut rebuilt = Vec::new();
         for (leaves, outputs) in groups {
-            let circuit = Circuit::between(graph, &leaves, &outputs);
-            if circuit.gates.len() < FEWEST_GATES_FOR_A_LEAF * leaves.len() {
+            let circuit = Circuit::between(graph, &leaves, &outputs, &mut self.numbers);
+            if circuit.gates().len() < FEWEST_GATES_FOR_A_LEAF * leaves.len() {
                 continue;
             }
             let forms = self.forms(circuit);
@@ -84,8 +95,8 @@ impl Compactor {
             (self.solved, self.remembered) = Default::default();
         }
         let solve = |circuit: &Circuit| {
-            self.remembered += circuit.gates.len();
-            circuit.tables().into_iter().map(|table| quadratic(table, circuit.leaves)).collect()
+            self.remembered += circuit.gates().len();
+            circuit.forms()
         };
         self.solved.entry(circuit).or_insert_with_key(solve).clone()
     }
@@ -93,49 +104,107 @@ impl Compactor {
 
 impl Circuit {
     /// Gates are numbered by a walk from the outputs, so the same table gives the same circuit.
-    fn between(graph: &Graph, leaves: &[NodeId], outputs: &[NodeId]) -> Self {
-        let mut numbers: FxHashMap<NodeId, u32> = leaves.iter().copied().zip(0..).collect();
-        let (mut gates, mut stack) = (Vec::new(), outputs.to_vec());
+    fn between(graph: &Graph, leaves: &[NodeId], outputs: &[NodeId], numbers: &mut Vec<u32>) -> Self {
+        numbers.resize(graph.len(), UNNUMBERED);
+        (0..).zip(leaves).for_each(|(number, &leaf)| numbers[leaf as usize] = number);
+        let (mut operands, mut numbered, mut stack) = (Vec::new(), leaves.to_vec(), outputs.to_vec());
         while let Some(&id) = stack.last() {
-            if numbers.contains_key(&id) {
+            if numbers[id as usize] != UNNUMBERED {
                 stack.pop();
                 continue;
             }
             let node @ (Node::Xor(a, b) | Node::And(a, b)) = graph.node(id) else {
                 unreachable!("every variable is a leaf")
             };
-            match [a, b].map(|lit| numbers.get(&(lit >> 1)).map(|number| number << 1 | lit & 1)) {
-                [Some(x), Some(y)] => {
-                    numbers.insert(id, (leaves.len() + gates.len()) as u32);
-                    gates.push((x, y, matches!(node, Node::Xor(..))));
+            match (numbers[a as usize >> 1], numbers[b as usize >> 1]) {
+                (UNNUMBERED, _) => stack.push(a >> 1),
+                (_, UNNUMBERED) => stack.push(b >> 1),
+                (x, y) => {
+                    let kind = if matches!(node, Node::Xor(..)) { XOR } else { 0 };
+                    operands.extend([kind | x << 1 | a & 1, y << 1 | b & 1]);
+                    numbers[id as usize] = numbered.len() as u32;
+                    numbered.push(id);
                     stack.pop();
                 }
-                [None, _] => stack.push(a >> 1),
-                [_, None] => stack.push(b >> 1),
             }
         }
-        Circuit { leaves: leaves.len(), gates, outputs: outputs.iter().map(|id| numbers[id]).collect() }
+        let outputs = outputs.iter().map(|&id| numbers[id as usize]).collect();
+        numbered.into_iter().for_each(|id| numbers[id as usize] = UNNUMBERED);
+        Circuit { leaves: leaves.len(), operands, outputs }
     }
 
-    /// Of each output. A short one repeats, to fill a chunk.
-    fn tables(&self) -> Vec<Vec<u64>> {
-        let mut tables = vec![Vec::new(); self.outputs.len()];
-        let mut values = vec![[0; CHUNK]; self.leaves + self.gates.len()];
-        for first in (0..1usize << self.leaves.saturating_sub(6)).step_by(CHUNK) {
+    /// The operands of each gate, and whether it is an XOR.
+    fn gates(&self) -> impl ExactSizeIterator<Item = (Lit, Lit, bool)> + '_ {
+        self.operands.chunks_exact(2).map(|pair| (pair[0] & !XOR, pair[1], pair[0] & XOR != 0))
+    }
+
+    /// The form of each output that has one.
+    fn forms(&self) -> Vec<Option<Quadratic>> {
+        let mut values = vec![[0; CHUNK]; self.leaves + self.gates().len()];
+        let hopeful = self.pass_spot_check(&mut values);
+        let mut tables = self.tables(&hopeful, &mut values).into_iter();
+        let form_of = |output: &u32| match hopeful.contains(output) {
+            true => quadratic(tables.next()?, self.leaves),
+            false => None,
+        };
+        self.outputs.iter().map(form_of).collect()
+    }
+
+    /// The outputs that may be quadratic. Such a function sums to 0 over every affine space of three dimensions,
+    /// and each byte of a chunk is one such space.
+    fn pass_spot_check(&self, values: &mut [[u64; CHUNK]]) -> Vec<u32> {
+        const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+        let mut rng = fastrand::Rng::with_seed(0);
+        for word in values[..self.leaves].as_flattened_mut() {
+            *word =
+                [0xff, 0xaa, 0xcc, 0xf0].iter().fold(0, |sum, axis| sum ^ ((rng.u64(..) & LOW_BITS) * axis));
+        }
+        self.evaluate(values, |_| true);
+        let has_even_bytes = |word: &u64| word.to_le_bytes().iter().all(|byte| byte.count_ones() % 2 == 0);
+        self.outputs
+            .iter()
+            .copied()
+            .filter(|&output| values[output as usize].iter().all(has_even_bytes))
+            .collect()
+    }
+
+    /// Of each of these outputs. A short one repeats, to fill a chunk.
+    fn tables(&self, outputs: &[u32], values: &mut [[u64; CHUNK]]) -> Vec<Vec<u64>> {
+        let mut tables = vec![Vec::new(); outputs.len()];
+        let words = if outputs.is_empty() { 0 } else { 1usize << self.leaves.saturating_sub(6) };
+        let mut supports: Vec<usize> = (0..self.leaves).map(|leaf| 1 << leaf).collect();
+        for (a, b, _) in self.gates() {
+            supports.push(supports[a as usize >> 1] | supports[b as usize >> 1]);
+        }
+        for first in (0..words).step_by(CHUNK) {
+            let changed_leaves = if first == 0 { usize::MAX } else { (first ^ (first - CHUNK)) << 6 };
             for (leaf, value) in values[..self.leaves].iter_mut().enumerate() {
                 let by_word = |word: usize| ((first + word) as u64 >> (leaf - 6) & 1).wrapping_neg();
                 *value =
                     std::array::from_fn(|word| LANE_BITS.get(leaf).copied().unwrap_or_else(|| by_word(word)));
             }
-            for (number, &(a, b, is_xor)) in (self.leaves..).zip(&self.gates) {
-                let [x, y] = [a, b].map(|lit| crate::graph::value_of(&values, lit));
-                values[number] = std::array::from_fn(|i| if is_xor { x[i] ^ y[i] } else { x[i] & y[i] });
-            }
-            for (table, &output) in tables.iter_mut().zip(&self.outputs) {
+            self.evaluate(values, |gate| supports[gate] & changed_leaves != 0);
+            for (table, &output) in tables.iter_mut().zip(outputs) {
                 table.extend(values[output as usize]);
             }
         }
         tables
+    }
+
+    /// `values` holds the leaves, and all gates but the stale ones, which it gains.
+    fn evaluate(&self, values: &mut [[u64; CHUNK]], is_stale: impl Fn(usize) -> bool) {
+        for (number, (a, b, is_xor)) in
+            (self.leaves..).zip(self.gates()).filter(|&(number, _)| is_stale(number))
+        {
+            let (known, rest) = values.split_at_mut(number);
+            let [flip_x, flip_y] = [a, b].map(|lit| u64::from(lit & 1).wrapping_neg());
+            let words = rest[0].iter_mut().zip(&known[a as usize >> 1]).zip(&known[b as usize >> 1]);
+            if is_xor {
+                words.for_each(|((word, x), y)| *word = x ^ y ^ flip_x ^ flip_y);
+            } else {
+                words.for_each(|((word, x), y)| *word = (x ^ flip_x) & (y ^ flip_y));
+            }
+        }
     }
 }
 
@@ -146,9 +215,9 @@ fn quadratic(mut table: Vec<u64>, leaves: usize) -> Option<Quadratic> {
         table.iter_mut().for_each(|word| *word ^= (*word & !pattern) << (1 << leaf));
     }
     for stride in (6..leaves).map(|leaf| 1 << (leaf - 6)) {
-        (0..table.len())
-            .filter(|word| word & stride != 0)
-            .for_each(|word| table[word] ^= table[word ^ stride]);
+        for (low, high) in table.chunks_exact_mut(2 * stride).map(|pair| pair.split_at_mut(stride)) {
+            high.iter_mut().zip(low).for_each(|(word, lower)| *word ^= *lower);
+        }
     }
     let bits = |(&word, index): (&u64, u32)| {
         (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| 64 * index + bit)

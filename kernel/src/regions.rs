@@ -88,6 +88,14 @@ impl Regions {
         self.regions[id as usize] = LEAF;
     }
 
+    /// Whether it is plain to see that two views have the same `cover`.
+    #[inline]
+    pub fn are_covered_alike(&self, a: &[NodeId], b: &[NodeId]) -> bool {
+        let (&[a], &[b]) = (a, b) else { return false };
+        let (a, b) = (self.regions[a as usize], self.regions[b as usize]);
+        a.degree.min(b.degree) > SHALLOW && (a.start, a.len) == (b.start, b.len)
+    }
+
     /// A view that determines this one, with leaves in place of its deep nodes, if it has any.
     pub fn cover(&self, view: &[NodeId]) -> Option<Vec<NodeId>> {
         let is_deep = |id: &NodeId| self.degree(*id) > SHALLOW;

@@ -127,7 +127,7 @@ pub fn catch_up(run: &mut Run, last: i64) -> Result<(), Fault> {
 
 fn replace_tables(run: &mut Run, graph: Graph, record: Record) {
     let most_volume = run.tables.views.most_volume;
-    run.tables = Tables { graph, ..Tables::default() };
+    run.tables = Tables { graph, compactor: run.tables.compactor.successor(), ..Tables::default() };
     run.tables.views.most_volume = most_volume;
     run.record = record;
 }

@@ -133,12 +133,13 @@ impl Triage {
     /// A cover is worth a try where it stands for several views.
     fn cover_queue(&mut self, regions: &Regions, views: &Views) {
         let mut covers = FxHashMap::<Vec<NodeId>, Vec<ViewId>>::default();
-        self.queue.retain(|&view| {
-            regions
-                .cover(views.nodes(view))
-                .map(|cover| covers.entry(cover).or_default().push(view))
-                .is_none()
-        });
+        let queue = std::mem::take(&mut self.queue);
+        for alike in queue.chunk_by(|&a, &b| regions.are_covered_alike(views.nodes(a), views.nodes(b))) {
+            match regions.cover(views.nodes(alike[0])) {
+                Some(cover) => covers.entry(cover).or_default().extend(alike),
+                None => self.queue.extend(alike),
+            }
+        }
         for (cover, covered) in covers {
             if covered.len() > 1 || cover.len() < views.nodes(covered[0]).len() {
                 self.covers.push((cover, covered));
