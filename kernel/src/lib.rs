@@ -9,6 +9,7 @@ mod clocking;
 mod compact;
 mod cuts;
 mod graph;
+mod layers;
 mod netlist;
 mod pair_map;
 mod power;

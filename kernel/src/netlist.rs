@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::clocking::Network;
+use crate::layers::Layers;
 use crate::ram::port::Port;
 use crate::ram::WORD_BITS;
 
@@ -97,6 +98,12 @@ pub struct Netlist {
     pub words: usize,
     /// Where data memory is an SRAM macro, its port.
     pub ram: Option<Arc<Port>>,
+    /// Empty where latches form loops.
+    pub layers: Arc<Layers>,
+    /// How many 64-bit words it takes to reach the last flop.
+    pub flop_words: usize,
+    /// The kinds of `cells` again, which take less of the cache this way.
+    kinds: Vec<Kind>,
     reader_starts: Vec<u32>,
     readers: Vec<u32>,
 }
@@ -133,15 +140,21 @@ impl Netlist {
                 .zip(&cells)
                 .any(|(net, cell)| cell.kind.is_state() && cell.fanin[2] >= net),
             clocks: (0..count as u32).filter(|&net| cells[net as usize].kind == Kind::Clock).collect(),
+            flop_words: cells.iter().rposition(|cell| cell.kind.is_flop()).map_or(0, |last| last / 64 + 1),
+            kinds: cells.iter().map(|cell| cell.kind).collect(),
             cells,
             initial: initial.to_vec(),
             two_steps,
             words: count.div_ceil(64),
             ram: None,
+            layers: Arc::default(),
             reader_starts: Vec::new(),
             readers: Vec::new(),
         };
         netlist.index_readers();
+        if !netlist.has_latch_loops {
+            netlist.layers = Arc::new(Layers::new(&netlist));
+        }
         Ok(netlist)
     }
 
@@ -174,7 +187,7 @@ impl Netlist {
     }
 
     pub fn kind(&self, net: NetId) -> Kind {
-        self.cells[net as usize].kind
+        self.kinds[net as usize]
     }
 
     /// The cell of the SRAM macro that a number past the last net stands for.
@@ -184,7 +197,7 @@ impl Netlist {
     }
 
     pub fn is_input(&self, net: NetId) -> bool {
-        self.cells.get(net as usize).is_some_and(|cell| cell.kind == Kind::Input)
+        self.kinds.get(net as usize) == Some(&Kind::Input)
     }
 
     pub fn sources(&self) -> impl Iterator<Item = NetId> + '_ {

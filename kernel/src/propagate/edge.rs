@@ -2,7 +2,7 @@
 //!
 //! The edge passes the clock's gates while their other inputs still have the values of the step before.
 
-use super::evaluator::Evaluator;
+use super::evaluator::{first_busy, Evaluator};
 use super::gate::{gate, shut, unblocked, Net, Tables};
 use super::views::{Views, EMPTY};
 use super::Fault;
@@ -43,7 +43,10 @@ impl Evaluator {
         let Tables { graph, regions, compactor, .. } = tables;
         let mut labelled = Vec::new();
         let first = self.netlist.capture_word(edge);
-        for word in 0..self.netlist.words {
+        let mut next = 0;
+        while let Some(busy) = first_busy(&self.tasks[first + next..first + self.netlist.flop_words]) {
+            let word = next + busy;
+            next = word + 1;
             let mut waiting = std::mem::take(&mut self.tasks[first + word]);
             while waiting != 0 {
                 let flop = 64 * word + waiting.trailing_zeros() as usize;

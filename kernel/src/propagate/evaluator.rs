@@ -1,4 +1,6 @@
 //! The event-driven evaluation of one step: values, and under glitches what each net shows.
+//!
+//! `sketch` settles the nets that no label reaches, and leaves the others as tasks.
 
 use std::sync::Arc;
 
@@ -6,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::edge::may_glitch;
 use super::gate::{gate, shut, Net, Tables};
+use super::passage::Passages;
+use super::sketch::Sketch;
 use super::views::{EMPTY, STEADY};
 use super::{Fault, Model};
 use crate::graph::{Lit, FALSE, TRUE};
@@ -19,6 +23,9 @@ pub struct Evaluator {
     pub(super) given: Vec<Lit>,
     /// A bitset of the netlist's tasks.
     pub(super) tasks: Vec<u64>,
+    pub(super) sketch: Sketch,
+    /// Whether the sketch is that of a model with glitches.
+    sketch_has_glitches: bool,
     /// Per net of the clock's network, its value before this step's edge and just after it.
     pub(super) swings: Vec<[Lit; 2]>,
     /// The labelled value that a flop's or a latch's asynchronous load had when it was last evaluated.
@@ -29,10 +36,22 @@ pub struct Evaluator {
     settling: Vec<NetId>,
     /// Inputs that toggle within this step.
     pulsed: Vec<NetId>,
-    /// Nets that changed in this step, ascending, with their former state. Gates only where asked for.
+    /// Nets that changed in this step, ascending, with their former state. See `Listing` for the gates.
     pub changed: Vec<(NetId, Net)>,
     /// Flops and latches that a load overwrote in this step, ascending, with the value that they lost.
     pub cleared: Vec<(NetId, Lit)>,
+}
+
+/// Which gates `Evaluator::changed` has at least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+pub(super) enum Listing {
+    Sources,
+    /// Those that have a label now. This is for a probe that sees one settled value, so any other gate that
+    /// changes gets the empty view.
+    Labelled,
+    /// Also those that had one.
+    LabelledBefore,
+    All,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,12 +61,25 @@ enum Visit {
     Done,
 }
 
+/// Tasks are taken at least this many at a time, where there are as many.
+const BATCH: usize = 64;
+
+/// The index of the first word that has a task.
+#[inline]
+pub(super) fn first_busy(words: &[u64]) -> Option<usize> {
+    let is_idle = |chunk: &&[u64]| chunk.iter().fold(0, |all, word| all | word) == 0;
+    let skipped = 8 * words.chunks_exact(8).take_while(is_idle).count();
+    words[skipped..].iter().position(|&word| word != 0).map(|index| skipped + index)
+}
+
 impl Evaluator {
     pub fn new(netlist: Arc<Netlist>) -> Self {
         let mut evaluator = Evaluator {
             nets: vec![Net { value: FALSE, view: EMPTY }; netlist.len()],
             given: vec![FALSE; netlist.len()],
             tasks: vec![0; netlist.task_words()],
+            sketch: Sketch::default(),
+            sketch_has_glitches: false,
             swings: Vec::new(),
             loads: FxHashMap::default(),
             closed: vec![false; netlist.len()],
@@ -62,18 +94,33 @@ impl Evaluator {
     }
 
     #[inline]
-    fn schedule(&mut self, task: u32) {
+    pub(super) fn add_task(&mut self, task: u32) {
         self.tasks[task as usize / 64] |= 1 << (task % 64);
     }
 
+    #[inline]
+    fn schedule(&mut self, net: NetId) {
+        match self.netlist.layers.places.get(net as usize) {
+            Some(&place) => self.sketch.schedule(place),
+            None => self.add_task(net),
+        }
+    }
+
+    /// Have the coming step evaluate every net. This must follow any change to `nets` or `given` from outside.
     pub fn schedule_all(&mut self) {
-        (0..self.netlist.len() as NetId).for_each(|net| self.schedule(net));
+        if self.netlist.has_latch_loops {
+            (0..self.netlist.len() as NetId).for_each(|net| self.add_task(net));
+        } else {
+            self.sketch.reset(&self.netlist.layers);
+        }
     }
 
     /// Give a source or a clock its value for the coming step.
     pub fn give(&mut self, net: NetId, value: Lit) {
-        self.given[net as usize] = value;
-        self.schedule(net);
+        let is_same = std::mem::replace(&mut self.given[net as usize], value) == value;
+        if !(is_same && self.netlist.is_input(net)) {
+            self.schedule(net);
+        }
     }
 
     pub fn pulse(&mut self, net: NetId) {
@@ -84,6 +131,7 @@ impl Evaluator {
     /// Make the coming step its own predecessor.
     pub fn forget_past(&mut self) {
         self.nets.iter_mut().zip(&self.given).for_each(|(net, &value)| net.value = value);
+        self.schedule_all();
     }
 
     pub fn set_clock(&mut self, high: bool) {
@@ -92,7 +140,7 @@ impl Evaluator {
         }
     }
 
-    /// Evaluate what is scheduled. Without `model.glitch`, every net keeps its view.
+    /// Evaluate what is scheduled. Without `model.glitch`, the caller makes the views of labelled nets.
     pub fn settle(&mut self, tables: &mut Tables, model: Model, list_gates: bool) -> Result<(), Fault> {
         self.changed.clear();
         self.cleared.clear();
@@ -100,10 +148,19 @@ impl Evaluator {
             self.schedule(net);
         }
         self.pulsed.sort_unstable();
+        if std::mem::replace(&mut self.sketch_has_glitches, model.glitch) != model.glitch {
+            self.schedule_all();
+        }
+        let listing = match model {
+            _ if !list_gates => Listing::Sources,
+            Model { classic: true, .. } => Listing::All,
+            Model { glitch: false, transition: false, .. } if !self.netlist.two_steps => Listing::Labelled,
+            _ => Listing::LabelledBefore,
+        };
         let result = if model.glitch {
-            self.run::<true>(tables, model.transition, list_gates)
+            self.run::<true>(tables, model.transition, listing)
         } else {
-            self.run::<false>(tables, false, list_gates)
+            self.run::<false>(tables, false, listing)
         };
         self.pulsed.clear();
         result.and_then(|()| self.check_clock_gates(tables, model.glitch))
@@ -113,20 +170,56 @@ impl Evaluator {
         &mut self,
         tables: &mut Tables,
         transition: bool,
-        list_gates: bool,
+        listing: Listing,
     ) -> Result<(), Fault> {
         let netlist = Arc::clone(&self.netlist);
+        let list_gates = listing != Listing::Sources;
         if netlist.has_latch_loops {
             return self.run_through_latches::<GLITCH>(&netlist, tables, transition, list_gates);
         }
-        for word in 0..netlist.words {
-            while self.tasks[word] != 0 {
-                let id = 64 * word + self.tasks[word].trailing_zeros() as usize;
-                self.tasks[word] &= self.tasks[word] - 1;
-                self.evaluate::<GLITCH>(&netlist, id, tables, transition, list_gates)?;
+        self.sketch::<GLITCH>(&netlist, tables, transition, listing);
+        self.evaluate_tasks::<GLITCH>(&netlist, tables, transition, list_gates)
+    }
+
+    #[inline(never)]
+    fn evaluate_tasks<const GLITCH: bool>(
+        &mut self,
+        netlist: &Netlist,
+        tables: &mut Tables,
+        transition: bool,
+        list_gates: bool,
+    ) -> Result<(), Fault> {
+        let passages = Passages::of_model::<GLITCH>();
+        let (mut word, mut ids) = (0, [0; 2 * BATCH]);
+        while word < netlist.words {
+            let mut count = 0;
+            while count < BATCH && word < netlist.words {
+                word = first_busy(&self.tasks[word..netlist.words])
+                    .map_or(netlist.words - 1, |busy| word + busy);
+                let mut waiting = std::mem::take(&mut self.tasks[word]);
+                while waiting != 0 {
+                    ids[count] = 64 * word + waiting.trailing_zeros() as usize;
+                    waiting &= waiting - 1;
+                    count += 1;
+                }
+                word += 1;
+            }
+            self.fetch_inputs(netlist, &ids[..count]);
+            for &id in &ids[..count] {
+                self.evaluate::<GLITCH>(netlist, passages, id, tables, transition, list_gates)?;
             }
         }
         Ok(())
+    }
+
+    /// Bring what these cells read into the processor's cache. Without a branch between them, the loads overlap.
+    #[inline]
+    fn fetch_inputs(&self, netlist: &Netlist, ids: &[usize]) {
+        let fetch = |&id: &usize| {
+            let [a, b, c] = netlist.cells[id].fanin.map(|input| input as usize);
+            self.nets[id].value ^ self.nets[a].value ^ self.nets[b].value ^ self.nets[c].value
+        };
+        std::hint::black_box(ids.iter().map(fetch).fold(0, |all, value| all ^ value));
     }
 
     /// Where latches form loops, the order of evaluation depends on which of them are open.
@@ -137,6 +230,7 @@ impl Evaluator {
         transition: bool,
         list_gates: bool,
     ) -> Result<(), Fault> {
+        let passages = Passages::of_model::<GLITCH>();
         let mut visits = vec![Visit::New; netlist.len()];
         let mut stack: Vec<usize> = (0..netlist.len()).rev().collect();
         while let Some(&id) = stack.last() {
@@ -166,7 +260,11 @@ impl Evaluator {
                     visits[id] = Visit::Done;
                     if self.tasks[id / 64] >> (id % 64) & 1 == 1 {
                         self.tasks[id / 64] ^= 1 << (id % 64);
-                        self.evaluate::<GLITCH>(netlist, id, tables, transition, list_gates)?;
+                        let old = self.nets[id];
+                        self.evaluate::<GLITCH>(netlist, passages, id, tables, transition, list_gates)?;
+                        if self.nets[id] != old {
+                            netlist.readers(id).iter().for_each(|&task| self.add_task(task));
+                        }
                     }
                 }
             }
@@ -180,27 +278,30 @@ impl Evaluator {
     fn evaluate<const GLITCH: bool>(
         &mut self,
         netlist: &Netlist,
+        passages: &Passages,
         id: usize,
         tables: &mut Tables,
         transition: bool,
         list_gates: bool,
     ) -> Result<(), Fault> {
         let (cell, old) = (&netlist.cells[id], self.nets[id]);
-        tables.views.probe.net = id as NetId;
-        let mut new = match gate::<GLITCH>(cell, &self.nets, tables) {
+        let mut new = match passages.pass::<GLITCH>(cell, &self.nets) {
             Some(new) => new,
-            None => self.source::<GLITCH>(id as NetId, cell, tables, transition)?,
+            None => {
+                tables.views.probe.net = id as NetId;
+                match gate::<GLITCH>(cell, &self.nets, tables) {
+                    Some(new) => new,
+                    None => self.source::<GLITCH>(id as NetId, cell, tables, transition)?,
+                }
+            }
         };
         new.value = tables.substitutions.apply(new.value);
         if !GLITCH {
             new.view = old.view;
         }
-        if new != old {
-            self.nets[id] = new;
-            netlist.readers(id).iter().for_each(|&task| self.schedule(task));
-            if list_gates || cell.kind.is_source() {
-                self.changed.push((id as NetId, old));
-            }
+        self.nets[id] = new;
+        if (list_gates || cell.kind.is_source()) && new != old {
+            self.changed.push((id as NetId, old));
         }
         Ok(())
     }
@@ -224,16 +325,26 @@ impl Evaluator {
         if !GLITCH {
             return Ok(Net { value, view: EMPTY });
         }
-        let rests = before == value && captured == value && self.pulsed.binary_search(&id).is_err();
+        let rests = self.rests(id, [before, captured, value]);
         let mut view = if rests && value <= TRUE { STEADY } else { views.single(captured) };
         if !rests {
-            self.settling.push(id);
+            // Without transitions, a flop or an input that has simply taken a label looks as it will at rest.
+            let is_simple = cell.kind != Kind::Latch && self.nets[cell.fanin[1] as usize].view == STEADY;
+            if transition || value <= TRUE || captured != value || !is_simple {
+                self.settling.push(id);
+            }
             if transition {
                 let earlier = views.single(before);
                 view = views.union(view, earlier);
             }
         }
         Ok(Net { value, view: views.union(view, loaded.view) })
+    }
+
+    /// Whether a source keeps one value all through the step.
+    #[inline]
+    pub(super) fn rests(&self, net: NetId, [before, captured, value]: [Lit; 3]) -> bool {
+        before == value && captured == value && self.pulsed.binary_search(&net).is_err()
     }
 
     /// A flop's or a latch's value after its asynchronous load, and the view that passes through it.
@@ -245,7 +356,7 @@ impl Evaluator {
     ) -> Result<Net, Fault> {
         let (load, captured) = (self.nets[cell.fanin[1] as usize], self.given[id as usize]);
         if cell.kind.is_flop() {
-            self.schedule(self.netlist.capture_task(id));
+            self.add_task(self.netlist.capture_task(id));
         }
         if cell.fanin[1] != 0 {
             let before = if self.loads.is_empty() { None } else { self.loads.remove(&id) };

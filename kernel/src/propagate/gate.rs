@@ -1,5 +1,6 @@
 //! One gate: its value, and under glitches what it shows.
 
+use super::sketch::Scratch;
 use super::substitutions::Substitutions;
 use super::views::{ViewId, Views, EMPTY, STEADY};
 use crate::compact::Compactor;
@@ -29,6 +30,7 @@ pub struct Tables {
     pub regions: Regions,
     pub compactor: Compactor,
     pub substitutions: Substitutions,
+    pub scratch: Scratch,
 }
 
 /// The output of a clock gate in the phase in which the clock shuts it. Its enable may glitch then.
