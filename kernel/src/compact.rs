@@ -150,8 +150,8 @@ impl Circuit {
         self.outputs.iter().map(form_of).collect()
     }
 
-    /// The outputs that may be quadratic. Such a function sums to 0 over every affine space of three dimensions,
-    /// and each byte of a chunk is one such space.
+    /// The outputs that may be quadratic. Such a function sums to 0 over every affine space of three
+    /// dimensions, and each byte of a chunk is one such space.
     fn pass_spot_check(&self, values: &mut [[u64; CHUNK]]) -> Vec<u32> {
         const LOW_BITS: u64 = 0x0101_0101_0101_0101;
         let mut rng = fastrand::Rng::with_seed(0);

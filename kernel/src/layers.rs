@@ -1,7 +1,7 @@
 //! The netlist as `propagate/sketch.rs` wants it: in layers whose cells do not read each other.
 //!
-//! A layer consists of *bundles* of up to 32 cells, each in a *lane*. The readers of a net share a bundle where they
-//! can, so that one mask reaches them all.
+//! A layer consists of *bundles* of up to 32 cells, each in a *lane*. The readers of a net share a bundle
+//! where they can, so that one mask reaches them all.
 
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! A map for what is made of two numbered things, such as a gate of two nodes or a union of two views.
 //!
-//! A run mostly combines things that it has just made, and each only once or twice. So the entries are kept by the
-//! newer of the two. Those in use then stay in the processor's cache, however long the run is.
+//! A run mostly combines things that it has just made, and each only once or twice. So the entries are kept
+//! by the newer of the two. Those in use then stay in the processor's cache, however long the run is.
 
 use rustc_hash::FxHashMap;
 

@@ -106,7 +106,8 @@ impl Evaluator {
         }
     }
 
-    /// Have the coming step evaluate every net. This must follow any change to `nets` or `given` from outside.
+    /// Have the coming step evaluate every net. This must follow any change to `nets` or `given` from
+    /// outside.
     pub fn schedule_all(&mut self) {
         if self.netlist.has_latch_loops {
             (0..self.netlist.len() as NetId).for_each(|net| self.add_task(net));
@@ -212,7 +213,8 @@ impl Evaluator {
         Ok(())
     }
 
-    /// Bring what these cells read into the processor's cache. Without a branch between them, the loads overlap.
+    /// Bring what these cells read into the processor's cache. Without a branch between them, the loads
+    /// overlap.
     #[inline]
     fn fetch_inputs(&self, netlist: &Netlist, ids: &[usize]) {
         let fetch = |&id: &usize| {

@@ -7,7 +7,8 @@ use super::views::{EMPTY, STEADY};
 use crate::graph::TRUE;
 use crate::layers::{Bundle, Lanes, LANES};
 
-/// Each field has a bit for each net. A net that is not `symbolic` is unlabelled, and its first two bits are its state.
+/// Each field has a bit for each net. A net that is not `symbolic` is unlabelled, and its first two bits
+/// are its state.
 #[derive(Clone, Copy, Default)]
 pub struct Planes {
     /// At an output, this is 0 for a symbolic net.

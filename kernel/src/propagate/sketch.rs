@@ -1,9 +1,9 @@
 //! The first pass over a step. It settles the nets that no label reaches, 32 gates at a time.
 //!
-//! Each bundle keeps the state of its own inputs, and a net that changes flips its bits in all that read it. A net
-//! that a label may reach is only marked as symbolic. If it may have changed, it becomes a task for
-//! `Evaluator::evaluate`, which takes those in the order of the nets. So nodes and views are made in the same order
-//! as if it evaluated every net.
+//! Each bundle keeps the state of its own inputs, and a net that changes flips its bits in all that read
+//! it. A net that a label may reach is only marked as symbolic. If it may have changed, it becomes a task
+//! for `Evaluator::evaluate`, which takes those in the order of the nets. So nodes and views are made in
+//! the same order as if it evaluated every net.
 
 use std::ops::Range;
 
@@ -169,7 +169,8 @@ impl Evaluator {
         (self.sketch, tables.scratch) = (sketch, Scratch(room));
     }
 
-    /// Each of these cells that is due becomes a task, since a flop or a latch has more to do than to take a state.
+    /// Each of these cells that is due becomes a task, since a flop or a latch has more to do than to take
+    /// a state.
     #[inline(never)]
     fn sketch_others<const GLITCH: bool>(
         &mut self,

@@ -140,7 +140,8 @@ impl Reference {
     }
 }
 
-/// Give both the same new inputs. A control stays as it is while the clock is high, since it may gate the clock.
+/// Give both the same new inputs. A control stays as it is while the clock is high, since it may gate the
+/// clock.
 fn drive(
     rng: &mut Rng,
     high: bool,

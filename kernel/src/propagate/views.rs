@@ -43,7 +43,8 @@ pub struct Probe {
 
 /// The views of several nodes are spread over this many hash tables, by their newest node.
 const TABLES: usize = 128;
-/// This many nodes in a row share a table. The few tables that a cycle uses then stay in the processor's cache.
+/// This many nodes in a row share a table. The few tables that a cycle uses then stay in the processor's
+/// cache.
 const TABLE_NODES: usize = 512;
 
 /// A probe on `net` sees at least this view in `cycle`, which is the first in which any does.
