@@ -134,7 +134,7 @@ impl Circuit {
     }
 
     /// The operands of each gate, and whether it is an XOR.
-    fn gates(&self) -> impl ExactSizeIterator<Item = (Lit, Lit, bool)> + '_ {
+    fn gates(&self) -> impl ExactSizeIterator<Item = (Lit, Lit, bool)> + DoubleEndedIterator + '_ {
         self.operands.chunks_exact(2).map(|pair| (pair[0] & !XOR, pair[1], pair[0] & XOR != 0))
     }
 
@@ -172,10 +172,7 @@ impl Circuit {
     fn tables(&self, outputs: &[u32], values: &mut [[u64; CHUNK]]) -> Vec<Vec<u64>> {
         let mut tables = vec![Vec::new(); outputs.len()];
         let words = if outputs.is_empty() { 0 } else { 1usize << self.leaves.saturating_sub(6) };
-        let mut supports: Vec<usize> = (0..self.leaves).map(|leaf| 1 << leaf).collect();
-        for (a, b, _) in self.gates() {
-            supports.push(supports[a as usize >> 1] | supports[b as usize >> 1]);
-        }
+        let supports = self.supports(outputs);
         for first in (0..words).step_by(CHUNK) {
             let changed_leaves = if first == 0 { usize::MAX } else { (first ^ (first - CHUNK)) << 6 };
             for (leaf, value) in values[..self.leaves].iter_mut().enumerate() {
@@ -189,6 +186,22 @@ impl Circuit {
             }
         }
         tables
+    }
+
+    /// By number, a bit for each leaf that it depends on. What none of these outputs needs has no bit.
+    fn supports(&self, outputs: &[u32]) -> Vec<usize> {
+        let mut is_needed = vec![false; self.leaves + self.gates().len()];
+        outputs.iter().for_each(|&output| is_needed[output as usize] = true);
+        for (number, (a, b, _)) in (self.leaves..is_needed.len()).zip(self.gates()).rev() {
+            is_needed[a as usize >> 1] |= is_needed[number];
+            is_needed[b as usize >> 1] |= is_needed[number];
+        }
+        let mut supports: Vec<usize> = (0..self.leaves).map(|leaf| 1 << leaf).collect();
+        for ((a, b, _), &is_needed) in self.gates().zip(&is_needed[self.leaves..]) {
+            let support = supports[a as usize >> 1] | supports[b as usize >> 1];
+            supports.push(if is_needed { support } else { 0 });
+        }
+        supports
     }
 
     /// `values` holds the leaves, and all gates but the stale ones, which it gains.
