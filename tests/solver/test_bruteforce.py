@@ -10,7 +10,8 @@ from bruteforce.assumptions import declassified_values
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.generate import FAMILIES, draw
-from bruteforce.judge import faults, verify, verify_drawn
+from bruteforce.iterated import state_machine
+from bruteforce.judge import faults, forgetting_always, verify, verify_drawn
 from bruteforce.program_judge import judge_program
 
 CASES_PER_FAMILY = 80
@@ -18,10 +19,10 @@ CASES_WITH_DECLASSIFIED_VALUES = 40  # Those take longer.
 PROGRAMS = 20
 
 
-def judge_seeds(seeds, solver, folder, family=None):
+def judge_seeds(seeds, solver, folder, family=None, is_first_order=False):
     verdicts, found = Counter(), {}
     for seed in seeds:
-        attacker = draw(seed, family)
+        attacker = draw(seed, family, is_first_order)
         report = verify_drawn(attacker.case, folder / str(seed), solver)
         verdicts[report["verdict"]] += 1
         if problems := list(faults(attacker, report, may_be_unproven=solver == "sat")):
@@ -44,6 +45,13 @@ def test_branches_on_declassified_values_hide_no_leak_and_spoil_no_witness(tmp_p
     """Few cases have an early leak of a value that decides a branch, or a witness that needs the path."""
     verdicts = judge_seeds([341, 344, 476, 537, 566, 653], "ladder", tmp_path, declassified_values)
     assert verdicts == {"leak": 6}
+
+
+def test_forgetting_in_every_cycle_hides_no_leak_and_makes_none(tmp_path):
+    with forgetting_always():
+        verdicts = judge_seeds(range(20_000, 20_200), "ladder", tmp_path, is_first_order=True)
+        verdicts += judge_seeds(range(60), "ladder", tmp_path, state_machine, is_first_order=True)
+    assert min(verdicts["secure"], verdicts["leak"]) >= 80
 
 
 def test_the_sat_step_alone_misses_no_leak(tmp_path):
