@@ -173,6 +173,8 @@ class Engine:
     def has_doubtful_views(self) -> bool: ...
     def reduce(self, views: list[list[int]]) -> list[list[Problem]]:
         """For each set of nodes, the independent parts that support and sweep leave."""
+    def residues(self, views: list[list[int]]) -> Residues | None:
+        """The logic under these sets of nodes. None if it has no modulus but powers of two."""
     def components(self, end: int) -> list[Component]:
         """The secure views of the cycles before `end`, split into parts that share no mask and no secret."""
     def rewind(self) -> None:
@@ -234,6 +236,27 @@ class Problem:
     def prove_by_cuts(self, tables: int) -> bool: ...
     def sample(self, secrets: list[int], publics: list[bool], words: int, seed: int) -> NDArray[np.uint64]:
         """Per root, `words` words of 64 samples, for one value per sharing and per public bit."""
+    def tally(self, sums: list[list[int]]) -> Tally:
+        """Prepares long sampling of some XORs, each of which lists its roots."""
+
+TALLY_BLOCK: int  # words of 64 samples
+
+class Tally:
+    def cost(self, trials: int) -> int:
+        """About how many word operations a word of samples takes, for this many trials."""
+    def count(self, trials: list[tuple[list[int], list[bool]]], blocks: int, seed: int) -> list[list[int]]:
+        """The ones of each XOR, per value of the sharings and public bits. All trials get the same masks."""
+
+class WordProofs:
+    """What is proved about each shape of modular arithmetic."""
+
+class Residues:
+    """The logic under some views, with the words modulo q that have been found in it."""
+
+    def advance(self, proofs: WordProofs) -> bool:
+        """Looks for words in one more region of gates. False if none is left."""
+    def proved(self) -> list[bool]:
+        """Per view, whether the words that are known so far prove it secure."""
 
 class Table:
     knobs: list[tuple[int, int | None]]  # a secret and its bit; after those, a public bit and None

@@ -12,9 +12,11 @@ from time import monotonic
 from coco import _kernel
 from coco.solver.correlation import suspect_roots
 from coco.solver.exact import judge_exactly
+from coco.solver.faint import LongSampling
 from coco.solver.given import Given
 from coco.solver.judgement import SECURE, Judgement
 from coco.solver.sampling import judge_by_sampling
+from coco.solver.words import WordProver
 from coco.solver.workers import POLL_SECONDS, Workers
 
 # Budgets count work, never time, so that a verdict is the same on every machine.
@@ -26,6 +28,8 @@ CUT_TABLES = 400
 LIGHT_SAMPLING, FULL_SAMPLING = 1 << 20, 1 << 28
 LEAST_EFFORT, SHAPE_EFFORT = 200, 50_000
 """A problem counts as at least this many nodes, and solving a new shape as this many more."""
+WORK_PER_EFFORT = 1 << 13
+"""This many word operations of long sampling count as one node."""
 VIEWS_AT_ONCE = 16
 """Per thread, and fewer where reducing them is slow: nothing can interrupt that."""
 
@@ -47,6 +51,8 @@ class Ladder:
         self.effort = 0  # the nodes of all the problems so far
         self.most_nodes: int | None = None  # if set, a larger problem gets only the cuts
         self._engine = engine
+        self._words = WordProver(engine, workers)
+        self._long_sampling = LongSampling(workers.checkpoint)
         self._shapes: dict[bytes, _Solved] = {}
         self._counted: set[bytes] = set()
         self.known_values = 0  # how many of the engine's declassified values the attacker knows
@@ -59,6 +65,18 @@ class Ladder:
 
     def judge(self, views: list[list[int]]) -> Iterator[Judgement]:
         """One for each view, a few at a time. The evidence of a leak observes nodes of its view."""
+        if self.baseline or not views:
+            yield from self._judge_bits(views)
+            return
+        by_words = self._words.proved(views)
+        others = self._judge_bits([view for view, proved in zip(views, by_words, strict=True) if not proved])
+        for proved in by_words:
+            if proved:
+                self.settled["words"] += 1
+            yield SECURE if proved else next(others)
+
+    def _judge_bits(self, views: list[list[int]]) -> Iterator[Judgement]:
+        """Judges views by the steps that work on single bits."""
         start, size = 0, self.workers.jobs
         while start < len(views):
             started = monotonic()
@@ -108,6 +126,8 @@ class Ladder:
         """
         solved, first_use = self._shapes[shape], shape not in self._counted
         self._counted.add(shape)
+        if first_use and solved.step == "unproven":
+            solved = self._shapes[shape] = self._sample_longer(part, solved)
         self.settled[solved.step if first_use else "same shape"] += 1
         self.effort += max(len(part), LEAST_EFFORT)
         if first_use:
@@ -122,12 +142,27 @@ class Ladder:
             return judgement.observing(part.origin(list(judgement.evidence.observed)))
         return judgement
 
+    def _sample_longer(self, problem: _kernel.Problem, unproven: _Solved) -> _Solved:
+        """Gives a problem its last chance. The run has one allowance for that, so problems take turns."""
+        if self.baseline or self._is_too_large(problem):
+            return unproven
+
+        earlier_work = self._long_sampling.work
+        (leak,) = self.workers.map(self._long_sampling.judge, [problem])
+        if leak is None:
+            return unproven
+        self.effort += (self._long_sampling.work - earlier_work) // WORK_PER_EFFORT
+        return _Solved("sampling", leak, _secrets(problem), problem.publics)
+
+    def _is_too_large(self, problem: _kernel.Problem) -> bool:
+        return self.most_nodes is not None and len(problem) > self.most_nodes
+
     def _climb(self, problem: _kernel.Problem) -> tuple[str, Judgement]:
         """The step that settles a problem, and how."""
         unproven = "unproven", Judgement("unproven", tuple(_secrets(problem)))
         if self.baseline:
             return ("sat", SECURE) if suspect_roots(problem, BASELINE_CONFLICTS) == [] else unproven
-        if self.most_nodes and len(problem) > self.most_nodes:
+        if self._is_too_large(problem):
             return ("cut", SECURE) if problem.prove_by_cuts(CUT_TABLES) else unproven
         suspects = suspect_roots(problem, SAT_CONFLICTS) if len(problem) <= MOST_SAT_NODES else None
         if suspects == []:

@@ -7,7 +7,9 @@ choice, so the search costs the test nothing.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -24,10 +26,17 @@ LEAST_WORDS, MOST_WORDS = 4, 1 << 12
 """Words of 64 samples per trial of the search."""
 MOST_PAIRED = 256
 """Of a view too wide to try every XOR, each root is tried, and each pair of this many."""
+TEST_FACTOR = 16
+"""A test takes this many times the sample by which it is sized."""
+
+Ones = Callable[[list[int], int], int]
+"""Counts in how many of some words of fresh samples a guess's XOR is 1, under one value of the secrets."""
 
 
 @dataclass(frozen=True)
-class _Guess:
+class Guess:
+    """An XOR of roots that seems to tell two values of the secrets apart, under these public bits."""
+
     roots: list[int]
     secrets: tuple[list[int], list[int]]
     publics: list[bool]
@@ -41,11 +50,11 @@ def judge_by_sampling(problem: _kernel.Problem, suspects: list[int], budget: int
     affordable = budget // (len(problem) * SECRET_TRIALS * settings)
     words = LEAST_WORDS
     while True:
-        guesses = [sampler.search(setting, words) for setting in range(settings)]
+        guesses = [sampler.search(publics, words) for publics in public_settings(problem, sampler.rng)]
         best = max(guesses, key=lambda guess: guess.bias)
         # Noise alone gives a bias of about 4 / sqrt(samples) among this many guesses.
         if best.bias * math.sqrt(64 * words) > 3.5:
-            leak = sampler.confirm(best, words)
+            leak = confirm(problem, best, partial(sampler.ones, best), words)
             if leak:
                 return leak
         words *= 8
@@ -53,26 +62,38 @@ def judge_by_sampling(problem: _kernel.Problem, suspects: list[int], budget: int
             return None
 
 
+def public_settings(problem: _kernel.Problem, rng: Random) -> list[list[bool]]:
+    """Returns the values of the public bits to try: all 0, all 1, and random ones."""
+    count = len(problem.publics)
+    if not count:
+        return [[]]
+    drawn = [[bool(rng.getrandbits(1)) for _ in range(count)] for _ in range(PUBLIC_TRIALS - 2)]
+    return [[False] * count, [True] * count, *drawn]
+
+
+def secret_trials(problem: _kernel.Problem, rng: Random) -> list[list[int]]:
+    """Returns the values of the secrets to try: all 0, all half their modulus, and random ones."""
+    moduli = [modulus for _, modulus, *_ in problem.sharings]
+    drawn = [[rng.randrange(modulus) for modulus in moduli] for _ in range(SECRET_TRIALS - 2)]
+    return [[0] * len(moduli), [modulus // 2 for modulus in moduli], *drawn]
+
+
 class _Sampler:
     def __init__(self, problem: _kernel.Problem, suspects: list[int]) -> None:
         self.problem, self.suspects = problem, suspects
-        self.names = [name for name, *_ in problem.sharings]
-        self.moduli = [modulus for _, modulus, *_ in problem.sharings]
         self.rng = Random(0)
 
     def draw(self, secrets: list[int], publics: list[bool], words: int) -> NDArray[np.uint64]:
         return self.problem.sample(secrets, publics, words, self.rng.getrandbits(64))
 
-    def ones(self, guess: _Guess, secrets: list[int], words: int) -> int:
+    def ones(self, guess: Guess, secrets: list[int], words: int) -> int:
         """In how many of `64 * words` fresh samples the guess's XOR is 1."""
         rows = self.draw(secrets, guess.publics, words)[guess.roots]
         return int(np.bitwise_count(np.bitwise_xor.reduce(rows)).sum())
 
-    def search(self, setting: int, words: int) -> _Guess:
-        """The most telling XOR and secrets. The public bits are all 0, all 1, or random, by `setting`."""
-        publics = [bool(setting if setting < 2 else self.rng.getrandbits(1)) for _ in self.problem.publics]
-        trials = [[0] * len(self.moduli), [modulus // 2 for modulus in self.moduli]]
-        trials += [[self.rng.randrange(modulus) for modulus in self.moduli] for _ in range(SECRET_TRIALS - 2)]
+    def search(self, publics: list[bool], words: int) -> Guess:
+        """Returns the most telling XOR and secrets, under these public bits."""
+        trials = secret_trials(self.problem, self.rng)
         samples = [self.draw(secrets, publics, words) for secrets in trials]
         if len(samples[0]) <= parity.MOST_BITS:
             chances = np.array([parity.probabilities(_outcomes(rows)) for rows in samples])
@@ -81,7 +102,7 @@ class _Sampler:
             roots = self.strongest_of_few(samples)
         ones = [np.bitwise_count(np.bitwise_xor.reduce(rows[roots])).sum() for rows in samples]
         first, second = sorted((int(np.argmin(ones)), int(np.argmax(ones))))
-        return _Guess(roots, (trials[first], trials[second]), publics, int(np.ptp(ones)) / (64 * words))
+        return Guess(roots, (trials[first], trials[second]), publics, int(np.ptp(ones)) / (64 * words))
 
     def strongest_of_few(self, samples: list[NDArray[np.uint64]]) -> list[int]:
         """Returns the most telling XOR among single roots, pairs of roots, and the suspects."""
@@ -100,41 +121,44 @@ class _Sampler:
             options.append((int(spread(np.bitwise_xor.reduce(stacked[self.suspects]))), self.suspects))
         return max(options, key=lambda option: option[0])[1]
 
-    def narrow(self, guess: _Guess, words: int) -> tuple[list[int], list[int]]:
-        """Move the two values of the secrets together, for as long as most of the bias stays."""
-        first, second = guess.secrets
-        at_first, at_second = (self.ones(guess, secrets, words) for secrets in guess.secrets)
-        least = 0.75 * abs(at_first - at_second)
-        while True:
-            differing = [index for index in range(len(first)) if first[index] != second[index]]
-            if len(differing) < 2:
-                break
-            split = differing[len(differing) // 2]
-            middle = first[:split] + second[split:]
-            at_middle = self.ones(guess, middle, words)
-            if abs(at_first - at_middle) >= least:
-                second, at_second = middle, at_middle
-            elif abs(at_middle - at_second) >= least:
-                first, at_first = middle, at_middle
-            else:
-                break
-        return first, second
 
-    def confirm(self, guess: _Guess, words: int) -> Judgement | None:
-        """Tests a guess on a fresh sample. Returns the leak if it is significant."""
-        secrets = self.narrow(guess, 2 * words)
-        samples = 64 * 16 * words
-        ones = self.ones(guess, secrets[0], 16 * words), self.ones(guess, secrets[1], 16 * words)
-        p_value = g_test(ones, samples)
-        if p_value >= SIGNIFICANCE:
-            return None
-        listed = [index for index, values in enumerate(zip(*secrets, strict=True)) if any(values)]
-        first, second = ({self.names[index]: values[index] for index in listed} for values in secrets)
-        public = {name: 1 for name, bit in zip(self.problem.publics, guess.publics, strict=True) if bit}
-        chances = ones[0] / samples, ones[1] / samples
-        evidence = Evidence(tuple(guess.roots), (first, second), public, chances, samples, p_value)
-        shown = tuple(name for name in first if first[name] != second[name])
-        return Judgement("leak", shown, evidence, suspects=tuple(self.names))
+def _narrow(guess: Guess, count_ones: Ones, words: int) -> tuple[list[int], list[int]]:
+    """Moves the two values of the secrets together, for as long as most of the bias stays."""
+    first, second = guess.secrets
+    at_first, at_second = (count_ones(secrets, words) for secrets in guess.secrets)
+    least = 0.75 * abs(at_first - at_second)
+    while True:
+        differing = [index for index in range(len(first)) if first[index] != second[index]]
+        if len(differing) < 2:
+            break
+        split = differing[len(differing) // 2]
+        middle = first[:split] + second[split:]
+        at_middle = count_ones(middle, words)
+        if abs(at_first - at_middle) >= least:
+            second, at_second = middle, at_middle
+        elif abs(at_middle - at_second) >= least:
+            first, at_first = middle, at_middle
+        else:
+            break
+    return first, second
+
+
+def confirm(problem: _kernel.Problem, guess: Guess, count_ones: Ones, words: int) -> Judgement | None:
+    """Tests a guess on a fresh sample. Returns the leak if it is significant."""
+    secrets = _narrow(guess, count_ones, 2 * words)
+    samples = 64 * TEST_FACTOR * words
+    ones = count_ones(secrets[0], TEST_FACTOR * words), count_ones(secrets[1], TEST_FACTOR * words)
+    p_value = g_test(ones, samples)
+    if p_value >= SIGNIFICANCE:
+        return None
+    names = [name for name, *_ in problem.sharings]
+    listed = [index for index, values in enumerate(zip(*secrets, strict=True)) if any(values)]
+    first, second = ({names[index]: values[index] for index in listed} for values in secrets)
+    public = {name: 1 for name, bit in zip(problem.publics, guess.publics, strict=True) if bit}
+    chances = ones[0] / samples, ones[1] / samples
+    evidence = Evidence(tuple(guess.roots), (first, second), public, chances, samples, p_value)
+    shown = tuple(name for name in first if first[name] != second[name])
+    return Judgement("leak", shown, evidence, suspects=tuple(names))
 
 
 def _outcomes(rows: NDArray[np.uint64]) -> parity.Bits:

@@ -12,7 +12,7 @@ pub fn width_of(modulus: u128) -> usize {
 }
 
 /// `a - b` in their width, and the borrow.
-fn subtract(graph: &mut Graph, a: &[Lit], b: &[Lit]) -> (Vec<Lit>, Lit) {
+pub fn subtract(graph: &mut Graph, a: &[Lit], b: &[Lit]) -> (Vec<Lit>, Lit) {
     let mut borrow = FALSE;
     let mut bit = |(&x, &y): (&Lit, &Lit)| {
         let differ = graph.xor(x, y);
@@ -21,6 +21,13 @@ fn subtract(graph: &mut Graph, a: &[Lit], b: &[Lit]) -> (Vec<Lit>, Lit) {
         difference
     };
     (a.iter().zip(b).map(&mut bit).collect(), borrow)
+}
+
+/// `a + b` in their width, and the carry.
+pub fn add(graph: &mut Graph, a: &[Lit], b: &[Lit]) -> (Vec<Lit>, Lit) {
+    let complement = |word: &[Lit]| word.iter().map(|bit| bit ^ 1).collect::<Vec<Lit>>();
+    let (difference, borrow) = subtract(graph, &complement(a), b);
+    (complement(&difference), borrow)
 }
 
 /// `word - amount` where the condition holds, and `word` elsewhere.
@@ -36,6 +43,44 @@ pub fn subtract_modulo(graph: &mut Graph, a: &[Lit], b: &[Lit], modulus: u128) -
 
 pub fn negate_modulo(graph: &mut Graph, word: &[Lit], modulus: u128) -> Vec<Lit> {
     subtract_modulo(graph, &constant(0, word.len()), word, modulus)
+}
+
+pub fn add_modulo(graph: &mut Graph, a: &[Lit], b: &[Lit], modulus: u128) -> Vec<Lit> {
+    for (zero, other) in [(a, b), (b, a)] {
+        if zero.iter().all(|&bit| bit == FALSE) {
+            return other.to_vec();
+        }
+    }
+    let (mut sum, carry) = add(graph, a, b);
+    sum.push(carry);
+    let is_reduced = below(graph, &sum, modulus);
+    subtract_if(graph, &sum[..a.len()], modulus, is_reduced ^ 1)
+}
+
+/// A residue times a constant below the modulus, by doubling and adding.
+pub fn multiply_modulo(graph: &mut Graph, residue: &[Lit], factor: u128, modulus: u128) -> Vec<Lit> {
+    if 2 * factor > modulus {
+        let opposite = multiply_modulo(graph, residue, modulus - factor, modulus);
+        return negate_modulo(graph, &opposite, modulus);
+    }
+    let mut product = constant(0, residue.len());
+    for bit in (0..residue.len()).rev() {
+        product = add_modulo(graph, &product, &product, modulus);
+        if factor >> bit & 1 == 1 {
+            product = add_modulo(graph, &product, residue, modulus);
+        }
+    }
+    product
+}
+
+/// The least residue of a word that is at least as wide as a residue, by long division.
+pub fn reduce_modulo(graph: &mut Graph, word: &[Lit], modulus: u128) -> Vec<Lit> {
+    let (mut rest, width) = (word.to_vec(), width_of(modulus));
+    for shift in (0..=word.len() - width).rev() {
+        let is_less = below(graph, &rest, modulus << shift);
+        rest = subtract_if(graph, &rest[..width + shift], modulus << shift, is_less ^ 1);
+    }
+    rest
 }
 
 /// Whether a word is less than a bound, which may be the first number that the word cannot hold.

@@ -37,7 +37,19 @@ MOST_SPANS = 1_000_000
 """A run ends once its report holds this many runs of cycles in which a net leaks."""
 MOST_EFFORT = 10_000_000
 """A run with a confirmed leak ends once the ladder has worked this much, unless it is exhaustive."""
-STEPS = ("support", "sweep", "rebasing", "sat", "exact", "cut", "sampling", "unproven", "same shape", "same component")
+STEPS = (
+    "support",
+    "sweep",
+    "rebasing",
+    "words",
+    "sat",
+    "exact",
+    "cut",
+    "sampling",
+    "unproven",
+    "same shape",
+    "same component",
+)
 
 
 def check(checker: Checker, blank: Report) -> Report:

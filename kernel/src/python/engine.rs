@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::labels::LabelInput;
-use super::problem::{problems_of, PyComponent, PyProblem};
+use super::problem::{problems_of, PyComponent, PyProblem, PyResidues};
 use super::simulation::{PyNetlist, TapeInput};
 use super::{fault_at, require, require_places, require_sources};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
@@ -306,6 +306,10 @@ impl Engine {
             problems_of(graph, nodes.iter().map(|&node| (node << 1, vec![node])).collect(), quick)
         };
         py.detach(|| self.pool.install(|| views.par_iter().map(reduce).collect()))
+    }
+
+    fn residues(&self, py: Python<'_>, views: Vec<Vec<NodeId>>) -> Option<PyResidues> {
+        py.detach(|| PyResidues::under(&self.run.tables.graph, &views))
     }
 
     fn components(&self, py: Python<'_>, end: u32) -> Vec<PyComponent> {

@@ -62,5 +62,9 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<engine::Engine>()?;
     module.add_class::<problem::PyProblem>()?;
     module.add_class::<problem::PyTable>()?;
+    module.add("TALLY_BLOCK", crate::solve::tape::BLOCK)?;
+    module.add_class::<problem::PyTally>()?;
+    module.add_class::<problem::PyResidues>()?;
+    module.add_class::<problem::PyWordProofs>()?;
     module.add_class::<problem::PyComponent>()
 }

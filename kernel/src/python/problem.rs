@@ -12,8 +12,10 @@ use crate::solve::components::Component;
 use crate::solve::cut::prove_by_cuts;
 use crate::solve::ladder::{reduce, split, xor_of_sets};
 use crate::solve::problem::Problem;
+use crate::solve::residues::{Proofs, Residues};
 use crate::solve::sample::sample;
 use crate::solve::table::{Histogram, Knob, Table};
+use crate::solve::tally::{Tally, Trial};
 use crate::solve::unshare::{unshare, Unshared};
 
 pub fn problems_of(graph: &Graph, roots: Vec<(Lit, Vec<NodeId>)>, swept: bool) -> Vec<PyProblem> {
@@ -105,6 +107,60 @@ impl PyProblem {
         let Problem { graph, roots, .. } = &*self.0;
         require(secrets.len() == graph.sharings.len(), "each sharing needs one value")?;
         Ok(PyArray2::from_vec2(py, &py.detach(|| sample(graph, roots, &secrets, &publics, words, seed)))?)
+    }
+
+    fn tally(&self, py: Python<'_>, sums: Vec<Vec<usize>>) -> PyResult<PyTally> {
+        let Problem { graph, roots, .. } = &*self.0;
+        require(sums.iter().flatten().all(|&root| root < roots.len()), "there is no such root")?;
+        Ok(PyTally(py.detach(|| Tally::new(graph, roots, &sums))))
+    }
+}
+
+#[pyclass(name = "Tally")]
+pub struct PyTally(Tally);
+
+#[pymethods]
+impl PyTally {
+    fn cost(&self, trials: usize) -> usize {
+        self.0.cost(trials)
+    }
+
+    fn count(&mut self, py: Python<'_>, trials: Vec<Trial>, blocks: usize, seed: u64) -> PyResult<Vec<Vec<u64>>> {
+        require(trials.iter().all(|trial| self.0.fits(trial)), "each sharing and public bit needs one value")?;
+        Ok(py.detach(|| self.0.count(&trials, blocks, seed)))
+    }
+}
+
+#[pyclass(name = "WordProofs")]
+#[derive(Default)]
+pub struct PyWordProofs(Proofs);
+
+#[pymethods]
+impl PyWordProofs {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+}
+
+#[pyclass(name = "Residues")]
+pub struct PyResidues(Residues);
+
+impl PyResidues {
+    pub fn under(graph: &Graph, views: &[Vec<NodeId>]) -> Option<Self> {
+        let literals = |view: &Vec<NodeId>| view.iter().map(|node| node << 1).collect();
+        Residues::under(graph, &views.iter().map(literals).collect::<Vec<_>>()).map(PyResidues)
+    }
+}
+
+#[pymethods]
+impl PyResidues {
+    fn advance(&mut self, py: Python<'_>, proofs: &mut PyWordProofs) -> bool {
+        py.detach(|| self.0.advance(&mut proofs.0))
+    }
+
+    fn proved(&self, py: Python<'_>) -> Vec<bool> {
+        py.detach(|| self.0.proved())
     }
 }
 

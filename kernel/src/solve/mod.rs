@@ -8,10 +8,13 @@ pub mod ladder;
 mod pairs;
 pub mod problem;
 mod remainder;
+pub mod residues;
 mod rows;
 pub mod sample;
 mod sweep;
 pub mod table;
+pub mod tally;
+pub mod tape;
 pub mod unshare;
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ pub struct Unshared {
 
 /// Fill in share `dependent` of `shares` from the others and a new bare secret. A value of that which is
 /// past the modulus counts as 0.
-fn solve_for_share(graph: &mut Graph, secret: &Secret, shares: &mut [Vec<Lit>], dependent: usize) {
+pub(super) fn solve_for_share(graph: &mut Graph, secret: &Secret, shares: &mut [Vec<Lit>], dependent: usize) {
     let bare = graph.sharing(Secret { subtracted: vec![false], ..secret.clone() }, secret.name);
     let valid = below(graph, &bare, secret.modulus);
     let signed = |graph: &mut Graph, word: &[Lit], share: usize| match secret.subtracted[share] {

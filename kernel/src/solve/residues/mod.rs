@@ -1,0 +1,300 @@
+//! Arithmetic modulo a q that is no power of two: finds the words in some views' logic, and reasons on those.
+//!
+//! A *word* is the residue of a linear form in the shares. At first only the shares are words. The gates
+//! that a few words determine form a *region*. Where some of them are proved to be the bits of a
+//! combination of those words, that is a new word, and the gates behind it no longer read the old ones.
+
+mod comparison;
+mod diagram;
+mod forms;
+mod guess;
+mod prove;
+mod region;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::forms::{hide_the_secrets, Form};
+pub use self::prove::Proofs;
+use self::region::{Gate, Meaning, Reading, Region, MOST_WORDS};
+use super::ladder::prove_quickly;
+use crate::graph::{Copies, Graph, Lit, Node, NodeId, Secret, FALSE};
+
+/// Below this, the product of two residues and a third fit in 64 bits.
+const MODULUS_BOUND: u128 = 1 << 32;
+
+fn has_words(secret: &Secret) -> bool {
+    !secret.has_uniform_bits() && secret.modulus < MODULUS_BOUND
+}
+
+struct Word {
+    modulus: u64,
+    is_signed: bool,
+    form: Form,
+}
+
+/// The words that determine a node, ascending. Smaller sets sort first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Support {
+    count: usize,
+    words: [u32; MOST_WORDS],
+}
+
+impl Support {
+    fn words(&self) -> &[u32] {
+        &self.words[..self.count]
+    }
+
+    fn of(meaning: Meaning) -> Self {
+        match meaning {
+            Meaning::False => Support::default(),
+            Meaning::Bit { word, .. } => {
+                let mut words = [0; MOST_WORDS];
+                words[0] = word as u32;
+                Support { count: 1, words }
+            }
+        }
+    }
+
+    /// `None` if that is too many words.
+    fn union(mut self, other: Self) -> Option<Self> {
+        for &word in other.words() {
+            if let Err(place) = self.words().binary_search(&word) {
+                *self.words.get_mut(self.count)? = word;
+                self.count += 1;
+                self.words[place..self.count].rotate_right(1);
+            }
+        }
+        Some(self)
+    }
+}
+
+struct Entry {
+    node: Node,
+    /// What the node is proved to be, and whether it is the complement of that.
+    meaning: Option<(Meaning, bool)>,
+    /// `None` if it reads too many words, or a variable that is in no word.
+    support: Option<Support>,
+    readers: Vec<NodeId>,
+}
+
+/// A copy of the logic under some views, with the words that have been found in it.
+pub struct Residues {
+    entries: Vec<Entry>,
+    secrets: FxHashMap<u32, Secret>,
+    views: Vec<Vec<Lit>>,
+    words: Vec<Word>,
+    /// The gates that are still to be read, by the support that they had when they were listed.
+    waiting: BTreeMap<Support, Vec<NodeId>>,
+}
+
+impl Residues {
+    /// `None` if the views read no share or mask with such a modulus.
+    pub fn under(graph: &Graph, views: &[Vec<Lit>]) -> Option<Self> {
+        if !graph.sharings.iter().any(|sharing| has_words(&sharing.secret)) {
+            return None;
+        }
+        let constant = Entry {
+            node: Node::False,
+            meaning: Some((Meaning::False, false)),
+            support: Some(Support::default()),
+            readers: Vec::new(),
+        };
+        let mut residues = Residues {
+            entries: vec![constant],
+            secrets: FxHashMap::default(),
+            views: Vec::new(),
+            words: Vec::new(),
+            waiting: BTreeMap::new(),
+        };
+        let (mut copies, mut word_of_share) = (Copies::default(), FxHashMap::default());
+        for id in graph.cone(views.iter().flatten().copied()) {
+            let copy = residues.entries.len() as NodeId;
+            let node = match graph.node(id) {
+                Node::Xor(a, b) => Node::Xor(copies.of(a), copies.of(b)),
+                Node::And(a, b) => Node::And(copies.of(a), copies.of(b)),
+                variable => variable,
+            };
+            let meaning = residues.meaning_of_variable(graph, node, &mut word_of_share);
+            let meaning = meaning.map(|meaning| (meaning, false));
+            residues.entries.push(Entry { node, meaning, support: None, readers: Vec::new() });
+            for operand in residues.operands(copy).into_iter().flatten() {
+                residues.entries[operand as usize >> 1].readers.push(copy);
+            }
+            residues.update_support(copy);
+            copies.set(id, copy << 1);
+        }
+        residues.views = views.iter().map(|view| view.iter().map(|&root| copies.of(root)).collect()).collect();
+        (!residues.words.is_empty()).then_some(residues)
+    }
+
+    /// The bit of a word that a node is, if it is a bit of a share with such a modulus.
+    fn meaning_of_variable(
+        &mut self,
+        graph: &Graph,
+        node: Node,
+        word_of_share: &mut FxHashMap<(u32, u32), usize>,
+    ) -> Option<Meaning> {
+        let Node::Share { sharing, position } = node else { return None };
+        let secret = &graph.sharings[sharing as usize].secret;
+        if !has_words(secret) {
+            self.secrets.entry(sharing).or_insert_with(|| secret.clone());
+            return None;
+        }
+        let share = position / secret.width();
+        let word = *word_of_share.entry((sharing, share)).or_insert_with(|| {
+            let form = Form::of_share(secret, sharing, share);
+            self.words.push(Word { modulus: secret.modulus as u64, is_signed: false, form });
+            self.words.len() - 1
+        });
+        Some(Meaning::Bit { word, bit: (position % secret.width()) as usize })
+    }
+
+    fn entry(&self, id: NodeId) -> &Entry {
+        &self.entries[id as usize]
+    }
+
+    /// The operands of a gate that has no meaning of its own.
+    fn operands(&self, id: NodeId) -> Option<[Lit; 2]> {
+        match *self.entry(id) {
+            Entry { node: Node::Xor(a, b) | Node::And(a, b), meaning: None, .. } => Some([a, b]),
+            _ => None,
+        }
+    }
+
+    /// Works out a node's support again, and returns whether it has changed.
+    fn update_support(&mut self, id: NodeId) -> bool {
+        let operands = self.operands(id);
+        let support = match operands {
+            Some([a, b]) => self.entry(a >> 1).support.zip(self.entry(b >> 1).support).and_then(|(a, b)| a.union(b)),
+            None => self.entry(id).meaning.map(|(meaning, _)| Support::of(meaning)),
+        };
+        let has_changed = std::mem::replace(&mut self.entries[id as usize].support, support) != support;
+        if let (Some(support), Some(_), true) = (support, operands, has_changed) {
+            self.waiting.entry(support).or_default().push(id);
+        }
+        has_changed
+    }
+
+    /// Looks for words in one more region, the smallest first. Returns false if none is left.
+    pub fn advance(&mut self, proofs: &mut Proofs) -> bool {
+        let Some((support, mut gates)) = self.waiting.pop_first() else { return false };
+        gates.retain(|&id| self.entry(id).support == Some(support) && self.entry(id).meaning.is_none());
+        if let Some((region, ids)) = self.region(support, &gates) {
+            let reading = proofs.read(region);
+            if !reading.claims.is_empty() {
+                self.adopt(&reading, support, &ids);
+                // The gates that still read these words may hold other words, with dearer proofs.
+                self.waiting.entry(support).or_default().extend(gates);
+            }
+        }
+        true
+    }
+
+    /// The nodes under some roots, ascending. The walk ends at each node that `is_last` picks.
+    fn cone(&self, mut stack: Vec<NodeId>, is_last: impl Fn(&Entry) -> bool) -> Vec<NodeId> {
+        let mut seen = FxHashSet::default();
+        while let Some(id) = stack.pop() {
+            if seen.insert(id) && !is_last(self.entry(id)) {
+                stack.extend(self.operands(id).into_iter().flatten().map(|lit| lit >> 1));
+            }
+        }
+        let mut cone = Vec::from_iter(seen);
+        cone.sort_unstable();
+        cone
+    }
+
+    /// The region of some gates with one support, and the node of each of its gates.
+    fn region(&self, support: Support, gates: &[NodeId]) -> Option<(Region, Vec<NodeId>)> {
+        let words: Vec<&Word> = support.words().iter().map(|&word| &self.words[word as usize]).collect();
+        let modulus = words.first()?.modulus;
+        if gates.is_empty() || words.iter().any(|word| word.modulus != modulus) {
+            return None;
+        }
+        let is_signed = words.iter().map(|word| word.is_signed).collect();
+        let mut region = Region { modulus, is_signed, gates: Vec::new() };
+        let (mut copies, mut ids) = (Copies::default(), Vec::new());
+        for id in self.cone(gates.to_vec(), |_| false) {
+            let entry = self.entry(id);
+            let copy = match entry.meaning {
+                Some((Meaning::False, is_negated)) => FALSE ^ Lit::from(is_negated),
+                Some((Meaning::Bit { word, bit }, is_negated)) => {
+                    let place = support.words().binary_search(&(word as u32)).ok()?;
+                    ((1 + place * region.width() + bit) as Lit) << 1 | Lit::from(is_negated)
+                }
+                None => {
+                    let mut operands = self.operands(id)?.map(|lit| copies.of(lit));
+                    operands.sort_unstable();
+                    let is_xor = matches!(entry.node, Node::Xor(..));
+                    region.gates.push(Gate { is_xor, operands, is_own: entry.support == Some(support) });
+                    ids.push(id);
+                    ((region.first_gate() + ids.len() - 1) as Lit) << 1
+                }
+            };
+            copies.set(id, copy);
+        }
+        Some((region, ids))
+    }
+
+    /// Gives a region's gates their proved meanings, and the gates behind them their new supports.
+    fn adopt(&mut self, reading: &Reading, support: Support, ids: &[NodeId]) {
+        let (first_word, modulus) = (self.words.len(), self.words[support.words[0] as usize].modulus);
+        for combination in &reading.combinations {
+            let mut form = Form::zero(modulus);
+            for (&word, &factor) in support.words().iter().zip(&combination.factors) {
+                form.add_multiple(factor, &self.words[word as usize].form);
+            }
+            self.words.push(Word { modulus, is_signed: combination.is_signed, form });
+        }
+        let mut changed = BTreeSet::new();
+        for claim in &reading.claims {
+            let meaning = match claim.meaning {
+                Meaning::False => Meaning::False,
+                Meaning::Bit { word, bit } => Meaning::Bit { word: first_word + word, bit },
+            };
+            self.entries[ids[claim.gate] as usize].meaning.get_or_insert((meaning, claim.is_negated));
+            changed.insert(ids[claim.gate]);
+        }
+        while let Some(id) = changed.pop_first() {
+            if self.update_support(id) {
+                changed.extend(&self.entry(id).readers);
+            }
+        }
+    }
+
+    /// Per view, whether the words that are known so far prove it.
+    pub fn proved(&self) -> Vec<bool> {
+        self.views.iter().map(|view| self.proves(view)).collect()
+    }
+
+    /// The words that the view reads must hide their secrets together. The rest of the view must be secure
+    /// even if the attacker chooses all that those words determine.
+    fn proves(&self, view: &[Lit]) -> bool {
+        let cone = self.cone(view.iter().map(|root| root >> 1).collect(), |entry| entry.support.is_some());
+        let supports = cone.iter().filter_map(|&id| self.entry(id).support.as_ref());
+        let words: BTreeSet<u32> = supports.flat_map(Support::words).copied().collect();
+        if !hide_the_secrets(words.iter().map(|&word| self.words[word as usize].form.clone()).collect()) {
+            return false;
+        }
+        let (mut graph, mut copies) = (Graph::default(), Copies::default());
+        let mut shares: FxHashMap<u32, Vec<Lit>> = FxHashMap::default();
+        for id in cone {
+            let copy = match self.entry(id).node {
+                _ if self.entry(id).support.is_some() => graph.public(id),
+                Node::False | Node::Public { .. } => graph.public(id),
+                Node::Mask => graph.mask(),
+                Node::Share { sharing, position } => shares
+                    .entry(sharing)
+                    .or_insert_with(|| graph.sharing(self.secrets[&sharing].clone(), sharing))[position as usize],
+                Node::Xor(a, b) => graph.xor(copies.of(a), copies.of(b)),
+                Node::And(a, b) => graph.and(copies.of(a), copies.of(b)),
+            };
+            copies.set(id, copy);
+        }
+        let roots: Vec<Lit> = view.iter().map(|&root| copies.of(root)).collect();
+        prove_quickly(&graph, &roots).is_some()
+    }
+}
