@@ -85,7 +85,9 @@ impl Tape {
     /// The lanes of an output.
     pub fn output(&self, lit: Lit) -> Block {
         let flip = u64::from(lit & 1).wrapping_neg();
-        self.registers[self.register_of[lit as usize >> 1] as usize].map(|word| word ^ flip)
+        let mut block = self.registers[self.register_of[lit as usize >> 1] as usize];
+        block.iter_mut().for_each(|word| *word ^= flip);
+        block
     }
 
     pub fn run_early(&mut self) {
@@ -103,15 +105,20 @@ fn run(steps: &[Step], registers: &mut [Block]) {
         // A step's target is none of its operands, so it can be borrowed apart from them.
         let (below, rest) = registers.split_at_mut(step.target as usize);
         let (target, above) = rest.split_first_mut().expect("the target is a register");
-        let [x, y] = step.operands.map(|operand| {
+        let read = |operand: u32| {
             let register = operand as usize >> 1;
-            below.get(register).unwrap_or_else(|| &above[register - below.len() - 1])
-        });
-        let [flip_x, flip_y] = step.operands.map(|operand| u64::from(operand & 1).wrapping_neg());
+            let block = below.get(register).unwrap_or_else(|| &above[register - below.len() - 1]);
+            (block, u64::from(operand & 1).wrapping_neg())
+        };
+        let ((x, flip_x), (y, flip_y)) = (read(step.operands[0]), read(step.operands[1]));
         if step.is_xor {
-            (0..BLOCK).for_each(|word| target[word] = x[word] ^ y[word] ^ flip_x ^ flip_y);
+            for word in 0..BLOCK {
+ target[word] = x[word] ^ y[word] ^ flip_x ^ flip_y;
+}
         } else {
-            (0..BLOCK).for_each(|word| target[word] = (x[word] ^ flip_x) & (y[word] ^ flip_y));
+            for word in 0..BLOCK {
+ target[word] = (x[word] ^ flip_x) & (y[word] ^ flip_y);
+}
         }
     }
 }

@@ -8,8 +8,10 @@ use crate::solve::tape::{Tape, BLOCK};
 /// How many inputs vary within a block.
 const INNER_INPUTS: usize = (64 * BLOCK).ilog2() as usize;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Method {
+    /// Evaluates this many blocks of random inputs. It can only show that a pair differs.
+    Sampling(usize),
     /// Evaluates every input, if that takes at most this many word operations.
     Enumeration(u64),
     /// Builds a decision diagram, for at most this many steps.
@@ -36,6 +38,7 @@ impl Comparison {
     /// Says of each pair whether it is equal, or `None` where the method's budget is too small.
     pub fn decide(&self, pairs: &[[Lit; 2]], method: Method) -> Vec<Option<bool>> {
         match method {
+            Method::Sampling(blocks) => self.sample(pairs, blocks).into_iter().map(|agrees| (!agrees).then_some(false)).collect(),
             Method::Enumeration(budget) => match self.enumerate(pairs, budget) {
                 Some(answers) => answers.into_iter().map(Some).collect(),
                 None => vec![None; pairs.len()],
@@ -47,11 +50,35 @@ impl Comparison {
         }
     }
 
-    fn enumerate(&self, pairs: &[[Lit; 2]], budget: u64) -> Option<Vec<bool>> {
+    fn tape(&self, pairs: &[[Lit; 2]]) -> Tape {
         let outputs: Vec<Lit> = pairs.iter().flatten().copied().chain([self.in_range]).collect();
-        let mut tape = Tape::new(&self.graph, &outputs, |_| false);
+        Tape::new(&self.graph, &outputs, |_| false)
+    }
+
+    /// Runs the tape on its present inputs, and notes the pairs that differ.
+    fn run(&self, tape: &mut Tape, pairs: &[[Lit; 2]], agreements: &mut [bool]) {
+        tape.run_early();
+        let in_range = tape.output(self.in_range);
+        for (pair, agrees) in pairs.iter().zip(agreements).filter(|(_, agrees)| **agrees) {
+            let (left, right) = (tape.output(pair[0]), tape.output(pair[1]));
+            *agrees = (0..BLOCK).fold(0, |all, word| all | (left[word] ^ right[word]) & in_range[word]) == 0;
+        }
+    }
+
+    fn sample(&self, pairs: &[[Lit; 2]], blocks: usize) -> Vec<bool> {
+        let (mut tape, mut rng) = (self.tape(pairs), fastrand::Rng::with_seed(0));
+        let mut agreements = vec![true; pairs.len()];
+        for _ in 0..blocks {
+            self.inputs.iter().for_each(|&input| tape.input(input).fill_with(|| rng.u64(..)));
+            self.run(&mut tape, pairs, &mut agreements);
+        }
+        agreements
+    }
+
+    fn enumerate(&self, pairs: &[[Lit; 2]], budget: u64) -> Option<Vec<bool>> {
+        let mut tape = self.tape(pairs);
         let (inner, outer) = self.inputs.split_at(self.inputs.len().min(INNER_INPUTS));
-        let work_per_block = BLOCK * (tape.lengths().0 + outputs.len());
+        let work_per_block = BLOCK * (tape.lengths().0 + 2 * pairs.len() + 1);
         if work_per_block as u64 > budget.checked_shr(outer.len() as u32)? {
             return None;
         }
@@ -62,19 +89,14 @@ impl Comparison {
                 None => spread(word, position - LANE_BITS.len()),
             });
         }
-        let mut is_equal = vec![true; pairs.len()];
+        let mut agreements = vec![true; pairs.len()];
         for assignment in 0..1 << outer.len() {
             for (position, &input) in outer.iter().enumerate() {
                 *tape.input(input) = [spread(assignment, position); BLOCK];
             }
-            tape.run_early();
-            let in_range = tape.output(self.in_range);
-            for (pair, is_equal) in pairs.iter().zip(&mut is_equal).filter(|(_, is_equal)| **is_equal) {
-                let (left, right) = (tape.output(pair[0]), tape.output(pair[1]));
-                *is_equal = (0..BLOCK).fold(0, |all, word| all | (left[word] ^ right[word]) & in_range[word]) == 0;
-            }
+            self.run(&mut tape, pairs, &mut agreements);
         }
-        Some(is_equal)
+        Some(agreements)
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::region::{Claim, Combination, Meaning, Reading, Region, MOST_WORDS};
+use super::region::{count_bits, Claim, Combination, Reading, Region, MOST_WORDS};
 use crate::graph::value_of;
 
 /// A simulation has this many words of random lanes. Then each of the region's words has one, in whose
@@ -13,8 +13,8 @@ const RANDOM: usize = 4;
 const LANES: usize = 64 * RANDOM;
 /// How many binary digits of a factor over the modulus are read from those lanes.
 const DIGITS: u32 = 60;
-const MOST_MAGNITUDES: usize = 16;
-const MOST_COMBINATIONS: usize = 8;
+const MOST_MAGNITUDES: usize = 48;
+const MOST_GUESSES: usize = 4;
 /// Up to this modulus, every constant is tried as a term of a plain sum.
 const MOST_OFFSETS: u64 = 1 << 14;
 
@@ -71,17 +71,17 @@ impl<'r> Simulation<'r> {
         Simulation { region, residues, values, gates }
     }
 
-    fn claims(&self, signature: Signature, meaning: Meaning) -> impl Iterator<Item = Claim> + '_ {
+    fn claims(&self, signature: Signature, bit: Option<usize>) -> impl Iterator<Item = Claim> + '_ {
         let (signature, flip) = normalised(signature);
         let gates = self.gates.get(&signature).into_iter().flatten();
-        gates.map(move |&(gate, is_negated)| Claim { gate, is_negated: is_negated != flip, meaning })
+        gates.map(move |&(gate, is_negated)| Claim { gate, is_negated: is_negated != flip, bit })
     }
 
     pub fn constants(&self) -> impl Iterator<Item = Claim> + '_ {
-        self.claims([0; RANDOM], Meaning::False)
+        self.claims([0; RANDOM], None)
     }
 
-    /// The gates that seem to be bits of the unreduced sum of the words with these signs, as word 0.
+    /// The gates that seem to be bits of the unreduced sum of the words with these signs.
     /// There are none unless every bit that varies has one.
     pub fn bits_of_sum(&self, is_subtracted: &[bool], width: usize) -> Vec<Claim> {
         let term = |lane: &[u64], word: usize| {
@@ -97,7 +97,7 @@ impl<'r> Simulation<'r> {
         let mut claims = Vec::new();
         for bit in 0..width {
             let (signature, before) = (signature_of_bit(&sums, bit), claims.len());
-            claims.extend(self.claims(signature, Meaning::Bit { word: 0, bit }));
+            claims.extend(self.claims(signature, Some(bit)));
             if claims.len() == before && signature != [0; RANDOM] {
                 return Vec::new();
             }
@@ -105,8 +105,9 @@ impl<'r> Simulation<'r> {
         claims
     }
 
-    /// The likely words of the region, the most complete first. `familiar` magnitudes are tried as well.
-    pub fn guess(&self, familiar: &[Magnitudes]) -> Reading {
+    /// The likely words of the region: the most complete first, and of those the earliest. `familiar`
+    /// magnitudes are tried as well.
+    pub fn guess(&self, familiar: &[Magnitudes]) -> Vec<Reading> {
         let mut candidates: Vec<Candidate> = Vec::new();
         for magnitudes in self.magnitudes(familiar) {
             for factors in with_all_signs(&magnitudes, self.region.modulus) {
@@ -116,23 +117,8 @@ impl<'r> Simulation<'r> {
         if !candidates.iter().any(|candidate| 2 * candidate.bits > self.region.width()) {
             candidates.extend(self.candidates_with_offsets());
         }
-        candidates.sort_by_key(|candidate| Reverse(candidate.bits));
-        let mut reading = Reading::default();
-        let mut best_of_gate = FxHashMap::default();
-        for candidate in candidates {
-            let mut is_best = false;
-            for &gate in &candidate.varying_gates {
-                is_best |= *best_of_gate.entry(gate).or_insert(candidate.bits) == candidate.bits;
-            }
-            if is_best && reading.combinations.len() < MOST_COMBINATIONS {
-                let word = reading.combinations.len();
-                let claims = candidate.signatures.iter().enumerate();
-                let claims = claims.flat_map(|(bit, &signature)| self.claims(signature, Meaning::Bit { word, bit }));
-                reading.claims.extend(claims.filter(|claim| self.region.gates[claim.gate].is_own));
-                reading.combinations.push(candidate.combination);
-            }
-        }
-        reading
+        candidates.sort_by_key(|candidate| (Reverse(candidate.bits), candidate.last_gate));
+        candidates.into_iter().take(MOST_GUESSES).map(|candidate| candidate.reading).collect()
     }
 
     fn combined(&self, factors: &[u64]) -> Vec<u64> {
@@ -146,30 +132,30 @@ impl<'r> Simulation<'r> {
     /// The two encodings of a combination, as far as the region seems to compute them.
     fn candidates(&self, factors: &[u64], offset: u64) -> Vec<Candidate> {
         let (region, residues) = (self.region, self.combined(factors));
-        // A stray bit of a function of one word hides nothing, and would only part gates that belong together.
-        let reads_one_word = factors.iter().filter(|&&factor| factor != 0).count() == 1;
-        let least_bits = if reads_one_word || offset != 0 { region.width() / 2 + 1 } else { 1 };
         let candidate = |is_signed: bool| {
             let integer = |residue: &u64| region.representative(residue + offset, is_signed);
             let integers: Vec<i64> = residues.iter().map(integer).collect();
-            let signatures: Vec<_> = (0..region.width()).map(|bit| signature_of_bit(&integers, bit)).collect();
-            let (mut bits, mut varying_gates) = (0, Vec::new());
-            for &signature in signatures.iter().filter(|&&signature| signature != [0; RANDOM]) {
-                let before = varying_gates.len();
-                let gates = self.claims(signature, Meaning::False).map(|claim| claim.gate);
-                varying_gates.extend(gates.filter(|&gate| region.gates[gate].is_own));
-                bits += usize::from(varying_gates.len() > before);
+            let (mut claims, mut earliest) = (Vec::new(), Vec::new());
+            for bit in 0..region.width() {
+                let (signature, before) = (signature_of_bit(&integers, bit), claims.len());
+                claims.extend(self.claims(signature, Some(bit)).filter(|claim| region.gates[claim.gate].is_own));
+                // A bit that is seldom 1 matches every gate that is, and so is no evidence.
+                if signature != [0; RANDOM] {
+                    earliest.extend(claims.get(before).copied());
+                }
             }
             let combination = Combination { factors: factors.to_vec(), offset, is_signed };
-            Candidate { combination, signatures, bits, varying_gates }
+            let (bits, last_gate) = (count_bits(&earliest), earliest.iter().map(|claim| claim.gate).max()?);
+            let is_worth_a_word = bits >= region.least_bits(&combination);
+            is_worth_a_word.then_some(Candidate { reading: Reading { combination, claims }, bits, last_gate })
         };
-        [false, true].map(candidate).into_iter().filter(|candidate| candidate.bits >= least_bits).collect()
+        [false, true].into_iter().filter_map(candidate).collect()
     }
 
     /// Plain sums of one or two words and a constant. Their lowest bit gives the constant away.
     fn candidates_with_offsets(&self) -> Vec<Candidate> {
         let region = self.region;
-        if region.modulus > MOST_OFFSETS || region.words() > 2 {
+        if region.modulus > MOST_OFFSETS || region.modulus % 2 == 0 || region.words() > 2 {
             return Vec::new();
         }
         let own = self.gates.iter().filter(|(_, gates)| gates.iter().any(|&(gate, _)| region.gates[gate].is_own));
@@ -178,22 +164,19 @@ impl<'r> Simulation<'r> {
         for factors in with_all_signs(&vec![1; region.words()], region.modulus) {
             let residues = self.combined(&factors);
             for is_signed in [false, true] {
-                // As the constant grows by one, the lowest bit flips, except where an odd modulus wraps.
+                // As the constant grows by one, the lowest bit flips, except where the residue wraps.
                 let mut wrapping = vec![0; region.modulus as usize];
                 let mut lowest = 0;
                 for (lane, &residue) in residues[..64].iter().enumerate() {
                     let integer = region.representative(residue, is_signed);
                     let room = region.least(is_signed) + region.modulus as i64 - 1 - integer;
-                    wrapping[room as usize] |= (region.modulus & 1) << lane;
+                    wrapping[room as usize] |= 1 << lane;
                     lowest |= (integer as u64 & 1) << lane;
                 }
                 for offset in 1..region.modulus {
                     lowest ^= !wrapping[offset as usize - 1];
                     if first_words.contains(&(lowest ^ (lowest & 1).wrapping_neg())) {
                         candidates.extend(self.candidates(&factors, offset));
-                    }
-                    if region.modulus % 2 == 0 {
-                        break;
                     }
                 }
             }
@@ -206,7 +189,7 @@ impl<'r> Simulation<'r> {
         let region = self.region;
         let mut found = vec![vec![1; region.words()]];
         let gates = region.gates.iter().zip(&self.values[region.first_gate()..]);
-        for (_, value) in gates.filter(|(gate, _)| gate.is_own) {
+        for (_, value) in gates.filter(|(gate, _)| gate.is_own).rev() {
             for is_signed in [false, true] {
                 let lanes = value[RANDOM..][..region.words()].iter();
                 let spelt: Option<Magnitudes> =
@@ -225,11 +208,10 @@ impl<'r> Simulation<'r> {
 }
 
 struct Candidate {
-    combination: Combination,
-    signatures: Vec<Signature>,
-    /// How many of its bits vary and have a gate, and those gates.
+    reading: Reading,
+    /// How many of its bits vary and have a gate, and the gate by which all those are made.
     bits: usize,
-    varying_gates: Vec<usize>,
+    last_gate: usize,
 }
 
 /// The magnitude of `k`, if lane `j > 0` is the lowest bit of the residue of `k * 2^j`, or its complement.

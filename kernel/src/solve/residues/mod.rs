@@ -4,6 +4,7 @@
 //! that a few words determine form a *region*. Where some of them are proved to be the bits of a
 //! combination of those words, that is a new word, and the gates behind it no longer read the old ones.
 
+mod claims;
 mod comparison;
 mod diagram;
 mod forms;
@@ -14,12 +15,13 @@ mod region;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::forms::{hide_the_secrets, Form};
 pub use self::prove::Proofs;
-use self::region::{Gate, Meaning, Reading, Region, MOST_WORDS};
+use self::region::{Gate, Reading, Region, MOST_WORDS};
 use super::ladder::prove_quickly;
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, Secret, FALSE};
 
@@ -34,6 +36,15 @@ struct Word {
     modulus: u64,
     is_signed: bool,
     form: Form,
+    /// The words that it was computed from. A share has none.
+    sources: Support,
+}
+
+/// What a node is proved to be, or to be the complement of.
+#[derive(Clone, Copy)]
+enum Meaning {
+    False,
+    Bit { word: usize, bit: usize },
 }
 
 /// The words that determine a node, ascending. Smaller sets sort first.
@@ -59,6 +70,19 @@ impl Support {
         }
     }
 
+    fn has(&self, word: u32) -> bool {
+        self.words().contains(&word)
+    }
+
+    fn without(mut self, word: u32) -> Self {
+        if let Ok(place) = self.words().binary_search(&word) {
+            self.words[place] = 0;
+            self.words[place..self.count].rotate_left(1);
+            self.count -= 1;
+        }
+        self
+    }
+
     /// `None` if that is too many words.
     fn union(mut self, other: Self) -> Option<Self> {
         for &word in other.words() {
@@ -79,6 +103,8 @@ struct Entry {
     /// `None` if it reads too many words, or a variable that is in no word.
     support: Option<Support>,
     readers: Vec<NodeId>,
+    /// How many views and gates need it. A gate with a meaning needs nothing.
+    uses: u32,
 }
 
 /// A copy of the logic under some views, with the words that have been found in it.
@@ -102,6 +128,7 @@ impl Residues {
             meaning: Some((Meaning::False, false)),
             support: Some(Support::default()),
             readers: Vec::new(),
+            uses: 0,
         };
         let mut residues = Residues {
             entries: vec![constant],
@@ -120,14 +147,18 @@ impl Residues {
             };
             let meaning = residues.meaning_of_variable(graph, node, &mut word_of_share);
             let meaning = meaning.map(|meaning| (meaning, false));
-            residues.entries.push(Entry { node, meaning, support: None, readers: Vec::new() });
+            residues.entries.push(Entry { node, meaning, support: None, readers: Vec::new(), uses: 0 });
             for operand in residues.operands(copy).into_iter().flatten() {
                 residues.entries[operand as usize >> 1].readers.push(copy);
+                residues.entries[operand as usize >> 1].uses += 1;
             }
             residues.update_support(copy);
             copies.set(id, copy << 1);
         }
         residues.views = views.iter().map(|view| view.iter().map(|&root| copies.of(root)).collect()).collect();
+        for &root in residues.views.iter().flatten() {
+            residues.entries[root as usize >> 1].uses += 1;
+        }
         (!residues.words.is_empty()).then_some(residues)
     }
 
@@ -147,7 +178,8 @@ impl Residues {
         let share = position / secret.width();
         let word = *word_of_share.entry((sharing, share)).or_insert_with(|| {
             let form = Form::of_share(secret, sharing, share);
-            self.words.push(Word { modulus: secret.modulus as u64, is_signed: false, form });
+            let (modulus, sources) = (secret.modulus as u64, Support::default());
+            self.words.push(Word { modulus, is_signed: false, form, sources });
             self.words.len() - 1
         });
         Some(Meaning::Bit { word, bit: (position % secret.width()) as usize })
@@ -157,20 +189,40 @@ impl Residues {
         &self.entries[id as usize]
     }
 
-    /// The operands of a gate that has no meaning of its own.
     fn operands(&self, id: NodeId) -> Option<[Lit; 2]> {
-        match *self.entry(id) {
-            Entry { node: Node::Xor(a, b) | Node::And(a, b), meaning: None, .. } => Some([a, b]),
+        match self.entry(id).node {
+            Node::Xor(a, b) | Node::And(a, b) => Some([a, b]),
             _ => None,
         }
     }
 
+    /// The support of a gate whose operands have these. A word that the others determine is left out, and
+    /// two functions of one word give way to that word. A proof would take them for independent.
+    fn joined(&self, left: Support, right: Support) -> Option<Support> {
+        if left == right {
+            return Some(left);
+        }
+        let all = left.union(right)?;
+        let sources_of = |word: u32| self.words[word as usize].sources;
+        let mut support = all;
+        for &word in all.words().iter().rev() {
+            let (sources, others) = (sources_of(word), support.without(word));
+            let is_determined = sources.count > 0 && sources.words().iter().all(|&source| others.has(source));
+            let has_sibling = sources.count == 1 && others.words().iter().any(|&other| sources_of(other) == sources);
+            if is_determined || has_sibling {
+                support = others.union(sources)?;
+            }
+        }
+        Some(support)
+    }
+
     /// Works out a node's support again, and returns whether it has changed.
     fn update_support(&mut self, id: NodeId) -> bool {
-        let operands = self.operands(id);
-        let support = match operands {
-            Some([a, b]) => self.entry(a >> 1).support.zip(self.entry(b >> 1).support).and_then(|(a, b)| a.union(b)),
-            None => self.entry(id).meaning.map(|(meaning, _)| Support::of(meaning)),
+        let meaning = self.entry(id).meaning;
+        let operands = self.operands(id).filter(|_| meaning.is_none());
+        let support = match operands.map(|operands| operands.map(|lit| self.entry(lit >> 1).support)) {
+            Some([Some(left), Some(right)]) => self.joined(left, right),
+            _ => meaning.map(|(meaning, _)| Support::of(meaning)),
         };
         let has_changed = std::mem::replace(&mut self.entries[id as usize].support, support) != support;
         if let (Some(support), Some(_), true) = (support, operands, has_changed) {
@@ -182,14 +234,15 @@ impl Residues {
     /// Looks for words in one more region, the smallest first. Returns false if none is left.
     pub fn advance(&mut self, proofs: &mut Proofs) -> bool {
         let Some((support, mut gates)) = self.waiting.pop_first() else { return false };
-        gates.retain(|&id| self.entry(id).support == Some(support) && self.entry(id).meaning.is_none());
-        if let Some((region, ids)) = self.region(support, &gates) {
-            let reading = proofs.read(region);
-            if !reading.claims.is_empty() {
-                self.adopt(&reading, support, &ids);
-                // The gates that still read these words may hold other words, with dearer proofs.
-                self.waiting.entry(support).or_default().extend(gates);
-            }
+        gates.retain(|&id| {
+            let entry = self.entry(id);
+            entry.support == Some(support) && entry.meaning.is_none() && entry.uses > 0
+        });
+        let Some((region, ids)) = self.region(support, &gates) else { return true };
+        if let Some(reading) = proofs.read(region) {
+            self.adopt(&reading, support, &ids);
+            // The gates that still read these words may hold another.
+            self.waiting.entry(support).or_default().extend(gates);
         }
         true
     }
@@ -207,6 +260,28 @@ impl Residues {
         cone
     }
 
+    /// Sorts a cone by depth, and then by a hash of each node's logic. Copies of one circuit then list their
+    /// gates alike, in whatever order those were made.
+    fn in_order_of_shape(&self, mut cone: Vec<NodeId>, input: impl Fn(&Entry) -> Option<Lit>) -> Vec<NodeId> {
+        let mut keys = FxHashMap::<NodeId, (u32, u64)>::default();
+        for &id in &cone {
+            let (entry, input) = (self.entry(id), input(self.entry(id)));
+            let key = match self.operands(id).filter(|_| input.is_none()) {
+                Some(operands) => {
+                    let [a, b] = operands.map(|lit| (keys[&(lit >> 1)], lit & 1));
+                    let is_xor = matches!(entry.node, Node::Xor(..));
+                    let (shallower, deeper) = (a.min(b), a.max(b));
+                    let ((depth, _), _) = deeper;
+                    (depth + 1, FxBuildHasher.hash_one((is_xor, shallower, deeper)))
+                }
+                None => (0, FxBuildHasher.hash_one(input)),
+            };
+            keys.insert(id, key);
+        }
+        cone.sort_by_cached_key(|id| keys[id]);
+        cone
+    }
+
     /// The region of some gates with one support, and the node of each of its gates.
     fn region(&self, support: Support, gates: &[NodeId]) -> Option<(Region, Vec<NodeId>)> {
         let words: Vec<&Word> = support.words().iter().map(|&word| &self.words[word as usize]).collect();
@@ -216,20 +291,24 @@ impl Residues {
         }
         let is_signed = words.iter().map(|word| word.is_signed).collect();
         let mut region = Region { modulus, is_signed, gates: Vec::new() };
-        let (mut copies, mut ids) = (Copies::default(), Vec::new());
-        for id in self.cone(gates.to_vec(), |_| false) {
+        let (width, mut copies, mut ids) = (region.width(), Copies::default(), Vec::new());
+        let input = |entry: &Entry| {
+            let (meaning, is_negated) = entry.meaning?;
+            let Meaning::Bit { word, bit } = meaning else { return Some(FALSE ^ Lit::from(is_negated)) };
+            let place = support.words().binary_search(&(word as u32)).ok()?;
+            Some(((1 + place * width + bit) as Lit) << 1 | Lit::from(is_negated))
+        };
+        let cone = self.cone(gates.to_vec(), |entry| input(entry).is_some());
+        for id in self.in_order_of_shape(cone, input) {
             let entry = self.entry(id);
-            let copy = match entry.meaning {
-                Some((Meaning::False, is_negated)) => FALSE ^ Lit::from(is_negated),
-                Some((Meaning::Bit { word, bit }, is_negated)) => {
-                    let place = support.words().binary_search(&(word as u32)).ok()?;
-                    ((1 + place * region.width() + bit) as Lit) << 1 | Lit::from(is_negated)
-                }
+            let copy = match input(entry) {
+                Some(input) => input,
                 None => {
                     let mut operands = self.operands(id)?.map(|lit| copies.of(lit));
                     operands.sort_unstable();
                     let is_xor = matches!(entry.node, Node::Xor(..));
-                    region.gates.push(Gate { is_xor, operands, is_own: entry.support == Some(support) });
+                    let is_own = entry.support == Some(support) && entry.meaning.is_none();
+                    region.gates.push(Gate { is_xor, operands, is_own });
                     ids.push(id);
                     ((region.first_gate() + ids.len() - 1) as Lit) << 1
                 }
@@ -240,27 +319,40 @@ impl Residues {
     }
 
     /// Gives a region's gates their proved meanings, and the gates behind them their new supports.
-    fn adopt(&mut self, reading: &Reading, support: Support, ids: &[NodeId]) {
-        let (first_word, modulus) = (self.words.len(), self.words[support.words[0] as usize].modulus);
-        for combination in &reading.combinations {
-            let mut form = Form::zero(modulus);
-            for (&word, &factor) in support.words().iter().zip(&combination.factors) {
-                form.add_multiple(factor, &self.words[word as usize].form);
-            }
-            self.words.push(Word { modulus, is_signed: combination.is_signed, form });
+    fn adopt(&mut self, reading: &Reading, sources: Support, ids: &[NodeId]) {
+        let (word, modulus) = (self.words.len(), self.words[sources.words[0] as usize].modulus);
+        let mut form = Form::zero(modulus);
+        for (&source, &factor) in sources.words().iter().zip(&reading.combination.factors) {
+            form.add_multiple(factor, &self.words[source as usize].form);
         }
+        self.words.push(Word { modulus, is_signed: reading.combination.is_signed, form, sources });
         let mut changed = BTreeSet::new();
         for claim in &reading.claims {
-            let meaning = match claim.meaning {
-                Meaning::False => Meaning::False,
-                Meaning::Bit { word, bit } => Meaning::Bit { word: first_word + word, bit },
-            };
-            self.entries[ids[claim.gate] as usize].meaning.get_or_insert((meaning, claim.is_negated));
-            changed.insert(ids[claim.gate]);
+            let (id, meaning) = (ids[claim.gate], claim.bit.map_or(Meaning::False, |bit| Meaning::Bit { word, bit }));
+            if changed.insert(id) {
+                if self.entry(id).uses > 0 {
+                    self.release_operands(id);
+                }
+                self.entries[id as usize].meaning = Some((meaning, claim.is_negated));
+            }
         }
         while let Some(id) = changed.pop_first() {
             if self.update_support(id) {
                 changed.extend(&self.entry(id).readers);
+            }
+        }
+    }
+
+    /// Notes that a gate no longer needs its operands, and so on for each gate that nothing needs then.
+    fn release_operands(&mut self, id: NodeId) {
+        let mut stack = vec![id];
+        while let Some(id) = stack.pop() {
+            for operand in self.operands(id).into_iter().flatten() {
+                let entry = &mut self.entries[operand as usize >> 1];
+                entry.uses -= 1;
+                if entry.uses == 0 && entry.meaning.is_none() {
+                    stack.push(operand >> 1);
+                }
             }
         }
     }

@@ -31,33 +31,32 @@ pub struct Combination {
     pub is_signed: bool,
 }
 
-/// What a literal is equal to.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Meaning {
-    False,
-    Bit { word: usize, bit: usize },
-}
-
-/// That a gate, or its complement, has a meaning for all values of the region's words.
+/// That a gate, or its complement, is one bit of a certain word for all values of the region's words.
 #[derive(Clone, Copy)]
 pub struct Claim {
     pub gate: usize,
     pub is_negated: bool,
-    pub meaning: Meaning,
+    /// `None` claims that it is 0.
+    pub bit: Option<usize>,
 }
 
 impl Claim {
-    /// The literal that is claimed to have the meaning, given that of the gate.
-    pub fn literal(&self, gate: Lit) -> Lit {
-        gate ^ Lit::from(self.is_negated)
+    /// What the gate is claimed to be, given the literals of the word.
+    pub fn literal(&self, word: &[Lit]) -> Lit {
+        self.bit.map_or(FALSE, |bit| word[bit]) ^ Lit::from(self.is_negated)
     }
 }
 
-/// Claims about a region, whose words are indices of `combinations`.
-#[derive(Default)]
+/// A word, and claims about the gates that hold it.
 pub struct Reading {
-    pub combinations: Vec<Combination>,
+    pub combination: Combination,
     pub claims: Vec<Claim>,
+}
+
+/// How many different bits of a word some claims are about.
+pub fn count_bits<'c>(claims: impl IntoIterator<Item = &'c Claim>) -> usize {
+    let bits = claims.into_iter().filter_map(|claim| claim.bit);
+    bits.fold(0u64, |all, bit| all | 1 << bit).count_ones() as usize
 }
 
 impl Region {
@@ -89,6 +88,29 @@ impl Region {
     pub fn representative(&self, residue: u64, is_signed: bool) -> i64 {
         let least = self.least(is_signed);
         (residue as i64 - least) % self.modulus as i64 + least
+    }
+
+    /// How many bits of a combination make it worth a word. Stray bits of one word's multiples abound.
+    pub fn least_bits(&self, combination: &Combination) -> usize {
+        let terms = combination.factors.iter().filter(|&&factor| factor != 0).count();
+        match terms == 1 {
+            true => self.width() / 2 + 1,
+            false => 1,
+        }
+    }
+
+    /// Per gate, whether the gates of some claims determine its operands.
+    pub fn behind<'c>(&self, claims: impl IntoIterator<Item = &'c Claim>) -> Vec<bool> {
+        let first_gate = self.first_gate();
+        let mut is_determined = vec![false; first_gate + self.gates.len()];
+        is_determined[0] = true;
+        claims.into_iter().for_each(|claim| is_determined[first_gate + claim.gate] = true);
+        let mut is_behind = Vec::new();
+        for (index, gate) in self.gates.iter().enumerate() {
+            is_behind.push(gate.operands.iter().all(|&lit| is_determined[lit as usize >> 1]));
+            is_determined[first_gate + index] |= is_behind[index];
+        }
+        is_behind
     }
 
     /// Builds the gates in a graph, and returns their literals.
