@@ -23,7 +23,7 @@ MOST_NODES = 200_000
 LEAST_WORDS, MOST_WORDS = 1 << 10, 1 << 19
 """The longest search shows a bias of 0.001 at eight standard errors."""
 MOST_TEST_WORDS = 1 << 21
-MOST_TESTS = 3
+MOST_TESTS = 4
 SUSPICIOUS, DECISIVE = 5.0, 11.0
 """Standard errors: of a difference that is worth a test, and of the one that the test's size aims at."""
 WORK_AT_ONCE = 1 << 27
@@ -69,7 +69,7 @@ class _Search:
         tally = self.problem.tally(self.sums)
         trials = [(secrets, publics) for publics in self.settings for secrets in self.secrets]
         ones = np.zeros((len(trials), len(self.sums)), np.int64)
-        words, tests = 0, 0
+        words, tests, test_words = 0, 0, 0
         while words < MOST_WORDS and tests < MOST_TESTS:
             more_words = max(words, LEAST_WORDS)
             if self.work + more_words * tally.cost(len(trials)) > budget:
@@ -80,7 +80,9 @@ class _Search:
             if errors < SUSPICIOUS:
                 continue
             tests += 1
-            if leak := self.test(guess, math.ceil(words * (DECISIVE / errors) ** 2)):
+            # A test that has failed was sized by a difference that luck had enlarged.
+            test_words = max(math.ceil(words * (DECISIVE / errors) ** 2), 4 * test_words)
+            if leak := self.test(guess, test_words):
                 return leak
         return None
 

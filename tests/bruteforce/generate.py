@@ -9,6 +9,7 @@ from bruteforce.case import CLOCK, MODELS, Flop, Gate, is_part_of_a_cell
 from bruteforce.gadgets import SHARE_COUNTS
 from bruteforce.iterated import recomputed_table, state_machine
 from bruteforce.logic import BINARY, add, gated, scramble
+from bruteforce.residues import modular_sums
 from bruteforce.tables import TooLarge
 
 ALLOWANCE = 30_000_000
@@ -158,4 +159,15 @@ def arithmetic(builder):
     scramble(builder, pool, rng.randint(0, 5))
 
 
-FAMILIES = (random_logic, shared_bus, gadget, gadget_chain, arithmetic, modular_words, declassified_values, state_machine, recomputed_table)
+FAMILIES = (
+    random_logic,
+    shared_bus,
+    gadget,
+    gadget_chain,
+    arithmetic,
+    modular_words,
+    declassified_values,
+    state_machine,
+    recomputed_table,
+    modular_sums,
+)

@@ -125,8 +125,17 @@ impl PyTally {
         self.0.cost(trials)
     }
 
-    fn count(&mut self, py: Python<'_>, trials: Vec<Trial>, blocks: usize, seed: u64) -> PyResult<Vec<Vec<u64>>> {
-        require(trials.iter().all(|trial| self.0.fits(trial)), "each sharing and public bit needs one value")?;
+    fn count(
+        &mut self,
+        py: Python<'_>,
+        trials: Vec<Trial>,
+        blocks: usize,
+        seed: u64,
+    ) -> PyResult<Vec<Vec<u64>>> {
+        require(
+            trials.iter().all(|trial| self.0.fits(trial)),
+            "each sharing and public bit needs one value",
+        )?;
         Ok(py.detach(|| self.0.count(&trials, blocks, seed)))
     }
 }

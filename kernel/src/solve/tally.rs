@@ -45,9 +45,11 @@ impl Tally {
             }
         }
         graph.copy_gates(source, &nodes, &mut copies);
-        let sum_of = |sum: &Vec<usize>| sum.iter().fold(FALSE, |all, &root| graph.xor(all, copies.of(roots[root])));
+        let sum_of =
+            |sum: &Vec<usize>| sum.iter().fold(FALSE, |all, &root| graph.xor(all, copies.of(roots[root])));
         let sums: Vec<Lit> = sums.iter().map(sum_of).collect();
-        let secrets = graph.sharings.iter().map(|bare| bare.nodes().map(|id| (id as Lit) << 1).collect()).collect();
+        let secrets =
+            graph.sharings.iter().map(|bare| bare.nodes().map(|id| (id as Lit) << 1).collect()).collect();
         let tape = Tape::new(&graph, &sums, |node| matches!(node, Node::Share { .. } | Node::Public { .. }));
         Tally { tape, drawn, secrets, publics, sums }
     }
@@ -78,7 +80,8 @@ impl Tally {
                 self.choose(trial);
                 self.tape.run_late();
                 for (&sum, count) in self.sums.iter().zip(counts) {
-                    *count += self.tape.output(sum).iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+                    *count +=
+                        self.tape.output(sum).iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
                 }
             }
         }

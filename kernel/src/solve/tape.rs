@@ -113,12 +113,12 @@ fn run(steps: &[Step], registers: &mut [Block]) {
         let ((x, flip_x), (y, flip_y)) = (read(step.operands[0]), read(step.operands[1]));
         if step.is_xor {
             for word in 0..BLOCK {
- target[word] = x[word] ^ y[word] ^ flip_x ^ flip_y;
-}
+                target[word] = x[word] ^ y[word] ^ flip_x ^ flip_y;
+            }
         } else {
             for word in 0..BLOCK {
- target[word] = (x[word] ^ flip_x) & (y[word] ^ flip_y);
-}
+                target[word] = (x[word] ^ flip_x) & (y[word] ^ flip_y);
+            }
         }
     }
 }

@@ -41,7 +41,12 @@ impl<'r> Claims<'r> {
     }
 
     /// Tries the chosen claims, earliest first. Returns whether there were some, and all are decided.
-    fn decide_some(&mut self, circuits: &Circuits, method: Method, is_chosen: impl Fn(&Claim) -> bool) -> bool {
+    fn decide_some(
+        &mut self,
+        circuits: &Circuits,
+        method: Method,
+        is_chosen: impl Fn(&Claim) -> bool,
+    ) -> bool {
         let pair = |claim: &Claim| {
             let gate = circuits.gates[claim.gate].filter(|_| is_chosen(claim))?;
             Some([gate, claim.literal(&circuits.reference)])

@@ -38,7 +38,9 @@ impl Comparison {
     /// Says of each pair whether it is equal, or `None` where the method's budget is too small.
     pub fn decide(&self, pairs: &[[Lit; 2]], method: Method) -> Vec<Option<bool>> {
         match method {
-            Method::Sampling(blocks) => self.sample(pairs, blocks).into_iter().map(|agrees| (!agrees).then_some(false)).collect(),
+            Method::Sampling(blocks) => {
+                self.sample(pairs, blocks).into_iter().map(|agrees| (!agrees).then_some(false)).collect()
+            }
             Method::Enumeration(budget) => match self.enumerate(pairs, budget) {
                 Some(answers) => answers.into_iter().map(Some).collect(),
                 None => vec![None; pairs.len()],
@@ -151,7 +153,9 @@ impl<'c> Builder<'c> {
                 _ => unreachable!("every variable has a level"),
             };
             match (self.known(a), self.known(b)) {
-                (Some(a), Some(b)) => self.edges[lit as usize >> 1] = Some(self.diagram.apply(operation, a, b)?),
+                (Some(a), Some(b)) => {
+                    self.edges[lit as usize >> 1] = Some(self.diagram.apply(operation, a, b)?)
+                }
                 _ => stack.extend([a, b]),
             }
         }

@@ -55,7 +55,8 @@ impl<'r> Simulation<'r> {
             for (lane, residue) in random.chain(powers) {
                 let integer = region.representative(residue, is_signed);
                 for bit in 0..region.width() {
-                    values[1 + word * region.width() + bit][lane / 64] |= (integer as u64 >> bit & 1) << (lane % 64);
+                    values[1 + word * region.width() + bit][lane / 64] |=
+                        (integer as u64 >> bit & 1) << (lane % 64);
                 }
             }
         }
@@ -138,7 +139,9 @@ impl<'r> Simulation<'r> {
             let (mut claims, mut earliest) = (Vec::new(), Vec::new());
             for bit in 0..region.width() {
                 let (signature, before) = (signature_of_bit(&integers, bit), claims.len());
-                claims.extend(self.claims(signature, Some(bit)).filter(|claim| region.gates[claim.gate].is_own));
+                claims.extend(
+                    self.claims(signature, Some(bit)).filter(|claim| region.gates[claim.gate].is_own),
+                );
                 // A bit that is seldom 1 matches every gate that is, and so is no evidence.
                 if signature != [0; RANDOM] {
                     earliest.extend(claims.get(before).copied());
@@ -158,7 +161,8 @@ impl<'r> Simulation<'r> {
         if region.modulus > MOST_OFFSETS || region.modulus % 2 == 0 || region.words() > 2 {
             return Vec::new();
         }
-        let own = self.gates.iter().filter(|(_, gates)| gates.iter().any(|&(gate, _)| region.gates[gate].is_own));
+        let own =
+            self.gates.iter().filter(|(_, gates)| gates.iter().any(|&(gate, _)| region.gates[gate].is_own));
         let first_words: FxHashSet<u64> = own.map(|(signature, _)| signature[0]).collect();
         let mut candidates = Vec::new();
         for factors in with_all_signs(&vec![1; region.words()], region.modulus) {
@@ -194,7 +198,9 @@ impl<'r> Simulation<'r> {
                 let lanes = value[RANDOM..][..region.words()].iter();
                 let spelt: Option<Magnitudes> =
                     lanes.map(|&lanes| spelt_magnitude(lanes, is_signed, region.modulus)).collect();
-                found.extend(spelt.filter(|spelt| spelt.iter().any(|&factor| factor != 0) && !found.contains(spelt)));
+                found.extend(
+                    spelt.filter(|spelt| spelt.iter().any(|&factor| factor != 0) && !found.contains(spelt)),
+                );
             }
         }
         found.truncate(MOST_MAGNITUDES);

@@ -155,7 +155,8 @@ impl Residues {
             residues.update_support(copy);
             copies.set(id, copy << 1);
         }
-        residues.views = views.iter().map(|view| view.iter().map(|&root| copies.of(root)).collect()).collect();
+        residues.views =
+            views.iter().map(|view| view.iter().map(|&root| copies.of(root)).collect()).collect();
         for &root in residues.views.iter().flatten() {
             residues.entries[root as usize >> 1].uses += 1;
         }
@@ -208,7 +209,8 @@ impl Residues {
         for &word in all.words().iter().rev() {
             let (sources, others) = (sources_of(word), support.without(word));
             let is_determined = sources.count > 0 && sources.words().iter().all(|&source| others.has(source));
-            let has_sibling = sources.count == 1 && others.words().iter().any(|&other| sources_of(other) == sources);
+            let has_sibling =
+                sources.count == 1 && others.words().iter().any(|&other| sources_of(other) == sources);
             if is_determined || has_sibling {
                 support = others.union(sources)?;
             }
@@ -328,7 +330,8 @@ impl Residues {
         self.words.push(Word { modulus, is_signed: reading.combination.is_signed, form, sources });
         let mut changed = BTreeSet::new();
         for claim in &reading.claims {
-            let (id, meaning) = (ids[claim.gate], claim.bit.map_or(Meaning::False, |bit| Meaning::Bit { word, bit }));
+            let (id, meaning) =
+                (ids[claim.gate], claim.bit.map_or(Meaning::False, |bit| Meaning::Bit { word, bit }));
             if changed.insert(id) {
                 if self.entry(id).uses > 0 {
                     self.release_operands(id);
@@ -380,7 +383,8 @@ impl Residues {
                 Node::Mask => graph.mask(),
                 Node::Share { sharing, position } => shares
                     .entry(sharing)
-                    .or_insert_with(|| graph.sharing(self.secrets[&sharing].clone(), sharing))[position as usize],
+                    .or_insert_with(|| graph.sharing(self.secrets[&sharing].clone(), sharing))
+                    [position as usize],
                 Node::Xor(a, b) => graph.xor(copies.of(a), copies.of(b)),
                 Node::And(a, b) => graph.and(copies.of(a), copies.of(b)),
             };

@@ -32,7 +32,8 @@ impl Proofs {
         let reading = self.readings.entry(region).or_insert_with_key(|region| {
             let familiar = self.familiar.entry((region.modulus, region.words())).or_default();
             let simulation = Simulation::of(region);
-            let reading = simulation.guess(familiar).into_iter().find_map(|guess| prove(region, &simulation, guess))?;
+            let reading =
+                simulation.guess(familiar).into_iter().find_map(|guess| prove(region, &simulation, guess))?;
             let factors = reading.combination.factors.iter();
             let magnitudes = factors.map(|&factor| factor.min(region.modulus - factor)).collect();
             if !familiar.contains(&magnitudes) {
@@ -64,7 +65,8 @@ fn prove(region: &Region, simulation: &Simulation, guess: Reading) -> Option<Rea
             }
         }
     }
-    (count_bits(&claims.proved) > 0).then_some(Reading { combination: prover.combination, claims: claims.proved })
+    (count_bits(&claims.proved) > 0)
+        .then_some(Reading { combination: prover.combination, claims: claims.proved })
 }
 
 /// An unreduced sum of a region's words, of which a combination is a multiple.
@@ -86,7 +88,8 @@ impl Prover<'_> {
         let (mut comparison, words) = Comparison::over_words(region.words(), region.width());
         let graph = &mut comparison.graph;
         for (word, &is_signed) in words.iter().zip(&region.is_signed) {
-            let (above_least, _) = subtract(graph, word, &constant(region.least(is_signed) as u128, word.len()));
+            let (above_least, _) =
+                subtract(graph, word, &constant(region.least(is_signed) as u128, word.len()));
             let in_range = below(graph, &above_least, region.modulus.into());
             comparison.in_range = graph.and(comparison.in_range, in_range);
         }

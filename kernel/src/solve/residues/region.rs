@@ -117,7 +117,12 @@ impl Region {
     ///
     /// A gate that is `given` is not built. Without `words`, neither is one that reads a word through
     /// no given gate.
-    pub fn build(&self, graph: &mut Graph, words: Option<&[Vec<Lit>]>, given: &[Option<Lit>]) -> Vec<Option<Lit>> {
+    pub fn build(
+        &self,
+        graph: &mut Graph,
+        words: Option<&[Vec<Lit>]>,
+        given: &[Option<Lit>],
+    ) -> Vec<Option<Lit>> {
         let mut nodes = vec![Some(FALSE)];
         nodes.extend(words.into_iter().flatten().flatten().copied().map(Some));
         nodes.resize(self.first_gate(), None);
