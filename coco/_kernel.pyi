@@ -174,7 +174,7 @@ class Engine:
     def reduce(self, views: list[list[int]]) -> list[list[Problem]]:
         """For each set of nodes, the independent parts that support and sweep leave."""
     def residues(self, views: list[list[int]]) -> Residues | None:
-        """The logic under these sets of nodes. None if it has no modulus but powers of two."""
+        """The logic under these sets of nodes. None if it reads no arithmetic share or modular mask."""
     def components(self, end: int) -> list[Component]:
         """The secure views of the cycles before `end`, split into parts that share no mask and no secret."""
     def rewind(self) -> None:

@@ -45,16 +45,51 @@ fn draw_shares(secret: &Secret, value: u64, bits: &mut [Block], rng: &mut fastra
         }
         return;
     }
-    bits.fill([0; BLOCK]);
-    for lane in 0..64 * BLOCK {
-        let mut rest = u128::from(value) % modulus;
-        for (share, &subtracted) in secret.subtracted.iter().enumerate().rev() {
-            let term = if share == 0 { rest } else { rng.u64(..=(modulus - 1) as u64).into() };
-            rest = (rest + modulus - term) % modulus;
-            let word = if subtracted { (modulus - term) % modulus } else { term };
-            for bit in 0..width {
-                bits[share * width + bit][lane / 64] |= ((word >> bit & 1) as u64) << (lane % 64);
+    let sliced = |number: u128| (0..width).map(move |bit| ((number >> bit & 1) as u64).wrapping_neg());
+    // The first share is the secret minus the others, or the opposite of that if it is subtracted.
+    let first = match secret.subtracted[0] {
+        true => (modulus - u128::from(value) % modulus) % modulus,
+        false => u128::from(value) % modulus,
+    };
+    let (mut rest, mut term) = (vec![0; width], vec![0; width]);
+    for word in 0..BLOCK {
+        rest.iter_mut().zip(sliced(first)).for_each(|(lanes, bit)| *lanes = bit);
+        for (share, &subtracted) in secret.subtracted.iter().enumerate().skip(1) {
+            draw_below(&mut term, modulus, rng);
+            (0..width).for_each(|bit| bits[share * width + bit][word] = term[bit]);
+            if subtracted != secret.subtracted[0] {
+                let mut opposite = vec![0; width];
+                subtract_modulo(&mut opposite, &term, modulus);
+                term = opposite;
             }
+            subtract_modulo(&mut rest, &term, modulus);
         }
+        (0..width).for_each(|bit| bits[bit][word] = rest[bit]);
+    }
+}
+
+/// Fills the bits of 64 numbers that are uniform below the modulus. Each is drawn until it is below.
+pub fn draw_below(bits: &mut [u64], modulus: u128, rng: &mut fastrand::Rng) {
+    let mut missing = u64::MAX;
+    while missing != 0 {
+        let mut is_below = 0;
+        for (position, lanes) in bits.iter_mut().enumerate() {
+            *lanes ^= rng.u64(..) & missing;
+            is_below = if modulus >> position & 1 == 1 { is_below | !*lanes } else { is_below & !*lanes };
+        }
+        missing = if modulus.is_power_of_two() { 0 } else { !is_below };
+    }
+}
+
+/// Subtracts 64 residues from 64 others, all held bit by bit.
+fn subtract_modulo(residues: &mut [u64], others: &[u64], modulus: u128) {
+    let mut borrow = 0;
+    for (x, &y) in residues.iter_mut().zip(others) {
+        (*x, borrow) = (*x ^ y ^ borrow, !*x & y | !(*x ^ y) & borrow);
+    }
+    let mut carry = 0;
+    for (position, x) in residues.iter_mut().enumerate() {
+        let y = if modulus >> position & 1 == 1 { borrow } else { 0 };
+        (*x, carry) = (*x ^ y ^ carry, *x & y | (*x ^ y) & carry);
     }
 }

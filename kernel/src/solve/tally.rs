@@ -1,5 +1,6 @@
 //! Counts how often some XORs of a view's roots are 1, over very many random shares and masks.
 
+use super::sample::draw_below;
 use super::tape::{Block, Tape, BLOCK};
 use super::unshare::solve_for_share;
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, FALSE};
@@ -73,7 +74,7 @@ impl Tally {
         let mut counts = vec![vec![0; self.sums.len()]; trials.len()];
         for _ in 0..blocks {
             for (bits, modulus) in &self.drawn {
-                draw_below(&mut self.tape, bits, *modulus, &mut rng);
+                draw(&mut self.tape, bits, *modulus, &mut rng);
             }
             self.tape.run_early();
             for (trial, counts) in trials.iter().zip(&mut counts) {
@@ -101,21 +102,14 @@ impl Tally {
     }
 }
 
-/// Makes each lane of a word uniform below the modulus: it is drawn until it is below.
-fn draw_below(tape: &mut Tape, bits: &[Lit], modulus: u128, rng: &mut fastrand::Rng) {
+/// Makes each lane of a word uniform below the modulus.
+fn draw(tape: &mut Tape, bits: &[Lit], modulus: u128, rng: &mut fastrand::Rng) {
     if modulus.is_power_of_two() {
         return bits.iter().for_each(|&bit| tape.input(bit).fill_with(|| rng.u64(..)));
     }
+    let mut drawn = vec![0; bits.len()];
     for word in 0..BLOCK {
-        let mut missing = u64::MAX;
-        while missing != 0 {
-            let mut is_below = 0;
-            for (position, &bit) in bits.iter().enumerate() {
-                let lanes = &mut tape.input(bit)[word];
-                *lanes ^= rng.u64(..) & missing;
-                is_below = if modulus >> position & 1 == 1 { is_below | !*lanes } else { is_below & !*lanes };
-            }
-            missing = !is_below;
-        }
+        draw_below(&mut drawn, modulus, rng);
+        bits.iter().zip(&drawn).for_each(|(&bit, &lanes)| tape.input(bit)[word] = lanes);
     }
 }

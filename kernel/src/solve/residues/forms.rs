@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use crate::graph::Secret;
+use crate::graph::{NodeId, Secret};
 
 /// The shares of a sharing after its first are uniform and independent. The secret then fixes the first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Variable {
     Secret { sharing: u32 },
-    Uniform { sharing: u32, share: u32 },
+    Share { sharing: u32, share: u32 },
+    Masks { lowest: NodeId },
 }
 
 /// A sum of multiples of variables, up to a constant. No coefficient is zero.
 #[derive(Clone)]
 pub struct Form {
-    modulus: u64,
+    pub modulus: u64,
     terms: BTreeMap<Variable, u64>,
 }
 
@@ -23,16 +24,21 @@ impl Form {
         Form { modulus, terms: BTreeMap::new() }
     }
 
+    /// A word of uniform bits, whose modulus is a power of two.
+    pub fn of_masks(lowest: NodeId, modulus: u64) -> Self {
+        Form { modulus, terms: BTreeMap::from([(Variable::Masks { lowest }, 1)]) }
+    }
+
     pub fn of_share(secret: &Secret, sharing: u32, share: u32) -> Self {
         let modulus = secret.modulus as u64;
         if share > 0 {
-            return Form { modulus, terms: BTreeMap::from([(Variable::Uniform { sharing, share }, 1)]) };
+            return Form { modulus, terms: BTreeMap::from([(Variable::Share { sharing, share }, 1)]) };
         }
         let unit = |is_negative: bool| if is_negative { modulus - 1 } else { 1 };
         let first = secret.subtracted[0];
         let mut terms = BTreeMap::from([(Variable::Secret { sharing }, unit(first))]);
         for (share, &subtracted) in (0..).zip(&secret.subtracted).skip(1) {
-            terms.insert(Variable::Uniform { sharing, share }, unit(subtracted == first));
+            terms.insert(Variable::Share { sharing, share }, unit(subtracted == first));
         }
         Form { modulus, terms }
     }
@@ -51,7 +57,7 @@ impl Form {
     fn pivot(&self) -> Option<(Variable, u64)> {
         let mut terms = self.terms.iter().rev().map(|(&variable, &coefficient)| (variable, coefficient));
         terms.find(|&(variable, coefficient)| {
-            matches!(variable, Variable::Uniform { .. }) && greatest_divisor(coefficient, self.modulus) == 1
+            !matches!(variable, Variable::Secret { .. }) && greatest_divisor(coefficient, self.modulus) == 1
         })
     }
 

@@ -152,7 +152,9 @@ impl<'r> Simulation<'r> {
             let is_worth_a_word = bits >= region.least_bits(&combination);
             is_worth_a_word.then_some(Candidate { reading: Reading { combination, claims }, bits, last_gate })
         };
-        [false, true].into_iter().filter_map(candidate).collect()
+        // Modulo a power of two, both encodings have the same bits.
+        let encodings: &[bool] = if region.modulus.is_power_of_two() { &[false] } else { &[false, true] };
+        encodings.iter().copied().filter_map(candidate).collect()
     }
 
     /// Plain sums of one or two words and a constant. Their lowest bit gives the constant away.

@@ -1,6 +1,6 @@
-//! Arithmetic modulo a q that is no power of two: finds the words in some views' logic, and reasons on those.
+//! Arithmetic modulo q: finds the words in some views' logic, and reasons on those.
 //!
-//! A *word* is the residue of a linear form in the shares. At first only the shares are words. The gates
+//! A *word* is the residue of a linear form in shares and masks. At first only those are words. The gates
 //! that a few words determine form a *region*. Where some of them are proved to be the bits of a
 //! combination of those words, that is a new word, and the gates behind it no longer read the old ones.
 
@@ -9,6 +9,7 @@ mod comparison;
 mod diagram;
 mod forms;
 mod guess;
+mod masks;
 mod prove;
 mod region;
 #[cfg(test)]
@@ -20,23 +21,23 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::forms::{hide_the_secrets, Form};
+use self::masks::{places_of_masks, Place};
 pub use self::prove::Proofs;
 use self::region::{Gate, Reading, Region, MOST_WORDS};
 use super::ladder::prove_quickly;
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, Secret, FALSE};
 
-/// Below this, the product of two residues and a third fit in 64 bits.
-const MODULUS_BOUND: u128 = 1 << 32;
+/// Up to this, the product of two residues and a third fit in 64 bits.
+const LARGEST_MODULUS: u128 = 1 << 32;
 
 fn has_words(secret: &Secret) -> bool {
-    !secret.has_uniform_bits() && secret.modulus < MODULUS_BOUND
+    (3..=LARGEST_MODULUS).contains(&secret.modulus)
 }
 
 struct Word {
-    modulus: u64,
     is_signed: bool,
     form: Form,
-    /// The words that it was computed from. A share has none.
+    /// The words that it was computed from. A share or a mask has none.
     sources: Support,
 }
 
@@ -118,7 +119,7 @@ pub struct Residues {
 }
 
 impl Residues {
-    /// `None` if the views read no share or mask with such a modulus.
+    /// `None` if the views read no arithmetic share, and no mask below a modulus.
     pub fn under(graph: &Graph, views: &[Vec<Lit>]) -> Option<Self> {
         if !graph.sharings.iter().any(|sharing| has_words(&sharing.secret)) {
             return None;
@@ -137,15 +138,17 @@ impl Residues {
             words: Vec::new(),
             waiting: BTreeMap::new(),
         };
-        let (mut copies, mut word_of_share) = (Copies::default(), FxHashMap::default());
-        for id in graph.cone(views.iter().flatten().copied()) {
+        let cone = graph.cone(views.iter().flatten().copied());
+        let places = places_of_masks(graph, &cone);
+        let (mut copies, mut first_words) = (Copies::default(), FxHashMap::default());
+        for id in cone {
             let copy = residues.entries.len() as NodeId;
             let node = match graph.node(id) {
                 Node::Xor(a, b) => Node::Xor(copies.of(a), copies.of(b)),
                 Node::And(a, b) => Node::And(copies.of(a), copies.of(b)),
                 variable => variable,
             };
-            let meaning = residues.meaning_of_variable(graph, node, &mut word_of_share);
+            let meaning = residues.meaning_of_variable(graph, id, places.get(&id), &mut first_words);
             let meaning = meaning.map(|meaning| (meaning, false));
             residues.entries.push(Entry { node, meaning, support: None, readers: Vec::new(), uses: 0 });
             for operand in residues.operands(copy).into_iter().flatten() {
@@ -163,27 +166,31 @@ impl Residues {
         (!residues.words.is_empty()).then_some(residues)
     }
 
-    /// The bit of a word that a node is, if it is a bit of a share with such a modulus.
+    /// The bit of a word that a share or a mask is. `first_words` holds such words by their lowest node.
     fn meaning_of_variable(
         &mut self,
         graph: &Graph,
-        node: Node,
-        word_of_share: &mut FxHashMap<(u32, u32), usize>,
+        id: NodeId,
+        place: Option<&Place>,
+        first_words: &mut FxHashMap<NodeId, usize>,
     ) -> Option<Meaning> {
-        let Node::Share { sharing, position } = node else { return None };
-        let secret = &graph.sharings[sharing as usize].secret;
-        if !has_words(secret) {
-            self.secrets.entry(sharing).or_insert_with(|| secret.clone());
-            return None;
-        }
-        let share = position / secret.width();
-        let word = *word_of_share.entry((sharing, share)).or_insert_with(|| {
-            let form = Form::of_share(secret, sharing, share);
-            let (modulus, sources) = (secret.modulus as u64, Support::default());
-            self.words.push(Word { modulus, is_signed: false, form, sources });
+        let (bit, form) = match graph.node(id) {
+            Node::Mask => place.map(|place| (place.bit, Form::of_masks(place.lowest, place.modulus)))?,
+            Node::Share { sharing, position } => {
+                let secret = &graph.sharings[sharing as usize].secret;
+                if !has_words(secret) {
+                    self.secrets.entry(sharing).or_insert_with(|| secret.clone());
+                    return None;
+                }
+                (position % secret.width(), Form::of_share(secret, sharing, position / secret.width()))
+            }
+            _ => return None,
+        };
+        let word = *first_words.entry(id - bit).or_insert_with(|| {
+            self.words.push(Word { is_signed: false, form, sources: Support::default() });
             self.words.len() - 1
         });
-        Some(Meaning::Bit { word, bit: (position % secret.width()) as usize })
+        Some(Meaning::Bit { word, bit: bit as usize })
     }
 
     fn entry(&self, id: NodeId) -> &Entry {
@@ -287,8 +294,8 @@ impl Residues {
     /// The region of some gates with one support, and the node of each of its gates.
     fn region(&self, support: Support, gates: &[NodeId]) -> Option<(Region, Vec<NodeId>)> {
         let words: Vec<&Word> = support.words().iter().map(|&word| &self.words[word as usize]).collect();
-        let modulus = words.first()?.modulus;
-        if gates.is_empty() || words.iter().any(|word| word.modulus != modulus) {
+        let modulus = words.first()?.form.modulus;
+        if gates.is_empty() || words.iter().any(|word| word.form.modulus != modulus) {
             return None;
         }
         let is_signed = words.iter().map(|word| word.is_signed).collect();
@@ -322,12 +329,12 @@ impl Residues {
 
     /// Gives a region's gates their proved meanings, and the gates behind them their new supports.
     fn adopt(&mut self, reading: &Reading, sources: Support, ids: &[NodeId]) {
-        let (word, modulus) = (self.words.len(), self.words[sources.words[0] as usize].modulus);
+        let (word, modulus) = (self.words.len(), self.words[sources.words[0] as usize].form.modulus);
         let mut form = Form::zero(modulus);
         for (&source, &factor) in sources.words().iter().zip(&reading.combination.factors) {
             form.add_multiple(factor, &self.words[source as usize].form);
         }
-        self.words.push(Word { modulus, is_signed: reading.combination.is_signed, form, sources });
+        self.words.push(Word { is_signed: reading.combination.is_signed, form, sources });
         let mut changed = BTreeSet::new();
         for claim in &reading.claims {
             let (id, meaning) =

@@ -133,7 +133,7 @@ impl Prover<'_> {
     /// is one input in place of several.
     fn over_sum(&self, simulation: &Simulation) -> Option<Circuits> {
         let (region, first) = (self.region, self.combination.factors[0]);
-        if region.words() == 1 || first == 0 {
+        if region.words() == 1 || first == 0 || region.modulus.is_power_of_two() {
             return None;
         }
         let mut sums = [first, region.modulus - first].into_iter().filter_map(|factor| self.sum_with(factor));

@@ -90,10 +90,11 @@ impl Region {
         (residue as i64 - least) % self.modulus as i64 + least
     }
 
-    /// How many bits of a combination make it worth a word. Stray bits of one word's multiples abound.
+    /// How many bits of a combination make it worth a word. Stray bits abound in the multiples of one
+    /// word, and modulo a power of two, where any XOR of the lowest bits is one.
     pub fn least_bits(&self, combination: &Combination) -> usize {
         let terms = combination.factors.iter().filter(|&&factor| factor != 0).count();
-        match terms == 1 {
+        match terms == 1 || self.modulus.is_power_of_two() {
             true => self.width() / 2 + 1,
             false => 1,
         }

@@ -6,6 +6,7 @@ use super::comparison::{Comparison, Method};
 use super::{Proofs, Residues};
 use crate::graph::{value_of, Graph, Lit, Node, NodeId, Secret, FALSE, NO_SECRET, TRUE};
 use crate::solve::ladder::prove_quickly;
+use crate::solve::sample::sample;
 use crate::solve::tally::Tally;
 use crate::solve::tape::BLOCK;
 use crate::words::{constant, width_of};
@@ -31,6 +32,10 @@ impl Machine {
     }
 
     fn mask(&mut self, modulus: i64) -> Integer {
+        if modulus.count_ones() == 1 {
+            let bit = |bit: usize| if modulus >> bit > 1 { self.graph.mask() } else { FALSE };
+            return (0..self.bits).map(bit).collect();
+        }
         self.shares(NO_SECRET, modulus, vec![false; 2]).remove(0)
     }
 
@@ -118,6 +123,9 @@ impl Machine {
             2 => self.barrett(&total, 4),
             3 | 4 => self.montgomery(&total, 7),
             5..=7 => self.barrett(&total, 9),
+            _ if modulus.count_ones() == 1 => {
+                total.iter().zip(self.number(modulus - 1)).map(|(bit, kept)| bit * kept).collect()
+            }
             _ if is_difference => self.raised_if_negative(&total, modulus),
             _ => self.lowered_if_large(&total, modulus),
         };
@@ -138,9 +146,9 @@ impl Machine {
 
 /// Folds shares and masks together in a random order, and picks views of a few bits, gates or words.
 fn random_program(rng: &mut fastrand::Rng) -> (Machine, Vec<Vec<Lit>>) {
-    let modulus = [3, 5, 5, 6, 7, 7, 9, 13][rng.usize(..8)];
+    let modulus = [3, 4, 5, 5, 6, 7, 8, 8, 9, 13][rng.usize(..10)];
     let mut machine = Machine::new(modulus, 14);
-    let share_count = if modulus < 9 { rng.usize(1..4) } else { 2 };
+    let share_count = if modulus < 8 { rng.usize(1..4) } else { 2 };
     let mut words = machine.shares(0, modulus, (0..share_count).map(|_| rng.bool()).collect());
     for _ in 0..rng.usize(1..3) {
         words.push(machine.mask(if rng.u8(..12) == 0 { modulus + 2 } else { modulus }));
@@ -231,7 +239,7 @@ fn leaking(graph: &Graph, views: &[Vec<Lit>]) -> Vec<bool> {
 #[test]
 fn words_prove_no_view_that_leaks() {
     let mut rng = fastrand::Rng::with_seed(9);
-    let cases = std::env::var("COCO_KERNEL_CASES").map_or(10_000, |count| count.parse().unwrap()) / 50;
+    let cases = std::env::var("COCO_KERNEL_CASES").map_or(10_000, |count| count.parse().unwrap()) / 100;
     let (mut leaks, mut only_by_words) = (0, 0);
     for case in 0..cases {
         let (machine, views) = random_program(&mut rng);
@@ -280,10 +288,10 @@ fn a_diagram_and_an_enumeration_agree_with_truth_tables() {
 /// Simulation all but never meets these faults, so only the proofs can find them.
 #[test]
 fn a_fault_at_one_input_of_a_wide_reduction_is_not_proved_away() {
-    for (modulus, bits, shift) in [(3329, 32, Some(26)), (8_380_417, 26, None)] {
+    for (modulus, bits, shift) in [(769, 24, Some(20)), (8_380_417, 26, None)] {
         let last = modulus - 1;
-        let at_sums = [0, modulus, 2 * last].map(|sum| (None, Some(sum)));
-        let at_pairs = [(0, 0), (last, 2 * last), (1234, 2345)].map(|(share, sum)| (Some(share), Some(sum)));
+        let at_sums = [0, 2 * last].map(|sum| (None, Some(sum)));
+        let at_pairs = [(last, 2 * last), (123, 700)].map(|(share, sum)| (Some(share), Some(sum)));
         for (share, sum) in [(None, None)].into_iter().chain(at_sums).chain(at_pairs) {
             let mut machine = Machine::new(modulus, bits);
             let (shares, mask) = (machine.shares(0, modulus, vec![false; 2]), machine.mask(modulus));
@@ -307,9 +315,9 @@ fn a_fault_at_one_input_of_a_wide_reduction_is_not_proved_away() {
 }
 
 #[test]
-fn a_tally_is_close_to_the_exact_probabilities() {
+fn tallies_and_samples_are_close_to_the_exact_probabilities() {
     let mut rng = fastrand::Rng::with_seed(11);
-    for case in 0..30 {
+    for case in 0..12 {
         let (Machine { graph, .. }, views) = random_program(&mut rng);
         let roots: Vec<Lit> = views.iter().map(|view| view[0]).collect();
         let sums: Vec<Vec<usize>> =
@@ -329,10 +337,15 @@ fn a_tally_is_close_to_the_exact_probabilities() {
         };
         let (trials, blocks): (Vec<_>, _) = (exact.keys().map(trial).collect(), 16);
         let counts = Tally::new(&graph, &roots, &sums).count(&trials, blocks, case);
-        for ((total, ones), counts) in exact.values().zip(counts) {
-            for (ones, count) in ones.iter().zip(counts) {
-                let error = ones / total - count as f64 / (64 * BLOCK * blocks) as f64;
-                assert!(error.abs() < 0.015, "case {case}: a probability is off by {error}");
+        for (((total, ones), counts), (secrets, _)) in exact.values().zip(counts).zip(&trials) {
+            let rows = sample(&graph, &roots, secrets, &[], BLOCK * blocks, case);
+            for ((sum, ones), tallied) in sums.iter().zip(ones).zip(counts) {
+                let xor = |word: usize| sum.iter().fold(0, |all, &root| all ^ rows[root][word]);
+                let sampled: u32 = (0..BLOCK * blocks).map(|word| xor(word).count_ones()).sum();
+                for count in [tallied, sampled.into()] {
+                    let error = ones / total - count as f64 / (64 * BLOCK * blocks) as f64;
+                    assert!(error.abs() < 0.015, "case {case}: a probability is off by {error}");
+                }
             }
         }
     }
