@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from itertools import combinations
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,7 @@ WORK_AT_ONCE = 1 << 27
 MOST_COMBINED, MOST_PAIRED = 6, 16
 """Every XOR of this many roots is tried. Of more: each root, each pair of the first few, and all together."""
 
+T = TypeVar("T")
 Trial = tuple[list[int], list[bool]]
 
 
@@ -60,8 +62,8 @@ class _Search:
         self.problem, self.checkpoint = problem, checkpoint
         self.rng = Random(1)
         self.sums = _sums_to_try(len(problem.roots))
-        self.secrets = secret_trials(problem, self.rng)
-        self.settings = public_settings(problem, self.rng)
+        self.secrets = _distinct(secret_trials(problem, self.rng))
+        self.settings = _distinct(public_settings(problem, self.rng))
         self.work = 0
 
     def run(self, budget: int) -> Judgement | None:
@@ -120,6 +122,10 @@ class _Search:
 
         blocks = math.ceil(min(words, MOST_TEST_WORDS) / (TEST_FACTOR * _kernel.TALLY_BLOCK))
         return confirm(self.problem, guess, ones, blocks * _kernel.TALLY_BLOCK)
+
+
+def _distinct(lists: list[list[T]]) -> list[list[T]]:
+    return [list(values) for values in dict.fromkeys(map(tuple, lists))]
 
 
 def _sums_to_try(count: int) -> list[list[int]]:

@@ -17,7 +17,9 @@ def modular_sums(builder):
     shares = builder.arithmetic_secret(modulus, [rng.choice((1, -1)) for _ in range(share_count)])
     slip = rng.choice(SLIPS) if rng.random() < 0.45 else None
     width = len(shares[0])
-    mask = builder.random_word(modulus + 1 if slip == "mask of another modulus" else modulus, False, 0)[:width]
+    mask = builder.random_word(modulus + 1 if slip == "mask of another modulus" else modulus, False, 0)[
+        :width
+    ]
     terms = [mask, *shares]
     if slip == "late mask":
         terms.reverse()

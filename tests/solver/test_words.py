@@ -57,13 +57,13 @@ def test_refreshed_shares_may_meet_under_another_mask(verify_source):
     assert_proved_by_words(verify_source(body, "ibex_secured", model="value"))
 
 
-COMPARE = "sltu t1, s2, s3"
-"""Combines the two words in few gates, so that a leak is quick to report."""
+COMPARE = "srli t1, s2, 22; srli t2, s3, 22; andi t1, t1, 1; xor t1, t1, t2"
+"""Combines one high bit of each word, so that a leak is strong and has few views."""
 
 SLIPS = {
-    "wrong modulus": program(DILITHIUM, ["li s7, 8000009", add("s2", "s5"), COMPARE]),
+    "wrong modulus": program(DILITHIUM, ["li s7, 7000003", add("s2", "s5"), COMPARE]),
     "reused mask": program(DILITHIUM, [*REFRESH, COMPARE]),
-    "narrow mask": program(DILITHIUM, [add("s2", "s5"), COMPARE], mask_modulus=8000009),
+    "narrow mask": program(DILITHIUM, [add("s2", "s5"), COMPARE], mask_modulus=7000003),
     "missing reduction": program(DILITHIUM, ["add s2, s2, s5", COMPARE]),
 }
 
