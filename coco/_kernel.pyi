@@ -163,6 +163,8 @@ class Engine:
     def reduce_real(self, nodes: list[int]) -> list[Problem]:
         """As `reduce`, with each declassified bit as the function of the secrets that it is."""
     def begin_triage(self) -> None: ...
+    def take_offer(self) -> list[tuple[int, list[int]]]:
+        """The views that `triage` has paused to offer to the step on words. They need no verdict."""
     def triage(self) -> list[tuple[int, list[int]]] | None:
         """Views of the batch, with their nodes, that need a verdict before the next call. None when done."""
     def set_secure(self, view: int) -> None: ...
@@ -255,8 +257,8 @@ class Residues:
 
     def advance(self, proofs: WordProofs) -> bool:
         """Looks for words in one more region of gates. False if none is left."""
-    def proved(self) -> list[bool]:
-        """Per view, whether the words that are known so far prove it secure."""
+    def proved(self, in_haste: bool) -> list[bool]:
+        """Per view, whether its words prove it secure. In haste, only views of plain words are tried."""
 
 class Table:
     knobs: list[tuple[int, int | None]]  # a secret and its bit; after those, a public bit and None

@@ -65,7 +65,7 @@ class Ladder:
 
     def judge(self, views: list[list[int]]) -> Iterator[Judgement]:
         """One for each view, a few at a time. The evidence of a leak observes nodes of its view."""
-        if self.baseline or not views:
+        if self.baseline:
             yield from self._judge_bits(views)
             return
         by_words = self._words.proved(views)
@@ -74,6 +74,12 @@ class Ladder:
             if proved:
                 self.settled["words"] += 1
             yield SECURE if proved else next(others)
+
+    def proved_by_words(self, views: list[list[int]]) -> list[bool]:
+        """Tries only the step on words, and only where that is quick."""
+        proved = self._words.proved(views, in_haste=True)
+        self.settled["words"] += sum(proved)
+        return proved
 
     def _judge_bits(self, views: list[list[int]]) -> Iterator[Judgement]:
         """Judges views by the steps that work on single bits."""

@@ -13,14 +13,18 @@ class WordProver:
         self._engine, self._workers = engine, workers
         self._proofs = _kernel.WordProofs()
 
-    def proved(self, views: list[list[int]]) -> list[bool]:
-        """Returns for each view whether its words prove it secure. The views share the search for words."""
-        residues = self._engine.residues(views)
+    def proved(self, views: list[list[int]], in_haste: bool = False) -> list[bool]:
+        """Returns for each view whether its words prove it secure. The views share the search for words.
+
+        `in_haste` passes over the views that have other logic too, each of which would need a sweep.
+        """
+
+        def search(residues: _kernel.Residues) -> list[bool]:
+            while residues.advance(self._proofs):
+                self._workers.checkpoint()
+            return residues.proved(in_haste)
+
+        residues = self._engine.residues(views) if views else None
         if residues is None:
             return [False] * len(views)
-        return self._workers.map(self._search, [residues])[0]
-
-    def _search(self, residues: _kernel.Residues) -> list[bool]:
-        while residues.advance(self._proofs):
-            self._workers.checkpoint()
-        return residues.proved()
+        return self._workers.map(search, [residues])[0]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import takewhile
+from itertools import compress, takewhile
 from time import monotonic
 
 from coco import _kernel
@@ -245,6 +245,7 @@ class Checker:
         self.engine.begin_triage()
         while (views := self.engine.triage()) is not None:
             self.tick()
+            self._take_offer()
             judgements = self.ladder.judge([nodes for _, nodes in views])
             for (view, _), judgement in zip(views, judgements, strict=True):
                 if judgement.status != "secure" and self.engine.has_forgotten:
@@ -254,6 +255,12 @@ class Checker:
                 self.record(view, judgement)
                 if self.give_up_if_due():
                     break
+
+    def _take_offer(self) -> None:
+        """Proves by their words the views that the kernel offers before it turns to dearer steps."""
+        offered = self.engine.take_offer()
+        for view, _ in compress(offered, self.ladder.proved_by_words([nodes for _, nodes in offered])):
+            self.engine.set_secure(view)
 
     def record(self, view: int, judgement: Judgement) -> None:
         """Tells the kernel how a view was judged."""

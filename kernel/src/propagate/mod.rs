@@ -9,6 +9,7 @@ pub mod gate;
 pub mod journal;
 pub mod labels;
 pub mod machine;
+pub mod offer;
 mod passage;
 mod planes;
 pub mod player;

@@ -56,6 +56,10 @@ impl Rebaser {
         }
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.job.is_none()
+    }
+
     /// The run has a new graph, of which the prover knows nothing.
     pub fn start_again(&mut self) {
         (self.prover, self.job, self.credited_nodes) = (Prover::new(self.window), None, 0);

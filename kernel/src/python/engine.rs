@@ -18,6 +18,7 @@ use crate::netlist::NetId;
 use crate::propagate::blame::Blame;
 use crate::propagate::forgetting::{catch_up, Forgetting};
 use crate::propagate::journal::{Journal, Tags};
+use crate::propagate::offer::Offer;
 use crate::propagate::player::Script;
 use crate::propagate::rebasing::Rebaser;
 use crate::propagate::run::Run;
@@ -63,6 +64,7 @@ pub struct Engine {
     scout: Scout,
     triage: Triage,
     rebaser: Option<Rebaser>,
+    offer: Offer,
     /// `None` once the run must keep its history.
     forgetting: Option<Forgetting>,
     blame: Blame,
@@ -103,6 +105,7 @@ impl Engine {
             scout: Scout::new(input.visits(&netlist.0)?, netlist.0.len(), &settings.architectural),
             triage: Triage::new(settings.quick),
             rebaser: settings.quick.then(|| Rebaser::new(window, settings.forced)),
+            offer: Offer::default(),
             forgetting,
             blame: Blame::new(netlist.0.len()),
             collection: settings.collect.then(Collection::default),
@@ -149,7 +152,8 @@ impl Engine {
             was_read.clone_from(&forgetting.was_read);
         }
         let labelled = graph.sharings.iter().zip(was_read);
-        let unread = labelled.filter(|(sharing, was_read)| !was_read && graph.entry(sharing.first).rank == UNUSED);
+        let unread =
+            labelled.filter(|(sharing, was_read)| !was_read && graph.entry(sharing.first).rank == UNUSED);
         unread.map(|(sharing, _)| sharing.secret.name).filter(|&name| name != NO_SECRET).collect()
     }
 
@@ -254,12 +258,18 @@ impl Engine {
     fn begin_triage(&mut self, py: Python<'_>) {
         self.triage.begin(&self.run.tables.views);
         py.detach(|| self.rebaser.iter_mut().for_each(|rebaser| rebaser.begin_batch(&mut self.run)));
+        self.offer.begin_batch(&self.run.tables, self.rebaser.as_ref().is_some_and(Rebaser::is_idle));
+    }
+
+    fn take_offer(&mut self) -> Vec<(ViewId, Vec<NodeId>)> {
+        self.offer.views.drain(..).map(|view| (view, self.run.tables.views.nodes(view).to_vec())).collect()
     }
 
     fn triage(&mut self, py: Python<'_>) -> Option<Vec<(ViewId, Vec<NodeId>)>> {
-        let Engine { run, triage, rebaser, pool, .. } = self;
+        let Engine { run, triage, rebaser, offer, pool, .. } = self;
         let deadline = Instant::now() + SLICE;
         let advance = || match rebaser {
+            _ if offer.is_due => offer.advance_with(triage, &mut run.tables, deadline),
             Some(rebaser) => rebaser.advance_with(triage, run, deadline),
             None => triage.advance(&mut run.tables, deadline),
         };

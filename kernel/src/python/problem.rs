@@ -168,8 +168,8 @@ impl PyResidues {
         py.detach(|| self.0.advance(&mut proofs.0))
     }
 
-    fn proved(&self, py: Python<'_>) -> Vec<bool> {
-        py.detach(|| self.0.proved())
+    fn proved(&self, py: Python<'_>, in_haste: bool) -> Vec<bool> {
+        py.detach(|| self.0.proved(in_haste))
     }
 }
 

@@ -34,6 +34,10 @@ fn has_words(secret: &Secret) -> bool {
     (3..=LARGEST_MODULUS).contains(&secret.modulus)
 }
 
+pub fn may_have_words(graph: &Graph) -> bool {
+    graph.sharings.iter().any(|sharing| has_words(&sharing.secret))
+}
+
 struct Word {
     is_signed: bool,
     form: Form,
@@ -121,7 +125,7 @@ pub struct Residues {
 impl Residues {
     /// `None` if the views read no arithmetic share, and no mask below a modulus.
     pub fn under(graph: &Graph, views: &[Vec<Lit>]) -> Option<Self> {
-        if !graph.sharings.iter().any(|sharing| has_words(&sharing.secret)) {
+        if !may_have_words(graph) {
             return None;
         }
         let constant = Entry {
@@ -368,8 +372,12 @@ impl Residues {
     }
 
     /// Per view, whether the words that are known so far prove it.
-    pub fn proved(&self) -> Vec<bool> {
-        self.views.iter().map(|view| self.proves(view)).collect()
+    ///
+    /// `in_haste`, a view is tried only if each of its gates reads nothing but a few words.
+    pub fn proved(&self, in_haste: bool) -> Vec<bool> {
+        let is_plain =
+            |root: &Lit| self.entry(root >> 1).support.is_some() || self.operands(root >> 1).is_none();
+        self.views.iter().map(|view| (!in_haste || view.iter().all(is_plain)) && self.proves(view)).collect()
     }
 
     /// The words that the view reads must hide their secrets together. The rest of the view must be secure

@@ -140,7 +140,7 @@ impl Machine {
         let Some(mut residues) = Residues::under(&self.graph, views) else { return vec![false; views.len()] };
         let mut proofs = Proofs::default();
         while residues.advance(&mut proofs) {}
-        residues.proved()
+        residues.proved(false)
     }
 }
 
