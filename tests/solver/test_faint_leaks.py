@@ -12,7 +12,7 @@ def masked_by(mask):
         xor s5, s2, s6
         xor s5, s5, s3
         ebreak
-        # coco: secret k = s2[0] ^ s3[0]
+        # coco: secret k = s2[0:0] ^ s3[0:0]
         # coco: random s4"""
 
 
