@@ -36,7 +36,7 @@ pub fn sample(
 }
 
 fn draw_shares(secret: &Secret, value: u64, bits: &mut [Block], rng: &mut fastrand::Rng) {
-    let (modulus, width) = (secret.modulus, secret.width() as usize);
+    let modulus = secret.modulus;
     if modulus == 2 {
         bits[0] = [(value & 1).wrapping_neg(); BLOCK];
         for share in 1..bits.len() {
@@ -45,27 +45,33 @@ fn draw_shares(secret: &Secret, value: u64, bits: &mut [Block], rng: &mut fastra
         }
         return;
     }
-    let sliced = |number: u128| (0..width).map(move |bit| ((number >> bit & 1) as u64).wrapping_neg());
-    // The first share is the secret minus the others, or the opposite of that if it is subtracted.
-    let first = match secret.subtracted[0] {
-        true => (modulus - u128::from(value) % modulus) % modulus,
-        false => u128::from(value) % modulus,
-    };
-    let (mut rest, mut term) = (vec![0; width], vec![0; width]);
     for word in 0..BLOCK {
-        rest.iter_mut().zip(sliced(first)).for_each(|(lanes, bit)| *lanes = bit);
-        for (share, &subtracted) in secret.subtracted.iter().enumerate().skip(1) {
-            draw_below(&mut term, modulus, rng);
-            (0..width).for_each(|bit| bits[share * width + bit][word] = term[bit]);
-            if subtracted != secret.subtracted[0] {
-                let mut opposite = vec![0; width];
-                subtract_modulo(&mut opposite, &term, modulus);
-                term = opposite;
-            }
-            subtract_modulo(&mut rest, &term, modulus);
-        }
-        (0..width).for_each(|bit| bits[bit][word] = rest[bit]);
+        let drawn = draw_residues(secret, u128::from(value) % modulus, rng);
+        bits.iter_mut().zip(drawn).for_each(|(block, lanes)| block[word] = lanes);
     }
+}
+
+/// The bits of 64 arithmetic sharings of one value, by position.
+fn draw_residues(secret: &Secret, value: u128, rng: &mut fastrand::Rng) -> Vec<u64> {
+    let (modulus, width) = (secret.modulus, secret.width() as usize);
+    let mut bits = vec![0; width * secret.subtracted.len()];
+    let (first, others) = bits.split_at_mut(width);
+    // The first share is the secret minus the others, or the opposite of that if it is subtracted.
+    let start = if secret.subtracted[0] { (modulus - value) % modulus } else { value };
+    for (position, lanes) in first.iter_mut().enumerate() {
+        *lanes = ((start >> position & 1) as u64).wrapping_neg();
+    }
+    for (share, &subtracted) in others.chunks_mut(width).zip(&secret.subtracted[1..]) {
+        draw_below(share, modulus, rng);
+        if subtracted == secret.subtracted[0] {
+            subtract_modulo(first, share, modulus);
+        } else {
+            let mut opposite = vec![0; width];
+            subtract_modulo(&mut opposite, share, modulus);
+            subtract_modulo(first, &opposite, modulus);
+        }
+    }
+    bits
 }
 
 /// Fills the bits of 64 numbers that are uniform below the modulus. Each is drawn until it is below.

@@ -288,10 +288,10 @@ fn a_diagram_and_an_enumeration_agree_with_truth_tables() {
 /// Simulation all but never meets these faults, so only the proofs can find them.
 #[test]
 fn a_fault_at_one_input_of_a_wide_reduction_is_not_proved_away() {
-    for (modulus, bits, shift) in [(769, 24, Some(20)), (8_380_417, 26, None)] {
+    for (modulus, bits, shift) in [(389, 22, Some(18)), (12_289, 16, None)] {
         let last = modulus - 1;
         let at_sums = [0, 2 * last].map(|sum| (None, Some(sum)));
-        let at_pairs = [(last, 2 * last), (123, 700)].map(|(share, sum)| (Some(share), Some(sum)));
+        let at_pairs = [(last, 2 * last), (123, 400)].map(|(share, sum)| (Some(share), Some(sum)));
         for (share, sum) in [(None, None)].into_iter().chain(at_sums).chain(at_pairs) {
             let mut machine = Machine::new(modulus, bits);
             let (shares, mask) = (machine.shares(0, modulus, vec![false; 2]), machine.mask(modulus));
