@@ -16,7 +16,7 @@ from coco.solver.judgement import Judgement
 from coco.solver.sampling import TEST_FACTOR, Guess, confirm, public_settings, secret_trials
 
 # Work is counted in word operations, and samples in words of 64.
-FIRST_ALLOWANCE = 1 << 34
+FIRST_ALLOWANCE = 1 << 33
 """The searches of a run that find nothing may take this much work together."""
 ALLOWANCE_PER_PROBLEM = 1 << 27
 """Each problem adds this much, which is a small part of what the steps before have spent on it."""
