@@ -119,7 +119,8 @@ class Engine:
     tainted: int | None  # the control output that a label reached in the last cycle, which ends the run
     visits: int  # how many declassified values `scout` has passed
     wiped: list[int]  # the flops and latches that a load overwrote in the step that labelled them
-    tally: tuple[int, int, int, int]  # views made, and those that support, the sweep and re-basing proved
+    tally: tuple[int, ...]  # views made, and those that support, the sweep, cuts and re-basing proved
+    may_run_ahead: bool  # whether the quick steps have lately proved everything
     batch_scale: int  # how many times the usual length the next batch should have
     has_forgotten: bool  # if so, a view can be proved secure, but any doubt or fault needs `recall`
     readings: int | None  # the digest of the trace's `read_outputs` so far; None once one has held a label
@@ -139,6 +140,11 @@ class Engine:
         """Propagate up to cycle `last`, or less far. Raises KernelError."""
     def forget_if_due(self) -> None:
         """Free the history, if there is much of it. Call this between batches, when all views are secure."""
+    def run_ahead(self, last: int) -> bool:
+        """Propagate a batch while the one before is proved. Call this again for as long as it returns True.
+
+        All cycles up to `cycle` are then proved, which may be no more than before. No view may be doubtful.
+        """
     def misses_history(self) -> bool:
         """Whether the batch just played cannot be judged without the history that was freed."""
     def recall(self) -> None:

@@ -146,6 +146,34 @@ impl Graph {
         self.complete.iter().all(|&all| signature & all != all)
     }
 
+    /// The same for some nodes.
+    #[inline]
+    pub fn all_lack_shares(&self, nodes: &[NodeId]) -> bool {
+        self.lacks_shares(nodes.iter().fold(0, |all, &node| all | self.signature(node)))
+    }
+
+    /// Take in the nodes that `source` has gained since this was a copy of it. No gate may be added here.
+    pub fn follow(&mut self, source: &Graph) {
+        let known = self.len();
+        self.nodes.extend_from_slice(&source.nodes[known..]);
+        if self.sharings.len() != source.sharings.len() {
+            self.sharings.clone_from(&source.sharings);
+            self.complete.clone_from(&source.complete);
+        }
+        for entry in &source.nodes[known..] {
+            let (Node::Xor(a, b) | Node::And(a, b)) = entry.node else { continue };
+            for operand in [a as usize >> 1, b as usize >> 1] {
+                if self.nodes[operand].rank == UNUSED {
+                    let ranked = match self.nodes[operand].node {
+                        Node::Share { sharing, .. } => self.sharings[sharing as usize].nodes(),
+                        _ => operand..operand + 1,
+                    };
+                    self.nodes[ranked.clone()].copy_from_slice(&source.nodes[ranked]);
+                }
+            }
+        }
+    }
+
     fn push(&mut self, entry: Entry) -> Lit {
         assert!(self.nodes.len() < 1 << 29, "the node graph is full");
         self.nodes.push(entry);
@@ -220,7 +248,8 @@ impl Graph {
         }
     }
 
-    fn plain_xor(&mut self, a: Lit, b: Lit) -> Lit {
+    /// An XOR in which no products are merged.
+    pub fn plain_xor(&mut self, a: Lit, b: Lit) -> Lit {
         if a.min(b) <= TRUE || a ^ b <= 1 {
             return a ^ b;
         }
@@ -283,6 +312,14 @@ impl Graph {
             }
         }
         self.product(older, newer)
+    }
+
+    /// An AND that is simplified only if it is trivial.
+    pub fn plain_and(&mut self, a: Lit, b: Lit) -> Lit {
+        if a.min(b) <= TRUE || a ^ b <= 1 {
+            return self.and(a, b);
+        }
+        self.product(a, b)
     }
 
     fn product(&mut self, a: Lit, b: Lit) -> Lit {

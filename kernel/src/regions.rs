@@ -5,7 +5,7 @@
 //!
 //! A node is a *leaf* if it is a variable, freshly masked, an XOR of leaves, or would have too many leaves.
 
-use crate::graph::{Graph, Node, NodeId};
+use crate::graph::{Graph, Lit, Node, NodeId};
 
 pub const MOST_LEAVES: usize = 16;
 
@@ -33,9 +33,24 @@ pub struct Regions {
 impl Regions {
     /// Take in the nodes that the graph has gained.
     pub fn catch_up(&mut self, graph: &Graph) {
+        self.catch_up_with(graph, |_| false);
+    }
+
+    /// The regions of a new graph. `moved` has nodes of the old one with their copies, and a leaf stays one.
+    pub fn successor(&self, graph: &Graph, moved: &[(NodeId, Lit)]) -> Self {
+        let mut is_leaf = vec![false; graph.len()];
+        for &(old, copy) in moved {
+            is_leaf[copy as usize >> 1] |= self.regions.get(old as usize).is_some_and(|region| region.len == 0);
+        }
+        let mut regions = Regions::default();
+        regions.catch_up_with(graph, |id| is_leaf[id as usize]);
+        regions
+    }
+
+    fn catch_up_with(&mut self, graph: &Graph, is_leaf: impl Fn(NodeId) -> bool) {
         for id in self.regions.len() as NodeId..graph.len() as NodeId {
             let region = match graph.node(id) {
-                _ if graph.entry(id).masked => LEAF,
+                _ if graph.entry(id).masked || is_leaf(id) => LEAF,
                 Node::And(a, b) => self.join(a >> 1, b >> 1, u8::saturating_add),
                 Node::Xor(a, b) if self.degree(a >> 1).max(self.degree(b >> 1)) > 1 => {
                     self.join(a >> 1, b >> 1, u8::max)

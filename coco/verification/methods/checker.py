@@ -98,6 +98,9 @@ class Checker:
         while self.engine.cycle < self.subject.cycles - 1 and not self.ended_by:
             self.tick()
             self.engine.forget_if_due()
+            if self.may_run_ahead():
+                self.run_ahead()
+                continue
             earlier_doubts = len(self.doubts)
             first = self.engine.cycle + 1
             # Nothing is checked before cycle 0, so those cycles go by in long batches.
@@ -109,6 +112,16 @@ class Checker:
             self.note_checked()
             is_clean = len(self.doubts) == earlier_doubts
             length = min(2 * length, self.longest_batch()) if is_clean else 1
+
+    def may_run_ahead(self) -> bool:
+        is_plain = not self.release_cycles and not self.settings.forgets_always
+        return is_plain and not self.doubts and self.engine.may_run_ahead
+
+    def run_ahead(self) -> None:
+        """Lets the kernel take a stretch of cycles alone, in which propagation and proofs overlap."""
+        while self.engine.run_ahead(self.subject.cycles - 1):
+            self.tick()
+        self.note_checked()
 
     def longest_batch(self) -> int:
         return 1 if self.settings.forgets_always else LONGEST_BATCH * self.engine.batch_scale
@@ -332,7 +345,7 @@ class Checker:
 
     def settled(self) -> dict[str, int]:
         """Returns how many views there were, and how much each step of the ladder settled."""
-        views, support, sweep, rebasing = self.engine.tally
+        views, support, sweep, cut, rebasing = self.engine.tally
         counts = self.ladder.settled.copy()
-        counts.update(support=support, sweep=sweep, rebasing=rebasing)
+        counts.update(support=support, sweep=sweep, cut=cut, rebasing=rebasing)
         return {"views": views} | {step: counts[step] for step in STEPS}

@@ -13,7 +13,7 @@ use crate::rebase::record::{NodeSet, Record};
 use crate::rebase::{forget, Forgotten, LOST};
 
 /// A run forgets once it has made this many nodes, or as many as it kept the last time.
-const NEW_NODES: usize = 1 << 20;
+const NEW_NODES: usize = 1 << 19;
 /// If its live values rest on no more nodes than this, they are kept as they are.
 const FEW_NODES: usize = 1 << 17;
 
@@ -26,6 +26,8 @@ pub struct Forgetting {
     due_at: usize,
     /// How many nodes the live values must rest on for re-basing to be tried.
     worth_rebasing: usize,
+    /// Whether that paid the last time.
+    has_rebased: bool,
     pub has_begun: bool,
     /// By sharing of `labels`, whether a gate of a freed graph has read it.
     pub was_read: Vec<bool>,
@@ -42,16 +44,21 @@ impl Forgetting {
             is_forced,
             due_at: labels.len() + NEW_NODES,
             worth_rebasing: FEW_NODES,
+            has_rebased: false,
             has_begun: false,
             was_read: vec![false; labels.sharings.len()],
             lost: None,
         }
     }
 
+    pub fn is_due(&self, run: &Run) -> bool {
+        self.is_forced || run.tables.graph.len() >= self.due_at
+    }
+
     /// Returns whether the run has a new graph. Every view so far must be secure.
     pub fn forget_if_due(&mut self, run: &mut Run) -> Result<bool, Fault> {
         let graph = &run.tables.graph;
-        if run.finished() || run.player.step == 0 || graph.len() < self.due_at && !self.is_forced {
+        if run.finished() || run.player.step == 0 || !self.is_due(run) {
             return Ok(false);
         }
         let live = run.player.live_nodes();
@@ -60,7 +67,7 @@ impl Forgetting {
             return Ok(false);
         };
 
-        let Forgotten { graph: new_graph, record, copies, has_lost } = forgotten;
+        let Forgotten { graph: new_graph, record, copies, moved, has_lost } = forgotten;
         for (was_read, sharing) in self.was_read.iter_mut().zip(&graph.sharings) {
             *was_read |= graph.entry(sharing.first).rank != UNUSED;
         }
@@ -68,7 +75,9 @@ impl Forgetting {
         self.lost = has_lost.then(Default::default);
         self.has_begun = true;
         run.journal.carry_over(graph, &new_graph, live.iter().map(|&node| (node << 1, copies.of(node << 1))));
+        let regions = run.tables.regions.successor(&new_graph, &moved);
         replace_tables(run, new_graph, record);
+        run.tables.regions = regions;
         run.draws.forget();
         run.player.replace_values(|value| copies.of(value), &mut run.tables)?;
         renew_views(run);
@@ -82,12 +91,18 @@ impl Forgetting {
         if self.is_forced {
             return forget_with(Some(self.window));
         }
-        let exact = forget_with(None)?;
         let kept_by = |forgotten: &Forgotten| forgotten.graph.len() - self.labels.len();
+        if self.has_rebased {
+            if let Some(rebased) = forget_with(Some(self.window)).filter(|rebased| kept_by(rebased) < FEW_NODES) {
+                return Some(rebased);
+            }
+        }
+        let exact = forget_with(None)?;
         if kept_by(&exact) < self.worth_rebasing {
             return Some(exact);
         }
         let rebased = forget_with(Some(self.window)).filter(|rebased| 2 * kept_by(rebased) < kept_by(&exact));
+        self.has_rebased = rebased.is_some();
         if rebased.is_none() {
             self.worth_rebasing = 8 * kept_by(&exact);
         }
@@ -140,7 +155,7 @@ fn replace_tables(run: &mut Run, graph: Graph, record: Record) {
 }
 
 /// Empty the table of views, and have the next step make all its views anew.
-fn renew_views(run: &mut Run) {
+pub(super) fn renew_views(run: &mut Run) {
     let most_volume = run.tables.views.most_volume;
     run.tables.views = Views::default();
     run.tables.views.most_volume = most_volume;

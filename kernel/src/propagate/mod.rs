@@ -1,5 +1,6 @@
 //! Following values and labels through the gates, step by step.
 
+pub mod ahead;
 pub mod blame;
 pub mod declassify;
 mod edge;

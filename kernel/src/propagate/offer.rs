@@ -5,8 +5,9 @@
 use std::time::Instant;
 
 use super::gate::Tables;
+use super::rebasing::open_views;
 use super::triage::{Progress, Triage};
-use super::views::{Verdict, ViewId};
+use super::views::ViewId;
 use crate::solve::residues::may_have_words;
 
 #[derive(Default)]
@@ -30,12 +31,7 @@ impl Offer {
         if !matches!(progress, Progress::Stalled(_)) {
             return progress;
         }
-        let Tables { graph, views, .. } = tables;
-        let is_open = |&view: &ViewId| {
-            let signature = || views.nodes(view).iter().fold(0, |all, &node| all | graph.signature(node));
-            views.verdict(view) == Verdict::Open && !graph.lacks_shares(signature())
-        };
-        (self.is_due, self.views) = (false, (views.first_new..views.len()).filter(is_open).collect());
+        (self.is_due, self.views) = (false, open_views(tables).collect());
         Progress::Paused
     }
 }

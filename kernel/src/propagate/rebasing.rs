@@ -5,6 +5,7 @@
 
 use std::time::Instant;
 
+use super::gate::Tables;
 use super::run::Run;
 use super::triage::{literals, pass_on_verdicts, prove_unless_deep, Progress, Triage};
 use super::views::{Verdict, ViewId};
@@ -30,7 +31,7 @@ pub struct Rebaser {
     is_forced: bool,
     job: Option<Job>,
     /// Whether the prover has been called in this batch, and for which view that a sweep failed on.
-    was_called: bool,
+    pub was_called: bool,
     reason: Option<ViewId>,
     /// Whether the prover has proved that view.
     pub is_needed: bool,
@@ -107,7 +108,7 @@ impl Rebaser {
             is_part[part as usize] |= whole >= views.first_new && views.verdict(whole).severity() == 0;
         }
         (self.was_called, self.reason) = (true, reason);
-        self.start_job(run, open_views(run).filter(|&view| !is_part[view as usize]).collect(), false);
+        self.start_job(run, open_views(&run.tables).filter(|&view| !is_part[view as usize]).collect(), false);
     }
 
     fn start_job(&mut self, run: &Run, views: Vec<ViewId>, is_of_parts: bool) {
@@ -140,7 +141,7 @@ impl Rebaser {
             self.credit -= attempt.effort as i64;
         }
         // The parts of a view that leaks are mostly secure, and just as deep.
-        let parts: Vec<ViewId> = open_views(run).filter(|view| views.binary_search(view).is_err()).collect();
+        let parts: Vec<ViewId> = open_views(&run.tables).filter(|view| views.binary_search(view).is_err()).collect();
         if !is_of_parts && !parts.is_empty() && self.credit > 0 {
             self.start_job(run, parts, true);
         }
@@ -149,12 +150,10 @@ impl Rebaser {
 }
 
 /// The batch's views that have no verdict, apart from those that plainly lack a share of every secret.
-fn open_views(run: &Run) -> impl Iterator<Item = ViewId> + '_ {
-    let (graph, views) = (&run.tables.graph, &run.tables.views);
-    (views.first_new..views.len()).filter(|&view| {
-        let signature = || views.nodes(view).iter().fold(0, |all, &node| all | graph.signature(node));
-        views.verdict(view) == Verdict::Open && !graph.lacks_shares(signature())
-    })
+pub(super) fn open_views(tables: &Tables) -> impl Iterator<Item = ViewId> + '_ {
+    let (graph, views) = (&tables.graph, &tables.views);
+    let is_open = |&view: &ViewId| views.verdict(view) == Verdict::Open && !graph.all_lack_shares(views.nodes(view));
+    (views.first_new..views.len()).filter(is_open)
 }
 
 fn defies_the_sweep(run: &Run, view: ViewId) -> bool {

@@ -121,6 +121,18 @@ impl Run {
 
     /// Play on up to cycle `last`, or less far where that makes many views. A `scale` above 1 allows more.
     pub fn play_batch(&mut self, last: i64, scale: u32) -> Result<(), Fault> {
+        self.begin_batch();
+        self.at_batch.clone_from(&self.player);
+        self.fill_batch(last, scale)
+    }
+
+    /// The same, for a batch that will not be rewound.
+    pub fn play_on(&mut self, last: i64) -> Result<(), Fault> {
+        self.begin_batch();
+        self.fill_batch(last, 1)
+    }
+
+    fn begin_batch(&mut self) {
         let views = &mut self.tables.views;
         views.close();
         if views.len() > 2 * self.live.0 + 2 * BATCH_VIEWS || views.volume() > 2 * self.live.1 + BATCH_VOLUME
@@ -128,8 +140,11 @@ impl Run {
             views.keep_only(self.player.held_views());
             self.live = (views.len(), views.volume());
         }
+    }
+
+    fn fill_batch(&mut self, last: i64, scale: u32) -> Result<(), Fault> {
+        let views = &self.tables.views;
         let (most_views, most_volume) = (views.len() + scale * BATCH_VIEWS, views.volume() + BATCH_VOLUME);
-        self.at_batch.clone_from(&self.player);
         while !self.finished()
             && self.cycle() < last
             && self.tables.views.len() < most_views

@@ -4,6 +4,7 @@
 //! tried first. Where one fails, its parts are judged from the smallest up, which finds the smallest
 //! view that leaks and spares all those above it.
 
+use std::ops::{Add, AddAssign};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
@@ -14,6 +15,7 @@ use super::gate::Tables;
 use super::views::{Verdict, ViewId, Views};
 use crate::graph::{Graph, Lit, NodeId};
 use crate::regions::Regions;
+use crate::solve::cut::prove_by_cuts;
 use crate::solve::ladder::{is_plainly_secure, prove_easily, prove_quickly, Step};
 
 /// Once anything has failed, views up to this size go first: they explain most of the large ones.
@@ -22,6 +24,9 @@ const SMALL: usize = 24;
 const DEEP: usize = 400;
 /// Fresh masks hide a view of up to this many nodes within very few rows.
 const NARROW: usize = 32;
+const CUT_TABLES: usize = 64;
+/// A block stalls if more of its views than this need a long sweep.
+const MOST_HARD_VIEWS: usize = 32;
 /// The threads share this many views at a time, and each takes at least a chunk of them.
 const BLOCK: usize = 1024;
 const CHUNK: usize = 8;
@@ -38,7 +43,40 @@ pub struct Tally {
     pub views: u64,
     pub support: u64,
     pub sweep: u64,
+    pub cut: u64,
 }
+
+impl Tally {
+    pub fn of(step: Step, count: u64) -> Self {
+        match step {
+            Step::Support => Tally { support: count, ..Tally::default() },
+            Step::Sweep => Tally { sweep: count, ..Tally::default() },
+            Step::Cut => Tally { cut: count, ..Tally::default() },
+        }
+    }
+}
+
+impl Add for Tally {
+    type Output = Tally;
+
+    fn add(self, other: Tally) -> Tally {
+        Tally {
+            views: self.views + other.views,
+            support: self.support + other.support,
+            sweep: self.sweep + other.sweep,
+            cut: self.cut + other.cut,
+        }
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        *self = *self + other;
+    }
+}
+
+/// Some nodes, and the views that they determine.
+pub type Cover = (Vec<NodeId>, Vec<ViewId>);
 
 pub struct Triage {
     /// Whether support and sweep are tried here. Without them, the caller judges every view.
@@ -47,7 +85,7 @@ pub struct Triage {
     any_failed: bool,
     queue: Vec<ViewId>,
     /// Covers, each with the views that it determines. Those join the queue only if it fails.
-    covers: Vec<(Vec<NodeId>, Vec<ViewId>)>,
+    covers: Vec<Cover>,
     /// Per new view, whether the quick steps failed on it.
     failed: Vec<bool>,
     /// Whether to stop at the first deep view that the quick steps fail on.
@@ -84,6 +122,16 @@ impl Triage {
         self.stage = if self.any_failed && self.quick { Stage::WidestSmall } else { Stage::Widest };
         self.failed = vec![false; (views.len() - views.first_new) as usize];
         self.tally.views += self.failed.len() as u64;
+    }
+
+    /// The new views that are part of no other, apart from and under covers. The caller judges the batch itself.
+    pub fn widest_of_batch(&mut self, tables: &mut Tables) -> (Vec<ViewId>, Vec<Cover>) {
+        let Tables { graph, views, regions, .. } = tables;
+        regions.catch_up(graph);
+        self.failed = vec![false; (views.len() - views.first_new) as usize];
+        self.queue = self.widest(views, usize::MAX);
+        self.cover_queue(regions, views);
+        (std::mem::take(&mut self.queue), std::mem::take(&mut self.covers))
     }
 
     /// Give up the batch. Its views are gone.
@@ -173,7 +221,7 @@ impl Triage {
             let mut block = self.queue.split_off(self.queue.len().saturating_sub(BLOCK));
             block.retain(|&view| views.verdict(view) == Verdict::Open);
             // A block that can stall is taken or left as a whole, so the outcome depends on no thread's pace.
-            let end = AtomicUsize::new(usize::MAX);
+            let (end, hard_views) = (AtomicUsize::new(usize::MAX), AtomicUsize::new(0));
             let check = |(position, &view): (usize, &ViewId)| {
                 let is_late = !self.stops_when_deep && position % CHUNK == 0 && Instant::now() >= deadline;
                 if is_late {
@@ -186,16 +234,24 @@ impl Triage {
                 if !self.stops_when_deep {
                     return Some(prove_quickly(graph, &literals(nodes)));
                 }
-                let step = prove_unless_deep(graph, nodes);
+                if let Some(step) = prove_unless_deep(graph, nodes) {
+                    return Some(step);
+                }
+                let is_one_of_few = hard_views.fetch_add(1, Ordering::Relaxed) < MOST_HARD_VIEWS;
+                let step = if is_one_of_few { prove_quickly(graph, &literals(nodes)) } else { None };
                 if step.is_none() {
                     end.fetch_min(position, Ordering::Relaxed);
                 }
-                step
+                Some(step)
             };
             let results: Vec<_> = block.par_iter().enumerate().with_min_len(CHUNK).map(check).collect();
-            if let Some(&stalled) = block.get(end.into_inner()).filter(|_| self.stops_when_deep) {
+            if self.stops_when_deep && end.into_inner() < block.len() {
+                let is_hard = |&view: &ViewId| prove_unless_deep(graph, views.nodes(view)).is_none();
+                let hard = block.iter().copied().filter(is_hard).take(MOST_HARD_VIEWS + 1);
+                let fails = |&view: &ViewId| prove_quickly(graph, &literals(views.nodes(view))).is_none();
+                let stalled = hard.clone().find(fails).or(hard.last());
                 self.queue.extend(block);
-                return Some(stalled);
+                return stalled;
             }
             for (view, result) in block.into_iter().zip(results) {
                 match result {
@@ -210,8 +266,7 @@ impl Triage {
     /// Note which quick step has proved a view, or that none has.
     fn note(&mut self, views: &mut Views, view: ViewId, step: Option<Step>) {
         match step {
-            Some(Step::Support) => self.tally.support += 1,
-            Some(Step::Sweep) => self.tally.sweep += 1,
+            Some(step) => self.tally += Tally::of(step, 1),
             None => {
                 self.any_failed = true;
                 self.failed[(view - views.first_new) as usize] = true;
@@ -249,7 +304,8 @@ pub(super) fn prove_unless_deep(graph: &Graph, nodes: &[NodeId]) -> Option<Optio
     let step = if is_narrow { prove_easily(graph, &roots) } else { prove_quickly(graph, &roots) };
     match step {
         Some(_) => Some(step),
-        None if graph.cone_size(&roots, DEEP) >= DEEP => None,
+        // Cuts look only at the gates near the view, however long the run before it was.
+        None if graph.cone_size(&roots, DEEP) >= DEEP => prove_by_cuts(graph, &roots, CUT_TABLES).then_some(Some(Step::Cut)),
         None if is_narrow => Some(prove_quickly(graph, &roots)),
         None => Some(None),
     }

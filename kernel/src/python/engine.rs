@@ -15,6 +15,7 @@ use super::simulation::{PyNetlist, TapeInput};
 use super::{fault_at, require, require_places, require_sources};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
 use crate::netlist::NetId;
+use crate::propagate::ahead::Ahead;
 use crate::propagate::blame::Blame;
 use crate::propagate::forgetting::{catch_up, Forgetting};
 use crate::propagate::journal::{Journal, Tags};
@@ -65,6 +66,9 @@ pub struct Engine {
     triage: Triage,
     rebaser: Option<Rebaser>,
     offer: Offer,
+    ahead: Ahead,
+    /// Whether the quick steps have proved all of this batch so far.
+    is_calm: bool,
     /// `None` once the run must keep its history.
     forgetting: Option<Forgetting>,
     blame: Blame,
@@ -106,6 +110,8 @@ impl Engine {
             triage: Triage::new(settings.quick),
             rebaser: settings.quick.then(|| Rebaser::new(window, settings.forced)),
             offer: Offer::default(),
+            ahead: Ahead::default(),
+            is_calm: true,
             forgetting,
             blame: Blame::new(netlist.0.len()),
             collection: settings.collect.then(Collection::default),
@@ -140,9 +146,9 @@ impl Engine {
     }
 
     #[getter]
-    fn tally(&self) -> (u64, u64, u64, u64) {
+    fn tally(&self) -> (u64, u64, u64, u64, u64) {
         let tally = self.triage.tally;
-        (tally.views, tally.support, tally.sweep, self.rebaser.as_ref().map_or(0, |rebaser| rebaser.proved))
+        (tally.views, tally.support, tally.sweep, tally.cut, self.rebaser.as_ref().map_or(0, |rebaser| rebaser.proved))
     }
 
     fn unread_secrets(&self) -> Vec<u32> {
@@ -175,11 +181,22 @@ impl Engine {
     }
 
     fn forget_if_due(&mut self, py: Python<'_>) -> PyResult<()> {
-        let Engine { run, forgetting: Some(forgetting), rebaser, .. } = self else { return Ok(()) };
+        let Engine { run, forgetting: Some(forgetting), rebaser, ahead, .. } = self else { return Ok(()) };
         if py.detach(|| forgetting.forget_if_due(run)).map_err(|fault| fault_at(run.player.step, fault))? {
             rebaser.iter_mut().for_each(Rebaser::start_again);
+            ahead.start_again();
         }
         Ok(())
+    }
+
+    #[getter]
+    fn may_run_ahead(&self) -> bool {
+        self.quick && self.collection.is_none() && self.ahead.is_due(&self.run)
+    }
+
+    fn run_ahead(&mut self, py: Python<'_>, last: i64) -> bool {
+        let Engine { run, triage, forgetting, ahead, pool, .. } = self;
+        py.detach(|| pool.install(|| ahead.stride(run, triage, forgetting.as_mut(), last)))
     }
 
     #[getter]
@@ -195,6 +212,7 @@ impl Engine {
         if let Some(forgetting) = self.forgetting.take() {
             forgetting.recall(&mut self.run);
             self.rebaser.iter_mut().for_each(Rebaser::start_again);
+            self.ahead.start_again();
             self.triage.abandon();
         }
     }
@@ -257,11 +275,13 @@ impl Engine {
 
     fn begin_triage(&mut self, py: Python<'_>) {
         self.triage.begin(&self.run.tables.views);
+        self.is_calm = true;
         py.detach(|| self.rebaser.iter_mut().for_each(|rebaser| rebaser.begin_batch(&mut self.run)));
         self.offer.begin_batch(&self.run.tables, self.rebaser.as_ref().is_some_and(Rebaser::is_idle));
     }
 
     fn take_offer(&mut self) -> Vec<(ViewId, Vec<NodeId>)> {
+        self.is_calm &= self.offer.views.is_empty();
         self.offer.views.drain(..).map(|view| (view, self.run.tables.views.nodes(view).to_vec())).collect()
     }
 
@@ -278,9 +298,12 @@ impl Engine {
         match progress {
             Progress::Paused | Progress::Stalled(_) => Some(Vec::new()),
             Progress::Judge(views) => {
+                self.is_calm = false;
                 Some(views.into_iter().map(|view| (view, tables.views.nodes(view).to_vec())).collect())
             }
             Progress::Done => {
+                let has_rebased = self.rebaser.as_ref().is_some_and(|rebaser| rebaser.was_called);
+                self.ahead.note_batch(self.is_calm && !has_rebased);
                 self.collection.iter_mut().for_each(|collection| collection.add_new(&tables.views));
                 None
             }

@@ -16,6 +16,8 @@ pub struct Forgotten {
     pub record: Record,
     /// What has become of each live node. None has become a constant.
     pub copies: Copies,
+    /// The same for every node that the new graph has taken over. Some of those may be constants.
+    pub moved: Vec<(NodeId, Lit)>,
     /// Whether nothing is known any more of some node. Each such has become a public bit named `LOST`.
     pub has_lost: bool,
 }
@@ -98,7 +100,8 @@ pub fn forget(
         copies.set(node, if literal > TRUE { literal } else { graph.public(0) });
     }
     new_record.end_cycle(graph.len());
-    Some(Forgotten { graph, record: new_record, copies, has_lost })
+    let moved = steps.iter().map(|step| step.node).zip(literals).collect();
+    Some(Forgotten { graph, record: new_record, copies, moved, has_lost })
 }
 
 /// Re-base for as long as that loses nothing that may be read again.

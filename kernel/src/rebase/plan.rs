@@ -44,9 +44,9 @@ impl Gate {
     pub fn build(self, graph: &mut Graph, operands: [Lit; 2]) -> Lit {
         let [left, right] = [0, 1].map(|side| operands[side] ^ Lit::from(self.negated[side]));
         if self.is_xor {
-            graph.xor(left, right)
+            graph.plain_xor(left, right)
         } else {
-            graph.and(left, right)
+            graph.plain_and(left, right)
         }
     }
 }

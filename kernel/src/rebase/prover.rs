@@ -11,7 +11,7 @@ use super::uniformity::Uniformity;
 use crate::graph::{Graph, NodeId};
 
 /// This many views are judged between two looks at the clock.
-const VIEWS_AT_ONCE: usize = 8192;
+const VIEWS_AT_ONCE: usize = 4096;
 /// A pass ends once its failed attempts have had this many nodes.
 const MOST_WASTED: u64 = 4 << 20;
 /// How often the prover starts again from the first cycle, each time with a longer window.

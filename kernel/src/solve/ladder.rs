@@ -16,6 +16,7 @@ const MOST_ROUNDS: usize = 4;
 pub enum Step {
     Support,
     Sweep,
+    Cut,
 }
 
 enum Attempt {
