@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from bench.bitsliced import bitsliced
 from bench.circuit import circuit
+from bench.deployed import deployed
 from bench.hpc2 import hpc2
 from bench.ibex import ibex
 from bench.ise_ciphers import ise_ciphers
@@ -16,12 +17,14 @@ from bench.ise_pairs import ise_pairs
 from bench.masking import masked_ciphers, masked_tables
 from bench.page import page
 from bench.power import power
+from bench.release import release
 from bench.repair import repair
 from bench.suite import suite
 from bench.swerv import swerv
 
 _PARTS_IN_ORDER = (
     ibex,
+    deployed,
     circuit,
     swerv,
     ise_pairs,
@@ -35,6 +38,7 @@ _PARTS_IN_ORDER = (
     masked_ciphers,
     bitsliced,
     hpc2,
+    release,
 )
 PARTS = {part.__name__: part for part in _PARTS_IN_ORDER}
 

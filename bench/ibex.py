@@ -14,6 +14,8 @@ AND_3 = Case("DOM AND, order 3", "dom_and_order3.S --order 3")
 SBOX_2 = Case("Keccak S-box, order 2", "keccak_sbox_order2.S --order 2")
 AES = Case("AES-128", "aes128.S")
 LONG_AES = Case("AES-128, 100 rounds", "aes128.S -DROUNDS=100", runs=1)
+KECCAK = Case("Keccak-f[1600]", "keccak_f1600.S")
+BROKEN_AES = Case("AES-128, last round broken", "aes128.S -DBREAK_LAST_ROUND", "leak")
 # Plain Ibex feeds every operand to its multiplier, whose deep logic makes solving dominate.
 _DEEP = "keccak_sbox_loop.S -DITERATIONS=2 --model value"
 ONE_JOB = Case("Two Keccak S-boxes on ibex, value model, 1 job", f"{_DEEP} --jobs 1", core="ibex")
@@ -30,8 +32,8 @@ CASES = (
     Case("AES S-box", "aes_sbox.S"),
     AES,
     LONG_AES,
-    Case("Keccak-f[1600]", "keccak_f1600.S"),
-    Case("AES-128, last round broken", "aes128.S -DBREAK_LAST_ROUND", "leak"),
+    KECCAK,
+    BROKEN_AES,
     ONE_JOB,
     TWO_JOBS,
 )
@@ -57,7 +59,7 @@ def _goals(results: Results) -> Iterator[Goal]:
     yield Goal("AES-128, seconds", aes.wall, "below", 60)
     yield Goal("AES-128, MiB", aes.mebibytes, "below", 1900)
     yield Goal("Ten times the rounds, factor in time", long_aes.wall / aes.wall, "below", 12)
-    yield Goal("Ten times the rounds, factor in memory", long_aes.mebibytes / aes.mebibytes, "below", 12)
+    yield Goal("Ten times the rounds, factor in memory", long_aes.mebibytes / aes.mebibytes, "at most", 1.5)
     yield Goal("DOM AND at order 3, seconds", results[AND_3].wall, "below", 5)
     yield Goal("Keccak S-box at order 2, seconds", results[SBOX_2].wall, "below", 30)
     yield Goal("Two jobs against one, factor in verifying", speed_up, "above", 1.5)

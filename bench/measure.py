@@ -7,13 +7,16 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
 
 from coco.support.resources import PROGRAMS
 
-COCO = (sys.executable, "-m", "coco")
+Command = tuple[str, ...]
+
+COCO: Command = (sys.executable, "-m", "coco")
 
 _MAXRSS_PER_MEBIBYTE = 2**20 if sys.platform == "darwin" else 2**10  # macOS counts bytes, Linux KiB
 
@@ -47,16 +50,23 @@ Results = dict[Case, Measurement]
 
 def measure(case: Case) -> Measurement:
     """Returns the median run by wall time, after one that fills the cache."""
-    _verify(case, "--max-cycles", "1")
-    runs = sorted((_measure_once(case) for _ in range(case.runs)), key=lambda run: run.wall)
-    return runs[len(runs) // 2]
+    (measured,) = measure_in_turns(case, [COCO])
+    return measured
 
 
-def _measure_once(case: Case) -> Measurement:
+def measure_in_turns(case: Case, commands: Sequence[Command]) -> list[Measurement]:
+    """Does the same for several builds of coco. They take turns, since the machine's speed drifts."""
+    for command in commands:
+        _verify(command, case, "--max-cycles", "1")
+    turns = [[_measure_once(command, case) for command in commands] for _ in range(case.runs)]
+    return [sorted(runs, key=lambda run: run.wall)[len(runs) // 2] for runs in zip(*turns, strict=True)]
+
+
+def _measure_once(command: Command, case: Case) -> Measurement:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.json")
         started = perf_counter()
-        mebibytes, messages = _verify(case, "--json", str(path))
+        mebibytes, messages = _verify(command, case, "--json", str(path))
         wall = perf_counter() - started
         if not path.exists():
             sys.exit(f"{case.title}: no verdict\n{messages}")
@@ -72,11 +82,11 @@ def _measure_once(case: Case) -> Measurement:
     )
 
 
-def _verify(case: Case, *extra: str) -> tuple[float, str]:
+def _verify(command: Command, case: Case, *extra: str) -> tuple[float, str]:
     """Runs a case, and returns the command's peak memory in MiB and what it wrote to stderr."""
     program, *options = case.arguments.split()
-    command = [*COCO, "verify", str(PROGRAMS / program), "--core", case.core, *options, *extra]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+    arguments = ["verify", str(PROGRAMS / program), "--core", case.core, *options, *extra]
+    with subprocess.Popen([*command, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
         assert run.stderr
         messages = run.stderr.read().decode(errors="replace")
         _, _, usage = os.wait4(run.pid, 0)

@@ -208,7 +208,7 @@ impl Graph {
 
     /// The entry of a gate's operand. A variable gets its rank now: a use of one share is a use of all.
     #[inline]
-    fn use_operand(&mut self, id: NodeId) -> Entry {
+    pub fn use_operand(&mut self, id: NodeId) -> Entry {
         if self.entry(id).rank == UNUSED {
             self.give_rank(id);
         }

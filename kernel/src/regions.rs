@@ -40,7 +40,8 @@ impl Regions {
     pub fn successor(&self, graph: &Graph, moved: &[(NodeId, Lit)]) -> Self {
         let mut is_leaf = vec![false; graph.len()];
         for &(old, copy) in moved {
-            is_leaf[copy as usize >> 1] |= self.regions.get(old as usize).is_some_and(|region| region.len == 0);
+            is_leaf[copy as usize >> 1] |=
+                self.regions.get(old as usize).is_some_and(|region| region.len == 0);
         }
         let mut regions = Regions::default();
         regions.catch_up_with(graph, |id| is_leaf[id as usize]);

@@ -1,4 +1,4 @@
-//! Propagates the next batch on one thread while another proves the views of the last.
+//! Propagates the next few batches on one thread while another proves the views of the last few.
 //!
 //! That suits long stretches in which the quick steps prove everything. The views are called secure on credit, so
 //! at the first one that is not proved, the run goes back to the start of the stretch and takes it in the usual way.
@@ -9,29 +9,31 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::forgetting::{renew_views, Forgetting};
+use super::gate::Tables;
 use super::player::Player;
 use super::run::Run;
-use super::triage::{literals, prove_unless_deep, Tally, Triage};
+use super::triage::{literals, prove_unless_deep, Cover, Tally, Triage};
 use super::views::{Verdict, ViewId, Views};
 use crate::graph::{Graph, NodeId};
 use crate::solve::ladder::{is_plainly_secure, prove_quickly, Step};
 
-/// A stretch has at most this many batches, of at most this many cycles each.
-const STRETCH_BATCHES: u32 = 24;
-const BATCH_CYCLES: i64 = 1024;
+/// A stretch has at most this many strides. A stride has at most this many batches, and this many cycles.
+const STRETCH_STRIDES: u32 = 8;
+const STRIDE_BATCHES: u32 = 8;
+const STRIDE_CYCLES: i64 = 4096;
 /// A stretch follows this many batches that the quick steps have proved, and twice as many after each failure.
 const CALM_BATCHES: u32 = 10;
-/// A batch may have this many views that need a long sweep.
-const MOST_HARD_VIEWS: usize = 256;
+/// A stride may have this many views that need a long sweep.
+const MOST_HARD_VIEWS: usize = 1024;
 
-/// The widest views of a batch, which are all that needs a proof.
+/// The widest views of some batches, which are all that needs a proof.
 #[derive(Default)]
 struct Claims {
     nodes: Vec<NodeId>,
     /// The nodes of each view or cover.
     sets: Vec<Range<usize>>,
     /// The sets that stand alone.
-    plain: Range<usize>,
+    plain: Vec<Range<usize>>,
     /// The set of a cover, and those that it determines.
     covered: Vec<(usize, Range<usize>)>,
     /// What was settled before the claims were made.
@@ -41,14 +43,14 @@ struct Claims {
 struct Stretch {
     /// All cycles before this player's next are proved.
     start: Player,
-    batches: u32,
-    /// Those of the batch that was played last.
+    strides: u32,
+    /// Those of the stride that was played last.
     claims: Claims,
     tally: Tally,
 }
 
 pub struct Ahead {
-    /// A copy of the run's graph for the other thread, as it was after the last batch.
+    /// A copy of the run's graph for the other thread, as it was after the last stride.
     mirror: Graph,
     stretch: Option<Stretch>,
     calm_batches: u32,
@@ -76,35 +78,53 @@ impl Ahead {
         self.calm_batches >= self.needed_calm_batches && run.cycle() >= 0 && !run.finished()
     }
 
-    /// Play one more batch of a stretch, up to cycle `last` at most. Returns whether the stretch goes on.
+    /// Play one more stride of a stretch, up to cycle `last` at most. Returns whether the stretch goes on.
     ///
     /// Once it does not, every cycle that the run has played is proved. All views before it must be secure.
-    pub fn stride(&mut self, run: &mut Run, triage: &mut Triage, forgetting: Option<&mut Forgetting>, last: i64) -> bool {
+    pub fn stride(
+        &mut self,
+        run: &mut Run,
+        triage: &mut Triage,
+        mut forgetting: Option<&mut Forgetting>,
+        last: i64,
+    ) -> bool {
         let mut stretch = self.stretch.take().unwrap_or_else(|| Stretch {
             start: run.player.clone(),
-            batches: 0,
+            strides: 0,
             claims: Claims::default(),
             tally: Tally::default(),
         });
-        let is_forgetting_due = forgetting.as_ref().is_some_and(|forgetting| forgetting.is_due(run));
-        let has_next = stretch.batches < STRETCH_BATCHES && run.cycle() < last && !run.finished();
-        let goes_on = has_next && (stretch.batches == 0 || !is_forgetting_due);
+        self.mirror.follow(&run.tables.graph);
+        let preparation = forgetting.as_ref().and_then(|forgetting| forgetting.preparation(run));
+        let must_forget =
+            preparation.is_none() && forgetting.as_ref().is_some_and(|forgetting| forgetting.is_due(run));
+        let has_next = stretch.strides < STRETCH_STRIDES && run.cycle() < last && !run.finished();
+        let goes_on = has_next && (stretch.strides == 0 || !must_forget);
+
         let play_next = || match goes_on {
-            true => play_on_credit(run, triage, forgetting, last),
+            true => {
+                play_on_credit(run, triage, forgetting.as_deref_mut(), last.min(run.cycle() + STRIDE_CYCLES))
+            }
             false => Some(Claims::default()),
         };
-        let (claims, tally) = rayon::join(play_next, || stretch.claims.prove(&self.mirror));
+        let prepare = || preparation.filter(|_| goes_on).map(|prepare| prepare(&self.mirror));
+        let (claims, (base, tally)) =
+            rayon::join(play_next, || rayon::join(prepare, || stretch.claims.prove(&self.mirror)));
         let (Some(claims), Some(tally)) = (claims, tally) else {
             (run.player, run.taint) = (stretch.start, None);
             renew_views(run);
+            forgetting.into_iter().for_each(|forgetting| forgetting.prepared = None);
             self.calm_batches = 0;
-            self.needed_calm_batches = (2 * self.needed_calm_batches).max(stretch.batches + CALM_BATCHES);
+            self.needed_calm_batches =
+                (2 * self.needed_calm_batches).max((stretch.strides + 1) * STRIDE_BATCHES);
             return false;
         };
+        if let (Some(forgetting), Some(base)) = (forgetting, base) {
+            forgetting.prepared = Some(base);
+        }
         stretch.tally += tally;
         if goes_on {
-            self.mirror.follow(&run.tables.graph);
-            self.stretch = Some(Stretch { claims, batches: stretch.batches + 1, ..stretch });
+            self.stretch = Some(Stretch { claims, strides: stretch.strides + 1, ..stretch });
         } else {
             triage.tally += stretch.tally;
         }
@@ -112,28 +132,40 @@ impl Ahead {
     }
 }
 
-/// Play a batch, and call its views secure. `None` if it has anything but views to be judged.
-fn play_on_credit(run: &mut Run, triage: &mut Triage, forgetting: Option<&mut Forgetting>, last: i64) -> Option<Claims> {
-    run.play_on(last.min(run.cycle() + BATCH_CYCLES)).ok()?;
-    if run.taint.is_some() || forgetting.is_some_and(|forgetting| forgetting.is_missed(run)) {
-        return None;
-    }
-    let (plain, covers) = triage.widest_of_batch(&mut run.tables);
-    let (graph, views) = (&run.tables.graph, &mut run.tables.views);
+/// Play a stride, and call its views secure. `None` if it has anything but views to be judged.
+fn play_on_credit(
+    run: &mut Run,
+    triage: &mut Triage,
+    mut forgetting: Option<&mut Forgetting>,
+    last: i64,
+) -> Option<Claims> {
     let mut claims = Claims::default();
-    claims.tally.views = (views.len() - views.first_new).into();
-    claims.plain = claims.add_views(graph, views, &plain);
-    for (cover, covered) in covers {
-        claims.add_set(&cover);
-        let cover = claims.sets.len() - 1;
-        let covered = claims.add_views(graph, views, &covered);
-        claims.covered.push((cover, covered));
+    for _ in 0..STRIDE_BATCHES {
+        run.play_on(last).ok()?;
+        if run.taint.is_some() || forgetting.as_mut().is_some_and(|forgetting| forgetting.is_missed(run)) {
+            return None;
+        }
+        let (plain, covers) = triage.widest_of_batch(&mut run.tables);
+        claims.add_batch(&run.tables, &plain, &covers);
+        let views = &mut run.tables.views;
+        views.verdicts[views.first_new as usize..].fill(Verdict::Secure);
     }
-    views.verdicts[views.first_new as usize..].fill(Verdict::Secure);
     Some(claims)
 }
 
 impl Claims {
+    fn add_batch(&mut self, Tables { graph, views, .. }: &Tables, plain: &[ViewId], covers: &[Cover]) {
+        self.tally.views += u64::from(views.len() - views.first_new);
+        let plain = self.add_views(graph, views, plain);
+        self.plain.push(plain);
+        for (cover, covered) in covers {
+            self.add_set(cover);
+            let cover = self.sets.len() - 1;
+            let covered = self.add_views(graph, views, covered);
+            self.covered.push((cover, covered));
+        }
+    }
+
     fn add_set(&mut self, nodes: &[NodeId]) {
         self.sets.push(self.nodes.len()..self.nodes.len() + nodes.len());
         self.nodes.extend_from_slice(nodes);
@@ -176,7 +208,12 @@ impl Claims {
             }
             prove_sets(covered.clone())
         };
-        let covered = self.covered.par_iter().map(prove_covered).try_reduce(Tally::default, |sum, tally| Some(sum + tally));
-        Some(self.tally + covered? + prove_sets(self.plain.clone())?)
+        let covered = self
+            .covered
+            .par_iter()
+            .map(prove_covered)
+            .try_reduce(Tally::default, |sum, tally| Some(sum + tally));
+        let mut plain = self.plain.iter().cloned().map(prove_sets);
+        plain.try_fold(self.tally + covered?, |sum, tally| Some(sum + tally?))
     }
 }

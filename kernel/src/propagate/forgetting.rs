@@ -10,10 +10,10 @@ use super::views::{Verdict, Views};
 use super::Fault;
 use crate::graph::{Graph, Node, NodeId, TRUE, UNUSED};
 use crate::rebase::record::{NodeSet, Record};
-use crate::rebase::{forget, Forgotten, LOST};
+use crate::rebase::{forget, Base, Forgotten, LOST};
 
 /// A run forgets once it has made this many nodes, or as many as it kept the last time.
-const NEW_NODES: usize = 1 << 19;
+const NEW_NODES: usize = 3 << 17;
 /// If its live values rest on no more nodes than this, they are kept as they are.
 const FEW_NODES: usize = 1 << 17;
 
@@ -28,6 +28,8 @@ pub struct Forgetting {
     worth_rebasing: usize,
     /// Whether that paid the last time.
     has_rebased: bool,
+    /// A base that another thread has made while the run went on.
+    pub prepared: Option<Base>,
     pub has_begun: bool,
     /// By sharing of `labels`, whether a gate of a freed graph has read it.
     pub was_read: Vec<bool>,
@@ -45,6 +47,7 @@ impl Forgetting {
             due_at: labels.len() + NEW_NODES,
             worth_rebasing: FEW_NODES,
             has_rebased: false,
+            prepared: None,
             has_begun: false,
             was_read: vec![false; labels.sharings.len()],
             lost: None,
@@ -53,6 +56,15 @@ impl Forgetting {
 
     pub fn is_due(&self, run: &Run) -> bool {
         self.is_forced || run.tables.graph.len() >= self.due_at
+    }
+
+    /// The work of making a base on a copy of the run's present graph, if one is likely to be used.
+    pub fn preparation(&self, run: &Run) -> Option<impl FnOnce(&Graph) -> Base + Send> {
+        let is_wanted = self.has_rebased && self.prepared.is_none() && self.is_due(run);
+        is_wanted.then(|| {
+            let (record, live, window) = (run.record.clone(), run.player.live_nodes(), self.window);
+            move |graph: &Graph| Base::under(graph, &record, &live, window)
+        })
     }
 
     /// Returns whether the run has a new graph. Every view so far must be secure.
@@ -87,21 +99,24 @@ impl Forgetting {
     /// Re-basing loses some of what is known, so it is used only where it frees far more.
     fn smallest_graph(&mut self, run: &Run, live: &[NodeId]) -> Option<Forgotten> {
         let coming = run.player.coming_labels();
-        let forget_with = |window| forget(&run.tables.graph, &run.record, live, &self.labels, &coming, window);
-        if self.is_forced {
-            return forget_with(Some(self.window));
-        }
+        let Run { tables: Tables { graph, .. }, record, .. } = run;
+        let forget_with = |base| forget(graph, record, live, &self.labels, &coming, base);
+        let rebase = || forget_with(Base::under(graph, record, live, self.window));
         let kept_by = |forgotten: &Forgotten| forgotten.graph.len() - self.labels.len();
-        if self.has_rebased {
-            if let Some(rebased) = forget_with(Some(self.window)).filter(|rebased| kept_by(rebased) < FEW_NODES) {
-                return Some(rebased);
-            }
+        if self.is_forced {
+            return rebase();
         }
-        let exact = forget_with(None)?;
+        // A base from some cycles ago may have given up a value that has been read since.
+        let prepared = self.prepared.take().and_then(forget_with).filter(|rebased| !rebased.has_lost);
+        let rebased = prepared.or_else(|| self.has_rebased.then(rebase).flatten());
+        if let Some(rebased) = rebased.filter(|rebased| kept_by(rebased) < self.worth_rebasing) {
+            return Some(rebased);
+        }
+        let exact = forget_with(Base::default())?;
         if kept_by(&exact) < self.worth_rebasing {
             return Some(exact);
         }
-        let rebased = forget_with(Some(self.window)).filter(|rebased| 2 * kept_by(rebased) < kept_by(&exact));
+        let rebased = rebase().filter(|rebased| 2 * kept_by(rebased) < kept_by(&exact));
         self.has_rebased = rebased.is_some();
         if rebased.is_none() {
             self.worth_rebasing = 8 * kept_by(&exact);
@@ -116,7 +131,9 @@ impl Forgetting {
         for node in std::mem::replace(known, graph.len()) as u32..graph.len() as u32 {
             match graph.node(node) {
                 Node::Public { name: LOST } => lost.insert(node),
-                Node::Xor(a, b) | Node::And(a, b) if lost.contains(a >> 1) || lost.contains(b >> 1) => lost.insert(node),
+                Node::Xor(a, b) | Node::And(a, b) if lost.contains(a >> 1) || lost.contains(b >> 1) => {
+                    lost.insert(node)
+                }
                 _ => {}
             }
         }

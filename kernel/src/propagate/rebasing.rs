@@ -141,7 +141,8 @@ impl Rebaser {
             self.credit -= attempt.effort as i64;
         }
         // The parts of a view that leaks are mostly secure, and just as deep.
-        let parts: Vec<ViewId> = open_views(&run.tables).filter(|view| views.binary_search(view).is_err()).collect();
+        let parts: Vec<ViewId> =
+            open_views(&run.tables).filter(|view| views.binary_search(view).is_err()).collect();
         if !is_of_parts && !parts.is_empty() && self.credit > 0 {
             self.start_job(run, parts, true);
         }
@@ -152,7 +153,8 @@ impl Rebaser {
 /// The batch's views that have no verdict, apart from those that plainly lack a share of every secret.
 pub(super) fn open_views(tables: &Tables) -> impl Iterator<Item = ViewId> + '_ {
     let (graph, views) = (&tables.graph, &tables.views);
-    let is_open = |&view: &ViewId| views.verdict(view) == Verdict::Open && !graph.all_lack_shares(views.nodes(view));
+    let is_open =
+        |&view: &ViewId| views.verdict(view) == Verdict::Open && !graph.all_lack_shares(views.nodes(view));
     (views.first_new..views.len()).filter(is_open)
 }
 

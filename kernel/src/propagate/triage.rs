@@ -305,7 +305,9 @@ pub(super) fn prove_unless_deep(graph: &Graph, nodes: &[NodeId]) -> Option<Optio
     match step {
         Some(_) => Some(step),
         // Cuts look only at the gates near the view, however long the run before it was.
-        None if graph.cone_size(&roots, DEEP) >= DEEP => prove_by_cuts(graph, &roots, CUT_TABLES).then_some(Some(Step::Cut)),
+        None if graph.cone_size(&roots, DEEP) >= DEEP => {
+            prove_by_cuts(graph, &roots, CUT_TABLES).then_some(Some(Step::Cut))
+        }
         None if is_narrow => Some(prove_quickly(graph, &roots)),
         None => Some(None),
     }

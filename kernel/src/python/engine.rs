@@ -148,7 +148,13 @@ impl Engine {
     #[getter]
     fn tally(&self) -> (u64, u64, u64, u64, u64) {
         let tally = self.triage.tally;
-        (tally.views, tally.support, tally.sweep, tally.cut, self.rebaser.as_ref().map_or(0, |rebaser| rebaser.proved))
+        (
+            tally.views,
+            tally.support,
+            tally.sweep,
+            tally.cut,
+            self.rebaser.as_ref().map_or(0, |rebaser| rebaser.proved),
+        )
     }
 
     fn unread_secrets(&self) -> Vec<u32> {

@@ -40,7 +40,8 @@ pub fn eliminate(
     elimination.give_up_rows_dead_at(moment);
     elimination.rebase_rows_before(rows.len(), &block.in_deep_forms);
     // Only where that leaves needed rows as they were do the others have to give way.
-    let has_others = block.needed < rows.len() || block.in_needed_deep_forms.len() < block.in_deep_forms.len();
+    let has_others =
+        block.needed < rows.len() || block.in_needed_deep_forms.len() < block.in_deep_forms.len();
     if has_others && elimination.rebase_rows_before(block.needed, &block.in_needed_deep_forms) {
         elimination.rebase_rows_before(rows.len(), &block.in_deep_forms);
     }
@@ -76,7 +77,8 @@ impl Elimination<'_> {
     }
 
     fn give_up_rows_dead_at(&mut self, moment: Moment) {
-        let has_gone = |term: Term| term.variables().any(|variable| !self.variables.is_alive(variable, moment));
+        let has_gone =
+            |term: Term| term.variables().any(|variable| !self.variables.is_alive(variable, moment));
         let gone = self.matrix.columns_where(has_gone);
         for &row in &self.matrix.open {
             self.given_up[row] = self.matrix.row(row).iter().zip(&gone).any(|(word, gone)| word & gone != 0);
@@ -99,12 +101,15 @@ impl Elimination<'_> {
     /// That takes the row's own products out of sight, which may free further masks. Returns whether it can have.
     fn pivot_on_linear_masks(&mut self, end: usize, pinned: &FxHashSet<Variable>) -> bool {
         let columns = self.columns_in_use(end);
-        let products = columns.iter().map(|&column| self.matrix.terms[column]).filter(|term| term.is_product());
+        let products =
+            columns.iter().map(|&column| self.matrix.terms[column]).filter(|term| term.is_product());
         let factors: FxHashSet<Variable> =
             products.flat_map(Term::variables).filter(|factor| factor.is_mask()).collect();
         let mut has_pivoted = false;
         for column in columns {
-            let Some(mask) = self.matrix.terms[column].single().filter(|single| single.is_mask()) else { continue };
+            let Some(mask) = self.matrix.terms[column].single().filter(|single| single.is_mask()) else {
+                continue;
+            };
             if factors.contains(&mask) || self.kept.contains(&mask) || pinned.contains(&mask) {
                 continue;
             }

@@ -8,9 +8,6 @@ use super::uniformity::Uniformity;
 use super::variables::{FIRST_NEW_SECRET, LOST, NEW_FAMILY};
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, Secret, TRUE, UNUSED};
 
-/// Re-basing stops once it has done this much work for each node of its plan.
-const MOST_WORK_FOR_A_NODE: u64 = 2000;
-
 pub struct Forgotten {
     pub graph: Graph,
     pub record: Record,
@@ -32,21 +29,26 @@ enum Start {
     Lost,
 }
 
-/// Restate the `live` nodes of `source` in a copy of `labels`, which is the graph that the run began with.
+/// The old part of a run, restated over new variables. The default restates nothing, and so loses nothing.
+#[derive(Default)]
+pub struct Base {
+    algebra: Algebra,
+    checkpoint: Checkpoint,
+}
+
+/// Build the `live` nodes of `source` on a base, in a copy of `labels`, which is the graph that the run began with.
 ///
-/// With a `window`, history is re-based as `Prover` does; without one, only what nothing reaches is left out.
 /// `coming` are the values of the labels that are still to be given. They keep their nodes, so the answer is `None`
-/// if a live value shares a variable with them, other than an arithmetic share.
+/// if the base has replaced one of their variables.
 pub fn forget(
     source: &Graph,
     record: &Record,
     live: &[NodeId],
     labels: &Graph,
     coming: &[Lit],
-    window: Option<usize>,
+    base: Base,
 ) -> Option<Forgotten> {
-    let mut algebra = Algebra::default();
-    let base = window.map(|window| rebase(source, record, live, &mut algebra, window)).unwrap_or_default();
+    let Base { mut algebra, checkpoint: base } = base;
     let (steps, slots) = steps_under(source, &base, live.iter().copied());
     // Re-basing has not touched a label that no gate has read, and never touches an arithmetic share.
     let is_intact = |node: NodeId| match labels.node(node) {
@@ -64,7 +66,8 @@ pub fn forget(
         };
         algebra.literal_of(&form, base.moment).map_or(Start::Lost, Start::Form)
     };
-    let starts: Vec<Start> = steps.iter().filter(|step| step.gate.is_none()).map(|step| start_of(step.node)).collect();
+    let starts: Vec<Start> =
+        steps.iter().filter(|step| step.gate.is_none()).map(|step| start_of(step.node)).collect();
     if labels.cone(coming.iter().copied()).into_iter().any(|node| algebra.has_met(node) && !is_intact(node)) {
         return None;
     }
@@ -72,6 +75,14 @@ pub fn forget(
     let mut graph = labels.clone();
     let copies_of_forms = copy_forms(&mut algebra, &starts, &mut graph);
     let has_lost = starts.iter().any(|start| matches!(start, Start::Lost));
+    let literal_of = |node: NodeId, start: Start| match start {
+        Start::Same => Some(node << 1),
+        Start::Form(literal) => Some(copies_of_forms.of(literal)),
+        Start::Lost => None,
+    };
+    let start_nodes = steps.iter().filter(|step| step.gate.is_none()).map(|step| step.node);
+    let pairs = start_nodes.zip(&starts).filter_map(|(node, &start)| Some((node, literal_of(node, start)?)));
+    keep_ranks(source, pairs, &mut graph);
     let (mut literals, mut starts) = (Vec::<Lit>::with_capacity(steps.len()), starts.into_iter());
     let (mut new_record, mut end_of_cycle) = (Record::default(), 0);
     for step in &steps {
@@ -81,11 +92,10 @@ pub fn forget(
         }
         let literal = match step.gate {
             Some(gate) => gate.build(&mut graph, gate.operands.map(|operand| literals[operand as usize])),
-            None => match starts.next().expect("each step without a gate has a start") {
-                Start::Same => step.node << 1,
-                Start::Form(literal) => copies_of_forms.of(literal),
-                Start::Lost => graph.public(LOST),
-            },
+            None => {
+                let start = starts.next().expect("each step without a gate has a start");
+                literal_of(step.node, start).unwrap_or_else(|| graph.public(LOST))
+            }
         };
         if record.stored.contains(step.node) {
             new_record.note_stored(literal);
@@ -104,24 +114,42 @@ pub fn forget(
     Some(Forgotten { graph, record: new_record, copies, moved, has_lost })
 }
 
-/// Re-base for as long as that loses nothing that may be read again.
-fn rebase(source: &Graph, record: &Record, live: &[NodeId], algebra: &mut Algebra, window: usize) -> Checkpoint {
-    let start = Checkpoint::default();
-    let plan = Plan::new(source, record, &start, live, &[]);
-    let most_work = MOST_WORK_FOR_A_NODE * plan.steps.len() as u64;
-    let mut pass = Pass::new(plan, source, &start, algebra, window);
-    let (mut uniformity, mut clean_levels) = (Uniformity::default(), 0);
-    while !pass.is_over() && !pass.is_near_the_top(pass.level) && pass.work() + algebra.tabulator.work <= most_work {
-        let losses = pass.climb(record, algebra, &mut uniformity);
-        if losses.is_premature || losses.is_too_deep {
-            break;
+impl Base {
+    /// Re-base as `Prover` does, for as long as that loses nothing that may be read again.
+    pub fn under(source: &Graph, record: &Record, live: &[NodeId], window: usize) -> Self {
+        let mut base = Base::default();
+        let plan = Plan::new(source, record, &base.checkpoint, live, &[]);
+        let mut pass = Pass::new(plan, source, &base.checkpoint, &mut base.algebra, window);
+        let (mut uniformity, mut between_gadgets) = (Uniformity::default(), None);
+        let latest = loop {
+            if pass.is_near_the_top(pass.level) || pass.is_too_costly() {
+                break pass.forms_now();
+            }
+            let losses = pass.climb(record, &mut base.algebra, &mut uniformity);
+            if losses.is_premature || losses.is_too_deep {
+                break pass.forms_before();
+            }
+            if pass.is_between_gadgets() {
+                between_gadgets = Some(pass.forms_now());
+            }
+        };
+        // The gates of an unfinished look-up or product serve the later steps better than its polynomials.
+        let forms = between_gadgets.filter(|forms| 2 * forms.level > latest.level).unwrap_or(latest);
+        if forms.level == 0 {
+            return Base::default();
         }
-        clean_levels = pass.level;
+        Base { checkpoint: pass.checkpoint(forms), ..base }
     }
-    if clean_levels == 0 {
-        return start;
+}
+
+/// Rank the variables as their first uses did, though some of those gates are gone. Sweeps then go as before.
+fn keep_ranks(source: &Graph, copies: impl Iterator<Item = (NodeId, Lit)>, graph: &mut Graph) {
+    let mut ranked: Vec<(u32, Lit)> = copies.map(|(node, copy)| (source.entry(node).rank, copy)).collect();
+    ranked.retain(|&(rank, _)| rank != UNUSED);
+    ranked.sort_unstable();
+    for (_, copy) in ranked {
+        graph.use_operand(copy >> 1);
     }
-    pass.checkpoint_before(clean_levels)
 }
 
 /// Copy the forms into the new graph. Arithmetic shares keep their nodes, and all other variables get new ones.
@@ -141,7 +169,10 @@ fn copy_forms(algebra: &mut Algebra, starts: &[Start], graph: &mut Graph) -> Cop
             _ if copies.has(node) => {}
             Node::Share { .. } => {
                 let name = FIRST_NEW_SECRET + graph.sharings.len() as u32;
-                copies.set(node, graph.sharing(Secret { name, modulus: 2, subtracted: vec![false] }, NEW_FAMILY)[0]);
+                copies.set(
+                    node,
+                    graph.sharing(Secret { name, modulus: 2, subtracted: vec![false] }, NEW_FAMILY)[0],
+                );
             }
             _ => graph.copy_loose_variable(forms, node, &mut copies),
         }

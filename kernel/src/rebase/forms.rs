@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::normal_form::normal_form;
 use super::polynomial::{Kind, Polynomial, Term, Variable};
-use super::tabulation::Tabulator;
+use super::tabulation::{Tabulator, MOST_VARIABLES};
 use super::variables::{Moment, Variables, LOST};
 use crate::graph::{Graph, Lit, Node, NodeId, Sharing, NO_SECRET};
 use crate::words::{negate_modulo, subtract_modulo};
@@ -163,8 +163,10 @@ impl Algebra {
         let is_narrow = secret.has_uniform_bits() && secret.shares() * secret.width() <= MOST_ADDED_BITS;
         if secret.modulus == 2 {
             // The last share is the secret XOR the others, which are masks.
-            let masks: Vec<Variable> = (1..secret.shares()).map(|_| self.variables.make(Kind::Mask)).collect();
-            let last = masks.iter().copied().chain([self.variables.make(Kind::Secret)]).map(Term::of).collect();
+            let masks: Vec<Variable> =
+                (1..secret.shares()).map(|_| self.variables.make(Kind::Mask)).collect();
+            let last =
+                masks.iter().copied().chain([self.variables.make(Kind::Secret)]).map(Term::of).collect();
             let shares = masks.into_iter().map(Polynomial::of).chain([Polynomial::sum_of(last)]);
             shares.map(Form::Polynomial).collect()
         } else if is_narrow && self.uses_adders {
@@ -233,7 +235,9 @@ impl Algebra {
             }
         }
         let [negate_first, negate_second] = negated.map(Lit::from);
-        self.deep_gate(first, second, |graph, left, right| graph.and(left ^ negate_first, right ^ negate_second))
+        self.deep_gate(first, second, |graph, left, right| {
+            graph.and(left ^ negate_first, right ^ negate_second)
+        })
     }
 
     fn deep_gate(&mut self, first: &Form, second: &Form, gate: impl Fn(&mut Graph, Lit, Lit) -> Lit) -> Form {
@@ -263,7 +267,8 @@ impl Algebra {
             return None;
         }
         let support = self.supports.list(deep.support);
-        let polynomial = normal_form(&mut self.variables, deep.literal, support).or_else(|| self.as_masked_secret(deep));
+        let polynomial =
+            normal_form(&mut self.variables, deep.literal, support).or_else(|| self.as_masked_secret(deep));
         if polynomial.is_none() {
             *self.failures.entry(deep.support).or_default() += 1;
         }
@@ -279,6 +284,15 @@ impl Algebra {
         let masks = self.tabulator.linear_masks(&mut self.variables, deep.literal, support)?;
         let terms = masks.into_iter().chain([self.variables.make(Kind::Secret)]).map(Term::of);
         Some(Polynomial::sum_of(terms.collect()))
+    }
+
+    /// Whether a form is a polynomial, or has few enough variables to lead to one.
+    pub fn may_be_short(&self, form: &Form) -> bool {
+        match form {
+            Form::Polynomial(_) => true,
+            Form::Deep(deep) => self.supports.list(deep.support).len() <= MOST_VARIABLES,
+            Form::Dropped | Form::Lost => false,
+        }
     }
 
     /// Calls `visit` with each variable of a form, maybe several times.

@@ -75,7 +75,9 @@ impl Judge {
         views = views.into_par_iter().with_min_len(64).filter(is_open).collect();
         for moment in (earliest..=level).rev() {
             let mut restated = Vec::new();
-            views.retain(|&view| self.restate(view, pass, algebra, moment).map(|new| restated.push(new)).is_none());
+            views.retain(|&view| {
+                self.restate(view, pass, algebra, moment).map(|new| restated.push(new)).is_none()
+            });
             let mut rest = tabulate(restated, algebra, MANY_VIEWS);
             rest = self.sweep_and_solve(rest, &algebra.variables.graph);
             views.extend(tabulate(rest, algebra, 1).into_iter().map(|restated| restated.view));
@@ -87,7 +89,8 @@ impl Judge {
     fn restate(&mut self, view: usize, pass: &Pass, algebra: &mut Algebra, level: Level) -> Option<Restated> {
         let express = |&slot: &Slot| self.express(slot, pass, algebra, level);
         let parts: Vec<Expression> = pass.plan.views[view].iter().map(express).collect::<Option<_>>()?;
-        let mut roots: Vec<Lit> = parts.iter().map(|part| part.literal & !1).filter(|&root| root > TRUE).collect();
+        let mut roots: Vec<Lit> =
+            parts.iter().map(|part| part.literal & !1).filter(|&root| root > TRUE).collect();
         roots.sort_unstable();
         roots.dedup();
         let mut deep_support = None;
@@ -98,7 +101,13 @@ impl Judge {
         Some(Restated { view, roots, deep_support })
     }
 
-    fn express(&mut self, root: Slot, pass: &Pass, algebra: &mut Algebra, level: Level) -> Option<Expression> {
+    fn express(
+        &mut self,
+        root: Slot,
+        pass: &Pass,
+        algebra: &mut Algebra,
+        level: Level,
+    ) -> Option<Expression> {
         let known = self.expressions.entry(level).or_default();
         let mut stack = vec![root];
         while let Some(&slot) = stack.last() {
@@ -107,14 +116,16 @@ impl Judge {
                 _ if known.contains_key(&slot) => known[&slot],
                 None => express_form(pass.ledger.form_before(slot, level), pass, algebra, level),
                 Some(gate) => {
-                    if let Some(&missing) = gate.operands.iter().find(|operand| !known.contains_key(operand)) {
+                    if let Some(&missing) = gate.operands.iter().find(|operand| !known.contains_key(operand))
+                    {
                         stack.push(missing);
                         continue;
                     }
                     known[&gate.operands[0]].zip(known[&gate.operands[1]]).map(|(first, second)| {
                         let supports = first.support.zip(second.support);
                         Expression {
-                            literal: gate.build(&mut algebra.variables.graph, [first.literal, second.literal]),
+                            literal: gate
+                                .build(&mut algebra.variables.graph, [first.literal, second.literal]),
                             support: supports.and_then(|(one, other)| algebra.supports.union(one, other)),
                             is_deep: first.is_deep || second.is_deep,
                         }
@@ -177,7 +188,8 @@ fn express_form(form: &Form, pass: &Pass, algebra: &mut Algebra, level: Level) -
 /// The quick proof, at the moment before a level's re-basing. A gate without a form gives way to its operands.
 fn is_plainly_hidden(view: &[Slot], pass: &Pass, algebra: &Algebra, level: Level) -> bool {
     let is_seen = |slot: &Slot| view.binary_search(slot).is_ok();
-    let is_determined = |slot: Slot| pass.plan.step(slot).gate.is_some_and(|gate| gate.operands.iter().all(is_seen));
+    let is_determined =
+        |slot: Slot| pass.plan.step(slot).gate.is_some_and(|gate| gate.operands.iter().all(is_seen));
     let mut stack: Vec<Slot> = view.iter().copied().filter(|&slot| !is_determined(slot)).collect();
     let (mut rows, mut gates_left) = (Vec::with_capacity(stack.len()), MOST_SKIPPED_GATES * view.len());
     while let Some(slot) = stack.pop() {

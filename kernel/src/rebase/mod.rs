@@ -35,5 +35,5 @@ mod variables;
 #[cfg(test)]
 mod tests;
 
-pub use export::{forget, Forgotten};
+pub use export::{forget, Base, Forgotten};
 pub use variables::LOST;

@@ -37,7 +37,8 @@ pub fn normal_form(variables: &mut Variables, node: Lit, support: &[Variable]) -
         }
     }
     let term_of = |positions: usize| {
-        ones(&[positions as u64]).try_fold(Term::ONE, |term, position| term.times(Term::of(support[position])))
+        ones(&[positions as u64])
+            .try_fold(Term::ONE, |term, position| term.times(Term::of(support[position])))
     };
     let terms: Option<Vec<Term>> = ones(&table).map(term_of).collect();
     terms.map(Polynomial::sum_of)

@@ -2,7 +2,7 @@
 
 use super::forms::{Algebra, Form};
 use super::ledger::Ledger;
-use super::plan::{Checkpoint, Level, Plan, Slot, FOREVER, LOOK_BACK};
+use super::plan::{Checkpoint, Level, Plan, Slot, LOOK_BACK};
 use super::record::{NodeSet, Record};
 use super::rows::{Context, Rows};
 use super::uniformity::Uniformity;
@@ -10,6 +10,9 @@ use crate::graph::{Graph, Node, NodeId};
 
 /// A program works through a round piece by piece, so this many of the highest levels may be incomplete.
 const UNFINISHED_LEVELS: Level = 4;
+
+const FREE_WORK: u64 = 200 << 20;
+const MOST_WORK_FOR_A_NODE: u64 = 5000;
 
 pub struct Pass {
     pub plan: Plan,
@@ -21,9 +24,19 @@ pub struct Pass {
     expiries: Vec<Vec<Slot>>,
     /// A live node from this one on, or one that such a node reads, may well be read again.
     first_young: NodeId,
+    /// The steps that are wanted at the next level or later, and those that were before the last.
+    carried: Vec<Slot>,
+    carried_before: Vec<Slot>,
     margin: Level,
+    climbed_nodes: u64,
     /// The gates that were restated before this pass.
     done: NodeSet,
+}
+
+/// The forms of all steps below a level that are wanted at that level or later.
+pub struct Forms {
+    pub level: Level,
+    forms: Vec<(Slot, Form)>,
 }
 
 /// What a level has cost.
@@ -31,7 +44,7 @@ pub struct Pass {
 pub struct Losses {
     /// A value lost its form though it may be read again. What follows holds, but is no base to go on from.
     pub is_premature: bool,
-    /// A gate that matters got no form.
+    /// A gate that matters got a form that nothing can shorten, or none.
     pub is_too_deep: bool,
 }
 
@@ -57,6 +70,9 @@ impl Pass {
             level: 0,
             expiries: vec![Vec::new(); plan.levels.len()],
             first_young: graph.len().saturating_sub(window) as NodeId,
+            carried: Vec::new(),
+            carried_before: Vec::new(),
+            climbed_nodes: 0,
             margin: if window == 0 { 0 } else { UNFINISHED_LEVELS },
             done: start.done.clone(),
             ledger,
@@ -77,6 +93,11 @@ impl Pass {
     /// Whether the gates that read this level's values may not all have been made yet.
     pub fn is_near_the_top(&self, level: Level) -> bool {
         (level + self.margin) as usize >= self.plan.levels.len()
+    }
+
+    /// Whether the levels so far have cost far more than re-basing does where it works.
+    pub fn is_too_costly(&self) -> bool {
+        self.work() > FREE_WORK + MOST_WORK_FOR_A_NODE * self.climbed_nodes
     }
 
     pub fn work(&self) -> u64 {
@@ -100,7 +121,7 @@ impl Pass {
                 if let (Form::Deep(deep), true) = (&form, record.stored.contains(step.node)) {
                     form = algebra.simplify(*deep).unwrap_or(form);
                 }
-                losses.is_too_deep |= step.matters && !form.is_known();
+                losses.is_too_deep |= step.matters && !algebra.may_be_short(&form);
                 self.ledger.forms[slot as usize] = form;
             }
             let last_use = step.wanted_until.max(level).saturating_add(LOOK_BACK);
@@ -109,28 +130,48 @@ impl Pass {
             }
         }
         algebra.end_level();
+        self.climbed_nodes += self.plan.levels[level as usize].len() as u64;
 
         let (plan, ledger) = (&self.plan, &mut self.ledger);
         let dropped = self.rows.rebase(&mut Context { plan, ledger, algebra, uniformity, level });
         let mut dropped_steps = dropped.into_iter().map(|slot| plan.step(slot));
         losses.is_premature =
             dropped_steps.any(|step| step.is_live && step.node.max(step.last_reader) >= self.first_young);
+        std::mem::swap(&mut self.carried, &mut self.carried_before);
+        let known = self.carried_before.iter().chain(&plan.levels[level as usize]);
+        self.carried.clear();
+        self.carried.extend(known.filter(|&&slot| plan.step(slot).wanted_until > level));
         self.level += 1;
         losses
     }
 
-    /// The state in which the levels below `level` are re-based. That is the next level, or the one just climbed.
-    pub fn checkpoint_before(&self, level: Level) -> Checkpoint {
-        assert!(0 < level && level < FOREVER, "a checkpoint at level 0 is the one that the pass started from");
-        let mut checkpoint =
-            Checkpoint { moment: self.ledger.moment(level), done: self.done.clone(), ..Checkpoint::default() };
+    /// The forms that the level just climbed began with.
+    pub fn forms_before(&self) -> Forms {
+        let level = self.level - 1;
+        let form_of = |&slot: &Slot| (slot, self.ledger.form_before(slot, level).clone());
+        Forms { level, forms: self.carried_before.iter().map(form_of).collect() }
+    }
+
+    /// The forms that the next level begins with.
+    pub fn forms_now(&self) -> Forms {
+        let form_of = |&slot: &Slot| (slot, self.ledger.form(slot).clone());
+        Forms { level: self.level, forms: self.carried.iter().map(form_of).collect() }
+    }
+
+    /// Whether no recent value that the next level begins with is in the middle of a product.
+    pub fn is_between_gadgets(&self) -> bool {
+        let is_unfinished = |&slot: &Slot| {
+            self.plan.step(slot).node >= self.first_young && self.ledger.form(slot).blocks_masks()
+        };
+        !self.carried.iter().any(is_unfinished)
+    }
+
+    pub fn checkpoint(&self, Forms { level, forms }: Forms) -> Checkpoint {
+        let mut done = self.done.clone();
         for &slot in self.plan.levels[..level as usize].iter().flatten() {
-            let step = self.plan.step(slot);
-            checkpoint.done.insert(step.node);
-            if step.wanted_until >= level {
-                checkpoint.forms.insert(step.node, self.ledger.form_before(slot, level).clone());
-            }
+            done.insert(self.plan.step(slot).node);
         }
-        checkpoint
+        let forms = forms.into_iter().map(|(slot, form)| (self.plan.step(slot).node, form)).collect();
+        Checkpoint { moment: self.ledger.moment(level), forms, done }
     }
 }

@@ -82,7 +82,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(graph: &Graph, record: &Record, start: &Checkpoint, live: &[NodeId], views: &[&[NodeId]]) -> Self {
+    pub fn new(
+        graph: &Graph,
+        record: &Record,
+        start: &Checkpoint,
+        live: &[NodeId],
+        views: &[&[NodeId]],
+    ) -> Self {
         let roots = live.iter().chain(views.iter().copied().flatten()).copied();
         let (steps, slots) = steps_under(graph, start, roots);
         let slots_of = |nodes: &&[NodeId]| nodes.iter().map(|&node| slots[node as usize]).collect();
@@ -164,7 +170,8 @@ impl Plan {
         }
         for (slot, step) in self.steps.iter_mut().enumerate().rev() {
             if !step.has_form {
-                operands_of(step.gate).for_each(|operand| seen_until[operand] = seen_until[operand].max(seen_until[slot]));
+                operands_of(step.gate)
+                    .for_each(|operand| seen_until[operand] = seen_until[operand].max(seen_until[slot]));
             } else {
                 step.wanted_until = step.wanted_until.max(seen_until[slot]);
             }

@@ -61,7 +61,13 @@ impl Prover {
     }
 
     /// `live` are the nodes that flops hold now.
-    pub fn attempt(&mut self, graph: &Graph, record: &Record, live: &[NodeId], views: &[&[NodeId]]) -> Attempt {
+    pub fn attempt(
+        &mut self,
+        graph: &Graph,
+        record: &Record,
+        live: &[NodeId],
+        views: &[&[NodeId]],
+    ) -> Attempt {
         self.reached = None;
         self.judge.begin_pass();
         self.algebra.variables.go_back_to(self.start.moment);
@@ -82,7 +88,7 @@ impl Prover {
     /// Work until the deadline. Returns whether the attempt is over.
     pub fn advance(&mut self, attempt: &mut Attempt, record: &Record, deadline: Instant) -> bool {
         let Attempt { pass, waiting, may_go_on_from_here, is_proved, .. } = attempt;
-        while self.judge.wasted < MOST_WASTED {
+        while self.judge.wasted < MOST_WASTED && !pass.is_too_costly() {
             let due = pass.level.checked_sub(1).map(|level| &mut waiting[level as usize]);
             if let Some(due) = due.filter(|due| !due.is_empty()) {
                 let views = due.split_off(due.len().saturating_sub(VIEWS_AT_ONCE));
@@ -97,7 +103,7 @@ impl Prover {
                 let losses = pass.climb(record, &mut self.algebra, &mut self.uniformity);
                 let is_provisional = losses.is_premature || pass.is_near_the_top(level);
                 if is_provisional && std::mem::take(may_go_on_from_here) && level > 0 {
-                    self.reached = Some(pass.checkpoint_before(level));
+                    self.reached = Some(pass.checkpoint(pass.forms_before()));
                 }
             }
             if Instant::now() >= deadline {
@@ -105,9 +111,10 @@ impl Prover {
             }
         }
         if *may_go_on_from_here && pass.level > 0 {
-            self.reached = Some(pass.checkpoint_before(pass.level));
+            self.reached = Some(pass.checkpoint(pass.forms_now()));
         }
-        attempt.effort += self.judge.wasted + (pass.work() + std::mem::take(&mut self.algebra.tabulator.work)) / 64;
+        attempt.effort +=
+            self.judge.wasted + (pass.work() + std::mem::take(&mut self.algebra.tabulator.work)) / 64;
         true
     }
 }

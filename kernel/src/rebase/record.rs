@@ -22,7 +22,7 @@ impl NodeSet {
 }
 
 /// This only steers the search. No proof rests on it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Record {
     /// The nodes that a flop or a latch has held.
     pub stored: NodeSet,

@@ -10,6 +10,9 @@ use super::plan::{Level, Plan, Slot, FOREVER};
 use super::polynomial::{Kind, Polynomial, Variable};
 use super::uniformity::Uniformity;
 
+/// Following one variable of one form takes about as long as this many steps of an elimination.
+const WORK_OF_A_VISIT: u64 = 32;
+
 /// The steps whose forms hold a mask or a secret. Some may be over, or hold it no more.
 #[derive(Clone, Default)]
 struct Holders {
@@ -52,7 +55,12 @@ impl Context<'_> {
 
 impl Rows {
     pub fn new(steps: usize) -> Self {
-        Rows { holders: Vec::new(), visited: vec![FOREVER; steps], factor_ranks: vec![(FOREVER, 0); steps], work: 0 }
+        Rows {
+            holders: Vec::new(),
+            visited: vec![FOREVER; steps],
+            factor_ranks: vec![(FOREVER, 0); steps],
+            work: 0,
+        }
     }
 
     /// Re-base what the level has changed. Returns the steps that have had to give up their forms.
@@ -92,13 +100,17 @@ impl Rows {
             }
             for operand in plan.step(slot).gate.into_iter().flat_map(|gate| gate.operands) {
                 let read = plan.step(operand);
-                if read.level < *level && read.needed_until == Some(*level) && ledger.form(operand).blocks_masks() {
+                if read.level < *level
+                    && read.needed_until == Some(*level)
+                    && ledger.form(operand).blocks_masks()
+                {
                     seeds.push(operand);
                 }
             }
         }
         let coming = plan.levels.get(*level as usize + 1).into_iter().flatten().map(|&slot| plan.step(slot));
-        let products = coming.filter(|step| step.matters).filter_map(|step| step.gate).filter(|gate| !gate.is_xor);
+        let products =
+            coming.filter(|step| step.matters).filter_map(|step| step.gate).filter(|gate| !gate.is_xor);
         for (rank, factor) in (0..).zip(products.flat_map(|gate| gate.operands)) {
             if plan.step(factor).level <= *level && self.factor_ranks[factor as usize].0 != *level {
                 self.factor_ranks[factor as usize] = (*level, rank);
@@ -117,7 +129,7 @@ impl Rows {
         while let Some(slot) = stack.pop() {
             members.extend(context.outlasts(slot).then_some(slot));
             context.algebra.for_each_variable(context.ledger.form(slot), |variable| {
-                self.work += 1;
+                self.work += WORK_OF_A_VISIT;
                 let holders = &mut self.holders[variable.number()];
                 if holders.visited.replace(context.level) == Some(context.level) {
                     return;
@@ -156,7 +168,8 @@ impl Rows {
             }
         }
         // Of two shares, the first factor should be the mask. A table that is built under it then holds no secret.
-        let factors = slots.iter().take_while(|&&slot| self.factor_ranks[slot as usize].0 == context.level).count();
+        let factors =
+            slots.iter().take_while(|&&slot| self.factor_ranks[slot as usize].0 == context.level).count();
         let has_poor_factor = factors > 0 && has_secret(context.ledger.form(slots[0]));
         if block.rows.iter().all(Polynomial::is_plain) && !has_poor_factor {
             return;

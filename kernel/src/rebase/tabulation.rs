@@ -11,7 +11,7 @@ use super::polynomial::{Kind, Variable};
 use super::variables::Variables;
 use crate::graph::{value_of, Graph, Lit, NodeId};
 
-const MOST_VARIABLES: usize = 26;
+pub const MOST_VARIABLES: usize = 26;
 /// The kept tables, and the counts of one question, have at most this many chunks or entries.
 const MOST_KEPT: usize = 1 << 22;
 /// In chunks times gates.
@@ -20,10 +20,12 @@ pub const MOST_WORK: u64 = 1 << 29;
 /// The XOR of some nodes.
 pub type Parity = Vec<Lit>;
 
+type Tables = FxHashMap<NodeId, Vec<Chunk>>;
+
 #[derive(Default)]
 pub struct Tabulator {
     /// For some masks and public bits, the tables of nodes that depend on no others.
-    kept: FxHashMap<(Vec<NodeId>, Vec<NodeId>), FxHashMap<NodeId, Vec<Chunk>>>,
+    kept: FxHashMap<(Vec<NodeId>, Vec<NodeId>), Tables>,
     kept_chunks: usize,
     pub work: u64,
 }
@@ -53,11 +55,22 @@ impl Tabulator {
         let inputs = Inputs::of(variables, support)?;
         let counts = self.count(&variables.graph, parities, &inputs, budget)?;
         let is_alike = |by_secret: &[u32]| by_secret.iter().all(|&count| count == by_secret[0]);
-        Some(counts.by_parity.iter().map(|counts| counts.chunks(1 << inputs.secrets.len()).all(is_alike)).collect())
+        Some(
+            counts
+                .by_parity
+                .iter()
+                .map(|counts| counts.chunks(1 << inputs.secrets.len()).all(is_alike))
+                .collect(),
+        )
     }
 
     /// The masks whose sum, added to the node, leaves a function of the secrets and public bits alone.
-    pub fn linear_masks(&mut self, variables: &mut Variables, node: Lit, support: &[Variable]) -> Option<Vec<Variable>> {
+    pub fn linear_masks(
+        &mut self,
+        variables: &mut Variables,
+        node: Lit,
+        support: &[Variable],
+    ) -> Option<Vec<Variable>> {
         let inputs = Inputs::of(variables, support)?;
         let graph = &variables.graph;
         // With every other variable at 0, the table of the masks shows which sum it would have to be.
@@ -73,7 +86,8 @@ impl Tabulator {
             circuit.value(&values, node)[lane / 64] >> (lane % 64) & 1 == 1
         };
         let at_zero = value_at(0);
-        let chosen: Vec<usize> = (0..inputs.masks.len()).filter(|&mask| value_at(1 << mask) != at_zero).collect();
+        let chosen: Vec<usize> =
+            (0..inputs.masks.len()).filter(|&mask| value_at(1 << mask) != at_zero).collect();
         let mut rng = fastrand::Rng::with_seed(0);
         let is_linear_at = |assignment: usize| {
             let is_odd = chosen.iter().filter(|&&mask| assignment >> mask & 1 == 1).count() % 2 == 1;
@@ -151,14 +165,17 @@ impl Tabulator {
             if work > budget {
                 return None;
             }
-            let positions: Vec<usize> = circuit.inputs.iter().map(|&id| inputs.position(id)).collect::<Option<_>>()?;
+            let positions: Vec<usize> =
+                circuit.inputs.iter().map(|&id| inputs.position(id)).collect::<Option<_>>()?;
             let mut values = circuit.blank_values();
             for chunk in 0..inputs.chunks() {
                 for (value, &position) in values[1..].iter_mut().zip(&positions) {
                     *value = pattern(position, chunk);
                 }
                 circuit.evaluate(&mut values);
-                missing.iter().for_each(|&root| kept.entry(root >> 1).or_default().push(circuit.value(&values, root)));
+                missing
+                    .iter()
+                    .for_each(|&root| kept.entry(root >> 1).or_default().push(circuit.value(&values, root)));
             }
             self.kept_chunks += missing.len() * inputs.chunks();
         }

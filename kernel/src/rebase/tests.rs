@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::forget;
 use super::prover::Prover;
 use super::record::Record;
+use super::{forget, Base};
 use crate::graph::{value_of, Graph, Lit, NodeId, Secret, FALSE, TRUE};
 use crate::solve::table::{Table, LANE_BITS};
 
@@ -28,7 +28,15 @@ impl Machine {
         let secret = |name| Secret { name, modulus: 2, subtracted: vec![false; shares] };
         let state = (0..6 - shares as u32).map(|name| graph.sharing(secret(name), name)).collect();
         let masks = (0..rng.usize(..3)).map(|_| graph.mask()).collect();
-        Machine { labels: graph.clone(), graph, record: Record::default(), state, masks, parked: Vec::new(), rng }
+        Machine {
+            labels: graph.clone(),
+            graph,
+            record: Record::default(),
+            state,
+            masks,
+            parked: Vec::new(),
+            rng,
+        }
     }
 
     fn any_share(&mut self) -> Lit {
@@ -96,12 +104,19 @@ impl Machine {
         let mut histograms = BTreeMap::<Vec<bool>, BTreeMap<Vec<bool>, u32>>::new();
         for word in 0..1u64 << (variables - 6) {
             for (variable, value) in values[1..=variables].iter_mut().enumerate() {
-                *value = [LANE_BITS.get(variable).copied().unwrap_or_else(|| (word >> (variable - 6) & 1).wrapping_neg())];
+                *value = [LANE_BITS
+                    .get(variable)
+                    .copied()
+                    .unwrap_or_else(|| (word >> (variable - 6) & 1).wrapping_neg())];
             }
             self.graph.evaluate(&mut values);
             for lane in 0..64 {
                 let bit = |node: usize| value_of(&values, (node as Lit) << 1)[0] >> lane & 1 == 1;
-                let secrets = self.labels.sharings.iter().map(|sharing| sharing.nodes().filter(|&node| bit(node)).count() % 2 == 1);
+                let secrets = self
+                    .labels
+                    .sharings
+                    .iter()
+                    .map(|sharing| sharing.nodes().filter(|&node| bit(node)).count() % 2 == 1);
                 let outcome = view.iter().map(|&node| bit(node as usize)).collect();
                 *histograms.entry(secrets.collect()).or_default().entry(outcome).or_default() += 1;
             }
@@ -152,7 +167,8 @@ fn a_view_that_leaks_still_does_in_the_new_graph() {
         (0..12).for_each(|_| machine.step());
         let Machine { graph, record, labels, .. } = &machine;
         let live = machine.live();
-        let forgotten = forget(graph, record, &live, labels, &[], Some(0)).expect("no label is to come");
+        let forgotten = forget(graph, record, &live, labels, &[], Base::under(graph, record, &live, 0))
+            .expect("no label is to come");
         shortened += usize::from(2 * forgotten.graph.len() < graph.len());
         for _ in 0..10 {
             let view = machine.any_view();

@@ -44,11 +44,14 @@ impl Uniformity {
         let variables_of = |row: &[u64]| -> Vec<Variable> {
             ones(row).flat_map(|column| matrix.terms[column].variables()).collect()
         };
-        let masks_by_row: Vec<Vec<Variable>> =
-            basis.iter().map(|row| variables_of(row).into_iter().filter(|&variable| is_free(variable)).collect()).collect();
+        let masks_by_row: Vec<Vec<Variable>> = basis
+            .iter()
+            .map(|row| variables_of(row).into_iter().filter(|&variable| is_free(variable)).collect())
+            .collect();
         let (mut groups, mut work) = (Vec::new(), 0);
         for members in connected(&masks_by_row) {
-            let mut variables: Vec<Variable> = members.iter().flat_map(|&row| variables_of(&basis[row])).collect();
+            let mut variables: Vec<Variable> =
+                members.iter().flat_map(|&row| variables_of(&basis[row])).collect();
             variables.sort_unstable_by_key(|&variable| (!is_free(variable), variable));
             variables.dedup();
             let masks = variables.iter().take_while(|&&variable| is_free(variable)).count();
@@ -107,7 +110,8 @@ fn reduced_basis(matrix: &mut Matrix, end: usize, columns: &[u64]) -> Vec<Vec<u6
     let has = |row: &[u64], column: usize| row[column / 64] >> (column % 64) & 1 == 1;
     let mut additions = 0;
     for &row in matrix.open_before(end) {
-        let mut rest: Vec<u64> = matrix.row(row).iter().zip(columns).map(|(word, kept)| word & kept).collect();
+        let mut rest: Vec<u64> =
+            matrix.row(row).iter().zip(columns).map(|(word, kept)| word & kept).collect();
         if rest.iter().all(|&word| word == 0) {
             continue;
         }
