@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use crate::bulk::{evaluate, Gate};
 use crate::graph::{Graph, Lit, Node, NodeId, FALSE};
+use crate::ram::WORD_BITS;
 use crate::regions::Regions;
 use crate::solve::table::LANE_BITS;
 
@@ -16,7 +18,7 @@ const CHUNK: usize = 16;
 /// A smaller circuit is no table but a gadget, whose own structure serves the proofs better.
 const FEWEST_GATES_FOR_A_LEAF: usize = 4;
 /// The solved circuits are forgotten once they have this many gates.
-const MOST_REMEMBERED: usize = 4 << 20;
+const MOST_REMEMBERED: usize = 16 << 20;
 const UNNUMBERED: u32 = u32::MAX;
 /// In a circuit, an XOR has this bit in its first operand.
 const XOR: Lit = 1 << 31;
@@ -141,7 +143,11 @@ impl Circuit {
     /// The form of each output that has one.
     fn forms(&self) -> Vec<Option<Quadratic>> {
         let mut values = vec![[0; CHUNK]; self.leaves + self.gates().len()];
-        let hopeful = self.pass_spot_check(&mut values);
+        let mut hopeful = self.pass_spot_check(&mut values);
+        // The few lines of a decoder that pass are only too seldom selected for the check to see.
+        if self.outputs.len() > WORD_BITS && 4 * hopeful.len() < self.outputs.len() {
+            hopeful.clear();
+        }
         let mut tables = self.tables(&hopeful, &mut values).into_iter();
         let form_of = |output: &u32| match hopeful.contains(output) {
             true => quadratic(tables.next()?, self.leaves),
@@ -159,7 +165,7 @@ impl Circuit {
             *word =
                 [0xff, 0xaa, 0xcc, 0xf0].iter().fold(0, |sum, axis| sum ^ ((rng.u64(..) & LOW_BITS) * axis));
         }
-        self.evaluate(values, |_| true);
+        evaluate(&self.gates_where(|_| true), values);
         let has_even_bytes = |word: &u64| word.to_le_bytes().iter().all(|byte| byte.count_ones() % 2 == 0);
         self.outputs
             .iter()
@@ -173,6 +179,7 @@ impl Circuit {
         let mut tables = vec![Vec::new(); outputs.len()];
         let words = if outputs.is_empty() { 0 } else { 1usize << self.leaves.saturating_sub(6) };
         let supports = self.supports(outputs);
+        let mut stale_gates = FxHashMap::default();
         for first in (0..words).step_by(CHUNK) {
             let changed_leaves = if first == 0 { usize::MAX } else { (first ^ (first - CHUNK)) << 6 };
             for (leaf, value) in values[..self.leaves].iter_mut().enumerate() {
@@ -180,7 +187,8 @@ impl Circuit {
                 *value =
                     std::array::from_fn(|word| LANE_BITS.get(leaf).copied().unwrap_or_else(|| by_word(word)));
             }
-            self.evaluate(values, |gate| supports[gate] & changed_leaves != 0);
+            let find_stale = || self.gates_where(|gate| supports[gate] & changed_leaves != 0);
+            evaluate(stale_gates.entry(changed_leaves).or_insert_with(find_stale), values);
             for (table, &output) in tables.iter_mut().zip(outputs) {
                 table.extend(values[output as usize]);
             }
@@ -204,20 +212,12 @@ impl Circuit {
         supports
     }
 
-    /// `values` holds the leaves, and all gates but the stale ones, which it gains.
-    fn evaluate(&self, values: &mut [[u64; CHUNK]], is_stale: impl Fn(usize) -> bool) {
-        for (number, (a, b, is_xor)) in
-            (self.leaves..).zip(self.gates()).filter(|&(number, _)| is_stale(number))
-        {
-            let (known, rest) = values.split_at_mut(number);
-            let [flip_x, flip_y] = [a, b].map(|lit| u64::from(lit & 1).wrapping_neg());
-            let words = rest[0].iter_mut().zip(&known[a as usize >> 1]).zip(&known[b as usize >> 1]);
-            if is_xor {
-                words.for_each(|((word, x), y)| *word = x ^ y ^ flip_x ^ flip_y);
-            } else {
-                words.for_each(|((word, x), y)| *word = (x ^ flip_x) & (y ^ flip_y));
-            }
-        }
+    /// The gates that pass a test on their numbers.
+    fn gates_where(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<Gate> {
+        let wanted = (self.leaves..).zip(self.gates()).filter(|&(number, _)| is_wanted(number));
+        wanted
+            .map(|(number, (a, b, is_xor))| Gate { target: number as u32, operands: [a, b], is_xor })
+            .collect()
     }
 }
 

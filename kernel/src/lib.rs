@@ -5,6 +5,7 @@
 //! `power` simulates power traces. `ram` is data memory
 //! without gates. Only `python` knows about PyO3.
 
+mod bulk;
 mod clocking;
 mod compact;
 mod cuts;

@@ -68,9 +68,13 @@ impl Forgetting {
     }
 
     /// Returns whether the run has a new graph. Every view so far must be secure.
-    pub fn forget_if_due(&mut self, run: &mut Run) -> Result<bool, Fault> {
+    pub fn forget_if_due(&mut self, run: &mut Run, is_rebasing: bool) -> Result<bool, Fault> {
         let graph = &run.tables.graph;
         if run.finished() || run.player.step == 0 || !self.is_due(run) {
+            return Ok(false);
+        }
+        // The prover would lose its own state, and have to work the last levels out again.
+        if is_rebasing && !self.is_forced && graph.len() < self.due_at + NEW_NODES {
             return Ok(false);
         }
         let live = run.player.live_nodes();

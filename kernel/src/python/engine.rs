@@ -35,7 +35,7 @@ const SLICE: Duration = Duration::from_millis(150);
 /// A live value that none of this many latest nodes is, or reads, is taken to be of no more use.
 const WINDOW: usize = 1 << 18;
 /// Re-basing goes over the end of each batch twice, so its batches may have this many times the views.
-const LONG_BATCH: u32 = 16;
+const LONG_BATCH: u32 = 24;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -187,8 +187,12 @@ impl Engine {
     }
 
     fn forget_if_due(&mut self, py: Python<'_>) -> PyResult<()> {
+        let is_rebasing = self.batch_scale() > 1;
         let Engine { run, forgetting: Some(forgetting), rebaser, ahead, .. } = self else { return Ok(()) };
-        if py.detach(|| forgetting.forget_if_due(run)).map_err(|fault| fault_at(run.player.step, fault))? {
+        if py
+            .detach(|| forgetting.forget_if_due(run, is_rebasing))
+            .map_err(|fault| fault_at(run.player.step, fault))?
+        {
             rebaser.iter_mut().for_each(Rebaser::start_again);
             ahead.start_again();
         }

@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
 
+use crate::bulk::{evaluate, Gate};
 use crate::graph::{value_of, Graph, Lit, Node, NodeId};
 use crate::solve::table::LANE_BITS;
 
@@ -16,8 +17,7 @@ pub const ZEROS: Chunk = [0; CHUNK_WORDS];
 /// Gates between some nodes and some roots. Node 0 comes first, then the inputs, then the gates.
 pub struct Circuit {
     pub inputs: Vec<NodeId>,
-    /// With whether each is an XOR.
-    pub gates: Vec<(Lit, Lit, bool)>,
+    pub gates: Vec<Gate>,
     numbers: FxHashMap<NodeId, u32>,
 }
 
@@ -53,9 +53,14 @@ impl Circuit {
         gates.sort_unstable();
         numbers.extend(inputs.iter().chain(&gates).copied().zip(1..));
         let mut circuit = Circuit { inputs, gates: Vec::with_capacity(gates.len()), numbers };
-        for node in gates.into_iter().map(|id| graph.node(id)) {
-            if let Node::Xor(a, b) | Node::And(a, b) = node {
-                circuit.gates.push((circuit.local(a), circuit.local(b), matches!(node, Node::Xor(..))));
+        for id in gates {
+            if let node @ (Node::Xor(a, b) | Node::And(a, b)) = graph.node(id) {
+                let operands = [circuit.local(a), circuit.local(b)];
+                circuit.gates.push(Gate {
+                    target: circuit.numbers[&id],
+                    operands,
+                    is_xor: matches!(node, Node::Xor(..)),
+                });
             }
         }
         circuit
@@ -74,12 +79,6 @@ impl Circuit {
     }
 
     pub fn evaluate(&self, values: &mut [Chunk]) {
-        for (number, &(a, b, is_xor)) in (1 + self.inputs.len()..).zip(&self.gates) {
-            let (mut value, other) = (value_of(values, a), value_of(values, b));
-            for (word, operand) in value.iter_mut().zip(&other) {
-                *word = if is_xor { *word ^ operand } else { *word & operand };
-            }
-            values[number] = value;
-        }
+        evaluate(&self.gates, values);
     }
 }

@@ -25,9 +25,11 @@ const TABLE_BUDGET: u64 = 1 << 25;
 const CUT_TABLES: usize = 40;
 /// A view of deep forms is tabulated if it has at most this many nodes, since every XOR of them is counted.
 const MOST_TABULATED_ROOTS: usize = 3;
-/// This many views over the same variables are tabulated before any sweep is tried.
+/// Fewer views over the same variables than this get only a small table before sweeps are tried.
 const MANY_VIEWS: usize = 16;
-const TABULATION_FOR_A_VIEW: u64 = 1 << 20;
+/// For each view.
+const TABULATION: u64 = 1 << 20;
+const SMALL_TABULATION: u64 = 1 << 16;
 /// What a view counts as if no step proves it, in nodes, besides its cone.
 const FAILURE_EFFORT: u64 = 50;
 
@@ -70,7 +72,7 @@ impl Judge {
         self.expressions = self.expressions.split_off(&earliest);
         let is_open = |&view: &usize| {
             let is_hidden_before = |moment| is_plainly_hidden(&pass.plan.views[view], pass, algebra, moment);
-            !is_hidden_before(level + 1) && !is_hidden_before(level)
+            !is_hidden_before(level) && !is_hidden_before(level + 1)
         };
         views = views.into_par_iter().with_min_len(64).filter(is_open).collect();
         for moment in (earliest..=level).rev() {
@@ -78,9 +80,9 @@ impl Judge {
             views.retain(|&view| {
                 self.restate(view, pass, algebra, moment).map(|new| restated.push(new)).is_none()
             });
-            let mut rest = tabulate(restated, algebra, MANY_VIEWS);
+            let mut rest = tabulate(restated, algebra, true);
             rest = self.sweep_and_solve(rest, &algebra.variables.graph);
-            views.extend(tabulate(rest, algebra, 1).into_iter().map(|restated| restated.view));
+            views.extend(tabulate(rest, algebra, false).into_iter().map(|restated| restated.view));
         }
         views
     }
@@ -209,10 +211,10 @@ fn is_plainly_hidden(view: &[Slot], pass: &Pass, algebra: &Algebra, level: Level
     is_hidden(rows)
 }
 
-/// Judge the views of deep forms by truth tables, where at least `least_views` have the same variables.
+/// Judge the views of deep forms by truth tables, all those with the same variables at once.
 ///
 /// The means of all XORs of a view's nodes determine its distribution. Returns the views that stay unproved.
-fn tabulate(views: Vec<Restated>, algebra: &mut Algebra, least_views: usize) -> Vec<Restated> {
+fn tabulate(views: Vec<Restated>, algebra: &mut Algebra, is_first_try: bool) -> Vec<Restated> {
     let (mut groups, mut unproved) = (BTreeMap::<Support, Vec<Restated>>::new(), Vec::new());
     for view in views {
         let graph = &algebra.variables.graph;
@@ -225,10 +227,12 @@ fn tabulate(views: Vec<Restated>, algebra: &mut Algebra, least_views: usize) -> 
     }
     for (support, mut group) in groups {
         let parities: Vec<Parity> = group.iter().flat_map(|view| parities_of(&view.roots)).collect();
-        let budget = MOST_WORK.min(TABULATION_FOR_A_VIEW * group.len() as u64);
+        let for_a_view = if is_first_try && group.len() < MANY_VIEWS { SMALL_TABULATION } else { TABULATION };
+        let budget = MOST_WORK.min(for_a_view * group.len() as u64);
         let Algebra { tabulator, variables, supports, .. } = algebra;
-        let tabulated = || tabulator.are_balanced_alike(variables, &parities, supports.list(support), budget);
-        if let Some(answers) = (group.len() >= least_views).then(tabulated).flatten() {
+        if let Some(answers) =
+            tabulator.are_balanced_alike(variables, &parities, supports.list(support), budget)
+        {
             let mut rest = &answers[..];
             group.retain_mut(|view| {
                 let own;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::polynomial::{Term, Variable};
+use crate::bulk::add_row;
 
 pub struct Matrix {
     /// The term of each column. Those of new variables follow the others.
@@ -115,11 +116,6 @@ impl Matrix {
             }
         }
     }
-}
-
-#[inline]
-pub fn add_row(target: &mut [u64], source: &[u64]) {
-    target.iter_mut().zip(source).for_each(|(word, added)| *word ^= added);
 }
 
 /// The positions of the set bits, ascending.

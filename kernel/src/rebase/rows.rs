@@ -13,6 +13,8 @@ use super::uniformity::Uniformity;
 /// Following one variable of one form takes about as long as this many steps of an elimination.
 const WORK_OF_A_VISIT: u64 = 32;
 
+const MOST_TERMS_FOR_A_VIEW: usize = 200;
+
 /// The steps whose forms hold a mask or a secret. Some may be over, or hold it no more.
 #[derive(Clone, Default)]
 struct Holders {
@@ -185,6 +187,10 @@ impl Rows {
         let mut kept: Vec<&mut Polynomial> = rows.iter_mut().flatten().collect();
         self.work += work + abstract_secrets(&mut kept, factors, &block.in_deep_forms, variables);
         for ((slot, old), new) in slots.into_iter().zip(&block.rows).zip(rows) {
+            // A long form is not worth its upkeep if only a view wants it, which can go back for the old one.
+            let is_wanted =
+                context.plan.step(slot).is_live || context.plan.step(slot).needed_until > Some(context.level);
+            let new = new.filter(|form| is_wanted || form.terms().len() <= MOST_TERMS_FOR_A_VIEW);
             if new.as_ref() != Some(old) {
                 context.ledger.replace(slot, new.map_or(Form::Dropped, Form::Polynomial));
             }

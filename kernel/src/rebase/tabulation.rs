@@ -6,10 +6,10 @@
 use rustc_hash::FxHashMap;
 
 use super::circuit::{pattern, spread, Chunk, Circuit, CHUNK_BITS, ZEROS};
-use super::matrix::add_row;
 use super::polynomial::{Kind, Variable};
 use super::variables::Variables;
-use crate::graph::{value_of, Graph, Lit, NodeId};
+use crate::bulk::count_ones;
+use crate::graph::{Graph, Lit, NodeId};
 
 pub const MOST_VARIABLES: usize = 26;
 /// The kept tables, and the counts of one question, have at most this many chunks or entries.
@@ -130,12 +130,8 @@ impl Tabulator {
             for secret in 0..1 << inputs.secrets.len() {
                 secret_slots.iter().for_each(|&(slot, bit)| values[slot] = spread(secret, bit));
                 circuit.evaluate(&mut values);
-                for (parity, counts) in parities.iter().zip(&mut by_parity) {
-                    let mut sum = ZEROS;
-                    parity.iter().for_each(|&root| add_row(&mut sum, &value_of(&values, root)));
-                    let ones: u32 = sum.iter().map(|word| word.count_ones()).sum();
-                    counts[public << inputs.secrets.len() | secret] += ones;
-                }
+                let setting = public << inputs.secrets.len() | secret;
+                count_ones(&parities, &values, |parity, ones| by_parity[parity][setting] += ones);
             }
         }
         Some(Counts { by_parity, assignments_of_masks: 1 << inputs.mask_bits() })

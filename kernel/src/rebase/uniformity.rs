@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::matrix::{add_row, ones, Matrix};
+use super::matrix::{ones, Matrix};
 use super::polynomial::Variable;
+use crate::bulk::add_row;
 
 /// A group's table has at most this many variables.
 const MOST_VARIABLES: usize = 20;
