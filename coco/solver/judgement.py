@@ -30,6 +30,9 @@ class Judgement:
     secrets: tuple[int, ...] = ()  # those that leak, or may
     evidence: Evidence | None = None
     suspects: tuple[int, ...] = ()  # of a leak, the secrets that nothing has ruled out
+    unsure: tuple[
+        int, ...
+    ] = ()  # those of `secrets` that a sample changed together, so that only one need matter
 
     def renamed(self, secret: Mapping[int, int], public: Mapping[int, int]) -> Judgement:
         """The same judgement of a problem of the same shape."""
@@ -39,7 +42,9 @@ class Judgement:
             evidence = replace(evidence, secrets=(first, second), public=_with_keys(evidence.public, public))
         secrets = tuple(secret[name] for name in self.secrets)
         suspects = tuple(secret[name] for name in self.suspects)
-        return Judgement(self.status, secrets, evidence, suspects)
+        return Judgement(
+            self.status, secrets, evidence, suspects, tuple(secret[name] for name in self.unsure)
+        )
 
     def without(self, left_out: int) -> Judgement:
         """Returns the same judgement with no word of one name, which is not a secret's."""
@@ -52,7 +57,7 @@ class Judgement:
             evidence = replace(evidence, secrets=(first, second))
         secrets = tuple(name for name in self.secrets if name != left_out)
         suspects = tuple(name for name in self.suspects if name != left_out)
-        return Judgement(self.status, secrets, evidence, suspects)
+        return Judgement(self.status, secrets, evidence, suspects, self.unsure)
 
     def observing(self, observed: list[int]) -> Judgement:
         """The same judgement, with the evidence's bits named in other terms."""

@@ -57,14 +57,26 @@ class Ladder:
         self._counted: set[bytes] = set()
         self.known_values = 0  # how many of the engine's declassified values the attacker knows
         self._given: Given | None = None
+        self._has_forgotten = False  # as the engine says; the workers must not ask it themselves
 
     def declassify(self, known_values: int) -> None:
         """Lets the attacker know the engine's first declassified values, in all that is judged next."""
         if known_values != self.known_values:
             self.known_values, self._given = known_values, None
 
+    def drop_doubts(self) -> None:
+        """Forgets each shape that was not proved. With the history freed, those got no fair trial."""
+        doubted = [shape for shape, solved in self._shapes.items() if solved.judgement.status != "secure"]
+        for shape in doubted:
+            step = self._shapes.pop(shape).step
+            if shape in self._counted:
+                self._counted.remove(shape)
+                self.settled[step] -= 1
+                self.effort -= SHAPE_EFFORT
+
     def judge(self, views: list[list[int]]) -> Iterator[Judgement]:
         """One for each view, a few at a time. The evidence of a leak observes nodes of its view."""
+        self._has_forgotten = self._engine.has_forgotten
         if self.baseline:
             yield from self._judge_bits(views)
             return
@@ -150,7 +162,7 @@ class Ladder:
 
     def _sample_longer(self, problem: _kernel.Problem, unproven: _Solved) -> _Solved:
         """Gives a problem its last chance. The run has one allowance for that, so problems take turns."""
-        if self.baseline or self._is_too_large(problem):
+        if self.baseline or self._is_too_large(problem) or self._has_forgotten:
             return unproven
 
         earlier_work = self._long_sampling.work
@@ -182,6 +194,8 @@ class Ladder:
             ("sampling", lambda: judge_by_sampling(problem, suspects or [], FULL_SAMPLING)),
         )
         for step, attempt in steps:
+            if step == "sampling" and self._has_forgotten:  # It proves nothing, and no witness would count.
+                continue
             self.workers.checkpoint()
             if judgement := attempt():
                 return step, judgement
@@ -216,5 +230,6 @@ def _combine(parts: list[Judgement]) -> Judgement:
             biases = [abs(first - second) for first, second in chances]
             suspects = {name for part in parts for name in (*part.secrets, *part.suspects)}
             evidence = worst[biases.index(max(biases))].evidence
-            return Judgement(worst[0].status, secrets, evidence, tuple(sorted(suspects)))
+            unsure = tuple(name for part in worst for name in part.unsure)
+            return Judgement(worst[0].status, secrets, evidence, tuple(sorted(suspects)), unsure)
     return SECURE

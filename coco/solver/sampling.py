@@ -158,7 +158,7 @@ def confirm(problem: _kernel.Problem, guess: Guess, count_ones: Ones, words: int
     chances = ones[0] / samples, ones[1] / samples
     evidence = Evidence(tuple(guess.roots), (first, second), public, chances, samples, p_value)
     shown = tuple(name for name in first if first[name] != second[name])
-    return Judgement("leak", shown, evidence, suspects=tuple(names))
+    return Judgement("leak", shown, evidence, suspects=tuple(names), unsure=shown if len(shown) > 1 else ())
 
 
 def _outcomes(rows: NDArray[np.uint64]) -> parity.Bits:

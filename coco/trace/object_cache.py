@@ -43,7 +43,7 @@ def compile_cached(command: Sequence[str]) -> None:
     # With -v, the compiler also prints its version, its target, and the options that it really uses.
     preprocessing = subprocess.run([*compiler, "-E", "-v", source], capture_output=True)
     text = preprocessing.stdout
-    if preprocessing.returncode or any(directive in text for directive in _READ_BY_ASSEMBLER):
+    if preprocessing.returncode or any(directive in text.lower() for directive in _READ_BY_ASSEMBLER):
         subprocess.run(command, check=True)
         return
 

@@ -59,7 +59,9 @@ def main():
         if options.programs:
             outcomes = Counter(run_program(seed, root / str(seed)) for seed in seeds)
         else:
-            outcomes = Counter(run(seed, family, options.solver, root / str(seed), options.forget) for seed in seeds)
+            outcomes = Counter(
+                run(seed, family, options.solver, root / str(seed), options.forget) for seed in seeds
+            )
     print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
     if any(root.iterdir()):
         return 1

@@ -1,6 +1,6 @@
 """Draws circuits whose proof must outlast many cycles with no fresh masks: state machines and tables.
 
-Most of them are secure for a while. What may then leak is a bias that has built up, or an old value that comes back.
+Most of them are secure for a while. What may then leak is a bias, or an old value that comes back.
 """
 
 from bruteforce.logic import BINARY, add
@@ -81,10 +81,14 @@ def _tap(builder, state, inputs):
             other = builder.gate("AND", other, rng.choice(rng.choice(state)))
         if kind.startswith("parked"):
             parked = builder.register()
-            builder.case.cells[parked].data = builder.gate("MUX", other, parked, builder.opening(rng.randint(2, 3)))
+            builder.case.cells[parked].data = builder.gate(
+                "MUX", other, parked, builder.opening(rng.randint(2, 3))
+            )
             other = parked
         cycle = rng.randint(last_cycle - 2, last_cycle)
-        met = builder.gate(rng.choice(BINARY), builder.from_cycle(cycle, share), builder.from_cycle(cycle, other))
+        met = builder.gate(
+            rng.choice(BINARY), builder.from_cycle(cycle, share), builder.from_cycle(cycle, other)
+        )
         if rng.random() < 0.3:
             flop = builder.case.cells[rng.choice(rng.choice(state))]
             flop.data = builder.xor(flop.data, builder.register(met))
@@ -102,7 +106,9 @@ def recomputed_table(builder):
     else:
         index, index_mask = map(list, zip(*(builder.secret(2) for _ in range(width)), strict=True))
     output_mask = [builder.mask() for _ in range(width)]
-    slip = rng.choice(("reused mask", "biased mask", "index mask on the output", "joined entries", *[None] * 4))
+    slip = rng.choice(
+        ("reused mask", "biased mask", "index mask on the output", "joined entries", *[None] * 4)
+    )
     if slip == "reused mask":
         output_mask[0] = output_mask[1]
     elif slip == "biased mask":
@@ -117,10 +123,18 @@ def recomputed_table(builder):
         selects = [builder.from_cycle(1 + 2 * turn, bit) for bit in index]
         columns = zip(*table, strict=True)
         entries.append([builder.register(_select(builder, selects, list(column))) for column in columns])
-        index = [builder.register(builder.from_cycle(2 + 2 * turn, bit)) for bit in map(builder.xor, entries[-1], switch)]
+        index = [
+            builder.register(builder.from_cycle(2 + 2 * turn, bit))
+            for bit in map(builder.xor, entries[-1], switch)
+        ]
     builder.least_cycles = 2 * len(entries) + 2
     if slip == "joined entries":
-        builder.xor(*(builder.from_cycle(builder.least_cycles - 1, rng.choice(entry)) for entry in (entries[0], entries[-1])))
+        builder.xor(
+            *(
+                builder.from_cycle(builder.least_cycles - 1, rng.choice(entry))
+                for entry in (entries[0], entries[-1])
+            )
+        )
 
 
 def _fill_table(builder, index_mask, output_mask, is_arithmetic):
@@ -133,7 +147,11 @@ def _fill_table(builder, index_mask, output_mask, is_arithmetic):
     table = []
     for row in range(1 << width):
         row_bits = [(zero, one)[row >> bit & 1] for bit in range(width)]
-        argument = add(builder, row_bits, index_mask) if is_arithmetic else list(map(builder.xor, row_bits, index_mask))
+        argument = (
+            add(builder, row_bits, index_mask)
+            if is_arithmetic
+            else list(map(builder.xor, row_bits, index_mask))
+        )
         value = [_select(builder, argument, list(column)) for column in zip(*function, strict=True)]
         masked = add(builder, value, output_mask) if adds_output else map(builder.xor, value, output_mask)
         table.append([builder.register(bit) for bit in masked])
@@ -142,5 +160,7 @@ def _fill_table(builder, index_mask, output_mask, is_arithmetic):
 
 def _select(builder, selects, choices):
     for select in selects:
-        choices = [builder.gate("MUX", *choices[pair : pair + 2], select) for pair in range(0, len(choices), 2)]
+        choices = [
+            builder.gate("MUX", *choices[pair : pair + 2], select) for pair in range(0, len(choices), 2)
+        ]
     return choices[0]

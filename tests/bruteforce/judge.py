@@ -17,7 +17,7 @@ _TOLERANCES = {"exact": 1e-6, "sampling": 0.05}
 
 
 def forgetting_always(is_forced=True):
-    """Returns a context in which the verifier re-bases every view, and frees its history after every cycle."""
+    """Returns a context in which the verifier re-bases views, and frees its history, in every cycle."""
     return patch.object(Settings, "forgets_always", is_forced)
 
 

@@ -91,6 +91,23 @@ module top (input logic clk, load, input logic [11:0] x0, x1, x2, output logic [
 endmodule
 """
 
+TWO_TURNS = """
+module top (input clk, a0, a1, s0, s1, output reg y);
+  always @(posedge clk) y <= (a0 & s0) | (a1 & s1);
+endmodule
+"""
+
+GUARDED_BY_PUBLICS = """
+module top (input clk, a0, a1, p0, p1, u, load, go, output reg y);
+  reg q, b0, b1;
+  always @(posedge clk) begin
+    if (load) q <= u;
+    {b0, b1} <= {go & a0, go & a1};
+    y <= (b0 & (p1 & ~q)) ^ (b1 & (p1 & ~q));
+  end
+endmodule
+"""
+
 pytestmark = pytest.mark.usefixtures("first_leak_suffices")
 with_and_without_freeing = pytest.mark.parametrize("is_forced", [False, True], ids=["by itself", "forced"])
 
@@ -145,6 +162,33 @@ def test_freeing_leaves_the_timeline_and_the_notes_as_they_are(tmp_path):
         freed = verify_toffoli(tmp_path, 2, before=unread)
     assert any("unread" in note for note in kept.notes)
     assert (freed.notes, freed.context.timeline) == (kept.notes, kept.context.timeline)
+
+
+@pytest.mark.parametrize(("probing", "verdict"), [("classic", "leak"), ("time-constrained", "secure")])
+def test_a_classic_probe_remembers_across_a_long_calm_run(tmp_path, probing, verdict):
+    design = circuits.write(tmp_path, "top.v", TWO_TURNS)
+    stimulus = "2: *=0\n2: s0=1\n1500: s0=0\n2: s1=1\n5: s1=0"
+    assert circuits.verify(tmp_path, [design], circuits.SHARES, stimulus, probing=probing).verdict == verdict
+
+
+def test_a_leak_late_in_a_long_calm_run_is_found_in_its_cycle(tmp_path):
+    design = circuits.write(tmp_path, "top.v", TWO_TURNS)
+    report = circuits.verify(tmp_path, [design], circuits.SHARES, "3000: *=0 s0=1\n9: s1=1", model="value")
+    assert (report.verdict, report.findings[0].cycle) == ("leak", 3000)
+
+
+def test_a_witness_names_the_same_public_bits_after_the_history_was_freed(tmp_path):
+    design = circuits.write(tmp_path, "top.v", GUARDED_BY_PUBLICS)
+    labels = circuits.SHARES + "p0 = public\np1 = public\n"
+
+    def witness():
+        stimulus = "2: *=0\n1: load=1 u=x\n5: load=0 u=0\n4: go=1"
+        return circuits.verify(tmp_path, [design], labels, stimulus, model="value").findings[0].witness
+
+    kept = witness()
+    with forgetting_always():
+        assert witness() == kept
+    assert kept.public["p1"] == 1
 
 
 def test_the_number_of_threads_changes_no_count(tmp_path):

@@ -14,6 +14,7 @@ from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.files import write_files
 from bruteforce.generate import mutate
+from helpers import circuits
 
 CYCLES = 3
 
@@ -131,3 +132,22 @@ def test_gadgets_with_slips(tmp_path, notion):
 def test_a_notion_needs_outputs(tmp_path):
     with pytest.raises(coco.CocoError, match="--notion sni needs the outputs' shares"):
         verify(build(gadgets.dom, 2, "value")[0], [], "sni", tmp_path)
+
+
+def test_a_sample_does_not_blame_the_shares_that_it_merely_changed(tmp_path):
+    """The output depends on a0 and b0. Masks hide a1 and b1, through logic too wide for a truth table."""
+
+    def majority(first, count):
+        if count == 1:
+            return f"r[{first}]"
+        return f"vote({', '.join(majority(first + part * count // 3, count // 3) for part in range(3))})"
+
+    text = f"""
+    module top(input clk, a0, a1, b0, b1, input [54:0] r, output y);
+      function vote(input x, input y, input z); vote = (x & y) | (z & (x | y)); endfunction
+      assign y = ((a1 ^ {majority(0, 27)}) & (b1 ^ {majority(27, 27)})) & (r[54] ? a0 : b0);
+    endmodule
+    """
+    labels = "a0 = secret 0\na1 = secret 0\nb0 = secret 1\nb1 = secret 1\nr [54:0] = random\n"
+    design = circuits.write(tmp_path, "top.v", text)
+    assert circuits.verify(tmp_path, [design], labels, "1: *=0", model="value", notion="ni").verdict != "leak"

@@ -97,7 +97,7 @@ class Checker:
         length = 1
         while self.engine.cycle < self.subject.cycles - 1 and not self.ended_by:
             self.tick()
-            self.engine.forget_if_due()
+            self.forget_if_due()
             if self.may_run_ahead():
                 self.run_ahead()
                 continue
@@ -113,13 +113,22 @@ class Checker:
             is_clean = len(self.doubts) == earlier_doubts
             length = min(2 * length, self.longest_batch()) if is_clean else 1
 
+    def forget_if_due(self) -> None:
+        proved_until = self.engine.cycle
+        try:
+            self.engine.forget_if_due()
+        except _kernel.KernelError:  # The gates may refuse the looser values of the new graph.
+            self.recall_until(proved_until)
+
     def may_run_ahead(self) -> bool:
-        is_plain = not self.release_cycles and not self.settings.forgets_always
-        return is_plain and not self.doubts and self.engine.may_run_ahead
+        # Tests take every third cycle this way.
+        is_held_back = self.settings.forgets_always and self.engine.cycle % 3 != 1
+        return not (self.release_cycles or self.doubts or is_held_back) and self.engine.may_run_ahead
 
     def run_ahead(self) -> None:
         """Lets the kernel take a stretch of cycles alone, in which propagation and proofs overlap."""
-        while self.engine.run_ahead(self.subject.cycles - 1):
+        last = self.engine.cycle + 1 if self.settings.forgets_always else self.subject.cycles - 1
+        while self.engine.run_ahead(last):
             self.tick()
         self.note_checked()
 
@@ -147,13 +156,18 @@ class Checker:
             self.recall()
 
     def recall(self) -> None:
-        """Gets the freed history back by playing the run again, and propagates the batch anew."""
-        engine, first = self.engine, self.batch.start
+        """Gets the freed history back, and propagates the batch anew."""
+        self.recall_until(self.batch.start - 1)
+        self.engine.play_batch(self.batch[-1])
+
+    def recall_until(self, last: int) -> None:
+        """Plays the proved cycles up to the `last` again, and keeps their history this time."""
+        engine = self.engine
         engine.recall()
-        while engine.cycle < first - 1 and not engine.finished:
+        self.ladder.drop_doubts()
+        while engine.cycle < last and not engine.finished:
             self.tick()
-            engine.catch_up(min(engine.cycle + LONGEST_BATCH, first - 1))
-        engine.play_batch(self.batch[-1])
+            engine.catch_up(min(engine.cycle + LONGEST_BATCH, last))
 
     def solve(self) -> None:
         """Judges the batch's new views. If the run is stopped meanwhile, a confirmed leak is not lost."""

@@ -146,7 +146,8 @@ class Simulatability(Checker):
         violations = []
         for probes, judgement in zip(open_sets, self.ladder.judge(views), strict=True):
             involved = sorted({*judgement.secrets, *judgement.suspects})
-            if judgement.evidence and not self.allows(probes, judgement.secrets):
+            needed = set(judgement.secrets).difference(judgement.unsure)
+            if judgement.evidence and not self.allows(probes, needed):
                 violations.append(_Violation(probes, judgement))
             elif not self.allows(probes, involved):
                 violations.append(_Violation(probes, Judgement("unproven", tuple(involved))))

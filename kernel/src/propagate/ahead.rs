@@ -57,13 +57,13 @@ pub struct Ahead {
     needed_calm_batches: u32,
 }
 
-impl Default for Ahead {
-    fn default() -> Self {
-        Ahead { mirror: Graph::default(), stretch: None, calm_batches: 0, needed_calm_batches: CALM_BATCHES }
-    }
-}
-
 impl Ahead {
+    /// If it `is_forced`, the first stretch is due at once. That is for tests.
+    pub fn new(is_forced: bool) -> Self {
+        let needed_calm_batches = if is_forced { 0 } else { CALM_BATCHES };
+        Ahead { mirror: Graph::default(), stretch: None, calm_batches: 0, needed_calm_batches }
+    }
+
     /// The run has a new graph.
     pub fn start_again(&mut self) {
         self.mirror = Graph::default();

@@ -16,6 +16,7 @@ use super::views::{ViewId, EMPTY};
 use super::{Fault, Model};
 use crate::graph::{Graph, Lit, TRUE};
 use crate::netlist::{Kind, NetId, Netlist, UNKNOWN};
+use crate::solve::constant::folded;
 
 /// What a run is made of. It does not change as the run goes on.
 pub struct Script {
@@ -345,8 +346,8 @@ impl Player {
         self.evaluator.settle(tables, model, watched && (low || !model.glitch || model.classic))?;
         self.compare(trace, index)?;
         if low || !self.evaluator.netlist.two_steps {
-            self.readings
-                .add_cycle(&script.trace.read_outputs, |net| self.evaluator.nets[net as usize].value);
+            let value_of = |net: NetId| folded(&tables.graph, self.evaluator.nets[net as usize].value);
+            self.readings.add_cycle(&script.trace.read_outputs, value_of);
         }
         if watched {
             self.watch(tables, low, renews_views);

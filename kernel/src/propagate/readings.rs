@@ -29,6 +29,9 @@ impl Readings {
 
     /// Add the outputs at the end of a cycle, 32 to a word.
     pub fn add_cycle(&mut self, outputs: &[NetId], value_of: impl Fn(NetId) -> Lit) {
+        if !self.is_concrete {
+            return;
+        }
         for nets in outputs.chunks(32) {
             let (mut word, mut any_value) = (0, 0);
             for &net in nets.iter().rev() {

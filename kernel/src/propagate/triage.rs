@@ -145,10 +145,13 @@ impl Triage {
         regions.catch_up(graph);
         loop {
             self.drain_covers(graph, views, deadline);
+            if !self.covers.is_empty() {
+                return Progress::Paused;
+            }
             if let Some(view) = self.drain_queue(graph, views, deadline) {
                 return Progress::Stalled(view);
             }
-            if !self.queue.is_empty() || !self.covers.is_empty() {
+            if !self.queue.is_empty() {
                 return Progress::Paused;
             }
             if self.stage == Stage::Upwards && !self.any_failed && self.quick {
@@ -199,11 +202,14 @@ impl Triage {
 
     fn drain_covers(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) {
         let covers = std::mem::take(&mut self.covers);
-        let check = |(cover, _): &(Vec<NodeId>, _)| {
-            (Instant::now() < deadline).then(|| is_plainly_secure(graph, &literals(cover)))
+        let check = |(index, (cover, _)): (usize, &Cover)| {
+            (index == 0 || Instant::now() < deadline).then(|| is_plainly_secure(graph, &literals(cover)))
         };
-        let results: Vec<Option<bool>> = covers.par_iter().map(check).collect();
-        for ((cover, covered), result) in covers.into_iter().zip(results) {
+        let results: Vec<Option<bool>> = covers.par_iter().enumerate().map(check).collect();
+        // The queue's order must not depend on which thread was late.
+        let in_order =
+            results.into_iter().map_while(|result| result).map(Some).chain(std::iter::repeat(None));
+        for ((cover, covered), result) in covers.into_iter().zip(in_order) {
             match result {
                 None => self.covers.push((cover, covered)),
                 Some(false) => self.queue.extend(covered),

@@ -110,7 +110,7 @@ impl Engine {
             triage: Triage::new(settings.quick),
             rebaser: settings.quick.then(|| Rebaser::new(window, settings.forced)),
             offer: Offer::default(),
-            ahead: Ahead::default(),
+            ahead: Ahead::new(settings.forced),
             is_calm: true,
             forgetting,
             blame: Blame::new(netlist.0.len()),
@@ -201,7 +201,9 @@ impl Engine {
 
     #[getter]
     fn may_run_ahead(&self) -> bool {
-        self.quick && self.collection.is_none() && self.ahead.is_due(&self.run)
+        // Going back renews the views, which would lose what classic probes have gathered.
+        let is_single_probe = self.collection.is_none() && !self.run.player.script.model.classic;
+        self.quick && is_single_probe && self.ahead.is_due(&self.run)
     }
 
     fn run_ahead(&mut self, py: Python<'_>, last: i64) -> bool {

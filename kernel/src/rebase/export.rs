@@ -5,7 +5,7 @@ use super::pass::Pass;
 use super::plan::{steps_under, Checkpoint, Plan};
 use super::record::Record;
 use super::uniformity::Uniformity;
-use super::variables::{FIRST_NEW_SECRET, LOST, NEW_FAMILY};
+use super::variables::{FIRST_NEW_NAME, LOST, NEW_FAMILY};
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, Secret, TRUE, UNUSED};
 
 pub struct Forgotten {
@@ -107,7 +107,7 @@ pub fn forget(
     for &node in live {
         let literal = literals[slots[node as usize] as usize];
         // A constant would be steady, and block glitches that the labelled value let through.
-        copies.set(node, if literal > TRUE { literal } else { graph.public(0) });
+        copies.set(node, if literal > TRUE { literal } else { new_public(&mut graph) });
     }
     new_record.end_cycle(graph.len());
     let moved = steps.iter().map(|step| step.node).zip(literals).collect();
@@ -142,6 +142,10 @@ impl Base {
     }
 }
 
+fn new_public(graph: &mut Graph) -> Lit {
+    graph.public(FIRST_NEW_NAME + graph.len() as u32)
+}
+
 /// Rank the variables as their first uses did, though some of those gates are gone. Sweeps then go as before.
 fn keep_ranks(source: &Graph, copies: impl Iterator<Item = (NodeId, Lit)>, graph: &mut Graph) {
     let mut ranked: Vec<(u32, Lit)> = copies.map(|(node, copy)| (source.entry(node).rank, copy)).collect();
@@ -168,12 +172,13 @@ fn copy_forms(algebra: &mut Algebra, starts: &[Start], graph: &mut Graph) -> Cop
         match forms.node(node) {
             _ if copies.has(node) => {}
             Node::Share { .. } => {
-                let name = FIRST_NEW_SECRET + graph.sharings.len() as u32;
+                let name = FIRST_NEW_NAME + graph.sharings.len() as u32;
                 copies.set(
                     node,
                     graph.sharing(Secret { name, modulus: 2, subtracted: vec![false] }, NEW_FAMILY)[0],
                 );
             }
+            Node::Public { .. } => copies.set(node, new_public(graph)),
             _ => graph.copy_loose_variable(forms, node, &mut copies),
         }
     }

@@ -9,8 +9,8 @@ use crate::graph::{Graph, Lit, Secret, FALSE, TRUE};
 pub type Moment = u32;
 const NEVER: Moment = Moment::MAX;
 
-/// The names of the secrets that re-basing makes count from here.
-pub const FIRST_NEW_SECRET: u32 = 1 << 31;
+/// The names of the secrets and public bits that re-basing makes count from here.
+pub const FIRST_NEW_NAME: u32 = 1 << 31;
 /// The name of a public bit that stands for a value of which nothing is known. No view of it may be judged.
 pub const LOST: u32 = u32::MAX;
 /// All new secrets share one bit of the signatures.
@@ -88,7 +88,7 @@ impl Variables {
                 Kind::Mask => self.graph.mask(),
                 Kind::Public => self.graph.public(number as u32),
                 Kind::Secret => {
-                    let name = FIRST_NEW_SECRET + number as u32;
+                    let name = FIRST_NEW_NAME + number as u32;
                     self.graph.sharing(Secret { name, modulus: 2, subtracted: vec![false] }, NEW_FAMILY)[0]
                 }
                 Kind::Share => unreachable!("a share is made with its node"),

@@ -3,22 +3,34 @@
 
 use super::table::Table;
 use crate::cuts::{Cut, ORDERS};
-use crate::graph::{Graph, Lit};
+use crate::graph::{Graph, Lit, TRUE};
 
 const MOST_INPUTS: usize = 12;
 
 /// True only if `lit` is constant as a function of a few older nodes, whatever their values.
 pub fn is_constant(source: &Graph, lit: Lit) -> bool {
-    ORDERS.into_iter().any(|order| {
+    folded(source, lit) <= TRUE
+}
+
+/// The constant that `lit` is in that sense, or else `lit` itself.
+#[inline]
+pub fn folded(source: &Graph, lit: Lit) -> Lit {
+    let constant_under = |order| {
         let (graph, _, roots) = Cut::deepest(source, lit, MOST_INPUTS, order).extract(source, &[lit]);
-        Table::build(&graph, &roots, u64::MAX).is_some_and(|table| table.histograms[0].len() == 1)
-    })
+        let table = Table::build(&graph, &roots, u64::MAX)?;
+        let [(outcome, _)] = table.histograms[0][..] else { return None };
+        Some(Lit::from(table.bits(outcome)[0]))
+    };
+    if lit <= TRUE {
+        return lit;
+    }
+    ORDERS.into_iter().find_map(constant_under).unwrap_or(lit)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::{FALSE, TRUE};
+    use crate::graph::FALSE;
 
     /// Whether `base + index` is 511, for an index of eight bits.
     fn overflows(graph: &mut Graph, base: u32, index: &[Lit]) -> Lit {

@@ -57,6 +57,7 @@ impl Player {
 
     /// The table of views is gone, so the next step makes all its views anew.
     pub fn forget_views(&mut self) {
+        assert!(!self.script.model.classic, "a classic probe keeps all that it has seen");
         self.held_views().for_each(|view| *view = EMPTY);
         self.widened.clear();
         self.lacks_views = true;
