@@ -10,12 +10,14 @@ from bruteforce.assumptions import declassified_values
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.generate import FAMILIES, draw
-from bruteforce.iterated import state_machine
+from bruteforce.iterated import recomputed_table, state_machine
 from bruteforce.judge import faults, forgetting_always, verify, verify_drawn
 from bruteforce.program_judge import judge_program
+from bruteforce.residues import modular_sums
 
 CASES_PER_FAMILY = 80
-CASES_WITH_DECLASSIFIED_VALUES = 40  # Those take longer.
+CASES_PER_SLOW_FAMILY = 40
+SLOW_FAMILIES = (declassified_values, modular_sums, recomputed_table, state_machine)
 PROGRAMS = 20
 
 
@@ -33,7 +35,7 @@ def judge_seeds(seeds, solver, folder, family=None, is_first_order=False):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_verifier_agrees_with_enumeration(family, tmp_path):
-    count = CASES_WITH_DECLASSIFIED_VALUES if family is declassified_values else CASES_PER_FAMILY
+    count = CASES_PER_SLOW_FAMILY if family in SLOW_FAMILIES else CASES_PER_FAMILY
     seeds = range(FAMILIES.index(family), count * len(FAMILIES), len(FAMILIES))
     verdicts = judge_seeds(seeds, "ladder", tmp_path)
     assert min(verdicts["secure"], verdicts["leak"]) >= count // 6

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
+use rayon::ThreadPool;
 
 use super::forgetting::{renew_views, Forgetting};
 use super::gate::Tables;
@@ -87,6 +88,7 @@ impl Ahead {
         triage: &mut Triage,
         mut forgetting: Option<&mut Forgetting>,
         last: i64,
+        pool: &ThreadPool,
     ) -> bool {
         let mut stretch = self.stretch.take().unwrap_or_else(|| Stretch {
             start: run.player.clone(),
@@ -109,7 +111,7 @@ impl Ahead {
         };
         let prepare = || preparation.filter(|_| goes_on).map(|prepare| prepare(&self.mirror));
         let (claims, (base, tally)) =
-            rayon::join(play_next, || rayon::join(prepare, || stretch.claims.prove(&self.mirror)));
+            side_by_side(pool, play_next, || rayon::join(prepare, || stretch.claims.prove(&self.mirror)));
         let (Some(claims), Some(tally)) = (claims, tally) else {
             (run.player, run.taint) = (stretch.start, None);
             renew_views(run);
@@ -130,6 +132,25 @@ impl Ahead {
         }
         goes_on
     }
+}
+
+/// Do `here` on this thread and `there` in the pool, at once if the pool stands for several cores.
+///
+/// Propagation keeps to one thread, since the allocator would otherwise hold a graph's worth of memory for each.
+fn side_by_side<A, B: Send>(
+    pool: &ThreadPool,
+    here: impl FnOnce() -> A,
+    there: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if pool.current_num_threads() == 1 {
+        return (here(), pool.install(there));
+    }
+    let mut from_there = None;
+    let from_here = pool.in_place_scope(|scope| {
+        scope.spawn(|_| from_there = Some(there()));
+        here()
+    });
+    (from_here, from_there.expect("a scope waits for its work"))
 }
 
 /// Play a stride, and call its views secure. `None` if it has anything but views to be judged.

@@ -13,9 +13,9 @@ use crate::rebase::record::{NodeSet, Record};
 use crate::rebase::{forget, Base, Forgotten, LOST};
 
 /// A run forgets once it has made this many nodes, or as many as it kept the last time.
-const NEW_NODES: usize = 3 << 17;
+const NEW_NODES: usize = 1 << 18;
 /// If its live values rest on no more nodes than this, they are kept as they are.
-const FEW_NODES: usize = 1 << 17;
+const FEW_NODES: usize = 1 << 16;
 
 pub struct Forgetting {
     /// The graph that the run began with.
@@ -74,7 +74,7 @@ impl Forgetting {
             return Ok(false);
         }
         // The prover would lose its own state, and have to work the last levels out again.
-        if is_rebasing && !self.is_forced && graph.len() < self.due_at + NEW_NODES {
+        if is_rebasing && !self.is_forced && graph.len() < self.due_at + 2 * NEW_NODES {
             return Ok(false);
         }
         let live = run.player.live_nodes();
@@ -123,7 +123,7 @@ impl Forgetting {
         let rebased = rebase().filter(|rebased| 2 * kept_by(rebased) < kept_by(&exact));
         self.has_rebased = rebased.is_some();
         if rebased.is_none() {
-            self.worth_rebasing = 8 * kept_by(&exact);
+            self.worth_rebasing = 32 * kept_by(&exact);
         }
         rebased.or(Some(exact))
     }

@@ -35,6 +35,7 @@ pub struct Rebaser {
     reason: Option<ViewId>,
     /// Whether the prover has proved that view.
     pub is_needed: bool,
+    has_ever_helped: bool,
     credit: i64,
     credited_nodes: usize,
     pub proved: u64,
@@ -51,6 +52,7 @@ impl Rebaser {
             was_called: false,
             reason: None,
             is_needed: false,
+            has_ever_helped: is_forced,
             credit: FIRST_CREDIT,
             credited_nodes: 0,
             proved: 0,
@@ -129,7 +131,7 @@ impl Rebaser {
             self.proved += 1;
         }
         if !attempt.is_proved.contains(&false) && !is_of_parts {
-            self.is_needed = true;
+            (self.is_needed, self.has_ever_helped) = (true, true);
             return true;
         }
 
@@ -137,13 +139,14 @@ impl Rebaser {
         let is_proved = |&view: &ViewId| run.tables.views.verdict(view) == Verdict::Secure;
         let has_helped = self.reason.iter().any(is_proved);
         self.is_needed = has_helped;
+        self.has_ever_helped |= has_helped;
         if !has_helped {
             self.credit -= attempt.effort as i64;
         }
         // The parts of a view that leaks are mostly secure, and just as deep.
         let parts: Vec<ViewId> =
             open_views(&run.tables).filter(|view| views.binary_search(view).is_err()).collect();
-        if !is_of_parts && !parts.is_empty() && self.credit > 0 {
+        if !is_of_parts && !parts.is_empty() && self.has_ever_helped && self.credit > 0 {
             self.start_job(run, parts, true);
         }
         self.job.is_none()

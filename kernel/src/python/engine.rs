@@ -208,7 +208,7 @@ impl Engine {
 
     fn run_ahead(&mut self, py: Python<'_>, last: i64) -> bool {
         let Engine { run, triage, forgetting, ahead, pool, .. } = self;
-        py.detach(|| pool.install(|| ahead.stride(run, triage, forgetting.as_mut(), last)))
+        py.detach(|| ahead.stride(run, triage, forgetting.as_mut(), last, pool))
     }
 
     #[getter]

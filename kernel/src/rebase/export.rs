@@ -122,7 +122,7 @@ impl Base {
         let mut pass = Pass::new(plan, source, &base.checkpoint, &mut base.algebra, window);
         let (mut uniformity, mut between_gadgets) = (Uniformity::default(), None);
         let latest = loop {
-            if pass.is_near_the_top(pass.level) || pass.is_too_costly() {
+            if pass.is_near_the_top(pass.level) || pass.is_too_costly(base.algebra.tabulator.work) {
                 break pass.forms_now();
             }
             let losses = pass.climb(record, &mut base.algebra, &mut uniformity);

@@ -96,8 +96,8 @@ impl Pass {
     }
 
     /// Whether the levels so far have cost far more than re-basing does where it works.
-    pub fn is_too_costly(&self) -> bool {
-        self.work() > FREE_WORK + MOST_WORK_FOR_A_NODE * self.climbed_nodes
+    pub fn is_too_costly(&self, other_work: u64) -> bool {
+        self.work() + other_work > FREE_WORK + MOST_WORK_FOR_A_NODE * self.climbed_nodes
     }
 
     pub fn work(&self) -> u64 {

@@ -88,7 +88,7 @@ impl Prover {
     /// Work until the deadline. Returns whether the attempt is over.
     pub fn advance(&mut self, attempt: &mut Attempt, record: &Record, deadline: Instant) -> bool {
         let Attempt { pass, waiting, may_go_on_from_here, is_proved, .. } = attempt;
-        while self.judge.wasted < MOST_WASTED && !pass.is_too_costly() {
+        while self.judge.wasted < MOST_WASTED && !pass.is_too_costly(0) {
             let due = pass.level.checked_sub(1).map(|level| &mut waiting[level as usize]);
             if let Some(due) = due.filter(|due| !due.is_empty()) {
                 let views = due.split_off(due.len().saturating_sub(VIEWS_AT_ONCE));

@@ -77,23 +77,27 @@ impl Tabulator {
         let circuit = Circuit::between(graph, &[node], |id| graph.signature(id) == 0);
         let tables = self.tables(graph, &circuit.inputs, &inputs, MOST_WORK)?;
         let mut values = circuit.blank_values();
-        let mut value_at = |assignment: usize| {
-            for (value, table) in values[1..].iter_mut().zip(&tables) {
-                *value = table.map_or(ZEROS, |table| table[assignment >> CHUNK_BITS]);
+        let mut value_at = |assignment: usize, secret: usize| {
+            for ((value, table), id) in values[1..].iter_mut().zip(&tables).zip(&circuit.inputs) {
+                let secret_bit = || inputs.secrets.iter().position(|other| other == id).unwrap_or(0);
+                *value = table
+                    .map_or_else(|| spread(secret, secret_bit()), |table| table[assignment >> CHUNK_BITS]);
             }
             circuit.evaluate(&mut values);
             let lane = assignment % (1 << CHUNK_BITS);
             circuit.value(&values, node)[lane / 64] >> (lane % 64) & 1 == 1
         };
-        let at_zero = value_at(0);
+        let at_zero = value_at(0, 0);
         let chosen: Vec<usize> =
-            (0..inputs.masks.len()).filter(|&mask| value_at(1 << mask) != at_zero).collect();
+            (0..inputs.masks.len()).filter(|&mask| value_at(1 << mask, 0) != at_zero).collect();
         let mut rng = fastrand::Rng::with_seed(0);
-        let is_linear_at = |assignment: usize| {
+        let passes_spot_check = |_| {
+            let (assignment, secret) =
+                (rng.usize(..1 << inputs.masks.len()), rng.usize(..1 << inputs.secrets.len()));
             let is_odd = chosen.iter().filter(|&&mask| assignment >> mask & 1 == 1).count() % 2 == 1;
-            value_at(assignment) == (at_zero ^ is_odd)
+            value_at(assignment, secret) == (value_at(0, secret) ^ is_odd)
         };
-        if !(0..16).map(|_| rng.usize(..1 << inputs.masks.len())).all(is_linear_at) {
+        if !(0..32).all(passes_spot_check) {
             return None;
         }
 

@@ -176,7 +176,7 @@ def test_mean_power_agrees_with_enumeration(tmp_path):
     """
     files = {"labels": tmp_path / "labels.txt", "trace": tmp_path / "trace.vcd"}
     compared = Counter()
-    for seed in range(150):
+    for seed in range(220):
         attacker = draw(seed)
         case = attacker.case
         if attacker.space.public or case.has_program_labels:
