@@ -93,11 +93,20 @@ class Findings:
                 alike = [net for net, root_judgement in at_site if root_judgement == judgement]
                 alternatives = [[self.look(net)] for net in alike[:MOST_ALTERNATIVES]]
                 self._numbers[key] = len(self._causes)
-                self._causes.append(_Cause(self._plainest_finding(alternatives, judgement)))
+                self._causes.append(
+                    _Cause(self._plainest_finding(alternatives, self._on_the_path(judgement)))
+                )
             cause = self._causes[self._numbers[key]]
             cause.secrets.update(judgement.secrets)
             cause.suspects.update(judgement.suspects)
         return [self._numbers[key] for key in keys]
+
+    def _on_the_path(self, judgement: Judgement) -> Judgement:
+        """Renews a witness that may be older than a branch on a declassified value, and miss its path."""
+        if not judgement.evidence or not self._ladder.known_values or self.hurried:
+            return judgement
+        renewed = self._ladder.judge_one(list(judgement.evidence.observed))
+        return renewed if renewed.evidence else judgement
 
     def key_of(self, probes: Sequence[tuple[int, int]], judgement: Judgement) -> Hashable:
         """Returns what all sets of probes with the same cause have in common."""
