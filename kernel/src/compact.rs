@@ -63,7 +63,8 @@ impl Compactor {
         let deep: Vec<_> = values.filter(|value| regions.degree(**value >> 1) > 2).collect();
         let mut groups = BTreeMap::<Vec<NodeId>, Vec<NodeId>>::new();
         for id in deep.iter().map(|value| **value >> 1) {
-            // A sum with a deep value that was stored before, as in a write to memory, keeps that value in sight.
+            // A sum with a deep value that was stored before, as in a write to memory, keeps that value in
+            // sight.
             let was_stored = |operand: Lit| self.done.contains_key(&(operand >> 1));
             let is_sum = matches!(graph.node(id), Node::Xor(a, b) if was_stored(a) || was_stored(b));
             self.done.entry(id).or_insert_with(|| {

@@ -26,6 +26,7 @@ from coco.verification.engine import start_engine
 from coco.verification.explain.findings import Findings
 from coco.verification.explain.recorder import Recorder
 from coco.verification.explain.vacuity import note_unread_secrets, refuse_wiped_secrets
+from coco.verification.methods.history import History
 from coco.verification.methods.joint import JointSearch
 from coco.verification.scouting import find_declassified
 from coco.verification.settings import DEFAULT_NOTION, Settings
@@ -72,10 +73,10 @@ class Checker:
         self.assumptions = subject.assumptions() + find_declassified(self.engine, subject, monitor)
         self.release_cycles = [value.cycle for value in subject.labels.declassified[: self.engine.visits]]
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
+        self.history = History(self.engine, self.ladder, self.tick)
         self.recorder = Recorder(subject, self.engine)
         self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
         self.doubts: list[Judgement] = []  # one for each doubtful view; the kernel keeps its index
-        self.batch = range(0)  # the cycles in hand
         self.checked = 0  # how many cycles are done
         self.notes = subject.notes()
         self.first_leak: int | None = None  # the earliest cycle with a confirmed leak
@@ -97,7 +98,7 @@ class Checker:
         length = 1
         while self.engine.cycle < self.subject.cycles - 1 and not self.ended_by:
             self.tick()
-            self.forget_if_due()
+            self.history.free_if_due()
             if self.may_run_ahead():
                 self.run_ahead()
                 continue
@@ -112,13 +113,6 @@ class Checker:
             self.note_checked()
             is_clean = len(self.doubts) == earlier_doubts
             length = min(2 * length, self.longest_batch()) if is_clean else 1
-
-    def forget_if_due(self) -> None:
-        proved_until = self.engine.cycle
-        try:
-            self.engine.forget_if_due()
-        except _kernel.KernelError:  # The gates may refuse the looser values of the new graph.
-            self.recall_until(proved_until)
 
     def may_run_ahead(self) -> bool:
         # Tests take every third cycle this way.
@@ -145,29 +139,7 @@ class Checker:
 
     def propagate(self, batch: range) -> None:
         """Follows the labels through a batch of cycles, which gives each probe its view."""
-        self.batch = batch
-        try:
-            self.engine.play_batch(batch[-1])
-        except _kernel.KernelError:
-            if not self.engine.has_forgotten:
-                raise
-            self.recall()
-        if self.engine.misses_history():
-            self.recall()
-
-    def recall(self) -> None:
-        """Gets the freed history back, and propagates the batch anew."""
-        self.recall_until(self.batch.start - 1)
-        self.engine.play_batch(self.batch[-1])
-
-    def recall_until(self, last: int) -> None:
-        """Plays the proved cycles up to the `last` again, and keeps their history this time."""
-        engine = self.engine
-        engine.recall()
-        self.ladder.drop_doubts()
-        while engine.cycle < last and not engine.finished:
-            self.tick()
-            engine.catch_up(min(engine.cycle + LONGEST_BATCH, last))
+        self.history.propagate(batch)
 
     def solve(self) -> None:
         """Judges the batch's new views. If the run is stopped meanwhile, a confirmed leak is not lost."""
@@ -276,7 +248,7 @@ class Checker:
             judgements = self.ladder.judge([nodes for _, nodes in views])
             for (view, _), judgement in zip(views, judgements, strict=True):
                 if judgement.status != "secure" and self.engine.has_forgotten:
-                    self.recall()
+                    self.history.recall()
                     self.engine.begin_triage()
                     break
                 self.record(view, judgement)

@@ -1,7 +1,8 @@
 //! Propagates the next few batches on one thread while another proves the views of the last few.
 //!
-//! That suits long stretches in which the quick steps prove everything. The views are called secure on credit, so
-//! at the first one that is not proved, the run goes back to the start of the stretch and takes it in the usual way.
+//! That suits long stretches in which the quick steps prove everything. The views are called secure on
+//! credit, so at the first one that is not proved, the run goes back to the start of the stretch and takes it
+//! in the usual way.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -22,7 +23,8 @@ use crate::solve::ladder::{is_plainly_secure, prove_quickly, Step};
 const STRETCH_STRIDES: u32 = 8;
 const STRIDE_BATCHES: u32 = 8;
 const STRIDE_CYCLES: i64 = 4096;
-/// A stretch follows this many batches that the quick steps have proved, and twice as many after each failure.
+/// A stretch follows this many batches that the quick steps have proved, and twice as many after each
+/// failure.
 const CALM_BATCHES: u32 = 10;
 /// A stride may have this many views that need a long sweep.
 const MOST_HARD_VIEWS: usize = 1024;
@@ -136,7 +138,8 @@ impl Ahead {
 
 /// Do `here` on this thread and `there` in the pool, at once if the pool stands for several cores.
 ///
-/// Propagation keeps to one thread, since the allocator would otherwise hold a graph's worth of memory for each.
+/// Propagation keeps to one thread, since the allocator would otherwise hold a graph's worth of memory for
+/// each.
 fn side_by_side<A, B: Send>(
     pool: &ThreadPool,
     here: impl FnOnce() -> A,

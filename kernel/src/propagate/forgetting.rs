@@ -145,7 +145,8 @@ impl Forgetting {
         run.taint.is_some() || open.any(|view| views.nodes(view).iter().any(|&node| lost.contains(node)))
     }
 
-    /// Go back to the first step, with the real labels. `catch_up` then leads to the batch that was being checked.
+    /// Go back to the first step, with the real labels. `catch_up` then leads to the batch that was being
+    /// checked.
     pub fn recall(self, run: &mut Run) {
         replace_tables(run, self.labels, Record::default());
         run.draws = Draws::default();

@@ -67,7 +67,8 @@ impl Journal {
         self.tags[value as usize >> 1]
     }
 
-    /// The run has a new graph. Each pair is a value of the old one with what it has become, which keeps its tags.
+    /// The run has a new graph. Each pair is a value of the old one with what it has become, which keeps its
+    /// tags.
     pub fn carry_over(&mut self, old: &Graph, new: &Graph, pairs: impl Iterator<Item = (Lit, Lit)>) {
         if self.holders.is_empty() || self.changes.len() >= MOST_CHANGES {
             return self.forget_tags();

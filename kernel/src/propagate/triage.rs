@@ -124,7 +124,8 @@ impl Triage {
         self.tally.views += self.failed.len() as u64;
     }
 
-    /// The new views that are part of no other, apart from and under covers. The caller judges the batch itself.
+    /// The new views that are part of no other, apart from and under covers. The caller judges the batch
+    /// itself.
     pub fn widest_of_batch(&mut self, tables: &mut Tables) -> (Vec<ViewId>, Vec<Cover>) {
         let Tables { graph, views, regions, .. } = tables;
         regions.catch_up(graph);

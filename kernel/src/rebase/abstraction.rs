@@ -13,8 +13,8 @@ const MOST_PUBLIC_TERMS: usize = 4;
 
 /// Shorten the rows that are linear in their masks. Linear relations between their secrets stay.
 ///
-/// The secrets of the other rows and those `in_deep_forms` keep their names, since later gates may cancel them.
-/// The first few rows are `factors` of the next level's products.
+/// The secrets of the other rows and those `in_deep_forms` keep their names, since later gates may cancel
+/// them. The first few rows are `factors` of the next level's products.
 pub fn abstract_secrets(
     rows: &mut [&mut Polynomial],
     factors: usize,

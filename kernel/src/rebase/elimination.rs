@@ -64,8 +64,8 @@ struct Elimination<'a> {
 }
 
 impl Elimination<'_> {
-    /// Re-base without regard to the rows from `end` on, and without spending a `pinned` mask. Then give up the
-    /// rows that still hold a spent mask. Returns whether any mask was spent.
+    /// Re-base without regard to the rows from `end` on, and without spending a `pinned` mask. Then give up
+    /// the rows that still hold a spent mask. Returns whether any mask was spent.
     fn rebase_rows_before(&mut self, end: usize, pinned: &FxHashSet<Variable>) -> bool {
         let columns = self.matrix.terms.len();
         self.give_up_rows_dead_at(self.moment + 1);
@@ -96,9 +96,11 @@ impl Elimination<'_> {
         ones(&used).take_while(|&column| column < self.matrix.old_columns).collect()
     }
 
-    /// Where a row is `mask ^ rest`, and no row has the mask in a product, the row becomes a mask in its place.
+    /// Where a row is `mask ^ rest`, and no row has the mask in a product, the row becomes a mask in its
+    /// place.
     ///
-    /// That takes the row's own products out of sight, which may free further masks. Returns whether it can have.
+    /// That takes the row's own products out of sight, which may free further masks. Returns whether it can
+    /// have.
     fn pivot_on_linear_masks(&mut self, end: usize, pinned: &FxHashSet<Variable>) -> bool {
         let columns = self.columns_in_use(end);
         let products =
@@ -126,7 +128,8 @@ impl Elimination<'_> {
         has_pivoted && !factors.is_empty()
     }
 
-    /// Where some rows are jointly uniform in masks that no other row has, they take the place of those masks.
+    /// Where some rows are jointly uniform in masks that no other row has, they take the place of those
+    /// masks.
     ///
     /// This is what a threshold implementation needs, in which every mask is a factor of some product.
     fn pivot_on_uniform_groups(&mut self, end: usize, pinned: &FxHashSet<Variable>) {

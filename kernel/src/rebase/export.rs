@@ -36,10 +36,11 @@ pub struct Base {
     checkpoint: Checkpoint,
 }
 
-/// Build the `live` nodes of `source` on a base, in a copy of `labels`, which is the graph that the run began with.
+/// Build the `live` nodes of `source` on a base, in a copy of `labels`, which is the graph that the run began
+/// with.
 ///
-/// `coming` are the values of the labels that are still to be given. They keep their nodes, so the answer is `None`
-/// if the base has replaced one of their variables.
+/// `coming` are the values of the labels that are still to be given. They keep their nodes, so the answer is
+/// `None` if the base has replaced one of their variables.
 pub fn forget(
     source: &Graph,
     record: &Record,
@@ -156,7 +157,8 @@ fn keep_ranks(source: &Graph, copies: impl Iterator<Item = (NodeId, Lit)>, graph
     }
 }
 
-/// Copy the forms into the new graph. Arithmetic shares keep their nodes, and all other variables get new ones.
+/// Copy the forms into the new graph. Arithmetic shares keep their nodes, and all other variables get new
+/// ones.
 fn copy_forms(algebra: &mut Algebra, starts: &[Start], graph: &mut Graph) -> Copies {
     let mut copies = Copies::default();
     for (node, share) in algebra.met_shares().collect::<Vec<_>>() {

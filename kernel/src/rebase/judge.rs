@@ -187,7 +187,8 @@ fn express_form(form: &Form, pass: &Pass, algebra: &mut Algebra, level: Level) -
     })
 }
 
-/// The quick proof, at the moment before a level's re-basing. A gate without a form gives way to its operands.
+/// The quick proof, at the moment before a level's re-basing. A gate without a form gives way to its
+/// operands.
 fn is_plainly_hidden(view: &[Slot], pass: &Pass, algebra: &Algebra, level: Level) -> bool {
     let is_seen = |slot: &Slot| view.binary_search(slot).is_ok();
     let is_determined =

@@ -23,7 +23,8 @@ pub struct Matrix {
 const MOST_WORDS: usize = 16 << 20;
 
 impl Matrix {
-    /// `None` if the matrix would be too large. Columns with few rows come first, since they make little fill.
+    /// `None` if the matrix would be too large. Columns with few rows come first, since they make little
+    /// fill.
     pub fn of(rows: &[&[Term]]) -> Option<Self> {
         let mut columns = FxHashMap::<Term, usize>::default();
         for &term in rows.iter().copied().flatten() {

@@ -1,8 +1,9 @@
 //! Forgetting history: restates the values of a long run over a few fresh variables.
 //!
-//! A sweep walks back from a view until fresh masks hide it. Without fresh masks it would walk back to the start.
-//! So this goes forward instead, one *level* of products at a time. Each value has a *form*, which is most often
-//! a short polynomial. After each level, the values that are still needed become the masks of the next one.
+//! A sweep walks back from a view until fresh masks hide it. Without fresh masks it would walk back to the
+//! start. So this goes forward instead, one *level* of products at a time. Each value has a *form*, which is
+//! most often a short polynomial. After each level, the values that are still needed become the masks of the
+//! next one.
 //!
 //! Two facts always hold, and every proof here rests on them alone:
 //!
@@ -16,6 +17,7 @@ mod abstraction;
 mod circuit;
 mod elimination;
 mod export;
+mod first_forms;
 mod forms;
 mod hiding;
 mod judge;

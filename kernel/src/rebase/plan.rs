@@ -1,7 +1,8 @@
 //! Orders the gates that are still to be restated by level, and finds out how long each value is needed.
 //!
-//! A level is one layer of products with the XORs behind it. So a cipher's state is re-based between its rounds,
-//! in whatever order a program works through them. A poor plan loses proofs, but cannot make a wrong one.
+//! A level is one layer of products with the XORs behind it. So a cipher's state is re-based between its
+//! rounds, in whatever order a program works through them. A poor plan loses proofs, but cannot make a wrong
+//! one.
 
 use rustc_hash::FxHashMap;
 
@@ -225,10 +226,11 @@ pub fn steps_under(
     (steps, slots)
 }
 
-/// The gates of one cycle that share an input form a group, which takes one level as a whole. So levels follow
-/// the registers of a circuit, however synthesis has built the logic between them.
+/// The gates of one cycle that share an input form a group, which takes one level as a whole. So levels
+/// follow the registers of a circuit, however synthesis has built the logic between them.
 struct Groups {
-    /// By slot, a gate of the same group. That is a gate of the present cycle, or else left from an earlier one.
+    /// By slot, a gate of the same group. That is a gate of the present cycle, or else left from an earlier
+    /// one.
     parents: Vec<usize>,
 }
 

@@ -90,7 +90,8 @@ impl Rows {
         });
     }
 
-    /// The steps around which something may be gained: new values, coming factors, and products that are over.
+    /// The steps around which something may be gained: new values, coming factors, and products that are
+    /// over.
     fn seeds(&mut self, context: &Context) -> Vec<Slot> {
         let Context { plan, ledger, level, .. } = context;
         let is_long = |slot: Slot| matches!(ledger.form(slot), Form::Polynomial(form) if !form.is_plain());
@@ -122,8 +123,8 @@ impl Rows {
         seeds
     }
 
-    /// The steps that outlast the level and are linked to the seed by masks or secrets, in the order of their claim to
-    /// become masks: the coming factors, then what else is needed, then the rest.
+    /// The steps that outlast the level and are linked to the seed by masks or secrets, in the order of their
+    /// claim to become masks: the coming factors, then what else is needed, then the rest.
     fn block_around(&mut self, seed: Slot, context: &Context) -> Vec<Slot> {
         let (mut members, mut stack) = (Vec::new(), vec![seed]);
         self.visited[seed as usize] = context.level;
@@ -169,7 +170,8 @@ impl Rows {
                 Form::Dropped | Form::Lost => {}
             }
         }
-        // Of two shares, the first factor should be the mask. A table that is built under it then holds no secret.
+        // Of two shares, the first factor should be the mask. A table that is built under it then holds no
+        // secret.
         let factors =
             slots.iter().take_while(|&&slot| self.factor_ranks[slot as usize].0 == context.level).count();
         let has_poor_factor = factors > 0 && has_secret(context.ledger.form(slots[0]));

@@ -44,7 +44,8 @@ struct Counts {
 }
 
 impl Tabulator {
-    /// For each parity, whether its mean is the same for all secrets. `None` if that takes more work than `budget`.
+    /// For each parity, whether its mean is the same for all secrets. `None` if that takes more work than
+    /// `budget`.
     pub fn are_balanced_alike(
         &mut self,
         variables: &mut Variables,

@@ -11,8 +11,8 @@ use crate::bulk::add_row;
 /// A group's table has at most this many variables.
 const MOST_VARIABLES: usize = 20;
 
-/// In each row, these columns add up to a sum of a few functions. Those functions are jointly uniform over the
-/// masks, whatever the other variables are. No other column of the rows holds one of the masks.
+/// In each row, these columns add up to a sum of a few functions. Those functions are jointly uniform over
+/// the masks, whatever the other variables are. No other column of the rows holds one of the masks.
 pub struct Group {
     pub masks: Vec<Variable>,
     pub columns: Vec<usize>,

@@ -100,7 +100,8 @@ impl Variables {
     /// The polynomial as a node of `graph`.
     pub fn build(&mut self, polynomial: &Polynomial) -> Lit {
         let mut sum = FALSE;
-        // With the products first, the single masks end up nearest to the root, where a sweep meets them soonest.
+        // With the products first, the single masks end up nearest to the root, where a sweep meets them
+        // soonest.
         for term in polynomial.terms().iter().rev() {
             let mut product = TRUE;
             for variable in term.variables() {

@@ -63,7 +63,8 @@ impl Player {
         self.lacks_views = true;
     }
 
-    /// Note the SRAM macro's access in a cycle that no probe watched. A later probe may see it as the one before.
+    /// Note the SRAM macro's access in a cycle that no probe watched. A later probe may see it as the one
+    /// before.
     pub fn follow_sram(&mut self, tables: &mut Tables) {
         self.watch_sram(tables, self.step - 1);
     }
