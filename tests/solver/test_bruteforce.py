@@ -53,6 +53,10 @@ def test_a_view_that_leaks_again_behind_a_branch_gets_a_witness_on_the_path(tmp_
     assert judge_seeds([100_646], "ladder", tmp_path, declassified_values, is_first_order=True) == {"leak": 1}
 
 
+def test_a_leak_that_has_become_public_is_no_new_cause(tmp_path):
+    assert judge_seeds([119_516], "ladder", tmp_path, declassified_values, is_first_order=True) == {"leak": 1}
+
+
 def test_forgetting_in_every_cycle_hides_no_leak_and_makes_none(tmp_path):
     with forgetting_always():
         verdicts = judge_seeds(range(20_000, 20_200), "ladder", tmp_path, is_first_order=True)

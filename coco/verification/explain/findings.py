@@ -56,6 +56,7 @@ class Findings:
         self.hurried = False  # the run has been stopped, so the ladder is not asked any more
         self._causes: list[_Cause] = []
         self._numbers: dict[Hashable, int] = {}  # of the causes of single probes, by status and site
+        self._first_causes: dict[tuple[int, ...], int] = {}  # by the nodes that a witness observes
 
     def __len__(self) -> int:
         return len(self._causes)
@@ -87,26 +88,35 @@ class Findings:
     def add_roots(self, roots: Sequence[tuple[int, Judgement]]) -> list[int]:
         """Notes the nets at which a leak starts in the cycle just filmed. Returns the cause of each."""
         keys = [(judgement.status, self._site(net, judgement)) for net, judgement in roots]
+        numbers = []
         for key, (_, judgement) in zip(keys, roots, strict=True):
-            if key not in self._numbers:
+            number = self._numbers.get(key)
+            if number is None:
                 at_site = [root for root, root_key in zip(roots, keys, strict=True) if root_key == key]
                 alike = [net for net, root_judgement in at_site if root_judgement == judgement]
-                alternatives = [[self.look(net)] for net in alike[:MOST_ALTERNATIVES]]
-                self._numbers[key] = len(self._causes)
-                self._causes.append(
-                    _Cause(self._plainest_finding(alternatives, self._on_the_path(judgement)))
-                )
-            cause = self._causes[self._numbers[key]]
+                number = self._cause_at_a_new_site(key, alike, judgement)
+            if judgement.evidence:
+                self._first_causes.setdefault(judgement.evidence.observed, number)
+            cause = self._causes[number]
             cause.secrets.update(judgement.secrets)
             cause.suspects.update(judgement.suspects)
-        return [self._numbers[key] for key in keys]
+            numbers.append(number)
+        return numbers
 
-    def _on_the_path(self, judgement: Judgement) -> Judgement:
-        """Renews a witness that may be older than a branch on a declassified value, and miss its path."""
-        if not judgement.evidence or not self._ladder.known_values or self.hurried:
-            return judgement
-        renewed = self._ladder.judge_one(list(judgement.evidence.observed))
-        return renewed if renewed.evidence else judgement
+    def _cause_at_a_new_site(self, key: Hashable, nets: Sequence[int], judgement: Judgement) -> int:
+        """Returns the number of the cause, which is a new one unless the leak has become public since."""
+        if judgement.evidence and self._ladder.known_values and not self.hurried:
+            # The witness may be older than a declassified value, or miss the path of a branch on one.
+            observed = judgement.evidence.observed
+            renewed = self._ladder.judge_one(list(observed))
+            if renewed.status == "secure" and observed in self._first_causes:
+                return self._first_causes[observed]
+            if renewed.evidence:
+                judgement = renewed
+        alternatives = [[self.look(net)] for net in nets[:MOST_ALTERNATIVES]]
+        self._numbers[key] = len(self._causes)
+        self._causes.append(_Cause(self._plainest_finding(alternatives, judgement)))
+        return self._numbers[key]
 
     def key_of(self, probes: Sequence[tuple[int, int]], judgement: Judgement) -> Hashable:
         """Returns what all sets of probes with the same cause have in common."""
