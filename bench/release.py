@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import coco
@@ -26,11 +27,13 @@ def release() -> list[str]:
     """Prints the times and the memory of both, and returns what failed."""
     KEPT.mkdir(parents=True, exist_ok=True)
     released = _released_command()
-    masked_aes = write_masked(str(KEPT), PROGRAMS / "c" / "aes128.c")
+    with ProcessPoolExecutor(1) as process:  # This process stays small, since its memory counts in each peak.
+        masked_aes = process.submit(write_masked, str(KEPT), PROGRAMS / "c" / "aes128.c").result()
+        chacha20 = process.submit(_repaired_chacha20).result()
     speed_ups = dict.fromkeys((AND, AND_3, SBOX_2, LOOP, AES, BROKEN_AES, KECCAK, TWO_JOBS), 1)
     speed_ups[LONG_AES] = 3
     speed_ups[Case("AES-128 from `coco mask`, value model", f"{masked_aes} --model value", runs=1)] = 5
-    speed_ups[Case("Bitsliced ChaCha20, repaired", str(_repaired_chacha20()), runs=1)] = 10
+    speed_ups[Case("Bitsliced ChaCha20, repaired", str(chacha20), runs=1)] = 10
 
     print("| Program | Release, s | Today, s | Speed-up | Release, MiB | Today, MiB |")
     print("|---|--:|--:|--:|--:|--:|")

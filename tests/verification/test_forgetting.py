@@ -246,3 +246,9 @@ def test_the_threshold_present_is_proved_whole(defines, verdict):
     )
     assert report.verdict == verdict
     assert all(finding.cycle >= 62 for finding in report.findings)
+
+
+def test_logic_that_is_deep_within_one_cycle_is_left_to_the_sweep():
+    report = verify(PROGRAMS / "keccak_sbox_loop.S", "ibex", "ITERATIONS=1", model="value")
+    assert report.verdict == "secure"
+    assert report.settled["rebasing"] == 0

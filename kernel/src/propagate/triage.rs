@@ -16,7 +16,7 @@ use super::views::{Verdict, ViewId, Views};
 use crate::graph::{Graph, Lit, NodeId};
 use crate::regions::Regions;
 use crate::solve::cut::prove_by_cuts;
-use crate::solve::ladder::{is_plainly_secure, prove_easily, prove_quickly, Step};
+use crate::solve::ladder::{is_plainly_secure, prove_easily, prove_quickly, reduce, Step};
 
 /// Once anything has failed, views up to this size go first: they explain most of the large ones.
 const SMALL: usize = 24;
@@ -27,6 +27,8 @@ const NARROW: usize = 32;
 const CUT_TABLES: usize = 64;
 /// A block stalls if more of its views than this need a long sweep.
 const MOST_HARD_VIEWS: usize = 32;
+/// With more new views in a cycle than this, depth is more likely that of one cycle's logic than of history.
+const MANY_VIEWS_A_CYCLE: u64 = 512;
 /// The threads share this many views at a time, and each takes at least a chunk of them.
 const BLOCK: usize = 1024;
 const CHUNK: usize = 8;
@@ -90,6 +92,8 @@ pub struct Triage {
     failed: Vec<bool>,
     /// Whether to stop at the first deep view that the quick steps fail on.
     pub stops_when_deep: bool,
+    /// Whether even the thorough sweep has failed on a deep view.
+    has_lost_patience: bool,
     pub tally: Tally,
 }
 
@@ -114,6 +118,7 @@ impl Triage {
             covers: Vec::new(),
             failed: Vec::new(),
             stops_when_deep: false,
+            has_lost_patience: false,
             tally,
         }
     }
@@ -227,6 +232,11 @@ impl Triage {
         while !self.queue.is_empty() && Instant::now() < deadline {
             let mut block = self.queue.split_off(self.queue.len().saturating_sub(BLOCK));
             block.retain(|&view| views.verdict(view) == Verdict::Open);
+            let is_crowded = self.tally.views > MANY_VIEWS_A_CYCLE * (u64::from(views.probe.cycle) + 1);
+            if self.stops_when_deep && is_crowded && !self.has_lost_patience {
+                self.sweep_thoroughly(graph, views, block);
+                continue;
+            }
             // A block that can stall is taken or left as a whole, so the outcome depends on no thread's pace.
             let (end, hard_views) = (AtomicUsize::new(usize::MAX), AtomicUsize::new(0));
             let check = |(position, &view): (usize, &ViewId)| {
@@ -268,6 +278,27 @@ impl Triage {
             }
         }
         None
+    }
+
+    /// Takes the whole block, or puts it back and loses patience if a deep view defies every sweep.
+    ///
+    /// Re-basing gains nothing on logic such as a multiplier, which is deep within a single cycle.
+    fn sweep_thoroughly(&mut self, graph: &Graph, views: &mut Views, block: Vec<ViewId>) {
+        let check = |&view: &ViewId| {
+            let roots = literals(views.nodes(view));
+            let step = prove_quickly(graph, &roots);
+            if step.is_some() || graph.cone_size(&roots, DEEP) < DEEP {
+                return Some(step);
+            }
+            let parts = reduce(graph, roots.into_iter().map(|root| (root, Vec::new())).collect());
+            parts.is_empty().then_some(Some(Step::Sweep))
+        };
+        let steps: Option<Vec<_>> = block.par_iter().with_min_len(CHUNK).map(check).collect();
+        let Some(steps) = steps else {
+            self.has_lost_patience = true;
+            return self.queue.extend(block);
+        };
+        block.into_iter().zip(steps).for_each(|(view, step)| self.note(views, view, step));
     }
 
     /// Note which quick step has proved a view, or that none has.
