@@ -142,6 +142,16 @@ class RandomSource:
 
 
 @dataclass(frozen=True)
+class Device:
+    """A device is an aligned word without memory. A load from it gives `value`, and a store is ignored."""
+
+    address: int
+    value: int | None  # None if each load gives a fresh, uniform word
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Section:
     """A section holds the bytes that the program expects at an address, even if they are all zero."""
 
@@ -181,6 +191,7 @@ class Program:
     starts: tuple[Start, ...] = ()
     declassifications: tuple[Declassification, ...] = ()
     random_sources: tuple[RandomSource, ...] = ()
+    devices: tuple[Device, ...] = ()  # from `device` and `random from ADDRESS`, each address once
     has_c_sources: bool = False  # whether coco has compiled any of it from C
     is_as_written: bool = False  # whether it did so with `BuildOptions.as_written`
 
