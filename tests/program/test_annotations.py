@@ -275,7 +275,8 @@ def test_labels_file():
         ("secert a = x5", "unknown annotation 'secert'; did you mean 'secret'?"),
         (
             "coco:",
-            "unknown annotation ''; expected one of secret, random, public, output, stop, start, declassify",
+            "unknown annotation ''; expected one of "
+            "secret, random, public, output, stop, start, declassify, device",
         ),
         ("secret x5 ^ x6", "expected 'secret NAME = SHARE ^ SHARE'"),
         ("secret a = x5 ^", "expected a register or a symbol at the end"),

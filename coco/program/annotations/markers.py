@@ -22,7 +22,7 @@ AT_SYMBOL = re.compile(
     r"(?<![-+^=])\s+at\s+(?=[A-Za-z_.$])", re.IGNORECASE
 )  # in `declassify VALUE at SYMBOL`
 
-_HEAD = re.compile(r"[^=]*=|\S*")  # the keyword and the name, which macros must leave alone
+_HEAD = re.compile(r"(?i:device)\b|[^=]*=|\S*")  # the keyword and the name, which macros must leave alone
 _RECORD = re.compile(rb"(.{8})([^\0]*)\0", re.DOTALL)
 _LOCAL_LABEL = 20210811  # any number that a program is unlikely to use
 RECORD = re.compile(rf'{_LOCAL_LABEL}: \.pushsection .*?\.asciz "(.*?)"; \.popsection')

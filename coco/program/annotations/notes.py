@@ -16,7 +16,7 @@ from coco.program.annotations.comments import Dialect, Piece, split_source
 from coco.program.source_files import read_text
 from coco.support.errors import CocoError
 
-KEYWORDS = ("secret", "random", "public", "output", "stop", "start", "declassify")
+KEYWORDS = ("secret", "random", "public", "output", "stop", "start", "declassify", "device")
 
 
 @dataclass(frozen=True)

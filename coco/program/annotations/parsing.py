@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from coco.program.annotations.devices import names_address, parse_device, parse_random_device
 from coco.program.annotations.markers import AT_SYMBOL
 from coco.program.annotations.notes import KEYWORDS, Note
 from coco.program.annotations.places import (
@@ -22,12 +23,12 @@ from coco.program.annotations.places import (
 from coco.program.annotations.random_sources import FROM, parse_source
 from coco.program.annotations.words import parse_clauses, word_type
 from coco.program.elf import Image
-from coco.program.model import Annotation, Declassification, Place, RandomSource, Start, Stop
+from coco.program.model import Annotation, Declassification, Device, Place, RandomSource, Start, Stop
 from coco.support.errors import CocoError, suggest
 
 _NAMED = re.compile(rf"({NAME})\s*=\s*(.*)")
 
-_Declared = Annotation | Stop | Start | Declassification | RandomSource
+_Declared = Annotation | Stop | Start | Declassification | RandomSource | Device
 _SharingKind = Literal["secret", "output", "declassify"]
 
 
@@ -39,6 +40,7 @@ class Declarations(NamedTuple):
     starts: tuple[Start, ...]
     declassifications: tuple[Declassification, ...]
     random_sources: tuple[RandomSource, ...]
+    devices: tuple[Device, ...]
 
 
 def parse_notes(notes: Iterable[Note], image: Image) -> Declarations:
@@ -60,6 +62,7 @@ def parse_notes(notes: Iterable[Note], image: Image) -> Declarations:
         starts=tuple(item for item in unique if isinstance(item, Start)),
         declassifications=tuple(item for item in unique if isinstance(item, Declassification)),
         random_sources=tuple(item for item in unique if isinstance(item, RandomSource)),
+        devices=tuple(item for item in unique if isinstance(item, Device)),
     )
 
 
@@ -91,6 +94,10 @@ def _parse(note: Note, image: Image) -> Iterable[_Declared]:
         case "public":
             name, text = _named("public", rest, "PLACE")
             return [Annotation("public", name, (_only_place(text, image),), note.file, note.line)]
+        case "device":
+            return [parse_device(rest, note, image)]
+        case "random" if names_address(rest, image):
+            return [parse_random_device(rest, note, image)]
         case "random" if source := FROM.match(rest):
             return [parse_source(rest[source.end() :], note, image)]
         case "random":

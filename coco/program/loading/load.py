@@ -8,6 +8,7 @@ from pathlib import Path
 
 from coco.isa.registers import GP, RA
 from coco.program.annotations import conflicts
+from coco.program.annotations.devices import checked_devices
 from coco.program.annotations.parsing import Declarations, parse_notes
 from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
@@ -62,6 +63,7 @@ def load_program(
         starts=declared.starts,
         declassifications=declared.declassifications,
         random_sources=declared.random_sources,
+        devices=checked_devices(declared.devices, annotations, image, rng_address),
         rng_address=rng_address,
         instruction_set=image.instruction_set,
         instruction_at=listing.instruction_at,

@@ -12,7 +12,7 @@ from coco.program.model import BuildOptions
 
 _NAME = re.compile(r"(?<![\w$])[A-Za-z_.$][\w.$]*")
 _HEAD = re.compile(r"\s*\w+(?:\s+[\w.$]+\s*=)?")  # an annotation's keyword, and the name that it gives
-_RANDOM_FROM = re.compile(r"\s*random\s+from\s+([\w.$]+)", re.IGNORECASE)
+_RANDOM_FROM = re.compile(r"\s*random\s+from\s+(?!\d)([\w.$]+)", re.IGNORECASE)
 
 
 def entry_symbol(options: BuildOptions, defined: Set[str]) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from coco.program.model import RandomSource
+from coco.program.model import Device, RandomSource
 from coco.simulation.execution import Execution
 from coco.simulation.library_calls import functions_called
 
@@ -12,9 +12,10 @@ MOST_TRAPS_LISTED = 4
 
 
 def annotated_assumptions(execution: Execution) -> list[str]:
-    """Returns the assumptions on sources of randomness, the build, masks with a modulus, and the start."""
+    """Returns the assumptions on sources of randomness, devices, the build, masks, and the start."""
     program = execution.program
     assumptions = [_fresh(source) for source in program.random_sources]
+    assumptions += [_described(device) for device in program.devices]
     if program.is_as_written:
         assumptions.append(
             "It holds for the C compiled as written. An optimised build may regroup, and leak."
@@ -66,6 +67,17 @@ def _fresh(source: RandomSource) -> str:
         f"{source.name} is taken as a source of randomness, by {source.file}:{source.line}: "
         f"each word {words} is {distribution}, and independent of all else. "
         "Its own code was neither run nor checked."
+    )
+
+
+def _described(device: Device) -> str:
+    if device.value is None:
+        role, loaded = "a source of randomness", "a word that is uniform, and independent of all else"
+    else:
+        role, loaded = "a device", f"{device.value:#x}"
+    return (
+        f"The address {device.address:#x} is taken as {role}, by {device.file}:{device.line}: "
+        f"each load gives {loaded}. Stores to it are ignored, and the device itself was not checked."
     )
 
 
