@@ -9,7 +9,7 @@ from coco.program.model import Program
 from coco.simulation.execution import Execution, ExecutionError
 from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, contents, extent_of, symbol_at
 from coco.simulation.values import recombine
-from coco.tools.repair.moves import Moves
+from coco.tools.repair.relocation import Moves
 from coco.tools.repair.trial import Trials
 
 RUNS = 8

@@ -30,7 +30,7 @@ from coco.tools.repair.expansion import expand
 from coco.tools.repair.flow import final_registers
 from coco.tools.repair.growing import Grower, Stuck
 from coco.tools.repair.listing import Line, printed
-from coco.tools.repair.moves import Moves
+from coco.tools.repair.relocation import Moves
 from coco.tools.repair.schedule import Scheduler
 from coco.tools.repair.shares import Share, handled_shares
 from coco.tools.repair.trial import LONG_RUN, Trials
