@@ -18,7 +18,7 @@ from coco.support.monitor import SILENT
 from coco.support.resources import PROGRAMS
 from coco.tools.repair.draft import Draft, Pad
 from coco.tools.repair.expansion import expand
-from coco.tools.repair.flows.fixing import ON_RNG
+from coco.tools.repair.flows.on_netlist import ON_RNG
 from coco.tools.repair.listing import Role
 from coco.tools.repair.shares import Share, handled_shares
 from coco.tools.repair.trial import Trials

@@ -44,8 +44,8 @@ from .tools.gadget_search.finding import find_gadget as find_gadget
 from .tools.hpc2.generator import Hardware as Hardware
 from .tools.hpc2.generator import generate_hpc2 as generate_hpc2
 from .tools.repair.flows.fixing import Repair as Repair
-from .tools.repair.flows.fixing import Unrepairable as Unrepairable
 from .tools.repair.flows.fixing import fix as fix
+from .tools.repair.flows.search import Unrepairable as Unrepairable
 from .tools.suite.checking import check as check
 from .tools.suite.file import load_suite as load_suite
 from .tools.suite.model import Job as Job

@@ -9,14 +9,19 @@ from coco.program.model import Program
 from coco.simulation.execution import Execution, ExecutionError
 from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, contents, extent_of, symbol_at
 from coco.simulation.values import recombine
-from coco.tools.repair.relocation import Moves
+from coco.tools.repair.relocation import Relocation
 from coco.tools.repair.trial import Trials
 
 RUNS = 8
 
 
 def difference(
-    old: Program, new: Program, moves: Moves, final: frozenset[int], trials: Trials, runs: int = RUNS
+    old: Program,
+    new: Program,
+    relocation: Relocation,
+    final: frozenset[int],
+    trials: Trials,
+    runs: int = RUNS,
 ) -> str | None:
     """What differs, if anything.
 
@@ -36,10 +41,10 @@ def difference(
                 return f"output {name}"
         changed = _changed_words(old_run, new_run, final) if one_draw else {}
         for name, (expected, found) in changed.items():
-            if not moves.is_same_place(expected, found):
+            if not relocation.is_same_place(expected, found):
                 return name
         if changed:
-            addresses = _changed_words(old_run, trials.run(moves.displaced, True, seed, one_draw), final)
+            addresses = _changed_words(old_run, trials.run(relocation.displaced, True, seed, one_draw), final)
             for name in changed:
                 if name not in addresses:
                     return name

@@ -17,7 +17,7 @@ _DISPLACEMENT = 64
 """Instructions. An alignment of code could swallow fewer."""
 
 
-class Moves:
+class Relocation:
     """The places are labels, return addresses, and instructions that take their own address.
 
     `plain` is the listing of `original` before any change, and `repaired` the listing after the repair.
