@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
@@ -27,13 +27,20 @@ class Flow(Enum):
 
 @dataclass(frozen=True)
 class MemoryAccess:
-    """A load or a store covers `width` bytes, from the value of the register `base` plus `offset`."""
+    """A load or a store covers `width` bytes, from the value of the register `base` plus `offset`.
+
+    In Thumb-2, the register `index` times `scale` may add to that address, and several registers may move at
+    once. As a base, the pc stands for the instruction's own address.
+    """
 
     base: int
     offset: int
     width: int
     stored: int | None = None  # the register whose low bytes a store writes; None for a load
     is_signed: bool = False  # whether a load extends the sign
+    index: int | None = None
+    scale: int = 1
+    moved: tuple[int, ...] = ()  # in Thumb-2, all the registers that are loaded or stored, by rising address
 
     @property
     def is_store(self) -> bool:
@@ -46,6 +53,9 @@ class Instruction:
 
     Registers are given by number, in the order of the operands; an operand that is a pair gives two. A
     register that is wired to zero is among the `reads`, but never among the `writes`.
+
+    In Thumb-2, the pc is in neither list. The flags come last in each, and a write may keep some of them. An
+    instruction with a `condition` reads the flags, and if the condition fails, it only goes on to the next.
 
     An encoding that the decoder does not know has no operands, no access and no flow, whatever a core makes
     of it.
@@ -61,6 +71,7 @@ class Instruction:
     access: MemoryAccess | None = None
     flow: Flow = Flow.NONE
     target: int | None = None  # of a branch, a jump or a call, unless it comes from a register
+    condition: str | None = None  # of a Thumb-2 branch, or from an IT block, such as "eq"
     # Whether more than registers and memory may affect it, such as a cycle counter or fresh random bits.
     has_hidden_state: bool = False
     installs_handler: bool = False  # whether it sets the address at which traps are handled
@@ -88,20 +99,45 @@ class Instruction:
 
 
 class InstructionSet(Protocol):
-    """An instruction set decodes machine code, and knows what its instructions compute."""
+    """An instruction set decodes machine code, and knows its registers and their use in a call."""
 
-    def decode(self, code: bytes, pc: int) -> Instruction:
-        """Returns the instruction at the start of `code`, whose address is `pc`."""
+    @property
+    def name(self) -> str:
+        """The name of the architecture: "rv32" or "thumb2"."""
 
-    def result(self, instruction: Instruction, values: Sequence[int | None]) -> int | None:
-        """Returns the word that an instruction writes, given the value of each register that it reads.
+    @property
+    def registers(self) -> Mapping[str, int]:
+        """The number of each register, by each of its names in lower case."""
 
-        None stands for a value that is not known. The result is None if the values do not settle it, as
-        for a load.
+    @property
+    def stack_pointer(self) -> int: ...
+
+    @property
+    def link_register(self) -> int: ...
+
+    @property
+    def argument_registers(self) -> tuple[int, ...]:
+        """The registers of a call's first arguments. Its result is in the first two."""
+
+    @property
+    def argument_names(self) -> tuple[str, ...]:
+        """The names that the calling convention gives to the `argument_registers`."""
+
+    @property
+    def preserved_registers(self) -> tuple[int, ...]:
+        """The registers that a function must give back unchanged, the stack pointer among them."""
+
+    @property
+    def flags_register(self) -> int | None: ...
+
+    def decode(self, code: bytes, pc: int, preceding: bytes = b"") -> Instruction:
+        """Returns the instruction at the start of `code`, whose address is `pc`.
+
+        `preceding` holds the whole instructions in front of it, which may give it a condition.
         """
-
-    def bounds(self, instruction: Instruction, values: Sequence[range]) -> range:
-        """Returns a range that holds the word which an instruction writes, given one for each it reads."""
 
     def register_name(self, number: int) -> str:
         """Returns the name that a register has in the disassembly."""
+
+    def code_pointer(self, address: int) -> int:
+        """Returns the word that a register must hold for a jump through it to reach an address."""

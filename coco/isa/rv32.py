@@ -1,12 +1,14 @@
-"""The instruction set RV32IMC with the masking extension, and what its instructions compute."""
+"""The instruction set RV32IMC with Zbb, Zbkb and the masking extension, and what its instructions compute."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from coco.isa import rv32_decoder
-from coco.isa.instruction import Flow, Instruction, InstructionSet
+from coco.isa.instruction import Flow, Instruction
+from coco.isa.registers import A0, ABI_NAMES, RA, REGISTERS, SP
+from coco.isa.rv32_bit_manipulation import BIT_OPERATIONS
 from coco.isa.rv32_bounds import result_bounds
 
 _WORD_MASK = 0xFFFFFFFF
@@ -28,7 +30,8 @@ def _remainder(left: int, right: int) -> int:
     return left - right * _quotient(left, right)
 
 
-_OPERATIONS: dict[str, Callable[[int, int], int]] = {
+_OPERATIONS: dict[str, Callable[..., int]] = {
+    **BIT_OPERATIONS,
     **dict.fromkeys(("add", "addi"), operator.add),
     **dict.fromkeys(("and", "andi"), operator.and_),
     **dict.fromkeys(("or", "ori"), operator.or_),
@@ -68,20 +71,40 @@ def _unbounded_result(instruction: Instruction, values: Sequence[int | None]) ->
     return None
 
 
-class _Rv32:
-    def decode(self, code: bytes, pc: int) -> Instruction:
+class Rv32:
+    """This is an `InstructionSet` that also knows what its instructions compute, for a netlist's replay."""
+
+    name = "rv32"
+    registers: Mapping[str, int] = REGISTERS
+    stack_pointer = SP
+    link_register = RA
+    argument_registers = tuple(range(A0, A0 + 8))
+    argument_names = ABI_NAMES[A0 : A0 + 8]
+    preserved_registers = (SP, *(REGISTERS[f"s{index}"] for index in range(12)))
+    flags_register = None
+
+    def decode(self, code: bytes, pc: int, preceding: bytes = b"") -> Instruction:
         return rv32_decoder.decode(code, pc)
 
     def result(self, instruction: Instruction, values: Sequence[int | None]) -> int | None:
+        """Returns the word that an instruction writes, given the value of each register that it reads.
+
+        None stands for a value that is not known. The result is None if the values do not settle it, as
+        for a load.
+        """
         result = _unbounded_result(instruction, values)
         return None if result is None else result & _WORD_MASK
 
     def bounds(self, instruction: Instruction, values: Sequence[range]) -> range:
+        """Returns a range that holds the word which an instruction writes, given one for each it reads."""
         exact = self.result(instruction, [value[0] if len(value) == 1 else None for value in values])
         return result_bounds(instruction, values) if exact is None else range(exact, exact + 1)
 
     def register_name(self, number: int) -> str:
         return f"x{number}"
 
+    def code_pointer(self, address: int) -> int:
+        return address
 
-RV32: InstructionSet = _Rv32()
+
+RV32 = Rv32()

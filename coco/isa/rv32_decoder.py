@@ -1,4 +1,4 @@
-"""Decodes RV32IMC and the masking extension. A compressed instruction reads as what it expands to."""
+"""Decodes RV32IMC, Zbb, Zbkb and the masking extension. A compressed instruction reads as its expansion."""
 
 from __future__ import annotations
 
@@ -22,11 +22,20 @@ _SYSTEM = 0x73
 
 # The mnemonics, by funct3 or by funct7 and funct3.
 _IMMEDIATES = {0: "addi", 2: "slti", 3: "sltiu", 4: "xori", 6: "ori", 7: "andi"}
-_SHIFTS = {0: {1: "slli", 5: "srli"}, 32: {5: "srai"}}
+_SHIFTS = {0: {1: "slli", 5: "srli"}, 32: {5: "srai"}, 48: {5: "rori"}}
 _OPERATIONS = {
     0: dict(enumerate(("add", "sll", "slt", "sltu", "xor", "srl", "or", "and"))),
     1: dict(enumerate(("mul", "mulh", "mulhsu", "mulhu", "div", "divu", "rem", "remu"))),
-    32: {0: "sub", 5: "sra"},
+    4: {4: "pack", 7: "packh"},
+    5: {4: "min", 5: "minu", 6: "max", 7: "maxu"},
+    32: {0: "sub", 4: "xnor", 5: "sra", 6: "orn", 7: "andn"},
+    48: {1: "rol", 5: "ror"},
+}
+# These have one source, and go by their opcode, their funct3 and their upper twelve bits.
+_UNARY = {
+    (_OP_IMM, 1): {0x600: "clz", 0x601: "ctz", 0x602: "cpop", 0x604: "sext.b", 0x605: "sext.h", 0x08F: "zip"},
+    (_OP_IMM, 5): {0x287: "orc.b", 0x698: "rev8", 0x687: "brev8", 0x08F: "unzip"},
+    (_OP, 4): {0x080: "zext.h"},
 }
 _LOADS = {0: "lb", 1: "lh", 2: "lw", 4: "lbu", 5: "lhu"}
 _STORES = {0: "sb", 1: "sh", 2: "sw"}
@@ -93,7 +102,7 @@ def decode(code: bytes, pc: int) -> Instruction:
 
 
 def _is_in_plain_group(word: int, size: int) -> bool:
-    """Says whether an unknown encoding lies among arithmetic or fences, as bit manipulation does."""
+    """Says whether an unknown encoding lies among arithmetic or fences, as those of Zba and Zbs do."""
     if size == 2:
         return word & 3 == 1
     return word & 0x7F in (_OP, _OP_IMM, _MISC_MEM)
@@ -118,6 +127,8 @@ def _full(word: int, formats: Formats) -> Instruction | None:
     """Decodes a 32-bit instruction, if it is a known one."""
     opcode, funct3, funct7 = word & 0x7F, word >> 12 & 7, word >> 25
     rd, rs1, rs2 = word >> 7 & 31, word >> 15 & 31, word >> 20 & 31
+    if word >> 20 in _UNARY.get((opcode, funct3), ()):
+        return formats.unary(_UNARY[opcode, funct3][word >> 20], rd, rs1)
     if opcode == _OP and funct3 in _OPERATIONS.get(funct7, ()):
         return formats.register(_OPERATIONS[funct7][funct3], rd, rs1, rs2)
     if opcode == _OP_IMM and funct3 in _IMMEDIATES:

@@ -51,6 +51,9 @@ class Formats:
     def register(self, mnemonic: str, rd: int, rs1: int, rs2: int) -> Instruction:
         return self._new(mnemonic, f"{mnemonic} x{rd}, x{rs1}, x{rs2}", reads=(rs1, rs2), writes=_written(rd))
 
+    def unary(self, mnemonic: str, rd: int, rs1: int) -> Instruction:
+        return self._new(mnemonic, f"{mnemonic} x{rd}, x{rs1}", reads=(rs1,), writes=_written(rd))
+
     def immediate(self, mnemonic: str, rd: int, rs1: int, value: int) -> Instruction:
         text = f"{mnemonic} x{rd}, x{rs1}, {value}"
         return self._new(mnemonic, text, reads=(rs1,), writes=_written(rd), immediate=value)

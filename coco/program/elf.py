@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+import re
 import struct
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,11 +16,12 @@ from elftools.common.exceptions import DWARFError, ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from coco.isa.instruction import InstructionSet
-from coco.isa.rv32 import RV32
+from coco.isa.instruction import Instruction, InstructionSet
 from coco.program.c_types import Function, Variable
 from coco.program.dwarf import DebugInfo
+from coco.program.machines import arm_state, check_machine
 from coco.program.model import Section, Symbol
+from coco.program.targets import Target
 from coco.support.errors import CocoError, suggest
 
 ELF_MAGIC = b"\x7fELF"
@@ -40,6 +43,10 @@ _SYMBOL = struct.Struct("<IIIBBH")
 _UNDEFINED = 0  # as a section index
 _FUNCTION = 2  # the last of the symbol types that name code or data
 _USE_FLAGS = SH_FLAGS.SHF_WRITE | SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_EXECINSTR
+# Besides local labels, these are the mapping symbols, which say where code or data begins.
+_INTERNAL = re.compile(r"\$[xd]|\$[at](?:$|\.)|\.L")
+_THUMB_CODE = re.compile(r"\$t(?:$|\.)")
+_ARM_CODE = re.compile(r"\$a(?:$|\.)")
 _UNLINKED_KINDS = {"ET_DYN": "position-independent"}
 
 
@@ -48,6 +55,7 @@ class _TableEntry(NamedTuple):
     address: int
     size: int
     section_index: int
+    starts_code: bool
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,7 @@ class Image:
     entry: int
     initialised: frozenset[str]  # the sections that start-up code can be expected to fill
     instruction_set: InstructionSet
+    code_starts: list[int]  # in order, some addresses at which an instruction is known to start
     debug_info: DebugInfo
 
     def find(self, name: str) -> Definition:
@@ -89,11 +98,28 @@ class Image:
 
     def code_at(self, address: int) -> bytes:
         """Returns up to four bytes of code, and none outside the executable sections."""
+        section = self._code_section(address)
+        if section is None:
+            return b""
+        offset = address - section.address
+        return section.data[offset : offset + 4]
+
+    def decode(self, address: int) -> Instruction | None:
+        """Returns the instruction at an address, unless that lies outside the executable sections."""
+        section = self._code_section(address)
+        if section is None:
+            return None
+        start = section.address
+        if earlier_starts := bisect_right(self.code_starts, address):
+            start = max(start, self.code_starts[earlier_starts - 1])
+        preceding = section.data[start - section.address : address - section.address]
+        return self.instruction_set.decode(self.code_at(address), address, preceding)
+
+    def _code_section(self, address: int) -> Section | None:
         for section in self.sections:
-            offset = address - section.address
-            if section.executable and 0 <= offset < len(section.data):
-                return section.data[offset : offset + 4]
-        return b""
+            if section.executable and 0 <= address - section.address < len(section.data):
+                return section
+        return None
 
     def is_code(self, name: str) -> bool:
         """Says whether a symbol of this name lies in the code."""
@@ -122,11 +148,11 @@ def open_elf(data: bytes) -> Any:
     return ELFFile(io.BytesIO(data))
 
 
-def read_image(data: bytes, file: str) -> Image:
+def read_image(data: bytes, file: str, target: Target) -> Image:
     try:
         elf = open_elf(data)
-        _check_kind(elf, file)
-        return _image(elf, file)
+        _check_kind(elf, file, target)
+        return _image(elf, file, target)
     except DAMAGE as error:
         raise CocoError(f"the ELF file is damaged: {error}", file) from None
 
@@ -146,24 +172,21 @@ def constant_names(object_file: bytes) -> set[str]:
     return {symbol.name for symbol in _symbols(elf) if symbol.section_index in read_only}
 
 
-def check_machine(elf: Any, file: str) -> None:
-    """Refuses an ELF file of any kind whose code is not for little-endian RV32."""
-    if elf["e_machine"] != "EM_RISCV":
-        raise CocoError(f"the ELF file is for {elf.get_machine_arch()}, not RISC-V", file)
-    if elf.elfclass != 32:
-        raise CocoError("the ELF file is for RV64; coco takes RV32", file)
-    if not elf.little_endian:
-        raise CocoError("the ELF file is big-endian; coco takes little-endian", file)
+def check_code(elf: Any, file: str, target: Target) -> None:
+    """Refuses an ELF file of any kind whose code the target cannot run."""
+    if elf["e_machine"] == "EM_ARM" and any(_ARM_CODE.match(symbol.name) for symbol in _symbols(elf)):
+        raise arm_state(file)
+    check_machine(elf, file, target)
 
 
-def _check_kind(elf: Any, file: str) -> None:
-    check_machine(elf, file)
+def _check_kind(elf: Any, file: str, target: Target) -> None:
+    check_code(elf, file, target)
     if elf["e_type"] != "ET_EXEC":
         kind = _UNLINKED_KINDS.get(elf["e_type"], elf["e_type"])
         raise CocoError(f"the ELF file is {kind}; coco takes a statically linked executable", file)
 
 
-def _image(elf: Any, file: str) -> Image:
+def _image(elf: Any, file: str, target: Target) -> Image:
     headers = {index: header for index, header in enumerate(elf.iter_sections()) if _is_loaded(header)}
     if sum(header["sh_size"] for header in headers.values()) > MAX_IMAGE_BYTES:
         raise CocoError(f"code and data exceed the limit of {MAX_IMAGE_BYTES >> 20} MiB", file)
@@ -178,19 +201,24 @@ def _image(elf: Any, file: str) -> Image:
             copies[section.name] = Section(
                 f"{section.name} (load image)", address, section.data, executable=False
             )
+    symbols = list(_symbols(elf))
+    entry = elf["e_entry"]
     return Image(
         sections=(*sections.values(), *copies.values()),
-        definitions=_definitions(elf, sections),
-        entry=elf["e_entry"],
+        definitions=_definitions(symbols, sections),
+        entry=entry & ~1 if elf["e_machine"] == "EM_ARM" else entry,
         initialised=frozenset({*copies, ".bss", ".sbss"} if copies else ()),
-        instruction_set=RV32,
+        instruction_set=target.instruction_set,
+        code_starts=sorted(symbol.address for symbol in symbols if symbol.starts_code),
         debug_info=DebugInfo(elf),
     )
 
 
-def _definitions(elf: Any, sections: dict[int, Section]) -> dict[str, list[Definition]]:
+def _definitions(symbols: list[_TableEntry], sections: dict[int, Section]) -> dict[str, list[Definition]]:
     definitions: dict[str, list[Definition]] = defaultdict(list)
-    for symbol in _symbols(elf):
+    for symbol in symbols:
+        if _INTERNAL.match(symbol.name):
+            continue
         definition = Definition(symbol.address, symbol.size, sections.get(symbol.section_index))
         if definition not in definitions[symbol.name]:
             definitions[symbol.name].append(definition)
@@ -220,11 +248,15 @@ def _load_address(header: Any, segments: list[Any]) -> int:
 
 def _symbols(elf: Any) -> Iterator[_TableEntry]:
     """Yields the symbols of code and data. pyelftools takes 50 times as long over a firmware's table."""
+    is_arm = elf["e_machine"] == "EM_ARM"
     for table in elf.iter_sections("SHT_SYMTAB"):
         names = table.stringtable.data()
         for start, address, size, info, _, index in _SYMBOL.iter_unpack(table.data()):
             name = names[start : names.index(0, start)].decode(errors="replace")
-            is_internal = name.startswith(("$x", "$d", ".L"))
-            is_code_or_data = info & 15 <= _FUNCTION
-            if name and is_code_or_data and not is_internal and index != _UNDEFINED:
-                yield _TableEntry(name, address, size, index)
+            kind = info & 15
+            if not name or kind > _FUNCTION or index == _UNDEFINED:
+                continue
+            if is_arm and kind == _FUNCTION:
+                address &= ~1  # That bit only marks the code as Thumb.
+            starts_code = kind == _FUNCTION or _THUMB_CODE.match(name) is not None
+            yield _TableEntry(name, address, size, index, starts_code)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Literal
 
 from coco.isa.instruction import Instruction, InstructionSet
-from coco.isa.registers import A0, A1
 
 UNDEFINED_REACH = 1 << 19
 """The addresses within this many bytes of an undefined variable hold no memory, and count as its own."""
@@ -108,7 +107,7 @@ class Buffer:
 
     pointer: int
     length: Operand
-    status: Operand | None  # what the call returns; None if the function leaves a0 as it is
+    status: Operand | None  # what the call returns; None if the function leaves its register as it is
 
 
 @dataclass(frozen=True)
@@ -123,6 +122,7 @@ class RandomSource:
     modulus: int
     is_signed: bool = False
     buffer: Buffer | None = None  # without one, a call returns one word
+    results: tuple[int, ...] = ()  # the registers that a call writes
 
     @property
     def arguments(self) -> tuple[int, ...]:
@@ -132,13 +132,6 @@ class RandomSource:
         if self.buffer.length.register is None:
             return (self.buffer.pointer,)
         return self.buffer.pointer, self.buffer.length.register
-
-    @property
-    def results(self) -> tuple[int, ...]:
-        """The registers that a call writes."""
-        if self.buffer is not None:
-            return () if self.buffer.status is None else (A0,)
-        return (A0, A1) if self.element_bits > 32 else (A0,)
 
 
 @dataclass(frozen=True)
@@ -176,7 +169,7 @@ class Program:
     sections: tuple[Section, ...]
     symbols: Mapping[str, Symbol]
     entry: int
-    is_call: bool  # `entry` is a function: whoever runs it points ra at an ebreak
+    is_call: bool  # `entry` is a function: whoever runs it points the link register at the end of the run
     registers: Mapping[int, int]  # values at the entry: arguments, and gp
     annotations: tuple[Annotation, ...]
     stops: tuple[Stop, ...]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from coco.isa.instruction import ANY_WORD, Instruction, MemoryAccess
 from coco.isa.registers import RA
+from coco.isa.rv32 import RV32
 from coco.program.model import Program
 from coco.simulation.draws import Draw
 from coco.simulation.start import start_registers
@@ -47,7 +48,7 @@ class Replay:
         """Carries out one instruction. Returns the bytes that its access may touch, if those are bounded."""
         access = instruction.access
         if access is None:
-            bounds = self._program.instruction_set.bounds(instruction, self.operands(instruction))
+            bounds = RV32.bounds(instruction, self.operands(instruction))
             self._write(instruction, bounds)
             return None
         reach = self._reach(access)

@@ -9,6 +9,7 @@ from unicorn.riscv_const import UC_RISCV_REG_PC, UC_RISCV_REG_X0
 
 from coco.isa.instruction import Flow
 from coco.isa.rv32 import RV32
+from coco.isa.rv32_bit_manipulation import BIT_OPERATIONS
 from coco.isa.rv32_encodings import EBREAK, JUMP_REACH, NOP, SHORT_EBREAK, jump
 
 PC = 0x200000
@@ -87,7 +88,8 @@ def random_codes(size, count):
         code = word.to_bytes(size, "little")
         instruction = RV32.decode(code, PC)
         is_known = instruction.mnemonic != ".insn" and not instruction.has_hidden_state
-        if is_known and address_register(instruction) != 0:
+        is_in_unicorn = instruction.mnemonic not in BIT_OPERATIONS
+        if is_known and is_in_unicorn and address_register(instruction) != 0:
             codes.append(code)
     return codes
 
@@ -184,7 +186,7 @@ def test_the_record_predicts_what_unicorn_does(size, mnemonics):
         ("30200073", "mret", Flow.RETURN, False, True),
         ("10500073", "wfi", Flow.WAIT, False, False),
         ("b00022f3", "csrrs x5, 0xb00, x0", Flow.NONE, False, True),
-        ("407372b3", ".insn 0x407372b3", Flow.NONE, False, False),  # andn, of Zbb
+        ("207322b3", ".insn 0x207322b3", Flow.NONE, False, False),  # sh1add, of Zba
         ("00032007", ".insn 0x00032007", Flow.NONE, False, True),  # flw
         ("0000", ".insn 0x0000", Flow.NONE, False, True),
     ],

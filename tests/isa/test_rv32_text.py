@@ -4,6 +4,7 @@ import random
 import re
 
 from coco.isa.rv32 import RV32
+from coco.isa.rv32_bit_manipulation import BIT_OPERATIONS
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
 
@@ -32,9 +33,9 @@ def test_full_instructions(tmp_path):
     words += [word & 0x01FFFFFF | rng.choice([0, 1, 32]) << 25 for word in words]
     codes = [word.to_bytes(4, "little") for word in words]
     texts = [disassemble(code) for code in codes]
-    assert assemble(texts, "rv32im", tmp_path) == b"".join(codes)
+    assert assemble(texts, "rv32im_zbb_zbkb", tmp_path) == b"".join(codes)
     # RV32I without fence, ecall and ebreak; M; the CSR instructions; and .insn
-    assert len({text.split()[0] for text in texts}) == 37 + 8 + 6 + 1
+    assert len({text.split()[0] for text in texts} - BIT_OPERATIONS.keys()) == 37 + 8 + 6 + 1
 
 
 def test_compressed_instructions(tmp_path):

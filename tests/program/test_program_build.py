@@ -210,7 +210,9 @@ def test_an_elf_file_without_start_or_main_begins_at_its_entry_point(elf):
 
 
 def test_elf_files_of_other_kinds(elf):
-    assert refusal({"e": patched(elf, 18, "<H", 40)}) == "e: the ELF file is for ARM, not RISC-V"
+    assert (
+        refusal({"e": patched(elf, 18, "<H", 40)}) == "e: this is Thumb-2 code, not RISC-V; use --core thumb2"
+    )
     assert refusal({"e": patched(elf, 4, "B", 2)}) == "e: the ELF file is for RV64; coco takes RV32"
     big_endian = patched(patched(elf, 5, "B", 2), 18, ">H", 243)
     assert refusal({"e": big_endian}) == "e: the ELF file is big-endian; coco takes little-endian"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 from typing import Literal
 
 from coco.support.errors import CocoError
@@ -13,7 +14,7 @@ from coco.support.errors import CocoError
 
 class Dialect(Enum):
     C = auto()
-    ASSEMBLY = auto()  # `#` always starts a comment
+    ASSEMBLY = auto()  # `#` at the start of a line always starts a comment
     ASSEMBLY_WITH_CPP = auto()  # `#` starts a comment or a directive
 
 
@@ -28,9 +29,10 @@ class Piece:
 
 
 STRING = r'"(?:\\.|[^"\\\n])*"'
+ONLY_LABELS = re.compile(r"(?:\s*[\w.$]+\s*:)*\s*")
 _BLOCK_COMMENT = r"/\*.*?\*/"
 _TO_END_OF_LINE = r"(?:\\[ \t]*\n|[^\n])*"
-_CODE = r"""\\[ \t]*\n|[^\n"'/#\\]+|."""
+_CODE = r"""\\[ \t]*\n|\\@|[^\n"'/#@\\]+|."""  # In a macro, `\@` is a number.
 
 
 def _lexer(comment: str, character: str) -> re.Pattern[str]:
@@ -43,12 +45,17 @@ def _lexer(comment: str, character: str) -> re.Pattern[str]:
 
 
 _ONE_CHARACTER = r"'(?:\\.|[^'\\\n])'"
-_LEXERS = {
-    # The look-behind tells a digit separator from a quote.
-    Dialect.C: _lexer(f"//{_TO_END_OF_LINE}", r"(?<![0-9A-Fa-f])'(?:\\.|[^'\\\n])+'|" + _ONE_CHARACTER),
-    Dialect.ASSEMBLY: _lexer(r"(?://|#)[^\n]*", _ONE_CHARACTER),
-    Dialect.ASSEMBLY_WITH_CPP: _lexer(f"(?://|#){_TO_END_OF_LINE}", _ONE_CHARACTER),
-}
+# The look-behind tells a digit separator from a quote.
+_C_LEXER = _lexer(f"//{_TO_END_OF_LINE}", r"(?<![0-9A-Fa-f])'(?:\\.|[^'\\\n])+'|" + _ONE_CHARACTER)
+
+
+@cache
+def _lexer_of(dialect: Dialect, comment_marks: str) -> re.Pattern[str]:
+    if dialect is Dialect.C:
+        return _C_LEXER
+    rest = r"[^\n]*" if dialect is Dialect.ASSEMBLY else _TO_END_OF_LINE
+    return _lexer(f"(?://|[{comment_marks}]){rest}", _ONE_CHARACTER)
+
 
 _DIRECTIVE = re.compile(r"#([ \t]*)([a-z_]+)\b((?:\\[ \t]*\n|(?!//|/\*)[^#\n])*)")
 _ANYTHING = r"(?s:.*)"
@@ -80,12 +87,16 @@ def _directive_at(text: str, position: int, open_conditionals: int) -> str | Non
     return name if re.fullmatch(_OPERANDS[name], re.sub(r"\bdefined\b", "!", operands)) else None
 
 
-def split_source(text: str, dialect: Dialect, file: str) -> Iterator[Piece]:
-    """Yields the pieces of a file's text, in order."""
+def split_source(text: str, dialect: Dialect, file: str, comment_marks: str = "#") -> Iterator[Piece]:
+    """Yields the pieces of a file's text, in order.
+
+    In assembly, each of the `comment_marks` starts a comment. So does a `#` in place of a statement.
+    """
     position = 0
     line = 1
     open_conditionals = 0
     line_is_blank = True  # so far
+    statement = ""  # the code since the start of the line, or since a semicolon
     in_directive = False
     while position < len(text):
         if line_is_blank and text[position] == "#" and dialect is not Dialect.ASSEMBLY:
@@ -95,15 +106,19 @@ def split_source(text: str, dialect: Dialect, file: str) -> Iterator[Piece]:
                 open_conditionals += 1
             elif name == "endif":
                 open_conditionals -= 1
-        match = _LEXERS[Dialect.C if in_directive else dialect].match(text, position)
+        marks = comment_marks
+        if text[position] == "#" and ONLY_LABELS.fullmatch(statement):
+            marks = "#"
+        match = _lexer_of(Dialect.C if in_directive else dialect, marks).match(text, position)
         assert match is not None
         piece = Piece(match.lastgroup, match[0], line, in_directive)  # type: ignore[arg-type]
         if piece.kind == "code" and text.startswith("/*", position):
             raise CocoError("this comment is never closed", file, line)
         yield piece
         if piece.kind == "newline":
-            line_is_blank, in_directive = True, False
+            line_is_blank, statement, in_directive = True, "", False
         elif piece.kind != "comment" and not piece.text.isspace():
             line_is_blank = False
+            statement = (statement + piece.text).rpartition(";")[2]
         line += piece.text.count("\n")
         position = match.end()

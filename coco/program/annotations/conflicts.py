@@ -58,9 +58,7 @@ def check_overlaps(annotations: Sequence[Annotation]) -> None:
     """Refuses a bit with two labels. The error is at the one that was written later."""
     labelled = list(labelled_places(annotations))
     places = [place for _, place in labelled]
-    by_position = sorted(
-        range(len(places)), key=lambda index: (places[index].register or 0, places[index].start)
-    )
+    by_position = sorted(range(len(places)), key=lambda index: _position(places[index]))
     for lower, upper in pairwise(by_position):
         low, high = places[lower], places[upper]
         if low.register == high.register and high.start < low.start + low.bits:
@@ -68,6 +66,11 @@ def check_overlaps(annotations: Sequence[Annotation]) -> None:
             second, second_place = labelled[max(lower, upper)]
             other = f"{first_place.text} at {first.file}:{first.line}"
             raise _error(second, f"{second_place.text} is labelled twice: it overlaps {other}")
+
+
+def _position(place: Place) -> tuple[int, int]:
+    """Returns a key that sorts memory in front of the registers."""
+    return -1 if place.register is None else place.register, place.start
 
 
 def check_registers(annotations: Sequence[Annotation], setters: Mapping[int, str]) -> None:

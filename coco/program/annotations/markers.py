@@ -11,9 +11,10 @@ import re
 import struct
 from dataclasses import replace
 
-from coco.program.annotations.comments import Dialect, Piece, split_source
+from coco.program.annotations.comments import ONLY_LABELS, Dialect, Piece, split_source
 from coco.program.annotations.notes import Note, NoteFinder
 from coco.program.inputs import Inputs
+from coco.program.targets import RV32_TARGET, Target
 from coco.support.errors import CocoError
 
 RECORD_SECTION = ".coco.notes"
@@ -24,11 +25,12 @@ AT_SYMBOL = re.compile(
 
 _HEAD = re.compile(r"(?i:device)\b|[^=]*=|\S*")  # the keyword and the name, which macros must leave alone
 _RECORD = re.compile(rb"(.{8})([^\0]*)\0", re.DOTALL)
-_LOCAL_LABEL = 20210811  # any number that a program is unlikely to use
-RECORD = re.compile(rf'{_LOCAL_LABEL}: \.pushsection .*?\.asciz "(.*?)"; \.popsection')
-_ONLY_LABELS = re.compile(r"(?:\s*[\w.$]+\s*:)*\s*")
-_NOTE_IN_DIRECTIVE = re.compile(r"#\s*coco\s*:", re.IGNORECASE)
-_NOTE_IN_STRING = re.compile(r"(?:#|//|/\*)\s*coco\s*:", re.IGNORECASE)
+_HERE = (
+    ".Lcoco.here"  # This is no label, since a label would take a `.thumb_func` from the one that it is for.
+)
+RECORD = re.compile(rf'\.set {_HERE}, \.; \.pushsection .*?\.asciz "(.*?)"; \.popsection')
+_NOTE_IN_DIRECTIVE = re.compile(r"[#@]\s*coco\s*:", re.IGNORECASE)
+_NOTE_IN_STRING = re.compile(r"(?:#|@|//|/\*)\s*coco\s*:", re.IGNORECASE)
 _OPEN_ASM = re.compile(r"\b(?:asm|__asm|__asm__)\b[\w\s]*\([^;]*$")
 _ASM_REACH = 1 << 14
 _IN_ASM = "an annotation cannot stand in the string of an asm statement; put it in a C comment"
@@ -65,7 +67,8 @@ class _Context:
 class Markers:
     """The markers number the annotations of one build as they are met, and know the files that it read."""
 
-    def __init__(self) -> None:
+    def __init__(self, target: Target = RV32_TARGET) -> None:
+        self.target = target
         self._notes: list[Note] = []
         self.inputs = Inputs()
 
@@ -88,13 +91,13 @@ class Markers:
         context = _Context(dialect, file)
         output: list[str] = []
         waiting = ""  # markers for the end of the line, which must not split a statement of assembly
-        for piece in split_source(text + "\n", dialect, file):
+        for piece in split_source(text + "\n", dialect, file, self.target.comment_mark):
             if piece.kind == "comment":
                 notes = finder.notes_in(piece)
                 markers = "".join(self._marker(note, piece, context.open_parentheses) for note in notes)
                 if dialect is Dialect.C:
                     output += markers, piece.text
-                elif _ONLY_LABELS.fullmatch(context.line_so_far):
+                elif ONLY_LABELS.fullmatch(context.line_so_far):
                     output += markers, _blank(piece, dialect)
                 else:
                     waiting += markers
@@ -127,8 +130,8 @@ class Markers:
     def record(self, marker: re.Match[str]) -> str:
         """Returns assembler statements that record the annotation and its address, and emit no code."""
         return (
-            f'{_LOCAL_LABEL}: .pushsection {RECORD_SECTION}, "", @progbits; '
-            f'.4byte {marker[1]}, {_LOCAL_LABEL}b; .asciz "{self.note(marker).text}"; .popsection'
+            f'.set {_HERE}, .; .pushsection {RECORD_SECTION}, ""; '
+            f'.4byte {marker[1]}, {_HERE}; .asciz "{self.note(marker).text}"; .popsection'
         )
 
     def recorded(self, section: bytes) -> list[Note]:

@@ -41,7 +41,7 @@ _CONTINUATION = re.compile(
     rf"(?:[-+^,]\s*{_PLACE}\s*)+$|\^|mod\s+\d|as\s+[ui]\d|(?:secret|public)\s+\w+\s*=\s*{_PLACE}\s*(?:[-+^]|$)",
     re.IGNORECASE,
 )
-_TRAILING_COMMENT = re.compile(r"#|//|/\*")
+_TRAILING_COMMENT = re.compile(r"#|//|/\*|(?<!\\)@")
 _FOREIGN_CHARACTER = re.compile(r"[^\w .$^+\-,:=\[\]()\\@]", re.ASCII)
 
 
@@ -70,7 +70,7 @@ def _undecorated_lines(comment: str) -> list[str]:
     """Returns the lines of a comment without its delimiters, or the stars and marks that adorn them."""
     if comment.startswith("/*"):
         return [re.sub(r"^\s*[*!<]*|\*+\s*$", "", line).strip() for line in comment[2:-2].split("\n")]
-    return [re.sub(r"^\s*(?:#+|//+[!<]?)", "", line).strip() for line in comment.split("\n")]
+    return [re.sub(r"^\s*(?:[#@]+|//+[!<]?)", "", line).strip() for line in comment.split("\n")]
 
 
 class NoteFinder:
@@ -109,7 +109,7 @@ def read_labels_file(file: str, read: Callable[[str], str] = read_text) -> list[
     finder = NoteFinder(file)
     notes: list[Note] = []
     bare: dict[int, str] = defaultdict(str)  # each line without its comments
-    for piece in split_source(read(file), Dialect.ASSEMBLY, file):
+    for piece in split_source(read(file), Dialect.ASSEMBLY, file, "#@"):
         if piece.kind == "comment":
             notes += finder.notes_in(piece)
             bare[piece.line] += " "

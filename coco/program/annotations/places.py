@@ -10,11 +10,12 @@ from __future__ import annotations
 
 import re
 
-from coco.isa.registers import REGISTERS
+from coco.isa.instruction import InstructionSet
 from coco.program.annotations.members import Part, Step, find_variable, follow, refuse_pointer, type_of
 from coco.program.c_types import CType
 from coco.program.elf import Image
 from coco.program.model import Place
+from coco.program.targets import TARGETS
 from coco.support.errors import CocoError, suggest
 
 NAME = r"[A-Za-z_.$][\w.$]*"
@@ -37,13 +38,26 @@ def parse_number(text: str) -> int:
     return int(match[1], 0)
 
 
-def parse_register(name: str) -> int:
-    register = REGISTERS.get(name.lower())
+def parse_register(name: str, instruction_set: InstructionSet) -> int:
+    """Returns the number of a register that can hold a label or an argument."""
+    registers = instruction_set.registers
+    register = registers.get(name.lower())
     if register is None:
-        raise CocoError(f"unknown register '{name}'{suggest(name, REGISTERS)}")
-    if register == 0:
+        hint = foreign_register_hint(name, instruction_set) or suggest(name, registers)
+        raise CocoError(f"unknown register '{name}'{hint}")
+    if register == registers.get("zero"):
         raise CocoError(f"{name} is always zero, and cannot hold a value")
+    if register in (registers.get("pc"), instruction_set.flags_register):
+        raise CocoError(f"{name} is no general register, and cannot hold a value")
     return register
+
+
+def foreign_register_hint(name: str, instruction_set: InstructionSet) -> str:
+    """Returns a clause that names the architecture with a register of this name, if that is another one."""
+    for target in TARGETS:
+        if target.architecture != instruction_set.name and name.lower() in target.instruction_set.registers:
+            return f"; that is a register of {target.title}, which needs {target.cores}"
+    return ""
 
 
 def parse_address(text: str, image: Image) -> int:
@@ -66,8 +80,8 @@ def parse_code_address(text: str, image: Image) -> int:
     name, offset = _symbol_and_offset(text)
     address = image.find(name).address
     target = address + offset
-    while address < target and (code := image.code_at(address)):
-        address = image.instruction_set.decode(code, address).next_pc
+    while address < target and (instruction := image.decode(address)):
+        address = instruction.next_pc
     if not image.code_at(address):
         raise CocoError(f"'{text}' is not in the program's code")
     if address != target:
@@ -85,19 +99,19 @@ def _symbol_and_offset(text: str) -> tuple[str, int]:
 def resolve_place(match: re.Match[str], image: Image) -> Place:
     """Returns the bits that a match of `PLACE` names. `s0[7:0]` is a register, and `s0[8]` a symbol."""
     text, name = match[0], match["name"]
-    if name.lower() not in REGISTERS:
+    if name.lower() not in image.instruction_set.registers:
         return _memory(match, image)
     is_symbol = name in image.definitions
     if text == name:
         if is_symbol:
             raise CocoError(f"'{name}' is a register and a symbol; write {name}[31:0] or {name}[BYTES]")
-        return Place(name, parse_register(name), 0, 32)
+        return Place(name, parse_register(name, image.instruction_set), 0, 32)
     if match["bits"] and not match["steps"] and not match["offset"]:
         high, low = _high_and_low(match["bits"])
         if not low <= high <= 31:
             hint = f"; for the symbol's bits, write {name}+0[HIGH:LOW]" if is_symbol else ""
             raise CocoError(f"'{text}': a register's bits are [HIGH:LOW], with 31 >= HIGH >= LOW{hint}")
-        return Place(text, parse_register(name), low, high - low + 1)
+        return Place(text, parse_register(name, image.instruction_set), low, high - low + 1)
     if not is_symbol:
         raise CocoError(f"'{text}': there is no symbol '{name}', and a register takes [HIGH:LOW]")
     return _memory(match, image)
@@ -113,13 +127,19 @@ def _variable(name: str, image: Image, expected: str) -> tuple[Part, list[str]]:
     found = find_variable(name, image)
     if found is not None:
         return found
-    known = [*image.definitions, *(REGISTERS if "register" in expected else ())]
+    known = list(image.definitions)
+    hint = ""
+    if "register" in expected:
+        known += image.instruction_set.registers
+        hint = foreign_register_hint(name, image.instruction_set)
     first_word = name.partition(".")[0]
     if first_word and first_word != name and image.is_code(first_word):
         statics = [variable.name for variable in image.variables() if "." in variable.name]
         hint = suggest(name, statics) or ", or none that the debug information shows"
         raise CocoError(f"the function '{first_word}' has no static variable '{name.split('.')[1]}'{hint}")
-    raise CocoError(f"unknown {expected} '{name}'{suggest(name, known) or suggest(first_word, known)}")
+    raise CocoError(
+        f"unknown {expected} '{name}'{hint or suggest(name, known) or suggest(first_word, known)}"
+    )
 
 
 def _steps(members: list[str], text: str) -> list[Step]:

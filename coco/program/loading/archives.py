@@ -6,9 +6,10 @@ import os
 import struct
 from collections.abc import Iterator
 
-from coco.program.elf import DAMAGE, ELF_MAGIC, check_machine, open_elf
+from coco.program.elf import DAMAGE, ELF_MAGIC, check_code, open_elf
 from coco.program.inputs import Inputs
 from coco.program.loading.objects import ObjectFile
+from coco.program.targets import Target
 from coco.support.errors import CocoError
 
 _REGULAR, _THIN = b"!<arch>\n", b"!<thin>\n"  # A thin archive only names the files of its members.
@@ -28,13 +29,13 @@ def is_object(data: bytes) -> bool:
     return data.startswith(_BITCODE_MAGIC) or (data.startswith(ELF_MAGIC) and data[16:18] in _RELOCATABLE)
 
 
-def check_object(data: bytes, name: str) -> None:
-    """Refuses an object file that holds no machine code for RV32."""
+def check_object(data: bytes, name: str, target: Target) -> None:
+    """Refuses an object file that holds no machine code for the target."""
     without_code = "the object file was built with -flto, and holds no machine code; build it without"
     if data.startswith(_BITCODE_MAGIC):
         raise CocoError(without_code, name)
     try:
-        check_machine(open_elf(data), name)
+        check_code(open_elf(data), name, target)
         file = ObjectFile(data)
         list(file.references())
     except DAMAGE as error:

@@ -13,9 +13,6 @@ from coco.program.loading.preprocess import SourceLine
 MAX_INCLUDE_DEPTH = 32
 
 _INCLUDE = re.compile(rf"{STRING}|(?<![\w.$])(?P<include>\.include)\b\s*(?P<name>{STRING})?", re.IGNORECASE)
-_NO_WAY_ON = re.compile(
-    r"(?:^|[;:])\s*(?:c\.)?(j|jr|ret|tail|mret|ebreak)(?:\s[^;:]*)?[;\s]*$", re.IGNORECASE
-)
 _END = re.compile(r"(?:^|[;:])\s*\.end\s*(?:$|;|/\*|__coco_note)", re.IGNORECASE)
 # What a compiler writes for its own table of lines: `.file 1 "a.c"`, `.loc 1 7 3`, and clang's label on it.
 _LINE_DIRECTIVE = re.compile(r"\s*(?:\.(?:file|loc)\s+\d[^;]*|\.Lline_table_start\d+:\s*)")
@@ -107,7 +104,7 @@ def _with_records(lines: Iterable[SourceLine], markers: Markers) -> Iterator[Sou
             note = markers.note(marker)
             if has_ended:
                 raise note.error("the assembler reads nothing after .end; move this annotation up")
-            jump = _NO_WAY_ON.search(latest_code) if is_positional(note) else None
+            jump = markers.target.no_way_on.search(latest_code) if is_positional(note) else None
             if jump:
                 keyword = note.text.split()[0].lower()
                 cause = f"nothing runs on from '{jump[1]}' to this {keyword}; move it up, or below a label"

@@ -12,6 +12,7 @@ from coco.program.inputs import Inputs
 from coco.program.loading.preprocess import SourceLine
 from coco.program.loading.random_types import ResultType
 from coco.program.model import BuildOptions
+from coco.program.targets import Target
 from coco.program.toolchain import Origin
 
 DROPPED = 0xFFFFFFFF
@@ -39,6 +40,10 @@ class Build:
     @property
     def inputs(self) -> Inputs:
         return self.markers.inputs
+
+    @property
+    def target(self) -> Target:
+        return self.markers.target
 
     def read_labels(self, options: BuildOptions) -> None:
         if options.labels is not None:

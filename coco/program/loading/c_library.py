@@ -13,8 +13,11 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.program.loading.flags import SECTION_FLAGS, TARGET_FLAGS, header_flags
+from coco.program.annotations.comments import Dialect
+from coco.program.loading.flags import SECTION_FLAGS, header_flags, target_flags
 from coco.program.loading.objects import ObjectFile
+from coco.program.loading.processors import Processor
+from coco.program.targets import Target
 from coco.program.toolchain import RUNTIME, clang_error, run_tool
 from coco.support.cache import cached_folder
 from coco.support.installed import zig_folder
@@ -43,7 +46,7 @@ _PURE_ZIG_MODULES = (
 
 # The sources of musl that make no system call. Each defines the symbol that it is named after.
 _PURE_MUSL_SOURCES = (
-    *("math/*.c", "stdlib/*.c", "ctype/*.c", "setjmp/riscv32/*.S"),
+    *("math/*.c", "stdlib/*.c", "ctype/*.c", "setjmp/{machine}/*.S"),
     *("stdio/sprintf.c", "stdio/snprintf.c", "stdio/vsprintf.c", "stdio/vsnprintf.c", "stdio/vfprintf.c"),
     *("stdio/sscanf.c", "stdio/vsscanf.c", "stdio/vfscanf.c", "stdio/__to*.c", "stdio/__uflow.c"),
 )
@@ -61,20 +64,23 @@ _OTHER_MUSL_SYMBOLS = {
     "internal/shgetc.c": ("__shgetc", "__shlim"),
     "stdio/fwrite.c": ("__fwritex",),
     "stdlib/strtod.c": ("strtof", "strtold"),
-    "setjmp/riscv32/setjmp.S": ("_setjmp",),
-    "setjmp/riscv32/longjmp.S": ("_longjmp",),
+    "setjmp/{machine}/setjmp.S": ("_setjmp",),
+    "setjmp/{machine}/longjmp.S": ("_longjmp",),
 }
-_MUSL_INCLUDES = ("arch/riscv32", "arch/generic", "src/include", "src/internal", "include")
+_MUSL_INCLUDES = ("arch/{machine}", "arch/generic", "src/include", "src/internal", "include")
 
 
 class CLibrary:
-    """The library is built for one instruction set: RV32I, with multiplication if the program may use that.
+    """The library is built for one processor of the target.
 
     `defines` are the user's macros, one of which may set the size of the heap.
     """
 
-    def __init__(self, has_multiplier: bool, defines: Sequence[str], monitor: Monitor) -> None:
-        self._has_multiplier = has_multiplier
+    def __init__(
+        self, target: Target, processor: Processor, defines: Sequence[str], monitor: Monitor
+    ) -> None:
+        self._target = target
+        self._processor = processor
         self._heap_flags = [f"-D{define}" for define in defines if define.startswith("COCO_HEAP_BYTES=")]
         self._monitor = monitor
         self._parts: set[Path] = set()
@@ -100,20 +106,26 @@ class CLibrary:
     def _candidate(self, name: str) -> Path | None:
         if name in _HEAP_SYMBOLS:
             return self._compiled(RUNTIME / "heap.c", self._heap_flags)
+        architecture, abi = self._processor.zig_architecture, self._processor.zig_abi
         if name in _support_names():
-            return self._zig_object("compiler_rt", ["-target", "riscv32-freestanding-none"])
+            return self._zig_object(
+                "compiler_rt", ["-target", f"{architecture}-freestanding-{abi or 'none'}"]
+            )
         if name in _zig_library_names():
-            return self._zig_object("c", ["-target", "riscv32-linux-musl", "-lc"])
-        if name in _musl_sources():
-            includes = [f"-I{_musl() / folder}" for folder in _MUSL_INCLUDES]
-            return self._compiled(_musl_sources()[name], ["-std=c99", "-D_XOPEN_SOURCE=700", *includes])
+            return self._zig_object("c", ["-target", f"{architecture}-linux-musl{abi}", "-lc"])
+        machine = self._target.musl_name
+        if name in _musl_sources(machine):
+            includes = [f"-I{_musl() / folder.format(machine=machine)}" for folder in _MUSL_INCLUDES]
+            return self._compiled(
+                _musl_sources(machine)[name], ["-std=c99", "-D_XOPEN_SOURCE=700", *includes]
+            )
         return None
 
     def _compiled(self, source: Path, own_flags: Sequence[str]) -> Path:
         """Returns the object file of a source in C or assembly."""
-        architecture = "-march=rv32im" if self._has_multiplier else "-march=rv32i"
-        flags = [*TARGET_FLAGS, architecture, "-O2", "-ffreestanding", "-w", *SECTION_FLAGS, *own_flags]
-        arguments = [*flags, *header_flags(), "-Qunused-arguments", "-c", str(source), "-o"]
+        machine = [*target_flags(Dialect.C, self._target), *self._processor.clang_flags]
+        flags = [*machine, "-O2", "-ffreestanding", "-w", *SECTION_FLAGS, *own_flags]
+        arguments = [*flags, *header_flags(self._target), "-Qunused-arguments", "-c", str(source), "-o"]
         output = f"{source.stem}.o"
 
         def build(folder: Path) -> None:
@@ -123,7 +135,7 @@ class CLibrary:
 
     def _zig_object(self, module: str, target: Sequence[str]) -> Path:
         source = zig_folder() / "lib" / f"{module}.zig"
-        processor = "generic_rv32+m" if self._has_multiplier else "generic_rv32"
+        processor = self._processor.zig_name
         flags = [*target, "-mcpu", processor, "-OReleaseFast", "-fstrip", "-fsingle-threaded", *SECTION_FLAGS]
         flags += ["-fno-builtin", "-fno-compiler-rt"]  # or else a routine may become a call of itself
 
@@ -157,12 +169,13 @@ def _musl() -> Path:
 
 
 @cache
-def _musl_sources() -> dict[str, Path]:
+def _musl_sources(machine: str) -> dict[str, Path]:
     """Returns the source of each symbol that musl supplies."""
     root = _musl() / "src"
-    sources = {path.stem: path for pattern in _PURE_MUSL_SOURCES for path in root.glob(pattern)}
+    patterns = [pattern.format(machine=machine) for pattern in _PURE_MUSL_SOURCES]
+    sources = {path.stem: path for pattern in patterns for path in root.glob(pattern)}
     for file, names in _OTHER_MUSL_SYMBOLS.items():
-        sources.update(dict.fromkeys(names, root / file))
+        sources.update(dict.fromkeys(names, root / file.format(machine=machine)))
     return sources
 
 

@@ -29,7 +29,7 @@ def compile_source(file: str, options: BuildOptions, build: Build, stem: Path, m
     clang runs again each time that the assembler asks for a file that it has not been served yet.
     """
     dialect = DIALECTS[Path(file).suffix]
-    flags = clang_flags(dialect, options)
+    flags = clang_flags(dialect, options, build.target)
     if dialect is Dialect.C:
         source = stem.with_suffix(".i")
         preprocessed = preprocess(file, dialect, flags, build.markers, stem, monitor)
@@ -46,7 +46,7 @@ def compile_source(file: str, options: BuildOptions, build: Build, stem: Path, m
     requested = _assembler_files(file, dialect, flags, build, stem, included)
     while True:
         whole_text = "\n".join([text, *included])
-        head = [*requested.macros(whole_text), *mnemonics.definitions(whole_text)]
+        head = [*requested.macros(whole_text), *mnemonics.definitions(whole_text, build.target)]
         if dialect is Dialect.C:
             has_assembly = _ASM_KEYWORD.search(text) is not None
             write_text(source, with_assembly_in_front(text, head) if has_assembly else text)
@@ -99,7 +99,7 @@ def assembly_lines(
     body = list(assembly.without_computed_includes(_flattened(file, dialect, flags, markers, stem, monitor)))
     head = [assembly.PROLOGUE]
     if with_mnemonics:
-        head += mnemonics.definitions(_joined(body))
+        head += mnemonics.definitions(_joined(body), markers.target)
     return [*(SourceLine(text, file, 1) for text in head), *body]
 
 

@@ -9,13 +9,13 @@ from itertools import pairwise
 
 from coco.program.annotations.comments import Dialect
 from coco.program.model import BuildOptions
+from coco.program.targets import RV32_TARGET, Target
 from coco.program.toolchain import RUNTIME
 from coco.support.errors import CocoError
 from coco.support.installed import zig_folder
 
 DIALECTS = {".c": Dialect.C, ".S": Dialect.ASSEMBLY_WITH_CPP, ".s": Dialect.ASSEMBLY}
 
-TARGET_FLAGS = ("--target=riscv32-unknown-elf", "-march=rv32im", "-mabi=ilp32", "-mno-relax")
 _OUTPUT_FLAGS = ("-g", "-fdebug-compilation-dir=.", "-fno-color-diagnostics", "-fno-crash-diagnostics")
 # Without the last flag, clang turns a static variable that nothing writes into a constant, label and all.
 _C_FLAGS = ("-O2", "-ffreestanding", "-fomit-frame-pointer", "-fkeep-persistent-storage-variables")
@@ -48,23 +48,33 @@ def check_options(options: BuildOptions) -> None:
             raise CocoError("-I names a folder that does not exist", folder)
 
 
-def clang_flags(dialect: Dialect, options: BuildOptions) -> list[str]:
+def clang_flags(dialect: Dialect, options: BuildOptions, target: Target = RV32_TARGET) -> list[str]:
     return [
-        *TARGET_FLAGS,
+        *target_flags(dialect, target, options.cflags),
         *_OUTPUT_FLAGS,
         *(_C_FLAGS + _ONE_THREAD_FLAGS + _LENIENT_FLAGS + SECTION_FLAGS if dialect is Dialect.C else ()),
         *(f"-I{folder}" for folder in options.include_dirs),
         *(f"-D{define}" for define in options.defines),
         *options.cflags,
-        *header_flags(),
+        *header_flags(target),
         "-Qunused-arguments",
     ]
 
 
-def header_flags() -> list[str]:
+def target_flags(dialect: Dialect, target: Target, later_flags: Sequence[str] = ()) -> list[str]:
+    """Returns the flags that choose the machine. An `-march` among the later flags replaces its processor."""
+    flags = [*target.flags, *(target.c_flags if dialect is Dialect.C else target.assembly_flags)]
+    if not any(flag.startswith("-march=") for flag in later_flags):
+        flags.append(target.default_processor)
+    return flags
+
+
+def header_flags(target: Target = RV32_TARGET) -> list[str]:
     """Returns the flags for the headers that coco supplies: the compiler's, its own, and then musl's."""
     library = zig_folder() / "lib"
-    musl = [library / "libc" / "include" / name for name in ("riscv32-linux-musl", "generic-musl")]
+    musl = [
+        library / "libc" / "include" / name for name in (f"{target.musl_name}-linux-musl", "generic-musl")
+    ]
     return [f"-idirafter{folder}" for folder in (library / "include", RUNTIME / "include", *musl)]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
+from coco.program.annotations.comments import Dialect
 from coco.program.annotations.markers import RECORD_SECTION
 from coco.program.annotations.notes import Note
 from coco.program.elf import read_image
@@ -15,8 +16,9 @@ from coco.program.loading import roots, stand_ins
 from coco.program.loading.built import DROPPED, Build
 from coco.program.loading.c_library import CLibrary
 from coco.program.loading.compiling import compile_source
-from coco.program.loading.flags import TARGET_FLAGS
+from coco.program.loading.flags import target_flags
 from coco.program.loading.objects import LinkInput, ObjectFile
+from coco.program.loading.processors import library_processor
 from coco.program.model import BuildOptions
 from coco.program.source_files import write_text
 from coco.program.toolchain import RUNTIME, clang_error, linker_error, run_tool
@@ -28,7 +30,7 @@ _FLAGS = (
     *("--error-limit=0", "--no-demangle", "--trace", "--gc-sections"),
     *("-z", f"dead-reloc-in-nonalloc={RECORD_SECTION}={DROPPED:#x}"),
 )
-_MEMORY_ROUTINES = {"memcpy", "memset"}
+_MEMORY_ROUTINE = re.compile(r"memcpy|memset|__aeabi_mem(?:cpy|set|clr)[48]?")
 _UNDEFINED = re.compile(r"error: undefined (?:hidden |protected )?symbol: (.*)")
 _DUPLICATE = re.compile(r"error: duplicate symbol")
 
@@ -46,6 +48,7 @@ class Linker:
         self._name = name
         self._options = options
         self._build = build
+        self._target = build.target
         self._monitor = monitor
         self._output = folder / "program.elf"
 
@@ -57,7 +60,7 @@ class Linker:
         arguments = self._arguments(objects, notes)
         imported = {name for file in files for name in file.imported}
         exported = {name for file in files for name in file.exported}
-        if imported & _MEMORY_ROUTINES:
+        if any(map(_MEMORY_ROUTINE.fullmatch, imported)):
             arguments += ["--start-lib", self._memory_routines, "--end-lib"]
         result = self._run(arguments)
         if duplicate := _DUPLICATE.search(result.stderr):
@@ -70,10 +73,11 @@ class Linker:
         if missing or replaced:
             self._refuse_typo(objects, missing, result.stderr)
             library = CLibrary(
-                any(file.has_multiplier for file in files), self._options.defines, self._monitor
+                self._target, library_processor(files, self._target), self._options.defines, self._monitor
             )
             parts, undefined = self._search_library(library, missing, replaced, arguments)
-            called = stand_ins.called_symbols([*files, *(ObjectFile(part.read_bytes()) for part in parts)])
+            supplied = [ObjectFile(part.read_bytes()) for part in parts]
+            called = stand_ins.called_symbols([*files, *supplied], self._target)
             additions = self._stand_ins(replaced | (undefined & called), undefined - called)
             result = self._run([*arguments, additions, *self._library_arguments(parts)])
         if result.returncode:
@@ -100,7 +104,7 @@ class Linker:
         defined = {name for file in objects.values() for name in file.defined}
         present = {name for given, file in objects.items() if not given.is_optional for name in file.defined}
         offered = {name for given, file in objects.items() if given.is_optional for name in file.exported}
-        kept = roots.named_symbols(notes, self._options, defined)
+        kept = roots.named_symbols(notes, self._options, defined, self._target.instruction_set)
         entry = roots.entry_symbol(self._options, present) or roots.entry_symbol(self._options, defined)
         kept |= present if entry is None else {entry}  # Without an entry, nothing says what is unused.
 
@@ -143,7 +147,7 @@ class Linker:
 
     @cached_property
     def _memory_routines(self) -> Path:
-        source, stem = str(RUNTIME / "memory.S"), self._folder / "coco-runtime"
+        source, stem = str(RUNTIME / self._target.memory_routines), self._folder / "coco-runtime"
         return compile_source(source, BuildOptions(), self._build, stem, self._monitor)
 
     def _run(self, arguments: Sequence[str | Path]) -> Result:
@@ -157,7 +161,7 @@ class Linker:
 
     def _refuse_typo(self, objects: Objects, missing: Set[str], complaints: str) -> None:
         typo = stand_ins.likely_typo(
-            [file for given, file in objects.items() if not given.is_optional], missing
+            [file for given, file in objects.items() if not given.is_optional], missing, self._target
         )
         if typo is not None:
             name, meant = typo
@@ -168,8 +172,12 @@ class Linker:
         """Returns an object file that defines these symbols."""
         source = self._folder / "coco-undefined.s"
         output = source.with_suffix(".o")
-        write_text(source, stand_ins.stand_in_assembly(sorted(functions), sorted(variables), self._name))
-        result = run_tool("clang", [*TARGET_FLAGS, "-c", source, "-o", output], self._name, self._monitor)
+        write_text(
+            source,
+            stand_ins.stand_in_assembly(sorted(functions), sorted(variables), self._name, self._target),
+        )
+        flags = target_flags(Dialect.ASSEMBLY, self._target)
+        result = run_tool("clang", [*flags, "-c", source, "-o", output], self._name, self._monitor)
         if result.returncode:
             raise clang_error(result.stderr, self._name)
         output.write_bytes(ObjectFile(output.read_bytes()).retaining(functions))
@@ -177,7 +185,7 @@ class Linker:
 
     def _locate_additions(self, undefined: Set[str]) -> None:
         """Notes the addresses of the stand-ins and of the library's code in the build."""
-        image = read_image(self._build.elf, self._name)
+        image = read_image(self._build.elf, self._name, self._target)
         for name in sorted(undefined):
             stand_in = image.definitions[name][-1]  # Any local symbols of the same name come first.
             self._build.undefined[stand_in.address] = name

@@ -14,7 +14,6 @@ from elftools.common.exceptions import DWARFError
 from elftools.elf.constants import P_FLAGS
 
 from coco.isa.instruction import Flow, Instruction
-from coco.isa.registers import RA
 from coco.program.elf import DAMAGE, Image, open_elf
 from coco.program.loading.built import Build
 from coco.program.model import RandomSource
@@ -41,7 +40,7 @@ class Listing:
         self._image = image
         self._given = {os.path.normpath(file): file for file in files}
         self._paths: dict[str, str] = {}  # where to read each file that an instruction has named
-        self._instructions = {source.address: _whole_call(source) for source in sources}
+        self._instructions = {source.address: _whole_call(source, image) for source in sources}
         self._lines = cache(shown_lines)
 
     def instruction_at(self, pc: int) -> Instruction:
@@ -51,10 +50,9 @@ class Listing:
         return self._instructions[pc]
 
     def _decode(self, pc: int) -> Instruction:
-        code = self._image.code_at(pc)
-        if not code:
+        instruction = self._image.decode(pc)
+        if instruction is None:
             return Instruction(pc, size=0, mnemonic="", text="(no code)")
-        instruction = self._image.instruction_set.decode(code, pc)
         row = self._row_at(pc)
         if row is None:
             return instruction
@@ -85,14 +83,14 @@ class Listing:
             return []
 
 
-def _whole_call(source: RandomSource) -> Instruction:
+def _whole_call(source: RandomSource, image: Image) -> Instruction:
     """Returns one instruction that stands for all that a source of randomness does."""
     return Instruction(
         source.address,
         size=4,
         mnemonic="random",
         text=f"random from {source.name}",
-        reads=(RA, *source.arguments),
+        reads=(image.instruction_set.link_register, *source.arguments),
         writes=source.results,
         flow=Flow.RETURN,
         has_hidden_state=True,

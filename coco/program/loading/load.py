@@ -6,9 +6,10 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from coco.isa.registers import GP, RA
+from coco.isa.registers import GP
 from coco.program.annotations import conflicts
 from coco.program.annotations.devices import checked_devices
+from coco.program.annotations.markers import Markers
 from coco.program.annotations.parsing import Declarations, parse_notes
 from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
@@ -17,6 +18,7 @@ from coco.program.loading.build import build_sources
 from coco.program.loading.built import Build
 from coco.program.loading.listing import Listing
 from coco.program.model import Annotation, BuildOptions, Program
+from coco.program.targets import RV32_TARGET, Target, target_of
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 
@@ -24,13 +26,19 @@ _DEFAULT_OPTIONS = BuildOptions()
 
 
 def load_program(
-    files: Sequence[str | Path], options: BuildOptions = _DEFAULT_OPTIONS, monitor: Monitor = SILENT
+    files: Sequence[str | Path],
+    options: BuildOptions = _DEFAULT_OPTIONS,
+    monitor: Monitor = SILENT,
+    architecture: str = "rv32",
 ) -> Program:
-    """Build sources, objects and libraries, or read one linked ELF file. Bad input raises `CocoError`."""
+    """Build sources, objects and libraries, or read one linked ELF file. Bad input raises `CocoError`.
+
+    The `architecture` is that of the core that is to run the program: "rv32" or "thumb2".
+    """
     names = [os.fspath(file) for file in files]
     name = ", ".join(names)
-    build = build_or_read(names, options, monitor)
-    image = read_image(build.elf, name)
+    build = build_or_read(names, options, monitor, target_of(architecture))
+    image = read_image(build.elf, name, build.target)
     declared = _declarations(build, image, monitor)
     annotations = declared.annotations
     listing = Listing(build, image, names, declared.random_sources)
@@ -39,7 +47,9 @@ def load_program(
         entry, is_call = find_entry(image, options.entry)
         arguments = _arguments(options.args, image, is_call)
         rng_address = _rng_address(image)
-        global_pointer = _address_if_defined("__global_pointer$", image)
+        global_pointer = (
+            _address_if_defined("__global_pointer$", image) if build.target is RV32_TARGET else None
+        )
     except CocoError as error:
         raise CocoError(str(error), name) from None
 
@@ -50,6 +60,7 @@ def load_program(
     conflicts.check_declassified(declared.declassifications, build.c_stops)
     conflicts.check_sources(declared.random_sources, entry)
     conflicts.check_memory(annotations, unusable_memory(build, image, is_call, rng_address))
+    return_register = image.instruction_set.link_register if is_call else None
     return Program(
         name=name,
         files=tuple(names),
@@ -57,7 +68,7 @@ def load_program(
         symbols=image.symbols(),
         entry=entry,
         is_call=is_call,
-        registers=_registers(arguments, global_pointer, is_call, annotations),
+        registers=_registers(arguments, global_pointer, return_register, annotations),
         annotations=annotations,
         stops=declared.stops,
         starts=declared.starts,
@@ -76,22 +87,23 @@ def load_program(
     )
 
 
-def build_or_read(names: list[str], options: BuildOptions, monitor: Monitor) -> Build:
+def build_or_read(names: list[str], options: BuildOptions, monitor: Monitor, target: Target) -> Build:
     """Returns the linked program, with its annotations still unparsed."""
     if not names:
         raise CocoError("no program was given")
-    build = Build()
+    build = Build(markers=Markers(target))
     data = build.inputs.read_bytes(names[0])
     if len(names) > 1 or not data.startswith(ELF_MAGIC) or archives.is_object(data):
         files = [f"./{name}" if name.startswith(("-", "@")) else name for name in names]
-        return build_sources(files, options, monitor)
+        return build_sources(files, options, monitor, target)
     if options.include_dirs or options.defines or options.cflags:
         raise CocoError("-I, -D and --cflags have no effect on an ELF file, which is already built", names[0])
     if options.as_written:
         raise CocoError("--as-written has no effect on an ELF file, which is already built", names[0])
     build.elf = data
     build.read_labels(options)
-    build.variables = variables.declared_in_elf(variables.bare_registers(build.labels), data, monitor)
+    registers = variables.bare_registers(build.labels, target.instruction_set)
+    build.variables = variables.declared_in_elf(registers, data, monitor)
     return build
 
 
@@ -125,10 +137,10 @@ def _arguments(args: Mapping[str, str], image: Image, is_call: bool) -> dict[int
     registers: dict[int, int] = {}
     for name, text in args.items():
         try:
-            register = parse_register(name.strip())
+            register = parse_register(name.strip(), image.instruction_set)
             if register in registers:
                 raise CocoError("the register is given twice")
-            if register == RA and is_call:
+            if register == image.instruction_set.link_register and is_call:
                 raise CocoError("the register holds the call's return address")
             registers[register] = _argument_value(text.strip(), image)
         except CocoError as error:
@@ -151,13 +163,17 @@ def _argument_value(text: str, image: Image) -> int:
 
 
 def _registers(
-    arguments: dict[int, int], global_pointer: int | None, is_call: bool, annotations: Sequence[Annotation]
+    arguments: dict[int, int],
+    global_pointer: int | None,
+    return_register: int | None,
+    annotations: Sequence[Annotation],
 ) -> dict[int, int]:
     """Returns the registers at the entry. A program that starts by itself may use gp for a label instead."""
     registers, setters = dict(arguments), dict.fromkeys(arguments, "--arg")
-    if is_call:
-        setters[RA] = "the call's return address"
+    if return_register is not None:
+        setters[return_register] = "the call's return address"
     labelled = {place.register for _, place in conflicts.labelled_places(annotations)}
+    is_call = return_register is not None
     if global_pointer is not None and GP not in arguments and (is_call or GP not in labelled):
         registers[GP], setters[GP] = global_pointer, "__global_pointer$"
     conflicts.check_registers(annotations, setters)

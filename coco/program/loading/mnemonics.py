@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from coco.isa.extension import ENCODINGS, FIELD_POSITIONS, Encoding, Operand
 from coco.isa.registers import REGISTERS
+from coco.program.targets import RV32_TARGET, Target
 from coco.program.toolchain import RUNTIME
 
 _USE = re.compile(r"mask\.|rbgsamp")
@@ -14,9 +15,9 @@ _OWN_MACRO = re.compile(r"\.macro\s+([\w.]+)")
 _PARAMETERS = ("rd", "rs1", "rs2")
 
 
-def definitions(source: str) -> list[str]:
+def definitions(source: str, target: Target) -> list[str]:
     """Returns the lines of assembly that `source` needs. A mnemonic that it defines is left to it."""
-    if not _USE.search(source):
+    if target is not RV32_TARGET or not _USE.search(source):
         return []
     own = set(_OWN_MACRO.findall(source))
     lines = [*(RUNTIME / "operands.s").read_text("utf-8").splitlines(), *_operand_symbols()]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import struct
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -14,13 +13,12 @@ _HEADER = struct.Struct("<32xI12xHH")  # where the section headers are, their co
 _SECTION = struct.Struct("<10I")
 _FLAGS_OFFSET = 8  # within a section's header
 _SYMBOL = struct.Struct("<I8xBxH")
-_RELOCATION = struct.Struct("<4xI4x")
+_RELOCATIONS = {4: struct.Struct("<4xI4x"), 9: struct.Struct("<4xI")}  # by the type of their section
 
-_SYMBOL_TABLE, _RELOCATIONS, _ZEROS = 2, 4, 8  # types of sections
+_SYMBOL_TABLE, _ZEROS = 2, 8  # types of sections
 _ALLOCATED, _RETAINED = 0x2, 0x200000  # flags of sections
 _LOCAL, _WEAK = 0, 2  # bindings of symbols
 _UNDEFINED, _COMMON = 0, 0xFFF2  # in place of a section's index
-_MULTIPLIER = re.compile(rb"rv32\w*_(?:m|zmmul)\d")  # in the attribute that names the instruction set
 
 # A compiler gives these names to the sections that it makes up. Any other name is the programmer's choice.
 _SINGLE_ITEM_PREFIXES = (".text.", ".data.", ".sdata.", ".bss.", ".sbss.", ".rodata.", ".srodata.")
@@ -94,11 +92,6 @@ class ObjectFile:
     def strong(self) -> set[str]:
         return self.exported & self.settled
 
-    @property
-    def has_multiplier(self) -> bool:
-        """Whether the file was built for a processor that can multiply."""
-        return _MULTIPLIER.search(self.section_bytes(".riscv.attributes")) is not None
-
     @cached_property
     def contents(self) -> list[object]:
         """All that the file puts into a program, for comparison. Debug information is no part of it."""
@@ -106,7 +99,7 @@ class ObjectFile:
         for name, section in zip(self._section_names, self._sections, strict=True):
             if section.flags & _ALLOCATED:
                 found += [name, section.alignment, section.size, self._contents(section)]
-            elif section.type == _RELOCATIONS and self._sections[section.info].flags & _ALLOCATED:
+            elif section.type in _RELOCATIONS and self._sections[section.info].flags & _ALLOCATED:
                 found.append(self._contents(section))
         return found
 
@@ -118,8 +111,8 @@ class ObjectFile:
     def references(self) -> Iterator[tuple[str, int]]:
         """Yields the symbol and the type of each relocation in code or data."""
         for section in self._sections:
-            if section.type == _RELOCATIONS and self._sections[section.info].flags & _ALLOCATED:
-                for (info,) in _RELOCATION.iter_unpack(self._contents(section)):
+            if section.type in _RELOCATIONS and self._sections[section.info].flags & _ALLOCATED:
+                for (info,) in _RELOCATIONS[section.type].iter_unpack(self._contents(section)):
                     yield self._symbols[info >> 8].name, info & 0xFF
 
     def retaining(self, names: Container[str]) -> bytes:

@@ -91,7 +91,7 @@ class Parts:
         output = compile_source(file, options, own, next(self._stems), monitor)
         unit = None
         if DIALECTS[Path(file).suffix] is Dialect.C:
-            unit = Unit(file, output.with_suffix(".i"), clang_flags(Dialect.C, options))
+            unit = Unit(file, output.with_suffix(".i"), clang_flags(Dialect.C, options, own.target))
         return Member(LinkInput(output, file, is_optional=True), tuple(flags), unit, own.notes, own.c_stops)
 
     def _take(self, member: Member) -> None:
@@ -114,7 +114,7 @@ class Parts:
             raise CocoError(_EXPECTED, file)
 
     def _add_object(self, name: str, data: bytes, is_optional: bool) -> None:
-        archives.check_object(data, name)
+        archives.check_object(data, name, self._build.target)
         path = next(self._stems).with_suffix(".o")
         path.write_bytes(data)
         self.inputs.append(LinkInput(path, name, is_optional))

@@ -23,6 +23,7 @@ from coco.program.loading.stop_paths import BARRIERS, GATES, StopPaths, stops_am
 from coco.program.loading.units import Unit, to_ir
 from coco.program.model import BuildOptions
 from coco.program.source_files import write_text
+from coco.program.targets import RV32_TARGET, Target
 from coco.program.toolchain import Origin, clang_error, run_tool
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
@@ -52,7 +53,9 @@ def recompile(
         for unit, module in zip(units, originals, strict=True)
     ]
     if has_barriers:
-        modules = _with_all_barriers(units, modules, notes, build.c_stops, other_objects, monitor)
+        modules = _with_all_barriers(
+            units, modules, notes, build.c_stops, other_objects, build.target, monitor
+        )
     if options.as_written:
         modules = [as_written(module) for module in modules]
     for unit, module, original in zip(units, modules, originals, strict=True):
@@ -61,10 +64,12 @@ def recompile(
     return modules != originals
 
 
-def source_for_assembly(unit: Unit, notes: Sequence[Note], options: BuildOptions, monitor: Monitor) -> Path:
+def source_for_assembly(
+    unit: Unit, notes: Sequence[Note], options: BuildOptions, monitor: Monitor, target: Target = RV32_TARGET
+) -> Path:
     """Returns what to compile for a unit on its own: a file of IR, or its source if that needs no change."""
     original = _unoptimised(unit, monitor)
-    (module,) = _with_all_barriers([unit], [original], notes, (), (), monitor)
+    (module,) = _with_all_barriers([unit], [original], notes, (), (), target, monitor)
     if options.as_written:
         module = as_written(module)
     return unit.source if module is original else _saved(unit, module)
@@ -80,10 +85,11 @@ def _with_all_barriers(
     notes: Sequence[Note],
     c_stops: Container[Origin],
     other_objects: Sequence[bytes],
+    target: Target,
     monitor: Monitor,
 ) -> list[Module]:
-    paths = StopPaths(modules, stops_among(notes, c_stops, BARRIERS), other_objects)
-    gates = StopPaths(modules, stops_among(notes, c_stops, GATES), other_objects)
+    paths = StopPaths(modules, stops_among(notes, c_stops, BARRIERS), other_objects, target)
+    gates = StopPaths(modules, stops_among(notes, c_stops, GATES), other_objects, target)
     return [
         with_barriers(module, paths, gates, cache(partial(to_ir, unit, (), monitor)))
         for unit, module in zip(units, modules, strict=True)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from difflib import get_close_matches
 
-from coco.isa.registers import REGISTERS
+from coco.isa.instruction import InstructionSet
 from coco.program.annotations.notes import Note
 from coco.program.model import BuildOptions
 
@@ -21,7 +21,9 @@ def entry_symbol(options: BuildOptions, defined: Set[str]) -> str | None:
     return next((name for name in candidates if name in defined), None)
 
 
-def named_symbols(notes: Sequence[Note], options: BuildOptions, defined: Set[str]) -> set[str]:
+def named_symbols(
+    notes: Sequence[Note], options: BuildOptions, defined: Set[str], instruction_set: InstructionSet
+) -> set[str]:
     """Returns those of the `defined` symbols that an annotation or an argument may mean.
 
     A symbol that resembles an unknown name counts too, so that the error can suggest it.
@@ -30,7 +32,7 @@ def named_symbols(notes: Sequence[Note], options: BuildOptions, defined: Set[str
     named: set[str] = set()
     for word in {word for text in texts for word in _NAME.findall(text)}:
         meant = defined & set(_prefixes(word))
-        if not meant and word.lower() not in REGISTERS:
+        if not meant and word.lower() not in instruction_set.registers:
             meant = set(get_close_matches(word, defined, n=1))
         named |= meant
     return named

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from coco.program.loading.objects import ObjectFile
 from coco.program.model import UNDEFINED_REACH
+from coco.program.targets import Target
 from coco.support.errors import CocoError
 
 LIBRARY_START = "__coco_library"
@@ -16,18 +17,14 @@ MAX_UNDEFINED_VARIABLES = 2048
 _FIRST_WINDOW = 0x40035A00  # far above the data and the stack, and unlike a program's own constants
 _TYPO_LIKENESS = 0.75  # that of `lopo` and `loop`
 
-# These are types of relocations: R_RISCV_CALL and CALL_PLT; and BRANCH, JAL, RVC_BRANCH and RVC_JUMP.
-_CALLS = {18, 19}
-_JUMPS = {16, 17, 44, 45}
 
-
-def called_symbols(objects: Iterable[ObjectFile]) -> set[str]:
+def called_symbols(objects: Iterable[ObjectFile], target: Target) -> set[str]:
     """Returns the symbols that some instruction calls or jumps to."""
-    transfers = _CALLS | _JUMPS
+    transfers = target.call_relocations | target.jump_relocations
     return {name for file in objects for name, kind in file.references() if kind in transfers}
 
 
-def likely_typo(objects: Iterable[ObjectFile], missing: Set[str]) -> tuple[str, str] | None:
+def likely_typo(objects: Iterable[ObjectFile], missing: Set[str], target: Target) -> tuple[str, str] | None:
     """Returns a missing name in hand-written assembly and the label that was probably meant, if any.
 
     A `call` is not suspected, since functions in different files often have names that are alike.
@@ -36,7 +33,7 @@ def likely_typo(objects: Iterable[ObjectFile], missing: Set[str]) -> tuple[str, 
         if file.is_compiled:
             continue
         for name, kind in file.references():
-            if name in missing and kind not in _CALLS:
+            if name in missing and kind not in target.call_relocations:
                 for meant in get_close_matches(name, file.defined, n=1, cutoff=_TYPO_LIKENESS):
                     return name, meant
     return None
@@ -47,7 +44,9 @@ def is_variable(address: int) -> bool:
     return address >= _FIRST_WINDOW
 
 
-def stand_in_assembly(functions: Sequence[str], variables: Sequence[str], program_name: str) -> str:
+def stand_in_assembly(
+    functions: Sequence[str], variables: Sequence[str], program_name: str, target: Target
+) -> str:
     """Returns assembly that defines the symbols.
 
     A function traps, and again if a handler resumes it. A variable lies amid addresses that hold no memory.
@@ -57,8 +56,8 @@ def stand_in_assembly(functions: Sequence[str], variables: Sequence[str], progra
         raise CocoError(cause, program_name)
     lines = [".text", ".balign 4"]
     for name in functions:
-        lines += [f'.globl "{name}"', f'.type "{name}", @function', f'.size "{name}", 8']
-        lines += [f'"{name}": unimp', "j . - 4"]
+        lines += [f'.globl "{name}"', f'.type "{name}", %function', f'.size "{name}", 8']
+        lines += [f'"{name}":', target.endless_trap]
     lines.append(f"{LIBRARY_START}:")
     for index, name in enumerate(variables):
         address = _FIRST_WINDOW + (2 * index + 1) * UNDEFINED_REACH

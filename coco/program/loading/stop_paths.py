@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from coco.program.annotations.markers import AT_SYMBOL, RECORD_SECTION, is_positional
 from coco.program.annotations.notes import Note
 from coco.program.loading.llvm_ir import Function, Instruction, Module, globals_in
+from coco.program.targets import Target
 from coco.program.toolchain import Origin
 
 BARRIERS = frozenset({"stop", "start", "declassify"})
@@ -19,7 +20,6 @@ GATES = frozenset({"start", "declassify"})
 """No later work may come in front of these."""
 
 _WORD = re.compile(r"[\w.$]+")
-_LEAVES_ASSEMBLY = re.compile(r"\b(?:call|tail|jalr?|jr?)\b|\.include\b", re.IGNORECASE)
 _RECORDED_KEYWORD = re.compile(rf"{re.escape(RECORD_SECTION)}.*?\.asciz \\22(\w+)")
 _ALIAS = re.compile(r"@\S+ = (?:\w+ )*alias ")
 _REPLACEABLE = re.compile(r"define (?:weak|available_externally) ")
@@ -63,7 +63,10 @@ class StopPaths:
     Static functions of one name count as one, which is the safe side.
     """
 
-    def __init__(self, modules: Sequence[Module], stops: Stops, assembly_objects: Iterable[bytes]) -> None:
+    def __init__(
+        self, modules: Sequence[Module], stops: Stops, assembly_objects: Iterable[bytes], target: Target
+    ) -> None:
+        self._target = target
         self.targets = _with_aliased(stops.symbols, modules)  # the functions that begin with a stop
         self.functions = set(self.targets)  # those that may run into a stop
         self._keywords = stops.keywords
@@ -94,7 +97,7 @@ class StopPaths:
             return True
         if instruction.assembly is not None:
             holds_target = not self.targets.isdisjoint(_words(instruction.assembly))
-            leaves = _LEAVES_ASSEMBLY.search(" ".join(_words(instruction.assembly)))
+            leaves = self._target.leaves_assembly.search(" ".join(_words(instruction.assembly)))
             return holds_target or (self._unseen_code_stops and bool(leaves))
         if instruction.callee in self._known or (instruction.callee or "").startswith("llvm."):
             return False

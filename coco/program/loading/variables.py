@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from elftools.common.exceptions import DWARFError
 
-from coco.isa.registers import REGISTERS
+from coco.isa.instruction import InstructionSet
 from coco.program.annotations.notes import Note
 from coco.program.elf import DAMAGE, open_elf
 from coco.program.loading.units import Unit
@@ -18,9 +18,10 @@ _BARE_WORD = re.compile(r"\b\w+\b(?!\s*[\[=])")
 _VARIABLE_TAGS = ("DW_TAG_variable", "DW_TAG_formal_parameter")
 
 
-def bare_registers(notes: Iterable[Note]) -> set[str]:
+def bare_registers(notes: Iterable[Note], instruction_set: InstructionSet) -> set[str]:
     """Returns the registers that the annotations name without [HIGH:LOW], as they spell them."""
-    return {word for note in notes for word in _BARE_WORD.findall(note.text) if word.lower() in REGISTERS}
+    words = {word for note in notes for word in _BARE_WORD.findall(note.text)}
+    return {word for word in words if word.lower() in instruction_set.registers}
 
 
 def declared_in_source(names: set[str], unit: Unit, monitor: Monitor) -> set[str]:

@@ -2,7 +2,7 @@
 PROVIDE(coco_rng = 0xfffff800);
 
 SECTIONS {
-  /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note.* .rela.dyn .rela.plt .rela.iplt) }
+  /DISCARD/ : { *(.eh_frame .eh_frame_hdr .ARM.exidx* .ARM.extab* .note.* .rela.dyn .rela.plt .rela.iplt .rel.dyn .rel.plt .rel.iplt) }
 
   .text 0x80 : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_EXECINSTR) *(*) }
 

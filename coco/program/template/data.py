@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from coco.isa.registers import REGISTERS
 from coco.program.annotations.members import named_members
 from coco.program.c_types import CType, Member
 from coco.program.elf import Definition, Image
@@ -65,9 +64,11 @@ def _variables(image: Image) -> Iterator[_Item]:
         if variable is not None and symbol.size:
             if not variable.type.is_const:
                 path = variable.name if "." in variable.name else name
-                yield _Item(path, _whole(path, symbol.size), 8 * symbol.size, variable.type, is_variable=True)
+                yield _Item(
+                    path, _whole(path, symbol.size, image), 8 * symbol.size, variable.type, is_variable=True
+                )
         elif symbol.size:
-            yield _Item(name, _whole(name, symbol.size), 8 * symbol.size, None)
+            yield _Item(name, _whole(name, symbol.size, image), 8 * symbol.size, None)
         elif symbol.address not in taken:
             taken.add(symbol.address)
             size = _room(symbol, addresses)
@@ -79,9 +80,9 @@ def _is_writable(symbol: Definition) -> bool:
     return section is not None and not section.executable and not section.name.startswith(_READ_ONLY_SECTIONS)
 
 
-def _whole(name: str, size: int) -> str:
+def _whole(name: str, size: int, image: Image) -> str:
     """Spells a whole variable so that it cannot be taken for a register."""
-    return f"{name}+0[{size}]" if name.lower() in REGISTERS else name
+    return f"{name}+0[{size}]" if name.lower() in image.instruction_set.registers else name
 
 
 def _room(symbol: Definition, addresses: Sequence[int]) -> int:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from coco.isa.registers import A0
+from coco.isa.instruction import InstructionSet
 from coco.program.annotations import conflicts
 from coco.program.annotations.notes import Note, make_note
 from coco.program.annotations.parsing import parse_notes
@@ -17,6 +17,7 @@ from coco.program.elf import Image, read_image
 from coco.program.loading.built import Build
 from coco.program.loading.load import build_or_read, find_entry, unusable_memory
 from coco.program.model import BuildOptions, Place
+from coco.program.targets import target_of
 from coco.program.template.data import variable_proposals
 from coco.program.template.proposal import Proposal
 from coco.program.template.randomness import argument_registers, is_suspect, source_proposal
@@ -42,6 +43,7 @@ def program_label_template(
     *,
     options: BuildOptions = _DEFAULT_OPTIONS,
     monitor: Monitor = SILENT,
+    architecture: str = "rv32",
 ) -> str:
     """Returns the text of a labels file for a program, with guesses at its labels in comments.
 
@@ -49,13 +51,14 @@ def program_label_template(
     """
     files = [program] if isinstance(program, str | Path) else program
     names = [os.fspath(file) for file in files]
-    build = build_or_read(names, options, monitor)
-    image = read_image(build.elf, ", ".join(names))
+    build = build_or_read(names, options, monitor, target_of(architecture))
+    image = read_image(build.elf, ", ".join(names), build.target)
     functions = _functions_by_name(image)
     draft = _Draft(build, image, options)
+    arguments = _arguments(functions.get(options.entry or ""), options, image.instruction_set)
     sections = {
         "From the labels file that was given": [note.text for note in build.labels],
-        f"Arguments of {options.entry}": draft.lines(_arguments(functions.get(options.entry or ""), options)),
+        f"Arguments of {options.entry}": draft.lines(arguments),
         "Variables": draft.lines(variable_proposals(image)),
         "Functions that look like sources of randomness": list(map(_line, draft.source_proposals(functions))),
     }
@@ -68,10 +71,12 @@ def program_label_template(
     return "\n\n".join(paragraphs) + "\n"
 
 
-def likely_sources(files: Sequence[str], options: BuildOptions, monitor: Monitor) -> list[str]:
+def likely_sources(
+    files: Sequence[str], options: BuildOptions, monitor: Monitor, architecture: str = "rv32"
+) -> list[str]:
     """Returns a `random from` annotation for each function that looks like a source, and is none yet."""
-    build = build_or_read(list(files), options, monitor)
-    image = read_image(build.elf, ", ".join(files))
+    build = build_or_read(list(files), options, monitor, target_of(architecture))
+    image = read_image(build.elf, ", ".join(files), build.target)
     proposals = _Draft(build, image, options).source_proposals(_functions_by_name(image))
     return [proposal.annotation for proposal in proposals if proposal.annotation]
 
@@ -86,19 +91,22 @@ def _functions_by_name(image: Image) -> dict[str, Function]:
     return functions
 
 
-def _arguments(entry: Function | None, options: BuildOptions) -> Iterator[Proposal]:
+def _arguments(
+    entry: Function | None, options: BuildOptions, instruction_set: InstructionSet
+) -> Iterator[Proposal]:
     """Yields a label for each number that the entry takes, and a reminder for each pointer."""
     if entry is None:
         return
-    given = {parse_register(name.strip()) for name in options.args}
-    for number, (name, argument) in argument_registers(entry.parameters):
-        if A0 + number in given:
+    given = {parse_register(name.strip(), instruction_set) for name in options.args}
+    for number, (name, argument) in argument_registers(entry.parameters, instruction_set):
+        if instruction_set.argument_registers[number] in given:
             continue
+        register = instruction_set.argument_names[number]
         if argument.kind == "integer" and argument.size == 4:
-            yield Proposal(f"public {name or f'a{number}'} = a{number}[31:0]", argument.name)
+            yield Proposal(f"public {name or register} = {register}[31:0]", argument.name)
         else:
             value = "&VARIABLE" if argument.kind == "pointer" else "NUMBER"
-            yield Proposal("", f"{name} ({argument.name}) needs --arg 'a{number}={value}'")
+            yield Proposal("", f"{name} ({argument.name}) needs --arg '{register}={value}'")
 
 
 class _Draft:
@@ -154,7 +162,7 @@ class _Draft:
         for name in sorted((linked | inlined) - {self._entry or ""}):
             if not is_suspect(name, functions.get(name), name in self._build.undefined.values()):
                 continue
-            proposal = source_proposal(name, functions.get(name))
+            proposal = source_proposal(name, functions.get(name), self._image.instruction_set)
             try:
                 if not proposal.annotation or self._is_new_source(name, proposal, name in inlined):
                     yield proposal

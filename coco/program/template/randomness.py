@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from coco.isa.instruction import InstructionSet
 from coco.program.c_types import CType, Function, Parameter
 from coco.program.template.proposal import Proposal
 
@@ -15,7 +16,6 @@ _HOUSEKEEPING = re.compile(
 _VAGUE = re.compile(r"next|fresh|mask|sample|uniform|below|draw|noise|lfsr|lcg", re.IGNORECASE)
 _FILLS = re.compile(r"bytes|buf|fill|getrandom|getentropy", re.IGNORECASE)
 _LENGTH = re.compile(r"len|size|count|num|bytes|^n$|^$", re.IGNORECASE)
-_ARGUMENT_REGISTERS = 8
 _MOST_PARAMETERS = 4
 _RAND_MAX = 0x7FFFFFFF
 
@@ -32,23 +32,24 @@ def is_suspect(name: str, function: Function | None, is_undefined: bool) -> bool
     return gives_word and (is_undefined or bool(_VAGUE.search(name)))
 
 
-def source_proposal(name: str, function: Function | None) -> Proposal:
+def source_proposal(name: str, function: Function | None, instruction_set: InstructionSet) -> Proposal:
     """Returns the annotation that fits a function's type, or a remark if none does."""
     may_be_standard = function is None or (function.result.name in ("int", "long", "long int"))
     if name in ("rand", "random") and may_be_standard:
         return Proposal(f"random from {name} mod {_RAND_MAX + 1:#x}", "if it is C's, it gives only 31 bits")
+    names = instruction_set.argument_names
     if function is None:
-        arguments = "(a0, a1)" if _FILLS.search(name) else ""
+        arguments = f"({names[0]}, {names[1]})" if _FILLS.search(name) else ""
         return Proposal(f"random from {name}{arguments}", "its type is unknown, so check this form")
     signature = _signature(function)
-    located = list(argument_registers(function.parameters))
+    located = list(argument_registers(function.parameters, instruction_set))
     buffers = [register for register, parameter in located if _is_buffer(parameter.type)]
     numbers = [(register, parameter) for register, parameter in located if parameter.type.kind == "integer"]
     if buffers and numbers:
         lengths = [register for register, parameter in numbers if _LENGTH.search(parameter.name)]
         pointer = buffers[0]
         length = min(lengths or [numbers[0][0]], key=lambda register: (register < pointer, register))
-        return _buffer_proposal(function, f"a{pointer}", f"a{length}")
+        return _buffer_proposal(function, names[pointer], names[length])
     if function.result.kind == "bool" and not buffers:
         return Proposal(f"random from {name} mod 2", signature)
     if function.result.kind == "integer" and not buffers:
@@ -57,11 +58,13 @@ def source_proposal(name: str, function: Function | None) -> Proposal:
     return Proposal("", f"{signature} neither returns a word nor fills a given number of bytes")
 
 
-def argument_registers(parameters: Sequence[Parameter]) -> Iterator[tuple[int, Parameter]]:
-    """Yields each parameter that is passed in a0 to a7, after the number N of its first register aN."""
+def argument_registers(
+    parameters: Sequence[Parameter], instruction_set: InstructionSet
+) -> Iterator[tuple[int, Parameter]]:
+    """Yields each parameter that is passed in registers, after its first one's place among the arguments'."""
     register = 0
     for parameter in parameters:
-        if register < _ARGUMENT_REGISTERS:
+        if register < len(instruction_set.argument_registers):
             yield register, parameter
         register += 2 if 4 < parameter.type.size <= 8 else 1  # A larger one is passed by its address.
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coco.isa.instruction import Flow, Instruction, MemoryAccess
+from coco.isa.rv32 import RV32
 from coco.program.model import Place
 from coco.simulation.execution import Execution
 from coco.simulation.memory_map import contents
@@ -88,7 +89,7 @@ def _computed(
     if instruction.flow is Flow.CALL:
         return _Value()
     if instruction.mnemonic in _ADDRESS_ARITHMETIC:
-        known = execution.program.instruction_set.result(instruction, [value.number for value in values])
+        known = RV32.result(instruction, [value.number for value in values])
         if known is not None:
             return _Value(known)
     if masks_hide and instruction.mnemonic in _MASKING and any(value.is_masked for value in values):
