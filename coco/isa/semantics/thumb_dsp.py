@@ -1,0 +1,80 @@
+"""The saturating and the parallel instructions, whose p-code calls operations that SLEIGH does not define."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from coco.isa.semantics import thumb_flags as flags
+from coco.isa.semantics.arithmetic import joined, lanes, magnitude, saturated
+from coco.isa.semantics.thumb_pcode import Outcome
+from coco.isa.semantics.thumb_shifter import last_operand
+from coco.isa.semantics.thumb_support import PARALLEL, Roles
+from coco.isa.semantics.thumb_syntax import Syntax
+from coco.isa.semantics.words import Word, constant
+
+
+def _sticking(roles: Roles, result: Word, *overflows: Word) -> Outcome:
+    """Returns the outcome of an instruction that sets Q on any of the overflows, and never clears it."""
+    flag = flags.BEFORE[flags.SATURATED]
+    for overflow in overflows:
+        flag |= overflow
+    return Outcome({roles.destinations[0]: result}, {flags.SATURATED: flag})
+
+
+def _saturation(syntax: Syntax, roles: Roles) -> Outcome:
+    parts = lanes(last_operand(syntax), 16 if syntax.name.endswith("16") else 32)
+    is_signed = syntax.name.startswith("s")
+    results, overflows = zip(
+        *(saturated(part, syntax.immediates[0], is_signed) for part in parts), strict=True
+    )
+    return _sticking(roles, joined(results), *overflows)
+
+
+def _saturating_sum(syntax: Syntax, roles: Roles) -> Outcome:
+    left, right = (syntax.read(register).sign_extended(33) for register in roles.sources)
+    doubling_overflows = constant(0, 1)
+    if syntax.name.startswith("qd"):
+        right, doubling_overflows = saturated(right << 1, 32, is_signed=True)
+    exact = left + right if syntax.name.endswith("add") else left - right
+    result, overflows = saturated(exact, 32, is_signed=True)
+    return _sticking(roles, result.resized(32), doubling_overflows, overflows)
+
+
+def _exact_lanes(operation: str, left: Word, right: Word, is_signed: bool) -> list[Word]:
+    """Returns the sums or differences of the lanes, as signed words that have two more bits."""
+    bits = 8 if operation.endswith("8") else 16
+    widened = Word.sign_extended if is_signed else Word.resized
+    lefts = [widened(lane, bits + 2) for lane in lanes(left, bits)]
+    rights = [widened(lane, bits + 2) for lane in lanes(right, bits)]
+    if operation == "asx":
+        return [lefts[0] - rights[1], lefts[1] + rights[0]]
+    if operation == "sax":
+        return [lefts[0] + rights[1], lefts[1] - rights[0]]
+    combined = Word.__add__ if operation.startswith("add") else Word.__sub__
+    return list(map(combined, lefts, rights))
+
+
+def _saturating_parallel(syntax: Syntax, roles: Roles) -> Outcome:
+    is_signed = syntax.name.startswith("q")
+    left, right = map(syntax.read, roles.sources)
+    exact = _exact_lanes(syntax.name.partition("q")[2], left, right, is_signed)
+    bits = 32 // len(exact)
+    results = [saturated(lane, bits, is_signed)[0].resized(bits) for lane in exact]
+    return Outcome({roles.destinations[0]: joined(results)})
+
+
+def _sum_of_distances(syntax: Syntax, roles: Roles) -> Outcome:
+    left, right, *addends = map(syntax.read, roles.sources)
+    distances = [magnitude(lane).resized(8) for lane in _exact_lanes("sub8", left, right, is_signed=False)]
+    total = constant(0)
+    for term in distances + addends:
+        total += term.resized(32)
+    return Outcome({roles.destinations[0]: total})
+
+
+REPLACEMENTS: dict[str, Callable[[Syntax, Roles], Outcome]] = {
+    **dict.fromkeys(("ssat", "usat", "ssat16", "usat16"), _saturation),
+    **dict.fromkeys(("qadd", "qsub", "qdadd", "qdsub"), _saturating_sum),
+    **dict.fromkeys((name for name in PARALLEL if "q" in name), _saturating_parallel),
+    **dict.fromkeys(("usad8", "usada8"), _sum_of_distances),
+}
