@@ -2,8 +2,8 @@
 //!
 //! `propagate` turns a netlist, a trace and labels into views over the nodes of a `graph`. `solve`
 //! decides whether a view depends on a secret, and `rebase` proves deep views by forgetting their history.
-//! `power` simulates power traces. `ram` is data memory
-//! without gates. Only `python` knows about PyO3.
+//! `power` simulates power traces. `ram` is data memory without gates, and `processor` a whole core without
+//! them. Only `python` knows about PyO3.
 
 mod bulk;
 mod clocking;
@@ -14,6 +14,7 @@ mod layers;
 mod netlist;
 mod pair_map;
 mod power;
+mod processor;
 mod propagate;
 mod python;
 mod ram;

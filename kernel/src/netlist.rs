@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::clocking::Network;
 use crate::layers::Layers;
+use crate::processor::Setup;
 use crate::ram::port::Port;
 use crate::ram::WORD_BITS;
 
@@ -98,6 +99,8 @@ pub struct Netlist {
     pub words: usize,
     /// Where data memory is an SRAM macro, its port.
     pub ram: Option<Arc<Port>>,
+    /// In an instruction-level model, the processor and its run. The nets are then only its probes.
+    pub processor: Option<Arc<Setup>>,
     /// Empty where latches form loops.
     pub layers: Arc<Layers>,
     /// How many 64-bit words it takes to reach the last flop.
@@ -147,6 +150,7 @@ impl Netlist {
             two_steps,
             words: count.div_ceil(64),
             ram: None,
+            processor: None,
             layers: Arc::default(),
             reader_starts: Vec::new(),
             readers: Vec::new(),
@@ -194,6 +198,11 @@ impl Netlist {
     pub fn ram_cell(&self, net: NetId) -> Option<usize> {
         let cell = (net as usize).checked_sub(self.len())?;
         (cell < WORD_BITS * self.ram.as_ref()?.map.words()).then_some(cell)
+    }
+
+    /// The same for a cell of the processor.
+    pub fn processor_cell(&self, net: NetId) -> Option<usize> {
+        self.processor.as_ref()?.cell_of(net)
     }
 
     pub fn is_input(&self, net: NetId) -> bool {

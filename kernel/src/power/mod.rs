@@ -87,7 +87,7 @@ impl Runs {
     /// Play the next cycle from cycle 0 on, and give the power of each unit in each run.
     pub fn play_cycle(&mut self) -> Result<&[[i32; LANES]], Fault> {
         let setup = Arc::clone(&self.setup);
-        let time = |step| setup.script.time_of(step, setup.netlist.two_steps);
+        let time = |step: usize| setup.script.time_of(step as i64, setup.netlist.two_steps);
         while time(self.step).0 < 0 {
             self.play_step(time(self.step))?;
         }

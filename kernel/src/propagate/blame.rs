@@ -1,8 +1,11 @@
 //! Traces every leaking net of a cycle back to the one where its leak starts.
 
+use rustc_hash::FxHashMap;
+
 use super::player::Player;
 use super::views::{Verdict, Views};
 use crate::netlist::NetId;
+use crate::processor::probes::Probe;
 
 const NO_CAUSE: u32 = u32::MAX;
 
@@ -30,16 +33,21 @@ struct Latest {
     span: usize,
 }
 
+#[derive(Default)]
 pub struct Blame {
     pub spans: Vec<Span>,
     /// Per net, the last time that it leaked.
     latest: Vec<Option<Latest>>,
     flagged: Vec<(NetId, Verdict, Origin)>,
+    /// On a processor, the nets of this cycle that show a single doubtful word.
+    flagged_words: Vec<NetId>,
+    /// The cause of each word that is doubtful on its own, by its verdict.
+    causes_of_words: FxHashMap<Verdict, u32>,
 }
 
 impl Blame {
     pub fn new(nets: usize) -> Self {
-        Blame { spans: Vec::new(), latest: vec![None; nets], flagged: Vec::new() }
+        Blame { latest: vec![None; nets], ..Blame::default() }
     }
 
     /// The cause and the verdict of a net that leaked in the cycle before `cycle`.
@@ -59,10 +67,15 @@ impl Blame {
     ) -> Vec<(NetId, Verdict)> {
         let verdict_of = |net: NetId| views.verdict(player.probe_view(net));
         self.flagged.clear();
+        self.flagged_words.clear();
         for (net, cell) in (0..).zip(&player.evaluator.netlist.cells) {
             let verdict = verdict_of(net);
             assert!(verdict != Verdict::Open || !all_judged, "net {net} has a view that was never judged");
             if verdict.severity() == 0 {
+                continue;
+            }
+            if let Some(probe) = player.processor.as_ref().and_then(|processor| processor.setup.layout.probe(net)) {
+                self.flag_probe(probe, net, verdict, cycle);
                 continue;
             }
             let as_bad = |other: Verdict| other.severity() >= verdict.severity();
@@ -86,6 +99,20 @@ impl Blame {
         roots.map(|&(net, verdict, _)| (net, verdict)).collect()
     }
 
+    /// On a processor, a word that leaks on its own is the cause of all else in each step that handles it.
+    fn flag_probe(&mut self, probe: Probe, net: NetId, verdict: Verdict, cycle: u32) {
+        let explains = |&&(other, its_verdict, _): &&(NetId, Verdict, Origin)| {
+            its_verdict.severity() >= verdict.severity() && (probe == Probe::Step || self.flagged_words.contains(&other))
+        };
+        let upstream = self.flagged.iter().find(explains).map(|&(other, ..)| Origin::Net(other));
+        let lasting = self.just_before(net, cycle).filter(|&(_, old)| probe == Probe::Step && old == verdict);
+        let known = self.causes_of_words.get(&verdict).copied().or(lasting.map(|(cause, _)| cause));
+        self.flagged.push((net, verdict, upstream.or(known.map(Origin::Cause)).unwrap_or(Origin::Root)));
+        if matches!(probe, Probe::Word(_)) {
+            self.flagged_words.push(net);
+        }
+    }
+
     /// Give each root its cause, and every other leaking net that of its root.
     pub fn assign(&mut self, causes: &[u32], cycle: u32) {
         let mut causes = causes.iter().copied();
@@ -98,6 +125,9 @@ impl Blame {
                 Origin::Root => causes.next().unwrap_or(NO_CAUSE),
             };
             assert!(cause != NO_CAUSE, "net {net} leaks without a cause");
+            if self.flagged_words.contains(&net) {
+                self.causes_of_words.insert(verdict, cause);
+            }
             let span = match (self.just_before(net, cycle), self.latest[net as usize]) {
                 (Some((same, _)), Some(latest)) if same == cause => latest.span,
                 _ => {

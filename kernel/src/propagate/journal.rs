@@ -22,7 +22,8 @@ pub struct Journal {
     shares: Vec<Vec<Tags>>,
     /// Per node of the graph.
     tags: Vec<Tags>,
-    /// The words of an SRAM macro are further holders, which take the numbers after these.
+    /// The words of an SRAM macro are further holders, which take the numbers after these. A processor
+    /// numbers its holders itself, and these are its first.
     holders: Vec<Vec<NetId>>,
     holder_of: Vec<u32>,
     held: FxHashMap<u32, Tags>,
@@ -34,10 +35,11 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new(nets: usize, shares: Vec<Vec<Tags>>, holders: Vec<Vec<NetId>>) -> Self {
-        let mut holder_of = vec![NO_HOLDER; nets];
+    pub fn new(count: usize, shares: Vec<Vec<Tags>>, holders: Vec<Vec<NetId>>) -> Self {
+        let mut holder_of = vec![NO_HOLDER; count];
         for (holder, nets) in (0..).zip(&holders) {
-            nets.iter().for_each(|&net| holder_of[net as usize] = holder);
+            let is_net = |&&net: &&NetId| (net as usize) < count;
+            nets.iter().filter(is_net).for_each(|&net| holder_of[net as usize] = holder);
         }
         let touched = (0..holders.len() as u32).collect();
         Journal { shares, holders, holder_of, touched, ..Journal::default() }
@@ -100,6 +102,12 @@ impl Journal {
                 self.touched.extend(sram.array.words.labelled().map(|word| (first + word) as u32));
             }
         }
+        if let Some(processor) = &player.processor {
+            self.touched.extend(processor.shadow.changed.iter().map(|&holder| holder as u32));
+            if cycle == 0 {
+                self.touched.extend(processor.shadow.labelled().map(|(holder, _)| holder as u32));
+            }
+        }
         let evaluator = &player.evaluator;
         for &(net, old) in &evaluator.changed {
             let (holder, value) = (self.holder_of[net as usize], evaluator.nets[net as usize].value);
@@ -111,6 +119,9 @@ impl Journal {
     }
 
     fn values_of(&self, holder: usize, player: &Player) -> Vec<Lit> {
+        if let Some(processor) = &player.processor {
+            return processor.shadow.word(&processor.machine, holder).to_vec();
+        }
         match (holder.checked_sub(self.holders.len()), &player.sram) {
             (Some(word), Some(sram)) => sram.array.words.get(word).to_vec(),
             _ => self.holders[holder].iter().map(|&net| player.value(net)).collect(),

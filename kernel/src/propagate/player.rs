@@ -1,6 +1,7 @@
 //! Plays a trace through the evaluator, with the labels in place, and compares its state and outputs with it.
 
 mod history;
+mod instructions;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use super::{Fault, Model};
 use crate::graph::{Graph, Lit, TRUE};
 use crate::netlist::{Kind, NetId, Netlist, UNKNOWN};
 use crate::solve::constant::folded;
+use instructions::Processor;
 
 /// What a run is made of. It does not change as the run goes on.
 pub struct Script {
@@ -32,8 +34,8 @@ pub struct Script {
 
 impl Script {
     /// The cycle of a step, counted from cycle 0, and whether it is a low phase.
-    pub fn time_of(&self, step: usize, two_steps: bool) -> (i64, bool) {
-        let index = step as i64 - i64::from(self.trace.starts_low);
+    pub fn time_of(&self, step: i64, two_steps: bool) -> (i64, bool) {
+        let index = step - i64::from(self.trace.starts_low);
         let (cycle, low) = if two_steps { (index >> 1, index & 1 == 1) } else { (index, index < 0) };
         (cycle - self.first_cycle as i64, low)
     }
@@ -49,6 +51,16 @@ pub struct Draws {
 }
 
 impl Draws {
+    /// The variable of a player that has `drawn` so many. `make` makes it, if no player has come this far.
+    fn next(&mut self, drawn: &mut usize, make: impl FnOnce(&mut Draws) -> Lit) -> Lit {
+        if *drawn == self.made.len() {
+            let fresh = make(self);
+            self.made.push(fresh);
+        }
+        *drawn += 1;
+        self.made[*drawn - 1]
+    }
+
     /// The run has a new graph, and no earlier part will be played on it.
     pub fn forget(&mut self) {
         self.made.clear();
@@ -61,6 +73,8 @@ pub const FIRST_UNKNOWN: u32 = 1 << 30;
 pub struct Player {
     pub evaluator: Evaluator,
     pub sram: Option<Sram>,
+    /// With a processor, neither the evaluator nor the trace has any work.
+    pub processor: Option<Processor>,
     pub script: Arc<Script>,
     /// The next step to play.
     pub step: usize,
@@ -110,16 +124,17 @@ impl Player {
             wiped: Vec::new(),
             written: vec![[0; 2]; netlist.len()],
             sram: Sram::of(&netlist),
+            processor: Processor::of(&netlist),
             evaluator: Evaluator::new(netlist),
         }
     }
 
     pub fn finished(&self) -> bool {
-        self.step >= self.script.trace.steps()
+        self.step >= self.processor.as_ref().map_or_else(|| self.script.trace.steps(), |processor| processor.setup.steps)
     }
 
     pub fn time_of(&self, step: usize) -> (i64, bool) {
-        self.script.time_of(step, self.evaluator.netlist.two_steps)
+        self.script.time_of(step as i64, self.evaluator.netlist.two_steps)
     }
 
     pub fn next_cycle(&self) -> i64 {
@@ -128,6 +143,9 @@ impl Player {
 
     /// The value that the trace gave to a flop in the step just played.
     pub fn traced_value(&self, net: NetId) -> Lit {
+        if let Some((processor, cell)) = self.processor_cell(net) {
+            return processor.machine.cell(cell).into();
+        }
         match self.ram_cell(net) {
             Some((sram, cell)) => sram.traced.cell(cell),
             None => Lit::from(self.traced[net as usize] == 1),
@@ -138,23 +156,30 @@ impl Player {
         self.sram.as_ref().zip(self.evaluator.netlist.ram_cell(net))
     }
 
-    /// The value of a net or of an SRAM macro's cell in the step just played.
+    fn processor_cell(&self, net: NetId) -> Option<(&Processor, usize)> {
+        self.processor.as_ref().zip(self.evaluator.netlist.processor_cell(net))
+    }
+
+    /// What a cell of an SRAM macro or of a processor holds, if the number names one.
+    fn cell_value(&self, net: NetId) -> Option<Lit> {
+        let in_processor = || self.processor_cell(net).map(|(processor, cell)| processor.shadow.cell(&processor.machine, cell));
+        self.ram_cell(net).map(|(sram, cell)| sram.array.words.cell(cell)).or_else(in_processor)
+    }
+
+    /// The value of a net or of a cell in the step just played.
     pub fn value(&self, net: NetId) -> Lit {
-        match self.ram_cell(net) {
-            Some((sram, cell)) => sram.array.words.cell(cell),
-            None => self.evaluator.nets[net as usize].value,
-        }
+        self.cell_value(net).unwrap_or_else(|| self.evaluator.nets[net as usize].value)
     }
 
     /// What a source or a cell has been given for the coming step.
     fn given(&self, net: NetId) -> Lit {
-        match self.ram_cell(net) {
-            Some((sram, cell)) => sram.array.words.cell(cell),
-            None => self.evaluator.given[net as usize],
-        }
+        self.cell_value(net).unwrap_or_else(|| self.evaluator.given[net as usize])
     }
 
     fn give(&mut self, net: NetId, value: Lit) {
+        if let (Some(processor), Some(cell)) = (&mut self.processor, self.evaluator.netlist.processor_cell(net)) {
+            return processor.shadow.set_cell(&processor.machine, cell, value);
+        }
         match (&mut self.sram, self.evaluator.netlist.ram_cell(net)) {
             (Some(sram), Some(cell)) => sram.array.set_cell(cell, value),
             _ => self.evaluator.give(net, value),
@@ -173,18 +198,9 @@ impl Player {
         self.evaluator.nets.iter_mut().map(|net| &mut net.view).chain(&mut self.wider)
     }
 
-    fn draw(&mut self, draws: &mut Draws, make: impl FnOnce(&mut Draws) -> Lit) -> Lit {
-        if self.drawn == draws.made.len() {
-            let fresh = make(draws);
-            draws.made.push(fresh);
-        }
-        self.drawn += 1;
-        draws.made[self.drawn - 1]
-    }
-
     fn give_unknown(&mut self, net: NetId, graph: &mut Graph, draws: &mut Draws) {
         let step = self.step;
-        let value = self.draw(draws, |draws| {
+        let value = draws.next(&mut self.drawn, |draws| {
             draws.unknowns.push((net, step));
             graph.public(FIRST_UNKNOWN + draws.unknowns.len() as u32 - 1)
         });
@@ -295,6 +311,9 @@ impl Player {
     }
 
     pub fn play_step(&mut self, tables: &mut Tables, draws: &mut Draws) -> Result<(), Fault> {
+        if self.processor.is_some() {
+            return self.play_instruction(tables, draws);
+        }
         let (trace, index) = self.window.seek(&self.script.trace, self.step, &self.evaluator.netlist)?;
         self.play_step_of(&trace, index, tables, draws)
     }
@@ -330,7 +349,7 @@ impl Player {
             self.unlabel(&script, cycle, &mut tables.graph, draws);
         }
         for label in &labels {
-            let value = label.value.unwrap_or_else(|| self.draw(draws, |_| tables.graph.mask()));
+            let value = label.value.unwrap_or_else(|| draws.next(&mut self.drawn, |_| tables.graph.mask()));
             self.give(label.net, value);
         }
         if self.step == 0 {

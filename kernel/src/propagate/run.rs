@@ -9,6 +9,7 @@ use super::sight::{Film, Still, Undo};
 use super::Fault;
 use crate::graph::{Graph, Lit, TRUE};
 use crate::netlist::{NetId, Netlist};
+use crate::processor::probes::CONTROL;
 use crate::rebase::record::Record;
 use crate::solve::constant::is_constant;
 
@@ -112,6 +113,9 @@ impl Run {
     }
 
     fn find_taint(&self, cycle: i64) -> Option<Taint> {
+        if let Some(processor) = &self.player.processor {
+            return processor.shadow.steering.map(|value| Taint { net: CONTROL, value });
+        }
         let first = self.timed_control.partition_point(|&(when, _)| when < cycle);
         let timed = self.timed_control[first..].iter().take_while(|&&(when, _)| when == cycle);
         let nets = self.control.iter().copied().chain(timed.map(|&(_, net)| net));

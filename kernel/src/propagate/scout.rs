@@ -63,6 +63,8 @@ impl Scout {
     /// Play the tail of the next visit, at whose end the registers and the memory hold its shares.
     fn release_next(&mut self, run: &mut Run) -> Result<(), Fault> {
         let visit = &self.visits[self.declassified.count];
+        let nets = visit.words.iter().flat_map(|word| word.shares.iter().flatten().copied());
+        run.player.prepare_to_read(nets, &mut run.tables, &mut run.draws);
         let mut player = run.player.clone();
         for step in 0..visit.tail.steps() {
             player.play_step_of(&visit.tail, step, &mut run.tables, &mut run.draws)?;

@@ -31,7 +31,7 @@ impl Still {
         let mut note = |net: NetId, step: usize, value: Lit, captured: bool| {
             let since = player.written[net as usize].into_iter().find(|&written| written as usize <= step);
             if value > TRUE {
-                sights.push(Sight { value, net, step, since: since.unwrap_or(0) as usize, captured });
+                sights.push(Sight { value, net, step: step as i64, since: since.unwrap_or(0).into(), captured });
             }
         };
         let (mut stack, mut seen) = (vec![net], FxHashSet::from_iter([net]));
@@ -78,9 +78,9 @@ impl Undo {
 pub struct Sight {
     pub value: Lit,
     pub net: NetId,
-    pub step: usize,
-    /// The step in which a flop took this value.
-    pub since: usize,
+    pub step: i64,
+    /// The step in which a flop took this value. On a processor, it is the step that handled the value, or -1.
+    pub since: i64,
     /// The cell lost the value within the step: a reset cleared the flop, or the latch opened.
     pub captured: bool,
 }
@@ -93,7 +93,7 @@ fn sights_of_sram(player: &Player, probe: NetId, model: Model) -> Vec<Sight> {
         for access in [&glimpse.access].into_iter().chain(glimpse.before.iter().filter(|_| model.transition))
         {
             let labelled = access.values.iter().filter(|&&(_, value)| value > TRUE);
-            let sight = |&(net, value)| Sight { value, net, step: access.step, since: 0, captured: false };
+            let sight = |&(net, value)| Sight { value, net, step: access.step as i64, since: 0, captured: false };
             sights.extend(labelled.map(sight));
         }
     }

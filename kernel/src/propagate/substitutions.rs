@@ -2,6 +2,7 @@
 //! run that the verdict covers.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -41,6 +42,14 @@ impl Substitutions {
             return lit;
         }
         self.apply_in(self.now, lit)
+    }
+
+    #[inline]
+    pub fn apply_to_word(&self, word: Arc<[Lit]>) -> Arc<[Lit]> {
+        if self.entries.is_empty() {
+            return word;
+        }
+        word.iter().map(|&bit| self.apply(bit)).collect()
     }
 
     pub fn apply_in(&self, cycle: i64, mut lit: Lit) -> Lit {

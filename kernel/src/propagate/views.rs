@@ -14,7 +14,7 @@ pub const STEADY: ViewId = 0;
 pub const EMPTY: ViewId = 1;
 
 /// The numbers are the caller's, and name its explanation.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Verdict {
     Open,
     Secure,
@@ -196,11 +196,15 @@ impl Views {
 
     /// The view of several values together.
     pub fn of(&mut self, values: impl Iterator<Item = Lit>) -> ViewId {
-        let mut nodes: Vec<NodeId> = values.filter(|&value| value > TRUE).map(|value| value >> 1).collect();
+        self.of_nodes(values.filter(|&value| value > TRUE).map(|value| value >> 1).collect())
+    }
+
+    fn of_nodes(&mut self, mut nodes: Vec<NodeId>) -> ViewId {
         if nodes.is_empty() {
             return EMPTY;
         }
-        nodes.sort_unstable();
+        // The nodes mostly come in ascending runs, which a stable sort merges.
+        nodes.sort();
         nodes.dedup();
         let start = self.arena.len();
         self.arena.extend(&nodes);
@@ -232,12 +236,27 @@ impl Views {
         let hash = self.append_union(a, b);
         let view = self.intern_tail(start, hash);
         self.unions.insert(newer, older, view);
-        for part in [a, b] {
-            if part != view && part.max(view) >= self.first_new {
-                self.parts.push((part, view));
-            }
-        }
+        self.note_parts(&[a, b], view);
         view
+    }
+
+    /// The union of any number of views, without the unions on the way to it. This reorders the `parts`.
+    pub fn join(&mut self, parts: &mut Vec<ViewId>) -> ViewId {
+        parts.retain(|&part| part > EMPTY);
+        parts.sort_unstable();
+        parts.dedup();
+        let leaking = parts.iter().find(|&&part| matches!(self.verdict(part), Verdict::Leak(_)));
+        if leaking.is_some() || parts.len() < 2 {
+            return leaking.or(parts.first()).copied().unwrap_or(EMPTY);
+        }
+        let view = self.of_nodes(parts.iter().flat_map(|&part| self.nodes(part)).copied().collect());
+        self.note_parts(parts, view);
+        view
+    }
+
+    fn note_parts(&mut self, parts: &[ViewId], whole: ViewId) {
+        let is_open = |&&part: &&ViewId| part != whole && part.max(whole) >= self.first_new;
+        self.parts.extend(parts.iter().filter(is_open).map(|&part| (part, whole)));
     }
 
     /// Put the nodes of two views at the end of the arena. Returns their hash.

@@ -15,12 +15,13 @@ use super::simulation::{PyNetlist, TapeInput};
 use super::{fault_at, require, require_places, require_sources};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
 use crate::netlist::NetId;
+use crate::processor::usage::Usage;
 use crate::propagate::ahead::Ahead;
 use crate::propagate::blame::Blame;
 use crate::propagate::forgetting::{catch_up, Forgetting};
 use crate::propagate::journal::{Journal, Tags};
 use crate::propagate::offer::Offer;
-use crate::propagate::player::Script;
+use crate::propagate::player::{Player, Script};
 use crate::propagate::rebasing::Rebaser;
 use crate::propagate::run::Run;
 use crate::propagate::scout::Scout;
@@ -403,7 +404,7 @@ impl Engine {
 
     fn keep_journal(&mut self, shares: Vec<Vec<Tags>>, holders: Vec<Vec<NetId>>) -> PyResult<()> {
         let netlist = &self.run.player.evaluator.netlist;
-        holders.iter().try_for_each(|nets| require_sources(netlist, nets))?;
+        holders.iter().try_for_each(|nets| require_places(netlist, nets))?;
         self.run.journal = Journal::new(netlist.len(), shares, holders);
         Ok(())
     }
@@ -429,7 +430,25 @@ impl Engine {
     }
 
     fn labelled_words(&self) -> Vec<usize> {
-        self.run.player.sram.iter().flat_map(|sram| sram.array.words.labelled()).collect()
+        let Player { sram, processor, .. } = &self.run.player;
+        let holders = processor.iter().flat_map(|processor| processor.shadow.labelled()).map(|(holder, _)| holder);
+        sram.iter().flat_map(|sram| sram.array.words.labelled()).chain(holders).collect()
+    }
+
+    fn watch_usage(&mut self) {
+        self.run.player.processor.iter_mut().for_each(|processor| processor.watches_usage = true);
+    }
+
+    fn unread_holders(&self) -> Vec<usize> {
+        let usage = self.run.player.processor.as_ref().and_then(|processor| processor.shadow.usage.as_ref());
+        usage.map(Usage::unread).unwrap_or_default()
+    }
+
+    fn functions_of(&self, nets: Vec<NetId>) -> PyResult<PyProblem> {
+        let Run { player, tables, .. } = &self.run;
+        require_places(&player.evaluator.netlist, &nets)?;
+        let values: Vec<Lit> = nets.into_iter().map(|net| player.value(net)).collect();
+        Ok(PyProblem::as_it_stands(self.scout.declassified.real(&tables.graph, &values)))
     }
 
     fn support(&self, nodes: Vec<NodeId>) -> Vec<u32> {
@@ -459,11 +478,15 @@ impl Engine {
     fn sights(&self, net: NetId, glitch: bool, transition: bool) -> Vec<SightOutput> {
         let player = &self.run.player;
         let model = Model { glitch, transition, ..player.script.model };
-        let sights = self.run.film.sights(player, &self.run.past, net, model).into_iter();
+        let sights = match &player.processor {
+            Some(processor) => processor.sights(&self.run.tables, net, model, player.step - 1),
+            None => self.run.film.sights(player, &self.run.past, net, model),
+        };
+        let time_of = |step: i64| player.script.time_of(step, player.evaluator.netlist.two_steps);
         sights
+            .into_iter()
             .map(|sight| {
-                let (cycle, low) = player.time_of(sight.step);
-                let since = player.time_of(sight.since).0;
+                let ((cycle, low), (since, _)) = (time_of(sight.step), time_of(sight.since));
                 (sight.value >> 1, sight.value & 1 == 1, sight.net, cycle, low, since, sight.captured)
             })
             .collect()

@@ -1,11 +1,14 @@
 //! The Python module `coco._kernel`. `coco/_kernel.pyi` documents it.
 
+mod effects;
 mod engine;
 mod fst;
 mod gate;
 mod labels;
 mod power;
 mod problem;
+mod processor;
+mod processor_power;
 mod simulation;
 
 use pyo3::exceptions::{PyException, PyMemoryError, PyOSError, PyValueError};
@@ -39,9 +42,10 @@ fn require_sources<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a Net
     require(nets.into_iter().all(is_source), "a net is neither an input, a flop nor a latch")
 }
 
-/// As `require_sources`, but the cells of an SRAM macro pass too.
+/// As `require_sources`, but the cells of an SRAM macro or of a processor pass too.
 fn require_places<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a NetId>) -> PyResult<()> {
-    require_sources(netlist, nets.into_iter().filter(|&&net| netlist.ram_cell(net).is_none()))
+    let is_cell = |net: NetId| netlist.ram_cell(net).or(netlist.processor_cell(net)).is_some();
+    require_sources(netlist, nets.into_iter().filter(|&&net| !is_cell(net)))
 }
 
 #[pymodule]
@@ -59,6 +63,10 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("LANES", crate::power::LANES)?;
     module.add_class::<power::Power>()?;
     module.add_class::<power::PyRuns>()?;
+    module.add_function(wrap_pyfunction!(processor::slot_roles, module)?)?;
+    module.add_class::<processor::PyProcessor>()?;
+    module.add_class::<processor_power::ProcessorPower>()?;
+    module.add_class::<processor_power::ProcessorRuns>()?;
     module.add_class::<engine::Engine>()?;
     module.add_class::<problem::PyProblem>()?;
     module.add_class::<problem::PyTable>()?;

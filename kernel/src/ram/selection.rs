@@ -12,24 +12,31 @@ use crate::solve::table::LANE_BITS;
 /// An address may depend on this many labelled bits.
 pub const MOST_INDEX_BITS: usize = 16;
 
-pub struct Selection {
+pub struct Selection<R = Request> {
     /// The labelled bits that decide the request.
     index: Vec<Lit>,
     /// The request for each value of the index.
-    pub requests: Vec<Request>,
+    pub requests: Vec<R>,
 }
 
 impl Selection {
     /// Returns None if the request depends on more than `MOST_INDEX_BITS` bits.
     pub fn of(graph: &Graph, bits: RequestBits<Lit>) -> Option<Self> {
+        Self::with(graph, bits, Request::from_bits)
+    }
+}
+
+impl<R> Selection<R> {
+    /// As `of`, for a request of any form, which `decode` makes of its bits.
+    pub fn with<const N: usize>(graph: &Graph, bits: [Lit; N], decode: impl Fn([bool; N]) -> R) -> Option<Self> {
         if bits.iter().all(|&bit| bit <= TRUE) {
-            let request = Request::from_bits(bits.map(|bit| bit == TRUE));
+            let request = decode(bits.map(|bit| bit == TRUE));
             return Some(Selection { index: Vec::new(), requests: vec![request] });
         }
         let cut = Cut::narrowest(graph, &bits);
         (cut.inputs.len() <= MOST_INDEX_BITS).then(|| Selection {
             index: cut.inputs.iter().map(|input| input << 1).collect(),
-            requests: requests(&cut, graph, bits),
+            requests: requests(&cut, graph, bits, decode),
         })
     }
 
@@ -57,7 +64,7 @@ impl Selection {
 }
 
 /// The request for each value of a cut's inputs, of which the first is the lowest bit.
-fn requests(cut: &Cut, source: &Graph, bits: RequestBits<Lit>) -> Vec<Request> {
+fn requests<R, const N: usize>(cut: &Cut, source: &Graph, bits: [Lit; N], decode: impl Fn([bool; N]) -> R) -> Vec<R> {
     let (graph, variables, roots) = cut.extract(source, &bits);
     let count = 1usize << variables.len();
     let (mut requests, mut values) = (Vec::with_capacity(count), vec![[0]; graph.len()]);
@@ -67,8 +74,8 @@ fn requests(cut: &Cut, source: &Graph, bits: RequestBits<Lit>) -> Vec<Request> {
             values[variable as usize >> 1] = [LANE_BITS.get(position).copied().unwrap_or(in_all_lanes)];
         }
         graph.evaluate(&mut values);
-        let lanes: RequestBits<u64> = std::array::from_fn(|bit| value_of(&values, roots[bit])[0]);
-        let request_in = |lane| Request::from_bits(lanes.map(|bits| bits >> lane & 1 == 1));
+        let lanes: [u64; N] = std::array::from_fn(|bit| value_of(&values, roots[bit])[0]);
+        let request_in = |lane| decode(lanes.map(|bits| bits >> lane & 1 == 1));
         requests.extend((0..count.min(64)).map(request_in));
     }
     requests

@@ -18,6 +18,7 @@ impl Player {
     pub fn live_nodes(&self) -> Vec<NodeId> {
         let given = self.evaluator.netlist.sources().map(|net| self.given(net));
         let values = self.source_values().chain(given).chain(self.sram.iter().flat_map(|sram| sram.values()));
+        let values = values.chain(self.processor.iter().flat_map(|processor| processor.values()));
         let mut nodes: Vec<NodeId> = values.filter(|&value| value > TRUE).map(|value| value >> 1).collect();
         nodes.sort_unstable();
         nodes.dedup();
@@ -33,6 +34,9 @@ impl Player {
         let netlist = &self.evaluator.netlist;
         for &(net, _) in self.evaluator.changed.iter().filter(|(net, _)| netlist.kind(*net).is_state()) {
             record.note_stored(self.evaluator.nets[net as usize].value);
+        }
+        if let Some(processor) = &self.processor {
+            processor.written_values().for_each(|value| record.note_stored(value));
         }
         record.end_cycle(graph.len());
     }
@@ -50,6 +54,7 @@ impl Player {
             }
         }
         self.sram.iter_mut().for_each(|sram| sram.replace_values(&replace));
+        self.processor.iter_mut().for_each(|processor| processor.replace_values(&replace));
         self.drawn = 0;
         self.forget_views();
         self.restate(tables)
