@@ -1,7 +1,10 @@
 """The public API. This is its only list: `__init__.py` imports each name on first use."""
 
 from .cpu import load_core as load_core
+from .cpu import load_processor as load_processor
 from .cpu import shipped_cores as shipped_cores
+from .cpu import shipped_models as shipped_models
+from .cpu.instruction_model import InstructionModel as InstructionModel
 from .cpu.model import Core as Core
 from .cpu.model import Parameter as Parameter
 from .cpu.model import Unit as Unit

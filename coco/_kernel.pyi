@@ -7,6 +7,8 @@ from typing import Literal, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from coco.isa.semantics.effect import Effect
+
 class KernelError(Exception):
     """Its arguments are a cause, a net and a step."""
 
@@ -56,6 +58,62 @@ class Machine:
     def peek(self, nets: NDArray[np.uint32]) -> NDArray[np.uint8]: ...
     def take_steps(self) -> tuple[NDArray[np.uint32], NDArray[np.uint64]]:
         """The events and offsets of the steps that were recorded since the last call."""
+
+def slot_roles() -> list[tuple[str, int]]:
+    """For each word that a processor's step can have, its role and its position among those of that role."""
+
+class _Start(TypedDict):
+    regions: list[tuple[int, int]]  # of memory, in words
+    executable: list[tuple[int, int]]  # in bytes
+    devices: list[tuple[int, int | None]]  # an address, and what a load gives; None for fresh random words
+    storages: list[tuple[tuple[int, ...], bool]]  # the slots that each takes, and whether it holds
+    contents: list[tuple[int, bytes]]
+    registers: list[tuple[int, int]]
+    stack_pointer: int
+    watched: list[int]  # see `Processor.watched_uses`
+    entry: int
+    seed: int
+    one_draw: bool  # whether the random devices repeat one word
+
+class Processor:
+    """The concrete run of a program on an instruction-level model.
+
+    `coco.simulation.cells` numbers its bits.
+    """
+
+    probes: list[tuple[str, int]]  # by net, after the two constants: a kind, and a slot, storage or register
+    location: tuple[int, int]  # the address of the next step's instruction, and its state
+    steps: int  # how many are done
+
+    def __init__(self, start: _Start) -> None: ...
+    def set_labelled(self, cells: list[int], levels: list[bool]) -> None:
+        """Give the first values of cells that will have labels."""
+    def supply(self, effect: Effect, storages: int, draw: tuple[object, ...] | None = None) -> None:
+        """Give the effect at `location`, and a bit for each storage that it writes. Raises ValueError."""
+    def run(self, steps: int) -> tuple[str, int] | None:
+        """Go on until so many steps are done, or return why the next one cannot be taken.
+
+        That is "unknown" for a location without an effect, "outside" or "misaligned" with the address of an
+        access, or "ragged" with the length of a buffer that holds no whole number of random words.
+        """
+    def history(self) -> tuple[NDArray[np.uint32], NDArray[np.bool_]]:
+        """By step, the address of its instruction, and whether it is that instruction's first step."""
+    def touches(self) -> list[tuple[int, int, int, bool, bool, bool]]:
+        """The accesses that repeat no earlier one.
+
+        Each has its step, address and size, and whether it stores, has a labelled address, and alters code.
+        """
+    def draws(self) -> list[tuple[int, int, int]]:
+        """The step of each call of a source of randomness, with the address and the length of its buffer."""
+    def stack_pointers(self) -> list[int]: ...
+    def watched_uses(self) -> list[tuple[int, int]]:
+        """The address of each instruction that had one of the `watched` numbers as an operand, with that."""
+    def levels(self, cells: list[int], steps: int) -> NDArray[np.uint8]:
+        """What the cells hold after so many steps."""
+    def address_in(self, step: int) -> int | None:
+        """The address that a step loads from or stores to."""
+    def netlist(self) -> Netlist:
+        """The probes as a netlist without gates, on which an `Engine` plays this run without a trace."""
 
 class _Trace(TypedDict):
     events: NDArray[np.uint32]
@@ -207,7 +265,15 @@ class Engine:
     def nodes_of(self, flops: list[int]) -> list[int]:
         """The node that each holds at the end of that cycle, which is 0 where it has no label."""
     def labelled_words(self) -> list[int]:
-        """The index of each word of the SRAM macro that holds a label at the end of that cycle."""
+        """Each word of an SRAM macro, or holder of a processor, that has a label at the end of that cycle."""
+    def place_labels(self) -> None:
+        """Give a processor the labels of its next step now."""
+    def watch_usage(self) -> None:
+        """Have a processor note what it reads from cycle 0 on, for `unread_holders`."""
+    def unread_holders(self) -> list[int]:
+        """Those that had a label in cycle 0, and that no step since has read before it was overwritten."""
+    def functions_of(self, nets: list[int]) -> Problem:
+        """What these flops or cells hold at the end of the cycle just played, as its roots."""
     def support(self, nodes: list[int]) -> list[int]:
         """The secrets from whose shares these nodes are computed."""
     def pad(self, net: int) -> tuple[int, int, bool]:
@@ -312,3 +378,18 @@ class Runs:
         """The power in the next cycles, by cycle, unit and lane. Raises KernelError."""
     def wave(self, net: int) -> list[tuple[int, list[int]]]:
         """With delays, a net's first value in the last step and each change, by time, as words of lanes."""
+
+class ProcessorPower:
+    """As `Power`, on an instruction-level model. Its units are the registers, memory, and each storage."""
+
+    def __init__(
+        self,
+        processor: Processor,
+        labels: list[tuple[int, int, int, int | None]],
+        first_cycle: int,
+        by_weight: bool,
+    ) -> None: ...
+    def start(self, rows: NDArray[np.uint64], seed: int) -> ProcessorRuns: ...
+
+class ProcessorRuns:
+    def play(self, cycles: int) -> NDArray[np.int32]: ...

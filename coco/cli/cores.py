@@ -25,7 +25,7 @@ from coco.report.terminal import printable, printable_lines
     help="With --rules, give up if one probe takes longer than this.",
 )
 def cores(checked: str | None, measured: str | None, ram: str | None, **given: Any) -> int:
-    """List the cores and their parameters, test a description, or measure a core's rules.
+    """List the cores and the instruction-level models, test a description, or measure a core's rules.
 
     With --check, the exit code is 0 if every self-test passes, and 2 otherwise.
     """
@@ -75,4 +75,8 @@ def _list_cores() -> int:
         for parameter in core.parameters:
             assignment = f"{parameter.name}={parameter.default}".lower()
             click.echo(f"  {assignment:<22}{parameter.doc}")
+    for model in api.shipped_models():
+        click.echo(
+            f"{click.style(model.name, bold=True)} (instruction-level model, no netlist): {model.summary}"
+        )
     return 0

@@ -34,7 +34,9 @@ def program_inputs(given: Mapping[str, Any], outputs: Mapping[str, Path | None])
     if os.path.exists(given["core"]):  # otherwise it is the name of a shipped core
         inputs.append(given["core"])
     if any(_could_be_source(path) for path in outputs.values() if path):
-        program = api.load_program(given["program"], program_arguments(given)["options"])
+        architecture = api.load_processor(given["core"]).architecture
+        options = program_arguments(given)["options"]
+        program = api.load_program(given["program"], options, architecture=architecture)
         inputs.extend(program.read_files)
     return inputs
 

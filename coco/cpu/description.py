@@ -8,6 +8,7 @@ from pathlib import Path
 
 from coco.cpu.layers import IDENTIFIER, locate, read_layers, shipped_paths
 from coco.cpu.model import BLOCKS_PARAMETER, DATA_MEMORY_UNIT, DEFAULT_RAM, RAMS, Core, Parameter, Unit
+from coco.cpu.model_file import is_model
 from coco.cpu.wiring import read_wiring
 from coco.support.errors import CocoError, suggest
 from coco.support.toml_table import Table
@@ -38,11 +39,17 @@ def shipped_cores() -> list[Core]:
     return [load_core(path) for path in shipped_paths().values()]
 
 
-def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}, ram: str = DEFAULT_RAM) -> Core:
-    """Returns a shipped core by its name, or any core by the path of its description or of its folder."""
+def check_ram(ram: str) -> None:
     if ram not in RAMS:
         raise CocoError(f"unknown kind of data memory '{ram}'; --ram takes {' or '.join(RAMS)}")
+
+
+def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}, ram: str = DEFAULT_RAM) -> Core:
+    """Returns a shipped core by its name, or any core by the path of its description or of its folder."""
+    check_ram(ram)
     path = locate(name_or_path)
+    if is_model(path):
+        raise CocoError(f"{name_or_path} is an instruction-level model, and this needs a core with a netlist")
     root, sources, liberty, bases = read_layers(path)
     rtl, pipeline, state = map(root.table, ("rtl", "pipeline", "state"))
     register = state.matching("register", r".*\{n\}.*", "a signal's name with {n} in it")

@@ -45,9 +45,14 @@ def shipped_paths() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(CORES.glob(f"*/{FILE_NAME}"))}
 
 
+def shipped_model_paths() -> dict[str, Path]:
+    """Returns the file of each shipped instruction-level model, by its name."""
+    return {path.stem: path for path in sorted(CORES.glob("models/*.toml"))}
+
+
 def locate(name_or_path: str | Path, folder: Path = Path()) -> Path:
-    """Returns the path of a core's description. A relative path starts from `folder`."""
-    shipped = shipped_paths()
+    """Returns the path of a core's description or a model's file. A relative path starts from `folder`."""
+    shipped = shipped_paths() | shipped_model_paths()
     path = folder / name_or_path
     if isinstance(name_or_path, str) and name_or_path in shipped:
         return shipped[name_or_path]

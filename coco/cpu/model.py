@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cache
 from pathlib import Path
+from typing import ClassVar
 
 from coco.cpu.wiring import Wiring
 from coco.netlist.model import Netlist
@@ -94,6 +95,8 @@ class Core:
     wiring: Wiring | None = None  # if the top module is a bare CPU
     bases: tuple[Path, ...] = ()  # the descriptions that this one extends
     ram: str = DEFAULT_RAM
+
+    architecture: ClassVar[str] = "rv32"
 
     @property
     def has_macro(self) -> bool:

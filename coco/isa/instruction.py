@@ -110,6 +110,10 @@ class InstructionSet(Protocol):
         """The number of each register, by each of its names in lower case."""
 
     @property
+    def halt_mnemonic(self) -> str:
+        """The instruction that ends a program."""
+
+    @property
     def stack_pointer(self) -> int: ...
 
     @property

@@ -75,6 +75,7 @@ class Rv32:
     """This is an `InstructionSet` that also knows what its instructions compute, for a netlist's replay."""
 
     name = "rv32"
+    halt_mnemonic = "ebreak"
     registers: Mapping[str, int] = REGISTERS
     stack_pointer = SP
     link_register = RA

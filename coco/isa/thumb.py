@@ -11,6 +11,7 @@ from coco.isa.thumb_registers import FLAGS, LR, NAMES, REGISTERS, S0, SP
 
 class _Thumb2:
     name = "thumb2"
+    halt_mnemonic = "bkpt"
     registers: Mapping[str, int] = REGISTERS
     stack_pointer = SP
     link_register = LR

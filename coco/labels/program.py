@@ -1,4 +1,4 @@
-"""The labels that a program's annotations put on a core's flops."""
+"""The labels that a program's annotations put on a core's flops, or on a model's cells."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from coco.labels.model import Declassified, Flops, Labels, RandomWord, Sharing
 from coco.program.model import Annotation, Program
-from coco.simulation.execution import Execution, Visit
+from coco.simulation.execution import Execution
+from coco.simulation.program_run import ProgramRun, Visit
 from coco.support.errors import CocoError
 
 
@@ -19,7 +20,7 @@ def require_secret(program: Program) -> None:
         )
 
 
-def program_labels(execution: Execution) -> Labels:
+def program_labels(execution: ProgramRun) -> Labels:
     """Returns the labels of the annotated places, of the calls for randomness and of the core's random port.
 
     None is dropped at a `start` yet.
@@ -43,15 +44,19 @@ def program_labels(execution: Execution) -> Labels:
             public |= {net: f"{annotation.name}[{bit}]" for bit, net in enumerate(first_place)}
 
     cleared: list[Flops] = []
+    is_on_netlist = isinstance(execution, Execution)
     for draw in execution.draws:
+        if not is_on_netlist and draw.source.modulus.bit_count() == 1:
+            continue  # The kernel's processor makes plain masks as it goes.
         cycle, written = draw.cycle - execution.first_cycle, execution.draw_nets(draw)
-        cleared.append(Flops(cycle - 1, tuple(written)))
+        if is_on_netlist:
+            cleared.append(Flops(cycle - 1, tuple(written)))
         for nets in _chunks(written, draw.word_bits):
             random_words.append(RandomWord(nets, draw.source.modulus, draw.source.is_signed, cycle))
     return Labels(
         secrets=tuple(secrets),
         random=tuple(random),
-        volatile=execution.built.netlist.signals["rng_i"].nets,
+        volatile=execution.built.netlist.signals["rng_i"].nets if isinstance(execution, Execution) else (),
         public=public,
         origin=origin,
         random_words=tuple(random_words),
@@ -69,7 +74,7 @@ def _bits_in_use(annotation: Annotation) -> int:
     return annotation.element_bits if annotation.is_signed else (annotation.modulus - 1).bit_length()
 
 
-def _sharings(annotation: Annotation, execution: Execution, used_bits: int) -> Iterator[Sharing]:
+def _sharings(annotation: Annotation, execution: ProgramRun, used_bits: int) -> Iterator[Sharing]:
     """Yields one sharing for each bit or word, with the lowest `used_bits` bits of each of its shares."""
     element_bits, first = annotation.element_bits, annotation.places[0]
     is_one_word = element_bits > 1 and element_bits == first.bits
@@ -81,7 +86,7 @@ def _sharings(annotation: Annotation, execution: Execution, used_bits: int) -> I
         yield Sharing(name, shares, annotation.modulus, annotation.subtracted, is_signed=annotation.is_signed)
 
 
-def _declassified(visit: Visit, execution: Execution) -> Iterator[Declassified]:
+def _declassified(visit: Visit, execution: ProgramRun) -> Iterator[Declassified]:
     cycle, fork = visit.cycle - execution.first_cycle, visit.fork - execution.first_cycle
     for value in visit.values:
         # Modulo a power of two, the bits above the modulus do not count. Otherwise they must be in range.

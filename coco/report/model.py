@@ -108,6 +108,7 @@ class Finding:
     holders: tuple[str, ...] = ()  # those of the timeline in which the values that meet lie
     drawings: tuple[tuple[Gate, ...], ...] = field(default=(), repr=False)  # one for each probe
     violation: str | None = None  # the notion or condition that it breaks; `secrets` may end the sentence
+    place: str | None = None  # on an instruction-level model, what the last probe watches: "register r5"
 
     @property
     def cycle(self) -> int:
@@ -187,6 +188,11 @@ class Report:
         return str(self.subject.get("design", "a design"))
 
     @property
+    def is_instruction_level(self) -> bool:
+        """Whether the program ran on a model without a netlist. A cycle is then a step."""
+        return self.subject.get("level") == "instruction"
+
+    @property
     def question(self) -> list[str]:
         """What was asked of it, in a few words each."""
         if self.notion == "uniform":
@@ -198,6 +204,8 @@ class Report:
             parts.append(self.notion.upper())
         if self.solver == COMPOSITION:
             parts.append("by composition")
+        if self.is_instruction_level:
+            parts.append("instruction-level model (no netlist checked)")
         return parts
 
     @property

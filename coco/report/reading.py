@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from coco.report.context import Gate, Timeline
 from coco.report.model import FORMAT, Finding, Report, Verdict
@@ -24,6 +24,7 @@ class _Subject(TypedDict, total=False):
     core: str
     params: dict[str, str | int | bool]
     ram: str
+    level: Literal["instruction"]
     design: str
     trace: str
 

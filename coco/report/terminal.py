@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from click import style, unstyle
 
@@ -106,6 +107,8 @@ def headline(finding: Finding) -> str:
     """Says in one line what leaks, where and how."""
     secrets = ranges(finding.secrets)
     where = f" in the {finding.unit}" if finding.unit else ""
+    if finding.place:
+        where = f" in {finding.place}"
     if finding.violation:
         return f"{finding.violation} {secrets}".rstrip()
     if finding.mechanism == "control":
@@ -113,7 +116,10 @@ def headline(finding: Finding) -> str:
     if finding.status != "leak":
         return f"{secrets} may leak{where}; neither a proof nor a witness was found"
     count = len(finding.probes)
-    who = f"a gate{where} reveals" if count == 1 else f"{count} gates together reveal"
+    if finding.place:
+        who = f"{finding.place} reveals" if count == 1 else f"{count} probes together reveal"
+    else:
+        who = f"a gate{where} reveals" if count == 1 else f"{count} gates together reveal"
     what = f"at least {secrets}" if finding.suspects else secrets
     how = _MECHANISMS[finding.mechanism] if finding.mechanism else ""
     return f"{who} {what} {how}".rstrip()
@@ -123,23 +129,24 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
     """Yields the lines of a finding, without its advice."""
     head = style(f"{finding.status.capitalize()} {number}/{total}:", fg=_COLOURS[finding.status], bold=True)
     yield f"{head} {style(printable(headline(finding)), bold=True)}"
-    yield from _fields("probe", map(_probe, finding.probes))
+    time, watched = ("step", "probe") if finding.place else ("cycle", "gate")
+    yield from _fields("probe", (_probe(probe, time) for probe in finding.probes))
     for index, culprit in enumerate(finding.instructions[-SHOWN_ITEMS:]):
         label = "source" if index == 0 else ""
         padding = " " * (_MARGIN - len(f"  {label}"))
         yield f"  {style(label, dim=True)}{padding}{_culprit(culprit)}"
     if finding.witness:
-        yield _field("witness", _witness(finding.witness))
+        yield _field("witness", _witness(finding.witness, by_holder=not finding.place))
     if finding.waiver:
         yield _field("waived", f"{finding.waiver.reason} ({finding.waiver.place})")
     if finding.pair_count > 1:
-        gates = counted(len(finding.pairs), "gate")
-        yield _field("reach", f"{gates}, {finding.pair_count:,} gate/cycle pairs")
+        reached = counted(len(finding.pairs), watched)
+        yield _field("reach", f"{reached}, {finding.pair_count:,} {watched}/{time} pairs")
 
 
-def _probe(probe: Probe) -> str:
+def _probe(probe: Probe, time: str) -> str:
     rtl = f" ({probe.rtl})" if probe.rtl else ""
-    return f"cycle {probe.cycle}, {probe.net}{rtl}"
+    return f"{time} {probe.cycle}, {probe.net}{rtl}"
 
 
 def _culprit(culprit: Culprit) -> str:
@@ -157,7 +164,7 @@ def _culprit(culprit: Culprit) -> str:
     return f"{style(printable(place), fg='cyan')}  {printable(code)}  {role}"
 
 
-def _witness(witness: Witness) -> str:
+def _witness(witness: Witness, by_holder: bool) -> str:
     """Says which XOR of bits has which probability under the two values of the secrets."""
     first, second = witness.secrets
     differing = [name for name in first if first[name] != second[name]]
@@ -171,7 +178,8 @@ def _witness(witness: Witness) -> str:
     fixed = [f"{name} = {value}" for name, value in values.items() if value and name not in differing]
     given = f", given {_some(fixed)} and all else 0" if fixed else ""
     method = f"{witness.samples:,} samples each, p < 1e-12" if witness.samples else "exact"
-    return f"{_xor_of(witness.bits)} is 1 with probability {cases}{given} (bias {witness.bias:.3g}, {method})"
+    bits = witness.bits if by_holder else [replace(bit, holder=None) for bit in witness.bits]
+    return f"{_xor_of(bits)} is 1 with probability {cases}{given} (bias {witness.bias:.3g}, {method})"
 
 
 def _xor_of(bits: Sequence[Bit]) -> str:
@@ -193,6 +201,8 @@ def _extent(report: Report) -> str:
     if report.incomplete and not (report.cycles or report.gates):
         return f"nothing in {report.seconds['total']:.2f} s"
     size = f"{counted(report.cycles, 'cycle')} of {counted(report.gates, 'gate')}"
+    if report.is_instruction_level:
+        size = counted(report.cycles, "step")
     return f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
 
 

@@ -1,7 +1,7 @@
 """Finds the loads and stores of a run, whatever the core.
 
 A core's ports show which instructions retire, but not what each one accesses. So the retired instructions
-are replayed on the values that depend on no label, and on bounds for the others.
+are replayed on the values that depend on no label, and on bounds for the others. A model records them itself.
 """
 
 from __future__ import annotations
@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from coco.isa.instruction import Instruction
-from coco.simulation.execution import Execution
+from coco.simulation.interpretation import Interpretation
+from coco.simulation.program_run import ProgramRun
 from coco.simulation.replay import Replay, only_value
 
 
@@ -33,8 +34,24 @@ class Step(NamedTuple):
     is_checked: bool
 
 
-def accesses(execution: Execution) -> Iterator[Access]:
-    """Yields the loads and stores of a run, in the program's order. Filling a random buffer is a store."""
+def accesses(execution: ProgramRun) -> Iterator[Access]:
+    """Yields the loads and stores of a run, in the program's order. Filling a random buffer is a store.
+
+    A model's run leaves out each one that only repeats an earlier one.
+    """
+    if isinstance(execution, Interpretation):
+        return _recorded_accesses(execution)
+    return _replayed_accesses(execution)
+
+
+def _recorded_accesses(execution: Interpretation) -> Iterator[Access]:
+    for step, address, size, is_store, has_labelled_address, _ in execution.processor.touches():
+        addresses = None if has_labelled_address else range(address, address + size)
+        cycle = step - execution.first_cycle
+        yield Access(execution.pc_in(cycle), is_store, addresses, addresses, is_checked=cycle >= 0)
+
+
+def _replayed_accesses(execution: ProgramRun) -> Iterator[Access]:
     for instruction, _, reach, is_checked in steps(execution):
         if access := instruction.access:
             addresses = reach if reach is not None and len(reach) == access.width else None
@@ -43,8 +60,8 @@ def accesses(execution: Execution) -> Iterator[Access]:
             yield Access(instruction.pc, True, reach, reach, is_checked)
 
 
-def steps(execution: Execution) -> Iterator[Step]:
-    """Yields each retired instruction, with what is known of its operands."""
+def steps(execution: ProgramRun) -> Iterator[Step]:
+    """Yields each retired instruction of a run on a netlist, with what is known of its operands."""
     replay = Replay(execution.program, execution.memory_map.stack_top)
     sources = {source.address for source in execution.program.random_sources}
     draws = iter(execution.draws)

@@ -16,6 +16,7 @@ import numpy as np
 
 from coco import _kernel
 from coco.simulation.execution import Execution
+from coco.simulation.program_run import ProgramRun
 from coco.simulation.run import Run
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
@@ -66,20 +67,20 @@ def _cycles_with_used_values(execution: Execution) -> int:
     return max(uses, default=-1) + 1
 
 
-def confirm(execution: Execution, engine: _kernel.Engine, checked: int, monitor: Monitor) -> None:
+def confirm(execution: ProgramRun, engine: _kernel.Engine, checked: int, monitor: Monitor) -> None:
     """Completes the comparison for a proof of `checked` cycles, unless its engine has done that."""
-    if execution.unconfirmed_readings in (None, engine.readings):
+    if not isinstance(execution, Execution) or execution.unconfirmed_readings in (None, engine.readings):
         return
     played = max(checked, engine.cycle + 1)
     compare_with_gates(execution, monitor, execution.first_cycle + played)
 
 
 @contextmanager
-def blaming_simulator(execution: Execution, monitor: Monitor) -> Iterator[None]:
+def blaming_simulator(execution: ProgramRun, monitor: Monitor) -> Iterator[None]:
     """Replaces an error in the block by the simulator's disagreement with the gates, if there is one."""
     try:
         yield
     except CocoError:
-        if execution.unconfirmed_readings is not None:
+        if isinstance(execution, Execution) and execution.unconfirmed_readings is not None:
             compare_with_gates(execution, monitor)
         raise

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from coco.simulation.bench import Bench
-from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.execution import Execution
 from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, extent_of, overlap
+from coco.simulation.program_run import ExecutionError, ProgramRun
 from coco.simulation.run import Ending, Run
 from coco.trace.model import NET_SHIFT
 
@@ -73,7 +74,7 @@ def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = Fa
         return ExecutionError(cause, execution, last)
     pc = failing_pc(bench, run)
     if run.ending is Ending.FAULT:
-        cause = _fault_cause(execution, fault_address(run), memory_full)
+        cause = fault_cause(execution, fault_address(run), memory_full)
         return ExecutionError(cause, execution, last if pc is None else pc)
     assert pc is not None
     if not bench.code.holds(pc):
@@ -84,7 +85,7 @@ def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = Fa
     return ExecutionError(cause, execution, pc)
 
 
-def _fault_cause(execution: Execution, address: int, memory_full: bool) -> str:
+def fault_cause(execution: ProgramRun, address: int, memory_full: bool) -> str:
     memory_map = execution.memory_map
     stack = memory_map.stack
     if memory_full:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from coco.isa.instruction import Flow
 from coco.program.inputs import is_supplied
 from coco.program.model import Program
-from coco.simulation.execution import Execution
+from coco.simulation.program_run import ProgramRun
 
 _MOST_CYCLES_IN_FLIGHT = 64
 
@@ -38,11 +39,12 @@ def latest_call(program: Program, executed: Sequence[int]) -> LibraryCall | None
     return None
 
 
-def functions_called(execution: Execution) -> list[str]:
+def functions_called(execution: ProgramRun) -> list[str]:
     """Returns the library's functions that the checked part of a run enters from the program."""
     program, executed = execution.program, execution.retired[execution.unchecked :]
     names = set()
-    for caller, target in set(pairwise(executed.tolist())):
+    jumps = np.flatnonzero(np.abs(np.diff(executed) - 2) > 2)  # The others go on to the next instruction.
+    for caller, target in set(zip(executed[jumps].tolist(), executed[jumps + 1].tolist(), strict=True)):
         is_call = program.instruction_at(caller).flow in (Flow.CALL, Flow.JUMP)
         if is_call and _is_linked_in(program, target) and not _is_linked_in(program, caller):
             names.add(_function_at(program, target))
@@ -54,12 +56,12 @@ def _is_linked_in(program: Program, pc: int) -> bool:
     return is_library(program, pc) and not (program.instruction_at(pc).file or "").endswith(".h")
 
 
-def call_behind(execution: Execution, pc: int, cycle: int) -> LibraryCall | None:
+def call_behind(execution: ProgramRun, pc: int, cycle: int) -> LibraryCall | None:
     """Returns the call that led to an instruction in flight in a cycle, if that is one of the library's."""
     if not is_library(execution.program, pc):
         return None
     # What the core fetches in vain does not get as far as the last stage.
-    stages = execution.built.core.stages
+    stages = execution.stages
     last_stage = execution.stage_pcs[:, [stage == stages[-1] for stage in stages]]
     now = execution.first_cycle + cycle
     earlier = last_stage[:now].reshape(-1).tolist()

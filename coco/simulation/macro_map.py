@@ -66,11 +66,13 @@ class MacroMap(MemoryMap):
 def plan_macro(program: Program, stack: int | None) -> MacroMap:
     """Returns the map for a first run: the annotated places, every section and the stack."""
     if stack is not None and not 0 < stack <= STACK_ROOM:
-        raise CocoError(f"--stack takes 1 to {STACK_ROOM} bytes with --ram macro, not {stack}")
+        raise CocoError(f"--stack takes 1 to {STACK_ROOM} bytes, not {stack}")
     least = least_map(program, max(stack or 0, USUAL_STACK))
     whole = MacroMap(least.data, least.stack_top, least.stack_blocks)
     whole = whole.including(*map(extent_of, program.sections))
     if not whole.fits:
         cause = f"the sections and the stack need {whole.size * BLOCK_BYTES:,} bytes of data memory"
-        raise CocoError(f"{cause}, and --ram macro is limited to {MACRO_BYTES >> 20} MiB", program.name)
+        raise CocoError(
+            f"{cause}, and a memory without gates is limited to {MACRO_BYTES >> 20} MiB", program.name
+        )
     return whole

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.cpu import BuiltCore, Core, build_core
+from coco.cpu import BuiltCore, Core, InstructionModel, Processor, build_core
 from coco.isa.registers import SP
 from coco.program.model import Program, Stop
+from coco.program.targets import target_of
 from coco.simulation.agreement import compare_with_gates, left_to_proof
 from coco.simulation.bench import Bench
 from coco.simulation.code import Code
 from coco.simulation.demand import map_for_fault, values_held
-from coco.simulation.execution import Execution, ExecutionError, Visit
+from coco.simulation.execution import Execution
 from coco.simulation.failures import code_flops, explain, fault_address, overwritten_instruction
+from coco.simulation.interpretation import Interpretation
+from coco.simulation.interpreter import Conditions, interpret
 from coco.simulation.macro_map import MacroMap, plan_macro
 from coco.simulation.memory_map import MemoryMap, plan_memory
 from coco.simulation.ports import Ports
+from coco.simulation.program_run import ExecutionError, Visit, unreached_start
 from coco.simulation.run import Ending, Run
 from coco.simulation.simulators import choose_simulator, machine_factory
 from coco.simulation.start import start_registers, start_state
@@ -33,9 +38,13 @@ from coco.support.monitor import SILENT, Monitor
 MAX_CYCLES = 1_000_000
 
 
+@overload
+def execute(program: Program, core: Core, **conditions: Any) -> Execution: ...
+@overload
+def execute(program: Program, core: InstructionModel, **conditions: Any) -> Interpretation: ...
 def execute(
     program: Program,
-    core: Core,
+    core: Processor,
     *,
     values: Mapping[str, str] = {},
     seed: int = 0,
@@ -47,7 +56,7 @@ def execute(
     one_draw: bool = False,
     built_cores: dict[int, BuiltCore] | None = None,
     monitor: Monitor = SILENT,
-) -> Execution:
+) -> Execution | Interpretation:
     """Run a program to its ebreak, or with `until_stop` to the first `stop` annotation that it reaches.
 
     With `until_stop`, the run is one to check: it is also held at a `start`, and notes what it declassifies.
@@ -59,8 +68,15 @@ def execute(
     """
     if max_cycles < 1:
         raise CocoError(f"--max-cycles must be at least 1, not {max_cycles}")
-    simulator = choose_simulator(simulator, core.has_macro)
+    if program.instruction_set.name != core.architecture:
+        its_cores = target_of(program.instruction_set.name).cores
+        raise CocoError(f"the program was built for another architecture; use {its_cores}", program.name)
     places = draw_places(program, values, seed)
+    if isinstance(core, InstructionModel):
+        return interpret(
+            program, core, Conditions(places, seed, stack, max_cycles, until_stop, one_draw), monitor
+        )
+    simulator = choose_simulator(simulator, core.has_macro)
     code = Code(program, core)
     planned = plan_macro(program, stack) if core.has_macro else plan_memory(program, stack)
     registers = start_registers(program, planned.stack_top, code.return_address)
@@ -112,10 +128,7 @@ def execute(
         partial = _execution(program, bench, run, simulator, run.end_cycle + 1)
         raise explain(bench, run, partial, memory_full=wider_map is not None)
     if bench.starts and run.release is None:
-        first = bench.starts[0]
-        raise CocoError(
-            "the run ends before it comes to a start, so nothing would be checked", first.file, first.line
-        )
+        raise unreached_start(bench.starts[0])
     visits = tuple(find_visits(bench, run, program.declassifications)) if until_stop else ()
     execution = _execution(program, bench, run, simulator, len(run.log), stop, visits)
     return left_to_proof(execution, run, monitor) if leaves_comparison else execution

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from coco.cpu import load_core
+from coco.cpu import load_processor
 from coco.cpu.model import DEFAULT_RAM
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
-from coco.simulation.execution import Execution
+from coco.simulation.program_run import ProgramRun
 from coco.simulation.runner import MAX_CYCLES, execute
 from coco.simulation.values import recombine, to_hex
 from coco.support.monitor import SILENT, Monitor
@@ -23,7 +23,7 @@ class RunResult:
     outputs: Mapping[str, str]  # each `output` annotation, recombined, in hex
     cycles: int
     instructions: int
-    execution: Execution = field(repr=False, compare=False)
+    execution: ProgramRun = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, object]:
         return {"outputs": dict(self.outputs), "cycles": self.cycles, "instructions": self.instructions}
@@ -49,9 +49,9 @@ def run(
     order for memory. Outputs are written the same way. The seed draws the values that are not given,
     and all shares and masks.
     """
-    description = load_core(core, params, ram)
+    description = load_processor(core, params, ram)
     files = [program] if isinstance(program, str | Path) else program
-    loaded = load_program(files, options, monitor)
+    loaded = load_program(files, options, monitor, description.architecture)
     execution = execute(
         loaded,
         description,

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.cpu import BuiltCore
-from coco.isa.registers import RA, SP
 from coco.program.model import Place, Program
 from coco.simulation.execution import REGISTERS
 from coco.simulation.machine import bits_of
@@ -20,9 +19,10 @@ from coco.simulation.values import labelled_places
 def start_registers(program: Program, stack_top: int, return_address: int) -> dict[int, int]:
     """Returns the first values of the registers that hold neither zero nor a label."""
     labelled = {place.register for place in labelled_places(program)}
-    registers = {} if SP in labelled else {SP: stack_top}
+    stack_pointer = program.instruction_set.stack_pointer
+    registers = {} if stack_pointer in labelled else {stack_pointer: stack_top}
     if program.is_call:
-        registers[RA] = return_address
+        registers[program.instruction_set.link_register] = return_address
     return {**registers, **program.registers}
 
 

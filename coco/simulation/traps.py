@@ -12,8 +12,8 @@ import numpy as np
 
 from coco.isa.instruction import Flow
 from coco.simulation.bench import Bench
-from coco.simulation.execution import Trap
 from coco.simulation.failures import trap_cause
+from coco.simulation.program_run import Trap
 from coco.simulation.run import Ending, Run
 
 

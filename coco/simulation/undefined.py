@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coco.program.loading.stand_ins import is_variable
 from coco.program.model import UNDEFINED_REACH, Program
 from coco.simulation.bench import Bench
 from coco.simulation.failures import failing_pc, fault_address
@@ -47,25 +48,36 @@ def _call(program: Program, bench: Bench, run: Run) -> UndefinedUse | None:
     if not len(cycles):
         return None
     cycle = int(cycles[0])
-    name = program.undefined[int(traps[cycle])]
-    cause = _ENDINGS.get(name) or f"call of the undefined function '{name}'{_remedy(name, program)}"
+    cause = call_cause(program, int(traps[cycle]))
     # The call may retire after the trap shows, while the pipeline drains.
     retired = run.retired(bench.code, None if cycle == run.end_cycle else cycle + 1)
-    return UndefinedUse(cause, cycle, _users_instruction(program, retired.tolist()))
+    return UndefinedUse(cause, cycle, users_instruction(program, retired.tolist()))
 
 
 def _access(program: Program, bench: Bench, run: Run) -> UndefinedUse | None:
-    if run.ending is not Ending.FAULT:
+    cause = access_cause(program, fault_address(run)) if run.ending is Ending.FAULT else None
+    if cause is None:
         return None
+    pc = failing_pc(bench, run)
+    executed = [*run.retired(bench.code, run.end_cycle).tolist(), *([] if pc is None else [pc])]
+    return UndefinedUse(cause, run.end_cycle, users_instruction(program, executed))
+
+
+def call_cause(program: Program, address: int) -> str:
+    """Says what it means that the run calls the undefined function at an address."""
+    name = program.undefined[address]
+    return _ENDINGS.get(name) or f"call of the undefined function '{name}'{_remedy(name, program)}"
+
+
+def access_cause(program: Program, accessed: int) -> str | None:
+    """Names the undefined variable that an access outside memory was meant for, if there is one."""
     for address, name in program.undefined.items():
-        is_near = -UNDEFINED_REACH <= fault_address(run) - address < UNDEFINED_REACH
-        if is_near and not bench.code.holds(address):
+        is_near = -UNDEFINED_REACH <= accessed - address < UNDEFINED_REACH
+        if is_near and is_variable(address):
             cause = f"access to the undefined symbol '{name}'{_similar_name(name, program)}"
             if _RANDOMNESS.search(name):
                 cause += "; for fresh masks, read coco_rng, or name the function around it in `random from`"
-            pc = failing_pc(bench, run)
-            executed = [*run.retired(bench.code, run.end_cycle).tolist(), *([] if pc is None else [pc])]
-            return UndefinedUse(cause, run.end_cycle, _users_instruction(program, executed))
+            return cause
     return None
 
 
@@ -81,7 +93,7 @@ def _similar_name(name: str, program: Program) -> str:
     return suggest(name, program.symbols.keys() - program.undefined.values())
 
 
-def _users_instruction(program: Program, executed: Sequence[int]) -> int | None:
+def users_instruction(program: Program, executed: Sequence[int]) -> int | None:
     """Returns the last of the instructions, or if that is the C library's, the user's call that led to it."""
     if not executed:
         return None

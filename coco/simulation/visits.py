@@ -12,10 +12,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coco.program.model import Annotation, Declassification
 from coco.simulation.bench import Bench
-from coco.simulation.execution import Visit
+from coco.simulation.program_run import Visit
 from coco.simulation.run import Cut, Ending, Run
 from coco.simulation.stops import fetches_of
 from coco.support.errors import CocoError
@@ -26,18 +27,24 @@ _FETCHES_TRIED = 8
 
 def find_visits(bench: Bench, run: Run, declassifications: Sequence[Declassification]) -> Iterator[Visit]:
     """Yields the run's passes through the annotations, in its order."""
+    pcs, cycles = run.retirements(bench.code)
+    for index, values in declassified_at(pcs, declassifications):
+        yield _visit(bench, run, values, int(pcs[index]), index, int(cycles[index]))
+
+
+def declassified_at(
+    pcs: NDArray[np.int64], declassifications: Sequence[Declassification]
+) -> list[tuple[int, tuple[Annotation, ...]]]:
+    """Returns the index of each executed instruction that has annotations, with their values."""
     values: dict[int, list[Annotation]] = defaultdict(list)
     for declassification in declassifications:
         values[declassification.address].append(declassification.value)
-    pcs, cycles = run.retirements(bench.code)
     indices = np.flatnonzero(np.isin(pcs, list(values))).tolist()
     if len(indices) > MOST_VISITS:
         first = values[int(pcs[indices[0]])][0]
         cause = f"the run declassifies {len(indices):,} times, and the limit is {MOST_VISITS}"
         raise CocoError(f"{cause}; declassify a whole array at once", first.file, first.line)
-    for index in indices:
-        address = int(pcs[index])
-        yield _visit(bench, run, tuple(values[address]), address, index, int(cycles[index]))
+    return [(index, tuple(values[int(pcs[index])])) for index in indices]
 
 
 def _visit(

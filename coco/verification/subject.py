@@ -46,7 +46,7 @@ class Sight(NamedTuple):
 class Subject:
     """A subject is a netlist with its labels and a trace, of which `cycles` from `first_cycle` are checked.
 
-    Its methods describe a plain circuit. `ProgramOnCore` overrides them, since it knows more.
+    Its methods describe a plain circuit. `RunningProgram` overrides them, since it knows more.
     """
 
     control: Sequence[int] = ()
@@ -58,6 +58,8 @@ class Subject:
     """Where to look for an RTL file, of which the netlist has only the name."""
     defines: Sequence[str] = ()
     """The macros with which a circuit was read, those of its file lists included."""
+    has_gates = True
+    """An instruction-level model has none, and its nets are only probes."""
     has_library_cells = False
     """Whether the design was read with a Liberty library."""
     splits_its_secrets = False
@@ -87,6 +89,13 @@ class Subject:
     def unit(self, net: int) -> str | None:
         """Returns the name of the core's unit that a net belongs to."""
         return None
+
+    def place(self, net: int, cycle: int) -> str | None:
+        """Returns what a probe watches in a programmer's words, where that is no gate."""
+        return None
+
+    def net_name(self, net: int) -> str:
+        return self.netlist.names[net]
 
     def holder(self, net: int) -> str | None:
         """Returns the register or the byte of memory that a flop belongs to."""

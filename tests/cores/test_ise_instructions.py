@@ -10,7 +10,7 @@ from bench.ise_costs import FORMS
 from bench.ise_operations import PAPER, file_of
 from coco.cpu import load_core
 from coco.isa.extension import ENCODINGS
-from coco.simulation.execution import ExecutionError
+from coco.simulation.program_run import ExecutionError
 from coco.simulation.runner import execute
 from coco.support.resources import PROGRAMS
 

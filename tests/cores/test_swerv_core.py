@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from coco.cpu import load_core
-from coco.simulation.execution import ExecutionError
+from coco.simulation.program_run import ExecutionError
 
 from helpers.running import ALU_USES
 from helpers.shipped import units

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from coco.simulation.execution import ExecutionError
+from coco.simulation.program_run import ExecutionError
 from coco.support.resources import PROGRAMS
 
 from helpers import shipped

@@ -7,7 +7,7 @@ from coco.program.loading.load import load_program
 from coco.simulation import runner
 from coco.simulation.code import Code
 from coco.simulation.endless import closed_loop
-from coco.simulation.execution import ExecutionError
+from coco.simulation.program_run import ExecutionError
 
 from helpers.circuits import needs_verilator
 from helpers.running import assemble, every_core, has_compressed

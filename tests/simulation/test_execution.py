@@ -5,8 +5,8 @@ import pytest
 
 from coco.cpu import load_core
 from coco.simulation import runner
-from coco.simulation.execution import ExecutionError
 from coco.simulation.memory_map import MemoryMap, plan_memory
+from coco.simulation.program_run import ExecutionError
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor, Stopped
 

@@ -9,7 +9,7 @@ from unicorn.riscv_const import UC_RISCV_REG_X0
 
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
-from coco.simulation.execution import ExecutionError
+from coco.simulation.program_run import ExecutionError
 from coco.simulation.runner import execute
 
 from helpers import FIXTURES

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from coco.cpu import load_core
-from coco.simulation.execution import ExecutionError
+from coco.simulation.program_run import ExecutionError
 from coco.simulation.runner import execute
 from coco.support.errors import CocoError
 

@@ -4,7 +4,7 @@ import pytest
 
 import coco
 from coco.cpu import load_core
-from coco.simulation.execution import ExecutionError
+from coco.simulation.program_run import ExecutionError
 from coco.simulation.runner import execute
 
 from helpers.running import assemble, write_source

@@ -15,7 +15,8 @@ from coco.cpu import Core
 from coco.isa.registers import SP
 from coco.labels.program import program_labels
 from coco.program.loading.load import load_program
-from coco.simulation.execution import REGISTERS, Execution, ExecutionError
+from coco.simulation.execution import REGISTERS, Execution
+from coco.simulation.program_run import ExecutionError
 from coco.simulation.runner import execute
 from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults

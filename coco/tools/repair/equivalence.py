@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from coco.isa.registers import RA
 from coco.program.model import Program
-from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.execution import Execution
 from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, contents, extent_of, symbol_at
+from coco.simulation.program_run import ExecutionError
 from coco.simulation.values import recombine
 from coco.tools.repair.relocation import Relocation
 from coco.tools.repair.trial import Trials

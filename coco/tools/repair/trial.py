@@ -13,7 +13,8 @@ from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.source_files import write_text
 from coco.report.model import Report
-from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.execution import Execution
+from coco.simulation.program_run import ExecutionError
 from coco.simulation.runner import execute
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor

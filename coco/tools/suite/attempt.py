@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from coco.cpu import load_processor
 from coco.program.loading.load import load_program
 from coco.program.model import Program
 from coco.report.model import Report
@@ -27,7 +28,8 @@ def attempt(task: Task) -> Reply:
     try:
         program = None
         if isinstance(job.input, ProgramInput):
-            program = load_program(job.input.program, job.input.options, budget)
+            architecture = load_processor(job.input.core).architecture
+            program = load_program(job.input.program, job.input.options, budget, architecture)
         before = inputs_of(job, program, budget)
     except Stopped as stop:
         if task.only_digest:

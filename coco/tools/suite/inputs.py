@@ -16,7 +16,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.cpu import Core, load_core
+from coco.cpu import Core, load_processor
 from coco.cpu.build import core_reads
 from coco.cpu.model import DEFAULT_RAM
 from coco.cpu.standing import self_test_notes
@@ -30,7 +30,7 @@ from coco.support.reads import Reads, note_read, recording_reads
 from coco.support.resources import PACKAGE, SHIPPED_FOLDERS
 from coco.tools.suite.model import CircuitInput, Job
 
-_DISTRIBUTIONS = ("coco-verifier", "numpy", "pyosys", "python-sat", "pywellen")
+_DISTRIBUTIONS = ("capstone", "coco-verifier", "numpy", "pyosys", "pypcode", "python-sat", "pywellen")
 _NOT_CODE = ("__pycache__", *SHIPPED_FOLDERS)
 
 
@@ -82,10 +82,13 @@ def inputs_of(job: Job, program: Program | None, monitor: Monitor = SILENT) -> I
             described += _describe_program(program)
             for path, sha256 in program.inputs.items():
                 note_read(path, sha256)
-            core = load_core(subject.core, subject.params, subject.ram or DEFAULT_RAM)
-            installed.append(choose_simulator(subject.simulator, core.has_macro))
-            files = tuple(_core_files(core, monitor))
-            notes = self_test_notes(core, monitor)
+            core = load_processor(subject.core, subject.params, subject.ram or DEFAULT_RAM)
+            if isinstance(core, Core):
+                installed.append(choose_simulator(subject.simulator, core.has_macro))
+                files = tuple(_core_files(core, monitor))
+                notes = self_test_notes(core, monitor)
+            else:
+                files = tuple(_snapshot(path.name, path) for path in (core.path, *core.bases))
     return Inputs(content_key(described), files, tuple(_tool_files()), repr(installed), reads, tuple(notes))
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from coco.cpu import load_core
+from coco.cpu import InstructionModel, load_processor
 from coco.cpu.model import DEFAULT_RAM
+from coco.cpu.processors import described
 from coco.labels.program import require_secret
 from coco.netlist.yosys.reading import Paths
 from coco.program.loading.load import load_program
@@ -21,8 +22,8 @@ from coco.tools.tvla.model import TvlaOptions, TvlaResult
 from coco.tools.tvla.simulation import Simulation
 from coco.verification.explain.overwrites import refuse_overwritten_labels
 from coco.verification.flows.circuit import Circuit, circuit_subject
-from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.flows.program import depends_on_labels
+from coco.verification.flows.running_program import RunningProgram
 from coco.verification.flows.session import report_on
 from coco.verification.flows.start import labelled_run
 from coco.verification.settings import Settings
@@ -49,9 +50,11 @@ def assess(
 
     `from_cycle` and `cycles` choose the cycles to test. The other arguments are those of `verify`.
     """
-    processor = load_core(core, params, ram)
+    processor = load_processor(core, params, ram)
+    if isinstance(processor, InstructionModel) and test.delays is not None:
+        raise CocoError(f"--delays needs gates, and {processor.name} is an instruction-level model")
     files = [program] if isinstance(program, str | Path) else program
-    loaded = load_program(files, options, monitor)
+    loaded = load_program(files, options, monitor, processor.architecture)
     require_secret(loaded)
     for declassification in loaded.declassifications:
         cause = (
@@ -74,9 +77,7 @@ def assess(
     window = range(from_cycle, subject.cycles if cycles is None else from_cycle + cycles)
     if not 0 <= window.start < window.stop <= subject.cycles:
         raise CocoError(f"the run has only the cycles 0 to {subject.cycles - 1}", loaded.name)
-    description = {"program": list(loaded.files), "core": processor.name, "params": dict(processor.params)}
-    if processor.has_macro:
-        description["ram"] = ram
+    description = {"program": list(loaded.files), **described(processor)}
     inputs = program_inputs(subject, test.values)
     return _assess(inputs, test, window, description, _source_lines(subject, window), monitor)
 
@@ -134,7 +135,7 @@ def _matching_settings(test: TvlaOptions) -> Settings:
     return Settings(order, model, jobs=test.jobs, timeout=test.timeout)
 
 
-def _source_lines(subject: ProgramOnCore, window: range) -> list[str]:
+def _source_lines(subject: RunningProgram, window: range) -> list[str]:
     """Returns the instruction in the first stage in each cycle, or "" where that stage is empty."""
     code, stages = subject.pipeline(window)
     texts = [f"{Path(line.file).name}:{line.line}  {line.text}" if line.file else line.text for line in code]

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from coco._kernel import LANES
 from coco.labels.model import Labels, Sharing
+from coco.simulation.execution import Execution
+from coco.simulation.interpretation import Interpretation
 from coco.simulation.values import elements, parse_value
 from coco.support.errors import CocoError, suggest
 from coco.verification.engine import timed_places, word_places
-from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.flows.running_program import RunningProgram
 from coco.verification.subject import Subject
 
 
@@ -93,7 +95,7 @@ def _bit_rows(residues: NDArray[np.uint64], modulus: int, is_signed: bool, bits:
     return np.asarray(by_word_and_bit.reshape(-1, LANES), np.uint8)
 
 
-def program_inputs(subject: ProgramOnCore, values: Mapping[str, str]) -> Inputs:
+def program_inputs(subject: RunningProgram, values: Mapping[str, str]) -> Inputs:
     """Returns a program's inputs with these fixed values, which are written as for `coco run`."""
     annotations = subject.execution.program.annotations
     settable = {each.name: each for each in annotations if each.kind in ("secret", "public")}
@@ -109,9 +111,15 @@ def program_inputs(subject: ProgramOnCore, values: Mapping[str, str]) -> Inputs:
     return Inputs(subject, fixed, _concrete_values(subject))
 
 
-def _concrete_values(subject: ProgramOnCore) -> list[NDArray[np.uint8]]:
+def _concrete_values(subject: RunningProgram) -> list[NDArray[np.uint8]]:
     """Returns the traced values of the flops that lose their labels. Those that a draw clears are zeros."""
     execution = subject.execution
+    if isinstance(execution, Interpretation):
+        steps = execution.first_cycle
+        return [
+            execution.processor.levels(list(nets), steps + cycle) for cycle, nets in subject.labels.concrete
+        ]
+    assert isinstance(execution, Execution)
     cleared_in = {draw.cycle - 1 - execution.first_cycle for draw in execution.draws}
     values = []
     for cycle, nets in subject.labels.concrete:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,24 +12,19 @@ from numpy.typing import NDArray
 
 from coco import _kernel
 from coco._kernel import LANES
-from coco.netlist.model import Kind
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.tools.tvla import moments
-from coco.tools.tvla.delays import gate_delays
 from coco.tools.tvla.inputs import Inputs
 from coco.tools.tvla.model import TOTAL, TvlaOptions
 from coco.tools.tvla.moments import Floats
+from coco.tools.tvla.power import power_of
 from coco.trace.faults import explained_faults
 from coco.verification.settings import Settings
-from coco.verification.subject import Subject
 
 CYCLES_AT_ONCE = 128
 """The kernel plays this many cycles in one call. It is also the longest window of the bivariate test."""
 MOST_KEPT_BYTES = 2**31
-MOST_UNITS = 24
-
-_OTHER = "other"
 
 
 class Tested(NamedTuple):
@@ -55,11 +48,10 @@ class Simulation:
 
     def __init__(self, inputs: Inputs, options: TvlaOptions, window: range) -> None:
         self.inputs, self.options, self.window = inputs, options, window
-        subject = inputs.subject
         if options.bivariate and len(window) > CYCLES_AT_ONCE:
             cause = f"the bivariate test takes at most {CYCLES_AT_ONCE} cycles, not {len(window):,}"
             raise CocoError(f"{cause}; choose them with --from-cycle and --cycles")
-        units, unit_of = _units(subject)
+        units, self.power = power_of(inputs, options)
         self.channels = (TOTAL, *units) if len(units) > 1 else (TOTAL,)
         kept_traces = options.traces if options.keep_traces else 0
         shape = kept_traces, len(self.channels), len(window)
@@ -69,18 +61,6 @@ class Simulation:
             )
         self.traces = np.zeros(shape, np.int16)
         self.classes = np.zeros(kept_traces, np.uint16)
-        delays = [] if options.delays is None else gate_delays(subject.netlist, Path(options.delays))
-        self.power = _kernel.Power(
-            subject.netlist.compiled,
-            subject.trace.for_kernel(),
-            inputs.places(),
-            {
-                "first_cycle": subject.first_cycle,
-                "unit_of": unit_of,
-                "delays": delays,
-                "weight": options.power == "weight",
-            },
-        )
         # The samples are taken relative to this, so that their powers stay small.
         self.origin = np.zeros((len(self.channels), len(window), 1))
 
@@ -134,7 +114,7 @@ class Simulation:
                 self.classes[rows] = is_random[:used_lanes]
         return _Batch(np.concatenate(sums, axis=-1), products)
 
-    def _play(self, runs: _kernel.Runs) -> Iterator[tuple[slice, Floats]]:
+    def _play(self, runs: _kernel.Runs | _kernel.ProcessorRuns) -> Iterator[tuple[slice, Floats]]:
         """Yields the window in pieces: each piece's cycles, and its power as [channel, cycle, lane]."""
         for done in range(0, self.window.start, CYCLES_AT_ONCE):
             runs.play(min(CYCLES_AT_ONCE, self.window.start - done))
@@ -143,27 +123,3 @@ class Simulation:
             units = runs.play(count).reshape(count, -1, LANES).swapaxes(0, 1).astype(np.float64)
             levels = np.concatenate([units.sum(axis=0, keepdims=True), units])
             yield slice(done, done + count), levels[: len(self.channels)]
-
-
-def _units(subject: Subject) -> tuple[list[str], bytes]:
-    """Returns the names of the largest units, and each net's index among them. The rest count as one."""
-    unit_of_net = list(_unit_names(subject))
-    sizes = Counter(sorted(unit_of_net))  # so that units of one size go by name
-    largest = {unit for unit, _ in sizes.most_common(MOST_UNITS - 1)} - {TOTAL}
-    unit_of_net = [unit if unit in largest else _OTHER for unit in unit_of_net]
-    indices = {unit: index for index, unit in enumerate(sorted(set(unit_of_net)))}
-    return list(indices), bytes(indices[unit] for unit in unit_of_net)
-
-
-def _unit_names(subject: Subject) -> Iterator[str]:
-    """Yields each net's unit: the one that the core's description names, or else the instance in the top."""
-    netlist = subject.netlist
-    for net, (kind, name) in enumerate(zip(netlist.kind.tolist(), netlist.names, strict=True)):
-        if kind < Kind.RISING:
-            yield "inputs"
-        elif unit := subject.unit(net):
-            yield unit
-        elif "." in name:
-            yield name.partition(".")[0]
-        else:
-            yield _OTHER

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 
 from coco.program.model import Device, RandomSource
-from coco.simulation.execution import Execution
 from coco.simulation.library_calls import functions_called
+from coco.simulation.program_run import ProgramRun
 
 MOST_TRAPS_LISTED = 4
 
 
-def annotated_assumptions(execution: Execution) -> list[str]:
+def annotated_assumptions(execution: ProgramRun) -> list[str]:
     """Returns the assumptions on sources of randomness, devices, the build, masks, and the start."""
     program = execution.program
     assumptions = [_fresh(source) for source in program.random_sources]
@@ -37,7 +37,7 @@ def annotated_assumptions(execution: Execution) -> list[str]:
     return assumptions
 
 
-def notes_on_the_run(execution: Execution) -> list[str]:
+def notes_on_the_run(execution: ProgramRun) -> list[str]:
     """Returns a note on each annotation that the run never came to, and on the traps that it took."""
     program = execution.program
     called = {draw.source for draw in execution.draws}

@@ -210,6 +210,7 @@ class Findings:
         subject, netlist = self._subject, self._subject.netlist
         last_net = looks[-1].net
         nets = [sight.net for sight in seen]
+        drawn = looks if subject.has_gates else ()
         return Finding(
             status="leak" if judgement.evidence else "unproven",
             mechanism=mechanism,
@@ -223,7 +224,8 @@ class Findings:
             unit=subject.unit(last_net),
             advice=subject.advice(last_net, mechanism),
             holders=self._recorder.holders_of(nets),
-            drawings=tuple(draw(look.cone, nets, subject, self._recorder.legend) for look in looks),
+            drawings=tuple(draw(look.cone, nets, subject, self._recorder.legend) for look in drawn),
+            place=subject.place(last_net, looks[-1].cycle),
         )
 
     def _witness(self, evidence: Evidence, seen: Sequence[Sight]) -> Witness:
@@ -254,7 +256,7 @@ class Findings:
         if netlist.steps_per_cycle == 2:
             phase = "low" if sight.low else "high"
         holder = self._subject.holder(sight.net)
-        return Bit(netlist.names[sight.net], sight.cycle, phase, holder, sight.captured)
+        return Bit(self._subject.net_name(sight.net), sight.cycle, phase, holder, sight.captured)
 
     def public_name(self, number: int) -> str:
         """Returns the name of a public label, or the net and the step of an x in the trace."""

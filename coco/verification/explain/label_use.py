@@ -8,16 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from coco.isa.instruction import Instruction
 from coco.program.model import Place, Program
 from coco.simulation.accesses import accesses
-from coco.simulation.execution import Execution
+from coco.simulation.program_run import ProgramRun
 from coco.simulation.values import labelled_places
 
 MOST_LISTED = 4
 
 
-def note_label_use(execution: Execution) -> list[str]:
+def note_label_use(execution: ProgramRun) -> list[str]:
     """Returns a note on the shares that the run leaves unread, and one on what it reads beside a share."""
     program = execution.program
     shares: list[Place] = []
@@ -67,7 +69,7 @@ def _unlabelled_neighbours(program: Program, shares: Sequence[Place]) -> set[int
     return neighbours - _bytes_of(labelled)
 
 
-def _bytes_read_first(execution: Execution, watched: set[int]) -> tuple[set[int], bool]:
+def _bytes_read_first(execution: ProgramRun, watched: set[int]) -> tuple[set[int], bool]:
     """Returns the watched bytes that are loaded before any store to them.
 
     The flag says whether a load whose address depends on a label may have read others.
@@ -98,8 +100,10 @@ def _unread_memory(shares: Sequence[Place], read: set[int]) -> Iterator[str]:
             yield f"{missing:,} of the {len(addresses):,} bytes of {share.text}"
 
 
-def _unread_registers(execution: Execution, shares: Sequence[Place]) -> Iterator[str]:
+def _unread_registers(execution: ProgramRun, shares: Sequence[Place]) -> Iterator[str]:
     """Yields a description of each share in a register that is not read."""
+    if not shares:
+        return
     read, first_writers = first_uses(execution)
     for share in shares:
         if share.register in read:
@@ -111,12 +115,13 @@ def _unread_registers(execution: Execution, shares: Sequence[Place]) -> Iterator
             yield share.text
 
 
-def first_uses(execution: Execution) -> tuple[set[int], dict[int, Instruction]]:
+def first_uses(execution: ProgramRun) -> tuple[set[int], dict[int, Instruction]]:
     """Returns the registers that are read before they are written, and the first writer of each register."""
     read: set[int] = set()
     first_writers: dict[int, Instruction] = {}
     # An instruction that runs again cannot be the first to use a register.
-    for pc in dict.fromkeys(execution.retired.tolist()):
+    pcs, first_runs = np.unique(execution.retired, return_index=True)
+    for pc in pcs[np.argsort(first_runs)].tolist():
         instruction = execution.program.instruction_at(pc)
         read.update(register for register in instruction.reads if register not in first_writers)
         for register in instruction.writes:

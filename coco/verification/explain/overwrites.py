@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from coco.program.model import Annotation, Program
 from coco.simulation.accesses import accesses
-from coco.simulation.execution import Execution
+from coco.simulation.program_run import ProgramRun
 from coco.support.errors import CocoError
 
 
-def refuse_overwritten_labels(execution: Execution) -> None:
+def refuse_overwritten_labels(execution: ProgramRun) -> None:
     """Raises an error if the run overwrites a labelled byte that it has not read, and then reads it.
 
     The run would compute on what was stored in place of the label, and its proof would not cover the label.
@@ -44,7 +44,7 @@ def _labelled_bytes(program: Program) -> dict[int, Annotation]:
     return labelled
 
 
-def _error(execution: Execution, address: int, annotation: Annotation, pc: int) -> CocoError:
+def _error(execution: ProgramRun, address: int, annotation: Annotation, pc: int) -> CocoError:
     store = execution.program.instruction_at(pc)
     cause = (
         f"`{store.text}` at {store.location} overwrites {execution.address_name(address)} "

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from coco.isa.registers import GP, RA, SP
 from coco.simulation.accesses import accesses
-from coco.simulation.execution import Execution
+from coco.simulation.program_run import ProgramRun
 from coco.simulation.values import labelled_places
 from coco.support.ranges import consecutive_runs
 from coco.verification.explain.label_use import first_uses
@@ -14,24 +13,24 @@ from coco.verification.explain.label_use import first_uses
 _READ_ONLY_SECTIONS = (".rodata", ".srodata")
 
 
-def has_masks(execution: Execution) -> bool:
+def has_masks(execution: ProgramRun) -> bool:
     """Says whether the program names any source of masks."""
     program = execution.program
     has_annotation = any(annotation.kind == "random" for annotation in program.annotations)
     return has_annotation or bool(execution.draws) or _reads_the_generator(execution)
 
 
-def possible_masks(execution: Execution) -> list[str]:
+def possible_masks(execution: ProgramRun) -> list[str]:
     """Returns an annotation for each variable and register without a label that may hold masks."""
     return [*_variables(execution), *_registers(execution)]
 
 
-def _reads_the_generator(execution: Execution) -> bool:
+def _reads_the_generator(execution: ProgramRun) -> bool:
     port = execution.program.rng_address
     return port is not None and any(port in (access.addresses or ()) for access in accesses(execution))
 
 
-def _variables(execution: Execution) -> Iterator[str]:
+def _variables(execution: ProgramRun) -> Iterator[str]:
     """Yields the parts of variables that have no label, and that the run reads before it writes them."""
     program = execution.program
     settled = {
@@ -60,12 +59,16 @@ def _variables(execution: Execution) -> Iterator[str]:
                     yield f"random {name}{offset}[{len(run)}]"
 
 
-def _registers(execution: Execution) -> Iterator[str]:
+def _registers(execution: ProgramRun) -> Iterator[str]:
     """Yields the registers that have neither a label nor a value, and that the run reads before it writes."""
     program = execution.program
     if program.is_call:  # A function reads the registers that it saves.
         return
     read, _ = first_uses(execution)
     labelled = {place.register for place in labelled_places(program)}
-    for register in sorted(read - labelled - program.registers.keys() - {0, RA, SP, GP}):
-        yield f"random x{register}"
+    instruction_set = program.instruction_set
+    special = {instruction_set.registers.get(name) for name in ("zero", "ra", "lr", "sp", "gp")}
+    for register in sorted(
+        read - labelled - program.registers.keys() - special - {instruction_set.flags_register}
+    ):
+        yield f"random {instruction_set.register_name(register)}"

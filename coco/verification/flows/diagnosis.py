@@ -17,7 +17,7 @@ from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.source_files import read_text, write_text
 from coco.report.model import Finding, Report
-from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.program_run import ExecutionError, ProgramRun
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor, Step
 from coco.verification.advice import MASKING_FAILS, REMASK
@@ -41,11 +41,11 @@ _UNMASKED_AT_START = (
 )
 
 
-Simulate = Callable[[Program, int, Monitor], Execution]
+Simulate = Callable[[Program, int, Monitor], ProgramRun]
 
 
 def diagnose(
-    session: Session, execution: Execution, options: BuildOptions | None, simulate: Simulate
+    session: Session, execution: ProgramRun, options: BuildOptions | None, simulate: Simulate
 ) -> None:
     """Gives the session's leaks by value the advice that fits their cause.
 
@@ -63,7 +63,7 @@ class _Diagnosis:
     def __init__(
         self,
         session: Session,
-        execution: Execution,
+        execution: ProgramRun,
         leak: Finding,
         options: BuildOptions | None,
         simulate: Simulate,
@@ -117,7 +117,9 @@ class _Diagnosis:
         elif not _calls_a_function(self._execution):
             return []
         with self._attempt():
-            return likely_sources(self._program.files, options, self._budget)
+            return likely_sources(
+                self._program.files, options, self._budget, self._program.instruction_set.name
+            )
         return []
 
     def _masks_that_help(self, masks: Sequence[str]) -> Sequence[str]:
@@ -147,7 +149,7 @@ class _Diagnosis:
         try:
             return self._up_to_first_leak(self._simulate(program, most_cycles, self._budget))
         except ExecutionError as error:
-            if error.execution.trace.cycles(error.execution.built.netlist.steps_per_cycle) < most_cycles:
+            if len(error.execution.stage_pcs) < most_cycles:
                 raise
             return replace(self._up_to_first_leak(error.execution), incomplete="the run is long")
 
@@ -167,9 +169,11 @@ class _Diagnosis:
             labels = Path(scratch, "labels.txt")
             write_text(labels, "\n".join([given, *annotations]))
             options = replace(options, labels=labels, as_written=self._program.has_c_sources)
-            return load_program(self._program.files, options, self._budget)
+            return load_program(
+                self._program.files, options, self._budget, self._program.instruction_set.name
+            )
 
-    def _up_to_first_leak(self, execution: Execution) -> Report:
+    def _up_to_first_leak(self, execution: ProgramRun) -> Report:
         session = Session(replace(self._settings, timeout=None), self._budget, {}, {})
         with session.checking(labelled_run(execution, self._budget)) as checker:
             for batch in checker.batches():
@@ -194,7 +198,7 @@ def _about_the_compiler(as_written: Report) -> str:
     )
 
 
-def _calls_a_function(execution: Execution) -> bool:
+def _calls_a_function(execution: ProgramRun) -> bool:
     instructions = map(execution.program.instruction_at, set(execution.retired.tolist()))
     return any(instruction.flow is Flow.CALL for instruction in instructions)
 

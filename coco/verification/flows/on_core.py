@@ -9,43 +9,31 @@ import numpy as np
 
 from coco.cpu.build import design_of
 from coco.cpu.shell import shell_files
-from coco.isa.instruction import Flow
 from coco.labels.model import Flops, Labels
 from coco.program.source_files import shown_lines
-from coco.report.context import Code, Label, Stage
 from coco.report.model import Culprit, Mechanism
-from coco.report.provenance import Window
 from coco.simulation.execution import REGISTERS, Execution
-from coco.simulation.library_calls import call_behind
 from coco.simulation.memory_map import BLOCK_BYTES
-from coco.verification.explain.assumptions import annotated_assumptions, notes_on_the_run
-from coco.verification.explain.blame import Blame, Role
-from coco.verification.explain.label_use import note_label_use
-from coco.verification.explain.made_up_addresses import refuse_made_up_addresses
-from coco.verification.explain.overwrites import refuse_overwritten_labels
-from coco.verification.subject import Holding, Sight, Subject
+from coco.verification.explain.blame import Blame
+from coco.verification.flows.running_program import RunningProgram
+from coco.verification.subject import Holding, Sight
 
 
-class ProgramOnCore(Subject):
+class ProgramOnCore(RunningProgram):
     """This subject speaks of a core's nets in terms of its units, registers and instructions."""
+
+    execution: Execution
 
     def __init__(self, execution: Execution, labels: Labels) -> None:
         netlist = execution.built.netlist
-        super().__init__(netlist, execution.trace, labels, execution.first_cycle, execution.cycles)
-        self.execution, self.core = execution, execution.built.core
+        super().__init__(execution, netlist, execution.trace, labels)
+        self.core = execution.built.core
         self.control = [net for port in self.core.control_outputs for net in netlist.signals[port].nets]
         self.timed_control = list(_buffer_arguments(execution))
-        self.stages = self.core.stages
         self.has_library_cells = bool(self.core.liberty)
-        self.splits_its_secrets = execution.start is not None
         self._holder = cache(execution.holder)
         self._unit_of = cache(lambda net: self.core.unit_of(netlist, net))
         self._blame = Blame(execution, self._unit_of, self._holder)
-
-    def window(self, checked: int) -> Window:
-        """A program's run starts with its first instruction, not with the core's reset."""
-        unchecked = self.first_cycle - self.execution.entry_cycle
-        return Window(unchecked, unchecked + checked - 1, unchecked + self.cycles)
 
     def site(self, net: int, cycle: int, seen: Callable[[], Sequence[Sight]] | None = None) -> Hashable:
         """Returns a unit and the instruction in it, so that the turns of a loop share their cause.
@@ -72,7 +60,7 @@ class ProgramOnCore(Subject):
                 return own_advice
         return super().advice(net, mechanism)
 
-    def assumptions(self) -> list[str]:
+    def _assumptions_on_the_processor(self) -> list[str]:
         assumptions = [
             f"The verdict holds for this netlist of {self.core.name}; synthesis may add leaks.",
             "It holds for the values that unlabelled registers and memory have in this run.",
@@ -84,12 +72,10 @@ class ProgramOnCore(Subject):
                 "shows no more than one access: the address, the data, the word that a write replaces and, "
                 "with transitions, the access before."
             )
-        if self.execution.program.is_call:
-            assumptions.append("It holds for this call alone, not beside a caller's work on the same shares.")
-        return assumptions + annotated_assumptions(self.execution)
+        return assumptions
 
     def notes(self) -> list[str]:
-        return self._notes_on_the_end() + notes_on_the_run(self.execution) + self._notes_on_the_memory()
+        return super().notes() + self._notes_on_the_memory()
 
     def _notes_on_the_memory(self) -> list[str]:
         if not self.core.has_macro:
@@ -97,35 +83,9 @@ class ProgramOnCore(Subject):
         size = self.execution.memory_map.size * BLOCK_BYTES / 1024
         return [f"With --ram macro, data memory is an array of {size:,.0f} KiB without gates."]
 
-    def _notes_on_the_end(self) -> list[str]:
-        stop = self.execution.stop
-        if not stop:
-            return self._notes_on_early_ebreak()
-        text = self.execution.program.instruction_at(stop.address).text
-        return [
-            f"Checking goes no further than the stop in {stop.file}:{stop.line}. "
-            f"`{text}` at {stop.address:#x}, and all that runs after it, was not checked."
-        ]
-
-    def check_label_use(self) -> list[str]:
-        refuse_overwritten_labels(self.execution)
-        refuse_made_up_addresses(self.execution)
-        return note_label_use(self.execution)
-
-    def _notes_on_early_ebreak(self) -> list[str]:
-        """Notes an ebreak that ends a called function before its work is done, as a failed assertion does."""
-        program = self.execution.program
-        if not program.is_call:
-            return []
-        cycles_from_the_last_instruction = self.execution.stage_pcs[-1 - self.core.drain :]
-        pcs = cycles_from_the_last_instruction[0]
-        notes = []
-        for pc in pcs[pcs >= 0].tolist():
-            instruction = program.instruction_at(pc)
-            if instruction.flow is Flow.HALT:
-                place = f"in {instruction.file}:{instruction.line}" if instruction.file else f"at {pc:#x}"
-                notes.append(f"The run ended at the ebreak {place}, before the function returned.")
-        return notes
+    def _final_pcs(self) -> list[int]:
+        pcs = self.execution.stage_pcs[-1 - self.core.drain :][0]
+        return [int(pc) for pc in pcs if pc >= 0]
 
     def culprits(
         self, probes: Sequence[tuple[int, int]], seen: Sequence[Sight], mechanism: Mechanism
@@ -142,41 +102,6 @@ class ProgramOnCore(Subject):
         for role in sorted(first_roles.values(), key=lambda role: (blame.entry(role), role.pc)):
             culprits.append(self._culprit(role))
         return tuple(culprits)
-
-    def _culprit(self, role: Role) -> Culprit:
-        """Returns an instruction with its source line. One of the C library takes the line of its call."""
-        instruction_at = self.execution.program.instruction_at
-        code = instruction_at(role.pc)
-        call = call_behind(self.execution, role.pc, role.cycle)
-        if call is None:
-            return Culprit(role.pc, code.text, code.file, code.line, code.source, role.text)
-        caller = instruction_at(call.pc)
-        text = f"{role.text}, in {call.function}"
-        return Culprit(role.pc, code.text, caller.file, caller.line, caller.source, text)
-
-    def listed_labels(self) -> tuple[list[Label], list[int]]:
-        labels = []
-        for annotation in self.execution.program.annotations:
-            if annotation.kind in ("secret", "random", "public"):
-                places = tuple(place.text for place in annotation.places)
-                labels.append(
-                    Label(
-                        annotation.kind,
-                        annotation.name,
-                        places,
-                        annotation.modulus,
-                        annotation.file,
-                        annotation.line,
-                    )
-                )
-        if self.execution.program.rng_address is not None:
-            labels.append(Label("random", "coco_rng", ("coco_rng",)))
-        for source in self.execution.program.random_sources:
-            labels.append(
-                Label("random", source.name, (f"{source.name}()",), source.modulus, source.file, source.line)
-            )
-        indices = {label.name: index for index, label in enumerate(labels) if label.kind == "secret"}
-        return labels, [indices[secret.family] for secret in self.labels.secrets]
 
     def holders(self) -> list[Holding]:
         """Returns the registers, the words of memory, and the core's other flops."""
@@ -207,18 +132,6 @@ class ProgramOnCore(Subject):
     def macro_word(self, index: int) -> Holding:
         cells = self.execution.built.macro_bits[32 * index : 32 * index + 32]
         return Holding(lambda: str(self.holder(cells[0])), "memory", list(cells))
-
-    def pipeline(self, cycles: range) -> tuple[tuple[Code, ...], tuple[Stage, ...]]:
-        pcs = self.execution.stage_pcs[self.first_cycle :][cycles.start : cycles.stop]  # -1 is an empty stage
-        distinct_pcs = sorted(set(pcs[pcs >= 0].tolist()))
-        instructions = map(self.execution.program.instruction_at, distinct_pcs)
-        listing = tuple(Code(code.pc, code.text, code.file, code.line) for code in instructions)
-        columns = np.where(pcs >= 0, np.searchsorted(distinct_pcs, pcs), -1).T.tolist()
-        stages = tuple(Stage(name, tuple(column)) for name, column in zip(self.stages, columns, strict=True))
-        return listing, stages
-
-    def source_lines(self, file: str) -> list[str]:
-        return self.execution.program.source_lines(file)
 
     def rtl_lines(self, file: str) -> list[str]:
         """Returns the lines of the core's file of this name, or none unless there is exactly one."""

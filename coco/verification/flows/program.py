@@ -7,16 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from coco.cpu import Core, load_core
+from coco.cpu import Core, InstructionModel, Processor, load_processor
 from coco.cpu.model import DEFAULT_RAM
+from coco.cpu.processors import described
 from coco.cpu.standing import self_test_notes
-from coco.labels.program import program_labels, require_secret
+from coco.labels.program import require_secret
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.report.model import Report
 from coco.report.waivers import apply_waivers, read_waivers
 from coco.simulation.agreement import blaming_simulator, confirm
-from coco.simulation.execution import Execution, ExecutionError
+from coco.simulation.program_run import ExecutionError, ProgramRun
 from coco.simulation.runner import MAX_CYCLES, execute
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
@@ -24,9 +25,8 @@ from coco.support.reads import note_read, recording_reads
 from coco.trace.faults import explained_faults
 from coco.verification.engine import start_engine
 from coco.verification.flows.diagnosis import diagnose
-from coco.verification.flows.on_core import ProgramOnCore
 from coco.verification.flows.session import Session
-from coco.verification.flows.start import labelled_run
+from coco.verification.flows.start import labelled_run, subject_of
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 
@@ -67,12 +67,16 @@ def verify(
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing)
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
-        processor = load_core(core, params, ram)
+        processor = load_processor(core, params, ram)
+        if isinstance(processor, InstructionModel) and probing != DEFAULT_PROBING:
+            raise CocoError(
+                f"--probing {probing} needs a netlist, and {processor.name} is an instruction-level model"
+            )
         description = _description(program, processor)
         limits = {"ram": ram, "stack": stack, "max_cycles": max_cycles}
         session = Session(settings, monitor, description, description | _build_options(options) | limits)
         with session.within_budget():
-            loaded = _build(program, options, session.budget)
+            loaded = _build(program, options, processor, session.budget)
             simulate = partial(_simulate, processor, simulator, stack)
             execution = simulate(loaded, max_cycles, session.budget)
             session.description.update(simulator=execution.simulator, instructions=execution.instructions)
@@ -87,7 +91,7 @@ def verify(
                     checker.conclude()
             if not session.was_stopped:
                 confirm(execution, checker.engine, checker.checked, session.budget)
-            if session.is_secure:
+            if session.is_secure and isinstance(processor, Core):
                 session.add_notes(self_test_notes(processor, session.budget))
             diagnose(session, execution, None if isinstance(program, Program) else options, simulate)
     return apply_waivers(session.finish(reads), patterns)
@@ -101,21 +105,14 @@ def _files_of(program: ProgramSource) -> list[str | Path]:
     return list(program)
 
 
-def _description(program: ProgramSource, processor: Core) -> dict[str, Any]:
-    description: dict[str, Any] = {
-        "program": [str(file) for file in _files_of(program)],
-        "core": processor.name,
-        "params": dict(processor.params),
-    }
-    if processor.has_macro:
-        description["ram"] = processor.ram
-    return description
+def _description(program: ProgramSource, processor: Processor) -> dict[str, Any]:
+    return {"program": [str(file) for file in _files_of(program)], **described(processor)}
 
 
-def _build(program: ProgramSource, options: BuildOptions, monitor: Monitor) -> Program:
+def _build(program: ProgramSource, options: BuildOptions, processor: Processor, monitor: Monitor) -> Program:
     """Assembles or compiles the program, unless that is done. It must label a secret."""
     if not isinstance(program, Program):
-        program = load_program(_files_of(program), options, monitor)
+        program = load_program(_files_of(program), options, monitor, processor.architecture)
     for path, sha256 in program.inputs.items():
         note_read(path, sha256)
     require_secret(program)
@@ -123,13 +120,13 @@ def _build(program: ProgramSource, options: BuildOptions, monitor: Monitor) -> P
 
 
 def _simulate(
-    processor: Core,
+    processor: Processor,
     simulator: str | None,
     stack: int | None,
     program: Program,
     max_cycles: int,
     monitor: Monitor,
-) -> Execution:
+) -> ProgramRun:
     """Runs the program up to its stop. A run that fails after a branch on a share is kept, to report it."""
     try:
         execution = execute(
@@ -145,7 +142,7 @@ def _simulate(
     except ExecutionError as error:
         failed = error.execution
         is_comparable = failed.cycles > 0 and not program.starts and not program.declassifications
-        if is_comparable and depends_on_labels(ProgramOnCore(failed, program_labels(failed)), monitor):
+        if is_comparable and depends_on_labels(subject_of(failed), monitor):
             return failed
         raise
     _require_instruction(execution)
@@ -165,7 +162,7 @@ def _build_options(options: BuildOptions) -> dict[str, Any]:
     }
 
 
-def _require_instruction(execution: Execution) -> None:
+def _require_instruction(execution: ProgramRun) -> None:
     """Refuses a run of which `secure` would say nothing."""
     if execution.instructions:
         return
@@ -174,7 +171,8 @@ def _require_instruction(execution: Execution) -> None:
             "no instruction runs before this stop, so there is nothing to check", stop.file, stop.line
         )
     first = execution.program.instruction_at(execution.program.entry)
-    cause = "no instruction runs before this ebreak, so there is nothing to check"
+    halt = execution.program.instruction_set.halt_mnemonic
+    cause = f"no instruction runs before this {halt}, so there is nothing to check"
     raise CocoError(cause, first.file or execution.program.name, first.line)
 
 

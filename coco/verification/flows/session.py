@@ -108,7 +108,7 @@ class Session:
     def finish(self, reads: Reads) -> Report:
         """Returns the report with its times and its provenance. `reads` are the files that were read."""
         report, subject = self._report, self._subject
-        netlist_hash = subject.design_netlist.sha256() if subject else None
+        netlist_hash = subject.design_netlist.sha256() if subject and subject.has_gates else None
         window = subject.window(report.cycles) if subject and report.cycles else None
         options = self.options | self.settings.question
         provenance = Provenance(__version__, options, input_files(reads), netlist_hash, window)

@@ -3,6 +3,8 @@
 The retired instructions show which registers and words are read. They only bound where a labelled address
 may lead, and do not show whether a core keeps data in a cache. So a first pass gives a marker to each
 doubtful flop. A flop whose marker reaches a register, memory or the control flow keeps its label.
+
+An instruction-level model has no such doubt. Its first pass simply notes what each step reads.
 """
 
 from __future__ import annotations
@@ -15,11 +17,15 @@ from coco import _kernel
 from coco.labels.model import Flops
 from coco.labels.program import program_labels
 from coco.simulation.execution import REGISTERS, Execution
+from coco.simulation.interpretation import Interpretation
 from coco.simulation.liveness import read_after_start, word_at, words_within_reach
+from coco.simulation.program_run import ProgramRun
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.verification.engine import start_engine
 from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.flows.on_model import ProgramOnModel
+from coco.verification.flows.running_program import RunningProgram
 from coco.verification.scouting import scout
 from coco.verification.settings import Settings
 
@@ -27,12 +33,50 @@ DROP_CYCLE = -1
 """Labels are dropped one cycle early, so that a transition in cycle 0 does not show them."""
 
 
-def labelled_run(execution: Execution, monitor: Monitor) -> ProgramOnCore:
+def subject_of(execution: ProgramRun) -> ProgramOnCore | ProgramOnModel:
+    """Returns the run with the labels of its annotations, of which a `start` has dropped none yet."""
+    if isinstance(execution, Interpretation):
+        return ProgramOnModel(execution, program_labels(execution))
+    assert isinstance(execution, Execution)
+    return ProgramOnCore(execution, program_labels(execution))
+
+
+def labelled_run(execution: ProgramRun, monitor: Monitor) -> RunningProgram:
     """Returns the run with all its labels in place."""
-    subject = ProgramOnCore(execution, program_labels(execution))
+    subject = subject_of(execution)
     if execution.start is None:
         return subject
+    if isinstance(subject, ProgramOnModel):
+        unread = Flops(0, _unread_cells(subject, monitor))
+        return ProgramOnModel(subject.execution, replace(subject.labels, concrete=(unread,)))
     return _without_labels(subject, _unread_flops(subject, monitor))
+
+
+def _unread_cells(subject: ProgramOnModel, monitor: Monitor) -> tuple[int, ...]:
+    """Returns the cells of the registers and words that a model's run does not read behind its start."""
+    cells = subject.execution.cells
+    engine = start_engine(subject, Settings(model="value", jobs=1))
+    engine.watch_usage()
+    scout(engine, subject, -1, monitor)
+    if engine.tainted is not None:
+        raise _branch_before_start(subject, engine.tainted, engine.cycle)
+    engine.place_labels()
+    nodes = {holder: engine.nodes_of(list(cells.of_holder(holder))) for holder in engine.labelled_words()}
+    scout(engine, subject, subject.cycles - 1, monitor)
+    unread = set(engine.unread_holders())
+    _require_secret(subject, engine, [node for holder in nodes.keys() - unread for node in nodes[holder]])
+    return tuple(cell for holder in sorted(unread) for cell in cells.of_holder(holder))
+
+
+def _require_secret(subject: RunningProgram, engine: _kernel.Engine, read_nodes: list[int]) -> None:
+    """Refuses a start behind which the run reads none of the values that depend on a secret."""
+    start = subject.execution.start
+    assert start is not None
+    if not engine.support(read_nodes):
+        cause = (
+            "nothing behind this start reads a value that depends on a secret, so there is nothing to check"
+        )
+        raise CocoError(cause, start.file, start.line)
 
 
 def _without_labels(subject: ProgramOnCore, flops: set[int]) -> ProgramOnCore:
@@ -68,12 +112,7 @@ def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
         # A marker that reaches the control flow ends the pass early, so that the rest is still to be seen.
         if engine.tainted is None or not reached:
             break
-    if not engine.support([node for net, node in nodes.items() if net not in unread]):
-        assert execution.start is not None
-        cause = (
-            "nothing behind this start reads a value that depends on a secret, so there is nothing to check"
-        )
-        raise CocoError(cause, execution.start.file, execution.start.line)
+    _require_secret(subject, engine, [node for net, node in nodes.items() if net not in unread])
     return unread
 
 
@@ -107,7 +146,7 @@ def _marked_flops_in_use(engine: _kernel.Engine) -> list[int]:
     return [engine.unknown(name - _kernel.FIRST_UNKNOWN)[0] for name in markers]
 
 
-def _branch_before_start(subject: ProgramOnCore, net: int, cycle: int) -> CocoError:
+def _branch_before_start(subject: RunningProgram, net: int, cycle: int) -> CocoError:
     cause = (
         "before the start, the control flow depends on a labelled value, so one run does not stand for all. "
         "If the value is a mask, as in rejection sampling, name the sampler with `random from FUNCTION mod q`"

@@ -48,11 +48,13 @@ pub fn shift_right(graph: &mut Graph, word: &[Lit], amount: &[Lit], fill: Lit) -
 
 fn multiply(graph: &mut Graph, left: &[Lit], right: &[Lit]) -> Vec<Lit> {
     let labelled_bits = |word: &[Lit]| word.iter().filter(|&&bit| bit > TRUE).count();
-    let (word, factor) = if labelled_bits(left) < labelled_bits(right) { (right, left) } else { (left, right) };
+    let (word, factor) =
+        if labelled_bits(left) < labelled_bits(right) { (right, left) } else { (left, right) };
     let mut product = vec![FALSE; word.len()];
     for (position, (digit, is_negative)) in signed_digits(factor).into_iter().enumerate() {
         if digit != FALSE {
-            let row: Vec<Lit> = word[..word.len() - position].iter().map(|&bit| graph.and(bit, digit)).collect();
+            let row: Vec<Lit> =
+                word[..word.len() - position].iter().map(|&bit| graph.and(bit, digit)).collect();
             let combine = if is_negative { subtract } else { add };
             let (upper, _) = combine(graph, &product[position..], &row);
             product[position..].copy_from_slice(&upper);

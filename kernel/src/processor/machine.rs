@@ -110,7 +110,8 @@ impl Setup {
         if let Some(device) = self.device_at(word) {
             return if straddles { Err(Halt::Misaligned(address)) } else { Ok(Target::Device(device)) };
         }
-        let index_of = |word: u32| self.index_of(word).ok_or(Halt::Outside(address.max(word.wrapping_mul(4))));
+        let index_of =
+            |word: u32| self.index_of(word).ok_or(Halt::Outside(address.max(word.wrapping_mul(4))));
         Ok(Target::Memory(index_of(word)?, straddles.then(|| index_of(word + 1)).transpose()?))
     }
 
@@ -181,12 +182,24 @@ impl Machine {
             self.evaluate(effect, transfer.address + 1, 0);
             access = Some(self.access(setup, transfer)?);
         }
-        self.evaluate(effect, step.end, access.map_or(0, |access| access.words >> (8 * (access.address % 4))));
+        self.evaluate(
+            effect,
+            step.end,
+            access.map_or(0, |access| access.words >> (8 * (access.address % 4))),
+        );
         if let Some(draw) = &effect.draw {
             self.check_buffer(setup, draw)?;
         }
         let is_last = is_skipped || self.done + 1 == effect.steps.len();
-        Ok(Action { effect, step, operations: first_operation..step.end, is_first, is_last, is_skipped, access })
+        Ok(Action {
+            effect,
+            step,
+            operations: first_operation..step.end,
+            is_first,
+            is_last,
+            is_skipped,
+            access,
+        })
     }
 
     #[inline]
@@ -196,7 +209,9 @@ impl Machine {
             let value = match operator {
                 Operator::Constant(number) => number,
                 Operator::Register(register) => self.word(register).into(),
-                Operator::Binary(operator, left, right) => binary(operator, values[left], values[right], bits),
+                Operator::Binary(operator, left, right) => {
+                    binary(operator, values[left], values[right], bits)
+                }
                 Operator::Extract(whole, low) => values[whole] >> low,
                 Operator::ExtendSign(narrow) => signed(values[narrow], effect.bits(narrow)) as u64,
                 Operator::Choose(condition, when_0, when_1) => {
@@ -212,7 +227,9 @@ impl Machine {
         let address = self.values[transfer.address] as u32;
         let target = setup.target_of(address, transfer)?;
         let words = match target {
-            Target::Device(device) => device.value.or(self.only_draw).unwrap_or_else(|| self.random.u32(..)).into(),
+            Target::Device(device) => {
+                device.value.or(self.only_draw).unwrap_or_else(|| self.random.u32(..)).into()
+            }
             Target::Memory(first, second) => {
                 let word = |index| u64::from(self.word(holder_of_memory(index)));
                 word(first) | second.map_or(0, word) << 32
@@ -245,9 +262,13 @@ impl Machine {
 
     pub fn commit(&mut self, setup: &Setup, action: &Action) {
         if let Some((access, transfer)) = action.access.zip(action.step.transfer) {
-            if let (Some(words), Target::Memory(first, second)) = (self.updated_words(access, transfer), access.target) {
+            if let (Some(words), Target::Memory(first, second)) =
+                (self.updated_words(access, transfer), access.target)
+            {
                 self.set(holder_of_memory(first), words as u32, u32::MAX);
-                second.into_iter().for_each(|index| self.set(holder_of_memory(index), (words >> 32) as u32, u32::MAX));
+                second
+                    .into_iter()
+                    .for_each(|index| self.set(holder_of_memory(index), (words >> 32) as u32, u32::MAX));
             }
         }
         for write in &action.step.writes {

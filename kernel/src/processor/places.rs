@@ -46,6 +46,7 @@ pub fn role_of(slot: Slot) -> (&'static str, usize) {
         ("loaded word", FIRST_LOADED),
         ("address", ADDRESS),
     ];
-    let (role, first) = roles.into_iter().find(|&(_, first)| first <= slot).unwrap_or(("operand", FIRST_OPERAND));
+    let (role, first) =
+        roles.into_iter().find(|&(_, first)| first <= slot).unwrap_or(("operand", FIRST_OPERAND));
     (role, slot - first)
 }

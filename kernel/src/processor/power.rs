@@ -1,7 +1,9 @@
 //! The power of a concrete run: the bits that toggle in each register, word of memory and storage.
 
 use super::machine::{Action, Machine, Target};
-use super::places::{ADDRESS, FIRST_LOADED, FIRST_OPERAND, FIRST_RESULT, FIRST_UPDATED, FIRST_WRITTEN, SLOTS, STORED};
+use super::places::{
+    ADDRESS, FIRST_LOADED, FIRST_OPERAND, FIRST_RESULT, FIRST_UPDATED, FIRST_WRITTEN, SLOTS, STORED,
+};
 use super::probes::Layout;
 
 /// The units are the registers, memory, and then each storage.
@@ -52,11 +54,20 @@ fn words_of(machine: &Machine, action: &Action) -> [Option<(u32, u32)>; SLOTS] {
 
 impl Meter {
     pub fn new(layout: &Layout, by_weight: bool) -> Self {
-        Meter { stored: layout.storages.iter().map(|storage| vec![0; storage.slots.len()]).collect(), by_weight }
+        Meter {
+            stored: layout.storages.iter().map(|storage| vec![0; storage.slots.len()]).collect(),
+            by_weight,
+        }
     }
 
     /// Gives `note` each unit with some of its power in a step that is prepared.
-    pub fn measure(&mut self, layout: &Layout, machine: &Machine, action: &Action, mut note: impl FnMut(usize, u32)) {
+    pub fn measure(
+        &mut self,
+        layout: &Layout,
+        machine: &Machine,
+        action: &Action,
+        mut note: impl FnMut(usize, u32),
+    ) {
         let words = words_of(machine, action);
         let power = |new: u32, old: u32| if self.by_weight { new } else { new ^ old }.count_ones();
         for (slot, &word) in words.iter().enumerate().skip(FIRST_UPDATED) {
@@ -65,7 +76,8 @@ impl Meter {
         }
         for (index, (storage, stored)) in layout.storages.iter().zip(&mut self.stored).enumerate() {
             let is_enabled = action.effect.storages >> index & 1 == 1;
-            let mut given = storage.slots.iter().filter_map(|&slot| words[slot]).filter(|_| is_enabled).peekable();
+            let mut given =
+                storage.slots.iter().filter_map(|&slot| words[slot]).filter(|_| is_enabled).peekable();
             if storage.holds && given.peek().is_none() {
                 continue;
             }

@@ -77,7 +77,8 @@ impl Layout {
 
     /// The probe on the register or the word of memory that a slot's word goes to.
     fn net_of_write(&self, slot: Slot, holder: Holder) -> NetId {
-        let index = if slot < FIRST_WRITTEN { slot - FIRST_UPDATED } else { FIRST_WRITTEN - FIRST_UPDATED + holder };
+        let index =
+            if slot < FIRST_WRITTEN { slot - FIRST_UPDATED } else { FIRST_WRITTEN - FIRST_UPDATED + holder };
         self.first_memory_net + index as NetId
     }
 }
@@ -158,7 +159,11 @@ pub struct Probes {
 
 impl Probes {
     pub fn new(layout: &Layout) -> Self {
-        Probes { now: Moment::default(), before: Moment::default(), stored: vec![Vec::new(); layout.storages.len()] }
+        Probes {
+            now: Moment::default(),
+            before: Moment::default(),
+            stored: vec![Vec::new(); layout.storages.len()],
+        }
     }
 
     /// Go on to the next step, whose instruction can write the storages that have a bit in `enabled`.
@@ -183,12 +188,23 @@ impl Probes {
             stored.extend(given.filter_map(|&slot| self.now.word(slot)).cloned());
         }
         for (slot, holder, old) in scene.replaced {
-            self.now.overwrites.push(Overwrite { net: layout.net_of_write(slot, holder), slot, old, is_lasting: true });
+            self.now.overwrites.push(Overwrite {
+                net: layout.net_of_write(slot, holder),
+                slot,
+                old,
+                is_lasting: true,
+            });
         }
     }
 
     /// Makes the view of each probe that sees a label, and gives it to `note` with the probe's net.
-    pub fn watch(&self, layout: &Layout, tables: &mut Tables, model: Model, mut note: impl FnMut(NetId, ViewId)) {
+    pub fn watch(
+        &self,
+        layout: &Layout,
+        tables: &mut Tables,
+        model: Model,
+        mut note: impl FnMut(NetId, ViewId),
+    ) {
         let mut of_slots = [EMPTY; SLOTS];
         for (slot, word) in &self.now.words {
             let net = FIRST_WORD_NET + *slot as NetId;
@@ -220,10 +236,15 @@ impl Probes {
             }
             Some(Probe::Step) if model.glitch => self.now.words().collect(),
             _ => {
-                let Some(overwrite) = self.now.overwrites.iter().find(|overwrite| overwrite.net == net) else {
+                let Some(overwrite) = self.now.overwrites.iter().find(|overwrite| overwrite.net == net)
+                else {
                     return Vec::new();
                 };
-                self.now.word(overwrite.slot).into_iter().chain(model.transition.then_some(&overwrite.old)).collect()
+                self.now
+                    .word(overwrite.slot)
+                    .into_iter()
+                    .chain(model.transition.then_some(&overwrite.old))
+                    .collect()
             }
         }
     }

@@ -8,7 +8,9 @@ use super::circuits::{binary, choose, extract};
 use super::code::{Draw, Operation, Operator, Value};
 use super::machine::{Action, Machine};
 use super::pages::Pages;
-use super::places::{holder_of_slot, Holder, Slot, FIRST_MEMORY_HOLDER, FIRST_OPERAND, FIRST_RESULT, FIRST_WRITTEN};
+use super::places::{
+    holder_of_slot, Holder, Slot, FIRST_MEMORY_HOLDER, FIRST_OPERAND, FIRST_RESULT, FIRST_WRITTEN,
+};
 use super::probes::{Scene, Seen};
 use super::usage::Usage;
 use super::Setup;
@@ -205,8 +207,13 @@ impl Follower<'_> {
     /// The gates and the machine compute each value apart, so this checks one against the other.
     fn compare(&self, value: Value, bits: &[Lit]) {
         let concrete = self.machine.values[value];
-        let agrees = |(position, &bit): (usize, &Lit)| bit > TRUE || u64::from(bit) == concrete >> position & 1;
-        assert!(bits.iter().enumerate().all(agrees), "the labels disagree with the run in step {}", self.step);
+        let agrees =
+            |(position, &bit): (usize, &Lit)| bit > TRUE || u64::from(bit) == concrete >> position & 1;
+        assert!(
+            bits.iter().enumerate().all(agrees),
+            "the labels disagree with the run in step {}",
+            self.step
+        );
     }
 
     fn gates(&mut self, Operation { operator, bits }: Operation) -> Vec<Lit> {
@@ -217,7 +224,9 @@ impl Follower<'_> {
             Operator::Extract(_, low) => extract(first, low as usize, bits as usize, FALSE),
             Operator::ExtendSign(_) => extract(first, 0, bits as usize, first[first.len() - 1]),
             Operator::Choose(..) => choose(graph, first[0], &inputs[1], &inputs[2]),
-            Operator::Constant(_) | Operator::Register(_) | Operator::Load => unreachable!("it has no inputs"),
+            Operator::Constant(_) | Operator::Register(_) | Operator::Load => {
+                unreachable!("it has no inputs")
+            }
         }
     }
 
@@ -307,7 +316,8 @@ impl Follower<'_> {
             self.shadow.set(register, if_labelled(bits.into()), None);
         }
         let buffer = self.machine.buffer(draw);
-        let bits: Vec<Lit> = (0..buffer.len() / draw.bytes).flat_map(|_| self.fresh_word(draw, 8 * draw.bytes)).collect();
+        let bits: Vec<Lit> =
+            (0..buffer.len() / draw.bytes).flat_map(|_| self.fresh_word(draw, 8 * draw.bytes)).collect();
         let places: Vec<_> = buffer.flat_map(|address| self.setup.byte_at(address)).collect();
         let mut bytes = bits.chunks(8);
         for in_one_word in places.chunk_by(|(left, _), (right, _)| left == right) {

@@ -111,7 +111,9 @@ impl Survey {
         let Some((access, transfer)) = action.access.zip(action.step.transfer) else { return false };
         let is_random = matches!(access.target, Target::Device(device) if device.value.is_none());
         let mut parts = parts_of(access, transfer.size);
-        is_random || self.is_labelled[transfer.address] || parts.any(|(holder, mask)| self.labelled.get(holder) & mask != 0)
+        is_random
+            || self.is_labelled[transfer.address]
+            || parts.any(|(holder, mask)| self.labelled.get(holder) & mask != 0)
     }
 
     fn follow_transfer(&mut self, setup: &Setup, action: &Action) {
@@ -139,7 +141,13 @@ impl Survey {
         self.draws.push((self.pcs.len(), address.unwrap_or(0), size));
         if let Some(address) = address {
             let alters_code = buffer.any(|address| setup.is_executable(address, 1));
-            self.note(Touch { address, size: size as u32, is_store: true, has_labelled_address: false, alters_code });
+            self.note(Touch {
+                address,
+                size: size as u32,
+                is_store: true,
+                has_labelled_address: false,
+                alters_code,
+            });
         }
     }
 

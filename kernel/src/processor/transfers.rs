@@ -60,10 +60,16 @@ impl Follower<'_> {
         holders.flat_map(|holder| self.word(holder).to_vec()).collect()
     }
 
-    fn load(&mut self, holders: impl Iterator<Item = Holder> + Clone, access: Access, transfer: Transfer) -> Option<Bits> {
+    fn load(
+        &mut self,
+        holders: impl Iterator<Item = Holder> + Clone,
+        access: Access,
+        transfer: Transfer,
+    ) -> Option<Bits> {
         for (slot, holder) in (FIRST_LOADED..).zip(holders.clone()) {
             self.shadow.note_read(holder);
-            self.scene.show(slot, self.shadow.has_label(holder).then(|| self.read(holder, self.word(holder))));
+            self.scene
+                .show(slot, self.shadow.has_label(holder).then(|| self.read(holder, self.word(holder))));
         }
         let has_label = holders.clone().any(|holder| self.shadow.has_label(holder));
         has_label.then(|| loaded_bytes(&self.words(holders), access, transfer))
@@ -89,11 +95,17 @@ impl Follower<'_> {
     fn at_labelled_address(&mut self, transfer: Transfer, address: &[Lit]) -> Option<Bits> {
         let selection = self.selection(transfer, address)?;
         let straddles = selection.requests.iter().any(|choice| choice.holders[1].is_some());
-        let old_words: Vec<Bits> =
-            (0..if straddles { 2 } else { 1 }).map(|position| self.selected_word(&selection, position)).collect();
+        let old_words: Vec<Bits> = (0..if straddles { 2 } else { 1 })
+            .map(|position| self.selected_word(&selection, position))
+            .collect();
         let distance = [FALSE, FALSE, FALSE, address[0], address[1]];
         let Some(stored) = transfer.stored else {
-            selection.requests.iter().flat_map(|choice| choice.holders).flatten().for_each(|holder| self.shadow.note_read(holder));
+            selection
+                .requests
+                .iter()
+                .flat_map(|choice| choice.holders)
+                .flatten()
+                .for_each(|holder| self.shadow.note_read(holder));
             for (slot, word) in (FIRST_LOADED..).zip(&old_words) {
                 self.show_in_slot(slot, if_labelled(word.clone()));
             }
@@ -106,7 +118,11 @@ impl Follower<'_> {
             let new = self.updated_word(&selection, position, &old, &data);
             self.show_in_slot(slot, if_labelled(new));
             let (holder, held_after) = (holder_of_slot(slot), self.step as i64 - 1);
-            self.scene.replace(slot, holder, if_labelled(old).map(|bits| Seen { bits, holder, held_after, handler: None }));
+            self.scene.replace(
+                slot,
+                holder,
+                if_labelled(old).map(|bits| Seen { bits, holder, held_after, handler: None }),
+            );
         }
         None
     }
@@ -124,7 +140,8 @@ impl Follower<'_> {
         };
         let bits = address.try_into().expect("an address is a word");
         if let Some(selection) = Selection::with(&self.tables.graph, bits, choice_at) {
-            let escapes = selection.requests.iter().map(|choice| Lit::from(choice.holders[0].is_none())).collect();
+            let escapes =
+                selection.requests.iter().map(|choice| Lit::from(choice.holders[0].is_none())).collect();
             let escapes = selection.choose(&mut self.tables.graph, escapes);
             if folded(&self.tables.graph, escapes) == FALSE {
                 return Some(selection);
@@ -139,23 +156,37 @@ impl Follower<'_> {
 
     /// The first or the second word that the address leads to. It is zero where there is none.
     fn selected_word(&mut self, selection: &Selection<Choice>, position: usize) -> Bits {
-        let word_of = |choice: &Choice| choice.holders[position].map_or_else(|| constant_bits(0, WORD_BITS), |holder| self.word(holder));
+        let word_of = |choice: &Choice| {
+            choice.holders[position].map_or_else(|| constant_bits(0, WORD_BITS), |holder| self.word(holder))
+        };
         let mut words: Vec<Bits> = Vec::with_capacity(selection.requests.len());
         for (index, choice) in selection.requests.iter().enumerate() {
-            let is_repeated = index > 0 && selection.requests[index - 1].holders[position] == choice.holders[position];
+            let is_repeated =
+                index > 0 && selection.requests[index - 1].holders[position] == choice.holders[position];
             words.push(if is_repeated { words[index - 1].clone() } else { word_of(choice) });
         }
-        let bit = |bit: usize| selection.choose(&mut self.tables.graph, words.iter().map(|word| word[bit]).collect());
+        let bit = |bit: usize| {
+            selection.choose(&mut self.tables.graph, words.iter().map(|word| word[bit]).collect())
+        };
         (0..WORD_BITS).map(bit).collect()
     }
 
     /// A selected word, as the store leaves it.
-    fn updated_word(&mut self, selection: &Selection<Choice>, position: usize, old: &[Lit], data: &[Lit]) -> Bits {
+    fn updated_word(
+        &mut self,
+        selection: &Selection<Choice>,
+        position: usize,
+        old: &[Lit],
+        data: &[Lit],
+    ) -> Bits {
         let (graph, mut word) = (&mut self.tables.graph, old.to_vec());
         for offset in 0..4 {
-            let has_offset = selection.requests.iter().map(|choice| Lit::from(choice.offset == offset)).collect();
+            let has_offset =
+                selection.requests.iter().map(|choice| Lit::from(choice.offset == offset)).collect();
             let has_offset = selection.choose(graph, has_offset);
-            let mut words = [extract(&[], 0, WORD_BITS * position, FALSE), extract(&word, 0, 2 * WORD_BITS, FALSE)].concat();
+            let mut words =
+                [extract(&[], 0, WORD_BITS * position, FALSE), extract(&word, 0, 2 * WORD_BITS, FALSE)]
+                    .concat();
             words[8 * offset..][..data.len()].copy_from_slice(data);
             word = choose(graph, has_offset, &word, &words[WORD_BITS * position..]);
         }
@@ -166,7 +197,8 @@ impl Follower<'_> {
     fn store_anywhere(&mut self, selection: &Selection<Choice>, data: &[Lit]) {
         // By holder, then by its byte and the byte of the data.
         let mut enables = BTreeMap::<Holder, BTreeMap<(usize, usize), Lit>>::new();
-        for (choice, condition) in selection.requests.iter().zip(selection.conditions(&mut self.tables.graph)) {
+        for (choice, condition) in selection.requests.iter().zip(selection.conditions(&mut self.tables.graph))
+        {
             for byte in 0..data.len() / 8 {
                 let place = choice.offset + byte;
                 if let Some(holder) = choice.holders[place / 4] {
@@ -178,7 +210,8 @@ impl Follower<'_> {
         for (holder, enables) in enables {
             let mut word = self.word(holder).to_vec();
             for ((place, byte), enable) in enables {
-                let chosen = choose(&mut self.tables.graph, enable, &word[8 * place..][..8], &data[8 * byte..]);
+                let chosen =
+                    choose(&mut self.tables.graph, enable, &word[8 * place..][..8], &data[8 * byte..]);
                 word[8 * place..][..8].copy_from_slice(&chosen);
             }
             self.shadow.set(holder, if_labelled(word.into()), Some(self.step));

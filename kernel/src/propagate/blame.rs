@@ -74,7 +74,9 @@ impl Blame {
             if verdict.severity() == 0 {
                 continue;
             }
-            if let Some(probe) = player.processor.as_ref().and_then(|processor| processor.setup.layout.probe(net)) {
+            if let Some(probe) =
+                player.processor.as_ref().and_then(|processor| processor.setup.layout.probe(net))
+            {
                 self.flag_probe(probe, net, verdict, cycle);
                 continue;
             }
@@ -102,7 +104,8 @@ impl Blame {
     /// On a processor, a word that leaks on its own is the cause of all else in each step that handles it.
     fn flag_probe(&mut self, probe: Probe, net: NetId, verdict: Verdict, cycle: u32) {
         let explains = |&&(other, its_verdict, _): &&(NetId, Verdict, Origin)| {
-            its_verdict.severity() >= verdict.severity() && (probe == Probe::Step || self.flagged_words.contains(&other))
+            its_verdict.severity() >= verdict.severity()
+                && (probe == Probe::Step || self.flagged_words.contains(&other))
         };
         let upstream = self.flagged.iter().find(explains).map(|&(other, ..)| Origin::Net(other));
         let lasting = self.just_before(net, cycle).filter(|&(_, old)| probe == Probe::Step && old == verdict);

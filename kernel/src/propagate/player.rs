@@ -130,7 +130,11 @@ impl Player {
     }
 
     pub fn finished(&self) -> bool {
-        self.step >= self.processor.as_ref().map_or_else(|| self.script.trace.steps(), |processor| processor.setup.steps)
+        self.step
+            >= self
+                .processor
+                .as_ref()
+                .map_or_else(|| self.script.trace.steps(), |processor| processor.setup.steps)
     }
 
     pub fn time_of(&self, step: usize) -> (i64, bool) {
@@ -162,7 +166,9 @@ impl Player {
 
     /// What a cell of an SRAM macro or of a processor holds, if the number names one.
     fn cell_value(&self, net: NetId) -> Option<Lit> {
-        let in_processor = || self.processor_cell(net).map(|(processor, cell)| processor.shadow.cell(&processor.machine, cell));
+        let in_processor = || {
+            self.processor_cell(net).map(|(processor, cell)| processor.shadow.cell(&processor.machine, cell))
+        };
         self.ram_cell(net).map(|(sram, cell)| sram.array.words.cell(cell)).or_else(in_processor)
     }
 
@@ -177,7 +183,9 @@ impl Player {
     }
 
     fn give(&mut self, net: NetId, value: Lit) {
-        if let (Some(processor), Some(cell)) = (&mut self.processor, self.evaluator.netlist.processor_cell(net)) {
+        if let (Some(processor), Some(cell)) =
+            (&mut self.processor, self.evaluator.netlist.processor_cell(net))
+        {
             return processor.shadow.set_cell(&processor.machine, cell, value);
         }
         match (&mut self.sram, self.evaluator.netlist.ram_cell(net)) {

@@ -31,7 +31,13 @@ impl Still {
         let mut note = |net: NetId, step: usize, value: Lit, captured: bool| {
             let since = player.written[net as usize].into_iter().find(|&written| written as usize <= step);
             if value > TRUE {
-                sights.push(Sight { value, net, step: step as i64, since: since.unwrap_or(0).into(), captured });
+                sights.push(Sight {
+                    value,
+                    net,
+                    step: step as i64,
+                    since: since.unwrap_or(0).into(),
+                    captured,
+                });
             }
         };
         let (mut stack, mut seen) = (vec![net], FxHashSet::from_iter([net]));
@@ -93,7 +99,8 @@ fn sights_of_sram(player: &Player, probe: NetId, model: Model) -> Vec<Sight> {
         for access in [&glimpse.access].into_iter().chain(glimpse.before.iter().filter(|_| model.transition))
         {
             let labelled = access.values.iter().filter(|&&(_, value)| value > TRUE);
-            let sight = |&(net, value)| Sight { value, net, step: access.step as i64, since: 0, captured: false };
+            let sight =
+                |&(net, value)| Sight { value, net, step: access.step as i64, since: 0, captured: false };
             sights.extend(labelled.map(sight));
         }
     }

@@ -28,7 +28,20 @@ impl OperationInput {
     fn operation(&self) -> Option<Operation> {
         use Binary::*;
         let &OperationInput(number, bits, constant, second, third) = self;
-        let binaries = [And, Or, Xor, Add, Subtract, Multiply, Divide, ShiftLeft, ShiftRight, ShiftRightSigned, Equal, Less];
+        let binaries = [
+            And,
+            Or,
+            Xor,
+            Add,
+            Subtract,
+            Multiply,
+            Divide,
+            ShiftLeft,
+            ShiftRight,
+            ShiftRightSigned,
+            Equal,
+            Less,
+        ];
         let first = constant as usize;
         let operator = match number {
             0 => Operator::Constant(constant),
@@ -50,9 +63,16 @@ impl StepInput {
             end,
             operands,
             results,
-            writes: writes.into_iter().map(|(register, value, mask)| Write { register, value, mask }).collect(),
-            transfer: transfer
-                .map(|TransferInput(address, size, stored, must_align)| Transfer { address, size, stored, must_align }),
+            writes: writes
+                .into_iter()
+                .map(|(register, value, mask)| Write { register, value, mask })
+                .collect(),
+            transfer: transfer.map(|TransferInput(address, size, stored, must_align)| Transfer {
+                address,
+                size,
+                stored,
+                must_align,
+            }),
         }
     }
 }

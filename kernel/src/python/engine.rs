@@ -431,12 +431,18 @@ impl Engine {
 
     fn labelled_words(&self) -> Vec<usize> {
         let Player { sram, processor, .. } = &self.run.player;
-        let holders = processor.iter().flat_map(|processor| processor.shadow.labelled()).map(|(holder, _)| holder);
+        let holders =
+            processor.iter().flat_map(|processor| processor.shadow.labelled()).map(|(holder, _)| holder);
         sram.iter().flat_map(|sram| sram.array.words.labelled()).chain(holders).collect()
     }
 
     fn watch_usage(&mut self) {
         self.run.player.processor.iter_mut().for_each(|processor| processor.watches_usage = true);
+    }
+
+    fn place_labels(&mut self) {
+        let Run { player, tables, draws, .. } = &mut self.run;
+        player.prepare_to_read(std::iter::empty(), tables, draws);
     }
 
     fn unread_holders(&self) -> Vec<usize> {

@@ -57,11 +57,15 @@ impl Start {
         let map = map.ok_or_else(|| PyValueError::new_err("the regions are out of order"))?;
         require(map.words() < 1 << 24, "the memory is too large")?;
         let has_slots = |(slots, _): &(Vec<usize>, bool)| slots.iter().all(|&slot| slot < SLOTS);
-        require(self.storages.len() <= 32 && self.storages.iter().all(has_slots), "the storages are malformed")?;
+        require(
+            self.storages.len() <= 32 && self.storages.iter().all(has_slots),
+            "the storages are malformed",
+        )?;
         let mut numbers = self.registers.iter().map(|&(register, _)| register).chain([self.stack_pointer]);
         require(numbers.all(|register| register < REGISTERS), "there is no such register")?;
 
-        let storages = self.storages.iter().map(|(slots, holds)| Storage { slots: slots.clone(), holds: *holds });
+        let storages =
+            self.storages.iter().map(|(slots, holds)| Storage { slots: slots.clone(), holds: *holds });
         let mut setup = Setup {
             code: Default::default(),
             start: Machine::new(map.words(), self.entry, self.seed),
@@ -80,7 +84,8 @@ impl Start {
         self.registers.iter().for_each(|&(register, value)| machine.set(register, value, u32::MAX));
         machine.only_draw = self.one_draw.then(|| machine.random.u32(..));
         setup.start = machine;
-        setup.devices = self.devices.iter().map(|&(address, value)| Device { word: address / 4, value }).collect();
+        setup.devices =
+            self.devices.iter().map(|&(address, value)| Device { word: address / 4, value }).collect();
         Ok(setup)
     }
 }
@@ -90,7 +95,10 @@ impl PyProcessor {
     #[new]
     fn new(start: Start) -> PyResult<Self> {
         let setup = start.setup()?;
-        Ok(PyProcessor { survey: Survey::new(&setup, start.stack_pointer, start.watched), setup: Arc::new(setup) })
+        Ok(PyProcessor {
+            survey: Survey::new(&setup, start.stack_pointer, start.watched),
+            setup: Arc::new(setup),
+        })
     }
 
     #[getter]
@@ -152,7 +160,14 @@ impl PyProcessor {
         let touches = self.survey.touches.iter();
         touches
             .map(|&(step, touch)| {
-                (step, touch.address, touch.size, touch.is_store, touch.has_labelled_address, touch.alters_code)
+                (
+                    step,
+                    touch.address,
+                    touch.size,
+                    touch.is_store,
+                    touch.has_labelled_address,
+                    touch.alters_code,
+                )
             })
             .collect()
     }
@@ -169,7 +184,12 @@ impl PyProcessor {
         self.survey.watched_uses.clone()
     }
 
-    fn levels<'py>(&self, py: Python<'py>, cells: Vec<NetId>, steps: usize) -> PyResult<Bound<'py, PyArray1<u8>>> {
+    fn levels<'py>(
+        &self,
+        py: Python<'py>,
+        cells: Vec<NetId>,
+        steps: usize,
+    ) -> PyResult<Bound<'py, PyArray1<u8>>> {
         let (cells, machine) = (self.cells(cells)?, self.machine_after(steps)?);
         Ok(PyArray1::from_iter(py, cells.into_iter().map(|cell| u8::from(machine.cell(cell)))))
     }

@@ -35,7 +35,12 @@ pub struct ProcessorPower {
 #[pymethods]
 impl ProcessorPower {
     #[new]
-    fn new(processor: &PyProcessor, labels: Vec<(NetId, i64, i64, usize)>, first_cycle: usize, by_weight: bool) -> PyResult<Self> {
+    fn new(
+        processor: &PyProcessor,
+        labels: Vec<(NetId, i64, i64, usize)>,
+        first_cycle: usize,
+        by_weight: bool,
+    ) -> PyResult<Self> {
         let cells = processor.cells(labels.iter().map(|label| label.0).collect())?;
         let assignment = |(&(_, cycle, _, row), cell): (&(NetId, i64, i64, usize), usize)| Assignment {
             step: first_cycle.saturating_add_signed(cycle as isize),
@@ -44,12 +49,20 @@ impl ProcessorPower {
         };
         let mut assignments: Vec<Assignment> = labels.iter().zip(cells).map(assignment).collect();
         assignments.sort_by_key(|assignment| assignment.step);
-        Ok(ProcessorPower { setup: Arc::clone(&processor.setup), assignments: assignments.into(), first_cycle, by_weight })
+        Ok(ProcessorPower {
+            setup: Arc::clone(&processor.setup),
+            assignments: assignments.into(),
+            first_cycle,
+            by_weight,
+        })
     }
 
     fn start(&self, rows: PyReadonlyArray1<u64>, seed: u64) -> PyResult<ProcessorRuns> {
         let rows = rows.as_slice()?.to_vec();
-        require(self.assignments.iter().all(|assignment| assignment.row < rows.len() / WORDS), "a label has no row")?;
+        require(
+            self.assignments.iter().all(|assignment| assignment.row < rows.len() / WORDS),
+            "a label has no row",
+        )?;
         let mut seeds = fastrand::Rng::with_seed(seed);
         let lane = |_| {
             let mut machine = self.setup.start.clone();
@@ -89,12 +102,16 @@ impl ProcessorRuns {
         for (lane, (machine, meter)) in self.lanes.iter_mut().enumerate() {
             let mut coming = coming.iter().peekable();
             for step in steps.clone() {
-                while let Some(&Assignment { cell, row, .. }) = coming.next_if(|assignment| assignment.step == step) {
+                while let Some(&Assignment { cell, row, .. }) =
+                    coming.next_if(|assignment| assignment.step == step)
+                {
                     machine.set_cell(cell, self.rows[row * WORDS + lane / 64] >> (lane % 64) & 1 == 1);
                 }
                 let action = machine.prepare(setup).ok()?;
                 if let Some(cycle) = step.checked_sub(first_measured) {
-                    let note = |unit: usize, power: u32| levels[(cycle * units + unit) * LANES + lane] += power as i32;
+                    let note = |unit: usize, power: u32| {
+                        levels[(cycle * units + unit) * LANES + lane] += power as i32
+                    };
                     meter.measure(&setup.layout, machine, &action, note);
                 }
                 machine.commit(setup, &action);

@@ -28,7 +28,11 @@ impl Selection {
 
 impl<R> Selection<R> {
     /// As `of`, for a request of any form, which `decode` makes of its bits.
-    pub fn with<const N: usize>(graph: &Graph, bits: [Lit; N], decode: impl Fn([bool; N]) -> R) -> Option<Self> {
+    pub fn with<const N: usize>(
+        graph: &Graph,
+        bits: [Lit; N],
+        decode: impl Fn([bool; N]) -> R,
+    ) -> Option<Self> {
         if bits.iter().all(|&bit| bit <= TRUE) {
             let request = decode(bits.map(|bit| bit == TRUE));
             return Some(Selection { index: Vec::new(), requests: vec![request] });
@@ -64,7 +68,12 @@ impl<R> Selection<R> {
 }
 
 /// The request for each value of a cut's inputs, of which the first is the lowest bit.
-fn requests<R, const N: usize>(cut: &Cut, source: &Graph, bits: [Lit; N], decode: impl Fn([bool; N]) -> R) -> Vec<R> {
+fn requests<R, const N: usize>(
+    cut: &Cut,
+    source: &Graph,
+    bits: [Lit; N],
+    decode: impl Fn([bool; N]) -> R,
+) -> Vec<R> {
     let (graph, variables, roots) = cut.extract(source, &bits);
     let count = 1usize << variables.len();
     let (mut requests, mut values) = (Vec::with_capacity(count), vec![[0]; graph.len()]);

@@ -28,7 +28,8 @@ pub struct Processor {
 impl Processor {
     pub fn of(netlist: &Netlist) -> Option<Self> {
         let setup = Arc::clone(netlist.processor.as_ref()?);
-        let (machine, shadow, probes) = (setup.start.clone(), Shadow::new(&setup), Probes::new(&setup.layout));
+        let (machine, shadow, probes) =
+            (setup.start.clone(), Shadow::new(&setup), Probes::new(&setup.layout));
         Some(Processor { setup, machine, shadow, probes, watches_usage: false })
     }
 
@@ -81,7 +82,12 @@ impl Player {
     }
 
     /// On a processor, gets some cells ready to be read before the next step.
-    pub fn prepare_to_read(&mut self, nets: impl Iterator<Item = NetId>, tables: &mut Tables, draws: &mut Draws) {
+    pub fn prepare_to_read(
+        &mut self,
+        nets: impl Iterator<Item = NetId>,
+        tables: &mut Tables,
+        draws: &mut Draws,
+    ) {
         if self.processor.is_some() {
             self.update_labels(tables, draws);
         }

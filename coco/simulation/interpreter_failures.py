@@ -1,0 +1,70 @@
+"""Explains why a run on an instruction-level model went wrong, in the program's terms."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from coco.simulation import undefined
+from coco.simulation.failures import fault_cause
+from coco.simulation.interpretation import Interpretation
+from coco.simulation.program_run import ExecutionError
+from coco.support.errors import CocoError
+
+
+class Failure(NamedTuple):
+    """A failure is a halt of the kernel's processor, or an instruction that the interpreter cannot serve."""
+
+    kind: str
+    number: int  # an address, or else a count of bytes or of steps
+    reason: str = ""  # why the instruction is refused
+
+
+def explain(failure: Failure, run: Interpretation) -> CocoError:
+    """Returns the error for a run that ended with a failure."""
+    program, (pc, _) = run.program, run.processor.location
+    halt = program.instruction_set.halt_mnemonic
+    last = int(run.retired[-1]) if len(run.retired) else None
+    match failure.kind:
+        case "limit":
+            cause = (
+                f"no {halt} within {failure.number:,} steps; if the program needs more, raise --max-cycles"
+            )
+            return ExecutionError(cause, run, last)
+        case "endless":
+            cause = (
+                f"this jumps to itself for ever; a program ends with {halt}, and checking also at a `stop`"
+            )
+            return ExecutionError(cause, run, pc)
+        case "no code" if pc in program.undefined:
+            caller = undefined.users_instruction(program, run.retired.tolist())
+            return ExecutionError(undefined.call_cause(program, pc), run, caller)
+        case "no code":
+            cause = f"execution goes on at {pc:#010x}, outside the program's code; a program ends with {halt}"
+            return ExecutionError(cause, run, last)
+        case "outside":
+            if of_symbol := undefined.access_cause(program, failure.number):
+                user = undefined.users_instruction(program, [*run.retired.tolist(), pc])
+                return ExecutionError(of_symbol, run, user)
+            return ExecutionError(fault_cause(run, failure.number, memory_full=False), run, pc)
+        case "misaligned":
+            return ExecutionError(f"the access to {failure.number:#010x} is not aligned", run, pc)
+        case "ragged":
+            source = next(source for source in program.random_sources if source.address == pc)
+            cause = f"a call of {source.name} asks for {failure.number} bytes"
+            return CocoError(f"{cause}, which is no whole number of its words", source.file, source.line)
+    return ExecutionError(f"{run.model.name} cannot run this: {failure.reason}", run, pc)
+
+
+def refuse_altered_code(run: Interpretation, fetched: Mapping[int, int]) -> None:
+    """Refuses a run that stores into one of its instructions. `fetched` has their sizes by address."""
+    altered: set[int] = set()
+    for _, address, size, _, _, alters_code in run.processor.touches():
+        if alters_code:
+            altered.update(range(address, address + size))
+    if not altered:
+        return
+    for pc, size in fetched.items():
+        if not altered.isdisjoint(range(pc, pc + size)):
+            cause = "the program overwrites this instruction, but fetches do not see stores"
+            raise ExecutionError(cause, run, pc)
