@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from coco.program.annotations.comments import STRING, Dialect
 from coco.program.annotations.markers import MARKER, Markers, is_positional
+from coco.program.loading import gnu_thumb
 from coco.program.loading.preprocess import SourceLine
+from coco.program.targets import THUMB2_TARGET
 
 MAX_INCLUDE_DEPTH = 32
 
@@ -36,7 +38,8 @@ def flatten(
     An `.include` whose name a macro builds stays, since only the assembler can tell which file it means.
     """
     included = _with_includes(lines, folders, markers, (os.path.realpath(file),))
-    return [_without_line_directive(line) for line in _with_records(included, markers)]
+    flat = [_without_line_directive(line) for line in _with_records(included, markers)]
+    return gnu_thumb.respelled(flat) if markers.target is THUMB2_TARGET else flat
 
 
 def _without_line_directive(line: SourceLine) -> SourceLine:
