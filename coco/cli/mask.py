@@ -12,12 +12,19 @@ from coco.cli.outputs import require_assembly_name
 from coco.report.terminal import printable
 from coco.support.overwriting import refuse_overwriting
 from coco.support.writing import write_bytes
-from coco.tools.compiler import METHODS, OPTIMISATIONS
+from coco.tools.compiler import ISAS, METHODS, OPTIMISATIONS
 
 
 @click.command()
 @click.argument("source", nargs=-1, required=True)
 @assembly_option("Write the masked program to this file.", required=True)
+@click.option(
+    "--isa",
+    type=click.Choice(ISAS),
+    default="rv32",
+    show_default=True,
+    help="Write assembly for this instruction set: RV32IM, or the Thumb-2 of ARMv7-M.",
+)
 @preprocessor_options
 @cflags_option
 @click.option("--entry", metavar="FUNCTION", help="Mask this function instead of `main`.")
@@ -37,6 +44,7 @@ from coco.tools.compiler import METHODS, OPTIMISATIONS
 def mask(
     source: tuple[str, ...],
     output: Path,
+    isa: str,
     include_dirs: tuple[str, ...],
     defines: tuple[str, ...],
     cflags: list[str],
@@ -52,7 +60,7 @@ def mask(
     require_assembly_name(output)
     options = api.BuildOptions(include_dirs, defines, cflags, entry=entry)
     chosen = [name for name in OPTIMISATIONS if name not in without]
-    masked = api.mask(source, options=options, tables=tables, optimisations=chosen)
+    masked = api.mask(source, options=options, tables=tables, optimisations=chosen, isa=isa)
     refuse_overwriting({"-o": output}, masked.read_files)
     write_bytes(output, masked.text.encode(errors="surrogateescape"))
     lines = [

@@ -26,15 +26,15 @@ def _input(rng, size):
     return bytes(rng.choices(extremes, weights=[5, 1], k=size))
 
 
-def differences(source, outputs, seed=0, tables="polynomial"):
+def differences(source, outputs, seed=0, tables="polynomial", isa="rv32"):
     """Describes the first differing run of each output that has one.
 
     The C must have a secret `key` and a public `text`. Its masked assembly is left beside it, as a `.s` file.
     """
     rng = random.Random(seed)
     assembly = source.with_suffix(".s")
-    assembly.write_text(coco.mask(source, tables=tables).text)
-    plain, masked = Machine(source, rng), Machine(assembly, rng)
+    assembly.write_text(coco.mask(source, tables=tables, isa=isa).text)
+    plain, masked = Machine(source, rng, isa), Machine(assembly, rng, isa)
     found = {}
     for _ in range(RUNS):
         key, text = _input(rng, KEY_BYTES), _input(rng, TEXT_BYTES)
@@ -47,20 +47,20 @@ def differences(source, outputs, seed=0, tables="polynomial"):
     return found
 
 
-def judge(seeds, folder):
+def judge(seeds, folder, isa="rv32"):
     """Returns the outcome for each seed. The folder keeps the files of those that are not equal."""
     source = folder / f"from_{seeds[0]}_to_{seeds[-1]}.c"
     source.write_text(program(seeds))
     batch_number = seeds[0] // BATCH
     tables = "recomputed" if batch_number % 2 else "polynomial"
     try:
-        found = differences(source, [f"out_{seed}" for seed in seeds], seeds[0], tables)
+        found = differences(source, [f"out_{seed}" for seed in seeds], seeds[0], tables, isa)
     except coco.CocoError as error:
         if len(seeds) == 1:
             return {seeds[0]: Outcome("refused", str(error))}
         # One function may have been refused, or all together may be past a limit. So each is tried alone.
         source.unlink()
-        return {seed: judge([seed], folder)[seed] for seed in seeds}
+        return {seed: judge([seed], folder, isa)[seed] for seed in seeds}
     except Exception as error:
         return dict.fromkeys(seeds, Outcome("crashed", f"{source}: {error!r}"))
 

@@ -11,17 +11,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from coco.isa.registers import REGISTERS
+from coco.tools.compiler.backend import Backend, Registers
 from coco.tools.compiler.liveness import lives_in
-from coco.tools.compiler.machine_code import FIRST_VIRTUAL, Allocated, Code
-from coco.tools.compiler.spilling import Places, placed
+from coco.tools.compiler.machine_code import FIRST_VIRTUAL, Allocated, Code, Role
+from coco.tools.compiler.spilling import Places, placed, scratch_needed
 
-# In the order of preference. t5 and t6 are left for the values on the stack.
-_USABLE = (
-    *(REGISTERS[f"t{number}"] for number in range(5)),
-    *(REGISTERS[f"a{number}"] for number in reversed(range(8))),
-    *(REGISTERS[f"s{number}"] for number in range(12)),
-)
 _ASSUMED_ITERATIONS = 8
 _MOST_COUNTED_LOOPS = 6
 
@@ -42,26 +36,43 @@ class _Group:
 
     @property
     def density(self) -> float:
+        """The groups that are used most for their length choose their places first."""
         return self.uses / self.life.bit_count()
 
 
-def allocate(code: Code, is_entry: bool) -> Allocated:
+def allocate(code: Code, backend: Backend, is_entry: bool) -> Allocated:
     """The entry keeps to the calling convention. A routine saves nothing: callers know what it changes."""
-    return placed(code, _places(code), is_entry)
+    function = placed(code, _places(code, backend.registers), backend, is_entry)
+    return backend.with_branches_in_reach(function)
 
 
-def _places(code: Code) -> Places:
-    """A register or a stack slot for each value. Those that are used most for their length choose first."""
+def _places(code: Code, registers: Registers) -> Places:
+    """A place for each value, with as few usable registers set aside for scratch as the code needs."""
     lives = lives_in(code)
     uses, moves = _uses_and_moves(code)
-    wishes = _wished_registers(moves)
-    places = Places(registers={register: register for register in range(FIRST_VIRTUAL)}, slots={})
-    register_lives = {register: lives.get(register, 0) for register in _USABLE}
-    slot_lives: list[int] = []
+    groups = sorted(_groups(lives, uses, moves), key=lambda group: group.density, reverse=True)
+    scratch = tuple(register for register in registers.scratch if register not in registers.usable)
+    while True:
+        usable = [register for register in registers.usable if register not in scratch]
+        register_lives = {register: lives.get(register, 0) for register in usable}
+        places = _first_fit(code, groups, register_lives, _wished_registers(moves, usable))
+        needed = scratch_needed(code, places)
+        if needed <= len(scratch):
+            return places
+        assert needed <= len(registers.scratch), "an instruction has more operands than its backend allows"
+        scratch = registers.scratch[:needed]
 
-    for group in sorted(_groups(lives, uses, moves), key=lambda group: group.density, reverse=True):
+
+def _first_fit(
+    code: Code, groups: list[_Group], register_lives: dict[int, int], wishes: dict[int, int]
+) -> Places:
+    """Give each group in turn a free register or a slot. `register_lives` says when each one is taken."""
+    places = Places(registers={register: register for register in range(FIRST_VIRTUAL)}, slots={})
+    slot_lives: list[int] = []
+    for group in groups:
         wished = [wishes[member] for member in group.members if member in wishes]
-        free = (register for register in (*wished, *_USABLE) if not register_lives[register] & group.life)
+        candidates = (*wished, *register_lives)
+        free = (register for register in candidates if not register_lives[register] & group.life)
         register = next(free, None)
         if register is not None:
             register_lives[register] |= group.life
@@ -91,18 +102,18 @@ def _uses_and_moves(code: Code) -> tuple[Counter[int], list[_Move]]:
         for instruction in reversed(body):
             for register in (*instruction.results, *instruction.sources):
                 uses[register] += frequency
-            if instruction.op == "mv":
+            if instruction.role is Role.MOVE:
                 moves.append(_Move(instruction.results[0], instruction.sources[0], frequency))
     return uses, moves
 
 
-def _wished_registers(moves: list[_Move]) -> dict[int, int]:
+def _wished_registers(moves: list[_Move], usable: list[int]) -> dict[int, int]:
     """A virtual register that is moved to or from a real one wishes to live there, to save the move."""
     wishes = {}
     for target, source, _ in moves:
-        if target in _USABLE:
+        if target in usable:
             wishes[source] = target
-        elif source in _USABLE:
+        elif source in usable:
             wishes[target] = source
     return wishes
 

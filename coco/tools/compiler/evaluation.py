@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cache
 
+from coco.tools.compiler.backend import TableAccess
 from coco.tools.compiler.bits import WORD
 from coco.tools.compiler.builder import Builder
 from coco.tools.compiler.field import Field
@@ -12,9 +13,6 @@ from coco.tools.compiler.gadgets import Shares, multiplied, refreshed
 from coco.tools.compiler.ir import Value, Variable
 from coco.tools.compiler.polynomial import CHAINS, Factor, Polynomial, Sum
 from coco.tools.compiler.routine_memory import RoutineMemory
-
-_LOAD_REACH = 2048
-"""A load's offset reaches this many bytes to either side of its base register."""
 
 _RECIPROCAL_BITS = 20
 
@@ -40,12 +38,18 @@ class Evaluation:
     """A linear map is a lookup on each share. A multiplication is a gadget over tables of logarithms."""
 
     def __init__(
-        self, build: Builder, polynomial: Polynomial, memory: RoutineMemory, optimisations: Collection[str]
+        self,
+        build: Builder,
+        polynomial: Polynomial,
+        memory: RoutineMemory,
+        access: TableAccess,
+        optimisations: Collection[str],
     ) -> None:
         self.build = build
         self.polynomial = polynomial
         self.field = polynomial.field
         self.memory = memory
+        self.access = access
         self.tables_handle_zero = "zero" in optimisations
         self.tables_handle_modulo = self.tables_handle_zero or "modulo" in optimisations
         self.loaded: dict[tuple[Value, int], Value] = {}  # by pointer and size
@@ -90,12 +94,12 @@ class Evaluation:
     def _read(self, variable: Variable, start: int, offset: Value, size: int, possible_ones: int) -> Value:
         """Load from the table at `start` in a variable, unless the routine has loaded the same before.
 
-        The offset is ORed into the nearest of a few bases, so that many tables share the pointer.
+        The offset is joined to one of a few bases, so that many tables share the pointer.
         """
         build = self.build
-        base_spacing = 2 * _LOAD_REACH
-        base = (start + _LOAD_REACH) // base_spacing * base_spacing
-        pointer = build("add", build("or", offset, build.address(variable, base)), start - base)
+        reach = self.access.offsets
+        base = (start - reach.start) // len(reach) * len(reach)
+        pointer = build("add", build(self.access.join, offset, build.address(variable, base)), start - base)
         if (pointer, size) not in self.loaded:
             self.loaded[pointer, size] = build.load(pointer, size, possible_ones)
         return self.loaded[pointer, size]
@@ -113,9 +117,9 @@ class Evaluation:
         log_a = self._read(log, 0, build("mul", a, entry_size), entry_size, WORD)
         log_b = self._read(log, 0, build("mul", b, entry_size), entry_size, WORD)
         if self.tables_handle_modulo:
-            pointer = build("add", build("or", log_a, alog), log_b)
+            pointer = build("add", build(self.access.join, log_a, alog), log_b)
         else:
-            pointer = build("or", self._modulo_order(build("add", log_a, log_b)), alog)
+            pointer = build(self.access.join, self._modulo_order(build("add", log_a, log_b)), alog)
         product = build.load(pointer, 1, self.field.order)
         if self.tables_handle_zero:
             return product

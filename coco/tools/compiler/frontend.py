@@ -22,6 +22,7 @@ from coco.program.loading.flags import check_options, clang_flags
 from coco.program.loading.preprocess import preprocess
 from coco.program.model import BuildOptions
 from coco.program.source_files import write_text
+from coco.program.targets import Target
 from coco.program.toolchain import Origin, clang_error, run_tool
 from coco.support.errors import CocoError, suggest
 from coco.tools.compiler.llvm_text import Locations
@@ -35,7 +36,7 @@ _EMIT_LLVM = (
 )
 _DUMP_SYNTAX_TREE = ("-fsyntax-only", "-Xclang", "-ast-dump")
 _ATTRIBUTE_LINE = re.compile(r"^attributes .*", re.MULTILINE)
-# The first two would stop our passes. Those run for the host, which knows no RISC-V processor or feature.
+# The first two would stop our passes. Those run for the host, which knows no processor or feature of ours.
 _UNWANTED_ATTRIBUTE = re.compile(r'\b(noinline|optnone)\b|"target-\w+"="[^"]*"')
 _CONVERSION_TO_POINTER = re.compile(r"'([^'\n]*)' <(?:BitCast|IntegralToPointer)>")
 _PLAIN_POINTER = re.compile(
@@ -67,10 +68,10 @@ class _Outline(NamedTuple):
     callees: list[str]  # a name for each call
 
 
-def translate(files: Sequence[str], options: BuildOptions) -> Source:
+def translate(files: Sequence[str], options: BuildOptions, target: Target) -> Source:
     check_options(options)
     program_name = ", ".join(files)
-    markers = Markers()
+    markers = Markers(target)
     units, modules = [], []
     with TemporaryDirectory(prefix="coco-") as folder:
         for number, file in enumerate(files):
@@ -94,7 +95,7 @@ def translate(files: Sequence[str], options: BuildOptions) -> Source:
 def _preprocessed(file: str, options: BuildOptions, markers: Markers, stem: Path) -> _Unit:
     if Path(file).suffix != ".c":
         raise CocoError("only C (.c) can be masked", file)
-    flags = clang_flags(Dialect.C, options)
+    flags = clang_flags(Dialect.C, options, markers.target)
     argument = f"./{file}" if file.startswith(("-", "@")) else file  # clang would take it for an option
     text = preprocess(argument, Dialect.C, flags, markers, stem)
     notes = [markers.note(marker) for marker in MARKER.finditer(text)]

@@ -39,6 +39,9 @@ from coco.tools.compiler.bits import WORD, low_ones
 SHIFTS = ("sll", "srl", "sra")
 STEPS = ("index", "field")
 ACCESSES = ("load", "store")
+LINKAGE = ("parameter", "call", "result", "jump", "branch", "return")
+"""These operations pass control or values between blocks and functions, and compute nothing."""
+
 _EFFECTS = frozenset(("store", "call", "jump", "branch", "return"))
 
 
@@ -75,6 +78,10 @@ Footprint = dict[Variable, int]
 class Address(NamedTuple):
     variable: Variable
     offset: int
+
+    def __str__(self) -> str:
+        """The address as an expression in assembly."""
+        return f"{self.variable.name}{self.offset:+}" if self.offset else self.variable.name
 
 
 class Member(NamedTuple):

@@ -8,23 +8,30 @@ from typing import TypeAlias
 import llvmlite.binding as llvm
 
 from coco.tools.compiler.builder import Builder
-from coco.tools.compiler.ir import Address, Array, Member, NoRule, Value
-from coco.tools.compiler.llvm_text import Type, unbounded_array_of
+from coco.tools.compiler.ir import Address, Array, Member, NoRule, Value, Variable
+from coco.tools.compiler.llvm_text import Cursor, Type, unbounded_array_of
 from coco.tools.compiler.memory import Memory
 from coco.tools.compiler.variables import Variables
-from coco.tools.compiler.wide import Wide, Words
+from coco.tools.compiler.wide import Wide, Words, word_count
 
 Ref: TypeAlias = llvm.ValueRef
 """llvmlite has this one class for functions, blocks, operations and operands."""
 
 _BINARY = ("add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor")
 _CASTS = ("zext", "trunc", "ptrtoint", "inttoptr", "freeze")
+_WORD_ARRAY = re.compile(r"\[(?P<length>\d+) x i(?P<bits>32|64)\]")
 _HINTS = ("llvm.assume", "llvm.lifetime", "llvm.experimental.noalias")
 
 
 def bits_in(value: Ref) -> int:
-    """The width of an integer or a pointer. Values of other types are refused."""
+    """The width of an integer, a pointer or an array of words. Values of other types are refused.
+
+    clang passes a small struct as an array of words, which counts as one wide integer here.
+    """
     kind = value.type
+    word_array = _WORD_ARRAY.fullmatch(str(kind))
+    if word_array:
+        return int(word_array["length"]) * int(word_array["bits"])
     if kind.is_pointer:
         return 32
     if kind.type_kind == llvm.TypeKind.integer:
@@ -57,11 +64,21 @@ class Operations:
             return self.wide.constant(operand.get_constant_value(), bits)
         # What remains is a constant expression, such as an address with an offset. Only its text tells which.
         cursor = self.variables.cursor(str(operand))
-        cursor.read_type()
+        kind = cursor.read_type()
+        if kind.element:
+            return self._constant_array(cursor, kind)
         scalar = cursor.read_scalar()
         if isinstance(scalar, Address):
             return self.wide.resized([self.build.address(*scalar)], bits)
         return self.wide.constant(scalar, bits)
+
+    def _constant_array(self, cursor: Cursor, kind: Type) -> Words:
+        array = Variable("", kind.size, kind.alignment, bytearray(kind.size))
+        cursor.read_content(array, kind)
+        words = self.wide.constant(int.from_bytes(array.content, "little"), 8 * kind.size)
+        for offset, address in array.pointers.items():
+            words[offset // 4] = self.build.address(*address)
+        return words
 
     def translate(self, operation: Ref, line: str) -> None:
         """Build an operation that is neither a phi nor the end of a block."""
@@ -115,6 +132,12 @@ class Operations:
         if op == "select":
             (bit,), if_one, if_zero = args
             return [self.build.select(bit, one, zero) for one, zero in zip(if_one, if_zero, strict=True)]
+        if op == "extractvalue":
+            return args[0][_words_of_element(line, bits)]
+        if op == "insertvalue":
+            array = list(args[0])
+            array[_words_of_element(line, bits_in(operands[1]))] = args[1]
+            return array
         if op == "getelementptr":
             indices = [self._as_index(operand) for operand in operands[1:]]
             return [self._element_address(args[0][0], self._type_after(op, line), indices)]
@@ -168,6 +191,13 @@ class Operations:
         if name == "expect":
             return args[0]
         raise NoRule(f"a call to '{name}'")
+
+
+def _words_of_element(line: str, element_bits: int) -> slice:
+    """The words of an array that the `extractvalue` or `insertvalue` on this line means."""
+    index = int(re.findall(r", (\d+)(?:, !|$)", line)[0])
+    count = word_count(element_bits)
+    return slice(index * count, (index + 1) * count)
 
 
 def _alignment_of_pointers(call_line: str, count: int) -> int:

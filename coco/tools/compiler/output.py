@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from coco.isa.registers import ABI_NAMES
 from coco.program.source_files import c_line
+from coco.tools.compiler.backend import Backend
 from coco.tools.compiler.bits import rounded_up
 from coco.tools.compiler.ir import Variable
 from coco.tools.compiler.machine_code import Allocated, Instruction
@@ -21,17 +21,24 @@ def _statement(op: str, operands: object = "") -> str:
     return f"{_INDENT}{op:<7} {operands}".rstrip()
 
 
-def annotation_lines(variables: Sequence[Variable]) -> Iterator[str]:
+def _statements(text: str) -> Iterator[str]:
+    for line in text.splitlines():
+        op, _, operands = line.partition(" ")
+        yield _statement(op, operands)
+
+
+def annotation_lines(variables: Sequence[Variable], backend: Backend) -> Iterator[str]:
     """The annotations that tell coco's other commands where the inputs and outputs are."""
+    start = f"{backend.syntax.comment} coco:"
     for variable in variables:
         if variable.label == "secret":
-            yield f"# coco: secret {variable.name} = {_xor_of_shares(variable)}"
+            yield f"{start} secret {variable.name} = {_xor_of_shares(variable)}"
     for variable in variables:
         if variable.label == "public":
-            yield f"# coco: public {variable.name} = {variable.name}[{variable.size}]"
+            yield f"{start} public {variable.name} = {variable.name}[{variable.size}]"
     for variable in variables:
         if variable.is_output:
-            yield f"# coco: output {variable.name} = {_xor_of_shares(variable)}"
+            yield f"{start} output {variable.name} = {_xor_of_shares(variable)}"
 
 
 def _xor_of_shares(variable: Variable) -> str:
@@ -45,24 +52,32 @@ def _second_share_name(variable: Variable) -> str:
     return f"{variable.name}.share1"
 
 
-def code_lines(entry: Allocated, routines: Sequence[Allocated]) -> Iterator[str]:
+def code_lines(entry: Allocated, routines: Sequence[Allocated], backend: Backend) -> Iterator[str]:
     """The text section. An entry of another name is a weak `main` too, so that it needs no `--entry`."""
     name = "main" if entry.name == "_start" else entry.name
+    for directive in backend.syntax.preamble:
+        yield from _statements(directive)
     yield _statement(".text")
     yield ""
     yield _statement(".globl", name)
     if name != "main":
         yield _statement(".weak", "main")
-        yield "main:"
-    yield f"{name}:"
-    yield from _body_lines(entry)
+        yield from _function_label("main", backend)
+    yield from _function_label(name, backend)
+    yield from _body_lines(entry, backend)
     for routine in routines:
         yield ""
-        yield f"{routine.name}:"
-        yield from _body_lines(routine)
+        yield from _function_label(routine.name, backend)
+        yield from _body_lines(routine, backend)
 
 
-def _body_lines(function: Allocated) -> Iterator[str]:
+def _function_label(name: str, backend: Backend) -> Iterator[str]:
+    for directive in backend.syntax.function_directives:
+        yield from _statements(directive.format(name))
+    yield f"{name}:"
+
+
+def _body_lines(function: Allocated, backend: Backend) -> Iterator[str]:
     """The instructions, with the labels that are used, and a comment wherever another C line begins."""
     used_labels = {instruction.destination for body in function.blocks.values() for instruction in body}
     shown_origin = None
@@ -75,12 +90,12 @@ def _body_lines(function: Allocated) -> Iterator[str]:
                 comment = c_line(*shown_origin)
                 if comment:
                     yield f"{_INDENT}{comment}"
-            yield _instruction_line(instruction)
+            yield from _instruction_lines(instruction, backend)
 
 
-def _instruction_line(instruction: Instruction) -> str:
-    names = [ABI_NAMES[register] for register in (*instruction.results, *instruction.sources)]
-    return _statement(instruction.op, instruction.operands.format(*names))
+def _instruction_lines(instruction: Instruction, backend: Backend) -> Iterator[str]:
+    names = [backend.registers.names[register] for register in (*instruction.results, *instruction.sources)]
+    return _statements(instruction.text.format(*names))
 
 
 class Layout:

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coco.program.model import BuildOptions
+from coco.program.targets import target_of
 from coco.support.errors import CocoError, suggest
-from coco.tools.compiler import METHODS, OPTIMISATIONS
+from coco.tools.compiler import ISAS, METHODS, OPTIMISATIONS
 from coco.tools.compiler.allocation import allocate
+from coco.tools.compiler.backend import Backend
 from coco.tools.compiler.basis import to_basis
 from coco.tools.compiler.builder import Builder
 from coco.tools.compiler.frontend import Source, translate
@@ -22,14 +24,17 @@ from coco.tools.compiler.pointers import Pointers
 from coco.tools.compiler.reader import read
 from coco.tools.compiler.remasking import is_gadget, needing_refresh
 from coco.tools.compiler.routines import Routines
+from coco.tools.compiler.rv32 import Rv32
 from coco.tools.compiler.secrecy import mark_secrets
 from coco.tools.compiler.selection import select
 from coco.tools.compiler.sharing import share
+from coco.tools.compiler.thumb2 import Thumb2
 
 MOST_VALUES = 25_000
 """The limit on the number of operations on words, once sums and comparisons are spelt out."""
 
 _DEFAULT_OPTIONS = BuildOptions()
+_BACKENDS = {backend.name: backend for backend in (Rv32(), Thumb2())}
 
 
 @dataclass(frozen=True)
@@ -57,31 +62,37 @@ def mask(
     options: BuildOptions = _DEFAULT_OPTIONS,
     tables: str = "polynomial",
     optimisations: Collection[str] = OPTIMISATIONS,
+    isa: str = "rv32",
 ) -> Masked:
-    """Compile C to first-order masked assembly. `tables` is `polynomial` or `recomputed`."""
+    """Compile C to first-order masked assembly.
+
+    `tables` is `polynomial` or `recomputed`, and `isa` is `rv32` or `thumb2`.
+    """
     paths = [program] if isinstance(program, str | Path) else program
     files = [os.fspath(path) for path in paths]
     _check_arguments(files, options, tables, optimisations)
+    _check_choice(isa, ISAS)
+    backend = _BACKENDS[isa]
 
-    source = translate(files, options)
+    source = translate(files, options, target_of(isa))
     build, variables, footprints = _in_basis(source, ", ".join(files))
     gadgets = [value for value in build.function.values() if is_gadget(value)]
     to_refresh = needing_refresh(build.function, footprints)
 
     layout = Layout(variables)
-    routines = Routines(tables, optimisations)
+    routines = Routines(tables, optimisations, backend.table_access)
     share(build, to_refresh, layout.share_distance, routines.label_of)
 
     used = _used_variables([build.function, *routines.functions], variables)
     all_variables = [*variables, *routines.memory.variables]
     unshared = [variable for variable in all_variables if variable in used and not variable.is_shared]
-    entry_code, routine_code = _machine_code(build.function, routines.functions)
+    entry_code, routine_code = _machine_code(build.function, routines.functions, backend)
     lines = [
         _heading(files),
         "",
-        *annotation_lines(variables),
+        *annotation_lines(variables, backend),
         "",
-        *code_lines(entry_code, routine_code),
+        *code_lines(entry_code, routine_code, backend),
         "",
         *layout.lines(unshared),
     ]
@@ -145,15 +156,17 @@ def _used_variables(functions: list[Function], variables: list[Variable]) -> set
     return used
 
 
-def _machine_code(entry: Function, routines: list[Function]) -> tuple[Allocated, list[Allocated]]:
+def _machine_code(
+    entry: Function, routines: list[Function], backend: Backend
+) -> tuple[Allocated, list[Allocated]]:
     """Select and allocate each function after those that it calls, so that it knows what they change."""
     clobbers: dict[str, frozenset[int]] = {}
     routine_code = []
     for routine in routines:
-        code = allocate(select(routine, clobbers), is_entry=False)
+        code = allocate(select(routine, backend, clobbers), backend, is_entry=False)
         clobbers[code.name] = code.clobbers
         routine_code.append(code)
-    return allocate(select(entry, clobbers), is_entry=True), routine_code
+    return allocate(select(entry, backend, clobbers), backend, is_entry=True), routine_code
 
 
 def _heading(files: list[str]) -> str:

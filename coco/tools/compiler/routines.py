@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from coco.tools.compiler.backend import TableAccess
 from coco.tools.compiler.bits import WORD, low_ones, union
 from coco.tools.compiler.builder import Builder
 from coco.tools.compiler.evaluation import Evaluation
@@ -16,9 +17,10 @@ from coco.tools.compiler.routine_memory import RoutineMemory
 class Routines:
     """Makes routines on demand, one for each distinct table."""
 
-    def __init__(self, method: str, optimisations: Collection[str]) -> None:
+    def __init__(self, method: str, optimisations: Collection[str], access: TableAccess) -> None:
         self.method = method
         self.optimisations = optimisations
+        self.access = access
         self.functions: list[Function] = []  # Each comes after those that it calls.
         self.memory = RoutineMemory()
         self.summaries: list[str] = []  # a line for the user about each table
@@ -70,28 +72,32 @@ class Routines:
 
     def _by_recomputing(self, build: Builder, table: Table, index: Shares) -> Shares:
         """Fill a buffer with `masked[i] = plain[i ^ share 0] ^ mask`, and then read `masked[share 1]`."""
-        size = 1 << table.index_bits
-        plain = self.memory.constant("table", bytes(table.entries).ljust(size, b"\0"))
+        count = 1 << table.index_bits
+        entry_size = self.access.masked_entry_size
+        size = count * entry_size
+        content = b"".join(entry.to_bytes(entry_size, "little") for entry in table.entries)
+        plain = self.memory.constant("table", content.ljust(size, b"\0"))
         masked = self.memory.buffer("masked", size, alignment=size)
-        self.summaries.append(f"{table.name}: {size} entries, recomputed for each lookup")
+        self.summaries.append(f"{table.name}: {count} entries, recomputed for each lookup")
 
         mask = fresh_mask(build, union(table.entries))
         start, end = build.address(masked), build.address(masked, size)
         # Both arrays are aligned to their size, so one XOR leads from masked[i] to plain[i ^ share 0].
-        to_source = build.xor(index.first, start, build.address(plain))
+        to_source = build.xor(build("mul", index.first, entry_size), start, build.address(plain))
         loop, after = Block(), Block()
         build.end("jump", (), loop)
 
         build.start(loop)
         target = build.phi()
-        entry = build.load(build.xor(target, to_source), 1)
-        build.store(target, build.xor(entry, mask), 1)
-        next_target = build("add", target, 1)
+        entry = build.load(build.xor(target, to_source), entry_size)
+        build.store(target, build.xor(entry, mask), entry_size)
+        next_target = build("add", target, entry_size)
         target.args = (start, next_target)
         build.end("branch", (build.xor(next_target, end),), loop, after)
 
         build.start(after)
-        return Shares(build.load(build("or", index.second, start), 1), mask)
+        pointer = build(self.access.join, build("mul", index.second, entry_size), start)
+        return Shares(build.load(pointer, entry_size), mask)
 
     def _by_polynomial(self, build: Builder, table: Table, index: Shares) -> Shares:
         polynomial = interpolate(table, "sparse" in self.optimisations)
@@ -99,7 +105,8 @@ class Routines:
             f"{table.name}: a polynomial over GF({polynomial.field.size}), "
             f"with {polynomial.multiplications} x multiplication and {polynomial.lookups} x linear map"
         )
-        first, second = Evaluation(build, polynomial, self.memory, self.optimisations).at(index)
+        evaluation = Evaluation(build, polynomial, self.memory, self.access, self.optimisations)
+        first, second = evaluation.at(index)
         possible_ones = union(table.entries)
         result = Shares(build("and", first, possible_ones), build("and", second, possible_ones))
         # The remasking analysis takes each bit of the result for freshly masked. A product sees to that.
