@@ -12,7 +12,7 @@ from coco.tools.gadget_search.composition import compose
 from coco.tools.gadget_search.function import CONSTANT_TERM, Function, parse
 from coco.tools.gadget_search.inversions import Candidate, invert_output, without_andn
 from coco.tools.gadget_search.layers import search
-from coco.tools.gadget_search.text import assembly_text, listing_text
+from coco.tools.gadget_search.text import DIALECTS, assembly_text, listing_text
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Gadget:
     instructions: int  # loads of masks among them
     masks: int  # fresh ones; the search's gadgets have none
     listing: str  # on named wires
-    assembly: str | None  # a program for `coco verify` and `coco fix`, if the instruction set is rv32i
+    assembly: str | None  # a program for `coco verify` and `coco fix`, for rv32i or thumb2 if its wires fit
 
 
 def find_gadget(equations: Sequence[str] | str, isa: str = "rv32i") -> Gadget:
@@ -42,7 +42,7 @@ def find_gadget(equations: Sequence[str] | str, isa: str = "rv32i") -> Gadget:
         instructions=len(code.steps),
         masks=code.mask_count,
         listing=listing_text(code, mnemonics),
-        assembly=assembly_text(code, equations) if isa == "rv32i" else None,
+        assembly=assembly_text(code, equations, mnemonics, DIALECTS[isa]) if isa in DIALECTS else None,
     )
 
 
