@@ -25,7 +25,7 @@ _SHARED_FLAGS = ("include_dirs", "defines", "params")
 @click.argument("files", nargs=-1, required=True, metavar="PROGRAM... | DESIGN...")
 @circuit_options
 @build_options
-@click.option("--core", hidden=True)
+@click.option("--core", metavar="CORE", help="Build a program for this core's architecture.  [default: rv32]")
 @click.option("--clock", metavar="PORT", hidden=True, expose_value=False)
 @click.option(
     "-o",
@@ -38,7 +38,7 @@ def labels(files: Sequence[str], output: Path | None, **given: Any) -> int:
     """Print a labels file to fill in, for a program or a design.
 
     For a PROGRAM, as `coco verify` takes it, the file has guesses at its shares, masks and sources of
-    randomness. The options for the core and the run have no effect.
+    randomness. Of the options for the core and the run, only `--core` has an effect.
 
     For a DESIGN, which is Verilog, SystemVerilog, a file list or Yosys JSON, it lists every input and flop.
     """
@@ -60,7 +60,9 @@ def labels(files: Sequence[str], output: Path | None, **given: Any) -> int:
 
 def _for_program(files: Sequence[str], given: Mapping[str, Any], monitor: Monitor) -> str:
     _refuse_flags([name for name in _DESIGN_FLAGS if given[name]], "a design")
-    return api.program_label_template(files, options=program_arguments(given)["options"], monitor=monitor)
+    architecture = api.load_processor(given["core"] or "rv32").architecture
+    options = program_arguments(given)["options"]
+    return api.program_label_template(files, options=options, monitor=monitor, architecture=architecture)
 
 
 def _for_design(files: Sequence[str], given: Mapping[str, Any], monitor: Monitor) -> str:

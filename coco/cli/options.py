@@ -142,7 +142,7 @@ build_options = combined(
         help="Read annotations from this file, which is kept apart from the source.",
     ),
     click.option("--entry", metavar="FUNCTION", help="Call this function instead of starting at `_start`."),
-    assignment_option("--arg", "args", "REG=VALUE", "Set a register before the start, as in `a0=&state`."),
+    assignment_option("--arg", "args", "REG=VALUE", "Set a register before the start, as in `a0=&state`. On ARM, `sp+0` is the fifth argument."),
     simulator_option,
     click.option(
         "--stack",

@@ -55,7 +55,7 @@ class _TableEntry(NamedTuple):
     address: int
     size: int
     section_index: int
-    starts_code: bool
+    is_function: bool
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Definition:
     address: int
     size: int
     section: Section | None
+    is_function: bool = False
 
 
 @dataclass(frozen=True)
@@ -209,7 +210,9 @@ def _image(elf: Any, file: str, target: Target) -> Image:
         entry=entry & ~1 if elf["e_machine"] == "EM_ARM" else entry,
         initialised=frozenset({*copies, ".bss", ".sbss"} if copies else ()),
         instruction_set=target.instruction_set,
-        code_starts=sorted(symbol.address for symbol in symbols if symbol.starts_code),
+        code_starts=sorted(
+            symbol.address for symbol in symbols if symbol.is_function or _THUMB_CODE.match(symbol.name)
+        ),
         debug_info=DebugInfo(elf),
     )
 
@@ -219,7 +222,8 @@ def _definitions(symbols: list[_TableEntry], sections: dict[int, Section]) -> di
     for symbol in symbols:
         if _INTERNAL.match(symbol.name):
             continue
-        definition = Definition(symbol.address, symbol.size, sections.get(symbol.section_index))
+        section = sections.get(symbol.section_index)
+        definition = Definition(symbol.address, symbol.size, section, symbol.is_function)
         if definition not in definitions[symbol.name]:
             definitions[symbol.name].append(definition)
     return dict(definitions)
@@ -258,5 +262,4 @@ def _symbols(elf: Any) -> Iterator[_TableEntry]:
                 continue
             if is_arm and kind == _FUNCTION:
                 address &= ~1  # That bit only marks the code as Thumb.
-            starts_code = kind == _FUNCTION or _THUMB_CODE.match(name) is not None
-            yield _TableEntry(name, address, size, index, starts_code)
+            yield _TableEntry(name, address, size, index, is_function=kind == _FUNCTION)

@@ -7,14 +7,14 @@ from typing import Any
 from coco.program.targets import TARGETS, Target
 from coco.support.errors import CocoError
 
-_ALL_MACHINES = "coco takes RV32, and the Thumb-2 of Cortex-M with --core thumb2"
+ALL_MACHINES = "coco takes RV32, and the Thumb-2 of Cortex-M with --core thumb2"
 
 
 def check_machine(elf: Any, file: str, target: Target) -> None:
     """Refuses an ELF file of any kind that is not for the target, with 32 bits and little-endian."""
     found = next((known for known in TARGETS if known.elf_machine == elf["e_machine"]), None)
     if found is None:
-        cause = f"the ELF file is for {elf.get_machine_arch()}, not {target.title}; {_ALL_MACHINES}"
+        cause = f"the ELF file is for {elf.get_machine_arch()}, not {target.title}; {ALL_MACHINES}"
         raise CocoError(cause, file)
     if elf.elfclass != 32:
         raise CocoError("the ELF file is for RV64; coco takes RV32", file)
@@ -24,8 +24,8 @@ def check_machine(elf: Any, file: str, target: Target) -> None:
         raise wrong_architecture(found, target, file)
 
 
-def wrong_architecture(found: Target, expected: Target, file: str, line: int | None = None) -> CocoError:
-    return CocoError(f"this is {found.title} code, not {expected.title}; use {found.cores}", file, line)
+def wrong_architecture(found: Target, expected: Target, file: str) -> CocoError:
+    return CocoError(f"this is {found.title} code, not {expected.title}; use {found.cores}", file)
 
 
 def arm_state(file: str) -> CocoError:

@@ -22,7 +22,7 @@ class BuildOptions:
     cflags: Sequence[str] = ()
     labels: str | Path | None = None  # a file of annotations
     entry: str | None = None  # a function to call, in place of starting at _start
-    args: Mapping[str, str] = field(default_factory=dict)  # register -> number or &symbol[+offset]
+    args: Mapping[str, str] = field(default_factory=dict)  # register or sp+N -> number or &symbol[+offset]
     as_written: bool = False  # compile C so that each operation stays as it is
 
 
@@ -185,6 +185,9 @@ class Program:
     declassifications: tuple[Declassification, ...] = ()
     random_sources: tuple[RandomSource, ...] = ()
     devices: tuple[Device, ...] = ()  # from `device` and `random from ADDRESS`, each address once
+    stack_arguments: bytes = (
+        b""  # At the entry, the stack pointer points to these, which end at the stack's top.
+    )
     has_c_sources: bool = False  # whether coco has compiled any of it from C
     is_as_written: bool = False  # whether it did so with `BuildOptions.as_written`
 

@@ -29,6 +29,7 @@ class Target:
     jump_relocations: frozenset[int]
     no_way_on: re.Pattern[str]  # matches a statement from which nothing runs on to the next
     leaves_assembly: re.Pattern[str]  # finds, among the words of inline assembly, a call or a jump
+    typical_assembly: re.Pattern[str]  # finds what only this architecture's assembly holds
 
     @property
     def instruction_set(self) -> InstructionSet:
@@ -37,6 +38,10 @@ class Target:
 
 def _last_statement(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|[;:])\s*{pattern}(?:\s[^;:]*)?[;\s]*$", re.IGNORECASE)
+
+
+def _any_statement(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"^(?:[ \t]*\w+:)?[ \t]*(?:{pattern})\b", re.IGNORECASE | re.MULTILINE)
 
 
 RV32_TARGET = Target(
@@ -56,6 +61,7 @@ RV32_TARGET = Target(
     jump_relocations=frozenset({16, 17, 44, 45}),  # R_RISCV_BRANCH, JAL, RVC_BRANCH and RVC_JUMP
     no_way_on=_last_statement(r"(?:c\.)?(j|jr|ret|tail|mret|ebreak)"),
     leaves_assembly=re.compile(r"\b(?:call|tail|jalr?|jr?)\b|\.include\b", re.IGNORECASE),
+    typical_assembly=_any_statement(r"\.option|ebreak|lw|sw|lui|addi|xori?|s[lr]li|rori"),
 )
 
 THUMB2_TARGET = Target(
@@ -79,6 +85,7 @@ THUMB2_TARGET = Target(
         r"\b(?:(?:bl?x?)(?:eq|ne|c[sc]|h[si]|l[oste]|mi|pl|v[sc]|g[et]|al)?|pc|r15)\b|\.include\b",
         re.IGNORECASE,
     ),
+    typical_assembly=_any_statement(r"\.syntax|\.thumb(?:_func)?|bkpt|bx|(?:eor|orr|ldr|str)\S*\s+r\d+"),
 )
 
 TARGETS = (RV32_TARGET, THUMB2_TARGET)

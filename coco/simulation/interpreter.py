@@ -191,6 +191,9 @@ def _new_processor(
     if program.rng_address is not None:
         devices.append((program.rng_address, None))
     executable = [extent_of(section) for section in program.sections if section.executable]
+    contents = [(section.address, section.data) for section in program.sections]
+    if program.stack_arguments:
+        contents.append((memory_map.stack_top - len(program.stack_arguments), program.stack_arguments))
     registers = start_registers(program, memory_map.stack_top, instruction_set.code_pointer(end))
     return _kernel.Processor(
         {
@@ -198,7 +201,7 @@ def _new_processor(
             "executable": [(extent.start, extent.stop) for extent in executable],
             "devices": devices,
             "storages": [(storage.slots, storage.holds) for storage in model.storages],
-            "contents": [(section.address, section.data) for section in program.sections],
+            "contents": contents,
             "registers": list(registers.items()),
             "stack_pointer": instruction_set.stack_pointer,
             "watched": [address for address in program.undefined if is_variable(address)],

@@ -20,7 +20,7 @@ def start_registers(program: Program, stack_top: int, return_address: int) -> di
     """Returns the first values of the registers that hold neither zero nor a label."""
     labelled = {place.register for place in labelled_places(program)}
     stack_pointer = program.instruction_set.stack_pointer
-    registers = {} if stack_pointer in labelled else {stack_pointer: stack_top}
+    registers = {} if stack_pointer in labelled else {stack_pointer: stack_top - len(program.stack_arguments)}
     if program.is_call:
         registers[program.instruction_set.link_register] = return_address
     return {**registers, **program.registers}

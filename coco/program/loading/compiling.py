@@ -9,7 +9,7 @@ from pathlib import Path
 
 from coco.program.annotations.comments import Dialect
 from coco.program.annotations.markers import Markers
-from coco.program.loading import assembly, mnemonics
+from coco.program.loading import assembly, gnu_thumb, mnemonics
 from coco.program.loading.assembler_files import AssemblerFiles
 from coco.program.loading.built import Build
 from coco.program.loading.c_source import extract_notes, with_assembly_in_front
@@ -59,6 +59,8 @@ def compile_source(file: str, options: BuildOptions, build: Build, stem: Path, m
             break
     if result.returncode or not output.exists():
         raise clang_error(result.stderr, file, build.locate)
+    if dialect is not Dialect.C:
+        gnu_thumb.warn_of_divided_syntax(whole_text, file)
     return output
 
 

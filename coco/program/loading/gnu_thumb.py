@@ -5,6 +5,7 @@ Each statement keeps its line and its meaning. Macros are not expanded yet, so a
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Sequence
 
@@ -12,10 +13,18 @@ from coco.program.annotations.comments import STRING
 from coco.program.loading.preprocess import SourceLine
 
 _STATEMENT = re.compile(rf"(?:{STRING}|'(?:\\.|[^'\\])'|[^;])+")
+_ASM_TEMPLATE = re.compile(
+    rf"{STRING}|(?P<head>\b(?:asm|__asm|__asm__)\b[\w\s]*\(\s*)(?P<template>(?:{STRING}\s*)+)"
+)
+_ENDS_STATEMENT = re.compile(r'(?:\\n|;)(?:\\t| )*"\s*$')
+# In a string of C, this matches an escape, a comment, or else what lies between those and semicolons.
+_INLINE_STATEMENT = re.compile(r"\\.|(?:@|//)[^\\]*|(?:(?!//)[^;@\\])+(?=$|[;@/]|\\n)|[^;\\]+")
 _PARTS = re.compile(r"(?P<labels>(?:\s*[\w.$\\@()]+:)*\s*)(?P<name>[\w.]+)(?P<operands>\s.*|)")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^\[{]*[\]}])")
 _MACRO = re.compile(r"\.macro\s+([\w.]+)", re.IGNORECASE)
 _CONSTANT = re.compile(r"\.(?:equ|equiv|eqv|set)\s+([\w.$]+)|^\s*([\w.$]+)\s*=", re.IGNORECASE | re.MULTILINE)
+_THUMB_DIRECTIVE = re.compile(r"^\s*\.(?:thumb|code\s+16)\s*$", re.IGNORECASE | re.MULTILINE)
+_UNIFIED_SYNTAX = re.compile(r"\.syntax\s+unified", re.IGNORECASE)
 _WITHOUT_EFFECT = (".func", ".endfunc")  # They serve only a format of debug information that is gone.
 
 _CONDITION = r"(?:eq|ne|c[sc]|h[si]|l[oste]|mi|pl|v[sc]|g[et]|al)?"
@@ -27,7 +36,7 @@ def _mnemonics(names: str, width: str = r"(?:\.[nw])?") -> re.Pattern[str]:
 
 # These have no narrow encoding, or none outside an IT block, and clang then refuses a `.w`.
 _ALWAYS_WIDE = _mnemonics(
-    r"bf[ci]|[su]bfx|mul|ml[as]|mov[tw]|addw|subw|[su]div|clz|rbit|pkh(?:bt|tb)|sel|rrxs?|[su]sat(?:16)?"
+    r"bf[ci]|[su]bfx|mul|ml[as]|orns?|mov[tw]|addw|subw|[su]div|clz|rbit|pkh(?:bt|tb)|sel|rrxs?|[su]sat(?:16)?"
     r"|(?:[su]h?|u?q)(?:add8|add16|sub8|sub16|asx|sax)|qd?(?:add|sub)|[su]m(?:ul|la|ls|m|ua|us|aa)\w*?"
     r"|usada?8|[su]xta[bh](?:16)?|[su]xtb16|ldrd|strd|(?:ldr|str)ex[bh]?|tb[bh]|mrs|msr"
     r"|v(?:mov|ldr|str|push|pop|(?:ldm|stm)(?:ia|db)?)",
@@ -38,10 +47,13 @@ _WITH_SHIFT = _mnemonics(r"pkh(?:bt|tb)|[su]sat|[su]xta?[bh](?:16)?")
 _ADDITION = _mnemonics(r"(?:add|sub|rsb)s?")
 _NEGATION = re.compile(rf"neg(?P<suffixes>s?{_CONDITION}\.w)", re.IGNORECASE)
 _TRANSFER = _mnemonics(r"(?:ldr|str)(?:s?[bh]|d)?|vldr|vstr")
-_MAY_TAKE_PLAIN_IMMEDIATE = ("add.w", "sub.w", "mov.w")
+_ROTATION = re.compile(rf"ror(?P<suffixes>s?{_CONDITION})(?:\.w)?", re.IGNORECASE)
+_BIT_FIELD = _mnemonics(r"bf[ci]")
+# With a number, these have no narrow encoding outside an IT block. With `.w`, clang refuses some numbers.
+_WIDE_WITH_NUMBER = re.compile(r"(?:add|sub|mov|(?:adc|sbc)s?)\.w", re.IGNORECASE)
 
 _SHIFT = re.compile(
-    r"(?P<head>.*,\s*(?:ls[lr]|as[lr]|ror)\s+)(?P<value>[^#$\s][^\]]*)(?P<tail>.*)", re.IGNORECASE
+    r"(?P<head>.*,\s*(?:ls[lr]|as[lr]|ror)\b\s*)(?P<value>[^#$%\s][^\]]*)(?P<tail>.*)", re.IGNORECASE
 )
 _OFFSET = re.compile(r"(?P<head>[^\[]*\[[^,\]]*\]?\s*,\s*)(?P<value>[^#$\s][^,\]]*)(?P<tail>(?:\].*)?)")
 _ARITHMETIC = re.compile(r"[-+]?[\d(~]|.+[-+*/<>|&]")
@@ -51,6 +63,35 @@ def respelled(lines: Sequence[SourceLine]) -> list[SourceLine]:
     """Returns lines without comments in the spelling that clang takes."""
     speller = _Speller("\n".join(line.text for line in lines))
     return [line._replace(text=_STATEMENT.sub(speller.statement, line.text)) for line in lines]
+
+
+def with_respelled_assembly(preprocessed: str) -> str:
+    """Returns C whose `asm` statements have the spelling that clang takes."""
+    speller = _Speller("")
+
+    def respelled_literal(literal: re.Match[str]) -> str:
+        before, after = literal.string[: literal.start()], literal.string[literal.end() :]
+        starts_statement = not before or _ENDS_STATEMENT.search(before)
+        ends_statement = not after.strip() or _ENDS_STATEMENT.search(literal[0])
+        if not starts_statement or not ends_statement:
+            return literal[0]
+        return f'"{_INLINE_STATEMENT.sub(speller.statement, literal[0][1:-1])}"'
+
+    def respelled_template(match: re.Match[str]) -> str:
+        if match["template"] is None:
+            return match[0]
+        return match["head"] + re.sub(STRING, respelled_literal, match["template"])
+
+    return _ASM_TEMPLATE.sub(respelled_template, preprocessed)
+
+
+def warn_of_divided_syntax(source: str, file: str) -> None:
+    """Warns of a source that GNU's assembler would read in its old syntax, and so as other instructions."""
+    if _THUMB_DIRECTIVE.search(source) and not _UNIFIED_SYNTAX.search(source):
+        cause = (
+            "coco assumes `.syntax unified`; without that line, GNU as makes other instructions of this file"
+        )
+        logging.getLogger("coco").warning("%s: %s", file, cause)
 
 
 class _Speller:
@@ -79,6 +120,12 @@ class _Speller:
         if negation := _NEGATION.fullmatch(name):
             name, operands = f"rsb{negation['suffixes']}", f"{operands}, #0"
         pieces = _TOP_LEVEL_COMMA.split(operands)
+        rotation = _ROTATION.fullmatch(name)
+        if rotation and self._is_number(pieces[-1].strip()):  # In this form, clang takes a distance of zero.
+            name, operands = f"mov{rotation['suffixes']}.w", f"{pieces[0]},{pieces[-2]}, ror {pieces[-1]}"
+            pieces = _TOP_LEVEL_COMMA.split(operands)
+        if _BIT_FIELD.fullmatch(name):
+            operands = re.sub(r",\s*(?=[\d(])", ", #", operands)
         if _ADDITION.fullmatch(name) and len(pieces) == 2 and name.lower().endswith((".w", "rsbs")):
             operands = f"{pieces[0]},{operands}"
         if _TRANSFER.fullmatch(name):
@@ -94,7 +141,7 @@ class _Speller:
         """Says whether clang may refuse the `.w`, and chooses a wide encoding without it."""
         if _ALWAYS_WIDE.fullmatch(name):
             return True
-        if name.lower() in _MAY_TAKE_PLAIN_IMMEDIATE:  # With `.w`, clang never turns to `addw` or `movw`.
+        if _WIDE_WITH_NUMBER.fullmatch(name):
             uses_stack = re.search(r"\b(?:sp|r13)\b", operands, re.IGNORECASE)
             return self._is_number(last_operand) and not uses_stack
         has_negative_offset = re.search(r"\[[^\]]*,\s*#?\s*-", operands)

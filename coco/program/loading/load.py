@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from coco.isa.registers import GP
@@ -11,9 +11,10 @@ from coco.program.annotations import conflicts
 from coco.program.annotations.devices import checked_devices
 from coco.program.annotations.markers import Markers
 from coco.program.annotations.parsing import Declarations, parse_notes
-from coco.program.annotations.places import parse_address, parse_code_address, parse_number, parse_register
+from coco.program.annotations.places import parse_code_address
 from coco.program.elf import ELF_MAGIC, Image, constant_names, read_image
 from coco.program.loading import archives, calls, random_types, variables
+from coco.program.loading.arguments import Arguments, parse_arguments
 from coco.program.loading.build import build_sources
 from coco.program.loading.built import Build
 from coco.program.loading.listing import Listing
@@ -45,7 +46,7 @@ def load_program(
     conflicts.check_variables(annotations, [*build.notes, *build.labels], build.variables, image)
     try:
         entry, is_call = find_entry(image, options.entry)
-        arguments = _arguments(options.args, image, is_call)
+        arguments = parse_arguments(options.args, image, is_call)
         rng_address = _rng_address(image)
         global_pointer = (
             _address_if_defined("__global_pointer$", image) if build.target is RV32_TARGET else None
@@ -60,7 +61,6 @@ def load_program(
     conflicts.check_declassified(declared.declassifications, build.c_stops)
     conflicts.check_sources(declared.random_sources, entry)
     conflicts.check_memory(annotations, unusable_memory(build, image, is_call, rng_address))
-    return_register = image.instruction_set.link_register if is_call else None
     return Program(
         name=name,
         files=tuple(names),
@@ -68,7 +68,8 @@ def load_program(
         symbols=image.symbols(),
         entry=entry,
         is_call=is_call,
-        registers=_registers(arguments, global_pointer, return_register, annotations),
+        registers=_registers(arguments, global_pointer, is_call, annotations, image),
+        stack_arguments=arguments.stack,
         annotations=annotations,
         stops=declared.stops,
         starts=declared.starts,
@@ -132,49 +133,21 @@ def find_entry(image: Image, function: str | None) -> tuple[int, bool]:
     raise CocoError("the program has neither _start nor main; name a function to call with --entry")
 
 
-def _arguments(args: Mapping[str, str], image: Image, is_call: bool) -> dict[int, int]:
-    """Returns the value that `--arg` gives to each register."""
-    registers: dict[int, int] = {}
-    for name, text in args.items():
-        try:
-            register = parse_register(name.strip(), image.instruction_set)
-            if register in registers:
-                raise CocoError("the register is given twice")
-            if register == image.instruction_set.link_register and is_call:
-                raise CocoError("the register holds the call's return address")
-            registers[register] = _argument_value(text.strip(), image)
-        except CocoError as error:
-            raise CocoError(f"--arg {name}={text}: {error}") from None
-    return registers
-
-
-def _argument_value(text: str, image: Image) -> int:
-    if text.startswith("&"):
-        value = parse_address(text[1:], image)
-    elif text in image.definitions:
-        raise CocoError(f"write &{text} for the symbol's address")
-    elif text.startswith("-"):
-        value = -parse_number(text[1:])
-    else:
-        value = parse_number(text)
-    if not -(1 << 31) <= value < 1 << 32:
-        raise CocoError("the value does not fit in 32 bits")
-    return value % (1 << 32)
-
-
 def _registers(
-    arguments: dict[int, int],
+    arguments: Arguments,
     global_pointer: int | None,
-    return_register: int | None,
+    is_call: bool,
     annotations: Sequence[Annotation],
+    image: Image,
 ) -> dict[int, int]:
     """Returns the registers at the entry. A program that starts by itself may use gp for a label instead."""
-    registers, setters = dict(arguments), dict.fromkeys(arguments, "--arg")
-    if return_register is not None:
-        setters[return_register] = "the call's return address"
+    registers, setters = dict(arguments.registers), dict.fromkeys(arguments.registers, "--arg")
+    if arguments.stack:
+        setters[image.instruction_set.stack_pointer] = "an --arg on the stack"
+    if is_call:
+        setters[image.instruction_set.link_register] = "the call's return address"
     labelled = {place.register for _, place in conflicts.labelled_places(annotations)}
-    is_call = return_register is not None
-    if global_pointer is not None and GP not in arguments and (is_call or GP not in labelled):
+    if global_pointer is not None and GP not in registers and (is_call or GP not in labelled):
         registers[GP], setters[GP] = global_pointer, "__global_pointer$"
     conflicts.check_registers(annotations, setters)
     return registers

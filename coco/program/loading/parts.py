@@ -15,6 +15,7 @@ from coco.program.loading.built import Build
 from coco.program.loading.compile_commands import Command, flags_for_driver, read_commands
 from coco.program.loading.compiling import compile_source
 from coco.program.loading.flags import DIALECTS, clang_flags
+from coco.program.loading.foreign_code import foreign_code_error
 from coco.program.loading.objects import LinkInput
 from coco.program.loading.project import Member, Project
 from coco.program.loading.units import Unit
@@ -63,7 +64,10 @@ class Parts:
         real_path = os.path.realpath(file)
         own = [command.flags for command in commands if os.path.realpath(command.file) == real_path]
         first, *others = own or [tuple(flags_for_driver(commands))]
-        member = self._compile(file, first, self._monitor)
+        try:
+            member = self._compile(file, first, self._monitor)
+        except CocoError as error:
+            raise self._explained(error, file, first) from None
         for flags in others:
             other = self._compile(file, flags, self._monitor)
             if not other.has_code_of(member):
@@ -77,22 +81,31 @@ class Parts:
         try:
             self.project.add(self._compile(command.file, command.flags, monitor))
         except CocoError as error:
+            error = self._explained(error, command.file, command.flags)
             if self._build.markers.count > notes_before:
-                raise
+                raise error from None
             self.project.add_failure(command.file, self._build.inputs.read_bytes(command.file), error)
 
     def _compile(self, file: str, flags: Sequence[str], monitor: Monitor) -> Member:
-        """Compiles a source with a project's flags, which the user's own override."""
-        options = self._options
-        if flags:
-            defines = [f"-D{define}" for define in options.defines]
-            options = replace(options, defines=(), cflags=(*flags, *defines, *options.cflags))
+        options = self._options_with(flags)
         own = Build(markers=self._build.markers, flattened=self._build.flattened)
         output = compile_source(file, options, own, next(self._stems), monitor)
         unit = None
         if DIALECTS[Path(file).suffix] is Dialect.C:
             unit = Unit(file, output.with_suffix(".i"), clang_flags(Dialect.C, options, own.target))
         return Member(LinkInput(output, file, is_optional=True), tuple(flags), unit, own.notes, own.c_stops)
+
+    def _options_with(self, flags: Sequence[str]) -> BuildOptions:
+        """Returns the options with a project's flags, which the user's own override."""
+        if not flags:
+            return self._options
+        defines = [f"-D{define}" for define in self._options.defines]
+        return replace(self._options, defines=(), cflags=(*flags, *defines, *self._options.cflags))
+
+    def _explained(self, error: CocoError, file: str, flags: Sequence[str]) -> CocoError:
+        """Returns the error of a source that does not build, or else one that names its architecture."""
+        options, target = self._options_with(flags), self._build.target
+        return foreign_code_error(file, options, target, next(self._stems), self._monitor) or error
 
     def _take(self, member: Member) -> None:
         self.inputs.append(member.input)

@@ -7,20 +7,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from coco.isa.instruction import InstructionSet
+from coco.isa.rv32 import RV32
 from coco.program.annotations import conflicts
 from coco.program.annotations.notes import Note, make_note
 from coco.program.annotations.parsing import parse_notes
-from coco.program.annotations.places import parse_register
 from coco.program.c_types import Function
 from coco.program.elf import Image, read_image
+from coco.program.loading.arguments import parse_arguments
 from coco.program.loading.built import Build
 from coco.program.loading.load import build_or_read, find_entry, unusable_memory
 from coco.program.model import BuildOptions, Place
 from coco.program.targets import target_of
+from coco.program.template.calls import argument_name, argument_words
 from coco.program.template.data import variable_proposals
 from coco.program.template.proposal import Proposal
-from coco.program.template.randomness import argument_registers, is_suspect, source_proposal
+from coco.program.template.randomness import is_suspect, source_proposal
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 
@@ -55,7 +56,7 @@ def program_label_template(
     image = read_image(build.elf, ", ".join(names), build.target)
     functions = _functions_by_name(image)
     draft = _Draft(build, image, options)
-    arguments = _arguments(functions.get(options.entry or ""), options, image.instruction_set)
+    arguments = _arguments(functions.get(options.entry or ""), options, image)
     sections = {
         "From the labels file that was given": [note.text for note in build.labels],
         f"Arguments of {options.entry}": draft.lines(arguments),
@@ -91,22 +92,25 @@ def _functions_by_name(image: Image) -> dict[str, Function]:
     return functions
 
 
-def _arguments(
-    entry: Function | None, options: BuildOptions, instruction_set: InstructionSet
-) -> Iterator[Proposal]:
+def _arguments(entry: Function | None, options: BuildOptions, image: Image) -> Iterator[Proposal]:
     """Yields a label for each number that the entry takes, and a reminder for each pointer."""
     if entry is None:
         return
-    given = {parse_register(name.strip(), instruction_set) for name in options.args}
-    for number, (name, argument) in argument_registers(entry.parameters, instruction_set):
-        if instruction_set.argument_registers[number] in given:
+    instruction_set = image.instruction_set
+    registers = instruction_set.argument_registers
+    given = parse_arguments(options.args, image, is_call=True)
+    for word, (name, argument) in argument_words(entry.parameters, instruction_set):
+        is_in_register = word < len(registers)
+        if is_in_register and registers[word] in given.registers:
             continue
-        register = instruction_set.argument_names[number]
-        if argument.kind == "integer" and argument.size == 4:
-            yield Proposal(f"public {name or register} = {register}[31:0]", argument.name)
+        if not is_in_register and (instruction_set is RV32 or 4 * (word - len(registers)) in given.words):
+            continue
+        place = argument_name(word, instruction_set)
+        if is_in_register and argument.kind == "integer" and argument.size == 4:
+            yield Proposal(f"public {name or place} = {place}[31:0]", argument.name)
         else:
             value = "&VARIABLE" if argument.kind == "pointer" else "NUMBER"
-            yield Proposal("", f"{name} ({argument.name}) needs --arg '{register}={value}'")
+            yield Proposal("", f"{name} ({argument.name}) needs --arg '{place}={value}'")
 
 
 class _Draft:

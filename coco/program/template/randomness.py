@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
 
 from coco.isa.instruction import InstructionSet
-from coco.program.c_types import CType, Function, Parameter
+from coco.program.c_types import CType, Function
+from coco.program.template.calls import argument_words
 from coco.program.template.proposal import Proposal
 
 _RANDOM = re.compile(r"(?<!ope)(?<!st)rand|rng|rnd|prg|entropy|drbg|xorsh|xoshiro|xoroshiro", re.IGNORECASE)
@@ -42,7 +42,11 @@ def source_proposal(name: str, function: Function | None, instruction_set: Instr
         arguments = f"({names[0]}, {names[1]})" if _FILLS.search(name) else ""
         return Proposal(f"random from {name}{arguments}", "its type is unknown, so check this form")
     signature = _signature(function)
-    located = list(argument_registers(function.parameters, instruction_set))
+    located = [
+        (word, parameter)
+        for word, parameter in argument_words(function.parameters, instruction_set)
+        if word < len(names)
+    ]
     buffers = [register for register, parameter in located if _is_buffer(parameter.type)]
     numbers = [(register, parameter) for register, parameter in located if parameter.type.kind == "integer"]
     if buffers and numbers:
@@ -56,17 +60,6 @@ def source_proposal(name: str, function: Function | None, instruction_set: Instr
         remark = f"{signature}; add `mod` if it stays below a bound" if numbers else signature
         return Proposal(f"random from {name} as {_word(function.result)}", remark)
     return Proposal("", f"{signature} neither returns a word nor fills a given number of bytes")
-
-
-def argument_registers(
-    parameters: Sequence[Parameter], instruction_set: InstructionSet
-) -> Iterator[tuple[int, Parameter]]:
-    """Yields each parameter that is passed in registers, after its first one's place among the arguments'."""
-    register = 0
-    for parameter in parameters:
-        if register < len(instruction_set.argument_registers):
-            yield register, parameter
-        register += 2 if 4 < parameter.type.size <= 8 else 1  # A larger one is passed by its address.
 
 
 def _is_buffer(pointer: CType) -> bool:
