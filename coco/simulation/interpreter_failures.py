@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from coco.program.loading.arguments import MOST_STACK_BYTES
 from coco.simulation import undefined
 from coco.simulation.failures import fault_cause
 from coco.simulation.interpretation import Interpretation
@@ -46,7 +47,8 @@ def explain(failure: Failure, run: Interpretation) -> CocoError:
             if of_symbol := undefined.access_cause(program, failure.number):
                 user = undefined.users_instruction(program, [*run.retired.tolist(), pc])
                 return ExecutionError(of_symbol, run, user)
-            return ExecutionError(fault_cause(run, failure.number, memory_full=False), run, pc)
+            cause = fault_cause(run, failure.number, memory_full=False)
+            return ExecutionError(cause + _missing_argument(run, failure.number), run, pc)
         case "misaligned":
             return ExecutionError(f"the access to {failure.number:#010x} is not aligned", run, pc)
         case "ragged":
@@ -54,6 +56,19 @@ def explain(failure: Failure, run: Interpretation) -> CocoError:
             cause = f"a call of {source.name} asks for {failure.number} bytes"
             return CocoError(f"{cause}, which is no whole number of its words", source.file, source.line)
     return ExecutionError(f"{run.model.name} cannot run this: {failure.reason}", run, pc)
+
+
+def _missing_argument(run: Interpretation, address: int) -> str:
+    """Returns advice if an address lies where a called function expects an argument on the stack."""
+    program = run.program
+    offset = address - (run.memory_map.stack_top - len(program.stack_arguments))
+    if (
+        not program.is_call
+        or program.instruction_set.name != "thumb2"
+        or offset not in range(MOST_STACK_BYTES)
+    ):
+        return ""
+    return f"; if that is an argument on the stack, give it with --arg 'sp+{offset & ~3}=VALUE'"
 
 
 def refuse_altered_code(run: Interpretation, fetched: Mapping[int, int]) -> None:

@@ -56,7 +56,7 @@ def foreign_register_hint(name: str, instruction_set: InstructionSet) -> str:
     """Returns a clause that names the architecture with a register of this name, if that is another one."""
     for target in TARGETS:
         if target.architecture != instruction_set.name and name.lower() in target.instruction_set.registers:
-            return f"; that is a register of {target.title}, which needs {target.cores}"
+            return f"; only {target.title} has it, so for such code use {target.cores}"
     return ""
 
 

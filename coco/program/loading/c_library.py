@@ -17,7 +17,7 @@ from coco.program.annotations.comments import Dialect
 from coco.program.loading.flags import SECTION_FLAGS, header_flags, target_flags
 from coco.program.loading.objects import ObjectFile
 from coco.program.loading.processors import Processor
-from coco.program.targets import Target
+from coco.program.targets import THUMB2_TARGET, Target
 from coco.program.toolchain import RUNTIME, clang_error, run_tool
 from coco.support.cache import cached_folder
 from coco.support.installed import zig_folder
@@ -26,6 +26,7 @@ from coco.support.monitor import Monitor
 _STAGE = "Building the C library"
 _EXPORT = re.compile(r'(?:symbol|@export)\([^;"]*"(\w+)"')
 _ZIG_MODULES = ("c", "compiler_rt")
+_JUMP_SYMBOLS = {"setjmp", "_setjmp", "longjmp", "_longjmp"}
 _HEAP_SYMBOLS = {
     *("malloc", "calloc", "realloc", "reallocarray", "free", "aligned_alloc", "memalign", "posix_memalign"),
     *("__errno_location", "___errno_location"),
@@ -46,7 +47,7 @@ _PURE_ZIG_MODULES = (
 
 # The sources of musl that make no system call. Each defines the symbol that it is named after.
 _PURE_MUSL_SOURCES = (
-    *("math/*.c", "stdlib/*.c", "ctype/*.c", "setjmp/{machine}/*.S"),
+    *("math/*.c", "stdlib/*.c", "ctype/*.c"),
     *("stdio/sprintf.c", "stdio/snprintf.c", "stdio/vsprintf.c", "stdio/vsnprintf.c", "stdio/vfprintf.c"),
     *("stdio/sscanf.c", "stdio/vsscanf.c", "stdio/vfscanf.c", "stdio/__to*.c", "stdio/__uflow.c"),
 )
@@ -64,8 +65,6 @@ _OTHER_MUSL_SYMBOLS = {
     "internal/shgetc.c": ("__shgetc", "__shlim"),
     "stdio/fwrite.c": ("__fwritex",),
     "stdlib/strtod.c": ("strtof", "strtold"),
-    "setjmp/{machine}/setjmp.S": ("_setjmp",),
-    "setjmp/{machine}/longjmp.S": ("_longjmp",),
 }
 _MUSL_INCLUDES = ("arch/{machine}", "arch/generic", "src/include", "src/internal", "include")
 
@@ -106,6 +105,8 @@ class CLibrary:
     def _candidate(self, name: str) -> Path | None:
         if name in _HEAP_SYMBOLS:
             return self._compiled(RUNTIME / "heap.c", self._heap_flags)
+        if name in _JUMP_SYMBOLS:
+            return self._compiled(self._jump_source(name), ())
         architecture, abi = self._processor.zig_architecture, self._processor.zig_abi
         if name in _support_names():
             return self._zig_object(
@@ -113,13 +114,16 @@ class CLibrary:
             )
         if name in _zig_library_names():
             return self._zig_object("c", ["-target", f"{architecture}-linux-musl{abi}", "-lc"])
-        machine = self._target.musl_name
-        if name in _musl_sources(machine):
+        if name in _musl_sources():
+            machine = self._target.musl_name
             includes = [f"-I{_musl() / folder.format(machine=machine)}" for folder in _MUSL_INCLUDES]
-            return self._compiled(
-                _musl_sources(machine)[name], ["-std=c99", "-D_XOPEN_SOURCE=700", *includes]
-            )
+            return self._compiled(_musl_sources()[name], ["-std=c99", "-D_XOPEN_SOURCE=700", *includes])
         return None
+
+    def _jump_source(self, name: str) -> Path:
+        if self._target is THUMB2_TARGET:
+            return RUNTIME / "jumps_thumb.S"
+        return _musl() / "src" / "setjmp" / self._target.musl_name / f"{name.removeprefix('_')}.S"
 
     def _compiled(self, source: Path, own_flags: Sequence[str]) -> Path:
         """Returns the object file of a source in C or assembly."""
@@ -169,13 +173,12 @@ def _musl() -> Path:
 
 
 @cache
-def _musl_sources(machine: str) -> dict[str, Path]:
+def _musl_sources() -> dict[str, Path]:
     """Returns the source of each symbol that musl supplies."""
     root = _musl() / "src"
-    patterns = [pattern.format(machine=machine) for pattern in _PURE_MUSL_SOURCES]
-    sources = {path.stem: path for pattern in patterns for path in root.glob(pattern)}
+    sources = {path.stem: path for pattern in _PURE_MUSL_SOURCES for path in root.glob(pattern)}
     for file, names in _OTHER_MUSL_SYMBOLS.items():
-        sources.update(dict.fromkeys(names, root / file.format(machine=machine)))
+        sources.update(dict.fromkeys(names, root / file))
     return sources
 
 
