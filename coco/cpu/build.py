@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from coco.cpu.devices import FIELDS_PER_SLOT, check_slots, slot_defines, slot_files
 from coco.cpu.macro import PORT_FILE, REGIONS, MacroNetlist, find_port, with_macro
 from coco.cpu.model import BLOCKS_PARAMETER, CLOCK, Core, Sources
 from coco.cpu.shell import blaming_expressions, shell_design, shell_files
@@ -41,7 +42,7 @@ class BuiltCore:
     """A core with a data memory of `data_blocks` blocks of 256 bytes, or with an SRAM macro."""
 
     core: Core
-    data_blocks: int  # the parameter of the top module, which with a macro counts the bounds of its regions
+    data_blocks: int  # with a macro, this counts the bounds of its regions
     _lowered: Lowered
     macro: MacroNetlist | None = None
 
@@ -169,9 +170,16 @@ def build_core(core: Core, data_blocks: int, monitor: Monitor = SILENT) -> Built
 def _lower(core: Core, data_blocks: int, monitor: Monitor) -> Lowered:
     design = design_of(core, data_blocks)
     if core.wiring:
-        design = shell_design(core, design, data_blocks, monitor)
+        design = shell_design(core, design, _port_fields(core, data_blocks), monitor)
     with blaming_expressions(core, design):
-        return lower(design, core.path, monitor)
+        lowered = lower(design, core.path, monitor)
+    check_slots(core, lowered.netlist)
+    return lowered
+
+
+def _port_fields(core: Core, data_blocks: int) -> int:
+    """Returns the top module's parameter, which counts the fields of `block_addr_i`."""
+    return data_blocks + FIELDS_PER_SLOT * core.device_slots
 
 
 def core_reads(core: Core, monitor: Monitor) -> Reads:
@@ -201,8 +209,11 @@ def design_of(core: Core, data_blocks: int) -> Design:
     parameters = dict(core.fixed)
     for parameter in core.parameters:
         parameters[parameter.rtl_name] = int(core.params[parameter.name])
+    defines = core.defines
     if not core.wiring:  # else the shell has the memory
-        parameters[BLOCKS_PARAMETER] = data_blocks
+        parameters[BLOCKS_PARAMETER] = _port_fields(core, data_blocks)
+        files += slot_files(core)
+        defines += slot_defines(core)
     return Design(
         top=core.top,
         clock=core.wiring.clock if core.wiring else CLOCK,
@@ -210,7 +221,7 @@ def design_of(core: Core, data_blocks: int) -> Design:
         netlists=tuple(file for file in files if file.suffix.lower() == ".json"),
         liberty=core.liberty,
         include_dirs=tuple(include_dirs),
-        defines=core.defines,
+        defines=defines,
         parameters=parameters,
     )
 

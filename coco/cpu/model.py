@@ -95,6 +95,7 @@ class Core:
     wiring: Wiring | None = None  # if the top module is a bare CPU
     bases: tuple[Path, ...] = ()  # the descriptions that this one extends
     ram: str = DEFAULT_RAM
+    device_slots: int = 0  # for how many devices data memory has room
 
     architecture: ClassVar[str] = "rv32"
 

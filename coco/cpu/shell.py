@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from coco.cpu.devices import slot_defines, slot_files
 from coco.cpu.macro import with_macro
 from coco.cpu.model import BLOCKS_PARAMETER, CLOCK, Core
 from coco.cpu.wiring import PROTOCOLS, SIGNAL, Bus, Wiring
@@ -54,7 +55,9 @@ def shell_files(core: Core) -> list[Path]:
     names = ["data_memory_pkg", "data_block", "data_memory"]
     names += [f"adapters/coco_{adapter}" for adapter in adapters]
     files = [CORES / "common" / f"{name}.sv" for name in names]
-    return with_macro(files) if core.has_macro else files
+    if core.has_macro:
+        files = with_macro(files)
+    return [*files, *slot_files(core)]
 
 
 def shell_design(core: Core, cpu: Design, data_blocks: int, monitor: Monitor) -> Design:
@@ -72,7 +75,8 @@ def shell_design(core: Core, cpu: Design, data_blocks: int, monitor: Monitor) ->
 
     top = cached_folder("shells", [text], write, monitor) / f"{TOP}.sv"
     files = (*shell_files(core), top)
-    return Design(TOP, CLOCK, files, parameters={BLOCKS_PARAMETER: data_blocks}, netlists=(module,))
+    parameters = {BLOCKS_PARAMETER: data_blocks}
+    return Design(TOP, CLOCK, files, defines=slot_defines(core), parameters=parameters, netlists=(module,))
 
 
 @contextmanager

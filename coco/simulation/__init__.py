@@ -6,7 +6,7 @@
   the kernel's machine and that of verilator.py. failures.py, endless.py, traps.py and undefined.py say why a
   run went wrong. recording.py gathers the trace, and agreement.py holds Verilator's against the gates.
 - The annotations that act during a run: stops.py, holding.py for `start`, visits.py for `declassify`, and
-  lanes.py with draws.py for `random from`.
+  lanes.py with draws.py for `random from FUNCTION`. devices.py has `device` and `random from ADDRESS`.
 - The result is an `Execution` (execution.py). accesses.py and liveness.py read its loads and stores from it,
   with replay.py, and macro_log.py the accesses to a macro.
 """

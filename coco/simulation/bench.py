@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from coco.cpu import BuiltCore
 from coco.isa.rv32_encodings import EBREAK, NOP
-from coco.program.model import Start
+from coco.program.model import Program, Start
 from coco.simulation.code import Code
+from coco.simulation.devices import FIELD_BITS, random_addresses, table_fields
 from coco.simulation.draws import Drawer, OutsideMemory
 from coco.simulation.endless import WINDOW, Endless, asleep, closed_loop, last_changes, repeats
 from coco.simulation.holding import Hold
@@ -28,7 +29,6 @@ from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults
 
 RESET_CYCLES = 4
-_BLOCK_NUMBER_BITS = 24
 _TICK_CYCLES = 128
 _FIRST_LOOK = 2 * WINDOW
 """The cycle in which the bench first asks whether the run can still end."""
@@ -51,7 +51,7 @@ class Bench:
     new_machine: Callable[[], Machine]
     code: Code
     memory_map: MemoryMap
-    rng_address: int | None
+    program: Program
     flops: NDArray[np.uint32]  # of the registers and data memory
     values: NDArray[np.uint8]  # what those start with
     seed: int
@@ -109,16 +109,16 @@ class _Driver:
     def _fixed_inputs(self) -> int:
         """Returns the input vector with the ports that keep their values throughout a run."""
         bench = self._bench
-        blocks = sum(
-            block << (_BLOCK_NUMBER_BITS * index) for index, block in enumerate(bench.memory_map.port_fields)
-        )
+        table = table_fields(bench.program.devices, bench.built.core.device_slots)
+        fields = [*bench.memory_map.port_fields, *table]
+        rng_address = bench.program.rng_address
         return self._ports.pack(
             {
                 "rst_ni": 1,
                 "boot_addr_i": self._code.boot_address,
-                "block_addr_i": blocks,
-                "rng_addr_i": bench.rng_address or 0,
-                "rng_en_i": 0 if bench.rng_address is None else 1,
+                "block_addr_i": sum(field << (FIELD_BITS * index) for index, field in enumerate(fields)),
+                "rng_addr_i": rng_address or 0,
+                "rng_en_i": 0 if rng_address is None else 1,
             }
         )
 
@@ -264,18 +264,21 @@ class _Driver:
         )
         if not repeats(list(zip(retired.tolist(), changes, strict=True))):
             return None
-        return closed_loop(self._code, pcs)
+        accessed = self._words_accessed(run, pcs)
+        polled = [device for device in self._bench.program.devices if device.address in accessed]
+        return closed_loop(self._code, pcs, polled)
 
     def _may_draw(self, run: Run, pcs: Collection[int]) -> bool:
         """Whether one of the instructions of the last cycles may have drawn a fresh random word."""
         if not self._marks.keys().isdisjoint(pcs):
             return True
-        if self._bench.rng_address is None:
-            return False
+        return not random_addresses(self._bench.program).isdisjoint(self._words_accessed(run, pcs))
+
+    def _words_accessed(self, run: Run, pcs: Collection[int]) -> set[int]:
+        """Returns the address of each word that the instructions of the last cycles may have accessed."""
         if not any(self._code.instruction_at(pc).access for pc in set(pcs)):
-            return False
-        words = run.output("data_addr_o")[-WINDOW:, 0] // 4
-        return self._bench.rng_address // 4 in words
+            return set()
+        return set((run.output("data_addr_o")[-WINDOW:, 0] // 4 * 4).tolist())
 
     def _read_word(self, address: int) -> int:
         """Returns the input vector with the aligned word of code that holds an address."""

@@ -14,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.isa.instruction import Flow, Instruction
+from coco.program.annotations.devices import spelling
+from coco.program.model import Device
 from coco.simulation.code import Code
 from coco.trace.model import NET_SHIFT, Trace
 
@@ -56,8 +58,11 @@ def last_changes(trace: Trace, steps_per_cycle: int, flops: NDArray[np.uint32], 
     return [changes.tobytes() for changes in np.split(events[watched], cycle_starts)]
 
 
-def closed_loop(code: Code, pcs: Sequence[int]) -> Endless | None:
-    """Finds the jump that closes a repeating run of instructions, if only registers and memory steer them."""
+def closed_loop(code: Code, pcs: Sequence[int], polled: Sequence[Device] = ()) -> Endless | None:
+    """Finds the jump that closes a repeating run of instructions, if only registers and memory steer them.
+
+    `polled` has the devices that those instructions access, each of which is constant.
+    """
     instructions = {pc: code.instruction_at(pc) for pc in set(pcs)}
     if any(instruction.has_hidden_state for instruction in instructions.values()):
         return None
@@ -71,7 +76,10 @@ def closed_loop(code: Code, pcs: Sequence[int]) -> Endless | None:
     if not backward:
         return None
     closing = max(backward, key=lambda instruction: (_is_local_jump(instruction), instruction.pc))
-    return Endless(closing.pc, "this loop never ends, since the registers and the memory repeat")
+    cause = "this loop never ends, since the registers and the memory repeat"
+    for device in polled:
+        cause += f", and `{spelling(device)}` never changes"
+    return Endless(closing.pc, cause)
 
 
 def _is_local_jump(instruction: Instruction) -> bool:

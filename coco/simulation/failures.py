@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from coco.program.annotations.devices import device_hint
 from coco.simulation.bench import Bench
 from coco.simulation.execution import Execution
 from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, extent_of, overlap
@@ -97,7 +98,7 @@ def fault_cause(execution: ProgramRun, address: int, memory_full: bool) -> str:
             f"stack overflow: the access is {stack.stop - address} bytes below the top of a stack of "
             f"{len(stack)}; enlarge it with --stack BYTES"
         )
-    return f"access to {address:#010x}, outside the program's memory"
+    return f"access to {address:#010x}, outside the program's memory{device_hint(address)}"
 
 
 def overwritten_instruction(bench: Bench, run: Run) -> tuple[int, int] | None:

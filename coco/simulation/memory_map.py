@@ -114,8 +114,14 @@ def least_map(program: Program, stack: int) -> MemoryMap:
 
 
 def _stack_top(program: Program, used: list[range]) -> int:
-    """Returns the end of a free stretch of addresses, above everything else where there is room."""
-    for end in sorted({extent.stop for extent in used}, reverse=True):
+    """Returns the end of a free stretch of addresses, above everything else where there is room.
+
+    The stack follows a device only if it must, since further devices are likely to lie there.
+    """
+    devices = [range(device.address, device.address + 4) for device in program.devices]
+    ends = [*sorted({extent.stop for extent in used}, reverse=True), *(device.stop for device in devices)]
+    used = [*used, *devices]
+    for end in ends:
         bottom = ceil(end / STACK_ROOM) * STACK_ROOM
         room = range(bottom, bottom + STACK_ROOM + BLOCK_BYTES)
         if room.stop <= ADDRESS_SPACE and not any(overlap(room, extent) for extent in used):

@@ -6,6 +6,7 @@ from coco.isa.instruction import ANY_WORD, Instruction, MemoryAccess
 from coco.isa.registers import RA
 from coco.isa.rv32 import RV32
 from coco.program.model import Program
+from coco.simulation.devices import device_words
 from coco.simulation.draws import Draw
 from coco.simulation.start import start_registers
 from coco.simulation.values import labelled_places
@@ -29,6 +30,7 @@ class Replay:
 
     def __init__(self, program: Program, stack_top: int) -> None:
         self._program = program
+        self._devices = device_words(program)
         start = start_registers(program, stack_top, return_address=0)
         self._registers = [_exactly(start.get(register, 0)) for register in range(32)]
         if program.is_call:  # The return address depends on the core.
@@ -92,7 +94,7 @@ class Replay:
             self._memory[address] = _exactly(least & 0xFF) if least == most else _ANY_BYTE
 
     def _load(self, addresses: range | None, access: MemoryAccess) -> range:
-        if addresses is None or addresses.start & ~3 == self._program.rng_address:
+        if addresses is None:
             loaded = [_ANY_BYTE] * access.width
         else:
             loaded = [self._byte(address) for address in addresses]
@@ -103,6 +105,10 @@ class Replay:
         return range(least % len(ANY_WORD), most % len(ANY_WORD) + 1)
 
     def _byte(self, address: int) -> range:
+        word, offset = address - address % 4, address % 4
+        if word in self._devices:  # No store changes it.
+            value = self._devices[word]
+            return _ANY_BYTE if value is None else _exactly(value.to_bytes(4, "little")[offset])
         if address in self._memory:
             return self._memory[address]
         for section in self._program.sections:

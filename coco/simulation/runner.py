@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coco.cpu import BuiltCore, Core, InstructionModel, Processor, build_core
+from coco.cpu.devices import with_room_for
 from coco.isa.registers import SP
 from coco.program.model import Program, Stop
 from coco.program.targets import target_of
@@ -16,6 +17,7 @@ from coco.simulation.agreement import compare_with_gates, left_to_proof
 from coco.simulation.bench import Bench
 from coco.simulation.code import Code
 from coco.simulation.demand import map_for_fault, values_held
+from coco.simulation.devices import check_device_count
 from coco.simulation.execution import Execution
 from coco.simulation.failures import code_flops, explain, fault_address, overwritten_instruction
 from coco.simulation.interpretation import Interpretation
@@ -77,6 +79,8 @@ def execute(
             program, core, Conditions(places, seed, stack, max_cycles, until_stop, one_draw), monitor
         )
     simulator = choose_simulator(simulator, core.has_macro)
+    check_device_count(program)
+    core = with_room_for(core, len(program.devices))
     code = Code(program, core)
     planned = plan_macro(program, stack) if core.has_macro else plan_memory(program, stack)
     registers = start_registers(program, planned.stack_top, code.return_address)
@@ -94,7 +98,7 @@ def execute(
             new_machine=machine_factory(simulator, built, ports, monitor),
             code=code,
             memory_map=memory_map,
-            rng_address=program.rng_address,
+            program=program,
             flops=flops,
             values=bits,
             seed=seed,
@@ -141,7 +145,7 @@ def _core_for(core: Core, memory_map: MemoryMap, cores: dict[int, BuiltCore], mo
     A macro has no gates: one build, that with 0 blocks, serves for any regions.
     """
     blocks = 0 if core.has_macro else memory_map.size
-    if blocks not in cores:
+    if blocks not in cores or cores[blocks].core.device_slots != core.device_slots:
         cores[blocks] = build_core(core, blocks, monitor)
     if isinstance(memory_map, MacroMap):
         return cores[blocks].with_regions(memory_map.regions)

@@ -24,13 +24,34 @@ module data_memory #(
   input  logic [31:0]              rng_i
 );
 
-  logic        hit, rng_hit, rng_q, request;
+  logic        rng_hit;
+  logic [31:0] rng_word;
+
+`ifdef COCO_DEVICE_SLOTS
+  localparam int OwnFields = DataBlocks - 3 * `COCO_DEVICE_SLOTS;
+
+  device_words #(
+    .Slots(`COCO_DEVICE_SLOTS)
+  ) u_devices (
+    .load_i (req_i && !we_i),
+    .hit_o  (rng_hit),
+    .word_o (rng_word),
+    .table_i(block_addr_i[24*DataBlocks-1:24*OwnFields]),
+    .*
+  );
+`else
+  localparam int OwnFields = DataBlocks;
+
+  assign rng_hit  = rng_en_i && addr_i == rng_addr_i;
+  assign rng_word = rng_i;
+`endif
+
+  logic        hit, rng_q, request;
   logic [31:0] rdata;
 
-  assign rng_hit = rng_en_i && addr_i == rng_addr_i;
   assign request = req_i && !rng_hit;
   assign fault_o = request && !hit;
-  assign rdata_o = rdata | (rng_i & {32{rng_q}});
+  assign rdata_o = rdata | (rng_word & {32{rng_q}});
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) rng_q <= 1'b0;
@@ -38,7 +59,7 @@ module data_memory #(
   end
 
   ram_macro #(
-    .Regions(DataBlocks / 2)
+    .Regions(OwnFields / 2)
   ) u_macro (
     .clk_i,
     .read_i       (request && !we_i),
@@ -47,7 +68,7 @@ module data_memory #(
     .hit_o        (hit),
     .wdata_i,
     .rdata_o      (rdata),
-    .bounds_i     (block_addr_i)
+    .bounds_i     (block_addr_i[24*OwnFields-1:0])
   );
 
 endmodule

@@ -27,19 +27,40 @@ module data_memory import data_memory_pkg::*; #(
   input  logic [31:0]              rng_i
 );
 
-  localparam int Levels     = DataBlocks > 1 ? $clog2(DataBlocks) : 1;
+  logic        rng_hit;
+  logic [31:0] rng_word;
+
+`ifdef COCO_DEVICE_SLOTS
+  localparam int OwnBlocks = DataBlocks - 3 * `COCO_DEVICE_SLOTS;
+
+  device_words #(
+    .Slots(`COCO_DEVICE_SLOTS)
+  ) u_devices (
+    .load_i (req_i && !we_i),
+    .hit_o  (rng_hit),
+    .word_o (rng_word),
+    .table_i(block_addr_i[24*DataBlocks-1:24*OwnBlocks]),
+    .*
+  );
+`else
+  localparam int OwnBlocks = DataBlocks;
+
+  assign rng_hit  = rng_en_i && addr_i == rng_addr_i;
+  assign rng_word = rng_i;
+`endif
+
+  localparam int Levels     = OwnBlocks > 1 ? $clog2(OwnBlocks) : 1;
   localparam int Leaves     = 2 ** Levels;
   localparam int BankBlocks = Leaves < 8 ? Leaves : 8;
   localparam int Banks      = Leaves / BankBlocks;
 
   logic [Leaves-1:0]       hit, block_select;
   logic [Leaves-1:0][31:0] block_rdata;
-  logic                    rng_hit, rng_q;
+  logic                    rng_q;
   logic [3:0]              write_byte_q;
   logic [5:0]              index;
   access_t                 access;
 
-  assign rng_hit = rng_en_i && addr_i == rng_addr_i;
   assign fault_o = req_i && !rng_hit && hit == '0;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -79,14 +100,14 @@ module data_memory import data_memory_pkg::*; #(
     assign block_select = block_q;
     assign index        = '0;
     assign access       = {word_select_q, write_row_q, write_byte_q, wdata_i};
-    assign rdata_o      = merge(block_rdata) | (rng_i & {32{rng_q}});
+    assign rdata_o      = merge(block_rdata) | (rng_word & {32{rng_q}});
   end else begin : g_binary
     logic [Levels-1:0] block_d, block_q;
     logic [5:0]        index_q;
 
     always_comb begin
       block_d = '0;
-      for (int b = 0; b < DataBlocks; b++) block_d |= Levels'(b) & {Levels{hit[b]}};
+      for (int b = 0; b < OwnBlocks; b++) block_d |= Levels'(b) & {Levels{hit[b]}};
     end
 
     always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -111,7 +132,7 @@ module data_memory import data_memory_pkg::*; #(
     assign block_select = Leaves'(1) << block_q;
     assign index        = index_q;
     assign access       = {BlockWords'(1) << index_q, 8'b0, write_byte_q, wdata_i};
-    assign rdata_o      = rng_q ? rng_i : choose(block_rdata);
+    assign rdata_o      = rng_q ? rng_word : choose(block_rdata);
   end
 
   // An access enters one bank of blocks, so that it disturbs few gates however large the memory is.
@@ -124,7 +145,7 @@ module data_memory import data_memory_pkg::*; #(
     assign bank_access[k] = access & {$bits(access_t){selected}};
   end
 
-  for (genvar b = 0; b < DataBlocks; b++) begin : g_block
+  for (genvar b = 0; b < OwnBlocks; b++) begin : g_block
     assign hit[b] = addr_i[31:8] == block_addr_i[24*b+:24];
 
     data_block #(
@@ -138,7 +159,7 @@ module data_memory import data_memory_pkg::*; #(
     );
   end
 
-  for (genvar b = DataBlocks; b < Leaves; b++) begin : g_no_block
+  for (genvar b = OwnBlocks; b < Leaves; b++) begin : g_no_block
     assign hit[b]         = 1'b0;
     assign block_rdata[b] = '0;
   end

@@ -26,11 +26,32 @@ module swerv_memory import swerv_pkg::*; #(
   input  word_t                    rng_i
 );
 
-  logic  hit, rng_hit, rng_q;
+  logic        rng_hit;
+  logic [31:0] rng_word;
+
+`ifdef COCO_DEVICE_SLOTS
+  localparam int OwnFields = DataBlocks - 3 * `COCO_DEVICE_SLOTS;
+
+  device_words #(
+    .Slots(`COCO_DEVICE_SLOTS)
+  ) u_devices (
+    .load_i (load_i),
+    .hit_o  (rng_hit),
+    .word_o (rng_word),
+    .table_i(block_addr_i[24*DataBlocks-1:24*OwnFields]),
+    .*
+  );
+`else
+  localparam int OwnFields = DataBlocks;
+
+  assign rng_hit  = rng_en_i && addr_i == rng_addr_i;
+  assign rng_word = rng_i;
+`endif
+
+  logic  hit, rng_q;
   word_t rdata;
 
-  assign rng_hit = rng_en_i && addr_i == rng_addr_i;
-  assign rdata_o = {2{rdata | (rng_i & {32{rng_q}})}};
+  assign rdata_o = {2{rdata | (rng_word & {32{rng_q}})}};
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
@@ -42,7 +63,7 @@ module swerv_memory import swerv_pkg::*; #(
   end
 
   ram_macro #(
-    .Regions(DataBlocks / 2)
+    .Regions(OwnFields / 2)
   ) u_macro (
     .clk_i,
     .read_i       (load_i && !rng_hit),
@@ -51,7 +72,7 @@ module swerv_memory import swerv_pkg::*; #(
     .hit_o        (hit),
     .wdata_i      (wdata_i[31:0]),
     .rdata_o      (rdata),
-    .bounds_i     (block_addr_i)
+    .bounds_i     (block_addr_i[24*OwnFields-1:0])
   );
 
 endmodule

@@ -26,8 +26,30 @@ module swerv_memory import swerv_pkg::*; #(
   input  word_t                    rng_i
 );
 
+  logic        rng_hit;
+  logic [31:0] rng_word;
+
+`ifdef COCO_DEVICE_SLOTS
+  localparam int OwnBlocks = DataBlocks - 3 * `COCO_DEVICE_SLOTS;
+
+  device_words #(
+    .Slots(`COCO_DEVICE_SLOTS)
+  ) u_devices (
+    .load_i (load_i),
+    .hit_o  (rng_hit),
+    .word_o (rng_word),
+    .table_i(block_addr_i[24*DataBlocks-1:24*OwnBlocks]),
+    .*
+  );
+`else
+  localparam int OwnBlocks = DataBlocks;
+
+  assign rng_hit  = rng_en_i && addr_i == rng_addr_i;
+  assign rng_word = rng_i;
+`endif
+
   localparam int BankBlocks = 4;
-  localparam int Banks      = (DataBlocks + BankBlocks - 1) / BankBlocks;
+  localparam int Banks      = (OwnBlocks + BankBlocks - 1) / BankBlocks;
   localparam int Blocks     = Banks * BankBlocks;
   localparam int Leaves     = 2 ** $clog2(Blocks);
 
@@ -38,9 +60,7 @@ module swerv_memory import swerv_pkg::*; #(
   logic [RowWords-1:0]            column_q;
   logic [7:0]                     bytes_q;
   logic [4:0]                     index_q;
-  logic                           rng_hit, rng_q;
-
-  assign rng_hit = rng_en_i && addr_i == rng_addr_i;
+  logic                           rng_q;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
@@ -70,7 +90,7 @@ module swerv_memory import swerv_pkg::*; #(
     assign bank_write[k] = {row_q, column_q, bytes_q, wdata_i} & {$bits(write_t){storing}};
   end
 
-  for (genvar b = 0; b < DataBlocks; b++) begin : g_block
+  for (genvar b = 0; b < OwnBlocks; b++) begin : g_block
     logic [63:0] rdata;
 
     swerv_memory_block #(
@@ -88,7 +108,7 @@ module swerv_memory import swerv_pkg::*; #(
     assign block_rdata[b] = rdata & {64{loading_q[b]}};
   end
 
-  for (genvar b = DataBlocks; b < Leaves; b++) begin : g_no_block
+  for (genvar b = OwnBlocks; b < Leaves; b++) begin : g_no_block
     assign block_rdata[b] = '0;
     if (b < Blocks) begin : g_in_bank
       logic unused_selects;
@@ -105,6 +125,6 @@ module swerv_memory import swerv_pkg::*; #(
     return tree[0];
   endfunction
 
-  assign rdata_o = merge(block_rdata) | {2{(rng_i & {32{rng_q}})}};
+  assign rdata_o = merge(block_rdata) | {2{(rng_word & {32{rng_q}})}};
 
 endmodule

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from coco.cpu import Core, load_processor
 from coco.cpu.build import core_reads
+from coco.cpu.devices import with_room_for
 from coco.cpu.model import DEFAULT_RAM
 from coco.cpu.standing import self_test_notes
 from coco.netlist.design import RTL_SUFFIXES
@@ -85,7 +86,7 @@ def inputs_of(job: Job, program: Program | None, monitor: Monitor = SILENT) -> I
             core = load_processor(subject.core, subject.params, subject.ram or DEFAULT_RAM)
             if isinstance(core, Core):
                 installed.append(choose_simulator(subject.simulator, core.has_macro))
-                files = tuple(_core_files(core, monitor))
+                files = tuple(_core_files(with_room_for(core, len(program.devices)), monitor))
                 notes = self_test_notes(core, monitor)
             else:
                 files = tuple(_snapshot(path.name, path) for path in (core.path, *core.bases))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from coco.simulation.accesses import accesses
+from coco.simulation.devices import random_addresses
 from coco.simulation.program_run import ProgramRun
 from coco.simulation.values import labelled_places
 from coco.support.ranges import consecutive_runs
@@ -26,8 +27,9 @@ def possible_masks(execution: ProgramRun) -> list[str]:
 
 
 def _reads_the_generator(execution: ProgramRun) -> bool:
-    port = execution.program.rng_address
-    return port is not None and any(port in (access.addresses or ()) for access in accesses(execution))
+    words = random_addresses(execution.program)
+    loads = (access.addresses for access in accesses(execution) if not access.is_store)
+    return bool(words) and any(addresses and addresses.start // 4 * 4 in words for addresses in loads)
 
 
 def _variables(execution: ProgramRun) -> Iterator[str]:

@@ -110,6 +110,10 @@ class RunningProgram(Subject, ABC):
                 )
         if self.execution.program.rng_address is not None:
             labels.append(Label("random", "coco_rng", ("coco_rng",)))
+        for device in self.execution.program.devices:
+            if device.value is None:
+                address = f"{device.address:#x}"
+                labels.append(Label("random", address, (address,), file=device.file, line=device.line))
         for source in self.execution.program.random_sources:
             labels.append(
                 Label("random", source.name, (f"{source.name}()",), source.modulus, source.file, source.line)
