@@ -1,4 +1,4 @@
-"""The fields of a decoded Thumb-2 instruction, against what Unicorn does when it executes that instruction."""
+"""The fields of a decoded Thumb-2 instruction, against what Unicorn does when it executes it."""
 
 from random import Random
 
@@ -15,6 +15,14 @@ from coco.support.errors import CocoError
 CODE = 0x8000
 MEMORY_BYTES = 0x80000
 FLAG_BITS = 0xF80F0000
+# These are the narrow and the wide instructions, and then rare kinds: bit fields, DSP and floating point.
+FIRST_HALFWORDS = (
+    range(0xE800),
+    range(0xE800, 0x10000),
+    range(0xF300, 0xF400),
+    range(0xFA00, 0xFC00),
+    range(0xEC00, 0xEF00),
+)
 UNICORN_REGISTERS = {
     **{number: arm_const.UC_ARM_REG_R0 + number for number in range(SP)},
     **{SP: arm_const.UC_ARM_REG_SP, LR: arm_const.UC_ARM_REG_LR, FLAGS: arm_const.UC_ARM_REG_XPSR_NZCVQG},
@@ -45,7 +53,7 @@ class Reference:
             self.machine.reg_write(UNICORN_REGISTERS[number], value)
         self.machine.emu_start(CODE | 1, CODE + len(code), count=1)
         after = {number: self.machine.reg_read(name) for number, name in UNICORN_REGISTERS.items()}
-        after[FLAGS] &= FLAG_BITS
+        after[FLAGS] = self.machine.reg_read(arm_const.UC_ARM_REG_XPSR) & FLAG_BITS
         contents = {address: self.machine.mem_read(address, 1) for address, _ in self.touched}
         for address in contents:
             self.machine.mem_write(address, self.memory[address : address + 1])
@@ -57,10 +65,8 @@ def random_instructions(count):
     random, semantics = Random(0), semantics_of("thumb2")
     found = {}
     for _ in range(count):
-        first = random.randrange(0xE800, 0x10000) if random.random() < 0.9 else random.randrange(0xE800)
-        if random.random() < 0.3:
-            first = random.randrange(0xFA00, 0xFC00)  # the DSP instructions
-        second = random.getrandbits(16) | random.choice([0, 0, 0xF000])
+        first = random.choice(random.choice(FIRST_HALFWORDS))
+        second = random.getrandbits(16) & random.choice([0xFFFF, 0x7F07]) | random.choice([0, 0, 0xF000])
         if first >> 10 == 0b111011:  # the floating-point moves
             second = second & 0xF0FF | random.choice([0xA00, 0xB00])
         code = first.to_bytes(2, "little") + second.to_bytes(2, "little")

@@ -47,7 +47,10 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def labels_of(program):
-    return {label.name: [(place.register, place.start, place.bits) for place in label.places] for label in program.annotations}
+    return {
+        label.name: [(place.register, place.start, place.bits) for place in label.places]
+        for label in program.annotations
+    }
 
 
 @pytest.mark.parametrize("name", ["p.s", "p.S"])
@@ -139,11 +142,20 @@ def test_an_it_block_gives_its_conditions():
         ldrlo.w r0, [r1]
         bxhs lr
         adds r0, r1, r2
-        ldr.w fp, [r0, #0xf08]
+        ldr.w r11, [r0, #0xf08]
         adds r0, r1, r2
         bkpt"""
     found = instructions(load({"p.s": source}))
-    assert [instruction.condition for instruction in found] == [None, "lo", "hs", "lo", "hs", None, None, None]
+    assert [instruction.condition for instruction in found] == [
+        None,
+        "lo",
+        "hs",
+        "lo",
+        "hs",
+        None,
+        None,
+        None,
+    ]
     assert [instruction.text for instruction in found] == [
         line.replace(".w", "").removeprefix("_start: ") for line in map(str.strip, source.split("\n")[1:-1])
     ]

@@ -72,14 +72,12 @@ def test_a_call_of_an_undefined_function_is_named():
         outputs({"p.s": "_start: nop\nbl elsewhere\nbkpt"})
 
 
-def test_c_as_written_keeps_its_grouping():
-    source = """unsigned a0, a1, b, r, y;
+def test_c_as_written_keeps_an_operation_that_cancels():
+    source = """unsigned long long a0, a1, y;
         // coco: secret a = a0 ^ a1
-        // coco: public b = b
-        // coco: random r
-        int main(void) { y = ((a0 & b) ^ r) ^ (a1 & b); return 0; }"""
-    assert verdict({"p.c": source}, "value") == "leak"
-    assert verdict({"p.c": source}, "value", as_written=True) == "secure"
+        int main(void) { unsigned long long plain = a0 ^ a1; y = plain ^ a1; return 0; }"""
+    assert verdict({"p.c": source}, "value") == "secure"
+    assert verdict({"p.c": source}, "value", as_written=True) == "leak"
 
 
 @pytest.mark.parametrize("stop", ["finish();", 'asm volatile("bl finish" ::: "lr");'])
@@ -132,10 +130,17 @@ def test_bad_arguments(args, cause):
 
 
 def test_the_template_follows_the_calling_convention():
-    source = "void randombytes(char *, int); void f(int a, long long b, char *out) { randombytes(out, a + b); }"
+    source = (
+        "void randombytes(char *, int); void f(int a, long long b, char *out) { randombytes(out, a + b); }"
+    )
     options = BuildOptions(entry="f")
     text = coco.program_label_template(written({"p.c": source}), options=options, architecture="thumb2")
-    for guess in ("public a = r0[31:0]", "'r2=NUMBER'", "'sp+0=&VARIABLE'", "random from randombytes(r0, r1)"):
+    for guess in (
+        "public a = r0[31:0]",
+        "'r2=NUMBER'",
+        "'sp+0=&VARIABLE'",
+        "random from randombytes(r0, r1)",
+    ):
         assert guess in text
 
 
@@ -147,7 +152,16 @@ def firmware(tmp_path_factory):
     for name in ("reset_thumb.S", "main.c", "cipher.c", "refresh_thumb.S"):
         objects.append(folder / f"{name}.o")
         flags = ("-g", "-O2", "-ffreestanding")
-        tool("clang", *CORTEX_M4, *flags, *header_flags(THUMB2_TARGET), "-c", FIRMWARE / name, "-o", objects[-1])
+        tool(
+            "clang",
+            *CORTEX_M4,
+            *flags,
+            *header_flags(THUMB2_TARGET),
+            "-c",
+            FIRMWARE / name,
+            "-o",
+            objects[-1],
+        )
     tool("ld.lld", "-T", FIRMWARE / "link.ld", *objects, "-o", folder / "firmware.elf")
     return folder / "firmware.elf"
 

@@ -88,6 +88,8 @@ class Disassembler:
         if decoded is None:
             raise UnsupportedError("it is no instruction of ARMv7E-M")
         name = decoded.insn_name()
+        if name == "hint":  # as capstone calls `nop`, `yield` and their like
+            name = decoded.mnemonic.strip().removesuffix(".w")
         syntax = Syntax(
             encoding,
             pc,
