@@ -13,32 +13,13 @@ from coco.support.resources import PROGRAMS
 from helpers.ciphers import chacha20, crax
 from helpers.emulation import emulated_outputs
 from helpers.shipped import CORE, run, verify
+from helpers.slices import CRAX_KEY, lanes, outputs
 
 FOLDER = PROGRAMS / "bitsliced"
 
 
-def packed(words):
-    return struct.pack(f"<{len(words)}I", *words).hex()
-
-
-def unpacked(text):
-    return [word for (word,) in struct.iter_unpack("<I", bytes.fromhex(text))]
-
-
 def on_core(path, *defines, values):
     return run(path, CORE, *defines, values=values).outputs
-
-
-def outputs(machine, program, *defines, **inputs):
-    """Runs a program whose inputs and outputs are lists of words."""
-    values = {name: packed(words) for name, words in inputs.items()}
-    results = machine(FOLDER / program, *defines, values=values)
-    return {name: unpacked(text) for name, text in results.items()}
-
-
-def lanes(first, rng):
-    """Returns 32 words, of which all but the first are random."""
-    return [first, *(rng.getrandbits(32) for _ in range(31))]
 
 
 @pytest.mark.parametrize(("defines", "additions"), [((), 1), (("AGAIN", "REFRESH=1"), 2)])
@@ -46,29 +27,28 @@ def test_adder(defines, additions):
     rng = random.Random(1)
     a, b = lanes(2**32 - 1, rng), lanes(2**32 - 1, rng)
     expected = [(x + additions * y) % 2**32 for x, y in zip(a, b, strict=True)]
-    assert outputs(on_core, "add32.S", *defines, a=a, b=b) == {"sum": expected}
+    assert outputs(on_core, FOLDER / "add32.S", *defines, a=a, b=b) == {"sum": expected}
 
 
 def test_crax():
     rng = random.Random(2)
-    key = [0x03020100, 0x07060504, 0x0B0A0908, 0x0F0E0D0C]
     x, y = lanes(0x33221100, rng), lanes(0x77665544, rng)
-    result = outputs(emulated_outputs, "crax.S", key=key, x=x, y=y)
+    result = outputs(emulated_outputs, FOLDER / "crax.S", key=CRAX_KEY, x=x, y=y)
     blocks = list(zip(result["x_out"], result["y_out"], strict=True))
     assert blocks[0] == (0x6203C5BE, 0x7AE77255)
-    assert blocks == [crax(*block, key) for block in zip(x, y, strict=True)]
+    assert blocks == [crax(*block, CRAX_KEY) for block in zip(x, y, strict=True)]
 
 
 def test_two_steps_of_crax_compute_the_same_on_the_core():
     rng = random.Random(3)
     inputs = {"key": [rng.getrandbits(32) for _ in range(4)], "x": lanes(0, rng), "y": lanes(0, rng)}
-    expected = outputs(emulated_outputs, "crax.S", "STEPS=2", **inputs)
-    assert outputs(on_core, "crax.S", "STEPS=2", **inputs) == expected
+    expected = outputs(emulated_outputs, FOLDER / "crax.S", "STEPS=2", **inputs)
+    assert outputs(on_core, FOLDER / "crax.S", "STEPS=2", **inputs) == expected
 
 
 def test_chacha20():
     key, nonce = struct.unpack("<8I", bytes(range(32))), [0x09000000, 0x4A000000, 0]
-    stream = outputs(emulated_outputs, "chacha20.S", key=key, text=[1, *nonce])["stream"]
+    stream = outputs(emulated_outputs, FOLDER / "chacha20.S", key=key, text=[1, *nonce])["stream"]
     assert (stream[0], stream[15]) == (0xE4E7F110, 0x4E3C50A2)
     assert stream == [word for block in range(8) for word in chacha20(key, [1 + block, *nonce])]
 
