@@ -19,7 +19,6 @@ from coco.isa.thumb_registers import PC
 from coco.support.errors import CocoError
 
 _COMPARED = {"cmp": operator.sub, "cmn": operator.add, "tst": operator.and_, "teq": operator.xor}
-_RELATIVE = ("adr", "b", "bl", "blx", "cbz", "cbnz")
 
 
 class Thumb2Semantics:
@@ -57,7 +56,8 @@ class Thumb2Semantics:
         else:
             outcome = corrected_outcome(self._sleigh, syntax, roles)
         effect = _arranged(syntax, roles, outcome, state)
-        if syntax.name not in _RELATIVE and PC not in roles.sources:
+        may_use_pc = outcome.jump is not None or syntax.name == "adr" or PC in roles.sources
+        if not may_use_pc:
             self._effects[encoding, state] = effect
         return effect
 

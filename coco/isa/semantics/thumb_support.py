@@ -47,6 +47,7 @@ _ACCUMULATING = (
 )
 _BLOCKS = _names("ldm ldmdb stm stmdb vldmia vldmdb vstmia vstmdb")
 _STACK = _names("push pop vpush vpop")
+_INTEGER_LISTS = _names("ldm ldmdb stm stmdb push pop")
 _SINGLE_LOADS = _spelled(("ldr",), ("", "b", "h", "sb", "sh"), ("", "t"))
 _SINGLE_STORES = _spelled(("str",), ("", "b", "h"), ("", "t"))
 LOADS = _SINGLE_LOADS | _names("ldrd ldm ldmdb pop vldr vldmia vldmdb vpop")
@@ -165,6 +166,8 @@ def _is_predictable(syntax: Syntax, roles: Roles) -> bool:
     # Only `stm` may store a base that it writes back, and only as its first word.
     stored_late = roles.stored[1:] if syntax.name == "stm" and syntax.is_narrow else roles.stored
     if any(base in stored_late for base in roles.written_back):
+        return False
+    if syntax.name in _INTEGER_LISTS and not syntax.is_narrow and len(roles.destinations or roles.stored) < 2:
         return False
     if PC in roles.stored or PC in roles.written_back or PC in syntax.address_registers[1:]:
         return False
