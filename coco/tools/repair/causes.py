@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from coco.report.model import Finding
@@ -17,15 +17,16 @@ from coco.verification.settings import Settings
 class Cause(NamedTuple):
     finding: Finding
     culprits: list[Line]  # in the order of their execution
-    meetings: list[Line]  # of several probes: the last culprit of each that a remedy may help
-    registers: frozenset[int]  # in which the witness's bits lie
-    symbols: frozenset[str]
+    meetings: Sequence[Line] = ()  # of several probes: the last culprit of each that a remedy may help
+    registers: frozenset[int] = frozenset()  # in which the witness's bits lie
+    symbols: frozenset[str] = frozenset()
 
 
 def causes_of(draft: Draft, trials: Trials, settings: Settings | None = None) -> list[Cause] | None:
     """None if the draft is secure."""
     built = trials.build(draft)
     execution = trials.watched(built.program)
+    assert isinstance(execution, Execution)
     report = trials.report(execution, settings)
     return None if report.verdict == "secure" else [_cause(it, built, execution) for it in report.findings]
 

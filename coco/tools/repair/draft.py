@@ -87,7 +87,7 @@ class Pad:
 @dataclass(frozen=True)
 class Draft:
     lines: tuple[Line, ...]
-    spot: str
+    spot: str = ""  # the address of the dummy accesses in its pads
     pads: Mapping[int, Pad] = field(default_factory=dict)  # by key
 
     def pad(self, key: int) -> Pad:

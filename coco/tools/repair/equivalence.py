@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from coco.isa.registers import RA
 from coco.program.model import Program
-from coco.simulation.execution import Execution
+from coco.simulation.macro_map import MacroMap
 from coco.simulation.memory_map import BLOCK_BYTES, addresses_of, blocks_of, contents, extent_of, symbol_at
-from coco.simulation.program_run import ExecutionError
+from coco.simulation.program_run import ExecutionError, ProgramRun
 from coco.simulation.values import recombine
 from coco.tools.repair.relocation import Relocation
 from coco.tools.repair.trial import Trials
@@ -52,7 +51,7 @@ def difference(
     return None
 
 
-def _outputs(run: Execution) -> dict[str, int]:
+def _outputs(run: ProgramRun) -> dict[str, int]:
     return {
         annotation.name: recombine(annotation, [run.read(place) for place in annotation.places])
         for annotation in run.program.annotations
@@ -60,14 +59,15 @@ def _outputs(run: Execution) -> dict[str, int]:
     }
 
 
-def _changed_words(old: Execution, new: Execution, final: frozenset[int]) -> dict[str, tuple[int, int]]:
+def _changed_words(old: ProgramRun, new: ProgramRun, final: frozenset[int]) -> dict[str, tuple[int, int]]:
     return {name: (before, after) for name, before, after in _final_words(old, new, final) if before != after}
 
 
-def _final_words(old: Execution, new: Execution, final: frozenset[int]) -> Iterator[tuple[str, int, int]]:
+def _final_words(old: ProgramRun, new: ProgramRun, final: frozenset[int]) -> Iterator[tuple[str, int, int]]:
     """The name of each register and word of data, with its last value in the two runs."""
-    for register in sorted(final - {RA} if old.program.is_call else final):
-        yield f"x{register}", old.register(register), new.register(register)
+    instruction_set = old.program.instruction_set
+    for register in sorted(final - {instruction_set.link_register} if old.program.is_call else final):
+        yield instruction_set.register_name(register), old.register(register), new.register(register)
     blocks = _blocks_in_use(old) | _blocks_in_use(new)
     by_address = _data_layout(old.program, new.program) == _data_layout(new.program, old.program)
     if by_address:
@@ -78,9 +78,9 @@ def _final_words(old: Execution, new: Execution, final: frozenset[int]) -> Itera
             yield name, old_words[name], new_words[name]
 
 
-def _blocks_in_use(run: Execution) -> frozenset[int]:
+def _blocks_in_use(run: ProgramRun) -> frozenset[int]:
     """Returns the blocks that hold data. A macro holds all code too, which counts only where it changed."""
-    if not run.built.core.has_macro:
+    if not isinstance(run.memory_map, MacroMap):
         return run.memory_map.data
     code_blocks = run.memory_map.data.difference(*map(blocks_of, _data_extents(run.program)))
     unchanged = {
@@ -91,7 +91,7 @@ def _blocks_in_use(run: Execution) -> frozenset[int]:
     return run.memory_map.data - unchanged
 
 
-def _equal_data_blocks(old: Execution, new: Execution) -> set[int]:
+def _equal_data_blocks(old: ProgramRun, new: ProgramRun) -> set[int]:
     """Returns the blocks without code that both runs leave alike. Naming their words would only cost time."""
     sections = (*old.program.sections, *new.program.sections)
     code = [blocks_of(extent_of(section)) for section in sections if section.executable]
@@ -99,7 +99,7 @@ def _equal_data_blocks(old: Execution, new: Execution) -> set[int]:
     return {block for block in shared if _final_block(old, block) == _final_block(new, block)}
 
 
-def _final_block(run: Execution, block: int) -> bytes:
+def _final_block(run: ProgramRun, block: int) -> bytes:
     return run.memory(block * BLOCK_BYTES, BLOCK_BYTES)
 
 
@@ -118,7 +118,7 @@ def _data_extents(program: Program) -> list[range]:
     return [extent_of(section) for section in program.sections if not section.executable]
 
 
-def _data(run: Execution, blocks: Iterable[int], by_address: bool) -> Iterator[tuple[str, int]]:
+def _data(run: ProgramRun, blocks: Iterable[int], by_address: bool) -> Iterator[tuple[str, int]]:
     """The final words in these blocks. They go by their symbols, unless all data has kept its address."""
     extents = _data_extents(run.program)
     for block in sorted(blocks):

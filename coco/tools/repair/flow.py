@@ -4,21 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from coco.isa.registers import REGISTERS
 from coco.program.model import Program
 from coco.tools.repair.listing import EVERY_REGISTER, Line, Role
 
-_KEPT_BY_CALLS = frozenset(REGISTERS[it] for it in ("sp", "gp", "tp", *(f"s{n}" for n in range(12))))
-_RESULTS = frozenset((REGISTERS["a0"], REGISTERS["a1"]))
+_RESERVED = ("gp", "tp")
+"""No function may change these registers, where the instruction set has them."""
 
 
 def final_registers(program: Program) -> frozenset[int]:
-    """Those whose last values count: the outputs and what the ABI promises, or else all."""
-    outputs = [it for it in program.annotations if it.kind == "output"]
-    named = frozenset(place.register for it in outputs for place in it.places if place.register)
+    """Returns the registers whose last values count: the outputs and what the ABI promises, or else all.
+
+    The flags count only as an output.
+    """
+    instruction_set = program.instruction_set
+    outputs = [annotation for annotation in program.annotations if annotation.kind == "output"]
+    places = [place for output in outputs for place in output.places]
+    named = frozenset(place.register for place in places if place.register is not None)
     if program.is_call:
-        return named | _KEPT_BY_CALLS | _RESULTS
-    return named if outputs else EVERY_REGISTER
+        reserved = [number for name, number in instruction_set.registers.items() if name in _RESERVED]
+        return named.union(
+            instruction_set.preserved_registers, instruction_set.argument_registers[:2], reserved
+        )
+    if outputs:
+        return named
+    return frozenset(instruction_set.registers.values()) - {instruction_set.flags_register}
 
 
 def live_registers(lines: Sequence[Line], final: frozenset[int]) -> dict[int, frozenset[int]]:

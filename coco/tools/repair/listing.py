@@ -144,6 +144,10 @@ class Line:
             self, operands=operands, spelling=spelling, reason="; ".join(filter(None, (self.reason, reason)))
         )
 
+    def rewritten(self, op: str, operands: Iterable[str], reason: str) -> Line:
+        """Returns the line as another instruction, with its comments and its origin."""
+        return replace(self.changed(tuple(operands), reason), op=op, spelling="")
+
     def text(self, numbered: bool) -> str:
         if not self.is_instruction:
             return f"        {self.op}" if self.role is Role.DIRECTIVE else self.op
@@ -156,12 +160,12 @@ class Line:
         return f"        {op:<7} {rest}".rstrip()
 
 
-def printed(lines: Iterable[Line], numbered: bool) -> Iterator[tuple[str, Line]]:
-    """Each line of text, with the line that it belongs to. `numbered` prefers x5 to t0."""
+def printed(lines: Iterable[Line], numbered: bool, mark: str) -> Iterator[tuple[str, Line]]:
+    """Yields each row of text with its line. `numbered` prefers x5 to t0, and `mark` starts a comment."""
     for line in lines:
         yield from (
             (text if text.endswith(":") and text.startswith(".") else f"        {text}", line)
             for text in line.above
         )
-        comments = [line.comment] * bool(line.comment) + [f"# fix: {line.reason}"] * bool(line.reason)
+        comments = [line.comment] * bool(line.comment) + [f"{mark} fix: {line.reason}"] * bool(line.reason)
         yield (f"{line.text(numbered):<39} {'  '.join(comments)}" if comments else line.text(numbered)), line

@@ -12,6 +12,7 @@ from coco.support.errors import CocoError
 from coco.tools.repair.listing import Line, Role
 
 WORD = re.compile(r"[\w.$]+")
+COUNTS_BYTES = "this counts bytes of code, which a repair would move; give the place a label of its own"
 
 _DEFINED = re.compile(r"^(?:([\w.$]+)(?::| = )|\t\.l?comm\t([\w.$]+))", re.MULTILINE)
 _MADE_UP = re.compile(r"(\.L(?:tmp|func_begin|func_end)[\w.]*):|([\w.$]+) = -?\d+")
@@ -37,7 +38,7 @@ def _suffixed(line: str, names: set[str], suffix: str) -> str:
 
 
 def refuse_fixed_distances(lines: Sequence[Line]) -> None:
-    """An offset from a label of code would land elsewhere once instructions are added."""
+    """An offset from a label of code would land elsewhere once instructions are added. 1 is the Thumb bit."""
     code, waiting = set[str](), list[str]()
     for line in lines:
         if line.role is Role.LABEL:
@@ -47,11 +48,10 @@ def refuse_fixed_distances(lines: Sequence[Line]) -> None:
             waiting = []
     for line in lines:
         text = "" if line.role is Role.COMMENT else re.sub(STRING, "", " ".join((line.op, *line.operands)))
-        is_offset = not code.isdisjoint(re.findall(r"([\w.$]+)\)?[+-]\(?\d", text))
+        is_offset = not code.isdisjoint(re.findall(r"([\w.$]+)\)?(?!\+1\b)[+-]\(?\d", text))
         is_numeric = re.fullmatch(r"-?\d+", line.target or (line.operands[-1] if line.op == "auipc" else ""))
-        if is_offset or is_numeric or re.match(r"# coco: stop\s.*\+", line.op, re.IGNORECASE):
-            cause = "this counts bytes of code, which a repair would move; give the place a label of its own"
-            raise CocoError(cause, line.origin)
+        if is_offset or is_numeric or re.match(r"[#@] coco: stop\s.*\+", line.op, re.IGNORECASE):
+            raise CocoError(COUNTS_BYTES, line.origin)
 
 
 def tidied(lines: Sequence[Line]) -> list[Line]:

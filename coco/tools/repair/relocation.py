@@ -28,6 +28,8 @@ class Relocation:
 
     def is_same_place(self, old: int, new: int) -> bool:
         """Whether `old` is the address of a place in the original, and `new` of that place in the repair."""
+        if self._original.instruction_set.code_pointer(0) and old % 2 == new % 2 == 1:  # the Thumb bit
+            old, new = old - 1, new - 1
         code = [extent_of(section) for section in self._original.sections if section.executable]
         if not any(extent.start <= old <= extent.stop for extent in code):
             return False

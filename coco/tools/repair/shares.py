@@ -8,8 +8,8 @@ from typing import NamedTuple
 from coco.isa.instruction import Flow, Instruction, MemoryAccess
 from coco.isa.rv32 import RV32
 from coco.program.model import Place
-from coco.simulation.execution import Execution
 from coco.simulation.memory_map import contents
+from coco.simulation.program_run import ProgramRun
 from coco.simulation.start import start_registers
 
 _WORD = 2**32
@@ -32,7 +32,7 @@ class _Value(NamedTuple):
     is_masked: bool = False
 
 
-def handled_shares(execution: Execution, masks_hide: bool = True) -> Iterator[tuple[int, frozenset[Share]]]:
+def handled_shares(execution: ProgramRun, masks_hide: bool = True) -> Iterator[tuple[int, frozenset[Share]]]:
     """Each retired instruction's address, with the shares in its operands and its result."""
     program, places = execution.program, dict(_labelled(execution))
     known = start_registers(program, execution.memory_map.stack_top, 0)
@@ -57,7 +57,7 @@ def _shares_of(values: list[_Value]) -> frozenset[Share]:
 
 
 def _move_word(
-    execution: Execution, instruction: Instruction, access: MemoryAccess, places: dict[str, _Value]
+    execution: ProgramRun, instruction: Instruction, access: MemoryAccess, places: dict[str, _Value]
 ) -> _Value:
     """Plays a load or a store on `places`, and returns what the word of memory held before."""
     base = places[f"x{access.base}"]
@@ -74,7 +74,7 @@ def _move_word(
     return held
 
 
-def _initial(execution: Execution, word: str) -> _Value:
+def _initial(execution: ProgramRun, word: str) -> _Value:
     if not word or int(word) == execution.program.rng_address:
         return _Value(is_masked=bool(word))
     return _Value(
@@ -83,7 +83,7 @@ def _initial(execution: Execution, word: str) -> _Value:
 
 
 def _computed(
-    execution: Execution, instruction: Instruction, values: list[_Value], masks_hide: bool
+    execution: ProgramRun, instruction: Instruction, values: list[_Value], masks_hide: bool
 ) -> _Value:
     """Returns what an instruction that accesses no memory makes of these operands."""
     if instruction.flow is Flow.CALL:
@@ -97,7 +97,7 @@ def _computed(
     return _Value(None, _shares_of(values))
 
 
-def _labelled(execution: Execution) -> Iterator[tuple[str, _Value]]:
+def _labelled(execution: ProgramRun) -> Iterator[tuple[str, _Value]]:
     for label in execution.program.annotations:
         for number, place in enumerate(label.places if label.kind != "output" else ()):
             for index, name in enumerate(_names(place)):

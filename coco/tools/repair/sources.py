@@ -18,6 +18,7 @@ from coco.program.loading.preprocess import SourceLine, preprocess
 from coco.program.loading.units import Unit
 from coco.program.model import BuildOptions
 from coco.program.source_files import read_text, write_text
+from coco.program.targets import Target
 from coco.program.toolchain import clang_error, run_tool
 from coco.support.monitor import Monitor
 
@@ -25,9 +26,8 @@ NOTE = "!"
 """An annotation becomes an `.ident` whose text starts so. LLVM passes those on as it expands macros."""
 
 _TO_ASSEMBLY = ("-S", "-gline-tables-only", "-fno-integrated-as", "-fno-verbose-asm", "-fno-addrsig")
-_BOOKKEEPING = re.compile(r"\s*(\.(cfi_|ident|attribute|file|loc\b|p2align\s+1$)|#)")
-_SEPARATOR = re.compile(rf"{STRING}|'(?:\\.|[^'\\])'|/\*.*?\*/|(?:#|//).*|;")
-"""A semicolon, or a string, character or comment, within which one separates nothing."""
+_UNWINDING = r"cfi_|fnstart|fnend|cantunwind|v?save|setfp|pad\b"
+_BOOKKEEPING = re.compile(rf"\s*(\.({_UNWINDING}|ident|(eabi_)?attribute|file|loc\b|p2align\s+1$)|[#@])")
 _ANNOTATION = re.compile(r"\W*coco\s*:", re.IGNORECASE)
 _LIKE_DIRECTIVE = re.compile(r"#\s*(\d|if|el|endif|define|undef|include|error|warning|pragma|line)")
 
@@ -39,10 +39,12 @@ class Comment(NamedTuple):
     in_macro: bool
 
 
-def unexpanded(file: str, options: BuildOptions, stem: Path, monitor: Monitor) -> list[SourceLine]:
+def unexpanded(
+    file: str, options: BuildOptions, target: Target, stem: Path, monitor: Monitor
+) -> list[SourceLine]:
     """The file's statements, each with the line on which it stands."""
-    dialect, markers = DIALECTS[Path(file).suffix], Markers()
-    flags = clang_flags(dialect, options)
+    dialect, markers = DIALECTS[Path(file).suffix], Markers(target)
+    flags = clang_flags(dialect, options, target)
     if dialect is Dialect.C:
         lines = list(_compiled(file, flags, options, markers, stem, monitor))
     else:
@@ -50,13 +52,15 @@ def unexpanded(file: str, options: BuildOptions, stem: Path, monitor: Monitor) -
     return [
         line._replace(text=statement)
         for line in lines
-        for statement in _statements(RECORD.sub(lambda note: f'.ident "{NOTE}{note[1]}"', line.text))
+        for statement in _statements(RECORD.sub(lambda note: f'.ident "{NOTE}{note[1]}"', line.text), target)
     ]
 
 
-def _statements(line: str) -> Iterator[str]:
+def _statements(line: str, target: Target) -> Iterator[str]:
+    """Yields the line's statements. A semicolon in a string, a character or a comment separates nothing."""
+    pieces = rf"{STRING}|'(?:\\.|[^'\\])'|\\@|/\*.*?\*/|(?:{target.comment_mark}|//).*|;"
     start = 0
-    for match in _SEPARATOR.finditer(line):
+    for match in re.finditer(pieces, line):
         if match[0] == ";":
             yield line[start : match.start()]
             start = match.end()
@@ -71,7 +75,7 @@ def _compiled(
     write_text(stem.with_suffix(".i"), text)
     unit = Unit(file, stem.with_suffix(".i"), [*flags, "-gline-tables-only"])
     labels = [] if options.labels is None else read_labels_file(str(options.labels))
-    source = source_for_assembly(unit, [*notes, *labels], options, monitor)
+    source = source_for_assembly(unit, [*notes, *labels], options, monitor, markers.target)
     result = run_tool("clang", [*flags, *_TO_ASSEMBLY, source, "-o", "-"], file, monitor)
     if result.returncode:
         raise clang_error(result.stderr, file, lambda name, line: (name, line))
@@ -88,10 +92,10 @@ def _compiled(
             yield SourceLine(line, *place)
 
 
-def comments_of(file: str, dialect: Dialect) -> list[Comment]:
+def comments_of(file: str, dialect: Dialect, mark: str) -> list[Comment]:
     """An assembly file's comments line by line, without its annotations."""
     comments, code, depth = [], "", 0
-    for piece in split_source(read_text(file), dialect, file):
+    for piece in split_source(read_text(file), dialect, file, mark):
         if piece.kind != "comment":
             depth += len(re.findall(r"\.macro\b", piece.text)) - len(re.findall(r"\.endm", piece.text))
             code = "" if piece.kind == "newline" else code + piece.text
@@ -99,7 +103,7 @@ def comments_of(file: str, dialect: Dialect) -> list[Comment]:
         is_block = piece.text.startswith("/*")
         for number, text in enumerate((piece.text[2:-2] if is_block else piece.text).split("\n"), piece.line):
             text = text.strip().rstrip("\\")
-            if is_block or _LIKE_DIRECTIVE.match(text) or not text.startswith(("#", "//")):
+            if is_block or _LIKE_DIRECTIVE.match(text) or not text.startswith((mark, "//")):
                 text = f"// {text.lstrip('*# ')}".rstrip()
             if not _ANNOTATION.match(text):
                 comments.append(Comment(number, text, bool(code.strip()) and number == piece.line, depth > 0))

@@ -7,26 +7,33 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from coco.cpu import BuiltCore, Core
-from coco.labels.program import program_labels
+from coco.cpu import BuiltCore, Processor
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.source_files import write_text
+from coco.program.targets import target_of
 from coco.report.model import Report
-from coco.simulation.execution import Execution
-from coco.simulation.program_run import ExecutionError
+from coco.simulation.program_run import ExecutionError, ProgramRun
 from coco.simulation.runner import execute
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.tools.repair.draft import Draft
 from coco.tools.repair.listing import Line, printed
-from coco.verification.flows.on_core import ProgramOnCore
+from coco.verification.flows.start import subject_of
 from coco.verification.methods.checker import Checker, check
 from coco.verification.methods.decision import HastyChecker, is_proved
 from coco.verification.settings import Settings
 
 LONG_RUN = 2000
 """Cycles. The search on a longer run sees only its beginning at first."""
+
+
+class Unbuildable(CocoError):
+    """A draft does not build. `failed` is the line at which the assembler or the linker complained."""
+
+    def __init__(self, cause: str, failed: Line | None) -> None:
+        super().__init__(cause, failed.origin if failed and failed.origin else None)
+        self.failed = failed
 
 
 class Built(NamedTuple):
@@ -40,7 +47,7 @@ class Built(NamedTuple):
 
 @dataclass
 class Trials:
-    core: Core
+    core: Processor
     options: BuildOptions
     settings: Settings
     folder: Path
@@ -53,18 +60,25 @@ class Trials:
     horizon: int | None = None  # if set, the verifier sees only this many cycles
     _cores: dict[int, BuiltCore] = field(default_factory=dict)
 
+    @property
+    def comment_mark(self) -> str:
+        return target_of(self.core.architecture).comment_mark
+
     def build(self, draft: Draft) -> Built:
-        rows, path = list(printed(draft.listed(), self.numbered)), self.folder / "draft.s"
+        rows, path = list(printed(draft.listed(), self.numbered, self.comment_mark)), self.folder / "draft.s"
         write_text(path, "".join(f"{text}\n" for text, _ in rows))
         try:
-            return Built(load_program([path], self.options, _Quiet(self)), [line for _, line in rows])
+            program = load_program([path], self.options, _Quiet(self), self.core.architecture)
         except CocoError as error:
             place = re.match(rf"{re.escape(str(path))}(?::(\d+))?: (.*)", str(error), re.DOTALL)
-            origin = rows[int(place[1]) - 1][1].origin if place and place[1] else ""
+            failed = rows[int(place[1]) - 1][1] if place and place[1] else None
             cause = f"the program cannot be rewritten as one file: {place[2] if place else error}"
-            raise CocoError(cause, origin or None) from error
+            raise Unbuildable(cause, failed) from error
+        return Built(program, [line for _, line in rows])
 
-    def run(self, program: Program, to_end: bool = False, seed: int = 0, one_draw: bool = False) -> Execution:
+    def run(
+        self, program: Program, to_end: bool = False, seed: int = 0, one_draw: bool = False
+    ) -> ProgramRun:
         return execute(
             program,
             self.core,
@@ -78,7 +92,7 @@ class Trials:
             monitor=_Quiet(self),
         )
 
-    def watched(self, program: Program) -> Execution:
+    def watched(self, program: Program) -> ProgramRun:
         """The part of the run that is verified."""
         if self.horizon is None:
             return self.run(program)
@@ -89,12 +103,12 @@ class Trials:
                 raise
             return error.execution
 
-    def report(self, execution: Execution, settings: Settings | None = None) -> Report:
+    def report(self, execution: ProgramRun, settings: Settings | None = None) -> Report:
         self.count += 1
         settings = settings or self.settings
         checker = HastyChecker if execution.cycles > LONG_RUN else Checker
         blank = Report(settings.order, settings.model, settings.solver, {}, {})
-        subject = ProgramOnCore(execution, program_labels(execution))
+        subject = subject_of(execution)
         return check(checker(subject, settings, _Quiet(self)), blank)
 
     def proved_cycles(self, draft: Draft) -> int | None:
@@ -104,7 +118,7 @@ class Trials:
             execution = self.watched(self.build(draft).program)
         except ExecutionError:
             return None
-        subject = ProgramOnCore(execution, program_labels(execution))
+        subject = subject_of(execution)
         return execution.cycles if is_proved(subject, self.settings, _Quiet(self)) else None
 
 

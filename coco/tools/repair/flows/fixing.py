@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.cpu import load_core
+from coco.cpu import Core, Processor, load_processor
 from coco.cpu.model import DEFAULT_RAM
 from coco.labels.program import require_secret
 from coco.program.loading.flags import DIALECTS
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.source_files import write_text
+from coco.program.targets import target_of
 from coco.report.model import Report
 from coco.report.terminal import headline
 from coco.simulation.runner import MAX_CYCLES
@@ -23,9 +24,10 @@ from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 from coco.tools.repair.equivalence import RUNS
 from coco.tools.repair.expansion import expand
+from coco.tools.repair.flows.on_model import ModelSearch
 from coco.tools.repair.flows.on_netlist import NetlistSearch
-from coco.tools.repair.flows.search import Unrepairable
-from coco.tools.repair.listing import printed
+from coco.tools.repair.flows.search import Search, Unrepairable
+from coco.tools.repair.listing import Line, printed
 from coco.tools.repair.trial import Trials
 from coco.verification.budget import STOPS, Budget, reason_for
 from coco.verification.flows.program import verify
@@ -72,26 +74,26 @@ def fix(
     """
     settings = Settings(order, model, jobs=jobs, timeout=timeout)
     files = [os.fspath(it) for it in ([program] if isinstance(program, str | Path) else program)]
-    processor, budget = load_core(core, params, ram), Budget(settings, monitor)
+    processor, budget = load_processor(core, params, ram), Budget(settings, monitor)
     rest = BuildOptions(cflags=options.cflags, entry=options.entry, args=options.args)
     with TemporaryDirectory(prefix="coco-") as name:
         try:
-            original = _load_repairable(files, options, budget)
-            lines, numbered = expand(files, options, Path(name), budget)
+            original = _load_repairable(files, options, processor, budget)
+            lines, numbered = expand(files, options, Path(name), budget, target_of(processor.architecture))
             if (count := sum(line.is_instruction for line in lines)) > MOST_INSTRUCTIONS:
                 raise CocoError(
                     f"it has {count:,} instructions; the limit for a repair is {MOST_INSTRUCTIONS:,}",
                     original.name,
                 )
             trials = Trials(processor, rest, settings, Path(name), numbered, stack, max_cycles, budget)
-            search = NetlistSearch(original, lines, trials, processor)
+            search = _search(original, lines, trials)
             draft = search.run()
             listed = list(draft.listed())
-            target = f"{processor.name} with --ram macro" if processor.has_macro else processor.name
-            head = f"// Repaired for {target} at order {order}, in the {model} model."
-            text = "".join(f"{it}\n" for it in (head, *(text for text, _ in printed(listed, numbered))))
+            head = f"// Repaired for {_title(processor)} at order {order}, in the {model} model."
+            rows = [row for row, _ in printed(listed, numbered, trials.comment_mark)]
+            text = "".join(f"{row}\n" for row in (head, *rows))
             write_text(path := Path(name, "repaired.S"), text)
-            repaired = load_program([path], rest, budget)
+            repaired = load_program([path], rest, budget, processor.architecture)
             if differs := search.difference(draft, repaired, RUNS):
                 raise CocoError(
                     f"the repair would change {differs}; does the program rely on its layout?", original.name
@@ -119,8 +121,22 @@ def fix(
     return Repair(text, report, search.cycles_before, dict(changes.most_common()), trials.count, RUNS)
 
 
-def _load_repairable(files: list[str], options: BuildOptions, monitor: Monitor) -> Program:
-    program = load_program(files, options, monitor)
+def _search(original: Program, lines: list[Line], trials: Trials) -> Search:
+    if isinstance(trials.core, Core):
+        return NetlistSearch(original, lines, trials, trials.core)
+    return ModelSearch(original, lines, trials)
+
+
+def _title(processor: Processor) -> str:
+    if not isinstance(processor, Core):
+        return f"{processor.name} (instruction-level, no netlist checked)"
+    return f"{processor.name} with --ram macro" if processor.has_macro else processor.name
+
+
+def _load_repairable(
+    files: list[str], options: BuildOptions, processor: Processor, monitor: Monitor
+) -> Program:
+    program = load_program(files, options, monitor, processor.architecture)
     require_secret(program)
     if any(Path(file).suffix not in DIALECTS for file in files):
         raise CocoError("a linked program cannot be repaired; give its assembly or its C", program.name)

@@ -1,0 +1,98 @@
+"""A listing once it is built: where each of its lines lies, and what the instructions there do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from coco.isa.instruction import Instruction
+from coco.tools.repair.draft import Draft
+from coco.tools.repair.listing import Line, Role
+from coco.tools.repair.planning.entries import Entry, listed
+from coco.tools.repair.planning.liveness import Live, Liveness
+from coco.tools.repair.trial import Trials
+
+_START, _END = "coco.start.", "coco.end."
+
+
+@dataclass(frozen=True)
+class Site:
+    """A site is a line that a remedy may serve."""
+
+    line: Line
+    instruction: Instruction  # the last one, if the assembler makes several of the line
+    live: Live  # before the line
+    live_after: Live
+    written_flags: int
+
+
+class Layout:
+    """A layout builds the entries with a symbol at each line of code. `final` is as in `Liveness`."""
+
+    def __init__(self, entries: Sequence[Entry], trials: Trials, final: frozenset[int]) -> None:
+        self.entries, self._final = entries, final
+        self.built = trials.build(Draft(tuple(self._marked_lines())))
+        self.program = self.built.program
+
+    def index_at(self, pc: int) -> int | None:
+        """Returns the index of the entry that holds the instruction at an address."""
+        return self._indices.get(pc)
+
+    def site(self, index: int) -> Site:
+        extent = self.extents[index]
+        *_, instruction = self._instructions_in(extent)
+        return Site(
+            self.entries[index].line,
+            instruction,
+            self._liveness.before(extent.start),
+            self._liveness.before(extent.stop),
+            self._liveness.written_flags(instruction),
+        )
+
+    def instructions(self) -> Iterator[Instruction]:
+        for extent in self.extents.values():
+            yield from self._instructions_in(extent)
+
+    @cached_property
+    def extents(self) -> dict[int, range]:
+        """The addresses of each line of code that the linker has kept, by the index of its entry."""
+        symbols, extents = self.program.symbols, {}
+        for index in range(len(self.entries)):
+            if start := symbols.get(f"{_START}{index}"):
+                end = symbols.get(f"{_END}{index}") or symbols[f"{_START}{index + 1}"]
+                extents[index] = range(start.address, end.address)
+        return extents
+
+    @cached_property
+    def _indices(self) -> dict[int, int]:
+        return {pc: index for index, extent in self.extents.items() for pc in extent[::2]}
+
+    @cached_property
+    def _liveness(self) -> Liveness:
+        return Liveness(self.program, (extent.start for extent in self.extents.values()), self._final)
+
+    def _instructions_in(self, extent: range) -> Iterator[Instruction]:
+        pc = extent.start
+        while pc < extent.stop:
+            instruction = self.program.instruction_at(pc)
+            yield instruction
+            pc = instruction.next_pc
+
+    def _marked_lines(self) -> Iterator[Line]:
+        """Yields the lines with their symbols. An end needs none where the next line of code starts."""
+        unended = None
+        for line, index in listed(self.entries):
+            if index is not None and line.is_instruction:
+                yield _symbol(f"{_START}{index}")
+                unended = index
+            elif unended is not None:
+                yield _symbol(f"{_END}{unended}")
+                unended = None
+            yield line
+        if unended is not None:
+            yield _symbol(f"{_END}{unended}")
+
+
+def _symbol(name: str) -> Line:
+    return Line(-1, f".set {name}, .", fixed_role=Role.DIRECTIVE)
