@@ -22,6 +22,8 @@ Locate = Callable[[str, int], Origin]  # from a line of a file that we generated
 
 _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?(error|note): (.*)", re.MULTILINE)
 _ERROR = re.compile(r"error: (.*)")
+_NOTE = re.compile(r"note: (.*)")
+_BEFORE_REMEDIES = ", any one of the following would fix this:"
 _LINKER_PLACE = re.compile(r"^>>> (?:referenced by|defined at) (?:.* \()?(.+?):(\d+)\)?$", re.MULTILINE)
 
 
@@ -66,11 +68,18 @@ def clang_error(output: str, file: str, locate: Locate = _as_named) -> CocoError
     first = _ERROR.search(output)
     if first is None:
         return CocoError(f"clang failed: {output.strip()}", file)
+    cause = first[1]
+    if cause.endswith(_BEFORE_REMEDIES):
+        notes = _NOTE.findall(output[first.end() :].split("error: ")[0])
+        remedies = [note for note in dict.fromkeys(notes) if note != "while in macro instantiation"]
+        cause = f"{cause.removesuffix(_BEFORE_REMEDIES)}: {', or '.join(remedies)}"
+    if cause == "instruction requires: fp registers":
+        cause += "; they need a Cortex-M4, and in C also --cflags=-mfloat-abi=softfp"
     line_start = output.rfind("\n", 0, first.start()) + 1
     for name, line, _, _ in _DIAGNOSTIC.findall(output, line_start):
         if not name.startswith("<"):
-            return CocoError(first[1], *locate(name, int(line)))
-    return CocoError(first[1], file)
+            return CocoError(cause, *locate(name, int(line)))
+    return CocoError(cause, file)
 
 
 def linker_error(output: str, file: str, locate: Locate, meant: str | None = None) -> CocoError:

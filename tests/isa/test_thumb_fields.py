@@ -121,7 +121,8 @@ def test_the_record_predicts_what_unicorn_does():
         for number in set(instruction.writes) - {FLAGS}:
             assert other_after[number] == after[number], instruction.text
         mnemonics.add(instruction.mnemonic)
-    assert mnemonics > {"adc", "umaal", "ldrd", "stmdb", "vldmia", "vmov", "sel", "uadd8", "ssat", "bfi"}
+    assert mnemonics > {"adc", "umlal", "ldrd", "push", "vldmia", "vmov", "sel", "ssat", "bfi"}
+    assert len(mnemonics) > 100
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@
 
 import pytest
 
+import coco
 from coco.isa.instruction import Flow
 
-from helpers.thumb_builds import instructions, load, refusal
+from helpers.thumb_builds import instructions, load, refusal, written
 
 # What arm-none-eabi-as 2.40 makes of each statement: the instruction, and its size.
 GNU_SPELLINGS = {
@@ -118,7 +119,7 @@ def test_a_symbol_may_have_the_name_of_a_register():
         ("bx lr @ coco: stop", "nothing runs on from 'bx' to this stop"),
         ("pop {r4, pc} @ coco: stop", "nothing runs on from 'pop' to this stop"),
         ("#define A @ coco: random r0", "cannot stand in a preprocessor directive"),
-        ("eor r0, r1, r2, r3", "p.S:2: "),
+        ("eor r0, r1, #0x123", "p.S:2: invalid instruction: invalid operand"),
     ],
 )
 def test_mistakes(line, cause):
@@ -168,6 +169,25 @@ def test_a_file_in_the_old_syntax_gets_a_warning(caplog):
     assert not caplog.messages
     load({"p.s": ".thumb\n_start: add r0, r1, r2"})
     assert caplog.messages[0].startswith("p.s: coco assumes `.syntax unified`")
+
+
+def test_directives_and_literal_pools():
+    source = """.fpu fpv4-sp-d16
+        .arch armv7e-m
+        .force_thumb
+        @ coco: output y = r0
+        _start: ldr r0, =0x12345678
+        ldr r1, =#table
+        ldr r1, [r1]
+        ldr r2, table+4
+        ldr r3, table+8
+        b 1f
+        .ltorg
+        table: .word 0x100, 0x20, 3
+        1: add r0, r1; add r0, r2; add r0, r3
+        vmov s0, r0
+        bkpt"""
+    assert coco.run(written({"p.s": source}), "thumb2").outputs == {"y": f"{0x12345678 + 0x123:08x}"}
 
 
 def test_the_processor_limits_the_instructions():

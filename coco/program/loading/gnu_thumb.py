@@ -25,7 +25,8 @@ _MACRO = re.compile(r"\.macro\s+([\w.]+)", re.IGNORECASE)
 _CONSTANT = re.compile(r"\.(?:equ|equiv|eqv|set)\s+([\w.$]+)|^\s*([\w.$]+)\s*=", re.IGNORECASE | re.MULTILINE)
 _THUMB_DIRECTIVE = re.compile(r"^\s*\.(?:thumb|code\s+16)\s*$", re.IGNORECASE | re.MULTILINE)
 _UNIFIED_SYNTAX = re.compile(r"\.syntax\s+unified", re.IGNORECASE)
-_WITHOUT_EFFECT = (".func", ".endfunc")  # They serve only a format of debug information that is gone.
+_MAY_HAVE_FLOATING_POINT = re.compile(r"\s*(?:armv7e-?m|cortex-m[47])\b", re.IGNORECASE)
+_LITERAL_WITH_OFFSET = re.compile(r"(?P<register>\s*\w+)\s*,\s*(?P<address>[A-Za-z_.][\w.$]*\s*[-+]\s*\d+)")
 
 _CONDITION = r"(?:eq|ne|c[sc]|h[si]|l[oste]|mi|pl|v[sc]|g[et]|al)?"
 
@@ -100,6 +101,7 @@ class _Speller:
     def __init__(self, source: str) -> None:
         self._macros = set(_MACRO.findall(source))
         self._macros_in_any_case = {name.lower(): name for name in sorted(self._macros)}
+        self._floating_point_unit = "fpv4-sp-d16"
         self._constants = {name for names in _CONSTANT.findall(source) for name in names}
 
     def statement(self, statement: re.Match[str]) -> str:
@@ -110,13 +112,28 @@ class _Speller:
         if name.lower() in self._macros_in_any_case and not operands.lstrip().startswith(("=", ".req")):
             name = name if name in self._macros else self._macros_in_any_case[name.lower()]
             return labels + name + operands.rstrip().removesuffix(",")
-        if name.lower() in _WITHOUT_EFFECT:
-            return labels
-        if name.startswith(".") or not re.search("[,{]", operands):
+        if name.startswith("."):
+            return labels + self._directive(name, operands)
+        if not re.search("[,{]", operands):
             return statement[0]
         return labels + self._instruction(name, operands.rstrip())
 
+    def _directive(self, name: str, operands: str) -> str:
+        match name.lower():
+            case ".func" | ".endfunc":  # They serve only an obsolete format of debug information.
+                return ""
+            case ".force_thumb":
+                return ".thumb"
+            case ".fpu":
+                self._floating_point_unit = operands.strip()
+            case ".arch" | ".cpu" if _MAY_HAVE_FLOATING_POINT.match(operands):  # Here clang forgets the unit.
+                return f"{name}{operands}; .fpu {self._floating_point_unit}"
+        return name + operands
+
     def _instruction(self, name: str, operands: str) -> str:
+        literal = _LITERAL_WITH_OFFSET.fullmatch(operands)
+        if literal and name.lower() == "ldr":  # The narrow encoding takes only a plain symbol in clang.
+            return f".set .Lcoco.literal, {literal['address']}; {name}{literal['register']}, .Lcoco.literal"
         if negation := _NEGATION.fullmatch(name):
             name, operands = f"rsb{negation['suffixes']}", f"{operands}, #0"
         pieces = _TOP_LEVEL_COMMA.split(operands)

@@ -72,7 +72,8 @@ def _variables(image: Image) -> Iterator[_Item]:
         elif symbol.address not in taken:
             taken.add(symbol.address)
             size = _room(symbol, addresses)
-            yield _Item(name, f"{name}[{size}]", 8 * size, None)
+            if size > 0:  # A linker script may put a symbol at or behind the end of a section.
+                yield _Item(name, f"{name}[{size}]", 8 * size, None)
 
 
 def _is_writable(symbol: Definition) -> bool:
