@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from coco.program.annotations.comments import STRING
 from coco.program.annotations.markers import MARKER, Markers, is_positional
 from coco.program.annotations.notes import Note
-from coco.program.loading import gnu_thumb
+from coco.program.loading.inline_thumb import with_respelled_assembly
 from coco.program.targets import THUMB2_TARGET
 from coco.program.toolchain import Origin
 
@@ -21,7 +21,7 @@ def extract_notes(preprocessed: str, markers: Markers) -> tuple[str, set[Origin]
     A stop stays, as a statement. Its nop gives it an address that paths around it do not share.
     """
     if markers.target is THUMB2_TARGET:
-        preprocessed = gnu_thumb.with_respelled_assembly(preprocessed)
+        preprocessed = with_respelled_assembly(preprocessed)
     output: list[str] = []
     stops: set[Origin] = set()
     notes: list[Note] = []

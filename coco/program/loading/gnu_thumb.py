@@ -13,12 +13,6 @@ from coco.program.annotations.comments import STRING
 from coco.program.loading.preprocess import SourceLine
 
 _STATEMENT = re.compile(rf"(?:{STRING}|'(?:\\.|[^'\\])'|[^;])+")
-_ASM_TEMPLATE = re.compile(
-    rf"{STRING}|(?P<head>\b(?:asm|__asm|__asm__)\b[\w\s]*\(\s*)(?P<template>(?:{STRING}\s*)+)"
-)
-_ENDS_STATEMENT = re.compile(r'(?:\\n|;)(?:\\t| )*"\s*$')
-# In a string of C, this matches an escape, a comment, or else what lies between those and semicolons.
-_INLINE_STATEMENT = re.compile(r"\\.|(?:@|//)[^\\]*|(?:(?!//)[^;@\\])+(?=$|[;@/]|\\n)|[^;\\]+")
 _PARTS = re.compile(r"(?P<labels>(?:\s*[\w.$\\@()]+:)*\s*)(?P<name>[\w.]+)(?P<operands>\s.*|)")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^\[{]*[\]}])")
 _MACRO = re.compile(r"\.macro\s+([\w.]+)", re.IGNORECASE)
@@ -62,28 +56,8 @@ _ARITHMETIC = re.compile(r"[-+]?[\d(~]|.+[-+*/<>|&]")
 
 def respelled(lines: Sequence[SourceLine]) -> list[SourceLine]:
     """Returns lines without comments in the spelling that clang takes."""
-    speller = _Speller("\n".join(line.text for line in lines))
+    speller = Speller("\n".join(line.text for line in lines))
     return [line._replace(text=_STATEMENT.sub(speller.statement, line.text)) for line in lines]
-
-
-def with_respelled_assembly(preprocessed: str) -> str:
-    """Returns C whose `asm` statements have the spelling that clang takes."""
-    speller = _Speller("")
-
-    def respelled_literal(literal: re.Match[str]) -> str:
-        before, after = literal.string[: literal.start()], literal.string[literal.end() :]
-        starts_statement = not before or _ENDS_STATEMENT.search(before)
-        ends_statement = not after.strip() or _ENDS_STATEMENT.search(literal[0])
-        if not starts_statement or not ends_statement:
-            return literal[0]
-        return f'"{_INLINE_STATEMENT.sub(speller.statement, literal[0][1:-1])}"'
-
-    def respelled_template(match: re.Match[str]) -> str:
-        if match["template"] is None:
-            return match[0]
-        return match["head"] + re.sub(STRING, respelled_literal, match["template"])
-
-    return _ASM_TEMPLATE.sub(respelled_template, preprocessed)
 
 
 def warn_of_divided_syntax(source: str, file: str) -> None:
@@ -95,7 +69,7 @@ def warn_of_divided_syntax(source: str, file: str) -> None:
         logging.getLogger("coco").warning("%s: %s", file, cause)
 
 
-class _Speller:
+class Speller:
     """A speller knows the macros and the constants of one source."""
 
     def __init__(self, source: str) -> None:
@@ -105,6 +79,7 @@ class _Speller:
         self._constants = {name for names in _CONSTANT.findall(source) for name in names}
 
     def statement(self, statement: re.Match[str]) -> str:
+        """Returns the text that takes the place of one statement."""
         parts = _PARTS.fullmatch(statement[0])
         if parts is None:
             return statement[0]
