@@ -27,6 +27,10 @@ _BEFORE_REMEDIES = ", any one of the following would fix this:"
 _LINKER_PLACE = re.compile(r"^>>> (?:referenced by|defined at) (?:.* \()?(.+?):(\d+)\)?$", re.MULTILINE)
 
 
+class RejectedSourceError(CocoError):
+    """clang has read a source, and found an error in it."""
+
+
 class _TimeLimit(Monitor):
     """Passes progress on, and gives up on a tool that takes too long."""
 
@@ -78,8 +82,8 @@ def clang_error(output: str, file: str, locate: Locate = _as_named) -> CocoError
     line_start = output.rfind("\n", 0, first.start()) + 1
     for name, line, _, _ in _DIAGNOSTIC.findall(output, line_start):
         if not name.startswith("<"):
-            return CocoError(cause, *locate(name, int(line)))
-    return CocoError(cause, file)
+            return RejectedSourceError(cause, *locate(name, int(line)))
+    return RejectedSourceError(cause, file)
 
 
 def linker_error(output: str, file: str, locate: Locate, meant: str | None = None) -> CocoError:

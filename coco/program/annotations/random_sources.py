@@ -49,8 +49,8 @@ def parse_source(text: str, note: Note, image: Image) -> RandomSource:
         call["arguments"], clauses.get("returns"), _may_write_result(name, image), image.instruction_set
     )
     word = word_type(clauses, default_bits=8)
-    results = () if buffer.status is None else (first,)
-    return RandomSource(name, address, note.file, note.line, *word, buffer, results)
+    status_registers = () if buffer.status is None else (first,)
+    return RandomSource(name, address, note.file, note.line, *word, buffer, status_registers)
 
 
 def _address_of(name: str, image: Image) -> int:

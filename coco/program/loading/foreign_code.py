@@ -14,6 +14,7 @@ from coco.program.machines import ALL_MACHINES, wrong_architecture
 from coco.program.model import BuildOptions
 from coco.program.source_files import read_text
 from coco.program.targets import TARGETS, Target
+from coco.program.toolchain import RejectedSourceError
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 
@@ -23,7 +24,7 @@ _AARCH64 = re.compile(
 
 
 def foreign_code_error(
-    file: str, options: BuildOptions, target: Target, stem: Path, monitor: Monitor
+    error: CocoError, file: str, options: BuildOptions, target: Target, stem: Path, monitor: Monitor
 ) -> CocoError | None:
     """Returns the error to raise for a source that has failed to build, if it is for another architecture."""
     text = _assembly_text(file)
@@ -34,7 +35,9 @@ def foreign_code_error(
     for other in TARGETS:
         if other is target:
             continue
-        if other.typical_assembly.search(text) or _builds(file, options, other, stem, monitor):
+        if other.typical_assembly.search(text):
+            return wrong_architecture(other, target, file)
+        if isinstance(error, RejectedSourceError) and _builds(file, options, other, stem, monitor):
             return wrong_architecture(other, target, file)
     return None
 

@@ -105,7 +105,7 @@ class Parts:
     def _explained(self, error: CocoError, file: str, flags: Sequence[str]) -> CocoError:
         """Returns the error of a source that does not build, or else one that names its architecture."""
         options, target = self._options_with(flags), self._build.target
-        return foreign_code_error(file, options, target, next(self._stems), self._monitor) or error
+        return foreign_code_error(error, file, options, target, next(self._stems), self._monitor) or error
 
     def _take(self, member: Member) -> None:
         self.inputs.append(member.input)
