@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -85,6 +86,8 @@ class Sleigh:
 
     def __init__(self) -> None:
         self._context = pypcode.Context("ARM:LE:32:Cortex")
+        # pypcode prints a page of warnings if any of its objects outlives the interpreter.
+        atexit.register(delattr, self, "_context")
         places = self._context.registers
         self._registers = {places[name].offset: number for name, number in _REGISTER_NUMBERS.items()}
         self._flags = {places[name].offset: bit for name, bit in _FLAG_BITS.items()}
