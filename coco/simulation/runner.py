@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,10 +39,6 @@ from coco.support.monitor import SILENT, Monitor
 MAX_CYCLES = 1_000_000
 
 
-@overload
-def execute(program: Program, core: Core, **conditions: Any) -> Execution: ...
-@overload
-def execute(program: Program, core: InstructionModel, **conditions: Any) -> Interpretation: ...
 def execute(
     program: Program,
     core: Processor,

@@ -215,3 +215,13 @@ def test_markup_in_a_net_name_stays_text(show, tmp_path, monkeypatch):
     tab = show(coco.verify_circuit(**write_circuit(tmp_path, output=f"</script>{MARKUP}")))
     expect(tab.locator("figcaption")).to_contain_text(f"</script>{MARKUP}")
     expect(tab.locator("img")).to_have_count(0)
+
+
+def test_the_page_of_a_model_says_that_no_netlist_was_checked(show):
+    tab = show(coco.verify(PROGRAMS / "dom_and_leaky.S", "rv32"))
+    expect(tab.locator("#header")).to_contain_text("no netlist checked")
+    expect(tab.locator("main h2")).to_contain_text("Operand bus 1 reveals a[31:0] by a transition")
+    expect(cell(tab, "x6")).to_have_text("a₁")
+    tab = show(coco.verify(PROGRAMS / "dom_and.S", "rv32"))
+    expect(tab.locator("main .callout.secure")).to_contain_text("model. No netlist was checked.")
+    expect(tab.locator("main")).not_to_contain_text("gate")

@@ -5,13 +5,19 @@ COCO_MUTATION_SEEDS=N makes N mutants of each kind and program, in place of one.
 
 import os
 import random
-import re
 from functools import cache
-from itertools import pairwise
 
 import pytest
 
 import coco
+from bench.mutants import (
+    Listing,
+    drop_a_refresh,
+    drop_a_separator,
+    drop_all_separators,
+    reuse_a_mask,
+    swap_a_register,
+)
 from coco.cpu import load_core
 from coco.program.loading.load import load_program
 from coco.simulation.runner import execute
@@ -22,73 +28,13 @@ from helpers.leak_simulation import MODELS, simulate
 from helpers.shipped import CORE
 
 SEEDS = range(int(os.environ.get("COCO_MUTATION_SEEDS", "1")))
-REGISTER = re.compile(r"\bx[1-9]\d*\b")
 
 
 def run(path, core=CORE):
     return execute(load_program([path]), load_core(core), simulator="builtin")
 
 
-class Listing:
-    """A shipped program without branches, as its labels and the instructions that its macros expand to."""
-
-    def __init__(self, core, name):
-        self.execution = run(PROGRAMS / f"{name}.S", core)
-        program = self.execution.program
-        self.code = [program.instruction_at(int(pc)).text for pc in self.execution.retired]
-        self.labels, self.masks, self.shares = [], [], []
-        for item in program.annotations:
-            registers = [f"x{place.register}" for place in item.places]
-            if item.kind == "secret":
-                self.labels.append(f"# coco: secret {item.name} = {' ^ '.join(registers)}")
-                self.shares += registers
-            elif item.kind == "random":
-                self.labels.append(f"# coco: random {registers[0]}")
-                self.masks += registers
-
-    def source(self, code):
-        return "\n".join([*self.labels, ".globl _start", "_start:", *code, "ebreak", ""])
-
-
 listing = cache(Listing)
-
-
-def drop_a_separator(program, rng):
-    index = rng.choice([index for index, line in enumerate(program.code) if not REGISTER.search(line)])
-    return program.code[:index] + program.code[index + 1 :]
-
-
-def reuse_a_mask(program, rng):
-    """Another mask, or a share, takes the place of a mask."""
-    old = rng.choice(program.masks)
-    new = rng.choice([register for register in program.masks + program.shares if register != old])
-    return [re.sub(rf"\b{old}\b", new, line) for line in program.code]
-
-
-def swap_a_register(program, rng):
-    """One operand becomes another of the program's registers."""
-    text = "\n".join(program.code)
-    operand = rng.choice(list(REGISTER.finditer(text)))
-    new = rng.choice(sorted(set(REGISTER.findall(text)) - {operand[0]}))
-    return (text[: operand.start()] + new + text[operand.end() :]).splitlines()
-
-
-def drop_all_separators(program, rng):
-    """Drops all that separates two instructions. On the SweRV, one separator is often to spare."""
-    kept = [index for index, line in enumerate(program.code) if REGISTER.search(line)]
-    before, after = rng.choice([(first, second) for first, second in pairwise(kept) if second > first + 1])
-    return program.code[: before + 1] + program.code[after:]
-
-
-def drop_a_refresh(program, rng):
-    """Replaces a refresh by a masked instruction that draws no randomness."""
-    index = rng.choice([index for index, line in enumerate(program.code) if ".remask " in line])
-    return [
-        *program.code[:index],
-        program.code[index].replace(".remask ", ".not "),
-        *program.code[index + 1 :],
-    ]
-
 
 MUTATIONS = {
     ("ibex_secured", "dom_and"): [drop_a_separator, reuse_a_mask, swap_a_register],

@@ -2,14 +2,22 @@
 
 import { code, count, h, number, replace, section } from "./dom.js";
 import { gateDrawing } from "./gates.js";
-import { baseName, standingOf } from "./report.js";
+import { baseName, CYCLE, GATE, isInstructionLevel, standingOf } from "./report.js";
 import { rtlExcerpt } from "./rtl.js";
 import { goToCycle, linkTo, update } from "./state.js";
 import { witnessInWords } from "./witness.js";
 
 const MOST_NETS = 500;
 const MOST_SPANS = 8;
-const MECHANISMS = new Map([
+const CONTROL = "A labelled value steers the run, so one run no longer stands for all. Checking ends here.";
+const ON_WORDS = new Map([
+  ["value", "One word depends on the secret. A probe sees all of its bits together."],
+  ["transition", "A word depends on the secret together with the one that it replaces."],
+  ["glitch", "The words of one step depend on the secret together."],
+  ["glitch+transition", "The words of two neighbouring steps, and those they replace, depend on the secret."],
+  ["control", CONTROL],
+]);
+const ON_GATES = new Map([
   ["value", "The gate's settled value depends on the secret, so the masking is wrong on any hardware."],
   ["transition", "The gate's value depends on the secret together with the value before it."],
   ["glitch", "Values that can glitch through to the gate depend on the secret together."],
@@ -17,8 +25,9 @@ const MECHANISMS = new Map([
     "glitch+transition",
     "Values that can glitch through to the gate, and those before them, depend on the secret.",
   ],
-  ["control", "A labelled value steers the run, so one run no longer stands for all. Checking ends here."],
+  ["control", CONTROL],
 ]);
+const MECHANISMS = isInstructionLevel ? ON_WORDS : ON_GATES;
 
 const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -46,7 +55,7 @@ function culpritRow(culprit) {
 function probeSection(finding, probe, index) {
   const title = finding.probes.length > 1 ? `Probe ${index + 1}` : "Where the shares meet";
   const gates = finding.drawings[index];
-  const when = cycleButton(probe.cycle, `cycle ${number(probe.cycle)}`);
+  const when = cycleButton(probe.cycle, `${CYCLE} ${number(probe.cycle)}`);
   return section(
     [title, h("span", { class: "quiet" }, " in ", when)],
     gates ? gateDrawing(gates) : [h("p", {}, code(probe.net)), rtlExcerpt(probe.rtl)],
@@ -66,7 +75,7 @@ function reach(finding) {
     h("table", {}, listed.map(row)),
     rest && h("p", { class: "quiet" }, `The JSON report lists ${number(rest)} more.`),
   ];
-  const title = `It reaches ${count(finding.gate_count, "gate")}, in ${count(finding.pair_count, "gate/cycle pair")}`;
+  const title = `It reaches ${count(finding.gate_count, GATE)}, in ${count(finding.pair_count, `${GATE}/${CYCLE} pair`)}`;
   return h("details", { ontoggle: () => replace(body, table()) }, h("summary", {}, title), body);
 }
 

@@ -1,7 +1,7 @@
 // The findings, one for each cause, under their unit; with search and filters.
 
 import { byId, count, h, number, replace, reveal } from "./dom.js";
-import { baseName, familyOf, findings, kindOf, standingOf } from "./report.js";
+import { baseName, CYCLE, familyOf, findings, kindOf, standingOf } from "./report.js";
 import { linkTo, select, state, watch } from "./state.js";
 
 const MOST_LISTED = 300;
@@ -55,7 +55,7 @@ function entry(index) {
     h("span", { class: "number" }, String(index + 1)),
     h("span", { class: "what" }, finding.revealed || "control flow"),
     h("span", { class: "kind" }, finding.waiver ? "waived" : kindOf(finding)),
-    h("span", { class: "where" }, `${place} · cycle ${number(finding.cycle)}`),
+    h("span", { class: "where" }, `${place} · ${CYCLE} ${number(finding.cycle)}`),
   );
 }
 

@@ -2,10 +2,16 @@
 
 import { code, count, h, joined, number, section } from "./dom.js";
 import { shareName } from "./labels.js";
-import { context, findings, report } from "./report.js";
+import { CYCLE, context, findings, isInstructionLevel, report } from "./report.js";
 
 const MOST_LABELS = 200;
-const PROBES_SEE = new Map([
+const PROBES_SEE_OF_WORDS = new Map([
+  ["value", "one whole word that the step reads, computes or writes"],
+  ["transition", "one whole word, and the one that it replaces in a register, in memory or on a bus"],
+  ["glitch", "all words of the step"],
+  ["glitch+transition", "all words of the step and of the one before, with those that they replace"],
+]);
+const PROBES_SEE_OF_GATES = new Map([
   ["value", "the settled value of its net"],
   ["transition", "the settled value of its net, and the one before"],
   ["glitch", "every flop and input that can glitch through to its net"],
@@ -14,6 +20,7 @@ const PROBES_SEE = new Map([
     "the present and previous value of every flop and input that can glitch through to its net",
   ],
 ]);
+const PROBES_SEE = isInstructionLevel ? PROBES_SEE_OF_WORDS : PROBES_SEE_OF_GATES;
 
 const bullets = (items) =>
   h(
@@ -25,7 +32,9 @@ const factRow = (name, value) => value && h("tr", {}, h("th", {}, name), h("td",
 
 function claim() {
   const probes = report.order === 1 ? "single probe" : `set of up to ${report.order} probes`;
-  const scope = `${count(report.gates, "gate")} in ${count(report.cycles, "cycle")}`;
+  const scope = isInstructionLevel
+    ? `${count(report.cycles, "step")} of an instruction-level model. No netlist was checked`
+    : `${count(report.gates, "gate")} in ${count(report.cycles, "cycle")}`;
   if (report.verdict === "secure" && report.notion === "uniform") {
     return ["What was proved", "All shares but one of each output are uniform, whatever the secrets."];
   }
@@ -84,7 +93,7 @@ function optionText(value) {
 function provenanceView({ coco, options, inputs, netlist, window }) {
   const cycles =
     window &&
-    `cycles ${number(window.first)} to ${number(window.last)}, of ${number(window.total)} in the run`;
+    `${CYCLE}s ${number(window.first)} to ${number(window.last)}, of ${number(window.total)} in the run`;
   const inputRow = ({ path, sha256 }) => h("tr", {}, h("td", {}, code(path)), h("td", {}, code(sha256)));
   return [
     h(
@@ -114,7 +123,7 @@ export function overviewView() {
   const tied =
     report.tied_nets && `These nets are x or undriven, and count as 0 and never steady: ${report.tied_nets}.`;
   const assumptions = [
-    `A probe watches ${report.probing === "classic" ? "every" : "one"} cycle, and sees ${PROBES_SEE.get(report.model) ?? report.model}.`,
+    `A probe watches ${report.probing === "classic" ? "every" : "one"} ${CYCLE}, and sees ${PROBES_SEE.get(report.model) ?? report.model}.`,
     "Shares and masks are uniform and independent.",
     ...report.assumptions,
     ...(tied ? [tied] : []),

@@ -17,6 +17,10 @@ export const sources = new Map(Object.entries(context.sources));
 export const excerpts = new Map(Object.entries(context.rtl));
 export const lastCycle = timeline.first + timeline.cycles - 1;
 
+/** An instruction-level model has probes in place of gates, and steps in place of cycles. */
+export const isInstructionLevel = report.subject.level === "instruction";
+export const [GATE, CYCLE] = isInstructionLevel ? ["probe", "step"] : ["gate", "cycle"];
+
 export const familyOf = (secret) => secret.replace(/\[\d+\]$/, "");
 export const kindOf = (finding) => (finding.status === "leak" ? (finding.mechanism ?? "leak") : "unproven");
 export const standingOf = (finding) => (finding.waiver ? "waived" : finding.status);

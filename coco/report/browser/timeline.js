@@ -2,7 +2,7 @@
 
 import { byId, classes, count, h, number, replace } from "./dom.js";
 import { describe, isLabelled, toneOf } from "./labels.js";
-import { instructionIn, lastCycle, report, timeline, valueAt } from "./report.js";
+import { GATE, instructionIn, lastCycle, report, timeline, valueAt } from "./report.js";
 import { scrubber } from "./scrubber.js";
 import { goToCycle, rememberCycle, selectedFinding, state, watch } from "./state.js";
 
@@ -38,7 +38,7 @@ function cycleHead(cycle) {
     "th",
     { class: classes({ now: cycle === state.cycle }), onclick: () => visit(cycle), scope: "col" },
     number(cycle),
-    gates && h("span", { class: "leaking" }, count(gates, "gate")),
+    gates && h("span", { class: "leaking" }, count(gates, GATE)),
   );
 }
 

@@ -1,6 +1,7 @@
 // A witness in plain words.
 
 import { code, count, h, joined, number } from "./dom.js";
+import { CYCLE, isInstructionLevel } from "./report.js";
 import { goToCycle } from "./state.js";
 
 const MOST_NAMED = 12;
@@ -14,9 +15,10 @@ function some(items) {
 const assignment = (pairs) => some(pairs.map(([name, value]) => code(`${name} = ${value}`)));
 
 function observed(bit) {
-  const when = bit.cycle < 0 ? "before cycle 0" : `in cycle ${number(bit.cycle)}`;
+  const preposition = isInstructionLevel ? "after" : "in";
+  const when = bit.cycle < 0 ? `before ${CYCLE} 0` : `${preposition} ${CYCLE} ${number(bit.cycle)}`;
   return [
-    bit.holder ? ["a bit of ", h("code", { title: bit.net }, bit.holder)] : code(bit.net),
+    bit.holder && !isInstructionLevel ? ["a bit of ", h("code", { title: bit.net }, bit.holder)] : code(bit.net),
     " ",
     h("button", { class: "link", onclick: () => goToCycle(bit.cycle) }, when),
     bit.phase && ` (clock ${bit.phase})`,

@@ -19,8 +19,8 @@ from coco.simulation.interpretation import Interpretation
 _CONSTANTS = (("constant", 0), ("constant", 1))
 _MEMORY_ROLES = ("loaded word", "written word")
 _WHOLE_WORD = (
-    "A probe sees the whole aligned word of memory, even where the instruction moves one byte of it. "
-    "Keep shares in separate words, and give each entry of a masked table a word of its own."
+    "A probe sees all 32 bits of an aligned word of memory, even if the instruction moves only one byte. "
+    "No two of them may be shares of one secret or have the same mask, so give each a word of its own."
 )
 _SEPARATE = "Put a `nop` or an unrelated instruction between the two."
 _ADVICE = {

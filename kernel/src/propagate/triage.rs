@@ -19,7 +19,9 @@ use crate::solve::cut::prove_by_cuts;
 use crate::solve::ladder::{is_plainly_secure, prove_easily, prove_quickly, reduce, Step};
 
 /// Once anything has failed, views up to this size go first: they explain most of the large ones.
-const SMALL: usize = 24;
+pub const SMALL_ON_GATES: usize = 24;
+/// On a processor, that is a word together with the one that it replaces.
+pub const SMALL_ON_WORDS: usize = 64;
 /// A view is deep if its cone has this many nodes.
 const DEEP: usize = 400;
 /// Fresh masks hide a view of up to this many nodes within very few rows.
@@ -83,6 +85,8 @@ pub type Cover = (Vec<NodeId>, Vec<ViewId>);
 pub struct Triage {
     /// Whether support and sweep are tried here. Without them, the caller judges every view.
     quick: bool,
+    /// How many nodes a small view has at most.
+    small: usize,
     stage: Stage,
     any_failed: bool,
     queue: Vec<ViewId>,
@@ -108,10 +112,11 @@ pub enum Progress {
 }
 
 impl Triage {
-    pub fn new(quick: bool) -> Self {
+    pub fn new(quick: bool, small: usize) -> Self {
         let (stage, tally) = (Stage::Widest, Tally::default());
         Triage {
             quick,
+            small,
             stage,
             any_failed: false,
             queue: Vec::new(),
@@ -170,7 +175,7 @@ impl Triage {
             let stage = self.stage;
             let next;
             (next, self.stage) = match stage {
-                Stage::WidestSmall => (self.widest(views, SMALL), Stage::Widest),
+                Stage::WidestSmall => (self.widest(views, self.small), Stage::Widest),
                 Stage::Widest => (self.widest(views, usize::MAX), Stage::Upwards),
                 Stage::Upwards => (smallest(views), Stage::Upwards),
             };
