@@ -4,6 +4,9 @@
 // Whatever belongs to one share may be seen together. So no register or word of memory serves both shares,
 // apart from TEMP, which is cleared in between. A nop stands wherever the work passes to the other share.
 // Loads and stores need none before them, as they touch their data in their second cycle.
+//
+// That is not so on the instruction-level model rv32, whose data bus also keeps its word until the next access.
+// With -D CLEAR_BUS, a load of an unrelated word stands between the accesses to different shares.
 
 #define MASK    x1
 #define DATA    x2              // %hi of every variable
@@ -26,13 +29,26 @@
 // The bytes that the S-box needs at `spill`, for the wires that do not fit in registers.
 #define SPILL_BYTES (8 * 14)
 
+.macro clear_bus
+#ifdef CLEAR_BUS
+        nop
+        lw      x0, %lo(coco_rng)(x0)
+        nop
+#endif
+.endm
+
 .macro save a0, a1, slot
+        clear_bus
         sw      \a0, %lo(spill + 8 * \slot)(DATA)
+        clear_bus
         sw      \a1, %lo(spill + 8 * \slot + 4)(DATA)
+        clear_bus
 .endm
 
 .macro restore y0, y1, slot
+        clear_bus
         lw      \y0, %lo(spill + 8 * \slot)(DATA)
+        clear_bus
         lw      \y1, %lo(spill + 8 * \slot + 4)(DATA)
 .endm
 
@@ -61,6 +77,9 @@
 // The domain-oriented AND of dom_and.S. In each lane, a and b must be masked independently.
 // y may be a, but not b.
 .macro and2 y0, y1, a0, a1, b0, b1
+#ifdef CLEAR_BUS
+        nop
+#endif
         lw      MASK, %lo(coco_rng)(x0)
         and     MASK, MASK, LANES       # also keeps the last mask, just overwritten, from the shares
         and_share \y0, \a0, \b0, \b1

@@ -21,6 +21,7 @@
 .macro change_share
         li      TEMP, 0
         nop
+        clear_bus
 .endm
 
 // y = a ^ (b rotated right by n). y must not be b.
