@@ -15,6 +15,8 @@ from bench.ise_ciphers import ise_ciphers
 from bench.ise_operations import ise_operations
 from bench.ise_pairs import ise_pairs
 from bench.masking import masked_ciphers, masked_tables
+from bench.model_fidelity import model_fidelity
+from bench.models import models
 from bench.page import page
 from bench.power import power
 from bench.release import release
@@ -25,6 +27,8 @@ from bench.swerv import swerv
 _PARTS_IN_ORDER = (
     ibex,
     deployed,
+    models,
+    model_fidelity,
     circuit,
     swerv,
     ise_pairs,

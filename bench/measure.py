@@ -41,6 +41,7 @@ class Measurement:
     instructions: int
     gates: int
     verify: float  # seconds of propagation and solving
+    total: float  # seconds from reading the program to the finished report
     wall: float  # seconds of the whole command
     mebibytes: float  # its peak memory
 
@@ -77,6 +78,7 @@ def _measure_once(command: Command, case: Case) -> Measurement:
         instructions=report["subject"]["instructions"],
         gates=report["gates"],
         verify=report["seconds"]["verify"],
+        total=report["seconds"]["total"],
         wall=wall,
         mebibytes=mebibytes,
     )

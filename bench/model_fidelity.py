@@ -26,7 +26,7 @@ NETLIST = "ibex_secured"
 MUTANTS = 500
 _MUTATED = ("dom_and", "isw_and", "trichina_and", "keccak_sbox", "goubin_b2a")
 _MUTATIONS: tuple[mutants.Mutation, ...] = (
-    mutants.drop_a_separator,
+    mutants.drop_an_instruction,
     mutants.reuse_a_mask,
     mutants.swap_a_register,
     mutants.swap_neighbours,
@@ -34,8 +34,6 @@ _MUTATIONS: tuple[mutants.Mutation, ...] = (
     mutants.add_spills,
     mutants.add_a_jump,
 )
-_EXPLAINED_UNITS: tuple[str, ...] = ()
-"""docs/reference/instruction_models.md names the leaks of these units as outside the model."""
 
 
 class Question(NamedTuple):
@@ -47,30 +45,26 @@ class Question(NamedTuple):
 
 
 def model_fidelity() -> list[str]:
-    """Prints how often the two agree. Returns each leak that the model misses, and the manual does not name."""
-    print("| Programs | Model | Secure on both | On neither | On the netlist only | On `rv32` only |")
+    """Prints how often the two agree. Returns each leak that the model misses for no known reason."""
+    print("| Programs | Model | Proved on both | On neither | On the netlist only | On `rv32` only |")
     print("|---|---|--:|--:|--:|--:|")
-    missed: list[tuple[Question, coco.Finding]] = []
+    failures = []
     for title, questions in (("Shipped", _shipped()), ("Mutants", _mutants())):
         counts = Counter[tuple[str, bool, bool]]()
         for question in questions:
             on_model, on_netlist = _is_proved(question, "rv32"), _is_proved(question, NETLIST)
             counts[question.model, on_model, on_netlist] += 1
-            if on_model and not on_netlist:
-                missed.append((question, _first_finding(question)))
-        for model in MODELS:
+            if on_model and not on_netlist and not _glitches_between_steps(question):
+                failures.append(f"{question.name}: only rv32 proves it in the {question.model} model")
+        for model in dict.fromkeys(model for model in MODELS for asked, *_ in counts if asked == model):
             outcomes = ((True, True), (False, False), (False, True), (True, False))
             print_row(title, model, *(counts[model, *outcome] for outcome in outcomes))
+    return failures
 
-    print("\n| Secure on `rv32` only | Model | The netlist's first finding | Unit |\n|---|---|---|---|")
-    for question, finding in missed:
-        print_row(question.name, question.model, f"{finding.status}, {finding.mechanism}", finding.unit or "")
-    unexplained = [
-        (question, finding) for question, finding in missed if finding.unit not in _EXPLAINED_UNITS
-    ]
-    return [
-        f"{question.name}: rv32 misses a finding in the {finding.unit}" for question, finding in unexplained
-    ]
+
+def _glitches_between_steps(question: Question) -> bool:
+    """Says whether a leak is one that rv32 finds once its probes see the step before, as the manual tells."""
+    return question.model == "glitch" and not _is_proved(question._replace(model=MODELS[-1]), "rv32")
 
 
 def _shipped() -> Iterator[Question]:
@@ -99,8 +93,3 @@ def _is_proved(question: Question, core: str) -> bool:
     processor = coco.load_processor(core, ram=question.ram)
     execution = execute(question.program, processor, until_stop=True)
     return is_proved(labelled_run(execution, SILENT), Settings(question.order, question.model), SILENT)
-
-
-def _first_finding(question: Question) -> coco.Finding:
-    _, program, order, model, ram = question
-    return coco.verify(program, NETLIST, ram=ram, order=order, model=model).findings[0]

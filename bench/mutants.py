@@ -51,6 +51,11 @@ def drop_a_separator(program: Listing, rng: Random) -> list[str]:
     return program.code[:index] + program.code[index + 1 :]
 
 
+def drop_an_instruction(program: Listing, rng: Random) -> list[str]:
+    index = rng.randrange(len(program.code))
+    return program.code[:index] + program.code[index + 1 :]
+
+
 def reuse_a_mask(program: Listing, rng: Random) -> list[str]:
     """Another mask, or a share, takes the place of a mask."""
     old = rng.choice(program.masks)

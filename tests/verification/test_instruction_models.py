@@ -34,6 +34,7 @@ IN_MEMORY = "secret a = first[4] ^ second[4]"
         ("thumb2", ARM_SHARES, "mov r0, r1", TRANSITIONS, "register r0", [1]),
         ("thumb2", ARM_SHARES, "tst r0, r0; nop; tst r1, r1", TRANSITIONS, "the flags register", [1, 3]),
         ("thumb2", ARM_SHARES, "mla r2, r0, r3, r1", GLITCHES, "one step", [1]),
+        ("thumb2", ARM_SHARES, "movs r4, #1; it eq; eoreq r2, r0, r1", GLITCHES, "one step", [3]),
         ("thumb2", ARM_SHARES, "push {r0, r1}", TRANSITIONS, "operand bus 2", [1]),
         (
             "rv32",
@@ -76,7 +77,6 @@ def test_each_mechanism_leaks_in_its_models(tmp_path, core, labels, code, leakin
     ("core", "labels", "code"),
     [
         ("thumb2", ARM_SHARES, "mov r2, r0; nop; mov r3, r1"),
-        ("thumb2", ARM_SHARES, "movs r4, #1; it eq; eoreq r2, r0, r1; mov r2, r0; nop; mov r3, r1"),
         ("rv32", RV_SHARES, "sw x5, -4(sp); lw x0, -12(sp); nop; sw x6, -8(sp)"),
         ("rv32", RV_SHARES, "mv x7, x5; li x7, 0; nop; mv x7, x6"),
     ],

@@ -22,7 +22,7 @@ _WHOLE_WORD = (
     "A probe sees all 32 bits of an aligned word of memory, even if the instruction moves only one byte. "
     "No two of them may be shares of one secret or have the same mask, so give each a word of its own."
 )
-_SEPARATE = "Put a `nop` or an unrelated instruction between the two."
+_SEPARATE = "Put a `nop` or an unrelated instruction between the two, or split a multiple load or store."
 _ADVICE = {
     "register": "Clear the register before it takes another share, or use another register.",
     "flags": "Set the flags from something public between the two, or use forms that leave them alone.",
