@@ -40,6 +40,8 @@ nav:
       - docs/reference/commands.md
       - docs/reference/api.md
       - docs/reference/model.md
+      - docs/reference/instruction_models.md
+      - docs/reference/instructions.md
       - docs/reference/programs.md
       - docs/reference/assumptions.md
       - docs/reference/shipped_programs.md
@@ -58,6 +60,7 @@ nav:
       - docs/reference/cache.md
   - Studies:
       - docs/studies/benchmarks.md
+      - docs/studies/instruction_models.md
       - docs/studies/swerv_programs.md
       - docs/studies/ise_ciphers.md
       - docs/studies/repair_costs.md

@@ -10,7 +10,10 @@ from bench.measure import Case, Results, measure
 from bench.tables import print_row
 
 TURNS = 1_000_000
-_AES_RUNS = (("AES-128, default model", "aes128.S -DCLEAR_BUS"), ("AES-128 by value", "aes128.S --model value"))
+_AES_RUNS = (
+    ("AES-128, default model", "aes128.S -DCLEAR_BUS"),
+    ("AES-128 by value", "aes128.S --model value"),
+)
 # Each loop mixes a word, stores it, loads it and multiplies, while two shares wait in their registers.
 _LOOPS = {
     "rv32": f"""// coco: secret a = x5 ^ x6
@@ -30,7 +33,9 @@ _start: ldr r7, ={TURNS}; movs r0, #1
 
 def models() -> list[str]:
     """Prints the figures, and returns what failed."""
-    print("| Program | Core | Instructions | Verifying, s | With building and running, s | Whole command, s |")
+    print(
+        "| Program | Core | Instructions | Verifying, s | With building and running, s | Whole command, s |"
+    )
     print("|---|---|--:|--:|--:|--:|")
     results: Results = {}
     goals = []
@@ -44,7 +49,9 @@ def models() -> list[str]:
             path.write_text(text)
             case = Case("A loop without labels", f"{path} --max-cycles {10 * TURNS}", core=core)
             run = results[case] = measure(case)
-            goals.append(Goal(f"Instructions a second on {core}", run.instructions / run.wall, "above", 1_000_000))
+            goals.append(
+                Goal(f"Instructions a second on {core}", run.instructions / run.wall, "above", 1_000_000)
+            )
     for case, run in results.items():
         seconds = (f"{figure:.2f}" for figure in (run.verify, run.total, run.wall))
         print_row(case.title, f"`{case.core}`", run.instructions, *seconds)

@@ -142,7 +142,12 @@ build_options = combined(
         help="Read annotations from this file, which is kept apart from the source.",
     ),
     click.option("--entry", metavar="FUNCTION", help="Call this function instead of starting at `_start`."),
-    assignment_option("--arg", "args", "REG=VALUE", "Set a register before the start, as in `a0=&state`. On ARM, `sp+0` is the fifth argument."),
+    assignment_option(
+        "--arg",
+        "args",
+        "REG=VALUE",
+        "Set a register before the start, as in `a0=&state`. On ARM, `sp+0` is the fifth argument.",
+    ),
     simulator_option,
     click.option(
         "--stack",
@@ -161,7 +166,9 @@ build_options = combined(
 program_options = combined(
     click.argument("program", nargs=-1, required=True),
     click.option(
-        "--core", required=True, help="Use this core: a name from `coco cores`, or the path of a core.toml."
+        "--core",
+        required=True,
+        help="Use this core or instruction-level model: a name from `coco cores`, or the path of its file.",
     ),
     build_options,
 )

@@ -28,7 +28,7 @@ _ONLY_FOR_CIRCUITS = ("clock", "top", "liberty", "trace", "stimulus", "testbench
 @click.command()
 @click.argument("files", metavar="PROGRAM... | DESIGN...", nargs=-1, required=True)
 @click.option(
-    "--core", help="Run a program on this core: a name from `coco cores`, or the path of a core.toml."
+    "--core", help="Run a program on this core or model: a name from `coco cores`, or the path of its file."
 )
 @click.option("--clock", metavar="PORT", help="Name a circuit's clock input.")
 @click.option(

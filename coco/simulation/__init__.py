@@ -9,4 +9,7 @@
   lanes.py with draws.py for `random from FUNCTION`. devices.py has `device` and `random from ADDRESS`.
 - The result is an `Execution` (execution.py). accesses.py and liveness.py read its loads and stores from it,
   with replay.py, and macro_log.py the accesses to a macro.
+- On an instruction-level model, interpreter.py takes the place of the bench, and its result is an
+  `Interpretation`. program_run.py has what the two results share. cells.py numbers a model's bits,
+  source_effects.py serves `random from FUNCTION`, and interpreter_failures.py says why a run went wrong.
 """

@@ -29,7 +29,7 @@ RULES = (
     Rule(
         "leak",
         "error",
-        summary="A gate reveals a masked secret.",
+        summary="A probe reveals a masked secret.",
         description="What a set of probes sees depends on a secret, and a witness confirms it.",
         help="Keep the shares apart as the message advises, or let `coco fix` repair the program. "
         "To accept the leak, write a waiver with `coco waive`.",

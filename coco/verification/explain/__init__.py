@@ -1,6 +1,7 @@
 """Turns what the solver found into a report's findings, notes and context.
 
 - findings.py makes one finding of each cause. blame.py names its instructions, and drawing.py its gates.
+  model_probes.py names the probes of an instruction-level model, which has no gates.
 - recorder.py gathers the timeline and the source text. legend.py numbers the labels that they mention.
 - vacuity.py, overwrites.py, made_up_addresses.py, label_use.py and horizon.py catch a proof that says less
   than it seems to.
