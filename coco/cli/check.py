@@ -130,7 +130,7 @@ def _announce(result: JobResult) -> None:
     word, colour = _MARKS[result.status]
     mark = click.style(word, fg=colour, bold=True)
     time = "cached" if result.cached else f"{result.seconds:.1f} s"
-    lines = [f"{mark} {printable(result.job.name)}: {result.outcome} ({time})"]
+    lines = [f"{mark} {printable(result.job.name)}: {result.qualified_outcome} ({time})"]
     lines += [f"      note: {printable(note)}" for note in result.notes]
     with suppress(OSError):  # The files are still wanted if the terminal fails.
         # A progress bar replaces `sys.stdout`, so that lines appear above the bar.

@@ -48,7 +48,7 @@ def test_a_suite_verifies_again_when_the_model_changes(tmp_path):
     (tmp_path / "suite.toml").write_text(
         '[[job]]\nprogram = "test.S"\ncore = "chip.toml"\nexpect = "secure"\n'
     )
-    assert run_coco("check", "suite.toml", folder=tmp_path).returncode == 0
+    assert "secure at instruction level" in run_coco("check", "suite.toml", folder=tmp_path).stdout
     model_file(tmp_path, HEAD + STORE_LATCH)
     assert run_coco("check", "suite.toml", folder=tmp_path).returncode == 1
 

@@ -57,7 +57,7 @@ def _table(head: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> list[str]:
 
 def _job_row(result: JobResult) -> tuple[str, ...]:
     time = "cached" if result.cached else f"{result.seconds:.1f}"
-    return _escaped(result.job.name), _MARKS[result.status], result.job.expect, result.outcome, time
+    return _escaped(result.job.name), _MARKS[result.status], result.job.expect, result.qualified_outcome, time
 
 
 def _waiver_row(job: Job, waiver: Waiver) -> tuple[str, ...]:

@@ -139,6 +139,12 @@ class JobResult:
         return "waived" if self.report.waived else self.report.verdict
 
     @property
+    def qualified_outcome(self) -> str:
+        """Returns the outcome for people, who must learn if no netlist was checked."""
+        is_on_model = self.report is not None and self.report.is_instruction_level
+        return f"{self.outcome} at instruction level" if is_on_model else self.outcome
+
+    @property
     def status(self) -> Status:
         """Returns `passed` if the outcome is the expected one, `error` if there is none, or else `failed`."""
         if self.report is None:

@@ -38,6 +38,8 @@ MOST_SPANS = 1_000_000
 """A run ends once its report holds this many runs of cycles in which a net leaks."""
 MOST_EFFORT = 10_000_000
 """A run with a confirmed leak ends once the ladder has worked this much, unless it is exhaustive."""
+WORD_COST = 4
+"""A view of whole words takes about this many times the work that the ladder counts for it."""
 STEPS = (
     "support",
     "sweep",
@@ -277,7 +279,8 @@ class Checker:
 
         The cycles before the first leak are still judged.
         """
-        is_too_costly = self.ladder.effort > MOST_EFFORT and not self.settings.exhaustive
+        effort = self.ladder.effort * (1 if self.subject.has_gates else WORD_COST)
+        is_too_costly = effort > MOST_EFFORT and not self.settings.exhaustive
         if not is_too_costly or self.first_leak is None or self.cut_short is not None:
             return False
         self.cut_short = max(self.first_leak, self.checked)
