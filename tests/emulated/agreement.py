@@ -5,6 +5,7 @@ are evaluated for other values than the run had.
 """
 
 from collections import defaultdict
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -17,7 +18,7 @@ from coco.isa.semantics.lifting import semantics_of
 from coco.simulation.cells import FIRST_MEMORY_HOLDER
 from coco.simulation.interpretation import NO_TRACE
 
-from emulated.machines import CODE, FLAG_BITS, FLAGS, RAM, State
+from emulated.machines import CODE, FLAG_BITS, FLAGS, RAM, State, UnfitError
 from emulated.sequences import draw_state
 
 _CONSTANT_NETS = 2
@@ -49,13 +50,21 @@ def disagreements(sequence, seed):
         yield "a label steers the run"
         return
     functions = engine.functions_of(cells.tolist())
-    other_bits = _bits(draw_state(random, sequence.architecture, sequence.start.pc))
-    other_start = _state(
-        sequence.start.pc, sequence, np.where(is_labelled, other_bits, _bits(sequence.start))
-    )
+    other_bits, expected = _other_run(random, sequence, is_labelled)
     publics = other_bits[is_labelled][functions.publics].astype(bool).tolist()
     evaluated = _state(pc, sequence, functions.sample([], publics, 1, 0)[:, 0] & np.uint64(1))
-    yield from _differences("with labels", evaluated, sequence.run(other_start))
+    yield from _differences("with labels", evaluated, expected)
+
+
+def _other_run(random, sequence, is_labelled):
+    """Returns the bits of a first state that has new values for the labels, and Unicorn's end from there."""
+    pc = sequence.start.pc
+    while True:
+        bits = np.where(
+            is_labelled, _bits(draw_state(random, sequence.architecture, pc)), _bits(sequence.start)
+        )
+        with suppress(UnfitError):
+            return bits, sequence.run(_state(pc, sequence, bits))
 
 
 def _finished_processor(sequence):

@@ -16,8 +16,8 @@ _PAGE_BYTES = 0x1000
 _THUMB_STATE = 1 << 24
 
 
-class LoopError(Exception):
-    """An instruction would run for the second time."""
+class UnfitError(Exception):
+    """The run is unfit for a comparison: it repeats an instruction, or meets a fault of Unicorn's own."""
 
 
 class FaultError(Exception):
@@ -67,7 +67,7 @@ class _Machine:
             if self._stopped_at is None and not self._has_left():
                 raise FaultError(str(error)) from None
         if self._stopped_at in self._instructions:
-            raise LoopError
+            raise UnfitError
         return self._state(self._pc() if self._stopped_at is None else self._stopped_at)
 
     def _has_left(self):
@@ -89,7 +89,7 @@ class _Machine:
         self._stand_in(encoding, pc)
 
     def _stand_in(self, encoding, pc):
-        """Carries out an instruction that Unicorn lacks."""
+        """Steps in where Unicorn lacks an instruction, or has it wrong."""
 
 
 class _Rv32(_Machine):
@@ -143,6 +143,14 @@ class _Thumb2(_Machine):
 
     def _state(self, pc):
         return super()._state(pc + 1 if self._is_in_arm_state() else pc)
+
+    def _stand_in(self, encoding, pc):
+        """Unicorn's `smlad` sets Q if the products overflow, even where the addend brings the sum back."""
+        if encoding[1] != 0xFB or encoding[0] >> 4 != 2 or encoding[3] >> 4 == 15:
+            return
+        left, right, addend = map(self._read, (encoding[0] & 15, encoding[2] & 15, encoding[3] >> 4))
+        if left == right == 0x80008000 and addend >> 31:
+            raise UnfitError
 
     def _read(self, number):
         if number == FLAGS:

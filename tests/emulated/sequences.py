@@ -14,7 +14,7 @@ from coco.isa.semantics.lifting import semantics_of
 from coco.support.errors import CocoError
 
 from emulated.encodings import EXTREMES, draw_encoding, draw_values, wide_thumb
-from emulated.machines import CODE, FLAG_BITS, FLAGS, RAM, LoopError, State, machine_for
+from emulated.machines import CODE, FLAG_BITS, FLAGS, RAM, UnfitError, State, machine_for
 
 _PC = 15
 _LITERAL_REACH = 0x1010
@@ -55,7 +55,7 @@ def draw_sequence(architecture, seed):
     while True:
         try:
             return drawing(random, seed // _BATCH).sequence()
-        except LoopError:
+        except UnfitError:
             continue
 
 

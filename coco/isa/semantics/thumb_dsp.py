@@ -1,4 +1,4 @@
-"""The saturating and the parallel instructions, whose p-code calls operations that SLEIGH does not define."""
+"""The DSP instructions whose p-code is wrong, or calls operations that SLEIGH does not define."""
 
 from __future__ import annotations
 
@@ -40,6 +40,17 @@ def _saturating_sum(syntax: Syntax, roles: Roles) -> Outcome:
     return _sticking(roles, result.resized(32), doubling_overflows, overflows)
 
 
+def _dual_products(syntax: Syntax, roles: Roles) -> Outcome:
+    """SLEIGH misses the overflow of the sum of two products that are both the square of -32768."""
+    left, right, addend = map(syntax.read, roles.sources)
+    right_halves = lanes(right, 16)[::-1] if syntax.name == "smladx" else lanes(right, 16)
+    exact = addend.sign_extended(34)
+    for left_half, right_half in zip(lanes(left, 16), right_halves, strict=True):
+        exact += (left_half.sign_extended(32) * right_half.sign_extended(32)).sign_extended(34)
+    _, overflows = saturated(exact, 32, is_signed=True)
+    return _sticking(roles, exact.resized(32), overflows)
+
+
 def _exact_lanes(operation: str, left: Word, right: Word, is_signed: bool) -> list[Word]:
     """Returns the sums or differences of the lanes, as signed words that have two more bits."""
     bits = 8 if operation.endswith("8") else 16
@@ -76,5 +87,6 @@ REPLACEMENTS: dict[str, Callable[[Syntax, Roles], Outcome]] = {
     **dict.fromkeys(("ssat", "usat", "ssat16", "usat16"), _saturation),
     **dict.fromkeys(("qadd", "qsub", "qdadd", "qdsub"), _saturating_sum),
     **dict.fromkeys((name for name in PARALLEL if "q" in name), _saturating_parallel),
+    **dict.fromkeys(("smlad", "smladx"), _dual_products),
     **dict.fromkeys(("usad8", "usada8"), _sum_of_distances),
 }
