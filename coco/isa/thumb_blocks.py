@@ -10,18 +10,24 @@ def instruction_size(first_halfword: int) -> int:
     return 4 if first_halfword >= 0xE800 else 2
 
 
+def block_opened_by(first_halfword: int) -> int:
+    """Returns the state that an IT instruction leaves, or 0 for any other instruction."""
+    is_if_then = first_halfword & 0xFF00 == _IT and first_halfword & 0xF
+    return first_halfword & 0xFF if is_if_then else 0
+
+
+def state_after(state: int) -> int:
+    """Returns the state of the next instruction, which is 0 after the last one of a block."""
+    return state & 0xE0 | state << 1 & 0x1F if state & 0b111 else 0
+
+
 def condition_after(preceding: bytes) -> int | None:
     """Returns the four bits of the condition of the instruction that follows these ones, if it has one."""
     state = 0  # as the processor's ITSTATE: the condition, and then the rest of the block's mask
     offset = _earlier_boundary(preceding)
     while offset + 2 <= len(preceding):
         halfword = _halfword(preceding, offset)
-        if halfword & 0xFF00 == _IT and halfword & 0xF:
-            state = halfword & 0xFF
-        elif state & 0b111:
-            state = state & 0xE0 | state << 1 & 0x1F
-        else:
-            state = 0
+        state = block_opened_by(halfword) or state_after(state)
         offset += instruction_size(halfword)
     return state >> 4 if state else None
 

@@ -33,7 +33,7 @@ _WITH_TARGET = ("b", "bl", "cbz", "cbnz")
 def decode(code: bytes, pc: int, preceding: bytes) -> Instruction:
     """Returns the instruction at the start of `code`. An IT among the `preceding` may give it a condition."""
     size = instruction_size(int.from_bytes(code[:2], "little"))
-    decoded = _disassembled(code[:size], pc, condition_after(preceding))
+    decoded = disassembled(code[:size], pc, condition_after(preceding))
     if decoded is None:
         return _unknown(code[:size], pc, size)
     spelling = decoded.mnemonic.strip().removesuffix(".w")
@@ -86,7 +86,7 @@ def _disassembler() -> Any:
     return disassembler
 
 
-def _disassembled(code: bytes, pc: int, condition: int | None) -> Any:
+def disassembled(code: bytes, pc: int, condition: int | None) -> Any:
     """Returns capstone's record of an instruction, or None if it knows none of that encoding."""
     prefix = b"" if condition is None else lone_it(condition)
     records = _disassembler().disasm(prefix + code, pc - len(prefix))

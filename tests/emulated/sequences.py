@@ -14,7 +14,7 @@ from coco.isa.semantics.lifting import semantics_of
 from coco.support.errors import CocoError
 
 from emulated.encodings import EXTREMES, draw_encoding, draw_values, wide_thumb
-from emulated.machines import CODE, FLAG_BITS, FLAGS, RAM, UnfitError, State, machine_for
+from emulated.machines import CODE, FLAG_BITS, FLAGS, RAM, State, UnfitError, machine_for
 
 _PC = 15
 _LITERAL_REACH = 0x1010

@@ -4,7 +4,7 @@ import pytest
 
 from coco import CocoError
 from coco.isa.semantics.builder import Action, UnsupportedError, build_effect
-from coco.isa.semantics.effect import Operator
+from coco.isa.semantics.effect import Operator, Step
 from coco.isa.semantics.lifting import semantics_of
 from coco.isa.semantics.words import REGISTERS
 
@@ -29,6 +29,12 @@ def test_a_table_branch_goes_on_from_its_own_address():
     effects = [semantics_of("thumb2").effect(thumb("e8d1 f000"), pc, 0) for pc in (0x100, 0x200)]
     for effect, base in zip(effects, (0x104, 0x204), strict=True):
         assert (Operator.CONSTANT, 32, base, 0, 0) in effect.operations
+
+
+@pytest.mark.parametrize("halfwords", ["bf00", "f3af 8000", "bf10", "f3bf 8f5f", "b672"])
+def test_hints_barriers_and_interrupt_masks_have_no_words(halfwords):
+    effect = semantics_of("thumb2").effect(thumb(halfwords), 0x100, 0)
+    assert (effect.operations, effect.steps) == ((), (Step(0),))
 
 
 def test_a_register_that_is_read_must_be_an_operand():

@@ -4,7 +4,7 @@
 way in. Semantics are written in the expressions of `words.py` and `arithmetic.py`, which `builder.py` turns
 into operations. `rv32.py` has those of RISC-V.
 
-For Thumb-2, `thumb_syntax.py` has capstone name the operands, and `thumb_support.py` says whether the
-instruction can be interpreted. `thumb_pcode.py` works out what it computes from the SLEIGH specification in
-pypcode, whose faults `thumb_corrections.py` mends. `thumb.py` arranges the outcome in steps.
+For Thumb-2, `thumb_syntax.py` sorts the operands that capstone names, and `thumb_support.py` says whether
+the instruction can be interpreted. `thumb_pcode.py` works out what it computes from the SLEIGH specification
+in pypcode, whose faults `thumb_corrections.py` mends. `thumb.py` arranges the outcome in steps.
 """

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 
+from coco.isa import thumb_decoder
 from coco.isa.semantics import thumb_flags as flags
 from coco.isa.semantics import thumb_support as support
 from coco.isa.semantics.builder import Action, Assignment, UnsupportedError, build_effect
@@ -11,10 +12,9 @@ from coco.isa.semantics.effect import Effect
 from coco.isa.semantics.thumb_corrections import corrected_outcome
 from coco.isa.semantics.thumb_pcode import Outcome, Sleigh
 from coco.isa.semantics.thumb_shifter import last_operand, shifted
-from coco.isa.semantics.thumb_support import Roles
-from coco.isa.semantics.thumb_syntax import Disassembler, Syntax
+from coco.isa.semantics.thumb_syntax import Syntax
 from coco.isa.semantics.words import REGISTERS, Word, constant, depends_on
-from coco.isa.thumb_blocks import instruction_size
+from coco.isa.thumb_blocks import block_opened_by, instruction_size, state_after
 from coco.isa.thumb_registers import PC
 from coco.support.errors import CocoError
 
@@ -25,7 +25,6 @@ class Thumb2Semantics:
     """These semantics keep the effect of each encoding that means the same at every address."""
 
     def __init__(self) -> None:
-        self._disassembler = Disassembler()
         self._sleigh = Sleigh()
         self._effects: dict[tuple[bytes, int], Effect] = {}
 
@@ -42,30 +41,29 @@ class Thumb2Semantics:
         try:
             return self._lifted(encoding, pc, state)
         except UnsupportedError as reason:
-            raise reason.naming(self._disassembler.text(encoding, pc)) from None
+            raise reason.naming(thumb_decoder.decode(encoding, pc, b"").text) from None
 
     def _lifted(self, encoding: bytes, pc: int, state: int) -> Effect:
-        if block := flags.block_opened_by(encoding):
+        if block := block_opened_by(int.from_bytes(encoding[:2], "little")):
             if state:
                 raise UnsupportedError("the architecture does not allow it in an IT block")
             return build_effect(len(encoding), [Action()], next_state=block)
-        syntax = self._disassembler.syntax(encoding, pc)
-        roles = support.roles_of(syntax)
+        syntax = support.supported_syntax(encoding, pc)
         if syntax.name in support.WITHOUT_WORDS:
             outcome = Outcome()
         else:
-            outcome = corrected_outcome(self._sleigh, syntax, roles)
-        effect = _arranged(syntax, roles, outcome, state)
-        may_use_pc = outcome.jump is not None or syntax.name == "adr" or PC in roles.sources
+            outcome = corrected_outcome(self._sleigh, syntax)
+        effect = _arranged(syntax, outcome, state)
+        may_use_pc = outcome.jump is not None or syntax.name == "adr" or PC in syntax.roles.sources
         if not may_use_pc:
             self._effects[encoding, state] = effect
         return effect
 
 
-def _arranged(syntax: Syntax, roles: Roles, outcome: Outcome, state: int) -> Effect:
-    if outcome.registers.keys() != {*roles.destinations, *roles.written_back} - {PC}:
+def _arranged(syntax: Syntax, outcome: Outcome, state: int) -> Effect:
+    if outcome.registers.keys() != {*syntax.roles.destinations, *syntax.roles.written_back} - {PC}:
         raise UnsupportedError("capstone and SLEIGH disagree on the registers that it writes")
-    next_state = flags.state_after(state)
+    next_state = state_after(state)
     condition = outcome.condition
     if state:
         support.check_place_in_block(syntax, jumps=outcome.jump is not None, is_last=next_state == 0)
@@ -73,10 +71,10 @@ def _arranged(syntax: Syntax, roles: Roles, outcome: Outcome, state: int) -> Eff
             condition = flags.block_condition(state)
         if syntax.is_narrow and syntax.name not in support.COMPARES:
             outcome.flags.clear()
-    if syntax.name in support.LOADS or syntax.name in support.STORES:
-        actions = _transfers(syntax, roles, outcome)
+    if syntax.name in support.TRANSFERS:
+        actions = _transfers(syntax, outcome)
     else:
-        actions = [_computation(syntax, roles, outcome)]
+        actions = [_computation(syntax, outcome)]
     if _reads_flags(actions, condition):
         actions[0] = actions[0]._replace(operands=[*actions[0].operands, flags.FLAGS])
     return build_effect(len(syntax.encoding), actions, condition, outcome.jump, next_state)
@@ -89,17 +87,16 @@ def _operands(syntax: Syntax, registers: list[int]) -> list[Word]:
     return operands
 
 
-def _computation(syntax: Syntax, roles: Roles, outcome: Outcome) -> Action:
+def _computation(syntax: Syntax, outcome: Outcome) -> Action:
     """Returns the one step of an instruction that moves no register to or from memory."""
-    operands = _operands(syntax, roles.sources)
-    assignments = [
-        Assignment(number, outcome.registers[number]) for number in roles.destinations if number != PC
-    ]
+    operands = _operands(syntax, syntax.roles.sources)
+    written = [number for number in syntax.roles.destinations if number != PC]
+    assignments = [Assignment(number, outcome.registers[number]) for number in written]
     results = [assignment.word for assignment in assignments]
     if syntax.name in _COMPARED:
         second = constant(syntax.immediates[0]) if syntax.immediates else last_operand(syntax)
         results.append(_COMPARED[syntax.name](operands[0], second))
-    if PC in roles.destinations and outcome.jump is not None:
+    if PC in syntax.roles.destinations and outcome.jump is not None:
         results.append(outcome.jump)
     access = None
     if outcome.accesses:
@@ -108,8 +105,9 @@ def _computation(syntax: Syntax, roles: Roles, outcome: Outcome) -> Action:
     return Action(operands, results, assignments + flags.flag_assignments(outcome.flags), access)
 
 
-def _transfers(syntax: Syntax, roles: Roles, outcome: Outcome) -> list[Action]:
+def _transfers(syntax: Syntax, outcome: Outcome) -> list[Action]:
     """Returns a step for each word that an instruction loads or stores. The last one writes back the base."""
+    roles = syntax.roles
     listed = roles.destinations or roles.stored
     if len(listed) != len(outcome.accesses) or not listed:
         raise UnsupportedError("capstone and SLEIGH disagree on the words that it moves")

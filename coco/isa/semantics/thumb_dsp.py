@@ -8,8 +8,8 @@ from coco.isa.semantics import thumb_flags as flags
 from coco.isa.semantics.arithmetic import joined, lanes, magnitude, saturated
 from coco.isa.semantics.thumb_pcode import Outcome
 from coco.isa.semantics.thumb_shifter import last_operand
-from coco.isa.semantics.thumb_support import PARALLEL, Roles
-from coco.isa.semantics.thumb_syntax import Syntax
+from coco.isa.semantics.thumb_support import PARALLEL
+from coco.isa.semantics.thumb_syntax import Roles, Syntax
 from coco.isa.semantics.words import Word, constant
 
 
@@ -21,34 +21,34 @@ def _sticking(roles: Roles, result: Word, *overflows: Word) -> Outcome:
     return Outcome({roles.destinations[0]: result}, {flags.SATURATED: flag})
 
 
-def _saturation(syntax: Syntax, roles: Roles) -> Outcome:
+def _saturation(syntax: Syntax) -> Outcome:
     parts = lanes(last_operand(syntax), 16 if syntax.name.endswith("16") else 32)
     is_signed = syntax.name.startswith("s")
     results, overflows = zip(
         *(saturated(part, syntax.immediates[0], is_signed) for part in parts), strict=True
     )
-    return _sticking(roles, joined(results), *overflows)
+    return _sticking(syntax.roles, joined(results), *overflows)
 
 
-def _saturating_sum(syntax: Syntax, roles: Roles) -> Outcome:
-    left, right = (syntax.read(register).sign_extended(33) for register in roles.sources)
+def _saturating_sum(syntax: Syntax) -> Outcome:
+    left, right = (syntax.read(register).sign_extended(33) for register in syntax.roles.sources)
     doubling_overflows = constant(0, 1)
     if syntax.name.startswith("qd"):
         right, doubling_overflows = saturated(right << 1, 32, is_signed=True)
     exact = left + right if syntax.name.endswith("add") else left - right
     result, overflows = saturated(exact, 32, is_signed=True)
-    return _sticking(roles, result.resized(32), doubling_overflows, overflows)
+    return _sticking(syntax.roles, result.resized(32), doubling_overflows, overflows)
 
 
-def _dual_products(syntax: Syntax, roles: Roles) -> Outcome:
+def _dual_products(syntax: Syntax) -> Outcome:
     """SLEIGH misses the overflow of the sum of two products that are both the square of -32768."""
-    left, right, addend = map(syntax.read, roles.sources)
+    left, right, addend = map(syntax.read, syntax.roles.sources)
     right_halves = lanes(right, 16)[::-1] if syntax.name == "smladx" else lanes(right, 16)
     exact = addend.sign_extended(34)
     for left_half, right_half in zip(lanes(left, 16), right_halves, strict=True):
         exact += (left_half.sign_extended(32) * right_half.sign_extended(32)).sign_extended(34)
     _, overflows = saturated(exact, 32, is_signed=True)
-    return _sticking(roles, exact.resized(32), overflows)
+    return _sticking(syntax.roles, exact.resized(32), overflows)
 
 
 def _exact_lanes(operation: str, left: Word, right: Word, is_signed: bool) -> list[Word]:
@@ -65,25 +65,25 @@ def _exact_lanes(operation: str, left: Word, right: Word, is_signed: bool) -> li
     return list(map(combined, lefts, rights))
 
 
-def _saturating_parallel(syntax: Syntax, roles: Roles) -> Outcome:
+def _saturating_parallel(syntax: Syntax) -> Outcome:
     is_signed = syntax.name.startswith("q")
-    left, right = map(syntax.read, roles.sources)
+    left, right = map(syntax.read, syntax.roles.sources)
     exact = _exact_lanes(syntax.name.partition("q")[2], left, right, is_signed)
     bits = 32 // len(exact)
     results = [saturated(lane, bits, is_signed)[0].resized(bits) for lane in exact]
-    return Outcome({roles.destinations[0]: joined(results)})
+    return Outcome({syntax.roles.destinations[0]: joined(results)})
 
 
-def _sum_of_distances(syntax: Syntax, roles: Roles) -> Outcome:
-    left, right, *addends = map(syntax.read, roles.sources)
+def _sum_of_distances(syntax: Syntax) -> Outcome:
+    left, right, *addends = map(syntax.read, syntax.roles.sources)
     distances = [magnitude(lane).resized(8) for lane in _exact_lanes("sub8", left, right, is_signed=False)]
     total = constant(0)
     for term in distances + addends:
         total += term.resized(32)
-    return Outcome({roles.destinations[0]: total})
+    return Outcome({syntax.roles.destinations[0]: total})
 
 
-REPLACEMENTS: dict[str, Callable[[Syntax, Roles], Outcome]] = {
+REPLACEMENTS: dict[str, Callable[[Syntax], Outcome]] = {
     **dict.fromkeys(("ssat", "usat", "ssat16", "usat16"), _saturation),
     **dict.fromkeys(("qadd", "qsub", "qdadd", "qdsub"), _saturating_sum),
     **dict.fromkeys((name for name in PARALLEL if "q" in name), _saturating_parallel),

@@ -29,7 +29,7 @@ _CONDITIONS = (
 )
 
 
-def packed(flags: Mapping[int, Word]) -> Word:
+def _packed(flags: Mapping[int, Word]) -> Word:
     """Returns the word that has these flags at their bits, and zeros elsewhere."""
     word = constant(0)
     for bit, flag in flags.items():
@@ -42,14 +42,7 @@ def flag_assignments(flags: Mapping[int, Word]) -> list[Assignment]:
     changed = {bit: flag for bit, flag in flags.items() if flag is not BEFORE[bit]}
     if not changed:
         return []
-    return [Assignment(FLAGS.number, packed(changed), mask=sum(1 << bit for bit in changed))]
-
-
-def block_opened_by(encoding: bytes) -> int:
-    """Returns the state that an `it` instruction leaves, or 0 for any other. That is the manual's ITSTATE."""
-    if encoding[1] != 0xBF or encoding[0] & 15 == 0:
-        return 0
-    return encoding[0]
+    return [Assignment(FLAGS.number, _packed(changed), mask=sum(1 << bit for bit in changed))]
 
 
 def block_condition(state: int) -> Word | None:
@@ -61,10 +54,3 @@ def block_condition(state: int) -> Word | None:
         raise UnsupportedError("its IT block gives it no valid condition")
     condition = _CONDITIONS[code // 2]
     return ~condition if code % 2 else condition
-
-
-def state_after(state: int) -> int:
-    """Returns the state of the next instruction, which is 0 after the last one of an IT block."""
-    if state & 7 == 0:
-        return 0
-    return state & 0xE0 | state << 1 & 0x1F

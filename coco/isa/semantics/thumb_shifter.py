@@ -34,4 +34,4 @@ def shifted_out(shift: Shift) -> Word:
 
 def last_operand(syntax: Syntax) -> Word:
     """Returns the last register of an instruction, shifted as it says."""
-    return syntax.read(syntax.registers[-1]) if syntax.shift is None else shifted(syntax.shift)
+    return syntax.read(syntax.roles.sources[-1]) if syntax.shift is None else shifted(syntax.shift)
