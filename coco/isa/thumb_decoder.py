@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -28,14 +29,27 @@ _FIXED_FLOWS = {
     "bkpt": Flow.HALT,
 }
 _WITH_TARGET = ("b", "bl", "cbz", "cbnz")
+_MOVABLE: dict[tuple[bytes, int | None], Instruction] = {}
+"""The instructions met so far that read the same at every address, since capstone is slow."""
 
 
 def decode(code: bytes, pc: int, preceding: bytes) -> Instruction:
     """Returns the instruction at the start of `code`. An IT among the `preceding` may give it a condition."""
     size = instruction_size(int.from_bytes(code[:2], "little"))
-    decoded = disassembled(code[:size], pc, condition_after(preceding))
+    encoding, block_condition = code[:size], condition_after(preceding)
+    instruction = _MOVABLE.get((encoding, block_condition))
+    if instruction is not None:
+        return replace(instruction, pc=pc)
+    instruction = _decoded(encoding, pc, size, block_condition)
+    if instruction.target is None and (instruction.access is None or instruction.access.base != PC):
+        _MOVABLE[encoding, block_condition] = instruction
+    return instruction
+
+
+def _decoded(code: bytes, pc: int, size: int, block_condition: int | None) -> Instruction:
+    decoded = disassembled(code, pc, block_condition)
     if decoded is None:
-        return _unknown(code[:size], pc, size)
+        return _unknown(code, pc, size)
     spelling = decoded.mnemonic.strip().removesuffix(".w")
     if _IF_THEN.fullmatch(spelling):
         return Instruction(pc, size, "it", f"{spelling} {decoded.op_str}")
@@ -53,7 +67,7 @@ def decode(code: bytes, pc: int, preceding: bytes) -> Instruction:
     reads = [register for register in use.reads if register != PC]
     writes = [register for register in use.writes if register != PC]
     if not NAMES.keys() >= {*reads, *writes}:  # No Cortex-M has the registers above d15.
-        return _unknown(code[:size], pc, size)
+        return _unknown(code, pc, size)
     if condition or thumb_operands.reads_flags(decoded, mnemonic):
         reads.append(FLAGS)
     if with_flags or thumb_operands.writes_flags(decoded, mnemonic):

@@ -147,13 +147,13 @@ class _Machine:
     def held(self, place: int, size: int) -> Word:
         """Returns the bytes from a place on."""
         try:
-            held = [self._bytes[place + index] for index in range(size)]
+            word, first = self._bytes[place]
+            for index in range(1, size):
+                if self._bytes[place + index] != (word, first + index):
+                    return arithmetic.joined([self.held(byte, 1) for byte in range(place, place + size)])
         except KeyError:
             raise UnsupportedError("its p-code reads state that the model lacks") from None
-        word, first = held[0]
-        if held == [(word, first + index) for index in range(size)]:
-            return word.field(8 * first, 8 * size)
-        return arithmetic.joined([word.field(8 * index, 8) for word, index in held])
+        return word.field(8 * first, 8 * size)
 
     def _computed(self, opcode: OpCode, inputs: list[pypcode.Varnode], bits: int) -> Word:
         operation = _OPERATIONS.get(opcode)
