@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from coco.labels.model import FOREVER, Cycles, Labels, Output, Sharing, Timed
-from coco.netlist.model import STATE, Kind, Netlist
+from coco.labels.patterns import is_pattern, matching_targets
+from coco.labels.places import Places, is_wire
+from coco.labels.source import LabelSource
+from coco.netlist.model import STATE, Netlist
+from coco.netlist.names import signal_list
 from coco.netlist.targets import RANGE, NoSuchSignal, declared_otherwise, numbers_of, target_nets
 from coco.support.errors import CocoError, suggest
 from coco.support.files import read_text
@@ -32,7 +38,7 @@ _MASKS: dict[str, Literal["random", "volatile", "public"]] = {
     "random": "volatile",
     "public": "public",
 }
-_KINDS = ("secret", "share", "output", "unimportant", *_MASKS)
+_KINDS = ("secret", "share", "output", "unimportant", "not", *_MASKS)
 
 
 class _Statement(NamedTuple):
@@ -58,22 +64,63 @@ class _Claim(NamedTuple):
 
 
 def read_label_file(path: str | Path, netlist: Netlist, names_may_differ: bool = False) -> Labels:
-    """Reads lines of `NAME [HIGH:LOW] = KIND`. Ranges count from a signal's least significant bit.
+    """Returns the labels that a file gives a netlist."""
+    text = read_text(Path(path), "labels", MAX_BYTES)
+    return LabelFile(Path(path), text).labels(netlist, names_may_differ)
 
-    With `names_may_differ`, an `unimportant` line may name what only another tool's netlist of the RTL has.
-    """
-    reader = _Reader(netlist, names_may_differ)
-    for number, line in enumerate(read_text(Path(path), "labels", MAX_BYTES).split("\n"), 1):
-        text = line.partition("#")[0].strip()
-        if not text:
-            continue
+
+class LabelFile(LabelSource):
+    """A label file has lines of `NAME [HIGH:LOW] = KIND`. Ranges count from the least significant bit."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        super().__init__(path)
+        lines = enumerate((line.partition("#")[0].strip() for line in text.split("\n")), 1)
+        self._lines = {number: line for number, line in lines if line}
+
+    def wires(self, netlist: Netlist) -> set[int]:
+        nets: set[int] = set()
+        for line in self._lines.values():
+            with suppress(CocoError):  # `labels` reports it
+                statement = _parse(line)
+                if statement.kind not in ("unimportant", "output"):
+                    nets.update(*_matched_nets(netlist, statement.target).values())
+        return {net for net in nets if is_wire(netlist, net)}
+
+    def labels(self, netlist: Netlist, names_may_differ: bool) -> Labels:
+        reader = _Reader(netlist, names_may_differ)
+        complements = {}  # by line. They come last, since they refer to the other labels.
+        for number, line in self._lines.items():
+            with self._at_line(number):
+                statement = _parse(line)
+                if statement.kind == "not":
+                    complements[number] = statement
+                else:
+                    reader.add(statement, number)
+        for number, statement in complements.items():
+            with self._at_line(number):
+                reader.add_complements(statement, number)
+        if not reader.secrets:
+            raise CocoError("no secret is labelled; mark its shares as in 'NAME = secret 0'", self.path)
+        return reader.labels()
+
+    @contextmanager
+    def _at_line(self, number: int) -> Iterator[None]:
         try:
-            reader.add(_parse(text), number)
+            yield
         except CocoError as error:
-            raise CocoError(str(error), path, number) from error
-    if not reader.secrets:
-        raise CocoError("no secret is labelled; mark its shares as in 'NAME = secret 0'", path)
-    return reader.labels()
+            raise CocoError(str(error), self.path, number) from error
+
+
+def _matched_nets(netlist: Netlist, target: str) -> dict[str, tuple[int, ...]]:
+    """Returns the nets of the target, or of each that it stands for if it is a pattern."""
+    if not is_pattern(netlist, target):
+        return {target: target_nets(netlist, target, needs_range=True)}
+    matches = matching_targets(netlist, target)
+    return {match: target_nets(netlist, match, needs_range=False) for match in matches}
+
+
+def _joined(matched: dict[str, tuple[int, ...]]) -> tuple[int, ...]:
+    return tuple(net for nets in matched.values() for net in nets)
 
 
 def _parse(text: str) -> _Statement:
@@ -112,6 +159,7 @@ class _Reader:
 
     def __init__(self, netlist: Netlist, names_may_differ: bool) -> None:
         self.netlist = netlist
+        self.places = Places(netlist)
         self.names_may_differ = names_may_differ
         self.labelled_bits = 0
         self.claims: dict[int, list[_Claim]] = {}  # by net, in order of time
@@ -119,7 +167,9 @@ class _Reader:
         self.secrets: dict[tuple[int, str], Sharing] = {}
         self.untimed: dict[str, list[int]] = {kind: [] for kind in _MASKS.values()}
         self.timed: list[Timed] = []
+        self.complements: dict[int, int] = {}
         self.notes: list[str] = []
+        self.assumptions: list[str] = []
         self.outputs: dict[int, list[tuple[int, int | None]]] = {}  # the shares of each, by its number
 
     def labels(self) -> Labels:
@@ -132,6 +182,8 @@ class _Reader:
             public={net: self.netlist.names[net] for net in self.untimed["public"]},
             timed=tuple(self.timed),
             notes=tuple(self.notes),
+            assumptions=tuple(self.assumptions),
+            complements=self.complements,
             outputs=tuple(Output(f"output {number}", tuple(shares)) for number, shares in outputs),
         )
 
@@ -139,8 +191,42 @@ class _Reader:
         if statement.kind == "unimportant":
             self._check_name(statement.target)
             return
-        nets = target_nets(self.netlist, statement.target, needs_range=True)
-        self._note_other_indices(statement.target)
+        matched = self._matched(statement.target)
+        if statement.kind in _MASKS:  # a net that several instances share stays one mask
+            self._add_nets(statement, tuple(dict.fromkeys(_joined(matched))), line)
+        elif _is_for_each(statement, matched):
+            for target, nets in matched.items():
+                self._add_nets(statement._replace(target=target), nets, line)
+        else:
+            self._add_nets(statement, _joined(matched), line)
+
+    def add_complements(self, statement: _Statement, line: int) -> None:
+        """Adds a line of the form `NAME = not OTHER`."""
+        target, other = statement.target, statement.details
+        if statement.when or not other:
+            raise CocoError("expected 'NAME = not OTHER', which holds whenever OTHER has a label")
+        nets, leaders = _joined(self._matched(target)), _joined(self._matched(other))
+        if len(nets) != len(leaders):
+            raise CocoError(f"'{target}' has width {len(nets)}, but '{other}' has {len(leaders)}")
+        self._count_bits(len(nets))
+        for net, leader in zip(nets, leaders, strict=True):
+            if leader not in self.claims or leader in self.complements:
+                raise CocoError(f"'{self.netlist.names[leader]}' has no label of its own to complement")
+            self.places.require_rail(net, target)
+            self.places.require_rail(leader, other)
+            self._claim(net, statement, range(FOREVER), line)
+            self.complements[net] = leader
+
+    def _matched(self, target: str) -> dict[str, tuple[int, ...]]:
+        """Returns what `_matched_nets` does, and tells the report what the target means."""
+        matched = _matched_nets(self.netlist, target)
+        for match in matched:
+            self._note_other_indices(match)
+        if target not in matched:
+            self.assumptions.append(f"The pattern {target} stands for {signal_list(matched)}.")
+        return matched
+
+    def _add_nets(self, statement: _Statement, nets: tuple[int, ...], line: int) -> None:
         if statement.kind == "output":
             self._add_outputs(statement, nets)
             return
@@ -162,7 +248,7 @@ class _Reader:
             target_nets(self.netlist, target, needs_range=False)
         except NoSuchSignal:
             if not self.names_may_differ:
-                target_nets(self.netlist, target, needs_range=True)  # which fails too, and suggests a name
+                _matched_nets(self.netlist, target)  # which takes a pattern, and else suggests a name
 
     def _note_other_indices(self, target: str) -> None:
         """Notes the first range in the file that means other bits than it would in the RTL."""
@@ -190,13 +276,9 @@ class _Reader:
     def _claim(self, net: int, statement: _Statement, cycles: Cycles, line: int) -> None:
         """Reserves the net in these cycles, or raises an error if it cannot take the label."""
         target = statement.target
-        driver = self.netlist.kind[net]
-        if driver == Kind.CLOCK:
-            raise CocoError(f"'{target}' is the clock, which cannot be labelled")
-        if driver != Kind.INPUT and driver not in STATE:
-            what = "constant or unused" if driver == Kind.CONST else "neither an input nor a flop"
-            raise CocoError(f"'{target}' cannot be labelled: it has a bit that is {what}")
-        lasts = driver == Kind.INPUT or _MASKS.get(statement.kind) == "volatile"
+        self.places.require_labellable(net, target)
+        is_flop = self.netlist.kind[net] in STATE
+        lasts = not is_flop or statement.kind == "not" or _MASKS.get(statement.kind) == "volatile"
         if cycles and not lasts and len(cycles) > 1:
             raise CocoError(
                 f"'{target}' is a flop, which takes a label in one cycle; say 'at {cycles.start}'"
@@ -264,13 +346,19 @@ class _Reader:
             self.outputs.setdefault(number, []).append((net, cycle))
 
 
+def _is_for_each(statement: _Statement, matched: dict[str, tuple[int, ...]]) -> bool:
+    """Tells whether each match is a whole share. If not, the matches take the line's numbers in turn."""
+    match = re.fullmatch(RANGE, statement.details)
+    return not match or len(numbers_of(*match.groups())) != len(_joined(matched))
+
+
 def _numbers(statement: _Statement, nets: tuple[int, ...]) -> range:
     """Returns the number of the secret, or of the output, that each of the nets is a share of."""
     target, kind, details, _ = statement
     match = re.fullmatch(RANGE, details)
     if not match:
         raise CocoError(f"expected '{kind} N' or '{kind} HIGH:LOW'")
-    numbers = numbers_of(match[1], match[2])
+    numbers = numbers_of(*match.groups())
     if len(numbers) != len(nets):
         raise CocoError(f"'{target}' has width {len(nets)}, but '{kind} {details}' has {len(numbers)}")
     return numbers

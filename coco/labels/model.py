@@ -92,7 +92,10 @@ class Declassified(NamedTuple):
 
 @dataclass(frozen=True)
 class Labels:
-    """The labels of one run. Each net is an input or a flop, and has at most one at a time."""
+    """The labels of one run. Each net has at most one at a time.
+
+    The kernel takes labels only on inputs and flops, and no `complements`. `cutting.py` sees to that.
+    """
 
     secrets: tuple[Sharing, ...]
     random: tuple[int, ...] = ()  # drawn once
@@ -101,6 +104,8 @@ class Labels:
     timed: tuple[Timed, ...] = ()
     outputs: tuple[Output, ...] = ()
     notes: tuple[str, ...] = ()  # for the report
+    assumptions: tuple[str, ...] = ()  # for the report
+    complements: Mapping[int, int] = field(default_factory=dict)  # net -> the net whose labels it inverts
     origin: int = 0  # the cycle in which a flop takes a label that states none
     random_words: tuple[RandomWord, ...] = ()
     concrete: tuple[Flops, ...] = ()  # those lose their labels, and take their values in the trace

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
+from coco.labels.patterns import natural_order
 from coco.netlist.model import Netlist
 from coco.netlist.yosys.reading import Paths, gather_design, read_design
 from coco.support.monitor import SILENT, Monitor
@@ -33,7 +33,7 @@ def label_template(
     """Returns the text of a label file in which every input, flop and latch of a circuit is `unimportant`."""
     netlist = read_design(gather_design(design, None, top, include_dirs, defines, params, liberty), monitor)
     inputs = [net for port in netlist.inputs for net in netlist.signals[port].nets]
-    flops = sorted(netlist.flops.tolist(), key=lambda net: _natural(netlist.names[net]))
+    flops = sorted(netlist.flops.tolist(), key=lambda net: natural_order(netlist.names[net]))
     lines = [
         _HEADER,
         "",
@@ -44,11 +44,6 @@ def label_template(
         *_lines(netlist, flops),
     ]
     return "\n".join(lines) + "\n"
-
-
-def _natural(name: str) -> list[str]:
-    """Returns a key that sorts `q[2]` before `q[10]`."""
-    return [part.rjust(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def _lines(netlist: Netlist, nets: Iterable[int]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -47,6 +47,13 @@ def bit_name(name: str, signal: Signal, position: int) -> str:
     if signal.ascending:
         position = width - 1 - position
     return f"{name}[{signal.offset + position}]"
+
+
+def signal_list(bit_names: Iterable[str], most: int = 12) -> str:
+    """Returns the signals that these bits belong to, as text. Beyond `most` of them, it gives their count."""
+    signals = list(dict.fromkeys(re.sub(r"\[\d+\]$", "", name) for name in bit_names))
+    listed = ", ".join(signals[:most])
+    return listed if len(signals) <= most else f"{listed} and {len(signals) - most:,} more"
 
 
 def name_nets(

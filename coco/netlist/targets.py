@@ -8,20 +8,27 @@ from coco.netlist.model import Netlist
 from coco.netlist.names import bit_name
 from coco.support.errors import CocoError, suggest
 
-RANGE = r"([0-9]{1,9})(?:\s*:\s*([0-9]{1,9}))?"
+RANGE = r"([0-9]{1,9})(?:\s*:\s*([0-9]{1,9})(?:\s*:\s*([0-9]{1,9}))?)?"
+"""This matches `N`, `HIGH:LOW` or `HIGH:LOW:STRIDE`."""
 
-_SELECTION = re.compile(rf"\[\s*{RANGE}\s*\]$")
+SELECTION = re.compile(rf"\[\s*{RANGE}\s*\]$")
 
 
 class NoSuchSignal(CocoError):
     """A target names nothing in the design."""
 
 
-def numbers_of(high: str, low: str | None) -> range:
-    """Returns the numbers that the two groups of a RANGE stand for, from the lowest up."""
-    numbers = range(int(low or high), int(high) + 1)
+def numbers_of(high: str, low: str | None, stride: str | None) -> range:
+    """Returns the numbers that the groups of a RANGE stand for, from the lowest up."""
+    if stride and int(stride) == 0:
+        raise CocoError("a stride must be at least 1")
+    numbers = range(int(low or high), int(high) + 1, int(stride or 1))
     if not numbers:
         raise CocoError(f"the range {high}:{low} runs upwards; write it as {low}:{high}")
+    if numbers[-1] != int(high):
+        raise CocoError(
+            f"steps of {stride} from {low} miss {high}; name both ends, as in {numbers[-1]}:{low}:{stride}"
+        )
     return numbers
 
 
@@ -42,7 +49,7 @@ def target_nets(netlist: Netlist, target: str, needs_range: bool) -> tuple[int, 
         hint = suggest(name, netlist.signals) if needs_range else ""
         return NoSuchSignal(f"the design has no signal '{name}'{hint}")
 
-    selection = _SELECTION.search(target, 1)
+    selection = SELECTION.search(target, 1)
     if not selection:
         raise no_such_signal(target)
     name = target[: selection.start()].rstrip()
@@ -52,13 +59,13 @@ def target_nets(netlist: Netlist, target: str, needs_range: bool) -> tuple[int, 
         raise no_such_signal(target if is_attached else name)
     if len(nets) == 1 and name.endswith("]") and is_attached:
         raise CocoError(f"'{name}' is one bit: `coco labels` shows how the words of its array are numbered")
-    bits = numbers_of(selection[1], selection[2])
+    bits = numbers_of(*selection.groups())
     if bits[-1] >= len(nets):
         raise CocoError(
             f"bit {bits[-1]} is out of range: the bits of '{name}' count from 0, "
             f"the least significant, to {len(nets) - 1}"
         )
-    return nets[bits.start : bits.stop]
+    return tuple(nets[bit] for bit in bits)
 
 
 def declared_otherwise(netlist: Netlist, target: str) -> str | None:
@@ -67,14 +74,14 @@ def declared_otherwise(netlist: Netlist, target: str) -> str | None:
     A target counts bits from 0, the least significant, however the vector is declared.
     """
     target = target.removeprefix("\\")
-    selection = _SELECTION.search(target, 1)
+    selection = SELECTION.search(target, 1)
     if target in netlist.signals or not selection:
         return None
     name = target[: selection.start()].rstrip()
     signal = netlist.signals.get(name)
     if signal is None or (signal.offset == 0 and not signal.ascending):
         return None
-    bits = numbers_of(selection[1], selection[2])
+    bits = numbers_of(*selection.groups())
     if len(bits) >= len(signal.nets):
         return None
     highest = bit_name(name, signal, bits[-1])

@@ -66,6 +66,11 @@ def _name(identifier: Any) -> str:
     return str(identifier.str()).removeprefix("\\")
 
 
+def _place(bit: Any) -> tuple[str, int]:
+    """Returns the name of a bit's wire and its position there. A constant has no name."""
+    return (_name(bit.wire.name), bit.offset) if bit.is_wire() else ("", 0)
+
+
 class Session:
     """A design in Yosys. Each public method is a step that a job may name."""
 
@@ -202,7 +207,7 @@ class Session:
 
     # Lowering
 
-    def lower_unless_gates(self) -> None:
+    def lower_unless_gates(self, kept_apart: Iterable[tuple[str, int]] = ()) -> None:
         """Lowers RTL to gates, and keeps what has a name even if unread. A gate netlist stays as it is."""
         cells = self.design.top_module().selected_cells()
         if all(_NO_LOGIC.fullmatch(_name(cell.type)) for cell in cells):
@@ -211,8 +216,37 @@ class Session:
         self._read_unread_memories()
         self._map_memories()
         self._run(_KEEP_NAMED)  # the memories' words have names only now
+        if kept_apart:
+            self._keep_apart(kept_apart)
         self.to_words(drop_constant_flops=False)
         self.to_gates(drop_constant_flops=False)
+
+    def _keep_apart(self, bits: Iterable[tuple[str, int]]) -> None:
+        """Puts a buffer behind the driver of each bit. Nothing is merged with that, or folded across it."""
+        self._run("opt_clean")  # after which each alias is connected directly to the name that the cells use
+        yosys, module = self.yosys, self.design.top_module()
+        wanted = {(name, position) for name, position in bits}
+        for alias, used in module.connections():
+            for alias_bit, used_bit in zip(alias.to_sigbit_vector(), used.to_sigbit_vector(), strict=True):
+                if _place(alias_bit) in wanted and used_bit.is_wire():
+                    wanted.add(_place(used_bit))
+        for cell in module.selected_cells():
+            for pin, signal in list(cell.connections().items()):
+                if not cell.output(pin):
+                    continue
+                outputs = yosys.SigSpec()
+                for bit in signal.to_sigbit_vector():
+                    driven = bit
+                    if _place(bit) in wanted:
+                        name = f"$coco_apart${_name(bit.wire.name)}${bit.offset}"
+                        driven = yosys.SigBit(module.addWire(yosys.IdString(f"{name}$driver"), 1))
+                        buffer = module.addBufGate(
+                            yosys.IdString(name), driven, bit, cell.get_src_attribute()
+                        )
+                        buffer.set_bool_attribute(self._id("keep"))
+                        buffer.set_bool_attribute(self._id("coco_given"))
+                    outputs.append(driven)
+                cell.setPort(pin, outputs)
 
     def to_words(self, drop_constant_flops: bool) -> None:
         """Turns memories into flops, folds constants and merges equal cells. Cells stay words wide."""

@@ -141,7 +141,8 @@ def _read_through_yosys(design: Design, monitor: Monitor) -> Netlist:
     with _opened(design, monitor) as (yosys, scratch):
         gates = scratch / "gates.json"
         x_marker = scratch / "has_x"
-        yosys.run(["note_x", str(x_marker)], ["lower_unless_gates"], ["write_json", str(gates)])
+        lowering = ["lower_unless_gates", design.kept_apart]
+        yosys.run(["note_x", str(x_marker)], lowering, ["write_json", str(gates)])
         note_inputs(yosys.lookups())
         monitor.tick("Reading the gates")
         background = Background(yosys.cell_types(), yosys.arrays, has_x=x_marker.exists())

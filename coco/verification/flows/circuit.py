@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from coco.labels.label_file import read_label_file
+from coco.labels.cutting import with_cuts
+from coco.labels.formats import open_labels
 from coco.labels.model import Labels
+from coco.labels.places import bits_of
+from coco.labels.source import LabelSource
 from coco.netlist.design import Design
 from coco.netlist.model import Netlist
 from coco.netlist.yosys.reading import Paths, as_paths, gather_design, read_design
@@ -143,12 +146,14 @@ def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT) -> Subject:
     """Reads the design and its labels, gets the run, and chooses the cycles to check."""
     _require_one_run_and_a_window(circuit)
     design = _gather(circuit)
-    design_netlist = read_design(design, monitor)
-    labels = read_label_file(circuit.labels, design_netlist, names_may_differ=bool(design.files))
+    source = open_labels(Path(circuit.labels))
+    design_netlist = _read_for_labels(design, source, monitor)
+    labels = source.labels(design_netlist, names_may_differ=bool(design.files))
     netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor)
     window = _choose_window(circuit, netlist, trace)
     _require_labels_in_window(labels, len(window), circuit.labels)
     netlist, trace = compared(netlist, trace, window.stop, monitor)
+    netlist, trace, labels = with_cuts(netlist, trace, labels, window.start)
 
     subject = Subject(netlist, trace, labels, window.start, len(window))
     subject.design_netlist = design_netlist
@@ -177,12 +182,24 @@ def _gather(circuit: Circuit) -> Design:
     )
 
 
+def _read_for_labels(design: Design, source: LabelSource, monitor: Monitor) -> Netlist:
+    """Returns the design's gates, with a net of its own for each labelled wire.
+
+    Lowering merges equal gates and folds inverters. So a design with such a wire is read a second time.
+    """
+    netlist = read_design(design, monitor)
+    if wires := source.wires(netlist):
+        return read_design(replace(design, kept_apart=bits_of(netlist, wires)), monitor)
+    return netlist
+
+
 def _get_run(
     circuit: Circuit, design: Design, netlist: Netlist, labels: Labels, monitor: Monitor
 ) -> tuple[Netlist, Trace]:
     """Returns the netlist and the run's trace. A stimulus may give the netlist's flops first values."""
     file = Path(circuit.runs[0])
     always_labelled = {net for net, when in labels.places() if when is None}
+    always_labelled |= {net for net, leader in labels.complements.items() if leader in always_labelled}
     if circuit.stimulus is not None:
         return read_stimulus(file, netlist, always_labelled)
     if circuit.testbench is not None:
