@@ -25,7 +25,7 @@ const XOR: Lit = 1 << 31;
 
 /// Leaves are numbered from 0, and gates follow them. Operands are literals of those numbers.
 #[derive(PartialEq, Eq, Hash)]
-struct Circuit {
+pub struct Circuit {
     leaves: usize,
     /// Two operands for each gate.
     operands: Vec<Lit>,
@@ -107,7 +107,7 @@ impl Compactor {
 
 impl Circuit {
     /// Gates are numbered by a walk from the outputs, so the same table gives the same circuit.
-    fn between(graph: &Graph, leaves: &[NodeId], outputs: &[NodeId], numbers: &mut Vec<u32>) -> Self {
+    pub fn between(graph: &Graph, leaves: &[NodeId], outputs: &[NodeId], numbers: &mut Vec<u32>) -> Self {
         numbers.resize(graph.len(), UNNUMBERED);
         (0..).zip(leaves).for_each(|(number, &leaf)| numbers[leaf as usize] = number);
         let (mut operands, mut numbered, mut stack) = (Vec::new(), leaves.to_vec(), outputs.to_vec());
@@ -173,6 +173,11 @@ impl Circuit {
             .copied()
             .filter(|&output| values[output as usize].iter().all(has_even_bytes))
             .collect()
+    }
+
+    /// The truth table of each output.
+    pub fn all_tables(&self) -> Vec<Vec<u64>> {
+        self.tables(&self.outputs, &mut vec![[0; CHUNK]; self.leaves + self.gates().len()])
     }
 
     /// Of each of these outputs. A short one repeats, to fill a chunk.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::graph::{Copies, Graph, Lit, Node, NodeId};
 
 /// A search goes back through at most this many gates.
-const MOST_GATES: usize = 2000;
+pub const MOST_GATES: usize = 2000;
 /// It gives up once its frontier has this many nodes more than the cut that it looks for.
 const SLACK: usize = 40;
 
@@ -27,16 +27,17 @@ pub struct Cut {
 }
 
 impl Cut {
-    /// The cut with the fewest inputs that the searches meet.
-    pub fn narrowest(graph: &Graph, roots: &[Lit]) -> Self {
-        let search = |order| Search::new(graph, roots, order).best_cut(|best| best.saturating_sub(1));
+    /// The cut with the fewest inputs that the searches meet within `most_gates` gates.
+    pub fn narrowest(graph: &Graph, roots: &[Lit], most_gates: usize) -> Self {
+        let search =
+            |order| Search::new(graph, roots, order).best_cut(most_gates, |best| best.saturating_sub(1));
         let [first, second] = ORDERS.map(search);
         std::cmp::min_by_key(first, second, |cut| cut.inputs.len())
     }
 
     /// The last cut of at most `most_inputs` inputs that a search meets.
     pub fn deepest(graph: &Graph, root: Lit, most_inputs: usize, order: Order) -> Self {
-        Search::new(graph, &[root], order).best_cut(|_| most_inputs)
+        Search::new(graph, &[root], order).best_cut(MOST_GATES, |_| most_inputs)
     }
 
     /// The gates as a graph of their own, in which the inputs are masks; those masks; and the roots' copies.
@@ -66,9 +67,9 @@ impl<'g> Search<'g> {
     }
 
     /// Keeps each cut whose inputs are within `limit` of those of the best one so far.
-    fn best_cut(mut self, limit: impl Fn(usize) -> usize) -> Cut {
+    fn best_cut(mut self, most_gates: usize, limit: impl Fn(usize) -> usize) -> Cut {
         let (mut inputs, mut gate_count) = (self.frontier.clone(), 0);
-        while self.gates.len() < MOST_GATES && self.frontier.len() <= limit(inputs.len()) + SLACK {
+        while self.gates.len() < most_gates && self.frontier.len() <= limit(inputs.len()) + SLACK {
             if !self.expand_next() {
                 break;
             }

@@ -18,6 +18,7 @@ mod processor;
 mod propagate;
 mod python;
 mod ram;
+mod ranges;
 mod rebase;
 mod regions;
 mod solve;

@@ -37,7 +37,7 @@ pub fn extract(word: &[Lit], low: usize, count: usize, fill: Lit) -> Vec<Lit> {
     (low..low + count).map(|bit| word.get(bit).copied().unwrap_or(fill)).collect()
 }
 
-pub fn shift_right(graph: &mut Graph, word: &[Lit], amount: &[Lit], fill: Lit) -> Vec<Lit> {
+fn shift_right(graph: &mut Graph, word: &[Lit], amount: &[Lit], fill: Lit) -> Vec<Lit> {
     let mut word = word.to_vec();
     for (position, &is_set) in amount.iter().enumerate().filter(|&(_, &is_set)| is_set != FALSE) {
         let distance = 1 << position.min(6);

@@ -2,11 +2,12 @@
 //!
 //! `code` holds those effects, and `machine` runs them on concrete values. Three followers can watch its
 //! steps. `survey` records a first run for Python. `shadow` keeps the labelled bits as nodes of the graph, with
-//! `circuits` for the operations and `transfers` for memory, and `probes` turns its words into views. `power`
-//! counts the bits that toggle.
+//! `circuits` for the operations, and `transfers` and `look_ups` for memory. `probes` turns its words into
+//! views. `power` counts the bits that toggle.
 
 mod circuits;
 pub mod code;
+mod look_ups;
 pub mod machine;
 pub mod pages;
 pub mod places;

@@ -50,6 +50,8 @@ pub struct Follower<'a> {
     pub machine: &'a Machine,
     pub action: &'a Action<'a>,
     pub step: usize,
+    /// Whether a probe sees a word with the one that it replaces.
+    pub has_transitions: bool,
     pub tables: &'a mut Tables,
     /// Gives a fresh mask.
     pub mask: &'a mut dyn FnMut(&mut Graph) -> Lit,

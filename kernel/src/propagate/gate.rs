@@ -6,6 +6,7 @@ use super::views::{ViewId, Views, EMPTY, STEADY};
 use crate::compact::Compactor;
 use crate::graph::{Graph, Lit, FALSE, TRUE};
 use crate::netlist::{Cell, Kind, NetId};
+use crate::ranges::Ranges;
 use crate::regions::Regions;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +30,7 @@ pub struct Tables {
     pub views: Views,
     pub regions: Regions,
     pub compactor: Compactor,
+    pub ranges: Ranges,
     pub substitutions: Substitutions,
     pub scratch: Scratch,
 }

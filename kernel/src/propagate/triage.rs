@@ -19,9 +19,9 @@ use crate::solve::cut::prove_by_cuts;
 use crate::solve::ladder::{is_plainly_secure, prove_easily, prove_quickly, reduce, Step};
 
 /// Once anything has failed, views up to this size go first: they explain most of the large ones.
-pub const SMALL_ON_GATES: usize = 24;
+const SMALL_ON_GATES: usize = 24;
 /// On a processor, that is a word together with the one that it replaces.
-pub const SMALL_ON_WORDS: usize = 64;
+const SMALL_ON_WORDS: usize = 64;
 /// A view is deep if its cone has this many nodes.
 const DEEP: usize = 400;
 /// Fresh masks hide a view of up to this many nodes within very few rows.
@@ -85,8 +85,8 @@ pub type Cover = (Vec<NodeId>, Vec<ViewId>);
 pub struct Triage {
     /// Whether support and sweep are tried here. Without them, the caller judges every view.
     quick: bool,
-    /// How many nodes a small view has at most.
-    small: usize,
+    /// Whether the views are made of a processor's whole words.
+    on_words: bool,
     stage: Stage,
     any_failed: bool,
     queue: Vec<ViewId>,
@@ -112,11 +112,11 @@ pub enum Progress {
 }
 
 impl Triage {
-    pub fn new(quick: bool, small: usize) -> Self {
+    pub fn new(quick: bool, on_words: bool) -> Self {
         let (stage, tally) = (Stage::Widest, Tally::default());
         Triage {
             quick,
-            small,
+            on_words,
             stage,
             any_failed: false,
             queue: Vec::new(),
@@ -173,9 +173,10 @@ impl Triage {
                 pass_on_verdicts(views);
             }
             let stage = self.stage;
+            let small = if self.on_words { SMALL_ON_WORDS } else { SMALL_ON_GATES };
             let next;
             (next, self.stage) = match stage {
-                Stage::WidestSmall => (self.widest(views, self.small), Stage::Widest),
+                Stage::WidestSmall => (self.widest(views, small), Stage::Widest),
                 Stage::Widest => (self.widest(views, usize::MAX), Stage::Upwards),
                 Stage::Upwards => (smallest(views), Stage::Upwards),
             };
@@ -192,7 +193,7 @@ impl Triage {
         }
     }
 
-    /// A cover is worth a try where it stands for several views.
+    /// A cover is worth a try where it stands for several views, or for a whole word.
     fn cover_queue(&mut self, regions: &Regions, views: &Views) {
         let mut covers = FxHashMap::<Vec<NodeId>, Vec<ViewId>>::default();
         let queue = std::mem::take(&mut self.queue);
@@ -203,7 +204,7 @@ impl Triage {
             }
         }
         for (cover, covered) in covers {
-            if covered.len() > 1 || cover.len() < views.nodes(covered[0]).len() {
+            if self.on_words || covered.len() > 1 || cover.len() < views.nodes(covered[0]).len() {
                 self.covers.push((cover, covered));
             } else {
                 self.queue.extend(covered);

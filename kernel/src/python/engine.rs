@@ -25,7 +25,7 @@ use crate::propagate::player::{Player, Script};
 use crate::propagate::rebasing::Rebaser;
 use crate::propagate::run::Run;
 use crate::propagate::scout::Scout;
-use crate::propagate::triage::{Progress, Triage, SMALL_ON_GATES, SMALL_ON_WORDS};
+use crate::propagate::triage::{Progress, Triage};
 use crate::propagate::views::{Verdict, ViewId, EMPTY};
 use crate::propagate::Model;
 use crate::solve::components::Collection;
@@ -98,7 +98,6 @@ impl Engine {
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.jobs).build();
         let window = if settings.forced { 0 } else { WINDOW };
-        let small = if netlist.0.processor.is_some() { SMALL_ON_WORDS } else { SMALL_ON_GATES };
         let forgetting = settings.forget.then(|| Forgetting::new(&graph, window, settings.forced));
         let mut run = Run::new(Arc::clone(&netlist.0), graph, script, settings.control);
         run.tables.views.most_volume = settings.bytes / size_of::<NodeId>();
@@ -109,7 +108,7 @@ impl Engine {
         Ok(Engine {
             run,
             scout: Scout::new(input.visits(&netlist.0)?, netlist.0.len(), &settings.architectural),
-            triage: Triage::new(settings.quick, small),
+            triage: Triage::new(settings.quick, netlist.0.processor.is_some()),
             rebaser: settings.quick.then(|| Rebaser::new(window, settings.forced)),
             offer: Offer::default(),
             ahead: Ahead::new(settings.forced),

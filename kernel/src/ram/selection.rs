@@ -5,7 +5,7 @@
 //! never occur, which costs time but changes no function.
 
 use super::{Request, RequestBits};
-use crate::cuts::Cut;
+use crate::cuts::{Cut, MOST_GATES};
 use crate::graph::{value_of, Graph, Lit, TRUE};
 use crate::solve::table::LANE_BITS;
 
@@ -14,7 +14,7 @@ pub const MOST_INDEX_BITS: usize = 16;
 
 pub struct Selection<R = Request> {
     /// The labelled bits that decide the request.
-    index: Vec<Lit>,
+    pub index: Vec<Lit>,
     /// The request for each value of the index.
     pub requests: Vec<R>,
 }
@@ -22,22 +22,27 @@ pub struct Selection<R = Request> {
 impl Selection {
     /// Returns None if the request depends on more than `MOST_INDEX_BITS` bits.
     pub fn of(graph: &Graph, bits: RequestBits<Lit>) -> Option<Self> {
-        Self::with(graph, bits, Request::from_bits)
+        Self::with(graph, bits, MOST_GATES, Request::from_bits)
     }
 }
 
 impl<R> Selection<R> {
     /// As `of`, for a request of any form, which `decode` makes of its bits.
+    ///
+    /// The search for the index goes past `near_gates` gates only if it finds none among those.
     pub fn with<const N: usize>(
         graph: &Graph,
         bits: [Lit; N],
+        near_gates: usize,
         decode: impl Fn([bool; N]) -> R,
     ) -> Option<Self> {
         if bits.iter().all(|&bit| bit <= TRUE) {
             let request = decode(bits.map(|bit| bit == TRUE));
             return Some(Selection { index: Vec::new(), requests: vec![request] });
         }
-        let cut = Cut::narrowest(graph, &bits);
+        let cut = Cut::narrowest(graph, &bits, near_gates);
+        let cut =
+            if cut.inputs.len() <= MOST_INDEX_BITS { cut } else { Cut::narrowest(graph, &bits, MOST_GATES) };
         (cut.inputs.len() <= MOST_INDEX_BITS).then(|| Selection {
             index: cut.inputs.iter().map(|input| input << 1).collect(),
             requests: requests(&cut, graph, bits, decode),
@@ -45,11 +50,26 @@ impl<R> Selection<R> {
     }
 
     /// The one of `values` that belongs to the request which is made. There is one for each request.
-    pub fn choose(&self, graph: &mut Graph, mut values: Vec<Lit>) -> Lit {
+    pub fn choose(&self, graph: &mut Graph, values: Vec<Lit>) -> Lit {
+        self.fold(values, |select, when_0, when_1| graph.mux(select, when_0, when_1))
+    }
+
+    /// The same for a table of constants. It takes no XOR of index bits, so those stay the leaves of the result.
+    pub fn look_up(&self, graph: &mut Graph, levels: Vec<Lit>) -> Lit {
+        self.fold(levels, |select, when_0, when_1| {
+            if when_0 == when_1 {
+                return when_0;
+            }
+            let (first, second) = (graph.plain_and(select ^ 1, when_0), graph.plain_and(select, when_1));
+            graph.plain_xor(first, second)
+        })
+    }
+
+    fn fold(&self, mut values: Vec<Lit>, mut mux: impl FnMut(Lit, Lit, Lit) -> Lit) -> Lit {
         for &select in &self.index {
             let half = values.len() / 2;
             for pair in 0..half {
-                values[pair] = graph.mux(select, values[2 * pair], values[2 * pair + 1]);
+                values[pair] = mux(select, values[2 * pair], values[2 * pair + 1]);
             }
             values.truncate(half);
         }

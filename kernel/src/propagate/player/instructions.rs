@@ -109,7 +109,9 @@ impl Player {
         let action = &machine.prepare(setup).expect("the survey has taken this step");
         let (step, mut scene) = (self.step, Scene::default());
         let mask = &mut |graph: &mut Graph| draws.next(drawn, |_| graph.mask());
-        Follower { shadow, setup, machine, action, step, tables, mask, scene: &mut scene }.follow();
+        let has_transitions = model.transition;
+        Follower { shadow, setup, machine, action, step, has_transitions, tables, mask, scene: &mut scene }
+            .follow();
         machine.commit(setup, action);
 
         widened.drain(..).for_each(|net| wider[net as usize] = EMPTY);
