@@ -41,7 +41,7 @@ class Question(NamedTuple):
     program: coco.Program
     order: int
     model: str
-    ram: str = "gates"
+    on_netlist: bool | None = None  # whether the netlist proves it, where the suite says so
 
 
 def model_fidelity() -> list[str]:
@@ -52,7 +52,9 @@ def model_fidelity() -> list[str]:
     for title, questions in (("Shipped", _shipped()), ("Mutants", _mutants())):
         counts = Counter[tuple[str, bool, bool]]()
         for question in questions:
-            on_model, on_netlist = _is_proved(question, "rv32"), _is_proved(question, NETLIST)
+            on_model, on_netlist = _is_proved(question, "rv32"), question.on_netlist
+            if on_netlist is None:
+                on_netlist = _is_proved(question, NETLIST)
             counts[question.model, on_model, on_netlist] += 1
             if on_model and not on_netlist and not _glitches_between_steps(question):
                 failures.append(f"{question.name}: only rv32 proves it in the {question.model} model")
@@ -68,12 +70,12 @@ def _glitches_between_steps(question: Question) -> bool:
 
 
 def _shipped() -> Iterator[Question]:
-    """Yields the suite's jobs on the netlist."""
+    """Yields the suite's jobs on the netlist. The part `suite` holds those to their verdicts."""
     for job in coco.load_suite(PROGRAMS / "suite.toml").jobs:
         given = job.input
         if isinstance(given, ProgramInput) and given.core == NETLIST:
             program = coco.load_program([PROGRAMS / file for file in given.program], given.options)
-            yield Question(job.name, program, job.settings.order, job.settings.model, given.ram or "gates")
+            yield Question(job.name, program, job.settings.order, job.settings.model, job.expect == "secure")
 
 
 def _mutants() -> Iterator[Question]:
@@ -90,6 +92,5 @@ def _mutants() -> Iterator[Question]:
 
 
 def _is_proved(question: Question, core: str) -> bool:
-    processor = coco.load_processor(core, ram=question.ram)
-    execution = execute(question.program, processor, until_stop=True)
+    execution = execute(question.program, coco.load_processor(core), until_stop=True)
     return is_proved(labelled_run(execution, SILENT), Settings(question.order, question.model), SILENT)
