@@ -31,6 +31,7 @@ nav:
       - docs/guides/ci.md
       - docs/guides/own_core.md
       - docs/guides/circuits.md
+      - docs/guides/other_tools.md
       - docs/guides/composition.md
       - docs/guides/masking.md
       - docs/guides/gadgets.md

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import coco as api
 from coco.cli.options import combined, param_option, preprocessor_options, verification_options
@@ -22,7 +23,7 @@ circuit_options = combined(
         "--liberty",
         metavar="FILE",
         multiple=True,
-        help="Read a netlist's standard cells from this Liberty file.",
+        help="Read a netlist's cells from this Liberty file, or from a library of PROLEAD or SILVER.",
     ),
 )
 
@@ -71,9 +72,12 @@ run_options = combined(
 @click.command("verify-circuit")
 @_design_options
 @click.option(
-    "--labels", metavar="FILE", required=True, help="Read which nets hold shares and masks from this file."
+    "--labels",
+    metavar="FILE",
+    help="Read which nets hold shares and masks from this file. A configuration of PROLEAD also "
+    "gives the clock, the run, and the defaults of --order, --model and --notion.",
 )
-@click.option("--clock", metavar="PORT", required=True, help="Name the clock input.")
+@click.option("--clock", metavar="PORT", help="Name the clock input.")
 @run_options
 @click.option(
     "--notion",
@@ -89,13 +93,25 @@ run_options = combined(
 def verify_circuit(**given: Any) -> int:
     """Verify masked hardware along one run.
 
-    DESIGN is Verilog, SystemVerilog, a file list or Yosys JSON.
+    DESIGN is Verilog, SystemVerilog, a file list, Yosys JSON or a netlist of SILVER.
     """
     outputs = Outputs.take(given)
     refuse_overwriting(outputs.files, _circuit_inputs(given))
+    given |= _stated_defaults(given["labels"])
     with progress_bar() as monitor:
         report = api.verify_circuit(**given, monitor=monitor)
     return outputs.deliver(report)
+
+
+def _stated_defaults(labels: str | None) -> dict[str, int | str]:
+    """Returns the settings that the labels' file asks for, apart from those that a flag gives."""
+    from coco.verification.flows.label_formats import open_labels
+
+    if labels is None or not Path(labels).is_file():  # a pipe can be read only once
+        return {}
+    source_of = click.get_current_context().get_parameter_source
+    question = open_labels(Path(labels)).question
+    return {name: value for name, value in question.items() if source_of(name) is ParameterSource.DEFAULT}
 
 
 def _circuit_inputs(given: dict[str, Any]) -> list[str | Path | None]:

@@ -82,7 +82,7 @@ _ONLY_FOR_CIRCUITS = ("clock", "top", "liberty", "trace", "stimulus", "testbench
 def tvla(files: tuple[str, ...], **given: Any) -> int:
     """Simulate power traces, and test a fixed input against random ones.
 
-    A program needs --core. A circuit needs --clock, --labels and a run, as for verify-circuit. The exit
+    A program needs --core. A circuit needs its labels, clock and run, as for verify-circuit. The exit
     code is 1 if a test passes the threshold and 0 if none does, which proves nothing.
     """
     from coco.tools.tvla.outputs import plot_format, summary
@@ -117,11 +117,16 @@ def _assess(files: tuple[str, ...], test: api.TvlaOptions, given: dict[str, Any]
         _drop_foreign_flags(given, _ONLY_FOR_CIRCUITS, "program")
         with progress_bar() as monitor:
             return api.assess(files, test=test, **program_arguments(given), monitor=monitor)
-    if given["clock"] is None or given["labels"] is None:
-        raise click.UsageError("give --core for a program, or --clock and --labels for a circuit")
+    if given["labels"] is None and not _holds_its_labels(files):
+        raise click.UsageError("give --core for a program, or --labels for a circuit")
     _drop_foreign_flags(given, _ONLY_FOR_PROGRAMS, "circuit")
     with progress_bar() as monitor:
         return api.assess_circuit(files, test, **given, monitor=monitor)
+
+
+def _holds_its_labels(files: tuple[str, ...]) -> bool:
+    """Tells whether the files could be a design in one of SILVER's formats."""
+    return all(Path(file).suffix.lower() in (".nl", ".v") for file in files)
 
 
 def _drop_foreign_flags(given: dict[str, Any], names: tuple[str, ...], subject: str) -> None:

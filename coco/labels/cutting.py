@@ -101,7 +101,7 @@ def _moved(labels: Labels, cut: Overridden) -> Labels:
 
 def _trace_for(cut: Overridden, trace: Trace, idle: list[int], windows: Windows, first_cycle: int) -> Trace:
     """Returns the trace with the new nets. The switches follow the windows; the `idle` inputs rest at 0."""
-    steps = np.repeat(np.arange(trace.steps), np.diff(trace.offsets.astype(np.int64)))
+    steps = np.repeat(np.arange(trace.steps), np.diff(trace.offsets).astype(np.int64))
     old_nets = trace.events >> NET_SHIFT
     values = trace.events - (old_nets << NET_SHIFT)
     events = steps << _STEP_SHIFT | cut.drivers[old_nets] << NET_SHIFT | values

@@ -1,7 +1,7 @@
 """A design as a flat graph of one-bit cells, and the way from RTL to that graph.
 
 `model.py` is the graph. The layers above read it, look up signals in it with `targets.py`, and keep it in a
-file with `store.py`.
+file with `store.py`. `overrides.py` cuts nets from their drivers.
 
 The rest makes one. `design.py` and `file_list.py` say which files a design has. `yosys/` lowers them to
 one-bit cells, with `liberty/` for the cells of a library. `cells.py` adds each of those to a `draft.py`,

@@ -3,7 +3,7 @@
 `model.py` is the trace, and `spool.py` keeps a long one in a file. There are three ways to get one for a
 circuit:
 
-- `stimulus.py` reads a stimulus file.
+- `stimulus.py` reads a stimulus file, and `schedule.py` makes the trace of its values.
 - `waveform.py` cuts a simulator's waveform into steps. `waveform_vcd.py` decodes the file, after
   `waveform_fst.py` if it is FST. `waveform_scope.py` finds the design in it, under the names that
   `waveform_names.py` restores. `pulses.py` refuses what happens between the steps and would matter.

@@ -7,14 +7,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from coco.netlist.model import STATE, UNKNOWN, Kind, Netlist
 from coco.netlist.targets import NoSuchSignal, declared_otherwise, target_nets
 from coco.support.errors import CocoError, suggest
 from coco.support.files import read_text
-from coco.trace.model import NET_SHIFT, Trace
+from coco.trace.model import Trace
+from coco.trace.schedule import scheduled_trace
 
 MAX_BYTES = 2**26
 MAX_CYCLES = 10_000_000
@@ -27,9 +25,7 @@ _VALUE = re.compile(r"0x[0-9a-f_]+|0b[01_]+|[0-9]{1,4000}|x", re.IGNORECASE)
 def read_stimulus(path: Path, netlist: Netlist, labelled: Collection[int]) -> tuple[Netlist, Trace]:
     """Returns the netlist with the initial values that the first line gives its flops, and the trace."""
     initial = netlist.initial.copy()
-    levels: dict[int, int] = {}  # of the inputs, after the lines so far
-    events: list[int] = []
-    event_counts: dict[int, int] = {}  # by step, for those with which a line begins
+    schedule: dict[int, dict[int, int]] = {}
     cycles = 0
     for number, line in enumerate(read_text(path, "stimulus", MAX_BYTES).split("\n"), 1):
         statement = line.partition("#")[0].strip()
@@ -44,28 +40,16 @@ def read_stimulus(path: Path, netlist: Netlist, labelled: Collection[int]) -> tu
                 raise CocoError(f"the stimulus is longer than the limit of {MAX_CYCLES:,} cycles")
         except CocoError as error:
             raise CocoError(str(error), path, number) from error
-        changes = []
+        schedule[cycles] = {}
         for net, level in given.items():
             if netlist.kind[net] != Kind.INPUT:
                 initial[net] = level
-            elif levels.get(net) != level:
-                levels[net] = level
-                changes.append(net << NET_SHIFT | level)
-        events += sorted(changes)
-        event_counts[cycles * netlist.steps_per_cycle] = len(changes)
+            else:
+                schedule[cycles][net] = level
         cycles += duration
     if cycles == 0:
         raise CocoError("the stimulus has no cycle; a line such as '10: enable=1' gives ten", path)
-    offsets = _offsets(event_counts, steps=cycles * netlist.steps_per_cycle)
-    return replace(netlist, initial=initial), Trace(np.array(events, np.uint32), offsets)
-
-
-def _offsets(event_counts: dict[int, int], steps: int) -> NDArray[np.uint64]:
-    """Returns how many events come before each step, and how many there are in all."""
-    increments = np.zeros(steps + 1, np.uint64)
-    for step, count in event_counts.items():
-        increments[step + 1] = count
-    return np.cumsum(increments)
+    return replace(netlist, initial=initial), scheduled_trace(netlist, schedule, cycles)
 
 
 def _statement(statement: str, netlist: Netlist, is_first: bool) -> tuple[int, dict[int, int]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -58,6 +58,8 @@ class Subject:
     """Where to look for an RTL file, of which the netlist has only the name."""
     defines: Sequence[str] = ()
     """The macros with which a circuit was read, those of its file lists included."""
+    stated_question: Mapping[str, int | str] = {}
+    """The settings that the file of a circuit's labels asks for."""
     has_gates = True
     """An instruction-level model has none, and its nets are only probes."""
     has_library_cells = False

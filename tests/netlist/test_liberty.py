@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from coco.netlist.liberty.cells import read_library
+from coco.netlist.liberty.formats import read_cells
 from coco.netlist.liberty.function import Gate, parse_function
-from coco.netlist.liberty.syntax import read_liberty
 from coco.support.errors import CocoError
 
 from helpers.circuits import OSU, first_leak, icarus, needs_icarus, needs_osu, refusal, verify, write
@@ -57,7 +57,7 @@ def test_a_cell_without_a_function_is_a_black_box(tmp_path):
 )
 def test_bad_libraries(tmp_path, text, cause):
     with pytest.raises(CocoError, match=re.escape(cause)):
-        read_liberty(write(tmp_path, "bad.lib", text))
+        read_cells(write(tmp_path, "bad.lib", text))
 
 
 CONTROL_WIRES = {"CLK": "clk", "R": "~d[4]", "S": "~d[5]"}

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from coco.netlist.draft import Bit
+from coco.netlist.liberty.formats import read_cells
 from coco.netlist.liberty.function import Function, Gate
 from coco.netlist.liberty.logic import CellLogic, Storage, cell_logic
-from coco.netlist.liberty.syntax import UnusableCell, read_liberty
+from coco.netlist.liberty.syntax import UnusableCell
 
 
 @dataclass
@@ -25,7 +26,7 @@ def read_library(paths: Iterable[Path]) -> Library:
     library = Library()
     first_logic: dict[str, CellLogic] = {}
     for path in paths:
-        for cell in read_liberty(path):
+        for cell in read_cells(path):
             name = cell.names[0]
             if library.cell_types.get(name):  # it is unusable already
                 continue

@@ -47,9 +47,9 @@ class Group:
         return [group for group in self.groups if group.kind in kinds]
 
 
-def read_liberty(path: Path) -> list[Group]:
+def liberty_cells(text: str, path: Path) -> list[Group]:
     """Returns the file's `cell` groups."""
-    cells = [cell for library in read_libraries(path) for cell in library.of_kind("cell") if cell.names]
+    cells = [cell for library in _libraries(text, path) for cell in library.of_kind("cell") if cell.names]
     if not cells:
         raise CocoError("not a Liberty library: it has no cell", path)
     return cells
@@ -57,7 +57,10 @@ def read_liberty(path: Path) -> list[Group]:
 
 def read_libraries(path: Path) -> list[Group]:
     """Returns the file's `library` groups."""
-    text = read_text(path, "library", MAX_BYTES)
+    return _libraries(read_text(path, "library", MAX_BYTES), path)
+
+
+def _libraries(text: str, path: Path) -> list[Group]:
     position = 0
     stack = [Group("", [])]  # the groups that are open, inside one for the whole file
 

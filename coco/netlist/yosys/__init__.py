@@ -8,5 +8,5 @@ Both run Yosys through `front_end.py`, which hands the steps from `steps.py` to 
 Yosys would get wrong in silence.
 
 Yosys writes JSON. `document.py` parses it, and `gates.py` makes the netlist of it, with the names that
-`aliases.py` restores.
+`aliases.py` restores. `silver_list.py` makes such a document of a netlist of SILVER.
 """

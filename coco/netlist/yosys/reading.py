@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from coco.netlist import file_list
 from coco.netlist.design import Design
 from coco.netlist.model import Netlist
+from coco.netlist.yosys import silver_list
 from coco.netlist.yosys.document import MAX_BYTES, Document, load_document
 from coco.netlist.yosys.front_end import Yosys
 from coco.netlist.yosys.gates import Background, read_module
@@ -58,7 +59,12 @@ def gather_design(
         if file.suffix.lower() in (".vhd", ".vhdl"):
             raise CocoError("coco does not read VHDL; convert it to Verilog or to Yosys JSON", file)
     unique = _without_repeats(listed.files)
-    netlists = [file for file in unique if _is_json(file)]
+    instruction_lists = [file for file in unique if silver_list.is_instruction_list(file)]
+    if instruction_lists and len(unique) > 1:
+        raise CocoError(
+            "a netlist of SILVER is a whole design, and takes no other file", instruction_lists[0]
+        )
+    netlists = instruction_lists or [file for file in unique if _is_json(file)]
     rtl = tuple(file for file in unique if file not in netlists)
     if not rtl and (params or listed.defines):
         raise CocoError("parameters and defines have no effect on a JSON netlist", netlists[0])
@@ -113,6 +119,10 @@ def read_design(design: Design, monitor: Monitor = SILENT) -> Netlist:
     """Returns the design's gates. A flat gate-level JSON netlist is read directly, and the rest by Yosys."""
     monitor.tick("Reading the design")
     origin = origin_of(design)
+    if silver_list.is_instruction_list(origin):
+        return read_module(
+            silver_list.read_instruction_list(origin), design.clock, design.top, origin, Background()
+        )
     if not design.files and len(design.netlists) == 1:
         document = load_document(origin)
         try:

@@ -167,11 +167,11 @@ def _programs(keys: _Keys) -> list[ProgramInput]:
 
 def _circuit(keys: _Keys) -> CircuitInput:
     run_key = _run_key(keys)
-    run = {run_key: keys.required(run_key, values.text)}
+    run = {run_key: keys.optional(run_key, values.text)}
     return CircuitInput(
         design=keys.required("design", values.texts),
-        labels=keys.required("labels", values.text),
-        clock=keys.required("clock", values.text),
+        labels=keys.optional("labels", values.text),
+        clock=keys.optional("clock", values.text),
         trace=run.get("trace"),
         stimulus=run.get("stimulus"),
         testbench=run.get("testbench"),
@@ -194,4 +194,4 @@ def _run_key(keys: _Keys) -> str:
             raise keys.own.refuse(present[1], f"cannot stand beside '{present[0]}'")
         if present:
             return present[0]
-    return "trace"  # which is then refused as missing
+    return "trace"  # which is then absent

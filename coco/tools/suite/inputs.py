@@ -138,7 +138,7 @@ def _describe_program(program: Program) -> list[str]:
 
 def _circuit_files(circuit: CircuitInput) -> Iterator[Snapshot]:
     """Yields the files that the job names, and the RTL nearby, which a report may quote."""
-    for name in (*circuit.design, *circuit.liberty, circuit.labels, circuit.run):
+    for name in filter(None, (*circuit.design, *circuit.liberty, circuit.labels, circuit.run)):
         snapshot = _snapshot(name, Path(name))
         note_read(name, snapshot.digest)
         yield snapshot

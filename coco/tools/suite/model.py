@@ -39,8 +39,8 @@ class CircuitInput:
     """The arguments of `verify_circuit` that say what to verify."""
 
     design: tuple[str, ...]
-    labels: str
-    clock: str
+    labels: str | None = None
+    clock: str | None = None
     trace: str | None = None
     top: str | None = None
     reset: tuple[str, int] | None = None

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from coco.labels.cutting import with_cuts
-from coco.labels.formats import open_labels
 from coco.labels.model import Labels
 from coco.labels.places import bits_of
 from coco.labels.source import LabelSource
@@ -26,6 +25,7 @@ from coco.trace.stimulus import read_stimulus
 from coco.trace.testbench import recorded_bench
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
 from coco.verification.explain.horizon import short_run_notes
+from coco.verification.flows.label_formats import labels_in_design, open_labels
 from coco.verification.flows.session import Session
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
@@ -36,11 +36,11 @@ class Circuit:
     """A design with its labels and its run, as a user names them. `verify_circuit` explains each field."""
 
     design: Paths
-    labels: str | Path
+    labels: str | Path | None = None
     trace: str | Path | None = None
     stimulus: str | Path | None = None
     testbench: str | Path | None = None
-    clock: str
+    clock: str | None = None
     reset: tuple[str, int] | None = None
     from_cycle: int = 0
     cycles: int | None = None
@@ -61,7 +61,7 @@ class Circuit:
         title = ", ".join(map(str, files))
         if len(files) > 3:
             title = f"{files[0]} and {len(files) - 1} more files"
-        return {"design": title, "trace": str(self.runs[0]) if self.runs else ""}
+        return {"design": title, "trace": str(self.runs[0] if self.runs else self.labels or "")}
 
     def options(self) -> dict[str, Any]:
         """Returns the fields as the provenance lists them."""
@@ -80,8 +80,8 @@ class Circuit:
 def verify_circuit(
     design: Paths,
     *,
-    labels: str | Path,
-    clock: str,
+    labels: str | Path | None = None,
+    clock: str | None = None,
     trace: str | Path | None = None,
     stimulus: str | Path | None = None,
     testbench: str | Path | None = None,
@@ -112,6 +112,9 @@ def verify_circuit(
     active level. Checking starts `from_cycle` cycles after that is released, and goes on for `cycles` cycles
     or to the end of the run. With `compose`, the proof is by composition of PINI gadgets. The other
     arguments are those of `verify`.
+
+    `labels` may be a configuration of PROLEAD, which gives the clock and the run too. A design in one of
+    SILVER's formats needs none of the three.
     """
     circuit = Circuit(
         design=design,
@@ -137,6 +140,7 @@ def verify_circuit(
             subject = circuit_subject(circuit, session.budget)
             session.options.update(top=subject.netlist.module, defines=list(subject.defines))
             session.prove(subject)
+            session.add_notes(_notes_on_other_settings(subject.stated_question, settings))
             if session.is_secure:
                 session.add_notes(short_run_notes(subject, session.budget))
     return apply_waivers(session.finish(reads), patterns)
@@ -144,27 +148,55 @@ def verify_circuit(
 
 def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT) -> Subject:
     """Reads the design and its labels, gets the run, and chooses the cycles to check."""
-    _require_one_run_and_a_window(circuit)
     design = _gather(circuit)
-    source = open_labels(Path(circuit.labels))
+    if circuit.labels is None:
+        source = labels_in_design([*design.files, *design.netlists], circuit.cycles)
+    else:
+        source = open_labels(Path(circuit.labels), circuit.cycles)
+    _require_one_run_and_a_window(circuit, source)
+    design = replace(design, clock=_clock_of(circuit, source))
     design_netlist = _read_for_labels(design, source, monitor)
     labels = source.labels(design_netlist, names_may_differ=bool(design.files))
-    netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor)
-    window = _choose_window(circuit, netlist, trace)
-    _require_labels_in_window(labels, len(window), circuit.labels)
+    if source.gives_run:
+        netlist, trace, window = source.run(design_netlist)
+    else:
+        netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor)
+        window = _choose_window(circuit, netlist, trace)
+    _require_labels_in_window(labels, len(window), source.path)
     netlist, trace = compared(netlist, trace, window.stop, monitor)
     netlist, trace, labels = with_cuts(netlist, trace, labels, window.start)
 
     subject = Subject(netlist, trace, labels, window.start, len(window))
     subject.design_netlist = design_netlist
+    subject.stated_question = source.question
     subject.defines = design.defines
     subject.has_library_cells = bool(design.liberty)
     subject.rtl_folders = [*(file.parent for file in design.netlists), *design.include_dirs, Path()]
     return subject
 
 
-def _require_one_run_and_a_window(circuit: Circuit) -> None:
-    if len(circuit.runs) != 1:
+def _notes_on_other_settings(stated: Mapping[str, int | str], settings: Settings) -> list[str]:
+    others = [f"{name} {value}" for name, value in stated.items() if settings.question[name] != value]
+    return (
+        [f"The configuration asks for {' and '.join(others)}, which this run did not use."] if others else []
+    )
+
+
+def _clock_of(circuit: Circuit, source: LabelSource) -> str:
+    if circuit.clock and source.clock and circuit.clock != source.clock:
+        raise CocoError(f"the clock is '{source.clock}' here, but '{circuit.clock}' in --clock", source.path)
+    clock = circuit.clock or source.clock
+    if clock is None:
+        raise CocoError("give the clock's input with --clock")
+    return clock
+
+
+def _require_one_run_and_a_window(circuit: Circuit, source: LabelSource) -> None:
+    if source.gives_run:
+        if circuit.runs or circuit.reset or circuit.from_cycle:
+            flags = "--trace, --stimulus, --testbench, --reset or --from-cycle"
+            raise CocoError(f"this file gives the run and its start, so it takes no {flags}", source.path)
+    elif len(circuit.runs) != 1:
         raise CocoError("give exactly one of --trace, --stimulus and --testbench")
     if circuit.from_cycle < 0 or (circuit.cycles is not None and circuit.cycles < 1):
         raise CocoError("the first cycle cannot be negative, and at least one cycle must be checked")
@@ -202,10 +234,11 @@ def _get_run(
     always_labelled |= {net for net, leader in labels.complements.items() if leader in always_labelled}
     if circuit.stimulus is not None:
         return read_stimulus(file, netlist, always_labelled)
+    assert design.clock
     if circuit.testbench is not None:
         with recorded_bench(file, design, netlist.module, monitor) as waveform:
-            return netlist, read_waveform(waveform, netlist, circuit.clock, always_labelled, monitor)
-    return netlist, read_waveform(file, netlist, circuit.clock, always_labelled, monitor)
+            return netlist, read_waveform(waveform, netlist, design.clock, always_labelled, monitor)
+    return netlist, read_waveform(file, netlist, design.clock, always_labelled, monitor)
 
 
 def _choose_window(circuit: Circuit, netlist: Netlist, trace: Trace) -> range:
