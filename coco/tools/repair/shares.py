@@ -8,6 +8,7 @@ from typing import NamedTuple
 from coco.isa.instruction import Flow, Instruction, MemoryAccess
 from coco.isa.rv32 import RV32
 from coco.program.model import Place
+from coco.simulation.devices import random_addresses
 from coco.simulation.memory_map import contents
 from coco.simulation.program_run import ProgramRun
 from coco.simulation.start import start_registers
@@ -75,7 +76,7 @@ def _move_word(
 
 
 def _initial(execution: ProgramRun, word: str) -> _Value:
-    if not word or int(word) == execution.program.rng_address:
+    if not word or int(word) in random_addresses(execution.program):
         return _Value(is_masked=bool(word))
     return _Value(
         int.from_bytes(contents(execution.program.sections, range(int(word), int(word) + 4)), "little")
