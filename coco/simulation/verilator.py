@@ -25,6 +25,7 @@ from coco.support.cache import cached_folder
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.support.processes import first_error, run_child, run_logged
+from coco.trace.object_cache import make_argument
 
 _HERE = Path(__file__).parent
 _RECIPE = ("harness.cpp", "ports.py", "verilator.py", "verilog_model.py")
@@ -36,7 +37,14 @@ _VERILATE = [
     *("--output-split-cfuncs", "500", "-CFLAGS", "-fPIC -fvisibility=hidden", "-LDFLAGS", "-shared"),
     *("-o", _LIBRARY, "model.v", "harness.cpp"),
 ]
-_MAKE = ["make", "-f", "Vbench.mk", "CXX=c++", "LINK=c++", "AR=ar", "OPT_FAST=-O1", "OPT_GLOBAL=-O0"]
+_RUNTIME_RULE = "runtime.mk"
+_MAKE = [
+    *("make", "-f", "Vbench.mk", "-f", _RUNTIME_RULE),
+    *("CXX=c++", "LINK=c++", "AR=ar", "OPT_FAST=-O1", "OPT_GLOBAL=-O0"),
+]
+_STATEMENTS_AT_ONCE = 400_000
+"""The processors share this many statements of C++, one file each. Each file pays for Verilator's headers."""
+_LEAST_STATEMENTS = 20_000
 _SIGNATURES = {
     "coco_open": (c_void_p, [c_uint32, c_uint32, c_void_p, c_uint32, c_uint32]),
     "coco_watch": (c_bool, [c_void_p, c_char_p, c_uint32, c_void_p]),
@@ -151,7 +159,11 @@ def _compile(built: BuiltCore, ports: Ports, target: Path, monitor: Monitor) -> 
         scratch = Path(name)
         (scratch / "model.v").write_text(design, encoding="utf-8")
         shutil.copyfile(_HERE / "harness.cpp", scratch / "harness.cpp")
-        for command in (_VERILATE, [*_MAKE, f"-j{os.cpu_count() or 1}"]):
+        # Verilator's runtime is the same for every core, so its objects come from the cache.
+        (scratch / _RUNTIME_RULE).write_text(f"$(VK_GLOBAL_OBJS): {make_argument(scratch)}\n")
+        processors = os.cpu_count() or 1
+        statements = max(_STATEMENTS_AT_ONCE // processors, _LEAST_STATEMENTS)
+        for command in ([*_VERILATE, "--output-split", str(statements)], [*_MAKE, f"-j{processors}"]):
             log, stage = scratch / "log.txt", f"Compiling {built.core.name} with Verilator"
             if status := run_logged(command, log, stage, monitor, scratch, has_children=True):
                 raise CocoError(

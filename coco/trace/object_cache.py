@@ -1,4 +1,4 @@
-"""Stands in for the C++ compiler while a bench is built, and keeps each object file in the cache.
+"""Stands in for the C++ compiler while Verilator's output is built, and caches each object file.
 
 The preprocessor runs every time, and its output is the key. What is compiled is that very output, so an
 object depends on no header that the key lacks. Verilator's makefiles call this module as their OBJCACHE.
