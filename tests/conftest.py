@@ -1,5 +1,6 @@
 """The fixtures that tests in any folder may use, and the rules for a run of the tests."""
 
+import gc
 import os
 
 import pytest
@@ -53,9 +54,17 @@ def shrink_memory(monkeypatch):
     return lambda: monkeypatch.setattr(memory_map, "MIN_BLOCKS", 1)
 
 
+@pytest.fixture
+def first_leak_suffices(monkeypatch):
+    """Makes a run give up on more leaks once it has confirmed one. No verdict changes by that."""
+    monkeypatch.setattr("coco.verification.methods.checker.MOST_EFFORT", 0)
+
+
 def pytest_configure():
     # The workers inherit this. Each has one core, and further threads of numpy's BLAS would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Netlists and simulations make millions of small objects, and hardly any cycles of references.
+    gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(items):

@@ -36,15 +36,18 @@ AXI = '[cpu.bus]\nprotocol = "axi4_lite"\nfetch = "mem_axi_arprot[2]"\n' + "".jo
 )
 
 
-def problems(core):
-    """Returns the problem of each self-test that the core fails, by the test's title."""
-    tests = coco.check_core(core, simulator="builtin")
+def problems(core, ram="gates"):
+    """Returns the problem of each self-test that the core fails, by the test's title.
+
+    A memory of gates is most of a small CPU's build, so a test of the CPU's own ports takes a macro.
+    """
+    tests = coco.check_core(core, ram=ram, simulator="builtin")
     return {test.title: test.problem for test in tests if test.problem}
 
 
-def check_command(core, simulator):
+def check_command(core, simulator, ram="gates"):
     """Runs `coco cores --check`, and returns its exit code."""
-    return run_command(["cores", "--check", str(core), "--simulator", simulator])
+    return run_command(["cores", "--check", str(core), "--simulator", simulator, "--ram", ram])
 
 
 def extended(folder, text, base=PICORV32):
@@ -52,6 +55,7 @@ def extended(folder, text, base=PICORV32):
     return write(folder, "core.toml", f'format = 1\nname = "mine"\nextends = "{base}"\n{text}')
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 @pytest.mark.parametrize("core", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)
 def test_an_example_passes_its_self_tests_and_gets_verdicts(core):
     assert problems(core) == {}
@@ -82,7 +86,8 @@ def test_other_buses(tmp_path, top, bus, clock, reset):
     for inner in ("dbg_", "launch_", "cpuregs[{"):
         text = text.replace(inner, f"picorv32_core.{inner}")
     write(tmp_path, "base/core.toml", text)
-    assert problems(extended(tmp_path, f'[cpu]\nclock = "{clock}"\nreset = "{reset}"\n{bus}', "base")) == {}
+    core = extended(tmp_path, f'[cpu]\nclock = "{clock}"\nreset = "{reset}"\n{bus}', "base")
+    assert problems(core, ram="macro") == {}
 
 
 @needs_osu
@@ -92,8 +97,8 @@ def test_a_synthesised_netlist(tmp_path):
     lower = f"hierarchy -top picorv32; {keep}; synth -flatten; dfflibmap -liberty {OSU}; abc -liberty {OSU}"
     yosys(f'read_verilog {source}; {lower}; opt_clean; write_verilog -noattr "{tmp_path}/gates.v"')
     core = extended(tmp_path, f'isa = "rv32i"\n[rtl]\nnetlist = "gates.v"\nliberty = ["{OSU}"]')
-    assert problems(core) == {}
-    assert coco.verify(PROGRAMS / "dom_and_leaky.S", core, simulator="builtin").verdict == "leak"
+    assert problems(core, ram="macro") == {}
+    assert coco.verify(PROGRAMS / "dom_and_leaky.S", core, ram="macro").verdict == "leak"
 
 
 @pytest.mark.parametrize(
@@ -116,7 +121,8 @@ def test_a_synthesised_netlist(tmp_path):
     ids=range(5),
 )
 def test_a_wrong_description_fails_a_self_test(tmp_path, capsys, base, text, title):
-    assert check_command(extended(tmp_path, text, base), "builtin") == 2
+    ram = "macro" if base == PICORV32 else "gates"  # The other mistakes need no build of their own.
+    assert check_command(extended(tmp_path, text, base), "builtin", ram) == 2
     assert f"FAILED {title}" in capsys.readouterr().out
 
 

@@ -100,6 +100,7 @@ class Circuit:
         for gate in self.gates:
             self.wires[gate] = self._evaluate(gate)
         self.unsteady, self.before = set(), {}
+        self.with_cones = set()  # the nets whose cones are not empty
         self.due = {flop for flops in self.takers.values() for flop in flops}  # may differ from their inputs
 
     def step(self, edge, forced):
@@ -139,6 +140,10 @@ class Circuit:
     def _drive(self, net, wire, pending):
         if wire != self.wires[net]:
             self.before[net], self.wires[net] = self.wires[net], wire
+            if wire.cone:
+                self.with_cones.add(net)
+            else:
+                self.with_cones.discard(net)
             for gate in self.readers[net]:
                 heapq.heappush(pending, gate)
 
@@ -150,7 +155,7 @@ def observations(circuit):
         if wires[net].value != old.value and wires[net].value not in CONSTANTS:
             yield "value", net, [wires[net].value]
             yield "transition", net, [wires[net].value, old.value]
-    cones = {wire.cone: net for net, wire in enumerate(wires) if wire.cone}
+    cones = {wires[net].cone: net for net in sorted(circuit.with_cones)}
     for cone, net in cones.items():
         if len(cone) <= 2 * MAX_VIEW:
             now = [wires[source].value for source in cone]

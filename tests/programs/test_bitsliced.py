@@ -53,6 +53,7 @@ def test_chacha20():
     assert stream == [word for block in range(8) for word in chacha20(key, [1 + block, *nonce])]
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 @pytest.mark.parametrize(
     ("defines", "verdict"), [((), "secure"), (("AGAIN",), "leak"), (("AGAIN", "REFRESH=1"), "secure")]
 )

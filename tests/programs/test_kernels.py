@@ -46,6 +46,7 @@ def test_goubin_keeps_the_value(x):
     assert words(GOUBIN, {"x": x}, seed=x) == {"y": x}
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 @pytest.mark.parametrize("separator", ["X above, R below", "R above, X below", "all bits of X"])
 def test_goubin_needs_each_nop(separator, tmp_path):
     twin = edited(tmp_path, "goubin_b2a", f"nop{' ' * 29}# {separator}", "#")
@@ -65,6 +66,7 @@ def test_butterfly(a, b, zeta):
         assert max(shares) < Q
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 def test_butterfly_leaks_if_a_register_keeps_the_first_share(tmp_path):
     twin = edited(tmp_path, "ntt_butterfly", "register, A, B, SUM", "register, A, SUM")
     assert_leaks_at(verify(twin), "share1")
@@ -110,6 +112,7 @@ def test_keccak_is_secure_from_one_round_into_the_next():
     assert verify(KECCAK, "ROUNDS=2").verdict == "secure"
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 def test_keccak_leaks_if_chi_has_no_masks(tmp_path):
     twin = edited(tmp_path, "keccak_f1600", "lw      MASK, %lo(coco_rng)(x0)", "nop")
     assert_leaks_at(verify(twin, "ROUNDS=1"), "chi_row")

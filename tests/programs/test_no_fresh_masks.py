@@ -102,6 +102,7 @@ def test_one_round_is_secure(path):
     assert verify(path, CORE, "ROUNDS=1").verdict == "secure"
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 @both_permutations
 def test_broken_round_is_traced_to_its_line(path):
     report = verify(path, CORE, "ROUNDS=1", "BREAK_LAST_ROUND")

@@ -40,6 +40,7 @@ def test_one_probe_breaks_it_in_the_default_model(order):
     assert "bus buffer" in shipped.units(report)
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 def test_without_its_barrier_the_compiler_breaks_the_masking(tmp_path):
     path = tmp_path / SOURCE.name
     path.write_text(SOURCE.read_text().replace('__asm__("" : "+r"(sum));', ""))

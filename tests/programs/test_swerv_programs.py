@@ -74,6 +74,7 @@ def test_repeated_sbox_is_secure():
     assert thrice.cycles > 2.9 * once.cycles
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [

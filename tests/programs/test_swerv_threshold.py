@@ -83,6 +83,7 @@ def test_plain_is_right_by_value_and_leaks_in_the_forwarding_network(path):
     assert "forwarding network" in units(report)
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 def test_ascon_leaks_if_it_waits_without_clearing_its_registers(tmp_path):
     shutil.copy(ASCON.with_name("ti_chi.inc"), tmp_path)
     path = tmp_path / ASCON.name

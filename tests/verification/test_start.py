@@ -30,6 +30,7 @@ def test_the_split_is_not_checked_and_the_plain_key_is_forgotten(verify_source, 
     assert "The 4 instructions before it were not checked" in report.assumptions[-1]
 
 
+@pytest.mark.usefixtures("first_leak_suffices")
 @every_core
 def test_the_first_instruction_is_checked(verify_source, core):
     report = verify_source(split_key("xor s4, s2, s3"), core.path, model="value")
