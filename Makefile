@@ -9,7 +9,7 @@ CRATE := --manifest-path kernel/Cargo.toml
 export PATH := $(VENV)/bin:$(PATH):$(HOME)/.cargo/bin
 export PYO3_PYTHON := $(VENV)/bin/python
 
-.PHONY: install verilator demo test test-quick lint docs bench
+.PHONY: install verilator demo test test-quick test-python test-kernel lint lint-kernel docs bench
 
 install: $(INSTALLED) verilator
 
@@ -36,7 +36,7 @@ demo: install
 	@echo; echo "The same program on Ibex without the hardening, where it should leak:"; echo
 	$(BIN)/coco verify programs/dom_and.S --core ibex; test $$? -eq 1
 
-lint: install
+lint: install lint-kernel
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -44,16 +44,23 @@ lint: install
 	$(BIN)/mkdocs build --strict
 	@command -v npx > /dev/null || { echo "The page's linter needs Node.js and npm." >&2; exit 1; }
 	npx --yes @biomejs/biome@2.6.11 ci --error-on-warnings
+
+# The linters use one core, so the tests run beside them.
+test: install
+	$(MAKE) --no-print-directory -j 2 lint test-python
+
+test-quick: install test-kernel
+	$(BIN)/coco check programs/suite.toml --tag quick --no-cache
+
+test-python: test-quick
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+# The kernel's own checks need no Python package, so they can run while those are installed.
+lint-kernel: | $(BIN)/python
 	cargo fmt $(CRATE) --check
 	cargo clippy $(CRATE) --all-targets -- -D warnings
 
-# The linters use one core, so the checks that come before pytest run beside them.
-test: install
-	$(MAKE) --no-print-directory -j 2 lint test-quick
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
-
-test-quick: install
-	$(BIN)/coco check programs/suite.toml --tag quick --no-cache
+test-kernel: | $(BIN)/python
 	cargo test $(CRATE)
 
 docs: install
