@@ -12,6 +12,7 @@ from coco.support.resources import CORES, PROGRAMS
 
 from helpers.circuits import OSU, needs_osu, needs_verilator, write
 from helpers.running import assemble, link_firmware
+from helpers.shipped import with_narrow_labels
 from helpers.yosys_designs import yosys
 
 EXAMPLES = CORES.parent / "examples" / "cores"
@@ -55,13 +56,14 @@ def extended(folder, text, base=PICORV32):
     return write(folder, "core.toml", f'format = 1\nname = "mine"\nextends = "{base}"\n{text}')
 
 
-@pytest.mark.usefixtures("first_leak_suffices")
 @pytest.mark.parametrize("core", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)
-def test_an_example_passes_its_self_tests_and_gets_verdicts(core):
+def test_an_example_passes_its_self_tests_and_gets_verdicts(core, tmp_path):
     assert problems(core) == {}
     options = {"simulator": "builtin", "model": "value"}
     assert coco.verify(PROGRAMS / "dom_and.S", core, **options).verdict == "secure"
-    (finding, *_) = coco.verify(PROGRAMS / "isw_and_leaky.S", core, **options).findings
+    # Without hardening every operand enters the multiplier, where a leak of whole words is costly.
+    leaky = write(tmp_path, "leaky.S", with_narrow_labels((PROGRAMS / "isw_and_leaky.S").read_text()))
+    (finding, *_) = coco.verify(leaky, core, **options).findings
     assert any("not masked yet" in instruction.source for instruction in finding.instructions)
 
 

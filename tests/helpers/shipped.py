@@ -1,5 +1,6 @@
 """Runs, verifies and edits the shipped programs."""
 
+import re
 import shutil
 
 import coco
@@ -17,6 +18,12 @@ def edited(folder, name, old, new):
     path = folder / f"{name}.S"
     path.write_text(source.replace(old, new))
     return path
+
+
+def with_narrow_labels(source):
+    """Returns the source with labels on only four bits of each register that its annotations name."""
+    lines = source.splitlines()
+    return "\n".join(re.sub(r"\bx\d+", r"\g<0>[3:0]", line) if "coco:" in line else line for line in lines)
 
 
 def run(path, core, *defines, **settings):

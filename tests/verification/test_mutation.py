@@ -25,7 +25,7 @@ from coco.support import resources
 from coco.support.resources import PROGRAMS
 
 from helpers.leak_simulation import MODELS, simulate
-from helpers.shipped import CORE
+from helpers.shipped import CORE, with_narrow_labels
 
 SEEDS = range(int(os.environ.get("COCO_MUTATION_SEEDS", "1")))
 
@@ -34,7 +34,13 @@ def run(path, core=CORE):
     return execute(load_program([path]), load_core(core), simulator="builtin")
 
 
-listing = cache(Listing)
+@cache
+def listing(core, name):
+    program = Listing(core, name)
+    if core == "ibex":  # Every operand enters its multiplier, where a leak of whole words is costly.
+        program.labels = [with_narrow_labels(label) for label in program.labels]
+    return program
+
 
 MUTATIONS = {
     ("ibex_secured", "dom_and"): [drop_a_separator, reuse_a_mask, swap_a_register],

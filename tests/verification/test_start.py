@@ -30,10 +30,11 @@ def test_the_split_is_not_checked_and_the_plain_key_is_forgotten(verify_source, 
     assert "The 4 instructions before it were not checked" in report.assumptions[-1]
 
 
-@pytest.mark.usefixtures("first_leak_suffices")
 @every_core
 def test_the_first_instruction_is_checked(verify_source, core):
-    report = verify_source(split_key("xor s4, s2, s3"), core.path, model="value")
+    """The key is narrow, since a leak of whole words is costly in the multiplier of plain Ibex."""
+    source = split_key("xor s4, s2, s3").replace("key[4]", "key[3:0]").replace("random s3", "random s3[3:0]")
+    report = verify_source(source, core.path, model="value")
     assert report.verdict == "leak"
     assert 3 in {culprit.line for finding in report.findings for culprit in finding.instructions}
 
