@@ -220,7 +220,6 @@ def test_a_recomputed_table_needs_its_whole_output_mask(tmp_path, masking, outpu
     assert verify(write_source(tmp_path, text), CORE, model="value").verdict == verdict
 
 
-@pytest.mark.usefixtures("first_leak_suffices")
 @pytest.mark.parametrize(
     ("program", "rounds", "settings"),
     [("ascon_toffoli.S", 12, {}), ("keccak_toffoli.S", 3, {}), ("aes128_table.S", 2, {"ram": "macro"})],
