@@ -103,10 +103,13 @@ class Trials:
                 raise
             return error.execution
 
-    def report(self, execution: ProgramRun, settings: Settings | None = None) -> Report:
+    def report(
+        self, execution: ProgramRun, settings: Settings | None = None, checker: type[Checker] | None = None
+    ) -> Report:
         self.count += 1
         settings = settings or self.settings
-        checker = HastyChecker if execution.cycles > LONG_RUN else Checker
+        if checker is None:
+            checker = HastyChecker if execution.cycles > LONG_RUN else Checker
         blank = Report(settings.order, settings.model, settings.solver, {}, {})
         subject = subject_of(execution)
         return check(checker(subject, settings, _Quiet(self)), blank)

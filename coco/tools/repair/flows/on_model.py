@@ -10,19 +10,30 @@ from coco.report.model import Finding
 from coco.simulation.interpretation import Interpretation
 from coco.tools.repair.causes import Cause
 from coco.tools.repair.draft import Draft
-from coco.tools.repair.flows.search import NO_REMEDY, WINDOW, WRONG_BRANCH, WRONG_VALUE, Search, Unrepairable
+from coco.tools.repair.flows.search import (
+    LONGEST_TRIMMED,
+    NO_REMEDY,
+    WINDOW,
+    WRONG_BRANCH,
+    WRONG_VALUE,
+    Search,
+    Unrepairable,
+)
 from coco.tools.repair.listing import Line
 from coco.tools.repair.planning.entries import Entry, entries_of, listed
 from coco.tools.repair.planning.layout import Layout
 from coco.tools.repair.planning.mending import Mender
 from coco.tools.repair.planning.moves import Moves
-from coco.tools.repair.planning.remedies import Planner
+from coco.tools.repair.planning.remedies import Plan, Planner
 from coco.tools.repair.planning.rv32 import Rv32Moves
+from coco.tools.repair.planning.scouting import Scout
 from coco.tools.repair.planning.thumb import ThumbMoves
 from coco.tools.repair.planning.trimming import trimmed
 from coco.tools.repair.trial import LONG_RUN, Trials, Unbuildable
 
 MOST_ROUNDS = 400
+SHORT_RUN = 200
+"""Steps. A longer run is checked by a `Scout`."""
 _MOVES: dict[str, type[Moves]] = {"rv32": Rv32Moves, "thumb2": ThumbMoves}
 
 
@@ -32,6 +43,7 @@ class ModelSearch(Search):
     def __init__(self, original: Program, lines: list[Line], trials: Trials) -> None:
         super().__init__(original, Draft(tuple(lines)), trials)
         self._first = Layout(entries_of(lines), trials, self.final)
+        self._is_scouting = self.cycles_before > SHORT_RUN
 
     def run(self) -> Draft:
         self.trials.horizon = WINDOW if self.cycles_before > LONG_RUN else None
@@ -41,29 +53,41 @@ class ModelSearch(Search):
             layout = self._secured(layout)
         if layout is self._first:
             return self.plain
-        self.trials.stage = "Removing what is not needed"
-        entries = trimmed(layout, self._moves, self.trials)
+        entries = layout.entries
+        if self.cycles_before <= LONGEST_TRIMMED:
+            self.trials.stage = "Removing what is not needed"
+            entries = trimmed(layout, self._moves, self.trials)
         return Draft(tuple(line for line, _ in listed(entries)))
 
     @cached_property
     def _moves(self) -> Moves:
-        return _MOVES[self.original.instruction_set.name](self._first.program, self._first.instructions())
+        return _MOVES[self.original.instruction_set.name](self._first.program, list(self._first.instructions()))
 
     def _secured(self, layout: Layout) -> Layout:
         """Returns the layout once it is secure in the part of the run that the trials see."""
         settings = self.trials.settings
         mender = Mender(self._moves.role, sees_two_steps=settings.glitch and settings.transition)
         for _ in range(MOST_ROUNDS):
-            execution = self.trials.watched(layout.program)
-            assert isinstance(execution, Interpretation)
-            report = self.trials.report(execution)
-            if report.verdict == "secure":
+            plan = self._plan(layout)
+            if plan is None:
                 return layout
-            plan = Planner(layout, execution, self._moves).plan(report.findings)
             if not plan.changes or any(map(_is_of_one_step, plan.unmended)):
                 raise self._stuck(layout, plan.unmended)
             layout = self._built(mender.mended(layout.entries, plan.changes))
         raise self._stuck(layout, [])
+
+    def _plan(self, layout: Layout) -> Plan | None:
+        """Returns None if the layout is secure. The scout is given up once its doubts cannot be mended."""
+        execution = self.trials.watched(layout.program)
+        assert isinstance(execution, Interpretation)
+        report = self.trials.report(execution, checker=Scout if self._is_scouting else None)
+        if report.verdict == "secure":
+            return None
+        plan = Planner(layout, execution, self._moves).plan(report.findings)
+        if self._is_scouting and not plan.changes:
+            self._is_scouting = False
+            return self._plan(layout)
+        return plan
 
     def _built(self, entries: Sequence[Entry]) -> Layout:
         while True:

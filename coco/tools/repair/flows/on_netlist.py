@@ -10,7 +10,14 @@ from coco.program.model import Program
 from coco.simulation.values import labelled_places
 from coco.tools.repair.causes import Cause, causes_of
 from coco.tools.repair.draft import Draft, Pad
-from coco.tools.repair.flows.search import NO_REMEDY, WINDOW, WRONG_BRANCH, WRONG_VALUE, Search
+from coco.tools.repair.flows.search import (
+    LONGEST_TRIMMED,
+    NO_REMEDY,
+    WINDOW,
+    WRONG_BRANCH,
+    WRONG_VALUE,
+    Search,
+)
 from coco.tools.repair.growing import Grower, Stuck
 from coco.tools.repair.listing import Line
 from coco.tools.repair.schedule import Scheduler
@@ -18,8 +25,6 @@ from coco.tools.repair.shares import Share, handled_shares
 from coco.tools.repair.trial import LONG_RUN, Trials
 from coco.tools.repair.trimming import Trimmer
 
-LONGEST_TRIMMED = 6000
-"""Cycles. The search trims no longer part of a run."""
 ON_STACK, ON_RNG = "-8(sp)", "%lo(coco_rng)(zero)"
 
 

@@ -17,6 +17,8 @@ from coco.tools.repair.trial import Trials
 
 WINDOW = 1200
 """How many cycles of a long run the search sees at first, behind its first leak."""
+LONGEST_TRIMMED = 6000
+"""Cycles. Trimming takes many trials, so the search trims no longer run, nor a longer part of one."""
 
 NO_REMEDY = "no remedy helps against this"
 WRONG_VALUE = "the masking itself is wrong: this leaks with no glitch or transition"

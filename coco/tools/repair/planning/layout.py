@@ -10,6 +10,7 @@ from coco.isa.instruction import Instruction
 from coco.tools.repair.draft import Draft
 from coco.tools.repair.listing import Line, Role
 from coco.tools.repair.planning.entries import Entry, listed
+from coco.tools.repair.planning.flags import use_of_flags
 from coco.tools.repair.planning.liveness import Live, Liveness
 from coco.tools.repair.trial import Trials
 
@@ -47,7 +48,7 @@ class Layout:
             instruction,
             self._liveness.before(extent.start),
             self._liveness.before(extent.stop),
-            self._liveness.written_flags(instruction),
+            use_of_flags(instruction, self.program).written,
         )
 
     def instructions(self) -> Iterator[Instruction]:

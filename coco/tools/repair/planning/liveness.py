@@ -11,9 +11,9 @@ from coco.isa.semantics.effect import REGISTER_COUNT, Operator
 from coco.isa.semantics.lifting import semantics_of
 from coco.program.model import Program
 from coco.simulation.memory_map import contents
+from coco.tools.repair.planning.flags import ALL_FLAGS, use_of_flags
 from coco.support.errors import CocoError
 
-_ALL_FLAGS = 0xFFFFFFFF
 _EVERYTHING = (1 << REGISTER_COUNT + 32) - 1
 
 
@@ -48,10 +48,10 @@ class Liveness:
     cannot tell what runs next, everything is live.
     """
 
-    def __init__(self, program: Program, roots: Iterable[int], final: Iterable[int]) -> None:
+    def __init__(self, program: Program, roots: Iterable[int], final: frozenset[int]) -> None:
         self._program = program
         self._flags_register = program.instruction_set.flags_register
-        self._final = self._bits(final)
+        self._final = self._bits(final, ALL_FLAGS if self._flags_register in final else 0)
         self._nodes: dict[int, _Node] = {}
         self._return_addresses: list[int] = []
         waiting = list(roots)
@@ -64,10 +64,6 @@ class Liveness:
 
     def before(self, pc: int) -> Live:
         return Live(self._live.get(pc, _EVERYTHING))
-
-    def written_flags(self, instruction: Instruction) -> int:
-        """Returns the bits of the flags register that an instruction writes if it is carried out."""
-        return self._use_of_flags(instruction)[1]
 
     def _solved(self) -> dict[int, int]:
         live = dict.fromkeys(sorted(self._nodes, reverse=True), 0)
@@ -93,10 +89,9 @@ class Liveness:
         if flow is Flow.HALT:
             return _Node(self._final, 0)
 
-        read_flags, written_flags = self._use_of_flags(instruction)
-        reads = self._bits(instruction.reads) | read_flags << REGISTER_COUNT
-        registers = [register for register in instruction.writes if register != self._flags_register]
-        replaces = 0 if instruction.condition else self._bits(registers) | written_flags << REGISTER_COUNT
+        read_flags, written_flags = use_of_flags(instruction, self._program)
+        reads = self._bits(instruction.reads, read_flags)
+        replaces = 0 if instruction.condition else self._bits(instruction.writes, written_flags)
 
         successors = []
         if instruction.condition or flow not in (Flow.JUMP, Flow.RETURN):
@@ -120,26 +115,9 @@ class Liveness:
             return None
         return (upper.pc + (upper.immediate or 0) + (jump.immediate or 0)) % (1 << 32)
 
-    def _use_of_flags(self, instruction: Instruction) -> tuple[int, int]:
-        """Returns the flags that a writer of flags reads and writes. A shift by zero keeps the carry."""
-        register = self._flags_register
-        if register not in instruction.writes:
-            return 0, 0
-        code = contents(self._program.sections, range(instruction.pc, instruction.next_pc))
-        try:
-            effect = semantics_of(self._program.instruction_set.name).effect(code, instruction.pc, 0)
-        except CocoError:
-            return _ALL_FLAGS, 0
-        written = 0
-        for step in effect.steps:
-            for write in step.writes:
-                if write.register == register:
-                    written |= write.mask
-        read = {operation.first for operation in effect.operations if operation.operator is Operator.REGISTER}
-        return _ALL_FLAGS if register in read else 0, written
-
-    def _bits(self, registers: Iterable[int]) -> int:
-        bits = 0
+    def _bits(self, registers: Iterable[int], flags: int) -> int:
+        bits = flags << REGISTER_COUNT
         for register in registers:
-            bits |= _ALL_FLAGS << REGISTER_COUNT if register == self._flags_register else 1 << register
+            if register != self._flags_register:
+                bits |= 1 << register
         return bits

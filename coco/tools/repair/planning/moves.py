@@ -56,8 +56,7 @@ class Moves(ABC):
     role: ClassVar[Role | None]  # the fixed role of its lines
     working_registers: ClassVar[tuple[int, ...]]  # those that a move may use while they are dead
 
-    def __init__(self, program: Program, instructions: Iterable[Instruction]) -> None:
-        instructions = list(instructions)
+    def __init__(self, program: Program, instructions: Sequence[Instruction]) -> None:
         labelled = {place.register for place in labelled_places(program)}
         self._used = labelled.union(*(instruction.writes for instruction in instructions))
         stack_pointer = program.instruction_set.stack_pointer
@@ -86,9 +85,9 @@ class Moves(ABC):
     def swapped(self, line: Line) -> Statement | None:
         """Returns the line with its two operands exchanged, if that computes the same."""
 
-    def clear_flags(self, site: Site) -> Code | None:
-        """Returns code that gives public values to flags that are dead."""
-        return None
+    def clear_flags(self, site: Site) -> Iterator[Code]:
+        """Yields code for each group of dead flags, which gives them public values."""
+        yield from ()
 
     def without_flags(self, site: Site) -> Statement | None:
         """Returns the site in a form that leaves the flags alone, if nothing reads those that it sets."""

@@ -158,9 +158,10 @@ class Planner:
     def _for_flags(self, site: Site) -> Iterator[Change]:
         if statement := self._moves.without_flags(site):
             yield Change("no flags", "leaves the flags alone", rewrite=Rewrite([], statement))
-        code = self._moves.clear_flags(site) if site.written_flags else None
-        if code:
-            yield Change("clear flags", "clears a share from the flags", code, cleared=self._cleared(None))
+        if self._instruction_set.flags_register in (*site.instruction.reads, *site.instruction.writes):
+            for code in self._moves.clear_flags(site):
+                name = "clear flags by " + " ".join(statement.op for statement in code)
+                yield Change(name, "clears a share from the flags", code, cleared=self._cleared(None))
 
     def _for_memory(self, site: Site) -> Iterator[Change]:
         access = site.instruction.access

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from coco.isa.instruction import UNKNOWN, Flow
+from coco.isa.instruction import UNKNOWN, Flow, Instruction
 from coco.isa.thumb_registers import FLAGS, LR, NAMES, REGISTERS, S0, SP
 from coco.tools.repair.listing import Line, Role
 from coco.tools.repair.planning import thumb_reach, thumb_transfers
 from coco.tools.repair.planning.entries import Entry
+from coco.tools.repair.planning.flags import GE, NZ, NZCV, use_of_flags
+from coco.program.model import Program
 from coco.tools.repair.planning.layout import Site
 from coco.tools.repair.planning.moves import (
     LOAD_WORDS,
@@ -27,7 +29,6 @@ from coco.tools.repair.planning.moves import (
 from coco.tools.repair.planning.thumb_transfers import conditional
 from coco.tools.repair.thumb_listing import OWN_WORD
 
-_NZCV, _NZ, _GE = 0xF << 28, 0x3 << 30, 0xF << 16
 _BELOW_STACK = "[sp, #-4]"
 _STORES = {1: "strb", 2: "strh", 4: "str"}
 _NARROW_LOADS = ("ldrb", "ldrh", "ldrsb", "ldrsh")
@@ -42,6 +43,10 @@ _MULTIPLY_ADD_WORDS = frozenset({("operand", 0), ("operand", 1), ("operand", 2),
 class ThumbMoves(Moves):
     role = Role.OPAQUE
     working_registers = (*range(SP), LR)
+
+    def __init__(self, program: Program, instructions: Sequence[Instruction]) -> None:
+        super().__init__(program, instructions)
+        self._sets_lane_flags = any(use_of_flags(each, program).written & GE for each in instructions)
 
     def clear_register(self, site: Site, register: int) -> Code | None:
         if register >= S0:
@@ -125,15 +130,19 @@ class ThumbMoves(Moves):
         result, left, right = operands
         return Statement(line.op, (result, right, left))
 
-    def clear_flags(self, site: Site) -> Code | None:
-        live, spare = site.live.flags, self._scratch(site)
-        if site.written_flags & _GE and not live & _GE and spare is not None:
-            return [_zero(spare), Statement("uadd8", (NAMES[spare],) * 3)]
-        if not live & _NZCV:
-            return [Statement("cmp", ("sp", "#0") if self.has_stack else ("r0", "r0"))]
-        if not live & _NZ:
-            return [Statement("tst", ("r0", "#0"))]
-        return None
+    def clear_flags(self, site: Site) -> Iterator[Code]:
+        live, scratch = site.live.flags, self._scratch(site)
+        if not live & NZCV:
+            yield [Statement("cmp", ("sp", "#0") if self.has_stack else ("r0", "r0"))]
+        elif not live & NZ:
+            yield [Statement("tst", ("r0", "#0"))]
+        if live & GE or not self._sets_lane_flags:
+            return
+        if scratch is not None:
+            yield _clear_lane_flags(scratch)
+        elif borrowed := self._borrowed(site):
+            name, push, pop = borrowed
+            yield [push, *_clear_lane_flags(REGISTERS[name]), pop]
 
     def without_flags(self, site: Site) -> Statement | None:
         instruction = site.instruction
@@ -162,6 +171,10 @@ class ThumbMoves(Moves):
 
 def _zero(register: int) -> Statement:
     return Statement("mov", (NAMES[register], "#0"))
+
+
+def _clear_lane_flags(register: int) -> Code:
+    return [_zero(register), Statement("uadd8", (NAMES[register],) * 3)]
 
 
 def _dummy_load(op: str, register: int) -> Filler:
