@@ -1,9 +1,10 @@
-"""Runs a program of the base instruction set under Unicorn, which shares no code with coco's cores."""
+"""Runs a program of RV32's base instruction set or of Thumb-2 under Unicorn, which shares no code with coco's cores."""
 
 from random import Random
 
 import pytest
 import unicorn
+from unicorn import arm_const
 from unicorn.riscv_const import UC_RISCV_REG_X0
 
 import coco
@@ -16,7 +17,11 @@ STACK_TOP = 0x100F0000
 MEMORIES = {0: 1 << 20, 0x10000000: 1 << 20}  # start -> size
 RANDOM_PAGE, PAGE_BYTES = 0xFFFFF000, 0x1000  # holds coco_rng
 MOST_INSTRUCTIONS = 10_000_000
-RA, SP = 1, 2
+THUMB_REGISTERS = {
+    **{number: arm_const.UC_ARM_REG_R0 + number for number in range(13)},
+    **{13: arm_const.UC_ARM_REG_SP, 14: arm_const.UC_ARM_REG_LR},
+    **{32 + number: arm_const.UC_ARM_REG_S0 + number for number in range(32)},
+}
 
 
 def emulated(program, values):
@@ -25,8 +30,13 @@ def emulated(program, values):
     for place in draw_places(program, {}, 0):
         _write_place(cpu, place, values[place.text])
     cpu.hook_add(unicorn.UC_HOOK_INTR, lambda *_: cpu.emu_stop())
-    with pytest.raises(unicorn.UcError, match="INSN_INVALID"):  # which is how Unicorn ends at an ebreak
-        cpu.emu_start(program.entry, RETURN_ADDRESS + len(EBREAK), count=MOST_INSTRUCTIONS)
+    if _is_thumb(cpu):
+        cpu.emu_start(program.entry | 1, RETURN_ADDRESS, count=MOST_INSTRUCTIONS)
+        pc = cpu.reg_read(arm_const.UC_ARM_REG_PC)
+        assert pc == RETURN_ADDRESS or program.instruction_at(pc).mnemonic == "bkpt"
+    else:
+        with pytest.raises(unicorn.UcError, match="INSN_INVALID"):  # which is how Unicorn ends at an ebreak
+            cpu.emu_start(program.entry, RETURN_ADDRESS + len(EBREAK), count=MOST_INSTRUCTIONS)
     return [
         recombine(output, [_read_place(cpu, place) for place in output.places])
         for output in _outputs_of(program)
@@ -63,8 +73,21 @@ def _outputs_of(program):
     return [annotation for annotation in program.annotations if annotation.kind == "output"]
 
 
+def _is_thumb(cpu):
+    return cpu.query(unicorn.UC_QUERY_ARCH) == unicorn.UC_ARCH_ARM
+
+
+def _register_id(cpu, number):
+    return THUMB_REGISTERS[number] if _is_thumb(cpu) else UC_RISCV_REG_X0 + number
+
+
 def _loaded_cpu(program):
-    cpu = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
+    instruction_set = program.instruction_set
+    if instruction_set.name == "thumb2":
+        cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB | unicorn.UC_MODE_MCLASS)
+        cpu.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
+    else:
+        cpu = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
     for start, size in MEMORIES.items():
         cpu.mem_map(start, size)
     masks = Random(0)
@@ -73,19 +96,21 @@ def _loaded_cpu(program):
     for section in program.sections:
         cpu.mem_write(section.address, section.data)
     cpu.mem_write(RETURN_ADDRESS, EBREAK)
-    for number, value in {RA: RETURN_ADDRESS, SP: STACK_TOP, **program.registers}.items():
-        cpu.reg_write(UC_RISCV_REG_X0 + number, value)
+    registers = {instruction_set.stack_pointer: STACK_TOP, **program.registers}
+    registers.setdefault(instruction_set.link_register, instruction_set.code_pointer(RETURN_ADDRESS))
+    for number, value in registers.items():
+        cpu.reg_write(_register_id(cpu, number), value)
     return cpu
 
 
 def _write_place(cpu, place, value):
-    if place.register:
-        cpu.reg_write(UC_RISCV_REG_X0 + place.register, value)
+    if place.register is not None:
+        cpu.reg_write(_register_id(cpu, place.register), value)
     else:
         cpu.mem_write(place.start // 8, value.to_bytes(place.bits // 8, "little"))
 
 
 def _read_place(cpu, place):
-    if place.register:
-        return cpu.reg_read(UC_RISCV_REG_X0 + place.register)
+    if place.register is not None:
+        return cpu.reg_read(_register_id(cpu, place.register))
     return int.from_bytes(cpu.mem_read(place.start // 8, place.bits // 8), "little")

@@ -3,6 +3,7 @@
 import re
 
 import coco
+from coco.cpu import load_processor
 from coco.program.loading.load import load_program
 from coco.simulation.values import draw_places
 from coco.tools.repair.listing import Line
@@ -18,16 +19,21 @@ def repaired(folder, source, core="ibex_secured", options=coco.BuildOptions(), *
     repair = coco.fix(path, core, options=options, **question)
 
     same_call = coco.BuildOptions(entry=options.entry, args=options.args)
-    old = load_program([path], options)
-    new = load_program([write(folder, "output.S", repair.text)], same_call)
+    architecture = load_processor(core).architecture
+    old = load_program([path], options, architecture=architecture)
+    new = load_program([write(folder, "output.S", repair.text)], same_call, architecture=architecture)
     assert coco.verify(old, core, **question).verdict == "leak"
     assert coco.verify(new, core, **question).verdict == "secure"
+    assert_same_outputs(old, new)
+    return repair
+
+
+def assert_same_outputs(old, new):
     for seed in range(3):
         values = {place.text: value for place, value in draw_places(old, {}, seed).items()}
         expected = emulated(old, values)
         assert expected != []
         assert emulated(new, values) == expected
-    return repair
 
 
 def miswrite_repairs(monkeypatch, old, new):
@@ -44,8 +50,8 @@ def instructions(repair):
     """Returns the instructions of a repair, without comments and with single spaces."""
     found = []
     for line in repair.text.splitlines():
-        code, _, _ = line.partition("#")
+        code = re.split(r"# |@ ", line)[0]
         statement = " ".join(code.split())
-        if re.match(r"[a-z]+( |$)", statement):
+        if re.match(r"[a-z][a-z0-9]*(\.w)?( |$)", statement):
             found.append(statement)
     return found

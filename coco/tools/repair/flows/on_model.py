@@ -61,7 +61,9 @@ class ModelSearch(Search):
 
     @cached_property
     def _moves(self) -> Moves:
-        return _MOVES[self.original.instruction_set.name](self._first.program, list(self._first.instructions()))
+        return _MOVES[self.original.instruction_set.name](
+            self._first.program, list(self._first.instructions())
+        )
 
     def _secured(self, layout: Layout) -> Layout:
         """Returns the layout once it is secure in the part of the run that the trials see."""

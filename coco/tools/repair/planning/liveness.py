@@ -7,12 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from coco.isa.instruction import UNKNOWN, Flow, Instruction
-from coco.isa.semantics.effect import REGISTER_COUNT, Operator
-from coco.isa.semantics.lifting import semantics_of
+from coco.isa.semantics.effect import REGISTER_COUNT
 from coco.program.model import Program
-from coco.simulation.memory_map import contents
 from coco.tools.repair.planning.flags import ALL_FLAGS, use_of_flags
-from coco.support.errors import CocoError
 
 _EVERYTHING = (1 << REGISTER_COUNT + 32) - 1
 

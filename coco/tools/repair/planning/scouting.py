@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-
 from coco.solver.judgement import Judgement
 from coco.support.monitor import Monitor
 from coco.verification.methods.checker import Checker

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 
 from coco.isa.instruction import UNKNOWN, Flow, Instruction
 from coco.isa.thumb_registers import FLAGS, LR, NAMES, REGISTERS, S0, SP
+from coco.program.model import Program
 from coco.tools.repair.listing import Line, Role
 from coco.tools.repair.planning import thumb_reach, thumb_transfers
 from coco.tools.repair.planning.entries import Entry
 from coco.tools.repair.planning.flags import GE, NZ, NZCV, use_of_flags
-from coco.program.model import Program
 from coco.tools.repair.planning.layout import Site
 from coco.tools.repair.planning.moves import (
     LOAD_WORDS,
