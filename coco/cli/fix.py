@@ -85,9 +85,10 @@ def _back_up(file: Path) -> Path:
 def _print_summary(repair: api.Repair, target: Path, notes: list[str]) -> None:
     title = f"{target} on {repair.report.subject['core']}, {', '.join(repair.report.question)}"
     growth = repair.cycles / repair.cycles_before - 1
+    unit = "steps" if repair.report.is_instruction_level else "cycles"
     changes = [printable(f"{count:,} x {reason}") for reason, count in repair.changes.items()]
     click.echo(f"{click.style('SECURE', fg='green', bold=True)}  {printable(title)}")
-    click.echo(f"  cost     {repair.cycles_before:,} -> {repair.cycles:,} cycles ({growth:+.0%})")
+    click.echo(f"  cost     {repair.cycles_before:,} -> {repair.cycles:,} {unit} ({growth:+.0%})")
     click.echo("  changes  " + "\n           ".join(changes or ["none was needed"]))
     click.echo(f"  checked  the same results on {repair.runs} random inputs")
     for note in notes:

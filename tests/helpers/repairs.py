@@ -11,6 +11,22 @@ from coco.tools.repair.listing import Line
 from helpers.circuits import write
 from helpers.emulation import emulated
 
+KERNEL = """\
+#include <stdint.h>
+uint32_t in[2][4], out[2][4], masks[4];
+// coco: secret x = in[16] ^ in+16[16]
+// coco: random masks
+// coco: output y = out[16] ^ out+16[16]
+static __attribute__((noinline)) void refresh(uint32_t *to, const uint32_t *from, const uint32_t *mask) {
+    to[0] = from[0] ^ *mask;
+    to[4] = from[4] ^ *mask;
+}
+void kernel(int count) {
+    for (int i = 0; i < count; i++)
+        refresh(&out[0][i], &in[0][i], &masks[i]);
+}
+"""
+
 
 def repaired(folder, source, core="ibex_secured", options=coco.BuildOptions(), **question):  # noqa: B008
     """Returns the repair of a text or a file, after a proof and a comparison that do not rely on `fix`."""

@@ -26,6 +26,7 @@ from coco.verification.settings import Settings
 
 LONG_RUN = 2000
 """Cycles. The search on a longer run sees only its beginning at first."""
+_DRAFT = "draft.s"
 
 
 class Unbuildable(CocoError):
@@ -59,14 +60,16 @@ class Trials:
     count: int = 0
     horizon: int | None = None  # if set, the verifier sees only this many cycles
     _cores: dict[int, BuiltCore] = field(default_factory=dict)
+    _latest_rows: list[Line] = field(default_factory=list)
 
     @property
     def comment_mark(self) -> str:
         return target_of(self.core.architecture).comment_mark
 
     def build(self, draft: Draft) -> Built:
-        rows, path = list(printed(draft.listed(), self.numbered, self.comment_mark)), self.folder / "draft.s"
+        rows, path = list(printed(draft.listed(), self.numbered, self.comment_mark)), self.folder / _DRAFT
         write_text(path, "".join(f"{text}\n" for text, _ in rows))
+        self._latest_rows = [line for _, line in rows]
         try:
             program = load_program([path], self.options, _Quiet(self), self.core.architecture)
         except CocoError as error:
@@ -74,7 +77,16 @@ class Trials:
             failed = rows[int(place[1]) - 1][1] if place and place[1] else None
             cause = f"the program cannot be rewritten as one file: {place[2] if place else error}"
             raise Unbuildable(cause, failed) from error
-        return Built(program, [line for _, line in rows])
+        return Built(program, self._latest_rows)
+
+    def in_user_terms(self, message: str) -> str:
+        """Returns a message on the latest draft with the user's lines in place of the draft's."""
+
+        def origin(place: re.Match[str]) -> str:
+            line = self._latest_rows[int(place[1]) - 1] if place[1] else None
+            return line.origin if line and line.origin else "the repair"
+
+        return re.sub(rf"{re.escape(str(self.folder / _DRAFT))}(?::(\d+))?", origin, message)
 
     def run(
         self, program: Program, to_end: bool = False, seed: int = 0, one_draw: bool = False

@@ -12,26 +12,11 @@ from coco.support.resources import PROGRAMS
 from helpers.circuits import write
 from helpers.command_line import run_coco
 from helpers.emulation import emulated
-from helpers.repairs import instructions, miswrite_repairs, repaired
+from helpers.repairs import KERNEL, instructions, miswrite_repairs, repaired
 from helpers.reporting import LEAKY, SECURE
 
 PLAIN = coco.BuildOptions(defines=["PLAIN"])
 SHARES = "# coco: secret a = x5 ^ x6\n"
-KERNEL = """\
-#include <stdint.h>
-uint32_t in[2][4], out[2][4], masks[4];
-// coco: secret x = in[16] ^ in+16[16]
-// coco: random masks
-// coco: output y = out[16] ^ out+16[16]
-static __attribute__((noinline)) void refresh(uint32_t *to, const uint32_t *from, const uint32_t *mask) {
-    to[0] = from[0] ^ *mask;
-    to[4] = from[4] ^ *mask;
-}
-void kernel(int count) {
-    for (int i = 0; i < count; i++)
-        refresh(&out[0][i], &in[0][i], &masks[i]);
-}
-"""
 
 
 @pytest.mark.parametrize("core", ["ibex_secured", "swerv_secured"])

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -86,8 +87,9 @@ def fix(
                     original.name,
                 )
             trials = Trials(processor, rest, settings, Path(name), numbered, stack, max_cycles, budget)
-            search = _search(original, lines, trials)
-            draft = search.run()
+            with _errors_in_user_terms(trials):
+                search = _search(original, lines, trials)
+                draft = search.run()
             listed = list(draft.listed())
             head = f"// Repaired for {_title(processor)} at order {order}, in the {model} model."
             rows = [row for row, _ in printed(listed, numbered, trials.comment_mark)]
@@ -125,6 +127,18 @@ def _search(original: Program, lines: list[Line], trials: Trials) -> Search:
     if isinstance(trials.core, Core):
         return NetlistSearch(original, lines, trials, trials.core)
     return ModelSearch(original, lines, trials)
+
+
+@contextmanager
+def _errors_in_user_terms(trials: Trials) -> Iterator[None]:
+    """Surrounds a search. An error that names a draft, which the user never sees, gets the user's lines."""
+    try:
+        yield
+    except CocoError as error:
+        message = trials.in_user_terms(str(error))
+        if message == str(error):
+            raise
+        raise CocoError(message) from error
 
 
 def _title(processor: Processor) -> str:

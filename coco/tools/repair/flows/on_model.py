@@ -31,7 +31,6 @@ from coco.tools.repair.planning.thumb import ThumbMoves
 from coco.tools.repair.planning.trimming import trimmed
 from coco.tools.repair.trial import LONG_RUN, Trials, Unbuildable
 
-MOST_ROUNDS = 400
 SHORT_RUN = 200
 """Steps. A longer run is checked by a `Scout`."""
 _MOVES: dict[str, type[Moves]] = {"rv32": Rv32Moves, "thumb2": ThumbMoves}
@@ -66,17 +65,19 @@ class ModelSearch(Search):
         )
 
     def _secured(self, layout: Layout) -> Layout:
-        """Returns the layout once it is secure in the part of the run that the trials see."""
+        """Returns the layout once it is secure in the part of the run that the trials see.
+
+        The rounds come to an end, since each change is made at most once for a line and all that it adds.
+        """
         settings = self.trials.settings
         mender = Mender(self._moves.role, sees_two_steps=settings.glitch and settings.transition)
-        for _ in range(MOST_ROUNDS):
+        while True:
             plan = self._plan(layout)
             if plan is None:
                 return layout
             if not plan.changes or any(map(_is_of_one_step, plan.unmended)):
                 raise self._stuck(layout, plan.unmended)
             layout = self._built(mender.mended(layout.entries, plan.changes))
-        raise self._stuck(layout, [])
 
     def _plan(self, layout: Layout) -> Plan | None:
         """Returns None if the layout is secure. The scout is given up once its doubts cannot be mended."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,9 +13,10 @@ from coco.tools.repair.listing import Line, Role
 from coco.tools.repair.planning.entries import Entry, listed
 from coco.tools.repair.planning.flags import use_of_flags
 from coco.tools.repair.planning.liveness import Live, Liveness
-from coco.tools.repair.trial import Trials
+from coco.tools.repair.trial import Trials, Unbuildable
 
-_START, _END = "coco.start.", "coco.end."
+_START, _END, _VALUE = "coco.start.", "coco.end.", "coco.value."
+_NARROW_DISTANCE = re.compile(r"\.(?P<size>byte|short|half) (?P<value>.*[\w)]-\(?[A-Za-z_.$].*)")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Layout:
         self.entries, self._final = entries, final
         self.built = trials.build(Draft(tuple(self._marked_lines())))
         self.program = self.built.program
+        self._refuse_cut_distances()
 
     def index_at(self, pc: int) -> int | None:
         """Returns the index of the entry that holds the instruction at an address."""
@@ -80,6 +83,18 @@ class Layout:
             yield instruction
             pc = instruction.next_pc
 
+    def _refuse_cut_distances(self) -> None:
+        """The assembler silently cuts a distance between two labels to the size of its table's entries."""
+        for index, entry in enumerate(self.entries):
+            distance = _NARROW_DISTANCE.fullmatch(entry.line.op)
+            value = self.program.symbols.get(f"{_VALUE}{index}")
+            if distance and value:
+                limit = 1 << (8 if distance["size"] == "byte" else 16)
+                if limit <= value.address < (1 << 32) - limit // 2:
+                    raise Unbuildable(
+                        "the repair moves these labels too far apart for their table", entry.line
+                    )
+
     def _marked_lines(self) -> Iterator[Line]:
         """Yields the lines with their symbols. An end needs none where the next line of code starts."""
         unended = None
@@ -90,10 +105,12 @@ class Layout:
             elif unended is not None:
                 yield _symbol(f"{_END}{unended}")
                 unended = None
+            if distance := _NARROW_DISTANCE.fullmatch(line.op):
+                yield _symbol(f"{_VALUE}{index}", distance["value"])
             yield line
         if unended is not None:
             yield _symbol(f"{_END}{unended}")
 
 
-def _symbol(name: str) -> Line:
-    return Line(-1, f".set {name}, .", fixed_role=Role.DIRECTIVE)
+def _symbol(name: str, value: str = ".") -> Line:
+    return Line(-1, f".set {name}, {value}", fixed_role=Role.DIRECTIVE)
