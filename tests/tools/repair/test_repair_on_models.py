@@ -150,9 +150,9 @@ def test_random_programs(tmp_path, monkeypatch, architecture, seed):
 
 
 def test_a_table_that_would_overflow_is_refused(tmp_path):
-    code = "_start: not x7, x5; not x8, x6; .rept 61; nop; .endr; end: ebreak\n.data\n.byte end - _start"
-    with pytest.raises(coco.CocoError, match=r"a\.S:4: the repair moves these labels too far apart"):
-        coco.fix(write(tmp_path, "a.S", RV32 + code), "rv32")
+    code = "1: mvn r2, r0; mvn r3, r1; b 2f; .rept 122; nop; .endr\n2: bkpt; .byte 2b - 1b, 0"
+    with pytest.raises(coco.CocoError, match=r"a\.S:7: the repair moves these labels too far apart"):
+        coco.fix(write(tmp_path, "a.S", thumb("r2", code)), "thumb2")
 
 
 def test_an_error_of_the_verifier_names_the_user_s_lines(tmp_path):
