@@ -243,6 +243,8 @@ class _Thumb2Drawing(_Drawing):
         block, spoilt = [], set()
         while state:
             encoding, instruction = self._draw()
+            if instruction.mnemonic == "isb":  # Unicorn loses its place in the block after one.
+                continue
             if not spoilt.isdisjoint(_address_registers(instruction.access)):
                 continue
             try:
