@@ -7,6 +7,7 @@ import pytest
 import coco
 from coco.labels.model import FOREVER
 from coco.labels.prolead.syntax import constant
+from coco.netlist.liberty.cells import read_library
 from coco.netlist.liberty.formats import read_cells
 from coco.netlist.liberty.function import are_equivalent, parse_function
 from coco.netlist.liberty.logic import cell_logic
@@ -140,11 +141,30 @@ def test_refusals(tmp_path, design, steps, settings, message):
     assert message in str(error.value)
 
 
-def library_cell(folder, kind, inputs, equations, **more):
+def library(folder, kind, inputs, equations, **more):
     cell = {"aliases": ["CELL"], "type": kind, "inputs": inputs.split(), "equations": equations, **more}
     cell["outputs"] = ["O", "ON"][: len(equations)]
-    (group,) = read_cells(write(folder, "cells.json", json.dumps({"libraries": [{"cells": [cell]}]})))
+    return write(folder, "cells.json", json.dumps({"libraries": [{"cells": [cell]}]}))
+
+
+def library_cell(*arguments, **more):
+    (group,) = read_cells(library(*arguments, **more))
     return cell_logic(group)
+
+
+@pytest.mark.parametrize(
+    ("kind", "equation", "reason"),
+    [
+        ("gate", "d k", "has the equation 'd k'"),
+        ("gate", "{INIT[0], INIT[1]}", "has the equation"),
+        ("register", "(k and d) or (not k and not O)", "does not keep its value"),
+        ("latch", "d or O", None),
+        ("latch", "d xor k xor O", "no single pin opens and closes"),
+    ],
+)
+def test_which_cells_are_unusable(tmp_path, kind, equation, reason):
+    found = read_library([library(tmp_path, kind, "d k", [equation], clock="k")]).cell_types["CELL"]
+    assert reason in found if reason else found == ""
 
 
 def test_a_gate_of_the_library(tmp_path):

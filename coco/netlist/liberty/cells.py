@@ -12,6 +12,7 @@ from coco.netlist.draft import Bit
 from coco.netlist.liberty.formats import read_cells
 from coco.netlist.liberty.function import Function, Gate
 from coco.netlist.liberty.logic import CellLogic, Storage, cell_logic
+from coco.netlist.liberty.plain_cells import UNUSABLE
 from coco.netlist.liberty.syntax import UnusableCell
 
 
@@ -31,6 +32,8 @@ def read_library(paths: Iterable[Path]) -> Library:
             if library.cell_types.get(name):  # it is unusable already
                 continue
             try:
+                if UNUSABLE in cell.attributes:
+                    raise UnusableCell(cell.attributes[UNUSABLE])
                 logic = cell_logic(cell)
                 if name not in first_logic:
                     library.modules[name] = _Module(logic).as_json()

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from coco.netlist.liberty.function import Function, Gate, are_equivalent, names_in, negated
-from coco.netlist.liberty.plain_cells import plain_cell
+from coco.netlist.liberty.plain_cells import plain_cell, unusable_cell
 from coco.netlist.liberty.syntax import Group, UnusableCell
 from coco.support.errors import CocoError
 
@@ -41,7 +41,7 @@ class _File(msgspec.Struct):
 
 
 def prolead_cells(text: str, path: Path) -> list[Group]:
-    """Returns the cells of all libraries in the file. One that coco cannot model becomes a black box."""
+    """Returns the cells of all libraries in the file."""
     try:
         libraries = msgspec.json.decode(text, type=_File).libraries
     except (msgspec.DecodeError, RecursionError) as error:
@@ -50,16 +50,17 @@ def prolead_cells(text: str, path: Path) -> list[Group]:
     for cell in (cell for library in libraries for cell in library.cells):
         try:
             functions, storage = _logic(cell)
-        except UnusableCell:
-            functions, storage = dict.fromkeys(cell.outputs, ""), []
-        groups += [plain_cell(alias, cell.inputs, functions, storage) for alias in cell.aliases]
+        except UnusableCell as reason:
+            groups += [unusable_cell(alias, str(reason)) for alias in cell.aliases]
+        else:
+            groups += [plain_cell(alias, cell.inputs, functions, storage) for alias in cell.aliases]
     return groups
 
 
 def _logic(cell: _Cell) -> tuple[dict[str, str], list[Group]]:
     """Returns the function of each output, and the cell's `ff` or `latch` group if it has one."""
     if not cell.outputs or len(cell.equations) != len(cell.outputs):
-        raise UnusableCell
+        raise UnusableCell("does not have one equation for each output")
     if cell.type not in ("register", "latch"):
         functions = [_text(_parse(equation)) for equation in cell.equations]
         return dict(zip(cell.outputs, functions, strict=True)), []
@@ -68,7 +69,7 @@ def _logic(cell: _Cell) -> tuple[dict[str, str], list[Group]]:
     state = cell.outputs[0]
     next_state, *others = map(_parse, cell.equations)
     if not all(are_equivalent(other, negated(next_state)) for other in others):
-        raise UnusableCell
+        raise UnusableCell("has a further output that is not the complement of its first")
     storage = _flop(cell, next_state) if cell.type == "register" else _latch(cell, next_state)
     return dict.fromkeys(cell.outputs, _COMPLEMENT) | {state: _STATE}, [storage]
 
@@ -76,7 +77,7 @@ def _logic(cell: _Cell) -> tuple[dict[str, str], list[Group]]:
 def _flop(cell: _Cell, next_state: Function) -> Group:
     """Returns the group of a flop. A pin that sets its value while the clock rests is asynchronous."""
     if cell.timing not in ("rising_edge", "falling_edge") or cell.clock not in cell.inputs:
-        raise UnusableCell
+        raise UnusableCell("is a register without a `clock` among its inputs, or without one edge")
     edge_level = "1" if cell.timing == "rising_edge" else "0"
     resting = _with_levels(next_state, {cell.clock: _other(edge_level)})
     attributes = {"clocked_on": _active(cell.clock, edge_level)}
@@ -86,14 +87,14 @@ def _flop(cell: _Cell, next_state: Function) -> Group:
             pin, level, forced = control
             role = "preset" if forced == "1" else "clear"
             if role in attributes or _with_levels(next_state, released | {pin: level}) != forced:
-                raise UnusableCell
+                raise UnusableCell(f"has an asynchronous pin '{pin}' that is no plain set or reset")
             attributes[role] = _active(pin, level)
             attributes.setdefault("clear_preset_var1", "H" if forced == "1" else "L")
             attributes.setdefault("clear_preset_var2", "L" if forced == "1" else "H")
             released[pin] = _other(level)
     state = cell.outputs[0]
     if not are_equivalent(_with_levels(resting, released), state):
-        raise UnusableCell
+        raise UnusableCell("is a register that does not keep its value while its clock rests")
     data = _with_levels(next_state, released | {cell.clock: edge_level})
     return Group("ff", [_STATE, _COMPLEMENT], attributes | {"next_state": _text(data, {state: _STATE})})
 
@@ -117,7 +118,7 @@ def _latch(cell: _Cell, next_state: Function) -> Group:
             if holds and state not in names_in(data):
                 attributes = {"enable": _active(pin, level), "data_in": _text(data)}
                 return Group("latch", [_STATE, _COMPLEMENT], attributes)
-    raise UnusableCell
+    raise UnusableCell("is a latch that no single pin opens and closes")
 
 
 def _other(level: str) -> str:
@@ -130,6 +131,7 @@ def _active(pin: str, level: str) -> str:
 
 def _parse(equation: str) -> Function:
     """Returns the tree of an equation. Its operators bind as Python's do on bits, so Python parses it."""
+    malformed = UnusableCell(f"has the equation {equation[:40]!r}, which is not made of not, and, or and xor")
 
     def as_python(word: re.Match[str]) -> str:
         return _SIGNS.get(word[0]) or repr(word[0])
@@ -141,15 +143,16 @@ def _parse(equation: str) -> Function:
             return Gate("NOT", (tree(node.operand),))
         if isinstance(node, ast.BinOp) and type(node.op) in _GATES:
             return Gate(_GATES[type(node.op)], (tree(node.left), tree(node.right)))
-        raise UnusableCell
+        raise malformed
 
-    has_adjacent_names = re.search(r"'\s+'", source := re.sub(r"\w+", as_python, equation).strip())
+    source = " ".join(re.sub(r"\w+", as_python, equation).split())
+    has_adjacent_names = "' '" in source  # which Python would join
     if len(equation) > MAX_EQUATION or has_adjacent_names:
-        raise UnusableCell
+        raise malformed
     try:
         return _with_levels(tree(ast.parse(source, mode="eval").body), {})
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise UnusableCell from None
+        raise malformed from None
 
 
 def _with_levels(function: Function, levels: Mapping[str, str]) -> Function:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from pathlib import Path
 
-from coco.netlist.liberty.plain_cells import plain_cell
+from coco.netlist.liberty.plain_cells import plain_cell, unusable_cell
 from coco.netlist.liberty.syntax import Group
 from coco.support.errors import CocoError
 
@@ -60,5 +60,6 @@ def _cell(name: str, operation: str, inputs: list[str], outputs: list[str]) -> G
         flop = Group("ff", list(_STATE), {"next_state": inputs[0], "clocked_on": inputs[1]})
         return plain_cell(name, inputs, dict(zip(outputs, _STATE, strict=False)), [flop])
     function = _FUNCTIONS.get(operation, "")
-    is_known = function.count("{}") == len(inputs) and len(outputs) == 1
-    return plain_cell(name, inputs, dict.fromkeys(outputs, function.format(*inputs) if is_known else ""), [])
+    if not function or function.count("{}") != len(inputs) or len(outputs) != 1:
+        return unusable_cell(name, f"has the operation '{operation}', which is unknown with these pins")
+    return plain_cell(name, inputs, {outputs[0]: function.format(*inputs)}, [])

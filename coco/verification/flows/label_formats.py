@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,11 +12,13 @@ from coco.netlist.yosys import silver_list
 from coco.support.errors import CocoError
 from coco.support.files import read_text
 
+_CONFIGURATION = re.compile(r'\A\s*\{|^\s*"simulation"\s*:', re.MULTILINE)
+
 
 def open_labels(path: Path, cycles: int | None = None) -> LabelSource:
     """Returns a label file or a configuration of PROLEAD. `cycles` is how many the user wants checked."""
     text = read_text(path, "labels", MAX_BYTES)
-    if not text.lstrip().startswith("{"):
+    if not _CONFIGURATION.search(text):
         return LabelFile(path, text)
     from coco.labels.prolead.configuration import Configuration
 
