@@ -113,10 +113,10 @@ class InstructionList(SilverGadget):
             (net,) = netlist.signals[node.name].nets
             if node.operation == "ref":
                 inputs[net] = "refresh"
-            elif node.operation == "in":
+            elif node.operation == "in" and node.share:
                 inputs[net] = node.share
             elif node.operation == "out":
-                outputs.append((net, node.share))
+                outputs.append((net, node.share or (0, len(outputs))))
         return inputs, outputs
 
 

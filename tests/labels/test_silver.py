@@ -65,6 +65,11 @@ def test_the_notions_of_a_dom_and(tmp_path, notion, model, verdict):
     assert report.verdict == verdict
 
 
+def test_outputs_without_numbers_are_the_shares_of_one(tmp_path):
+    path = write(tmp_path, "and.nl", DOM_AND.replace("13 0_0", "13").replace("14 0_1", "14"))
+    assert coco.verify_circuit(path, notion="uniform").verdict == "secure"
+
+
 def test_only_the_filled_pipeline_counts(tmp_path):
     """The mask takes two cycles to arrive, and cancels after a third."""
     text = "in 0 0_0\nin 1 0_1\nref 2\nreg 2\nreg 3\nxor 0 4\nxor 5 1\n"

@@ -25,7 +25,7 @@ class Node(NamedTuple):
     line: int  # from 1, while operands count from 0
     operation: str
     operands: tuple[int, ...]
-    share: tuple[int, int]  # of an `in` or an `out`: the number of the variable, and that of its share
+    share: tuple[int, int] | None  # the number of a variable, and that of its share
 
     @property
     def name(self) -> str:
@@ -63,7 +63,9 @@ def _parse(text: str, line: int, node_count: int) -> Node:
     operands = () if operation in ("in", "ref") else tuple(int(each) for each in (first, second) if each)
     if operands and max(operands) >= node_count:
         raise CocoError(f"there is no node {max(operands)}: they count from 0 to {node_count - 1}")
-    return Node(line, operation, operands, (int(variable or first), int(share or 0)))
+    if variable:
+        return Node(line, operation, operands, (int(variable), int(share)))
+    return Node(line, operation, operands, (int(first), 0) if operation == "in" else None)
 
 
 def read_instruction_list(path: Path) -> Document:
