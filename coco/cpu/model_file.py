@@ -11,6 +11,7 @@ from coco.support.toml_table import Table
 
 _SHARED_ROLES = ("operand", "result", "address", "loaded word", "stored data")
 """The words that a storage can take. The others go to a register or to memory."""
+_OPERAND_COUNTS = {"rv32": 2, "thumb2": 6}
 
 
 def is_model(path: Path) -> bool:
@@ -44,7 +45,7 @@ def read_model(path: Path) -> InstructionModel:
 
     storages = list(base.storages)
     for table in root.tables("storage", required=False):
-        storage = _storage(table)
+        storage = _storage(table, base.architecture)
         if any(other.name == storage.name for other in storages):
             raise table.refuse("name", f"is '{storage.name}', which the model has already")
         if len(storages) == MOST_STORAGES:
@@ -55,30 +56,34 @@ def read_model(path: Path) -> InstructionModel:
     return InstructionModel(path, name, summary, base.architecture, tuple(storages), bases)
 
 
-def _storage(table: Table) -> Storage:
+def _storage(table: Table, architecture: str) -> Storage:
     table.allow("name", "takes", "holds", "instructions", "advice")
-    known = _slots_by_word()
+    known = _slots_by_word(_OPERAND_COUNTS[architecture])
     slots: set[int] = set()
     for word in table.strings("takes", required=True):
         if word not in known:
             hint = suggest(word, known) or f"; choose from {', '.join(known)}"
             raise table.refuse("takes", f"has the unknown word '{word}'{hint}")
         slots.update(known[word])
+    patterns = tuple(pattern.lower() for pattern in table.strings("instructions"))
+    for pattern in patterns:
+        if "." in pattern and architecture == "thumb2":
+            raise table.refuse("instructions", f"has '{pattern}', but a mnemonic ends before its first dot")
     return Storage(
         name=table.matching("name", r"\S.*", "a name"),
         slots=tuple(sorted(slots)),
         holds=table.get("holds", bool, False),
-        instructions=tuple(pattern.lower() for pattern in table.strings("instructions")),
+        instructions=patterns,
         advice=" ".join(table.get("advice", str, "").split()),
     )
 
 
-def _slots_by_word() -> dict[str, list[int]]:
+def _slots_by_word(operands: int) -> dict[str, list[int]]:
     """Returns the slots that each word of `takes` stands for."""
     slots: dict[str, list[int]] = {role: [] for role in _SHARED_ROLES}
     for slot, (role, position) in enumerate(SLOT_ROLES):
         if role in slots:
             slots[role].append(slot)
-        if role == "operand":
+        if role == "operand" and position < operands:
             slots[f"operand {position + 1}"] = [slot]
     return slots

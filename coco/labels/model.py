@@ -109,6 +109,9 @@ class Labels:
     origin: int = 0  # the cycle in which a flop takes a label that states none
     random_words: tuple[RandomWord, ...] = ()
     concrete: tuple[Flops, ...] = ()  # those lose their labels, and take their values in the trace
+    is_provisional: bool = (
+        False  # whether those were chosen from only a part of the run, so that no proof counts
+    )
     declassified: tuple[Declassified, ...] = ()  # in the order of the run
 
     def places(self, *kinds: str) -> list[tuple[int, Cycles]]:

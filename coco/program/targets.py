@@ -59,7 +59,7 @@ RV32_TARGET = Target(
     endless_trap="unimp; j . - 4",
     call_relocations=frozenset({18, 19}),  # R_RISCV_CALL and CALL_PLT
     jump_relocations=frozenset({16, 17, 44, 45}),  # R_RISCV_BRANCH, JAL, RVC_BRANCH and RVC_JUMP
-    no_way_on=_last_statement(r"(?:c\.)?(j|jr|ret|tail|mret|ebreak)"),
+    no_way_on=_last_statement(r"(?:c\.)?(j|jr|ret|tail|mret|ebreak|jalr?(?=\s+(?:x0|zero)\s*,))"),
     leaves_assembly=re.compile(r"\b(?:call|tail|jalr?|jr?)\b|\.include\b", re.IGNORECASE),
     typical_assembly=_any_statement(r"\.option|ebreak|lw|sw|lui|addi|xori?|s[lr]li|rori"),
 )
@@ -80,7 +80,10 @@ THUMB2_TARGET = Target(
     endless_trap="udf #0; b . - 2; udf #0; udf #0",
     call_relocations=frozenset({10}),  # R_ARM_THM_CALL
     jump_relocations=frozenset({30, 51, 52, 102, 103}),  # R_ARM_THM_JUMP24, JUMP19, JUMP6, JUMP11 and JUMP8
-    no_way_on=_last_statement(r"(b|bx|bkpt|pop(?=[^;]*\b(?:pc|r15)\b))(?:\.[nw])?(?:\{[^;:]*)?"),
+    no_way_on=_last_statement(
+        r"(b|bx|bkpt|tb[bh]|(?:pop|ldm(?:ia|fd|db|ea)?)(?=[^;]*\b(?:pc|r15)\s*\})"
+        r"|(?:ldr|mov|add)(?=(?:\.[nw])?\s+(?:pc|r15)\s*,))(?:\.[nw])?(?:\{[^;:]*)?"
+    ),
     leaves_assembly=re.compile(
         r"\b(?:(?:bl?x?)(?:eq|ne|c[sc]|h[si]|l[oste]|mi|pl|v[sc]|g[et]|al)?|pc|r15)\b|\.include\b",
         re.IGNORECASE,

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from math import ceil
 from random import Random
 
@@ -16,13 +17,14 @@ from numpy.typing import NDArray
 
 from coco import _kernel
 from coco.cpu import InstructionModel
-from coco.isa.instruction import Flow
+from coco.isa.instruction import Flow, Instruction
 from coco.isa.semantics.lifting import semantics_of
 from coco.program.loading.stand_ins import is_variable
 from coco.program.model import Place, Program, Stop
 from coco.simulation import interpreter_failures as failures
 from coco.simulation.cells import Cells
 from coco.simulation.demand import map_for_fault
+from coco.simulation.devices import device_words
 from coco.simulation.interpretation import NO_TRACE, Interpretation, StepDraw
 from coco.simulation.machine import bits_of
 from coco.simulation.macro_map import MacroMap, plan_macro
@@ -38,6 +40,7 @@ SIMULATOR = "interpreter"
 _STEPS_PER_TICK = 1 << 18
 _INSTRUCTIONS_PER_TICK = 256
 _CONSTANT_NETS = 2
+_SHORTEST_INSTRUCTION = 2
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ def interpret(
         memory_map = wider_map
     run = interpreter.interpretation()
     failures.refuse_altered_code(run, interpreter.fetched)
+    failures.refuse_null_pointer(run)
     if failure is not None:
         raise failures.explain(failure, run)
     if conditions.until_stop and program.starts and run.start is None:
@@ -92,8 +96,13 @@ class _Interpreter:
         stops = reversed(program.stops) if conditions.until_stop else ()
         self._stops = {stop.address: stop for stop in stops}
         self._stop: Stop | None = None
-        self._storages: dict[str, int] = {}  # by mnemonic, those that it can write
-        self.fetched: dict[int, int] = {}  # the size of each instruction that has an effect, by its address
+        points = (
+            (*program.stops, *program.starts, *program.declassifications) if conditions.until_stop else ()
+        )
+        self._annotated = {point.address for point in points}
+        self._decoded = cache(self._decode)
+        self._storages_written_by = cache(model.storages_written_by)
+        self.fetched: dict[int, int] = {}  # the size of each instruction so far, by its address
 
     def run(self, monitor: Monitor) -> failures.Failure | None:
         """Runs to the program's end. Returns why it could not, if so."""
@@ -109,34 +118,47 @@ class _Interpreter:
             if halt[0] != "unknown":
                 return failures.Failure(*halt)
             pc, state = processor.location
-            self._stop = self._stops.get(pc)
-            if self._stop or (self._program.is_call and pc == self._return_address):
+            if state and pc in self._annotated:
+                return failures.Failure("annotated in a block", pc)
+            if self._ends_at(pc):
                 return None
-            if pc in self._sources:
-                effect, fill = call_effect(self._sources[pc], self._program.instruction_set)
-                processor.supply(effect, 0, fill)
-                continue
-            code = _code_at(self._program, pc)
-            if not code or pc in self._program.undefined:
-                return failures.Failure("no code", pc)
-            instruction = self._program.instruction_set.decode(code, pc)
-            if instruction.flow is Flow.HALT:
-                return None
-            if instruction.flow is Flow.JUMP and instruction.target == pc and not state:
-                return failures.Failure("endless", pc)
-            try:
-                effect = self._semantics.effect(code, pc, state)
-            except CocoError as error:
-                return failures.Failure("refused", pc, str(error))
-            processor.supply(effect, self._storages_written_by(pc, instruction.mnemonic, state))
-            self.fetched[pc] = effect.size
+            if failure := self._serve(pc, state):
+                return failure
 
-    def _storages_written_by(self, pc: int, mnemonic: str, state: int) -> int:
-        if state:  # An IT block changes an instruction's name.
-            mnemonic = self._program.instruction_at(pc).mnemonic
-        if mnemonic not in self._storages:
-            self._storages[mnemonic] = self._model.storages_written_by(mnemonic)
-        return self._storages[mnemonic]
+    def _ends_at(self, pc: int) -> bool:
+        """Says whether the run ends before the instruction at an address, and notes a stop there."""
+        self._stop = self._stops.get(pc)
+        if self._stop or (self._program.is_call and pc == self._return_address):
+            return True
+        instruction = None if pc in self._sources else self._decoded(pc)
+        return instruction is not None and instruction.flow is Flow.HALT
+
+    def _decode(self, pc: int) -> Instruction | None:
+        """Returns the instruction at an address, or None if the program has none there."""
+        code = _code_at(self._program, pc)
+        if len(code) < _SHORTEST_INSTRUCTION or pc in self._program.undefined:
+            return None
+        instruction = self._program.instruction_set.decode(code, pc)
+        self.fetched[pc] = instruction.size
+        return instruction
+
+    def _serve(self, pc: int, state: int) -> failures.Failure | None:
+        """Gives the processor the effect of its next instruction. Returns why it cannot, if so."""
+        if pc in self._sources:
+            effect, fill = call_effect(self._sources[pc], self._program.instruction_set)
+            self._processor.supply(effect, 0, fill)
+            return None
+        instruction = self._decoded(pc)
+        if instruction is None:
+            return failures.Failure("no code", pc)
+        if instruction.flow is Flow.JUMP and instruction.target == pc and not state:
+            return failures.Failure("endless", pc)
+        try:
+            effect = self._semantics.effect(_code_at(self._program, pc), pc, state)
+        except CocoError as error:
+            return failures.Failure("refused", pc, str(error))
+        self._processor.supply(effect, self._storages_written_by(instruction.mnemonic))
+        return None
 
     def wider_map(self, failure: failures.Failure | None) -> MacroMap | None:
         """Returns the map to run again with, if the run failed at an address that the program may use."""
@@ -187,9 +209,6 @@ def _new_processor(
 ) -> _kernel.Processor:
     """Returns a processor with the program in its memory. A called function returns to the address `end`."""
     instruction_set = program.instruction_set
-    devices = [(device.address, device.value) for device in program.devices]
-    if program.rng_address is not None:
-        devices.append((program.rng_address, None))
     executable = [extent_of(section) for section in program.sections if section.executable]
     contents = [(section.address, section.data) for section in program.sections]
     if program.stack_arguments:
@@ -199,7 +218,7 @@ def _new_processor(
         {
             "regions": [(region.start // 4, region.stop // 4) for region in memory_map.regions],
             "executable": [(extent.start, extent.stop) for extent in executable],
-            "devices": devices,
+            "devices": list(device_words(program).items()),
             "storages": [(storage.slots, storage.holds) for storage in model.storages],
             "contents": contents,
             "registers": list(registers.items()),

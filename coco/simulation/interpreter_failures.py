@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from coco.program.loading.arguments import MOST_STACK_BYTES
 from coco.simulation import undefined
+from coco.simulation.devices import device_words
 from coco.simulation.failures import fault_cause
 from coco.simulation.interpretation import Interpretation
 from coco.simulation.program_run import ExecutionError
 from coco.support.errors import CocoError
+
+_NULL_REACH = 0x80
 
 
 class Failure(NamedTuple):
@@ -49,13 +52,19 @@ def explain(failure: Failure, run: Interpretation) -> CocoError:
                 return ExecutionError(of_symbol, run, user)
             cause = fault_cause(run, failure.number, memory_full=False)
             return ExecutionError(cause + _missing_argument(run, failure.number), run, pc)
+        case "annotated in a block":
+            cause = (
+                "a start, stop or declassify would act even where the IT block skips this; "
+                "move it out of the block"
+            )
+            return ExecutionError(cause, run, pc)
         case "misaligned":
             return ExecutionError(f"the access to {failure.number:#010x} is not aligned", run, pc)
         case "ragged":
             source = next(source for source in program.random_sources if source.address == pc)
             cause = f"a call of {source.name} asks for {failure.number} bytes"
             return CocoError(f"{cause}, which is no whole number of its words", source.file, source.line)
-    return ExecutionError(f"{run.model.name} cannot run this: {failure.reason}", run, pc)
+    return ExecutionError(f"{run.model.name} cannot run this: {failure.reason}", run, last if pc % 2 else pc)
 
 
 def _missing_argument(run: Interpretation, address: int) -> str:
@@ -69,6 +78,16 @@ def _missing_argument(run: Interpretation, address: int) -> str:
     ):
         return ""
     return f"; if that is an argument on the stack, give it with --arg 'sp+{offset & ~3}=VALUE'"
+
+
+def refuse_null_pointer(run: Interpretation) -> None:
+    """Refuses an access near address 0, where memory is mapped only because the code follows closely."""
+    program = run.program
+    first_used = min([*(section.address for section in program.sections), *device_words(program)])
+    for step, address, *_ in run.processor.touches():
+        if address < min(first_used, _NULL_REACH):
+            cause = f"access to {address:#010x}, outside the program's memory; is a pointer null?"
+            raise ExecutionError(cause, run, run.pc_in(step - run.first_cycle))
 
 
 def refuse_altered_code(run: Interpretation, fetched: Mapping[int, int]) -> None:

@@ -42,6 +42,14 @@ def test_only_the_named_instructions_write_a_storage(tmp_path, between, verdict)
     assert coco.verify(program, chip).verdict == verdict
 
 
+def test_a_pattern_that_matches_nothing_is_noted(tmp_path):
+    chip = model_file(tmp_path, HEAD + MULTIPLIER.replace('"mul*"', '"mul", "umul"'))
+    report = coco.verify(write_program(tmp_path, "thumb2", SHARES, "muls r0, r4, r0"), chip)
+    assert [note for note in report.notes if "pattern" in note] == [
+        "No instruction of the run matches 'umul' of the multiplier. Is the pattern right?"
+    ]
+
+
 def test_a_suite_verifies_again_when_the_model_changes(tmp_path):
     write_program(tmp_path, "thumb2", SHARES, STORES)
     model_file(tmp_path, HEAD)
@@ -59,6 +67,8 @@ def test_a_suite_verifies_again_when_the_model_changes(tmp_path):
         (HEAD + STORE_LATCH.replace("stored data", "store data"), "did you mean 'stored data'"),
         (HEAD + STORE_LATCH.replace("store latch", "result bus"), "which the model has already"),
         (HEAD + STORE_LATCH.replace("holds", "hold"), "did you mean 'holds'"),
+        (HEAD + MULTIPLIER.replace("mul*", "eor.w"), "ends before its first dot"),
+        (HEAD.replace("thumb2", "rv32") + MULTIPLIER.replace('"operand"', '"operand 3"'), "unknown word"),
         (HEAD + 'architecture = "rv32"\n', "'architecture' is not a known key"),
         ('format = 1\nname = "chip"\n' + STORE_LATCH, "needs a model to add to"),
         (HEAD + "".join(STORE_LATCH.replace("latch", str(number)) for number in range(32)), "at most 32"),

@@ -1,4 +1,4 @@
-"""Runs a program of RV32's base instruction set or of Thumb-2 under Unicorn, which shares no code with coco's cores."""
+"""Runs a program of plain RV32 or of Thumb-2 under Unicorn, which shares no code with coco's cores."""
 
 from random import Random
 

@@ -62,7 +62,9 @@ class _Writer:
         known = [register for register in self.registers if self.domains[register] != UNKNOWN]
         secret = [register for register in known if self.domains[register] != PUBLIC]
         if not secret:
-            self.load_from(self.random.choice(self.registers), self.shares + self.random.randrange(self.shares))
+            self.load_from(
+                self.random.choice(self.registers), self.shares + self.random.randrange(self.shares)
+            )
             return self.operands(count)
         first = self.random.choice(secret)
         fitting = [register for register in known if self.domains[register] in (self.domains[first], PUBLIC)]

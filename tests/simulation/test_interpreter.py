@@ -40,6 +40,10 @@ def test_a_program_may_set_up_its_own_stack(tmp_path):
         ("thumb2", "sub r1, sp, #14; ldrd r2, r3, [r1]", "is not aligned"),
         ("thumb2", "movs r1, #1; bx r1", "goes on at 0x00000000, outside the program's code"),
         ("thumb2", "bl get_random", "undefined function 'get_random'.*random from get_random"),
+        ("thumb2", "ldr r0, [r1, #8]", "is a pointer null"),
+        ("thumb2", "adr r1, 1f; bx r1; .balign 4; 1: nop", "`bx r1`.*switches to the ARM state"),
+        ("thumb2", "b 1f; .text 1; 1: nop; .byte 3; .text", "outside the program's code"),
+        ("rv32", "la x6, 1f; sb x6, 3(x6); 1:", "overwrites this instruction"),
         ("rv32", "la x6, 1f; sw x0, 0(x6); 1: nop", "overwrites this instruction"),
     ],
 )

@@ -124,7 +124,8 @@ def test_flags_with_a_label_may_steer_by_their_concrete_bits(tmp_path):
 def test_a_share_may_index_memory(tmp_path, index, verdict):
     """The second look-up reads back what was stored under the other share, so it compares the two."""
     labels = "secret a = x5[3:2] ^ x6[3:2]"
-    code = f"la x8, table; add x9, x8, x5; li x10, 1; sw x10, 0(x9); mv x7, x6; add x9, x8, {index}; lw x11, 0(x9)"
+    code = "la x8, table; add x9, x8, x5; li x10, 1; sw x10, 0(x9)"
+    code += f"; mv x7, x6; add x9, x8, {index}; lw x11, 0(x9)"
     assert verify_code(tmp_path, "rv32", labels, code, "table: .space 16", model="value").verdict == verdict
 
 
@@ -182,6 +183,49 @@ def test_a_start_drops_only_the_labels_that_are_not_read(tmp_path, rest, verdict
 def test_a_start_before_nothing_secret_is_refused(tmp_path):
     with pytest.raises(coco.CocoError, match="nothing behind this start reads"):
         verify_code(tmp_path, "rv32", "secret a = x5; random x7", f"{SPLIT}; mv x8, x7")
+
+
+def test_no_proof_rests_on_a_start_whose_first_pass_ended_early(monkeypatch, tmp_path):
+    """r1 equals r2, which shows only once the history is freed. Both shares of `a` are read behind it."""
+    monkeypatch.setattr(Settings, "forgets_always", True)
+    labels = "secret a = r4 ^ r5; secret b = r10 ^ r11; random from fresh"
+    sums = "bl fresh; mov r3, r0; bl fresh; eor r1, r3; eor r1, r0; eor r2, r0; eor r2, r3"
+    products = "bl fresh; eor r8, r0; bl fresh; and r6, r8, r0"
+    loops = "; ".join(f"movw r9, #10; 1: {body}; subs r9, #1; bne 1b" for body in (sums, products))
+    code = f"nop; // coco: start; mov r12, r10; {loops}; cmp r1, r2; bne 2f; eor r6, r4, r5; 2: nop"
+    report = verify_code(tmp_path, "thumb2", labels, code)
+    assert report.verdict == "unproven"
+    assert "not known which labels the start may drop" in report.incomplete
+
+
+@pytest.mark.parametrize(
+    ("core", "code", "cause"),
+    [
+        (
+            "thumb2",
+            "cmp r4, #1; it eq; // coco: declassify r0 ^ r1; moveq r2, r0",
+            "move it out of the block",
+        ),
+        ("thumb2", "ldmia.w sp!, {r4, r8, pc}; // coco: stop; nop", "nothing runs on from 'ldmia'"),
+        ("thumb2", "ldr pc, [sp], #4; // coco: stop; nop", "nothing runs on from 'ldr'"),
+        ("thumb2", "mov pc, lr; // coco: stop; nop", "nothing runs on from 'mov'"),
+        ("rv32", "jalr x0, 0(x1); // coco: stop; nop", "nothing runs on from 'jalr'"),
+        ("thumb2", "s1 .req r4; // coco: random s1; nop", "'s1' is an alias from .req"),
+    ],
+)
+def test_an_annotation_that_would_act_elsewhere_is_refused(tmp_path, core, code, cause):
+    with pytest.raises(coco.CocoError, match=cause):
+        verify_code(tmp_path, core, RV_SHARES if core == "rv32" else ARM_SHARES, code)
+
+
+def test_a_source_that_returns_a_struct_must_name_its_buffer(tmp_path):
+    path = tmp_path / "pair.c"
+    path.write_text(
+        "// coco: secret a = x ^ y\n// coco: random from fresh\nvolatile unsigned x, y;\n"
+        "struct pair { unsigned low, high; } fresh(void);\nint main(void) { x ^= fresh().low; }\n"
+    )
+    with pytest.raises(coco.CocoError, match="returns a struct through a hidden pointer"):
+        coco.verify(path, "thumb2")
 
 
 def test_nothing_behind_a_stop_is_checked(tmp_path):

@@ -20,6 +20,8 @@ _END = re.compile(r"(?:^|[;:])\s*\.end\s*(?:$|;|/\*|__coco_note)", re.IGNORECASE
 _LINE_DIRECTIVE = re.compile(r"\s*(?:\.(?:file|loc)\s+\d[^;]*|\.Lline_table_start\d+:\s*)")
 _LINE_STRINGS = re.compile(r"\s*\.section\s+\.debug_line_str\b[^;]*")
 _VIEW = re.compile(r"\bview\s+(\.L\w+)")
+_ALIAS = re.compile(r"([\w.$]+)\s+\.req\b")
+_NAME = re.compile(r"[\w.$]+")
 # Programs often leave the alignment of their first word unsaid.
 PROLOGUE = ".data; .balign 4; .bss; .balign 4; .section .rodata; .balign 4; .text"
 
@@ -38,7 +40,7 @@ def flatten(
     An `.include` whose name a macro builds stays, since only the assembler can tell which file it means.
     """
     included = _with_includes(lines, folders, markers, (os.path.realpath(file),))
-    flat = [_without_line_directive(line) for line in _with_records(included, markers)]
+    flat = [_without_line_directive(line) for line in _with_records(list(included), markers)]
     return gnu_thumb.respelled(flat) if markers.target is THUMB2_TARGET else flat
 
 
@@ -92,8 +94,9 @@ def _included(
     return _with_includes(marked_lines(path, markers), folders, markers, (*parents, real))
 
 
-def _with_records(lines: Iterable[SourceLine], markers: Markers) -> Iterator[SourceLine]:
+def _with_records(lines: Sequence[SourceLine], markers: Markers) -> Iterator[SourceLine]:
     """Yields the lines with each marker replaced by its record, on a line of its own."""
+    aliases = {name for line in lines if ".req" in line.text for name in _ALIAS.findall(line.text)}
     latest_code = ""
     has_ended = False  # whether the assembler has stopped reading
     for line in lines:
@@ -107,6 +110,8 @@ def _with_records(lines: Iterable[SourceLine], markers: Markers) -> Iterator[Sou
             note = markers.note(marker)
             if has_ended:
                 raise note.error("the assembler reads nothing after .end; move this annotation up")
+            if aliased := aliases.intersection(_NAME.findall(marker[2])):
+                raise note.error(f"'{min(aliased)}' is an alias from .req; name the register itself")
             jump = markers.target.no_way_on.search(latest_code) if is_positional(note) else None
             if jump:
                 keyword = note.text.split()[0].lower()

@@ -22,6 +22,7 @@ from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 
 _INTEGER_RESULT = re.compile(r"(?P<sign>signext )?(?:noundef )?\bi(?P<bits>\d+) @")
+_HIDDEN_RESULT = " sret("
 _STATED_TYPE = re.compile(r"\bas\s+[ui](\d+)\b", re.IGNORECASE)
 _STATED_MODULUS = re.compile(r"\smod\s", re.IGNORECASE)
 _STATED_BUFFER = re.compile(r"\(\s*[^\s)]")
@@ -37,12 +38,18 @@ class ResultType(NamedTuple):
     is_signed: bool
 
 
+_IN_MEMORY = ResultType(0, is_signed=False)
+"""The type of a struct that a function returns through a hidden pointer."""
+
+
 def result_types(modules: Sequence[Module], names: Container[str]) -> dict[str, ResultType]:
     """Returns the integer types that these functions return. Where files differ, the narrowest counts."""
     types: dict[str, ResultType] = {}
     for module in modules:
         defined = {function.name: function.line for function in module.functions}
         for name, line in (module.declarations | defined).items():
+            if name in names and _HIDDEN_RESULT in module.lines[line]:
+                types[name] = _IN_MEMORY
             result = _INTEGER_RESULT.search(module.lines[line]) if name in names else None
             if result is not None:
                 found = ResultType(int(result["bits"]), is_signed=bool(result["sign"]))
@@ -66,6 +73,11 @@ def with_result_types(notes: Sequence[Note], types: Mapping[str, ResultType]) ->
 
 
 def _with_type(note: Note, name: str, result: ResultType) -> Note:
+    if result is _IN_MEMORY:
+        raise note.error(
+            f"'{name}' returns a struct through a hidden pointer; "
+            f"name that buffer, as in `{name}(REGISTER, BYTES)`"
+        )
     stated = _STATED_TYPE.search(note.text)
     has_modulus = bool(_STATED_MODULUS.search(note.text))
     if result.bits not in _WORD_BITS and not has_modulus and not stated:

@@ -21,7 +21,7 @@ _HARMLESS = {
     "beq",
     "bne",
     "xor",
-    *("adds", "cbnz", "cbz", "eor", "eors", "mov", "movs", "movt"),
+    *("cbnz", "cbz", "eor", "mov", "movt"),
 }
 """These pass an address on, or tell it from another. Each access through it fails the run."""
 

@@ -15,8 +15,10 @@ from coco.netlist.model import UNKNOWN, Kind, Netlist
 from coco.report.model import Mechanism
 from coco.simulation.cells import FIRST_MEMORY_HOLDER
 from coco.simulation.interpretation import Interpretation
+from coco.verification.advice import REMASK
 
 _CONSTANTS = (("constant", 0), ("constant", 1))
+_PLACES = {"step": "one step", "control": "the control flow"}
 _MEMORY_ROLES = ("loaded word", "written word")
 _WHOLE_WORD = (
     "A probe sees all 32 bits of an aligned word of memory, even if the instruction moves only one byte. "
@@ -93,7 +95,7 @@ class ModelProbes:
                 return self._storages[number].name
             case "register":
                 return self._register_name(number)
-        return kind
+        return "all words" if kind == "step" else kind
 
     def _register_name(self, number: int) -> str:
         is_real = number in self._instruction_set.registers.values()
@@ -124,10 +126,18 @@ class ModelProbes:
             return f"register {self._register_name(number)}"
         if kind in ("word", "memory") and SLOT_ROLES[number][0] in _MEMORY_ROLES:
             return f"the word of memory at {self._accessed_word(cycle, SLOT_ROLES[number][1])}"
-        if kind == "step":
-            return "one step"
+        if kind == "word" and SLOT_ROLES[number][0] == "written register":
+            return self._written_register(cycle)
+        if kind in _PLACES:
+            return _PLACES[kind]
         name = self._name(kind, number)
         return name if name[-1].isdigit() else f"the {name}"
+
+    def _written_register(self, cycle: int) -> str:
+        """Names a register that leaks though no result does. Only a partial write can cause that."""
+        instruction = self._execution.program.instruction_at(self._execution.pc_in(cycle))
+        is_flags = self._instruction_set.flags_register in instruction.writes
+        return "the flags register" if is_flags else "a register that it writes"
 
     def _accessed_word(self, cycle: int, position: int) -> str:
         address = self._execution.processor.address_in(self._execution.first_cycle + cycle)
@@ -154,6 +164,8 @@ class ModelProbes:
         if mechanism == "value":
             is_of_memory = kind == "word" and SLOT_ROLES[number][0] in _MEMORY_ROLES
             return _WHOLE_WORD if is_of_memory else None
+        if kind == "word":
+            return REMASK.capitalize()
         if kind == "storage":
             storage = self._storages[number]
             return storage.advice or _ADVICE["latch" if storage.holds else "bus"]

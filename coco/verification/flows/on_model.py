@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import fnmatch
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+
+import numpy as np
 
 from coco.isa.semantics.effect import REGISTER_COUNT
 from coco.labels.model import Labels
@@ -56,6 +59,23 @@ class ProgramOnModel(RunningProgram):
             "No netlist was checked. The verdict holds in the instruction-level model "
             f"{self.execution.model.name}; a real core has further storage and logic, which may leak.",
             "It holds for the values that unlabelled registers and memory have in this run.",
+        ]
+
+    def notes(self) -> list[str]:
+        return super().notes() + self._notes_on_idle_storages()
+
+    def _notes_on_idle_storages(self) -> list[str]:
+        """Notes each pattern of the model's file that matches no instruction of the run, as a typo does."""
+        patterned = [storage for storage in self.execution.model.storages if storage.instructions]
+        if not patterned:
+            return []
+        instruction_at = self.execution.program.instruction_at
+        mnemonics = {instruction_at(pc).mnemonic for pc in np.unique(self.execution.retired).tolist()}
+        return [
+            f"No instruction of the run matches '{pattern}' of the {storage.name}. Is the pattern right?"
+            for storage in patterned
+            for pattern in storage.instructions
+            if not fnmatch.filter(mnemonics, pattern)
         ]
 
     def _final_pcs(self) -> list[int]:

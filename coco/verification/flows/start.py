@@ -5,6 +5,8 @@ may lead, and do not show whether a core keeps data in a cache. So a first pass 
 doubtful flop. A flop whose marker reaches a register, memory or the control flow keeps its label.
 
 An instruction-level model has no such doubt. Its first pass simply notes what each step reads.
+
+Either pass ends at a branch that may depend on a label. The proof must then end there too.
 """
 
 from __future__ import annotations
@@ -47,13 +49,14 @@ def labelled_run(execution: ProgramRun, monitor: Monitor) -> RunningProgram:
     if execution.start is None:
         return subject
     if isinstance(subject, ProgramOnModel):
-        unread = Flops(0, _unread_cells(subject, monitor))
-        return ProgramOnModel(subject.execution, replace(subject.labels, concrete=(unread,)))
-    return _without_labels(subject, _unread_flops(subject, monitor))
+        cells, is_provisional = _unread_cells(subject, monitor)
+        labels = replace(subject.labels, concrete=(Flops(0, cells),), is_provisional=is_provisional)
+        return ProgramOnModel(subject.execution, labels)
+    return _without_labels(subject, *_unread_flops(subject, monitor))
 
 
-def _unread_cells(subject: ProgramOnModel, monitor: Monitor) -> tuple[int, ...]:
-    """Returns the cells of the registers and words that a model's run does not read behind its start."""
+def _unread_cells(subject: ProgramOnModel, monitor: Monitor) -> tuple[tuple[int, ...], bool]:
+    """Returns the cells that a model's run does not read behind its start, and if the pass ended early."""
     cells = subject.execution.cells
     engine = start_engine(subject, Settings(model="value", jobs=1))
     engine.watch_usage()
@@ -65,7 +68,9 @@ def _unread_cells(subject: ProgramOnModel, monitor: Monitor) -> tuple[int, ...]:
     scout(engine, subject, subject.cycles - 1, monitor)
     unread = set(engine.unread_holders())
     _require_secret(subject, engine, [node for holder in nodes.keys() - unread for node in nodes[holder]])
-    return tuple(cell for holder in sorted(unread) for cell in cells.of_holder(holder))
+    return tuple(
+        cell for holder in sorted(unread) for cell in cells.of_holder(holder)
+    ), engine.tainted is not None
 
 
 def _require_secret(subject: RunningProgram, engine: _kernel.Engine, read_nodes: list[int]) -> None:
@@ -79,12 +84,15 @@ def _require_secret(subject: RunningProgram, engine: _kernel.Engine, read_nodes:
         raise CocoError(cause, start.file, start.line)
 
 
-def _without_labels(subject: ProgramOnCore, flops: set[int]) -> ProgramOnCore:
+def _without_labels(subject: ProgramOnCore, flops: set[int], is_provisional: bool = False) -> ProgramOnCore:
     concrete = (*subject.labels.concrete, Flops(DROP_CYCLE, tuple(sorted(flops))))
-    return ProgramOnCore(subject.execution, replace(subject.labels, concrete=concrete))
+    return ProgramOnCore(
+        subject.execution, replace(subject.labels, concrete=concrete, is_provisional=is_provisional)
+    )
 
 
-def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
+def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> tuple[set[int], bool]:
+    """Returns the same as `_unread_cells`, for the flops of a netlist."""
     execution = subject.execution
     macro_words = _labelled_macro_words(subject, monitor)
     flops = subject.netlist.flops.tolist() + [cell for word in macro_words for cell in word]
@@ -113,7 +121,7 @@ def _unread_flops(subject: ProgramOnCore, monitor: Monitor) -> set[int]:
         if engine.tainted is None or not reached:
             break
     _require_secret(subject, engine, [node for net, node in nodes.items() if net not in unread])
-    return unread
+    return unread, engine.tainted is not None
 
 
 def _out_of_reach(execution: Execution, memory_words: list[list[int]]) -> set[int]:

@@ -171,6 +171,10 @@ class Checker:
             self.check_sets_of_probes()
         if self.checked < self.subject.cycles:
             raise Stopped(self.ended_by)
+        if self.subject.labels.is_provisional and not self.findings:
+            raise Stopped(
+                "a branch may depend on a label, so it is not known which labels the start may drop"
+            )
 
     @contextmanager
     def until_stopped(self) -> Iterator[None]:
@@ -326,7 +330,8 @@ class Checker:
         """Says what a run that ended early has not checked."""
         left = []
         if self.checked < self.subject.cycles:
-            left.append(f"cycles {self.checked} to {self.subject.cycles - 1} were not checked")
+            unit = "cycles" if self.subject.has_gates else "steps"
+            left.append(f"{unit} {self.checked} to {self.subject.cycles - 1} were not checked")
         done, total = self.components_done or (0, 1)
         if self.settings.order > 1 and done < total:
             left.append("sets of two or more probes were not all checked")

@@ -58,7 +58,8 @@ impl Follower<'_> {
             let (slot, old) = (FIRST_UPDATED + position, self.selected_word(&selection, position));
             let new = self.updated_word(&selection, position, &old, &data);
             self.show_in_slot(slot, if_labelled(new));
-            let (holder, held_after) = (holder_of_slot(slot), self.step as i64 - 1);
+            // The old word has no one address, so it goes by the slot in which a load would show it.
+            let (holder, held_after) = (holder_of_slot(FIRST_LOADED + position), self.step as i64);
             self.scene.replace(
                 slot,
                 holder,
