@@ -53,9 +53,10 @@ class ModelSearch(Search):
         if layout is self._first:
             return self.plain
         entries = layout.entries
-        if self.cycles_before <= LONGEST_TRIMMED:
+        cycles = self.trials.run(layout.program).cycles
+        if cycles <= LONGEST_TRIMMED:
             self.trials.stage = "Removing what is not needed"
-            entries = trimmed(layout, self._moves, self.trials)
+            entries = trimmed(entries, cycles, self._moves, self.trials)
         return Draft(tuple(line for line, _ in listed(entries)))
 
     @cached_property

@@ -41,31 +41,31 @@ def _single_transfers(site: Site, access: MemoryAccess) -> Code | None:
     """The base moves down before the transfers and up after them, so no interrupt spoils a stack's words."""
     base, change = access.base, _change_of_base(site, access)
     first_offset = access.offset - min(change, 0)
-    offsets = {register: first_offset + _WORD_BYTES * index for index, register in enumerate(access.moved)}
-    if len(offsets) < len(access.moved):  # `strd` may store one register twice.
-        return None
+    offsets = range(first_offset, first_offset + access.width, _WORD_BYTES)
     is_float = access.moved[0] >= S0
-    if any(offset not in (_FLOAT_OFFSETS if is_float else _OFFSETS) for offset in offsets.values()):
+    if any(offset not in (_FLOAT_OFFSETS if is_float else _OFFSETS) for offset in offsets):
         return None
     op = ("v" if is_float else "") + ("str" if access.is_store else "ldr")
     # Nothing can follow a load of the base or of the pc.
-    last = [] if access.is_store else [register for register in offsets if register in (base, PC)]
+    last = [] if access.is_store else [register for register in access.moved if register in (base, PC)]
     if len(last) > 1 or (PC in last and change and (base != SP or change < 0)):
         return None
 
-    def transfer(register: int) -> Statement:
-        return conditional(site, op, NAMES[register], _at_offset(base, offsets[register]))
+    early, late = Code(), Code()
+    for register, offset in zip(access.moved, offsets, strict=True):
+        transfer = conditional(site, op, NAMES[register], _at_offset(base, offset))
+        (late if register in last else early).append(transfer)
 
     def adjustment(amount: int) -> Statement:
         return conditional(site, "add" if amount > 0 else "sub", NAMES[base], NAMES[base], f"#{abs(amount)}")
 
     code = [adjustment(change)] if change < 0 else []
-    code += [transfer(register) for register in offsets if register not in last]
+    code += early
     if change > 0 and PC in last:
         return [*code, adjustment(change - _WORD_BYTES), conditional(site, "pop", "{pc}")]
     if change > 0:
         code.append(adjustment(change))
-    return code + [transfer(register) for register in last]
+    return code + late
 
 
 def _change_of_base(site: Site, access: MemoryAccess) -> int:

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from coco.tools.repair.draft import Draft
 from coco.tools.repair.planning.entries import Entry, listed
-from coco.tools.repair.planning.layout import Layout
 from coco.tools.repair.planning.moves import Moves
 from coco.tools.repair.trial import Trials, Unbuildable
 
@@ -16,10 +15,9 @@ MOST_WORK = 150_000
 _WORK_OF_A_BUILD = 1000
 
 
-def trimmed(layout: Layout, moves: Moves, trials: Trials) -> Sequence[Entry]:
+def trimmed(entries: Sequence[Entry], cycles: int, moves: Moves, trials: Trials) -> Sequence[Entry]:
     """Tries each addition once, from the last to the first, for as long as the work allows."""
-    entries = layout.entries
-    cost = trials.run(layout.program).cycles + len(entries) + _WORK_OF_A_BUILD
+    cost = cycles + len(entries) + _WORK_OF_A_BUILD
     last_trial = trials.count + MOST_WORK // cost
     for index in reversed(range(len(entries))):
         for shorter in _without(index, entries, moves) if entries[index].is_optional else ():
