@@ -64,7 +64,7 @@ run_options = combined(
         "--from-cycle", type=int, default=0, metavar="N", help="Skip this many cycles at the start."
     ),
     click.option(
-        "--cycles", type=int, metavar="N", help="Check only this many cycles. The default is all of them."
+        "--cycles", type=int, metavar="N", help="Check this many cycles. The default is the whole run."
     ),
 )
 
@@ -77,7 +77,7 @@ run_options = combined(
     help="Read which nets hold shares and masks from this file. A configuration of PROLEAD also "
     "gives the clock, the run, and the defaults of --order, --model and --notion.",
 )
-@click.option("--clock", metavar="PORT", help="Name the clock input.")
+@click.option("--clock", metavar="PORT", help="Name the clock input, if the design has flops.")
 @run_options
 @click.option(
     "--notion",

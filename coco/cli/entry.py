@@ -24,10 +24,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Runs the command that `arguments` give, by default those of the process, and exits."""
     try:
         from coco.cli.exit_status import pin_exit_status
+        from coco.support.panics import kernel_panics_as_errors
 
         pin_exit_status(NO_VERDICT)
         _prepare_process()
-        status = run_command(sys.argv[1:] if arguments is None else arguments)
+        with kernel_panics_as_errors():
+            status = run_command(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
         pin_exit_status(status)
     except BaseException as error:

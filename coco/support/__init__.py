@@ -5,7 +5,7 @@
 - Output: `overwriting` refuses an output that would destroy a file, and `writing` writes it whole.
 - Building: `cache` keeps what was built, `installed` finds the tools, and `processes` runs them. `watching`
   logs the files that a tool looks for.
-- Ending: `errors` is for bad input, `shortages` for a lack of memory or disk space, and `signals` for a
-  request to end. `monitor` shows the progress of long work, and can stop it.
+- Ending: `errors` is for bad input, `shortages` for a lack of memory or disk space, `panics` for a fault in
+  Rust code, and `signals` for a request to end. `monitor` shows the progress of long work, and can stop it.
 - `bitsets`, `ranges`, `resources` and `version` are small helpers and constants.
 """

@@ -1,8 +1,9 @@
 """The concrete values of a run, and the readers of a circuit's waveform, stimulus or test bench.
 
-`model.py` is the trace, and `spool.py` keeps a long one in a file. There are three ways to get one for a
+`model.py` is the trace, and `spool.py` keeps a long one in a file. There are four ways to get one for a
 circuit:
 
+- `implied.py` makes the run of a circuit in which no input needs a value.
 - `stimulus.py` reads a stimulus file, and `schedule.py` makes the trace of its values.
 - `waveform.py` cuts a simulator's waveform into steps. `waveform_vcd.py` decodes the file, after
   `waveform_fst.py` if it is FST. `waveform_scope.py` finds the design in it, under the names that

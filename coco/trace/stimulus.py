@@ -22,8 +22,11 @@ _ASSIGNMENT = re.compile(r"[\s,]*+([^\s=,]++(?:\s++\[[^\]]*+\])?)\s*+=\s*+([^\s,
 _VALUE = re.compile(r"0x[0-9a-f_]+|0b[01_]+|[0-9]{1,4000}|x", re.IGNORECASE)
 
 
-def read_stimulus(path: Path, netlist: Netlist, labelled: Collection[int]) -> tuple[Netlist, Trace]:
-    """Returns the netlist with the initial values that the first line gives its flops, and the trace."""
+def read_stimulus(path: Path, netlist: Netlist, dispensable: Collection[int]) -> tuple[Netlist, Trace]:
+    """Returns the netlist with the initial values that the first line gives its flops, and the trace.
+
+    The inputs that are `dispensable` need no value.
+    """
     initial = netlist.initial.copy()
     schedule: dict[int, dict[int, int]] = {}
     cycles = 0
@@ -35,7 +38,7 @@ def read_stimulus(path: Path, netlist: Netlist, labelled: Collection[int]) -> tu
         try:
             duration, given = _statement(statement, netlist, is_first)
             if is_first:
-                _require_inputs(netlist, {*given, *labelled})
+                _require_inputs(netlist, {*given, *dispensable})
             if cycles + duration > MAX_CYCLES:
                 raise CocoError(f"the stimulus is longer than the limit of {MAX_CYCLES:,} cycles")
         except CocoError as error:

@@ -22,20 +22,27 @@ _STEP_SHIFT = 32
 
 
 def read_waveform(
-    path: str | Path, netlist: Netlist, clock: str, labelled: Collection[int], monitor: Monitor = SILENT
+    path: str | Path,
+    netlist: Netlist,
+    clock: str | None,
+    dispensable: Collection[int],
+    monitor: Monitor = SILENT,
 ) -> Trace:
     """Returns the inputs, flops and outputs of `netlist` as a VCD or FST file records them.
 
-    Only the clock and the inputs that are not `labelled` must be there.
+    Only the clock and the inputs that are not `dispensable` must be there. Without a clock, a cycle begins
+    whenever an input changes.
     """
     vcd = Vcd(Path(path), monitor)
     scopes = best_scopes(unhashed(vcd.variables, netlist.signals), netlist, clock)
     if not scopes:
+        if clock is None:
+            raise CocoError("the trace has none of the design's inputs", path)
         names = {variable.path.rpartition(".")[2] for variable in vcd.variables} - {clock}
         raise CocoError(
             f"the trace has no one-bit signal '{clock}' for the clock{suggest(clock, names)}", path
         )
-    _require_inputs(scopes[0], netlist, set(labelled), vcd.path)
+    _require_inputs(scopes[0], netlist, set(dispensable), vcd.path)
     trace = _sample(vcd, scopes[0], netlist, clock, monitor)
     for rival in scopes[1:]:
         if not _same(trace, _sample(vcd, rival, netlist, clock, monitor)):
@@ -78,11 +85,11 @@ def first_cycle_after_reset(trace: Trace, netlist: Netlist, port: str, level: in
     return cycle_of_step(step, trace.starts_low, netlist.steps_per_cycle)
 
 
-def _require_inputs(scope: Scope, netlist: Netlist, labelled: set[int], path: Path) -> None:
-    """Raises an error if the scope lacks a bit of an input that has no label."""
+def _require_inputs(scope: Scope, netlist: Netlist, dispensable: set[int], path: Path) -> None:
+    """Raises an error if the scope lacks a bit of an input that needs values."""
     for port in netlist.inputs:
         nets = netlist.signals[port].nets
-        missing = [net for net in nets if net not in scope.sources and net not in labelled]
+        missing = [net for net in nets if net not in scope.sources and net not in dispensable]
         if not missing:
             continue
         if port in scope.widths and len(missing) == len(nets):
@@ -98,11 +105,15 @@ def _same(one: Trace, other: Trace) -> bool:
     return all(np.array_equal(value, vars(other)[field]) for field, value in vars(one).items())
 
 
-def _sample(vcd: Vcd, scope: Scope, netlist: Netlist, clock: str, monitor: Monitor) -> Trace:
+def _sample(vcd: Vcd, scope: Scope, netlist: Netlist, clock: str | None, monitor: Monitor) -> Trace:
     """Returns the trace that the variables of one scope record."""
     sources = dict(scope.sources)
-    clock_variable, _ = sources.pop(netlist.signals[clock].nets[0])
-    starts_low, edges = _step_edges(vcd.changes(clock_variable), clock, netlist.steps_per_cycle, vcd.path)
+    if clock is None:
+        inputs = {variable for net, (variable, _) in sources.items() if netlist.kind[net] == Kind.INPUT}
+        starts_low, edges = False, _times_of_changes([vcd.changes(variable) for variable in inputs])
+    else:
+        clock_variable, _ = sources.pop(netlist.signals[clock].nets[0])
+        starts_low, edges = _step_edges(vcd.changes(clock_variable), clock, netlist.steps_per_cycle, vcd.path)
     recorded: dict[Variable, list[tuple[int, int]]] = {}  # the nets in each variable, and their bits in it
     for net, (variable, bit) in sources.items():
         recorded.setdefault(variable, []).append((net, bit))
@@ -126,6 +137,12 @@ def _sample(vcd: Vcd, scope: Scope, netlist: Netlist, clock: str, monitor: Monit
     offsets = np.searchsorted(with_steps >> _STEP_SHIFT, np.arange(step_count + 1))
     events = with_steps.astype(np.uint32)  # which cuts the steps off
     return Trace(events, offsets.astype(np.uint64), starts_low, frozenset(early))
+
+
+def _times_of_changes(inputs: list[Changes]) -> NDArray[np.int64]:
+    """Returns each time after the trace's start at which one of the inputs takes another value."""
+    times = [changes.times[_differs_from_previous(changes.bits).any(axis=1)] for changes in inputs]
+    return np.unique(np.concatenate(times))[1:]
 
 
 def _step_edges(

@@ -10,7 +10,7 @@ from coco.netlist.model import Kind, Netlist, Signal
 from coco.trace.waveform_vcd import Variable
 
 _SELECT = re.compile(r"(.+)\[(-?\d{1,9})(?::(-?\d{1,9}))?\]")
-_ONLY_BIT = re.compile(r"\[0(:0)?\]$")
+_LAST_BRACKETS = re.compile(r"\[[-\d:]+\]$")
 
 
 @dataclass
@@ -33,17 +33,27 @@ class Scope:
         return self.input_bits, len(self.sources), len(self.known_signals)
 
 
-def best_scopes(variables: Sequence[Variable], netlist: Netlist, clock: str) -> list[Scope]:
-    """Returns, of the scopes that hold the clock, those with the most inputs, then flops, then signals."""
+def best_scopes(variables: Sequence[Variable], netlist: Netlist, clock: str | None) -> list[Scope]:
+    """Returns, of the scopes that hold the clock, those with the most inputs, then flops, then signals.
+
+    Without a clock, a scope must hold some input.
+    """
     paths = {variable.path for variable in variables}
-    paths |= {_ONLY_BIT.sub("", path) for path in paths}
-    clock_paths = [path for path in paths if path == clock or path.endswith(f".{clock}")]
-    prefixes = sorted(path.removesuffix(clock) for path in clock_paths)
+    paths |= {_LAST_BRACKETS.sub("", path) for path in paths}
+    ports = [clock] if clock else netlist.inputs
+    prefixes = sorted({prefix for port in ports for prefix in _prefixes_of(port, paths)})
     flops = set(netlist.flops.tolist())
     scopes = [_match(prefix, variables, netlist, flops) for prefix in prefixes]
-    scopes = [scope for scope in scopes if netlist.signals[clock].nets[0] in scope.sources]
+    if clock:
+        scopes = [scope for scope in scopes if netlist.signals[clock].nets[0] in scope.sources]
+    else:
+        scopes = [scope for scope in scopes if scope.input_bits]
     best = max((scope.fit for scope in scopes), default=None)
     return [scope for scope in scopes if scope.fit == best]
+
+
+def _prefixes_of(port: str, paths: set[str]) -> list[str]:
+    return [path.removesuffix(port) for path in paths if path == port or path.endswith(f".{port}")]
 
 
 def _match(prefix: str, variables: Sequence[Variable], netlist: Netlist, flops: set[int]) -> Scope:

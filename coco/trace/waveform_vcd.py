@@ -21,6 +21,7 @@ from coco.netlist.model import UNKNOWN
 from coco.support.errors import CocoError
 from coco.support.files import read_text
 from coco.support.monitor import Monitor
+from coco.support.panics import is_panic, standard_error_muted
 from coco.trace.waveform_fst import fst_as_vcd, is_fst
 
 MAX_BYTES = 2**30
@@ -34,14 +35,17 @@ _CHANGES = re.compile(
         \s*+ (?: \#(\d{1,18})(?!\S) )?""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII,
 )
-# One item among the changes. The group is the code of its variable, if it is a value change.
-_CODE = re.compile(
-    r"\s*+(?:\$comment\s.*?\$end|[$#]\S*+|(?:[brs]\S*+\s++|\S)(\S++))", re.IGNORECASE | re.DOTALL | re.ASCII
+# One item among the changes. If it is a value change, the groups are its value and the code of its variable.
+_ITEM = re.compile(
+    r"\s*+(?:\$comment\s.*?\$end|[$#]\S*+|(?P<value>[brs]\S*+|\S)\s*+(?P<code>\S++))",
+    re.IGNORECASE | re.DOTALL | re.ASCII,
 )
+_FOUR_VALUES = str.maketrans("lLhHuUwW-", "0011xxxxx")  # from the nine of VHDL's std_logic
 _ROUND_INDEX = re.compile(r"\((-?\d+)\)")  # as older Verilators write one
 _NOT_BITS = ("real", "realtime", "shortreal", "real_parameter", "string", "event")
 _LEVELS = np.full(256, UNKNOWN, np.uint8)  # by the character of a digit
-_LEVELS[[ord("0"), ord("1")]] = 0, 1
+_LEVELS[list(b"0lL")] = 0
+_LEVELS[list(b"1hH")] = 1
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,16 @@ class Vcd:
     def __init__(self, path: Path, monitor: Monitor) -> None:
         self.path = path
         self.variables: list[Variable] = []
+        self._widths: dict[str, int] = {}  # of each code that has bits
+        self._needs_respelling = False  # whether a value is legible, but not to pywellen
         text = fst_as_vcd(path, MAX_BYTES, monitor) if is_fst(path) else read_text(path, "trace", MAX_BYTES)
         declarations, body = self._read_header(text)
         self._start = self._check_body(text, body, set(declarations))
         self._check_last_line(text, set(declarations))
-        self._open_decoders(declarations, text[body:])
+        changes = text[body:]
+        if self._needs_respelling:
+            changes = _ITEM.sub(self._respelled, changes)
+        self._open_decoders(declarations, changes)
 
     def _open_decoders(self, declarations: dict[str, str], body: str) -> None:
         """Hands pywellen the values, under a header in which the nth code is the variable `vn`."""
@@ -106,12 +115,12 @@ class Vcd:
     def _decoding(self) -> Iterator[None]:
         """Turns a failure of pywellen into an error about the file."""
         try:
-            yield
+            with standard_error_muted():
+                yield
         except BaseException as error:
-            # A Rust panic is no Exception, and its class cannot be imported.
-            if not isinstance(error, RuntimeError | ValueError) and type(error).__name__ != "PanicException":
+            if not isinstance(error, RuntimeError | ValueError) and not is_panic(error):
                 raise
-            raise CocoError(f"the trace is damaged: {' '.join(str(error).split())}", self.path) from None
+            raise CocoError("the trace is damaged: its values cannot be decoded", self.path) from None
 
     def _refuse(self, cause: str, text: str, position: int) -> CocoError:
         return CocoError(cause, self.path, text.count("\n", 0, position) + 1)
@@ -155,6 +164,7 @@ class Vcd:
         if "(" in path:
             path = _ROUND_INDEX.sub(r"[\1]", path)
         self.variables.append(Variable(path, select, int(width), code))
+        self._widths[code] = int(width)
         return f"wire {width}"
 
     def _check_body(self, text: str, position: int, codes: set[str]) -> int:
@@ -162,9 +172,9 @@ class Vcd:
         start = None
         now = 0
         while match := _CHANGES.match(text, position):
-            changed = set(_CODE.findall(text, position, match.end())) - {""}
-            if changed - codes:
-                raise self._refuse_stray_code(text, position, codes)
+            changed = set(_ITEM.findall(text, position, match.end())) - {("", "")}
+            if any(self._fault(value, code, codes) for value, code in changed):
+                raise self._refuse_first_fault(text, position, codes)
             position = match.end()
             next_time = match[1]
             if start is None:  # changes that come before any time are at time 0
@@ -181,11 +191,44 @@ class Vcd:
             raise self._refuse("the trace is truncated before an $end", text, len(text.rstrip()))
         return start or 0
 
-    def _refuse_stray_code(self, text: str, position: int, codes: set[str]) -> CocoError:
-        """Returns the error for the first change from `position` on whose code is not declared."""
-        stray = next(item for item in _CODE.finditer(text, position) if item[1] and item[1] not in codes)
-        cause = f"the trace is truncated or damaged: no variable has the code {stray[1][:40]!r}"
-        return self._refuse(cause, text, stray.start(1))
+    def _fault(self, value: str, code: str, codes: set[str]) -> str | None:
+        """Says what is wrong with a change, if anything is. It also notes one that needs respelling."""
+        width = self._widths.get(code)
+        if width is None:
+            if code in codes:
+                return None
+            return f"the trace is truncated or damaged: no variable has the code {code[:40]!r}"
+        if value[0] in "rRsS":
+            return (
+                f"the trace is damaged: '{self._path_of(code)}' has bits, but gets the value {value[:40]!r}"
+            )
+        digits = value.lstrip("bB")
+        if len(digits) == width or (len(digits) < width and value[:2] in ("b0", "b1", "bx", "bz")):
+            return None
+        if width and digits[:-width].strip("0"):
+            return f"the value {value[:40]!r} has more digits than the {width} of '{self._path_of(code)}'"
+        self._needs_respelling = True
+        return None
+
+    def _path_of(self, code: str) -> str:
+        return next(variable.path for variable in self.variables if variable.code == code)
+
+    def _refuse_first_fault(self, text: str, position: int, codes: set[str]) -> CocoError:
+        """Returns the error for the first change from `position` on that has a fault."""
+        for item in _ITEM.finditer(text, position):
+            if item["code"] and (cause := self._fault(item["value"], item["code"], codes)):
+                return self._refuse(cause, text, item.start("code"))
+        raise AssertionError("no change has a fault")
+
+    def _respelled(self, item: re.Match[str]) -> str:
+        """Returns a change as a vector of four-valued digits, without surplus zeros on its left."""
+        width = self._widths.get(item["code"])
+        if width is None:
+            return item[0]
+        if width == 0:
+            return ""
+        digits = item["value"].lstrip("bB").translate(_FOUR_VALUES).lower()
+        return f"\nb{digits[-width:]} {item['code']}"
 
     def _check_last_line(self, text: str, codes: set[str]) -> None:
         """Refuses a file that lacks its last line break, if it may have lost the end of a code with it."""

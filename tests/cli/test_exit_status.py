@@ -60,6 +60,13 @@ def test_a_library_that_ends_the_process_exits_2(fault):
     assert with_fault(fault).returncode == 2
 
 
+def test_a_panic_exits_2_without_its_text():
+    result = with_fault("raise type('PanicException', (BaseException,), {})('unwrap on None')")
+    assert result.returncode == 2
+    assert "an internal check of the kernel failed" in result.stderr
+    assert "unwrap" not in result.stderr
+
+
 @pytest.mark.parametrize("megabytes", [30, 60, 90, 120])
 def test_too_little_memory_to_load_is_no_leak_and_no_bug(megabytes):
     result = in_shell(f'ulimit -v {megabytes}000; "$@"', *CIRCUIT)

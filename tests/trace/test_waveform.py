@@ -171,9 +171,35 @@ def test_bad_traces(read, header, body, message):
     assert refusal(read, flop(), header, body) == message
 
 
-def test_a_panic_in_the_decoder_is_an_error(read):
+@pytest.mark.parametrize(
+    ("change", "levels"),
+    [
+        ("bLHW v", "01x"),
+        ("bU-h v", "xx1"),
+        ("bH v", "001"),
+        ("bUL v", "xx0"),
+        ("b00101 v", "101"),
+        ("Hv", "001"),
+    ],
+)
+def test_nine_values_and_surplus_zeros_are_read(read, change, levels):
     header = "$var wire 1 c clk $end $var wire 3 v v $end"
-    assert refusal(read, Design(v=3), header, "#0 1c sword v\n").startswith(": the trace is damaged: ")
+    (step,) = steps(*read(Design(v=3), header, f"#0 Hc {change}\n"))
+    assert step == " ".join(f"v[{index}]={level}" for index, level in enumerate(reversed(levels)))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("sword v", ":4: the trace is damaged: 'v' has bits, but gets the value 'sword'"),
+        ("b1011 v", ":4: the value 'b1011' has more digits than the 3 of 'v'"),
+        ("rword f", ": the trace is damaged: its values cannot be decoded"),
+    ],
+)
+def test_a_value_that_does_not_fit_is_refused_without_the_text_of_a_panic(read, change, cause, capfd):
+    header = "$var wire 1 c clk $end $var wire 3 v v $end $var real 64 f f $end"
+    assert refusal(read, Design(v=3), header, f"#0 1c {change}\n") == cause
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize(

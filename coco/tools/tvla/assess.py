@@ -17,6 +17,7 @@ from coco.program.model import BuildOptions
 from coco.simulation.runner import MAX_CYCLES, execute
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
+from coco.support.panics import kernel_panics_as_errors
 from coco.tools.tvla.inputs import Inputs, circuit_inputs, program_inputs
 from coco.tools.tvla.model import TvlaOptions, TvlaResult
 from coco.tools.tvla.simulation import Simulation
@@ -107,7 +108,8 @@ def _assess(
     settings = _matching_settings(test)
     started = monotonic()
     simulation = Simulation(inputs, test, window)
-    tested = simulation.test(monitor)
+    with kernel_panics_as_errors():
+        tested = simulation.test(monitor)
     seconds = monotonic() - started
     return TvlaResult(
         options=test,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 from coco.support.reads import recording_reads
 from coco.trace.comparison import compared
+from coco.trace.implied import implied_trace, unread_inputs
 from coco.trace.model import Trace
 from coco.trace.stimulus import read_stimulus
 from coco.trace.testbench import recorded_bench
@@ -52,7 +54,7 @@ class Circuit:
 
     @property
     def runs(self) -> list[str | Path]:
-        """The files that are given for the run. There should be exactly one."""
+        """The files that are given for the run. There should be at most one."""
         return [run for run in (self.trace, self.stimulus, self.testbench) if run is not None]
 
     def description(self) -> dict[str, str]:
@@ -113,6 +115,8 @@ def verify_circuit(
     or to the end of the run. With `compose`, the proof is by composition of PINI gadgets. The other
     arguments are those of `verify`.
 
+    A design without flops needs no `clock`, and one whose inputs are all labelled needs no run.
+
     `labels` may be a configuration of PROLEAD, which gives the clock and the run too. A design in one of
     SILVER's formats needs none of the three.
     """
@@ -137,7 +141,7 @@ def verify_circuit(
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
         with session.within_budget():
-            subject = circuit_subject(circuit, session.budget)
+            subject = circuit_subject(circuit, session.budget, order)
             session.options.update(top=subject.netlist.module, defines=list(subject.defines))
             session.prove(subject)
             session.add_notes(_notes_on_other_settings(subject.stated_question, settings))
@@ -146,8 +150,8 @@ def verify_circuit(
     return apply_waivers(session.finish(reads), patterns)
 
 
-def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT) -> Subject:
-    """Reads the design and its labels, gets the run, and chooses the cycles to check."""
+def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT, order: int = 1) -> Subject:
+    """Reads the design and its labels, gets the run, and chooses the cycles to check with `order` probes."""
     design = _gather(circuit)
     if circuit.labels is None:
         source = labels_in_design([*design.files, *design.netlists], circuit.cycles)
@@ -156,11 +160,12 @@ def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT) -> Subject:
     _require_one_run_and_a_window(circuit, source)
     design = replace(design, clock=_clock_of(circuit, source))
     design_netlist = _read_for_labels(design, source, monitor)
+    _require_clock_for_flops(design, design_netlist)
     labels = source.labels(design_netlist, names_may_differ=bool(design.files))
     if source.gives_run:
         netlist, trace, window = source.run(design_netlist)
     else:
-        netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor)
+        netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor, order)
         window = _choose_window(circuit, netlist, trace)
     _require_labels_in_window(labels, len(window), source.path)
     netlist, trace = compared(netlist, trace, window.stop, monitor)
@@ -182,13 +187,16 @@ def _notes_on_other_settings(stated: Mapping[str, int | str], settings: Settings
     )
 
 
-def _clock_of(circuit: Circuit, source: LabelSource) -> str:
+def _clock_of(circuit: Circuit, source: LabelSource) -> str | None:
     if circuit.clock and source.clock and circuit.clock != source.clock:
         raise CocoError(f"the clock is '{source.clock}' here, but '{circuit.clock}' in --clock", source.path)
-    clock = circuit.clock or source.clock
-    if clock is None:
-        raise CocoError("give the clock's input with --clock")
-    return clock
+    return circuit.clock or source.clock
+
+
+def _require_clock_for_flops(design: Design, netlist: Netlist) -> None:
+    if design.clock is None and len(netlist.flops):
+        flop = netlist.names[netlist.flops[0]]
+        raise CocoError(f"the design holds state, such as '{flop}'; give the clock's input with --clock")
 
 
 def _require_one_run_and_a_window(circuit: Circuit, source: LabelSource) -> None:
@@ -196,8 +204,10 @@ def _require_one_run_and_a_window(circuit: Circuit, source: LabelSource) -> None
         if circuit.runs or circuit.reset or circuit.from_cycle:
             flags = "--trace, --stimulus, --testbench, --reset or --from-cycle"
             raise CocoError(f"this file gives the run and its start, so it takes no {flags}", source.path)
-    elif len(circuit.runs) != 1:
-        raise CocoError("give exactly one of --trace, --stimulus and --testbench")
+    elif len(circuit.runs) > 1:
+        raise CocoError("give only one of --trace, --stimulus and --testbench")
+    elif circuit.reset and not circuit.runs:
+        raise CocoError("--reset needs the reset's values; give one of --trace, --stimulus and --testbench")
     if circuit.from_cycle < 0 or (circuit.cycles is not None and circuit.cycles < 1):
         raise CocoError("the first cycle cannot be negative, and at least one cycle must be checked")
 
@@ -226,19 +236,50 @@ def _read_for_labels(design: Design, source: LabelSource, monitor: Monitor) -> N
 
 
 def _get_run(
-    circuit: Circuit, design: Design, netlist: Netlist, labels: Labels, monitor: Monitor
+    circuit: Circuit, design: Design, netlist: Netlist, labels: Labels, monitor: Monitor, order: int
 ) -> tuple[Netlist, Trace]:
     """Returns the netlist and the run's trace. A stimulus may give the netlist's flops first values."""
-    file = Path(circuit.runs[0])
     always_labelled = {net for net, when in labels.places() if when is None}
     always_labelled |= {net for net, leader in labels.complements.items() if leader in always_labelled}
+    dispensable = always_labelled | unread_inputs(netlist)
+    if not circuit.runs:
+        cycles = circuit.cycles or _cycles_that_show_all(netlist, labels, order)
+        if circuit.from_cycle == 0:
+            dispensable |= _labelled_throughout(labels, cycles or 1)
+        trace = implied_trace(netlist, dispensable, circuit.from_cycle + (cycles or 1))
+        if cycles is None:
+            raise CocoError("say how many cycles to check with --cycles, or give a run")
+        return netlist, trace
+    file = Path(circuit.runs[0])
     if circuit.stimulus is not None:
-        return read_stimulus(file, netlist, always_labelled)
-    assert design.clock
+        return read_stimulus(file, netlist, dispensable)
     if circuit.testbench is not None:
+        if design.clock is None:
+            raise CocoError("--testbench needs --clock, to mark the cycles")
         with recorded_bench(file, design, netlist.module, monitor) as waveform:
-            return netlist, read_waveform(waveform, netlist, design.clock, always_labelled, monitor)
-    return netlist, read_waveform(file, netlist, design.clock, always_labelled, monitor)
+            return netlist, read_waveform(waveform, netlist, design.clock, dispensable, monitor)
+    return netlist, read_waveform(file, netlist, design.clock, dispensable, monitor)
+
+
+def _cycles_that_show_all(netlist: Netlist, labels: Labels, order: int) -> int | None:
+    """Returns a length beyond which a run shows nothing new, if the design has no state and no timed label.
+
+    Only volatile masks then tell cycles apart, and a probe sees at most two cycles.
+    """
+    has_times = any(when is not None for _, when in labels.places())
+    has_times |= any(cycle is not None for output in labels.outputs for _, cycle in output.shares)
+    if len(netlist.flops) or has_times:
+        return None
+    return 2 * order if labels.volatile else 1
+
+
+def _labelled_throughout(labels: Labels, cycles: int) -> set[int]:
+    """Returns the nets that have a timed label in each of the first cycles. A net's labels never overlap."""
+    covered = Counter[int]()
+    for net, when in labels.places():
+        if when is not None:
+            covered[net] += len(range(when.start, min(when.stop, cycles)))
+    return {net for net, count in covered.items() if count == cycles}
 
 
 def _choose_window(circuit: Circuit, netlist: Netlist, trace: Trace) -> range:

@@ -11,6 +11,7 @@ from coco.report.model import COMPOSITION, Report
 from coco.report.provenance import Provenance, input_files
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
+from coco.support.panics import kernel_panics_as_errors
 from coco.support.reads import Reads
 from coco.support.version import __version__
 from coco.verification.budget import STOPS, Budget, reason_for
@@ -50,7 +51,8 @@ class Session:
     def within_budget(self) -> Iterator[None]:
         """A limit or Ctrl-C ends the block, and leaves a report that is incomplete and so never secure."""
         try:
-            yield
+            with kernel_panics_as_errors():
+                yield
         except STOPS as stop:
             reason = reason_for(stop, self.settings)
             self._report = replace(self._report, incomplete=f"{reason}; {self._left_undone}")

@@ -50,6 +50,10 @@ fn require_places<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a NetI
 
 #[pymodule]
 fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // A panic reaches Python as an exception, which says what a user needs. Only a developer wants the text.
+    if std::env::var_os("COCO_SHOW_PANICS").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
     module.add("KernelError", module.py().get_type::<KernelError>())?;
     module.add("FIRST_UNKNOWN", crate::propagate::player::FIRST_UNKNOWN)?;
     module.add("MOST_INDEX_BITS", crate::ram::selection::MOST_INDEX_BITS)?;
