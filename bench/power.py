@@ -15,9 +15,10 @@ import coco
 from bench.goals import Goal, missed_goals
 from bench.measure import COCO
 from bench.tables import print_row
-from coco._kernel import LANES
+from coco._kernel import LANES, Runs
 from coco.labels.program import program_labels
 from coco.program.loading.load import load_program
+from coco.simulation.execution import Execution
 from coco.simulation.runner import execute
 from coco.support.monitor import SILENT
 from coco.support.resources import PROGRAMS
@@ -104,6 +105,7 @@ def _ten_shares(seed: int) -> ProgramOnCore:
         Path(folder, "ten.S").write_text("\n".join(lines))
         program = load_program([Path(folder, "ten.S")])
     execution = execute(program, coco.load_core("swerv_secured"), simulator="builtin")
+    assert isinstance(execution, Execution)
     return ProgramOnCore(execution, program_labels(execution))
 
 
@@ -121,6 +123,7 @@ def _exposure(subject: ProgramOnCore, library: Path) -> _Exposure:
         values = np.arange(first, first + LANES)
         bits = (values >> np.arange(SHARES)[:, None]) & 1  # [share, lane]
         batch = simulation.power.start(np.packbits(bits, bitorder="little").view(np.uint64), 0)
+        assert isinstance(batch, Runs)
         batch.play(decoded_pcs.index(last_pc) + 1)
         batches.append(batch)
 

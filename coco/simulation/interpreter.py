@@ -96,10 +96,7 @@ class _Interpreter:
         stops = reversed(program.stops) if conditions.until_stop else ()
         self._stops = {stop.address: stop for stop in stops}
         self._stop: Stop | None = None
-        points = (
-            (*program.stops, *program.starts, *program.declassifications) if conditions.until_stop else ()
-        )
-        self._annotated = {point.address for point in points}
+        self._annotated = _annotated_addresses(program) if conditions.until_stop else set()
         self._decoded = cache(self._decode)
         self._storages_written_by = cache(model.storages_written_by)
         self.fetched: dict[int, int] = {}  # the size of each instruction so far, by its address
@@ -202,6 +199,12 @@ class _Interpreter:
             else:
                 places = [Place(f"the buffer of {source.name}", None, 8 * address, 8 * length)]
             yield StepDraw(source, step, tuple(place for place in places if place.bits))
+
+
+def _annotated_addresses(program: Program) -> set[int]:
+    stops = {stop.address for stop in program.stops}
+    starts = {start.address for start in program.starts}
+    return stops | starts | {declassification.address for declassification in program.declassifications}
 
 
 def _new_processor(

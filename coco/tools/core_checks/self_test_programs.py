@@ -45,7 +45,7 @@ class Runner:
 
     def run(self, *lines: str, values: Mapping[str, str] = {}, data: str = "") -> Execution:
         self.path.write_text("\n".join([".globl _start", "_start:", *lines, "ebreak", data]))
-        return execute(
+        execution = execute(
             load_program([self.path]),
             self.core,
             values=values,
@@ -54,6 +54,8 @@ class Runner:
             until_stop=True,
             monitor=self.monitor,
         )
+        assert isinstance(execution, Execution)
+        return execution
 
 
 class Check(NamedTuple):

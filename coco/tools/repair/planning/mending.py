@@ -48,7 +48,8 @@ class Mender:
             yield replace(entry, line=entry.line.rewritten(statement.op, statement.operands, change.reason))
             yield from (self._added(entry, change, added) for added in after)
             return
-        first, *others = change.pieces or ()
+        assert change.pieces
+        first, *others = change.pieces
         line = entry.line.rewritten(first.op, first.operands, change.reason)
         yield replace(entry, line=line, spent=frozenset())
         for piece in others:
