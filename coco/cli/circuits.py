@@ -25,6 +25,11 @@ circuit_options = combined(
         multiple=True,
         help="Read a netlist's cells from this Liberty file, or from a library of PROLEAD or SILVER.",
     ),
+    click.option(
+        "--lenient",
+        is_flag=True,
+        help="Accept RTL that breaks its standard in ways that commercial tools allow.",
+    ),
 )
 
 _design_options = combined(

@@ -17,7 +17,7 @@ from coco.support.monitor import Monitor
 from coco.support.overwriting import refuse_losing_content
 from coco.support.writing import write_text
 
-_DESIGN_FLAGS = ("top", "liberty")
+_DESIGN_FLAGS = ("top", "liberty", "lenient")
 _SHARED_FLAGS = ("include_dirs", "defines", "params")
 
 

@@ -28,10 +28,13 @@ def label_template(
     defines: Sequence[str] = (),
     params: Mapping[str, str | int] = {},
     liberty: Paths = (),
+    lenient: bool = False,
     monitor: Monitor = SILENT,
 ) -> str:
     """Returns the text of a label file in which every input, flop and latch of a circuit is `unimportant`."""
-    netlist = read_design(gather_design(design, None, top, include_dirs, defines, params, liberty), monitor)
+    netlist = read_design(
+        gather_design(design, None, top, include_dirs, defines, params, liberty, lenient), monitor
+    )
     inputs = [net for port in netlist.inputs for net in netlist.signals[port].nets]
     flops = sorted(netlist.flops.tolist(), key=lambda net: natural_order(netlist.names[net]))
     lines = [

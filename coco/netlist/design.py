@@ -19,6 +19,7 @@ class Design:
     parameters: Mapping[str, int | str] = field(default_factory=dict)
     netlists: tuple[Path, ...] = ()  # JSON, RTLIL or Verilog, whose modules `files` may use
     liberty: tuple[Path, ...] = ()
+    lenient: bool = False  # whether the RTL may depart from its standard as commercial tools allow
     kept_apart: tuple[tuple[str, int], ...] = ()  # bits of wires, by name and position, that get a net each
 
     @property

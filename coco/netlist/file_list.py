@@ -17,8 +17,8 @@ MAX_LISTS = 200
 # A match is a comment, or else a word, in which quotes protect spaces.
 _WORD = re.compile(r'//[^\n]*|\#[^\n]*|/\*.*?(?:\*/|\Z)|(?P<word>(?:"[^"\n]*"|[^\s"])+|")', re.DOTALL)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\}|\((\w+)\))")
-_WITH_VALUE = ("-f", "-F", "-v", "-I", "-D")
-_HARMLESS = re.compile(r"-sv|--?sverilog|-g20\d\d|\+libext\+.*|-W.*")
+_WITH_VALUE = ("-f", "-F", "-v", "-y", "-I", "-D")
+_HARMLESS = re.compile(r"-sv|--?sverilog|-g20\d\d|-W.*")
 
 
 @dataclass
@@ -28,6 +28,8 @@ class Listed:
     files: list[Path] = field(default_factory=list)
     include_dirs: list[Path] = field(default_factory=list)
     defines: list[str] = field(default_factory=list)
+    module_folders: list[Path] = field(default_factory=list)
+    module_suffixes: list[str] = field(default_factory=list)  # of the files in those folders
     lists: list[Path] = field(default_factory=list)
 
     def add_list(self, path: Path) -> None:
@@ -64,18 +66,24 @@ class Listed:
         elif word.startswith("+define+"):
             for define in word.split("+")[2:]:
                 self._add_option("-D", define, folder)
+        elif word.startswith("+libext+"):
+            self.module_suffixes += filter(None, word.split("+")[2:])
         elif not word.startswith(("-", "+")):
             self.files.append(_found(word, folder))
         elif not _HARMLESS.fullmatch(word):
-            raise ValueError(
-                f"unknown option '{word}'; a list takes +incdir+, +define+, {', '.join(_WITH_VALUE)}"
-            )
+            known = ", ".join(("+incdir+", "+define+", "+libext+", *_WITH_VALUE))
+            raise ValueError(f"unknown option '{word}'; a list takes {known}")
 
     def _add_option(self, option: str, value: str, folder: Path) -> None:
         if option in ("-f", "-F"):
             self.add_list(_found(value, folder))
         elif option == "-v":
             self.files.append(_found(value, folder))
+        elif option == "-y":
+            modules = _found(value, folder)
+            if not modules.is_dir() or not os.access(modules, os.R_OK):
+                raise ValueError(f"-y needs a folder that can be read, which '{value}' is not")
+            self.module_folders.append(modules)
         elif option == "-I" and value:
             self.include_dirs.append(_found(value, folder))
         elif option == "-D" and value:

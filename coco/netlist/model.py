@@ -73,6 +73,7 @@ class Netlist:
     inputs: tuple[str, ...]  # port names, the clock among them
     outputs: tuple[str, ...]
     gated: Sequence[tuple[int, int]] = ()  # each flop that the clock reaches through gates, and its clock pin
+    assumptions: tuple[str, ...] = ()  # the choices that reading the design took, for the report
     module: str = ""
     has_x: bool = False  # whether the design leaves values undefined, which a simulator may choose otherwise
 

@@ -117,6 +117,7 @@ class Subject:
             "The verdict holds for this netlist; synthesis may add leaks.",
             "It holds for the values that the unlabelled inputs and state have in this trace.",
             *self._hardware_assumptions(),
+            *self.design_netlist.assumptions,
             *self.labels.assumptions,
         ]
 

@@ -13,7 +13,7 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -116,7 +116,7 @@ class Session:
         """Replaces library cells by their gates. A module that has a body in the design keeps that body."""
         self.call("techmap", "-map", "%library", "*", "%C", "%n")
 
-    def choose_top(self, top: str | None, hierarchy_options: list[str]) -> None:
+    def choose_top(self, top: str | None, parameters: Mapping[str, str] = {}, scratch_file: str = "") -> None:
         """Elaborates the hierarchy below `top`, or below the only module that can be the top."""
         modules = self._modules()
         if not modules:
@@ -126,9 +126,25 @@ class Session:
         names = {name.removeprefix("$abstract\\") for name in modules}
         if top not in names:
             _refuse(f"there is no module '{top}' with a body{_suggest(top, names)}")
-        if top in modules and not hierarchy_options:  # `hierarchy` itself is slow on a deep design
+        if parameters:
+            self._derive_top(top, parameters, Path(scratch_file))
+        elif top in modules:  # `hierarchy` itself is slow on a deep design
             self._limit_size(top)
-        self.call("hierarchy", "-top", top, *hierarchy_options)
+        self.call("hierarchy", "-top", top)
+
+    def _derive_top(self, top: str, parameters: Mapping[str, str], file: Path) -> None:
+        """Replaces the module by its instance with these parameters.
+
+        `hierarchy -chparam` fails on a top that it must elaborate twice, such as one with an array of wires.
+        """
+        settings = ", ".join(f".{name}({value})" for name, value in parameters.items())
+        file.write_text(f"module coco_setter; \\{top} #({settings}) instance_of_top (); endmodule\n")
+        self.call("read_verilog", f'"{file}"')
+        self.call("hierarchy", "-top", "coco_setter")
+        (instance,) = self._modules()["coco_setter"].selected_cells()
+        derived = instance.type.str()
+        self.call("hierarchy", "-top", derived)
+        self.call("rename", "-top", top)
 
     def _only_top(self, modules: dict[str, Any]) -> str:
         """Returns the module that is marked as the top, or else the one that no other uses."""
@@ -218,8 +234,40 @@ class Session:
         self._run(_KEEP_NAMED)  # the memories' words have names only now
         if kept_apart:
             self._keep_apart(kept_apart)
+        self._fold_constant_indices()
         self.to_words(drop_constant_flops=False)
         self.to_gates(drop_constant_flops=False)
+
+    def _fold_constant_indices(self) -> None:
+        """Turns each shift by a known amount into wires, since `techmap` would first build a whole shifter.
+
+        Yosys's own front end makes such a shift of each index that an unrolled loop keeps in a variable.
+        """
+        module = self.design.top_module()
+        if not any(_name(cell.type).startswith("$shift") for cell in module.selected_cells()):
+            return
+        mark = self._id("coco_known")
+        while True:
+            self._run(_FOLD_WORDS, "opt_clean")
+            cells = module.selected_cells()
+            known = [cell for cell in cells if not cell.has_attribute(mark) and self._is_known_index(cell)]
+            if not known:
+                return
+            for cell in known:
+                cell.set_bool_attribute(mark)
+            self._run("opt_expr -keepdc a:coco_known")
+
+    def _is_known_index(self, cell: Any) -> bool:
+        """Tells whether a cell computes with constants alone, or shifts by one. An x is no constant."""
+        cell_type = _name(cell.type)
+        if cell_type in ("$shift", "$shiftx"):
+            pins = "B"
+        elif cell_type in ("$neg", "$add", "$sub", "$mul"):
+            pins = "AB"
+        else:
+            return False
+        operands = [cell.getPort(self._id(pin)) for pin in pins if cell.hasPort(self._id(pin))]
+        return all(operand.is_fully_def() for operand in operands)
 
     def _keep_apart(self, bits: Iterable[tuple[str, int]]) -> None:
         """Puts a buffer behind the driver of each bit. Nothing is merged with that, or folded across it."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from coco.netlist.yosys import sources
 from coco.netlist.yosys.child import REFUSAL
 from coco.netlist.yosys.defines import refuse_redefined
-from coco.netlist.yosys.steps import PARAMETER_CHECK, Reading
+from coco.netlist.yosys.steps import PARAMETER_CHECK, PARAMETER_SETTER, Reading
 from coco.support.errors import CocoError, suggest
 
 DESIGN_IS_READ = "coco: the design is read"
@@ -57,11 +57,19 @@ class Diagnosis:
             raise CocoError(f"a net has several drivers: a constant and {other}", self.origin)
 
     def failure(self, log: str, status: int) -> CocoError:
-        """Returns the error for a run that ended with `status`, from the first line that says why."""
+        """Returns the error for a run that ended with `status`, from the lines that say why.
+
+        It lists every fault that has a line of RTL. Any other is mostly a consequence of the first.
+        """
         error_type = CocoError if DESIGN_IS_READ in log else Unreadable
+        errors: list[CocoError] = []
         for log_line in log.splitlines():
-            if error := self._error_in(log_line, error_type):
-                return error
+            if (not errors or _LOCATED_ERROR.match(log_line)) and (
+                error := self._error_in(log_line, error_type)
+            ):
+                errors.append(error)
+        if errors:
+            return type(errors[0])("\n".join(dict.fromkeys(map(str, errors))))
         cause = f"Yosys ended with status {status}; the design may be malformed or too large"
         return CocoError(cause, self.origin)
 
@@ -85,6 +93,8 @@ class Diagnosis:
             return self._no_parameter(list(self.reading.design.parameters)[line - 1])
         if unknown := _UNKNOWN_PARAMETER.search(cause):
             return self._no_parameter(unknown[1])
+        if file.name in (PARAMETER_SETTER, "<command-line>"):
+            return error_type(f"a value of --param does not fit: {cause}", self.origin)
         return error_type(cause + self._hint(cause), self._as_given(file), line)
 
     def _as_given(self, file: Path) -> Path:

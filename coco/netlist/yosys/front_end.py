@@ -18,7 +18,7 @@ from coco.netlist.yosys import child
 from coco.netlist.yosys.aliases import Shape, array_shapes
 from coco.netlist.yosys.defines import macro_values
 from coco.netlist.yosys.diagnosis import DESIGN_IS_READ, Diagnosis, Unreadable
-from coco.netlist.yosys.steps import IGNORE_TIMING, Reader, Reading, Step, readers_for
+from coco.netlist.yosys.steps import IGNORE_TIMING, Reader, Reading, Step, lenient_readers_for, readers_for
 from coco.netlist.yosys.waits import refuse_inner_waits
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
@@ -55,6 +55,7 @@ class Yosys:
         self._reading = Reading(design, library, macros, self._scratch, design.top, wants_tree=with_arrays)
         self._diagnosis = Diagnosis(self._reading, origin)
         self.arrays: dict[str, Shape] = {}
+        self.assumptions: list[str] = []  # for the report
 
     def run(self, *steps: Step) -> None:
         """Reads and flattens the design, and then takes these steps."""
@@ -62,17 +63,27 @@ class Yosys:
 
     def read(self, *steps: Step) -> None:
         """Reads the design with the first reader that takes it, and then takes these steps."""
-        errors: dict[Reader, Unreadable] = {}
-        for reader in readers_for(self._design.files):
-            try:
-                self._read_with_or_without_timing(reader, steps)
-                return
-            except Unreadable as error:
-                errors[reader] = error
+        errors = self._try_readers(readers_for(self._design), steps)
+        if errors and self._design.lenient:
+            self._reading.is_lenient = True
+            forgiven = str(errors.get(Reader.SLANG) or next(iter(errors.values())))
+            errors = self._try_readers(lenient_readers_for(self._design), steps)
+            self.assumptions += [f"It holds as --lenient reads {fault}" for fault in forgiven.splitlines()]
         if Reader.VERILOG in errors and Reader.SLANG in errors:
             raise CocoError(f"{errors[Reader.VERILOG]}\nRead as SystemVerilog: {errors[Reader.SLANG]}")
-        first_error = next(iter(errors.values()))
-        raise CocoError(str(first_error))
+        if errors:
+            raise CocoError(str(next(iter(errors.values()))))
+
+    def _try_readers(self, readers: Sequence[Reader], steps: Sequence[Step]) -> dict[Reader, Unreadable]:
+        """Returns each reader's error, or none as soon as one of them takes the design."""
+        errors = {}
+        for reader in readers:
+            try:
+                self._read_with_or_without_timing(reader, steps)
+                return {}
+            except Unreadable as error:
+                errors[reader] = error
+        return errors
 
     def lookups(self) -> list[Lookup]:
         """Returns every path that reading the design has tried, with what is there now."""
@@ -98,7 +109,7 @@ class Yosys:
             self._read_with(reader, steps)
 
     def _read_with(self, reader: Reader, steps: Sequence[Step]) -> None:
-        if reader is not Reader.VERILOG and self._reading.top is None and self._design.parameters:
+        if reader.is_slang and self._reading.top is None and self._design.parameters:
             # slang sets parameters only for a top that is named, so a first run finds the top.
             self._execute(self._reading.steps(reader))
         start_watching = ["set_variable", LOG_VARIABLE, str(self._lookup_log)]

@@ -13,11 +13,13 @@ from tempfile import TemporaryDirectory
 from coco.netlist import file_list
 from coco.netlist.design import Design
 from coco.netlist.model import Netlist
+from coco.netlist.module_folders import files_of_missing_modules
 from coco.netlist.yosys import silver_list
 from coco.netlist.yosys.document import MAX_BYTES, Document, load_document
 from coco.netlist.yosys.front_end import Yosys
 from coco.netlist.yosys.gates import Background, read_module
 from coco.netlist.yosys.inputs import note_inputs
+from coco.netlist.yosys.steps import ENUM_MEMBER
 from coco.support.errors import CocoError
 from coco.support.files import read_bytes
 from coco.support.monitor import SILENT, Monitor
@@ -45,6 +47,7 @@ def gather_design(
     defines: Sequence[str] = (),
     params: Mapping[str, str | int] = {},
     liberty: Paths = (),
+    lenient: bool = False,
 ) -> Design:
     """Sorts what a user names into a design: RTL, file lists and JSON netlists."""
     listed = file_list.Listed(include_dirs=as_paths(include_dirs), defines=list(defines))
@@ -53,6 +56,8 @@ def gather_design(
             listed.add_list(file)
         else:
             listed.files.append(file)
+    if listed.module_folders:
+        listed.files += _files_from_module_folders(listed, top)
     if not listed.files:
         raise CocoError("the design has no file")
     for file in listed.files:
@@ -80,6 +85,19 @@ def gather_design(
         parameters={name: _parameter(name, value) for name, value in params.items()},
         netlists=tuple(netlists),
         liberty=tuple(as_paths(liberty)),
+        lenient=lenient,
+    )
+
+
+def _files_from_module_folders(listed: file_list.Listed, top: str | None) -> list[Path]:
+    """Returns the files that `-y` adds. A macro's value may name a module too."""
+    macro_values = [define.partition("=")[2] for define in listed.defines]
+    return files_of_missing_modules(
+        listed.files,
+        [top or "", *macro_values],
+        listed.module_folders,
+        listed.module_suffixes,
+        listed.include_dirs,
     )
 
 
@@ -98,14 +116,15 @@ def _is_json(file: Path) -> bool:
 
 
 def _parameter(name: str, value: str | int) -> str:
-    """Returns a parameter's value as a Verilog literal."""
+    """Returns a parameter's value as a Verilog literal, or as the name of an enum's member."""
     text = str(value).strip()
     if text.lower() in _BOOLEANS:
         text = _BOOLEANS[text.lower()]
     text = re.sub("^0[xX]", "'h", text)
-    if not _NAME.fullmatch(name) or not _VALUE.fullmatch(text):
+    if not _NAME.fullmatch(name) or not (_VALUE.fullmatch(text) or ENUM_MEMBER.fullmatch(text)):
         raise CocoError(
-            f'the parameter {name}={value} must be a name with a number, such as 3 or 8\'hff, or a "string"'
+            f"the parameter {name}={value} must be a name with a number, such as 3 or 8'hff, "
+            'with a member of an enum, or with a "string"'
         )
     return text
 
@@ -156,7 +175,8 @@ def _read_through_yosys(design: Design, monitor: Monitor) -> Netlist:
         note_inputs(yosys.lookups())
         monitor.tick("Reading the gates")
         background = Background(yosys.cell_types(), yosys.arrays, has_x=x_marker.exists())
-        return read_module(load_document(gates), design.clock, None, origin_of(design), background)
+        netlist = read_module(load_document(gates), design.clock, None, origin_of(design), background)
+        return replace(netlist, assumptions=tuple(yosys.assumptions))
 
 
 def write_verilog(design: Design, target: Path, monitor: Monitor) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -20,6 +21,9 @@ Step = Sequence[Any]
 IGNORE_TIMING = "--ignore-timing"
 PARAMETER_CHECK = "coco_parameters.sv"
 """The name of a generated file whose line n fails unless the top module has the nth given parameter."""
+PARAMETER_SETTER = "coco_parameters.v"
+"""The name of a generated file that instantiates the top module with the given parameters."""
+ENUM_MEMBER = re.compile(r"(?:[A-Za-z_]\w*::)?[A-Za-z_]\w*", re.ASCII)
 
 _SLANG_OPTIONS = (
     "--single-unit",
@@ -30,6 +34,7 @@ _SLANG_OPTIONS = (
     *("--unroll-limit", "1000000"),
     *("--threads", "1"),  # so that the files are read in one order
 )
+_LENIENT_OPTIONS = ("--compat", "all")
 _NETLIST_COMMANDS = {".json": ["read_json"], ".il": ["read_rtlil"]}
 
 
@@ -39,22 +44,40 @@ class Reader(Enum):
     VERILOG = auto()  # Yosys's own front end
     SLANG = auto()  # slang, which takes every file as SystemVerilog
     MIXED = auto()  # slang, with only the keywords of Verilog-2005 in .v files
+    VERILOG_AS_SV = auto()  # Yosys's own front end, with the part of SystemVerilog that it knows
+
+    @property
+    def is_slang(self) -> bool:
+        return self in (Reader.SLANG, Reader.MIXED)
 
 
-def readers_for(files: Sequence[Path]) -> list[Reader]:
-    """Returns the readers to try on these files, in order.
+def readers_for(design: Design) -> list[Reader]:
+    """Returns the readers to try on a design, in order.
 
     Plain Verilog goes to Yosys's own front end first, which knows `full_case` and names things as other
     Yosys flows do. SystemVerilog goes to slang, and so does a file with a pragma that Yosys would miss.
+    Only slang knows the members of enums.
     """
+    files = design.files
     if not files:
         return [Reader.VERILOG]
     is_system_verilog = [file.suffix.lower() == ".sv" for file in files]
     if all(is_system_verilog):
         return [Reader.SLANG]
-    if any(is_system_verilog) or sources.has_pragma_that_only_slang_knows(files):
+    if any(is_system_verilog) or _needs_slang(design):
         return [Reader.SLANG, Reader.MIXED]
     return [Reader.VERILOG, Reader.SLANG, Reader.MIXED]
+
+
+def lenient_readers_for(design: Design) -> list[Reader]:
+    """Returns the readers to try on a design that breaks its standard. Each forgives other things."""
+    readers = [reader for reader in readers_for(design) if reader.is_slang]
+    return readers if _needs_slang(design) else [*readers, Reader.VERILOG_AS_SV]
+
+
+def _needs_slang(design: Design) -> bool:
+    names_a_member = any(ENUM_MEMBER.fullmatch(str(value)) for value in design.parameters.values())
+    return names_a_member or sources.has_pragma_that_only_slang_knows(design.files)
 
 
 @dataclass
@@ -68,6 +91,7 @@ class Reading:
     top: str | None  # the design's, or else the one that slang found in an earlier run
     wants_tree: bool  # whether slang must print its syntax tree
     ignores_timing: bool = False  # whether slang may ignore delays and waits
+    is_lenient: bool = False  # whether slang may take what only commercial tools do
 
     def steps(self, reader: Reader) -> list[Step]:
         """Returns the steps that read the design, choose its top and put in the library's cells."""
@@ -76,7 +100,7 @@ class Reading:
             steps.append(self._read_modules("library.json", self.library.modules))
             steps.append(["design", "-stash", "library"])
         steps += self._netlist_steps()
-        steps += self._verilog_steps() if reader is Reader.VERILOG else self._slang_steps(reader)
+        steps += self._slang_steps(reader) if reader.is_slang else self._verilog_steps(reader)
         if self.library.modules:
             steps.append(["map_library"])
         return steps
@@ -90,21 +114,22 @@ class Reading:
             steps.append(["refuse_second_bodies", sources.modules_with_bodies(self.design.files)])
         return steps
 
-    def _verilog_steps(self) -> list[Step]:
+    def _verilog_steps(self, reader: Reader) -> list[Step]:
         design = self.design
         steps: list[Step] = []
         if design.files:
             options = ["-icells"]
+            if reader is Reader.VERILOG_AS_SV:
+                options.append("-sv")
             if design.top:
                 options.append("-defer")
             options += [f"-D{define}" for define in design.defines]
             options += [f"-I{folder.absolute()}" for folder in design.include_dirs]
             steps.append(["read_verilog", *options, *map(_quoted, design.files)])
             steps.append(["verilog_defines", "-list"])  # for `refuse_redefined`
-        parameter_options = []
-        for name, value in design.parameters.items():
-            parameter_options += ["-chparam", name, str(value)]
-        steps.append(["choose_top", design.top, parameter_options])
+        steps.append(
+            ["choose_top", design.top, dict(design.parameters), str(self.scratch / PARAMETER_SETTER)]
+        )
         return steps
 
     def _slang_steps(self, reader: Reader) -> list[Step]:
@@ -116,11 +141,13 @@ class Reading:
             }
             steps.append(self._read_modules("boxes.json", boxes))
         steps.append(["read_slang", *self._slang_options(reader), *self._slang_files(), *self._slang_top()])
-        steps.append(["choose_top", self.top, []])
+        steps.append(["choose_top", self.top])
         return steps
 
     def _slang_options(self, reader: Reader) -> list[str]:
         options = list(_SLANG_OPTIONS)
+        if self.is_lenient:
+            options += _LENIENT_OPTIONS
         if self.ignores_timing:
             options.append(IGNORE_TIMING)
         if self.wants_tree or self.ignores_timing:
@@ -148,6 +175,7 @@ class Reading:
         for name, value in self.design.parameters.items():
             arguments += ["-G", f"{name}={value}"]
         if self.design.parameters:
+            arguments.append("--relax-enum-conversions")  # so that a number may stand for a member
             arguments.append(self._write(PARAMETER_CHECK, self._parameter_check()))
         return arguments
 

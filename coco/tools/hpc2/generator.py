@@ -54,6 +54,7 @@ def generate_hpc2(
     defines: Sequence[str] = (),
     params: Mapping[str, str | int] = {},
     liberty: Paths = (),
+    lenient: bool = False,
     monitor: Monitor = SILENT,
 ) -> Hardware:
     """Masks a combinational design or a gate list; or `aes_sbox`, or a core: `aes8`, `aes32` or `aes128`."""
@@ -61,7 +62,7 @@ def generate_hpc2(
         raise CocoError(f"the number of shares must be from 2 to {MOST_SHARES}, not {shares}")
     files = as_paths(circuit)
     if len(files) != 1 or _is_design(files[0]):
-        design = gather_design(files, None, top, include_dirs, defines, params, liberty)
+        design = gather_design(files, None, top, include_dirs, defines, params, liberty, lenient)
         netlist = read_design(design, monitor)
         return _pipeline(from_netlist(netlist, files[0]), shares, files[0])
 

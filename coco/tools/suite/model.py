@@ -52,6 +52,7 @@ class CircuitInput:
     defines: tuple[str, ...] = ()
     params: Mapping[str, str | int] = field(default_factory=dict)
     liberty: tuple[str, ...] = ()
+    lenient: bool = False
 
     @property
     def run(self) -> str:

@@ -51,6 +51,7 @@ class Circuit:
     defines: Sequence[str] = ()
     params: Mapping[str, str | int] = field(default_factory=dict)
     liberty: Paths = ()
+    lenient: bool = False
 
     @property
     def runs(self) -> list[str | Path]:
@@ -92,6 +93,7 @@ def verify_circuit(
     defines: Sequence[str] = (),
     params: Mapping[str, str | int] = {},
     liberty: Paths = (),
+    lenient: bool = False,
     reset: tuple[str, int] | None = None,
     from_cycle: int = 0,
     cycles: int | None = None,
@@ -115,7 +117,8 @@ def verify_circuit(
     or to the end of the run. With `compose`, the proof is by composition of PINI gadgets. The other
     arguments are those of `verify`.
 
-    A design without flops needs no `clock`, and one whose inputs are all labelled needs no run.
+    A design without flops needs no `clock`, and one whose inputs are all labelled needs no run. With
+    `lenient`, the RTL may depart from its standard as commercial tools allow.
 
     `labels` may be a configuration of PROLEAD, which gives the clock and the run too. A design in one of
     SILVER's formats needs none of the three.
@@ -135,6 +138,7 @@ def verify_circuit(
         defines=defines,
         params=params,
         liberty=liberty,
+        lenient=lenient,
     )
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion, compose)
     session = Session(settings, monitor, circuit.description(), circuit.options())
@@ -221,6 +225,7 @@ def _gather(circuit: Circuit) -> Design:
         circuit.defines,
         circuit.params,
         circuit.liberty,
+        circuit.lenient,
     )
 
 
