@@ -37,7 +37,8 @@ class _Writer:
     def program(self, length):
         shares, mark = range(self.shares), self.MARK
         for word in shares:  # The verifier refuses a secret that is overwritten before it is read.
-            self.load_from(self.registers[-1], word)
+            self.lines.append(self.access(self.LOADS[0], self.registers[-1], word))
+            self.domains[self.registers[-1]] = word
         self.block(length, may_nest=True)
         kept = self.random.sample(self.registers, self.random.choice([1, len(self.registers)]))
         notes = [

@@ -25,6 +25,7 @@ class Site:
 
     line: Line
     instruction: Instruction  # the last one, if the assembler makes several of the line
+    reads: frozenset[int]  # the registers whose earlier values the line needs
     live: Live  # before the line
     live_after: Live
     written_flags: int
@@ -45,10 +46,14 @@ class Layout:
 
     def site(self, index: int) -> Site:
         extent = self.extents[index]
-        *_, instruction = self._instructions_in(extent)
+        reads, written = set[int](), set[int]()
+        for instruction in self._instructions_in(extent):
+            reads |= set(instruction.reads) - written
+            written |= set(instruction.writes)
         return Site(
             self.entries[index].line,
             instruction,
+            frozenset(reads),
             self._liveness.before(extent.start),
             self._liveness.before(extent.stop),
             use_of_flags(instruction, self.program).written,

@@ -145,13 +145,13 @@ class Planner:
 
     def _for_register(self, site: Site, register: int) -> Iterator[Change]:
         yield from self._clearing(site, register)
-        rewrite = self._moves.detour(site, register) if register in site.instruction.reads else None
+        rewrite = self._moves.detour(site, register) if register in site.reads else None
         if rewrite:
             reason = "a detour, so that the result does not replace its operand"
             yield Change("detour", reason, rewrite=rewrite, cleared=self._cleared(register))
 
     def _clearing(self, site: Site, register: int) -> Iterator[Change]:
-        code = None if register in site.instruction.reads else self._moves.clear_register(site, register)
+        code = None if register in site.reads else self._moves.clear_register(site, register)
         if code:
             yield Change(f"clear {register}", "clears a share", code, cleared=self._cleared(register))
 
