@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 from bench.bitsliced import bitsliced
+from bench.caches import caches
 from bench.circuit import circuit
 from bench.deployed import deployed
 from bench.hpc2 import hpc2
@@ -31,6 +32,7 @@ _PARTS_IN_ORDER = (
     model_fidelity,
     circuit,
     swerv,
+    caches,
     ise_pairs,
     ise_operations,
     ise_ciphers,

@@ -114,7 +114,7 @@ set_option = assignment_option("--set", "values", "NAME=HEX", "Give a secret or 
 simulator_option = click.option(
     "--simulator",
     type=click.Choice(["verilator", "builtin"]),
-    help="Run the core with this simulator. The default is Verilator if it is installed.",
+    help="Run the core with this simulator. The default is the one that ends sooner.",
 )
 
 preprocessor_options = combined(

@@ -116,10 +116,12 @@ class BuiltCore:
 
     def _block_nets(self, block: int) -> list[int]:
         pattern = self.core.memory_signal.replace("{block}", str(block))
+        odd_pattern = (self.core.odd_memory_signal or pattern).replace("{block}", str(block))
         nets = list(self._flops("state.memory", pattern.replace("{word}", "0")))
         if "{word}" in pattern:
             for word in range(1, _BLOCK_BITS // len(nets)):
-                nets += self._flops("state.memory", pattern.replace("{word}", str(word)))
+                name = odd_pattern if word % 2 else pattern
+                nets += self._flops("state.memory", name.replace("{word}", str(word)))
         if len(nets) != _BLOCK_BITS:
             raise CocoError(f"'state.memory': '{pattern}' does not make a block of 256 bytes", self.core.path)
         return nets
@@ -208,7 +210,8 @@ def design_of(core: Core, data_blocks: int) -> Design:
             raise CocoError(f"{cause}: put a NAME.macro.sv beside its NAME.sv", core.path)
     parameters = dict(core.fixed)
     for parameter in core.parameters:
-        parameters[parameter.rtl_name] = int(core.params[parameter.name])
+        if parameter.rtl_name is not None:
+            parameters[parameter.rtl_name] = int(core.params[parameter.name])
     defines = core.defines
     if not core.wiring:  # else the shell has the memory
         parameters[BLOCKS_PARAMETER] = _port_fields(core, data_blocks)
@@ -216,7 +219,7 @@ def design_of(core: Core, data_blocks: int) -> Design:
         defines += slot_defines(core)
     return Design(
         top=core.top,
-        clock=core.wiring.clock if core.wiring else CLOCK,
+        clock=core.wiring.clocks[0] if core.wiring else CLOCK,
         files=tuple(file for file in files if file.suffix.lower() != ".json"),
         netlists=tuple(file for file in files if file.suffix.lower() == ".json"),
         liberty=core.liberty,

@@ -7,7 +7,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from coco.cpu.layers import IDENTIFIER, locate, read_layers, shipped_paths
-from coco.cpu.model import BLOCKS_PARAMETER, DATA_MEMORY_UNIT, DEFAULT_RAM, RAMS, Core, Parameter, Unit
+from coco.cpu.model import (
+    BLOCKS_PARAMETER,
+    DATA_MEMORY_UNIT,
+    DEFAULT_RAM,
+    RAMS,
+    WARM,
+    Caches,
+    Core,
+    Parameter,
+    Unit,
+)
 from coco.cpu.model_file import is_model
 from coco.cpu.wiring import read_wiring
 from coco.support.errors import CocoError, suggest
@@ -18,6 +28,8 @@ _SIGNED_OR_UNSIGNED = range(-(2**31), 2**32)
 _BOOLEANS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 _CONTROL_OUTPUTS = ("instr_req_o", "instr_addr_o", "fault_o", "halt_o", "trap_o", "retire_o", "retire_pc_o")
 _SHELL_MEMORY = "memory.u_data.g_block[{block}].u_block.g_word[{word}].word_q"
+_SHELL_ODD_MEMORY = _SHELL_MEMORY.replace("u_data", "g_wide.u_upper")
+_WARM_PARAMETER = Parameter(WARM, None, False, "Run the program once before it is checked, to fill the cache")
 _SHELL_UNITS = (  # the name, the files and the advice of each
     (
         DATA_MEMORY_UNIT,
@@ -72,12 +84,21 @@ def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}, ra
     units = [_unit(table, stages) for table in root.tables("units", required=False)]
     if wiring:
         units += [Unit(name, stages[-1], advice, files) for name, files, advice in _SHELL_UNITS]
+    has_wide_data = wiring is not None and wiring.data_width > 32
+    if ram == "macro" and has_wide_data:
+        raise CocoError("--ram macro has words of 32 bits, so it cannot serve a data bus of 64 bits", path)
     if ram == "macro":
         units.insert(0, _macro_unit(units, stages))
 
     name = root.get("name", str)
     fixed = _fixed(rtl.table("parameters", required=False))
-    parameters = _parameters(root.table("parameters", required=False), {BLOCKS_PARAMETER, *fixed})
+    caches = _caches(root.table("caches", required=False))
+    choices = root.table("parameters", required=False)
+    if caches.instructions and WARM in choices.values:
+        raise choices.refuse(WARM, "is coco's own parameter on a core with an instruction cache")
+    parameters = _parameters(choices, {BLOCKS_PARAMETER, *fixed})
+    if caches.instructions:
+        parameters += (_WARM_PARAMETER,)
     return Core(
         path=path,
         name=name,
@@ -100,7 +121,22 @@ def load_core(name_or_path: str | Path, params: Mapping[str, str | int] = {}, ra
         wiring=wiring,
         bases=bases,
         ram=ram,
+        odd_memory_signal=_SHELL_ODD_MEMORY if has_wide_data else None,
+        setup=root.table("setup", required=False).allow("code").get("code", str, "").strip(),
+        caches=caches,
     )
+
+
+def _caches(table: Table) -> Caches:
+    table.allow("instructions", "data", "clear_data")
+    caches = Caches(
+        instructions=table.get("instructions", bool, False),
+        data=table.get("data", bool, False),
+        clear_data=table.get("clear_data", str, "").strip(),
+    )
+    if caches.instructions and caches.data and not caches.clear_data:
+        raise table.refuse("data", "needs `clear_data`, the code that empties that cache before a warm run")
+    return caches
 
 
 def _macro_unit(units: list[Unit], stages: tuple[str, ...]) -> Unit:

@@ -28,6 +28,8 @@ _KEYS = (
     "parameters",
     "pipeline",
     "state",
+    "setup",
+    "caches",
     "units",
 )
 _RTL_KEYS = ("top", "defines", "sources", "parameters", "replace", "netlist", "liberty")
@@ -142,12 +144,21 @@ def _with_replacements(inherited: tuple[Sources, ...], rtl: Table, folder: Path)
             cause = "several files" if name in names else "no file"
             hint = suggest(name, set(names) - {name})
             raise table.refuse(name, f"names {cause} of the extended core{hint}")
-    replacements = {name: str(folder / table.get(name, str)) for name in table.values}
     sources = []
     for group in inherited:
-        files = tuple(replacements.get(PurePath(file).name, file) for file in group.files)
+        files = tuple(_replacement(file, table, folder) for file in group.files)
         sources.append(replace(group, files=files))
     return sources
+
+
+def _replacement(file: str, table: Table, folder: Path) -> str:
+    """Returns the file that stands for an inherited one: itself, a file beside it, or one in `folder`."""
+    name = PurePath(file).name
+    if name not in table.values:
+        return file
+    if isinstance(table.values[name], dict):
+        return str(PurePath(file).parent / table.table(name).allow("beside").get("beside", str))
+    return str(folder / table.get(name, str))
 
 
 def _sources(table: Table, folder: Path) -> Sources:

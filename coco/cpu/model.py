@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import translate
 from functools import cache
 from pathlib import Path
@@ -20,6 +20,9 @@ RAMS = ("gates", "macro")
 DEFAULT_RAM = "gates"
 DATA_MEMORY_UNIT = "data memory"
 """Findings in data memory name this unit, whichever kind it is."""
+
+WARM = "warm"
+"""A core with an instruction cache has this parameter, which runs a program once before it is checked."""
 
 
 def _matches(patterns: tuple[str, ...], name: str) -> bool:
@@ -38,7 +41,7 @@ class Parameter:
     """A choice that `--param` makes, passed on to a parameter of the top module."""
 
     name: str
-    rtl_name: str
+    rtl_name: str | None  # None for `warm`, which the test bench takes
     default: bool | int
     doc: str
 
@@ -71,6 +74,15 @@ class Sources:
 
 
 @dataclass(frozen=True)
+class Caches:
+    """The caches that lie between a CPU's pipeline and its buses."""
+
+    instructions: bool = False
+    data: bool = False
+    clear_data: str = ""  # assembly that empties the data cache
+
+
+@dataclass(frozen=True)
 class Core:
     """A description, with a value chosen for each parameter."""
 
@@ -96,6 +108,9 @@ class Core:
     bases: tuple[Path, ...] = ()  # the descriptions that this one extends
     ram: str = DEFAULT_RAM
     device_slots: int = 0  # for how many devices data memory has room
+    odd_memory_signal: str | None = None  # the flops of the odd words, if those lie in a memory of their own
+    setup: str = ""  # assembly that runs before every program
+    caches: Caches = Caches()
 
     architecture: ClassVar[str] = "rv32"
 
@@ -103,6 +118,17 @@ class Core:
     def has_macro(self) -> bool:
         """Whether data memory is an SRAM macro."""
         return self.ram == "macro"
+
+    @property
+    def is_warm(self) -> bool:
+        """Whether a program runs once to fill the instruction cache, before the run that counts."""
+        return self.caches.instructions and bool(self.params[WARM])
+
+    def with_warmth(self, is_warm: bool) -> Core:
+        """Returns this core for warm or for cold runs. Without an instruction cache, it stays as it is."""
+        if not self.caches.instructions:
+            return self
+        return replace(self, params={**self.params, WARM: is_warm})
 
     @property
     def fixed_boot(self) -> int | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from coco.cpu.devices import slot_defines, slot_files
 from coco.cpu.macro import with_macro
 from coco.cpu.model import BLOCKS_PARAMETER, CLOCK, Core
-from coco.cpu.wiring import PROTOCOLS, SIGNAL, Bus, Wiring
+from coco.cpu.wiring import IDS, PROTOCOLS, READ_DATA, SIGNAL, Bus, Wiring
 from coco.netlist.design import Design
 from coco.netlist.yosys.lower import Port, elaborate
 from coco.support.cache import cached_folder
@@ -20,6 +20,8 @@ from coco.support.resources import CORES
 
 TOP = "coco_shell"
 
+_ID_BITS = 32
+_ZERO_BOOT_BITS = range(9)  # how many an input may leave out, since the address is a multiple of 256
 _NEXT = ",\n  "
 _ERROR_IN_SHELL = re.compile(rf".*{TOP}\.sv:(?P<line>\d+): (?P<cause>.*)")
 _QUOTED_EXPRESSION = re.compile(r"/\* (.*?) \*/")
@@ -27,7 +29,10 @@ _SELECTION = re.compile(r" *\[(\d+)(?: *: *(\d+))?\]")
 _HEADER = """\
 module coco_shell import coco_bus_pkg::*; #(parameter int DataBlocks = 1) (
   input clk_i, rst_ni, rng_en_i,
-  input [31:0] boot_addr_i, instr_rdata_i, rng_addr_i, rng_i,
+  input [31:0] boot_addr_i,
+  input [{fetch_width}-1:0] instr_rdata_i,
+  input [31:0] rng_addr_i,
+  input [{data_width}-1:0] rng_i,
   input [24*DataBlocks-1:0] block_addr_i,
   input [{tie_bits}-1:0] tie_zeros_i,
   (* coco_pin *) output [{output_bits}-1:0] cpu_outputs_o,
@@ -40,8 +45,9 @@ module coco_shell import coco_bus_pkg::*; #(parameter int DataBlocks = 1) (
   output [32*{stages}-1:0] stage_pc_o
 );
 (* coco_pin *) request_t instructions_request, data_request;
-(* coco_pin *) wire [31:0] instructions_response, data_response;
-coco_memories #(DataBlocks) memory (
+(* coco_pin *) wire [{fetch_width}-1:0] instructions_response;
+(* coco_pin *) wire [{data_width}-1:0] data_response;
+coco_memories #(DataBlocks, {fetch_width}, {data_width}) memory (
   .instructions_i(instructions_request), .instructions_o(instructions_response),
   .data_i(data_request), .data_o(data_response), .*
 );"""
@@ -51,7 +57,9 @@ def shell_files(core: Core) -> list[Path]:
     """Returns the RTL that the top module needs beside the CPU."""
     if core.wiring is None:
         return []
-    adapters = ["bus_pkg", "memories", *sorted({bus.protocol for bus in core.wiring.buses})]
+    adapters = ["bus_pkg", "memories"]
+    for protocol in sorted({bus.protocol for bus in core.wiring.buses}):
+        adapters += [*PROTOCOLS[protocol].submodules, protocol]
     names = ["data_memory_pkg", "data_block", "data_memory"]
     names += [f"adapters/coco_{adapter}" for adapter in adapters]
     files = [CORES / "common" / f"{name}.sv" for name in names]
@@ -117,6 +125,8 @@ class _Shell:
     def lines(self) -> Iterator[str]:
         body = list(self._body())  # first, as it counts the tie bits
         yield _HEADER.format(
+            fetch_width=self.wiring.fetch_width,
+            data_width=self.wiring.data_width,
             retire=len(self.wiring.retire),
             stages=len(self.wiring.stages),
             tie_bits=max(self.tie_bits, 1),
@@ -176,7 +186,7 @@ class _Shell:
         pins = [f".{key}_i({self._read(text)})" for key, text in bus.requests.items()]
         for key in (*protocol.answers, *protocol.optional):
             wire = f"{bus.name}_{key}"
-            width = 32 if key == "rdata" else 1
+            width = self._answer_width(bus, key)
             yield f"(* coco_pin *) wire [{width - 1}:0] {wire};"
             pins.append(f".{key}_o({wire})")
             if key in bus.answers:
@@ -187,7 +197,15 @@ class _Shell:
         else:
             request, response = f"{bus.name}_request", f"{bus.name}_response"
         pins += [".clk_i", ".rst_ni", f".request_o({request})", f".response_i({response})"]
-        yield f"coco_{bus.protocol} {bus.name}_adapter ({_NEXT.join(pins)});"
+        yield f"coco_{bus.protocol} #({bus.width}) {bus.name}_adapter ({_NEXT.join(pins)});"
+
+    def _answer_width(self, bus: Bus, key: str) -> int:
+        if key in READ_DATA:
+            return bus.width
+        port = self.ports.get(bus.answers.get(key, ""))
+        if key in IDS and port is not None:
+            return min(port.width, _ID_BITS)
+        return 1
 
     def _slot(self, valids: str, pcs: str, slot: int, valid: str, pc: str) -> Iterator[str]:
         """Yields the drivers of one slot of the ports `valids` and `pcs`. An empty slot's address is 0."""
@@ -214,6 +232,8 @@ class _Shell:
             cause = f"input '{port}' is connected twice"
         elif width not in (None, self.ports[port].width):
             cause = f"input '{port}' has {self.ports[port].width} bits, not {width}"
+            if key.endswith(READ_DATA):
+                cause += "; the key `width` gives the bits of a bus"
         else:
             self.driven[port] = source
             return
@@ -222,10 +242,12 @@ class _Shell:
     def _drive_the_rest(self) -> None:
         """Connects the clock, the reset, the boot address and the ties. No input may be left after that."""
         wiring = self.wiring
-        self._drive("clock", wiring.clock, CLOCK, 1)
-        self._drive("reset", wiring.reset, "!rst_ni" if wiring.reset_level else "rst_ni", 1)
+        for port in wiring.clocks:
+            self._drive("clock", port, CLOCK, 1)
+        for port, level in wiring.resets:
+            self._drive("reset", port, "!rst_ni" if level else "rst_ni", 1)
         if isinstance(wiring.boot, str):
-            self._drive("boot", wiring.boot, "boot_addr_i", 32)
+            self._drive_boot_address(wiring.boot)
         ties = dict(wiring.ties)
         default = ties.pop("*", None)
         if default is not None:
@@ -239,6 +261,13 @@ class _Shell:
         if loose := [port for port in self.inputs if port not in self.driven]:
             cause = f"""'cpu.ties' needs a value for {", ".join(loose)}; "*" = 0 ties all that are left"""
             raise CocoError(cause, self.core.path)
+
+    def _drive_boot_address(self, port: str) -> None:
+        """Connects the boot address. The input may lack bits that are always zero, as `[31:1]` does."""
+        lowest = self.ports[port].offset if port in self.ports else 0
+        if lowest not in _ZERO_BOOT_BITS:
+            lowest = 0
+        self._drive("boot", port, f"boot_addr_i[31:{lowest}]", 32 - lowest)
 
     def _tie(self, port: str, value: int) -> str:
         """Returns an expression that makes the value out of inputs which the bench holds at zero.

@@ -16,9 +16,11 @@ STATUS = ("halt", "trap", "trap_pc", "trap_cause")
 
 _EXPRESSION = r"[\w\s.$'\[\](){}:,?!~&|^=<>+*-]+"
 _PORT = r"[A-Za-z_][A-Za-z0-9_$]*"
+_RESET = rf"{_PORT} *= *[01]"
 _WORDS = range(2**32)
 _WORD_ADDRESSES = range(0, 2**32, 4)
 _MAX_SLOTS = 32
+_BUS_WIDTHS = range(32, 65, 32)
 
 
 class Protocol(NamedTuple):
@@ -28,6 +30,7 @@ class Protocol(NamedTuple):
     writing: tuple[str, ...]
     answers: tuple[str, ...]
     optional: tuple[str, ...] = ()
+    submodules: tuple[str, ...] = ()
 
 
 PROTOCOLS = {
@@ -40,7 +43,19 @@ PROTOCOLS = {
         ("arready", "rvalid", "rdata"),
         ("awready", "wready", "bvalid"),
     ),
+    "axi4": Protocol(
+        ("arvalid", "araddr", "arlen", "arsize", "arburst", "arid", "rready"),
+        ("awvalid", "awaddr", "awlen", "awsize", "awburst", "awid", "wvalid", "wstrb", "wdata", "bready"),
+        ("arready", "rvalid", "rdata"),
+        ("rid", "rlast", "awready", "wready", "bvalid", "bid"),
+        submodules=("axi4_burst",),
+    ),
+    "ahb_lite": Protocol(("htrans", "haddr"), ("hwrite", "hsize", "hwdata"), ("hready", "hrdata")),
 }
+READ_DATA = ("rdata", "hrdata")
+"""The answers that are as wide as the bus."""
+IDS = ("rid", "bid")
+"""The answers that are as wide as the CPU likes. Every other answer has one bit."""
 
 
 @dataclass(frozen=True)
@@ -51,21 +66,29 @@ class Bus:
     protocol: str
     requests: Mapping[str, str]  # an expression for each input of the adapter
     answers: Mapping[str, str]  # the CPU's input for each output of the adapter that it takes
+    width: int = 32
 
 
 @dataclass(frozen=True)
 class Wiring:
     """What drives the CPU's inputs, and the Verilog expressions that tell coco what the CPU does."""
 
-    clock: str
-    reset: str
-    reset_level: int
+    clocks: tuple[str, ...]  # the inputs that take the one clock
+    resets: tuple[tuple[str, int], ...]  # each input with its active level
     boot: str | int  # the input that takes the boot address, or the address if it is fixed
     ties: Mapping[str, int]  # "*" stands for every other input
     buses: tuple[Bus, ...]
     status: Mapping[str, str]  # for each name in STATUS
     retire: tuple[tuple[str, str], ...]  # valid and pc, oldest first
     stages: Mapping[str, Mapping[str, str]]  # valid and pc, or enters and leaves
+
+    @property
+    def fetch_width(self) -> int:
+        return self.buses[0].width
+
+    @property
+    def data_width(self) -> int:
+        return self.buses[-1].width
 
     def signals(self) -> list[str]:
         """Returns every signal that an expression reads."""
@@ -81,16 +104,15 @@ class Wiring:
 
 def read_wiring(cpu: Table) -> Wiring:
     cpu.allow("clock", "reset", "boot", "ties", "instructions", "data", "bus", "status", "retire", "stages")
-    reset, _, level = cpu.matching("reset", rf"{_PORT} *= *[01]", "like 'rst_n=0'").partition("=")
+    resets = [text.partition("=") for text in _one_or_more(cpu, "reset", _RESET, "like 'rst_n=0'")]
     ties = cpu.table("ties", required=False)
     status = cpu.table("status").allow(*STATUS)
     bus_names = _bus_names(cpu)
     retire = [slot.allow("valid", "pc") for slot in cpu.tables("retire")]
     _check_slot_count(cpu, "retire", len(retire))
     return Wiring(
-        clock=_input(cpu, "clock"),
-        reset=reset.strip(),
-        reset_level=int(level),
+        clocks=_one_or_more(cpu, "clock", _PORT, "an input's name"),
+        resets=tuple((port.strip(), int(level)) for port, _, level in resets),
         boot=_boot(cpu),
         ties={name: ties.number(name, _WORDS) for name in ties.values},
         buses=tuple(_bus(name, cpu.table(name)) for name in bus_names),
@@ -102,6 +124,14 @@ def read_wiring(cpu: Table) -> Wiring:
 
 def _input(table: Table, key: str) -> str:
     return table.matching(key, _PORT, "an input's name")
+
+
+def _one_or_more(table: Table, key: str, pattern: str, expected: str) -> tuple[str, ...]:
+    """Returns the key's string, or those in its list. Each must match the pattern."""
+    if not isinstance(table.values.get(key), list):
+        return (table.matching(key, pattern, expected),)
+    entries = [table.with_values({key: text}) for text in table.strings(key, required=True)]
+    return tuple(entry.matching(key, pattern, expected) for entry in entries)
 
 
 def _boot(cpu: Table) -> str | int:
@@ -151,7 +181,7 @@ def _bus(name: str, table: Table) -> Bus:
         request_keys += protocol.writing
     if name == "bus":
         request_keys.append("fetch")
-    table.allow("protocol", *request_keys, *protocol.answers, *protocol.optional)
+    table.allow("protocol", "width", *request_keys, *protocol.answers, *protocol.optional)
 
     # The adapter has every input of its protocol. Those that this bus does not have are constants.
     requests = dict.fromkeys(protocol.writing, "0")
@@ -160,7 +190,8 @@ def _bus(name: str, table: Table) -> Bus:
 
     answer_keys = [*protocol.answers, *(key for key in protocol.optional if key in table.values)]
     answers = {key: _input(table, key) for key in answer_keys}
-    return Bus(name, protocol_name, requests, answers)
+    width = table.number("width", _BUS_WIDTHS) if "width" in table.values else 32
+    return Bus(name, protocol_name, requests, answers, width)
 
 
 def _stages(cpu: Table) -> dict[str, Mapping[str, str]]:

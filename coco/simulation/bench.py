@@ -32,6 +32,9 @@ RESET_CYCLES = 4
 _TICK_CYCLES = 128
 _FIRST_LOOK = 2 * WINDOW
 """The cycle in which the bench first asks whether the run can still end."""
+_RETURN_CYCLES = 10_000
+"""How long a core may take from a rehearsal's ebreak to the prelude's mark."""
+_NO_BLOCK = 2**FIELD_BITS - 1
 _poll = struct.Struct(f"<{len(POLLED)}I").unpack_from
 
 
@@ -43,11 +46,20 @@ def _ending_shown(fault: int, trap: int) -> Ending:
 
 
 @dataclass(frozen=True)
+class Snapshot:
+    """A snapshot is what a run needs to begin with a cycle of another run."""
+
+    values: NDArray[np.uint8]  # of the netlist's flops
+    word: int  # the input vector that answers the latest fetch
+
+
+@dataclass(frozen=True)
 class Bench:
     """A bench runs one program in one memory map. Every run starts afresh, with the same random words."""
 
     built: BuiltCore
     ports: Ports
+    simulator: str
     new_machine: Callable[[], Machine]
     code: Code
     memory_map: MemoryMap
@@ -59,6 +71,8 @@ class Bench:
     monitor: Monitor
     one_draw: bool = False  # whether the random port repeats one word
     starts: Sequence[Start] = ()  # the run is held at the first of these that it reaches
+    snapshot: Snapshot | None = None  # from which a run begins, if not from the reset
+    has_memory: bool = True  # whether data memory answers
 
     @property
     def fetch_bytes(self) -> int:
@@ -73,16 +87,28 @@ class Bench:
         with explained_faults(self.built.netlist):
             return _Driver(self, stops, cut).run()
 
+    def run_to_mark(self) -> tuple[Run, Snapshot | None]:
+        """Runs until the prelude's mark retires, past any ebreak. Returns a snapshot if it does."""
+        assert self.code.mark is not None
+        with explained_faults(self.built.netlist):
+            driver = _Driver(self, {self.code.mark}, cut=None, passes_halt=True)
+            run = driver.run()
+        return run, driver.snapshot() if run.ending is Ending.STOP else None
+
 
 class _Driver:
     """A driver takes one machine through one run."""
 
-    def __init__(self, bench: Bench, stops: Collection[int], cut: Cut | None) -> None:
+    def __init__(
+        self, bench: Bench, stops: Collection[int], cut: Cut | None, passes_halt: bool = False
+    ) -> None:
         self._bench = bench
         self._ports = bench.ports
         self._code = bench.code
         self._stops = stops
         self._cut = cut
+        self._passes_halt = passes_halt
+        self._word_at_stop = 0
         self._machine = bench.new_machine()
         self._recording = Recording(self._machine)
         self._log = bytearray()  # the outputs of every cycle
@@ -99,18 +125,27 @@ class _Driver:
 
     def run(self) -> Run:
         fixed = self._fixed_inputs()
-        first_word = self._reset(fixed)
+        snapshot = self._bench.snapshot
+        first_word = self._reset(fixed) if snapshot is None else self._resume(fixed, snapshot)
         run = self._run_so_far(*self._drive(fixed, first_word))
-        if run.ending in (Ending.ENDLESS, Ending.LIMIT) and self._is_held and (start := self._hold.reached):
+        is_stuck = run.ending in (Ending.ENDLESS, Ending.LIMIT) and self._hold.is_overdue(run.end_cycle)
+        if is_stuck and (start := self._hold.reached):
             cause = f"{self._bench.built.core.name} does not fetch this instruction again"
             raise CocoError(f"{cause}, so the run cannot be held at this start", start.file, start.line)
         return replace(run, endless=self._endless(run)) if run.ending is Ending.ENDLESS else run
+
+    def snapshot(self) -> Snapshot:
+        """Returns the last cycle of a run that has ended at a stop."""
+        return Snapshot(self._machine.peek(self._bench.built.netlist.flops), self._word_at_stop)
 
     def _fixed_inputs(self) -> int:
         """Returns the input vector with the ports that keep their values throughout a run."""
         bench = self._bench
         table = table_fields(bench.program.devices, bench.built.core.device_slots)
-        fields = [*bench.memory_map.port_fields, *table]
+        blocks = bench.memory_map.port_fields
+        if not bench.has_memory:
+            blocks = [_NO_BLOCK] * len(blocks)
+        fields = [*blocks, *table]
         rng_address = bench.program.rng_address
         return self._ports.pack(
             {
@@ -131,6 +166,16 @@ class _Driver:
         request, address, *_ = _poll(self._machine.cycle(fixed.to_bytes(size, "little")))
         self._machine.load(self._bench.flops, self._bench.values)
         return self._answer(address, -1) if request else 0
+
+    def _resume(self, fixed: int, snapshot: Snapshot) -> int:
+        """Loads a snapshot, and the program's registers and memory over it. Returns the word that is owed."""
+        bench = self._bench
+        self._machine.cycle(fixed.to_bytes(self._ports.input_bytes, "little"))
+        flops = bench.built.netlist.flops
+        is_kept = ~np.isin(flops, bench.flops)
+        values = np.concatenate([snapshot.values[is_kept], bench.values])
+        self._machine.load(np.concatenate([flops[is_kept], bench.flops]), values)
+        return snapshot.word
 
     def _drive(self, fixed: int, word: int) -> tuple[Ending, int]:
         """Steps the core to the end of the run, and returns the ending and its cycle.
@@ -167,10 +212,15 @@ class _Driver:
 
             if drawer.flops is not None:
                 drawer.finish()
-            if retire and watches_retirements and ending in (None, Ending.HALT):
+            # What retires in cycle 0 belongs to the run that a snapshot was taken from.
+            if retire and watches_retirements and cycle > 0 and ending in (None, Ending.HALT):
                 sudden_ending = self._react_to_retirements(outputs, cycle)
                 if sudden_ending is not None:
+                    self._word_at_stop = word
                     return sudden_ending, cycle
+            if halt and self._passes_halt:
+                halt = 0
+                last_cycle = min(last_cycle, cycle + _RETURN_CYCLES)
             if trap and ending is None and self._goes_to_handler(outputs, cycle):
                 trap = 0
             if fault or trap or halt:

@@ -1,12 +1,13 @@
 """Instruction memory holds the program's code, and a stub that boots into it.
 
 The stub jumps to the program's entry, and ends with the ebreak to which a called function returns. A lane
-takes the place of each source of randomness.
+takes the place of each source of randomness. If the core has a prelude, the stub begins with that.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import islice
 
 from coco.cpu import Core
@@ -15,6 +16,7 @@ from coco.isa.rv32_encodings import EBREAK, JUMP_REACH, NOP, SHORT_EBREAK, jump,
 from coco.program.model import Program, Section
 from coco.simulation.lanes import Lane, lay_lane
 from coco.simulation.memory_map import ADDRESS_SPACE, contents, extent_of, overlap
+from coco.simulation.prelude import prelude_of
 from coco.simulation.values import labelled_places
 from coco.support.errors import CocoError
 
@@ -31,8 +33,15 @@ class Code:
         boot_offset, fixed_boot = core.boot_offset, core.fixed_boot
         self._instruction_set = program.instruction_set
         self.sections = [section for section in program.sections if section.executable]
-        self.boot_address = _choose_boot_address(program, boot_offset, fixed_boot or 0)
-        self._stub = _stub(self.boot_address + boot_offset, program.entry)
+        prelude = prelude_of(core)
+        if prelude and fixed_boot == program.entry:
+            cause = f"the core boots straight into the program at {fixed_boot:#x}, so no set-up can run first"
+            raise CocoError(cause, program.name)
+        first_code = prelude.code if prelude else b""
+        self.boot_address = _choose_boot_address(program, boot_offset + len(first_code), fixed_boot or 0)
+        self._stub = _stub(self.boot_address + boot_offset, first_code, program.entry)
+        self.mark = self._stub.address + prelude.mark if prelude else None  # the address of the prelude's
+        self.overlaid = range(0)  # the addresses at which other code stands in for the program's
         self.stub_extent = range(self.boot_address, extent_of(self._stub).stop)
         self.return_address = self.stub_extent.stop - len(EBREAK)
         self.hops: dict[int, bytes] = {}  # the jumps from a fixed boot address to the stub
@@ -43,6 +52,13 @@ class Code:
             self.lanes.append(lay_lane(source, core, self._has_room))
         lane_parts = [part for lane in self.lanes for part in (lane.entry, lane.body)]
         self._served = [*self.sections, self._stub, *lane_parts]  # A later one lies over an earlier one.
+
+    def with_overlay(self, overlay: Section) -> Code:
+        """Returns this code with a part of the program replaced."""
+        changed = copy(self)
+        changed.overlaid = extent_of(overlay)
+        changed._served = [*self._served, overlay]
+        return changed
 
     def _has_room(self, addresses: range) -> bool:
         used = [*map(extent_of, self.sections), self.stub_extent, *(lane.extent for lane in self.lanes)]
@@ -70,9 +86,9 @@ class Code:
         return not (self.holds(address) or self.holds(address + 2) or address in self.stub_extent)
 
     def read(self, address: int, size: int) -> bytes:
-        if address in self.hops:
-            return self.hops[address][:size]
-        return contents(self._served, range(address, address + size))
+        words = range(address - address % 4, address + size, 4)
+        hops = [Section("hop", word, self.hops[word], executable=True) for word in words if word in self.hops]
+        return contents([*self._served, *hops], range(address, address + size))
 
     def holds(self, address: int) -> bool:
         """Whether the address lies in the program's own code."""
@@ -99,7 +115,7 @@ def _shortest_distance(start: int, goal: int) -> int:
 
 
 def _choose_boot_address(program: Program, boot_offset: int, taken: int) -> int:
-    """Returns a free page near the entry.
+    """Returns a free page near the entry, for a stub whose jump follows `boot_offset` other bytes.
 
     Many cores read the two registers that bits 24:15 of an instruction name, whatever the instruction.
     In a jump those bits are part of the distance, so prefer a page that makes them x0, or at least
@@ -146,8 +162,8 @@ def _entry_jump(start: int, entry: int) -> tuple[int, bytes]:
     return nops, jump(entry - start - 4 * nops)
 
 
-def _stub(start: int, entry: int) -> Section:
-    nops, entry_jump = _entry_jump(start, entry)
+def _stub(start: int, prelude: bytes, entry: int) -> Section:
+    nops, entry_jump = _entry_jump(start + len(prelude), entry)
     words = [NOP] * (_STUB_WORDS - 1) + [EBREAK]
     words[nops] = entry_jump
-    return Section("boot stub", start, b"".join(words), executable=True)
+    return Section("boot stub", start, prelude + b"".join(words), executable=True)

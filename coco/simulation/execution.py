@@ -29,7 +29,10 @@ class Execution(ProgramRun):
 
     built: BuiltCore
     trace: Trace
+    retirement_cycles: NDArray[np.int64]  # the trace cycle of each of `retired`
     unconfirmed_readings: int | None = None  # the digest that a proof must come to, as agreement.py explains
+    fetched_instructions: int = 0  # how many distinct ones came from memory, and not only from a cache
+    shows_a_cache: bool = False  # whether one ran more often than it was fetched
 
     @property
     def stages(self) -> tuple[str, ...]:
@@ -37,6 +40,12 @@ class Execution(ProgramRun):
 
     def nets(self, place: Place) -> list[int]:
         return place_nets(self.built, self.memory_map, place)
+
+    def retired_before(self, cycle: int, count: int) -> list[int]:
+        """Returns the addresses of the last checked instructions to retire before a cycle of the trace."""
+        end = int(np.searchsorted(self.retirement_cycles, cycle))
+        pcs: list[int] = self.retired[max(end - count, self.unchecked) : end].tolist()
+        return pcs
 
     def holder(self, net: int) -> str | None:
         """Returns the register or byte of memory that a flop belongs to, such as `x7` or `state+12`."""

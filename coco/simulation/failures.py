@@ -50,7 +50,10 @@ def failing_pc(bench: Bench, run: Run) -> int | None:
 
 
 def _faulting_pc(bench: Bench, run: Run) -> int | None:
-    """Returns the load or store in the data memory's stage, or else the oldest in flight."""
+    """Returns the load or store in the data memory's stage, or else the oldest in flight.
+
+    With none in flight, the access has waited in a buffer, and is taken for the last one that retired.
+    """
     core = bench.built.core
     memory = core.unit_of(bench.built.netlist, bench.built.memory_net)
     pcs: list[int] = run.slots("stage_valid_o", "stage_pc_o")[run.end_cycle].tolist()
@@ -60,8 +63,10 @@ def _faulting_pc(bench: Bench, run: Run) -> int | None:
             in_any_stage.append(pc)
             if memory is not None and stage == memory.stage:
                 in_memory_stage.append(pc)
-    suspects = in_memory_stage or in_any_stage
-    return suspects[-1] if suspects else None
+    if suspects := in_memory_stage or in_any_stage:
+        return suspects[-1]
+    retired: list[int] = run.retired(bench.code, run.end_cycle + 1).tolist()
+    return next((pc for pc in reversed(retired) if bench.code.instruction_at(pc).access), None)
 
 
 def explain(bench: Bench, run: Run, execution: Execution, memory_full: bool = False) -> ExecutionError:

@@ -16,6 +16,7 @@ from coco.simulation.code import Code
 from coco.simulation.memory_map import contents
 
 _SETTLING_CYCLES = 3
+_MOST_REFETCH_CYCLES = 64
 
 
 class Release(NamedTuple):
@@ -41,6 +42,11 @@ class Hold:
     def note_retired(self, pc: int, cycle: int) -> None:
         if self.reached is None and pc in self.starts:
             self.reached, self._reached_in = self.starts[pc], cycle
+
+    def is_overdue(self, cycle: int) -> bool:
+        """Tells whether the core should long have fetched the start again."""
+        deadline = self._reached_in + self._waiting_cycles + _MOST_REFETCH_CYCLES
+        return self.reached is not None and self.release is None and cycle > deadline
 
     def fetch(self, address: int, cycle: int) -> bytes:
         """Returns the aligned word of code that holds an address, for a request in this cycle."""

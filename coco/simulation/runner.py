@@ -14,24 +14,28 @@ from coco.program.model import Program, Stop
 from coco.program.targets import target_of
 from coco.simulation.agreement import compare_with_gates, left_to_proof
 from coco.simulation.bench import Bench
+from coco.simulation.cache_limits import refuse_what_caches_hide
+from coco.simulation.cached_stops import refuse_squashed_stop, run_with_ebreak_at
 from coco.simulation.code import Code
 from coco.simulation.demand import map_for_fault, values_held
 from coco.simulation.devices import check_device_count
 from coco.simulation.execution import Execution
 from coco.simulation.failures import code_flops, explain, fault_address, overwritten_instruction
+from coco.simulation.fetches import fetched_instructions, shows_a_cache
 from coco.simulation.interpretation import Interpretation
 from coco.simulation.interpreter import Conditions, interpret
 from coco.simulation.macro_map import MacroMap, plan_macro
 from coco.simulation.memory_map import MemoryMap, plan_memory
 from coco.simulation.ports import Ports
+from coco.simulation.preparation import State, WarmUpError, set_up, warmed
 from coco.simulation.program_run import ExecutionError, Visit, unreached_start
 from coco.simulation.run import Ending, Run
-from coco.simulation.simulators import choose_simulator, machine_factory
+from coco.simulation.simulators import check_simulator, machine_factory, run_on_the_sooner
 from coco.simulation.start import start_registers, start_state
 from coco.simulation.stops import reached_stop, run_to_stop
 from coco.simulation.traps import handled_traps, without_lost_trap
 from coco.simulation.undefined import undefined_use
-from coco.simulation.values import draw_places
+from coco.simulation.values import draw_places, other_values
 from coco.simulation.visits import find_visits
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
@@ -73,8 +77,9 @@ def execute(
         return interpret(
             program, core, Conditions(places, seed, stack, max_cycles, until_stop, one_draw), monitor
         )
-    simulator = choose_simulator(simulator, core.has_macro)
+    check_simulator(simulator, core.has_macro)
     check_device_count(program)
+    refuse_what_caches_hide(program, core, is_checked=until_stop)
     core = with_room_for(core, len(program.devices))
     code = Code(program, core)
     planned = plan_macro(program, stack) if core.has_macro else plan_memory(program, stack)
@@ -90,7 +95,8 @@ def execute(
         bench = Bench(
             built=built,
             ports=ports,
-            new_machine=machine_factory(simulator, built, ports, monitor),
+            simulator=simulator or "builtin",
+            new_machine=machine_factory(simulator or "builtin", built, ports, monitor),
             code=code,
             memory_map=memory_map,
             program=program,
@@ -102,35 +108,57 @@ def execute(
             monitor=monitor,
             starts=program.starts if until_stop else (),
         )
-        run = bench.run(stops)
+        bench = set_up(bench)
+        if simulator is None and for_proof:
+            bench, run = run_on_the_sooner(bench, stops)
+        else:
+            run = bench.run(stops)
         stop = reached_stop(bench, run, stops)
-        if stop is not None:
+        if stop is not None and (core.caches.instructions or shows_a_cache(bench, run)):
+            bench, run = run_with_ebreak_at(bench, run, stop)
+        elif stop is not None:
             run = run_to_stop(bench, run, stop, stops)
         run = without_lost_trap(bench, run)
         if use := undefined_use(program, bench, run):
-            raise ExecutionError(use.cause, _execution(program, bench, run, simulator, use.cycle + 1), use.pc)
+            raise ExecutionError(use.cause, _execution(program, bench, run, use.cycle + 1), use.pc)
         wider_map = _wider_map(program, bench, run)
         if wider_map is None or not wider_map.fits:
             break
         memory_map = wider_map
 
+    if core.is_warm and run.ending is Ending.HALT:
+        other_state = start_state(program, built, memory_map, registers, other_values(program, places, seed))
+        bench, run = _warm_run(bench, run, other_state)
+    if stop is not None and bench.code.overlaid and run.ending is Ending.HALT:
+        refuse_squashed_stop(bench, run, stop)
+
     is_whole = run.ending is Ending.HALT and (run.release is not None or not bench.starts)
     leaves_comparison = for_proof and is_whole and not code_flops(bench)
     if not leaves_comparison:
-        compare_with_gates(_execution(program, bench, run, simulator, len(run.log)), monitor)
+        compare_with_gates(_execution(program, bench, run, len(run.log)), monitor)
     _check_lanes(bench, run)
     if overwritten := overwritten_instruction(bench, run):
         cycle, pc = overwritten
         cause = "the program overwrote this instruction, but fetches do not see stores"
-        raise ExecutionError(cause, _execution(program, bench, run, simulator, cycle + 1), pc)
+        raise ExecutionError(cause, _execution(program, bench, run, cycle + 1), pc)
     if run.ending is not Ending.HALT:
-        partial = _execution(program, bench, run, simulator, run.end_cycle + 1)
+        partial = _execution(program, bench, run, run.end_cycle + 1)
         raise explain(bench, run, partial, memory_full=wider_map is not None)
     if bench.starts and run.release is None:
         raise unreached_start(bench.starts[0])
     visits = tuple(find_visits(bench, run, program.declassifications)) if until_stop else ()
-    execution = _execution(program, bench, run, simulator, len(run.log), stop, visits)
+    execution = _execution(program, bench, run, len(run.log), stop, visits)
     return left_to_proof(execution, run, monitor) if leaves_comparison else execution
+
+
+def _warm_run(bench: Bench, cold: Run, other_state: State) -> tuple[Bench, Run]:
+    """Returns the warm run. An error keeps the cold one, which may show a branch on a share as the cause."""
+    try:
+        return warmed(bench, cold, other_state)
+    except WarmUpError as error:
+        execution = _execution(bench.program, bench, cold, len(cold.log))
+        compare_with_gates(execution, bench.monitor)
+        raise ExecutionError(f"the run cannot be made warm: {error}", execution, None) from error
 
 
 def _core_for(core: Core, memory_map: MemoryMap, cores: dict[int, BuiltCore], monitor: Monitor) -> BuiltCore:
@@ -173,7 +201,6 @@ def _execution(
     program: Program,
     bench: Bench,
     run: Run,
-    simulator: str,
     cycles: int,
     stop: Stop | None = None,
     visits: tuple[Visit, ...] = (),
@@ -194,10 +221,11 @@ def _execution(
         built=bench.built,
         memory_map=bench.memory_map,
         trace=run.trace.until(cycles * bench.steps_per_cycle),
-        simulator=simulator,
+        simulator=bench.simulator,
         entry_cycle=entry_cycle,
         first_cycle=first_cycle,
         retired=retired,
+        retirement_cycles=run.retirements(bench.code)[1][: len(retired)],
         stage_pcs=stage_pcs,
         stop=stop,
         start=start,
@@ -205,6 +233,8 @@ def _execution(
         draws=run.draws,
         visits=visits,
         traps=handled_traps(run),
+        fetched_instructions=fetched_instructions(bench, run),
+        shows_a_cache=shows_a_cache(bench, run),
     )
 
 

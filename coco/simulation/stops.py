@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coco.program.model import Stop
 from coco.simulation.bench import Bench
@@ -33,9 +34,7 @@ def run_to_stop(bench: Bench, first: Run, stop: Stop, stops: Mapping[int, Stop])
     The fetch to replace is the last of that word, unless the core prefetched it again while the
     instruction was in flight. Then the second run reaches the stop too, and the fetch before is tried.
     """
-    retired = first.retired(bench.code)
-    visits = np.flatnonzero(retired == stop.address)
-    expected = retired[: visits[0]] if len(visits) else retired
+    expected = retired_before(bench, first, stop)
     for cycle in fetches_of(bench, first, stop.address, before=first.end_cycle):
         run = bench.run(stops, Cut(cycle, stop.address))
         if reached_stop(bench, run, stops):
@@ -43,8 +42,19 @@ def run_to_stop(bench: Bench, first: Run, stop: Stop, stops: Mapping[int, Stop])
         if run.ending is not Ending.HALT or np.array_equal(run.retired(bench.code), expected):
             return run
         break
+    raise wrong_ending(bench, stop)
+
+
+def retired_before(bench: Bench, run: Run, stop: Stop) -> NDArray[np.int64]:
+    """Returns the addresses of the instructions that a run retires until it comes to the stop."""
+    retired = run.retired(bench.code)
+    visits = np.flatnonzero(retired == stop.address)
+    return retired[: visits[0]] if len(visits) else retired
+
+
+def wrong_ending(bench: Bench, stop: Stop) -> CocoError:
     cause = f"{bench.built.core.name} retires other instructions when the run ends at this stop"
-    raise CocoError(cause, stop.file, stop.line)
+    return CocoError(cause, stop.file, stop.line)
 
 
 def fetches_of(bench: Bench, run: Run, address: int, before: int) -> list[int]:

@@ -34,6 +34,15 @@ def draw_places(program: Program, values: Mapping[str, str], seed: int) -> dict[
     return places
 
 
+def other_values(program: Program, places: Mapping[Place, int], seed: int) -> dict[Place, int]:
+    """Returns other contents for the labelled places: every Boolean bit flipped, and words drawn anew."""
+    others = draw_places(program, {}, seed + 1)
+    for annotation in program.annotations:
+        if annotation.is_label and annotation.element_bits == 1:
+            others |= {place: places[place] ^ (2**place.bits - 1) for place in annotation.places}
+    return others
+
+
 def _draw_shares(annotation: Annotation, value: int, random: Random) -> list[int]:
     """Returns shares of a value. All but the first are random, and the first makes up the difference."""
     others = [_draw(annotation, random) for _ in annotation.places[1:]]

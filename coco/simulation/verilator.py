@@ -21,7 +21,7 @@ from coco.cpu import BuiltCore
 from coco.netlist.model import ZERO, Netlist
 from coco.simulation.ports import Ports
 from coco.simulation.verilog_model import wrap_design
-from coco.support.cache import cached_folder
+from coco.support.cache import cached_folder, has_entry
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
 from coco.support.processes import first_error, run_child, run_logged
@@ -29,6 +29,7 @@ from coco.trace.object_cache import make_argument
 
 _HERE = Path(__file__).parent
 _RECIPE = ("harness.cpp", "ports.py", "verilator.py", "verilog_model.py")
+_KIND = "verilator"
 _LIBRARY = "model.so"
 _VERILATE = [
     *("verilator", "--cc", "--exe", "--prefix", "Vbench", "--top-module", "coco_bench", "-Mdir", "."),
@@ -115,15 +116,8 @@ def build_model(built: BuiltCore, ports: Ports, monitor: Monitor) -> Model:
     flops = built.netlist.flops
     if len(lost := flops[~np.isin(flops, nets, kind="table")]):
         raise _lacks(built.netlist, int(lost[0]))
-    key: list[str | bytes] = [
-        built.key,
-        _version(monitor),
-        platform.system(),
-        platform.machine(),
-        *platform.libc_ver(),
-    ]
-    key += [(_HERE / name).read_bytes() for name in _RECIPE]
-    folder = cached_folder("verilator", key, lambda target: _compile(built, ports, target, monitor), monitor)
+    key = _key(built, monitor)
+    folder = cached_folder(_KIND, key, lambda target: _compile(built, ports, target, monitor), monitor)
     try:
         library = ctypes.CDLL(str(folder / _LIBRARY))
     except OSError as error:
@@ -132,6 +126,16 @@ def build_model(built: BuiltCore, ports: Ports, monitor: Monitor) -> Model:
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
     return Model(library, [(name.encode(), len(bits)) for name, bits in registers.items()], nets)
+
+
+def is_compiled(built: BuiltCore, monitor: Monitor) -> bool:
+    """Tells whether the cache has the core's model."""
+    return has_entry(_KIND, _key(built, monitor))
+
+
+def _key(built: BuiltCore, monitor: Monitor) -> list[str | bytes]:
+    system = [platform.system(), platform.machine(), *platform.libc_ver()]
+    return [built.key, _version(monitor), *system, *((_HERE / name).read_bytes() for name in _RECIPE)]
 
 
 def _lacks(netlist: Netlist, flop: int) -> CocoError:

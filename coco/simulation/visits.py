@@ -63,4 +63,6 @@ def _visit(
             first_cycle = fork + int(entered[0]) if len(entered) else retired_in
             return Visit(values, first_cycle, fork, short.trace.after(fork * bench.steps_per_cycle))
     cause = f"{bench.built.core.name} retires other instructions when the run ends at this declassify"
+    if bench.built.core.caches.instructions:
+        cause += "; through its instruction cache, coco can end it only in code that runs for the first time"
     raise CocoError(cause, values[0].file, values[0].line)

@@ -73,6 +73,11 @@ def cached_folder(
         raise CocoError(f"{cause}; set COCO_CACHE to a writable folder") from error
 
 
+def has_entry(kind: str, key_parts: Iterable[str | bytes]) -> bool:
+    """Returns whether the cache has a folder for this key."""
+    return (cache_root() / kind / content_key(key_parts)).is_dir()
+
+
 def is_cached(path: str | Path) -> bool:
     """Returns whether a file lies in the cache or in its spare, and so is none of the user's."""
     roots = [cache_root(), *(Path(spare.name) for spare in _spares)]

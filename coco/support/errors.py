@@ -13,6 +13,7 @@ class CocoError(Exception):
     def __init__(self, cause: str, file: str | Path | None = None, line: int | None = None) -> None:
         place = ":".join(str(part) for part in (file, line) if part is not None)
         super().__init__(f"{place}: {cause}" if place else cause)
+        self.cause = cause
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

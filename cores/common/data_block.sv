@@ -4,7 +4,8 @@
 // With OneHot, a word that is not selected reaches no gate but its own, and write data reaches one
 // row of eight words. Without it, reads go through a tree of multiplexers.
 module data_block import data_memory_pkg::*; #(
-  parameter bit OneHot = 1'b1
+  parameter bit       OneHot = 1'b1,
+  parameter bit [1:0] Halves = 2'b11  // whether it has the odd words, and the even ones
 ) (
   input  logic        clk_i,
   input  logic        select_i,
@@ -36,7 +37,7 @@ module data_block import data_memory_pkg::*; #(
         word_q[8*b+:8] <= byte_we[b] ? row_wdata[w/RowWords][8*b+:8] : word_q[8*b+:8];
       end
     end
-    assign words[w] = word_q;
+    assign words[w] = Halves[w%2] ? word_q : '0;
   end
 
   function automatic logic [31:0] read(logic [BlockWords-1:0] select, logic [5:0] index);

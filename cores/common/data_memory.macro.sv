@@ -1,9 +1,10 @@
 // What `--ram macro` puts in place of data_memory.sv: an SRAM macro, and the word that returns fresh
 // randomness. Each two fields of block_addr_i bound one region of the macro.
 module data_memory #(
-  parameter int DataBlocks = 2,
+  parameter int       DataBlocks = 2,
   /* verilator lint_off UNUSEDPARAM */
-  parameter bit OneHot     = 1'b1
+  parameter bit       OneHot     = 1'b1,
+  parameter bit [1:0] Halves     = 2'b11
   /* verilator lint_on UNUSEDPARAM */
 ) (
   input  logic                     clk_i,

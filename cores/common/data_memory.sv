@@ -6,8 +6,9 @@
 // access, so that the words of two accesses never meet. Without it, a binary address register
 // keeps the last address and drives a tree of multiplexers.
 module data_memory import data_memory_pkg::*; #(
-  parameter int DataBlocks = 1,
-  parameter bit OneHot     = 1'b1
+  parameter int       DataBlocks = 1,
+  parameter bit       OneHot     = 1'b1,
+  parameter bit [1:0] Halves     = 2'b11  // whether it has the odd words, and the even ones
 ) (
   input  logic                     clk_i,
   input  logic                     rst_ni,
@@ -149,7 +150,8 @@ module data_memory import data_memory_pkg::*; #(
     assign hit[b] = addr_i[31:8] == block_addr_i[24*b+:24];
 
     data_block #(
-      .OneHot(OneHot)
+      .OneHot(OneHot),
+      .Halves(Halves)
     ) u_block (
       .clk_i,
       .select_i(block_select[b]),

@@ -37,6 +37,10 @@ def compared_steps(monkeypatch):
     return lengths
 
 
+def verify_by_value(program):
+    return coco.verify(program, "ibex_secured", model="value", simulator="verilator")
+
+
 def corrupt_register(monkeypatch, register):
     """Inverts every change of a register in the traces to come."""
     run = Bench.run
@@ -62,16 +66,16 @@ def test_a_proof_needs_no_comparison_beside_it(core, tmp_path, compared_steps):
 def test_a_wrong_flop_without_a_label_is_caught(tmp_path, monkeypatch):
     corrupt_register(monkeypatch, 9)
     with pytest.raises(CocoError, match=DISAGREES):
-        coco.verify(write_source(tmp_path, PLAIN), "ibex_secured")
+        coco.verify(write_source(tmp_path, PLAIN), "ibex_secured", simulator="verilator")
 
 
 @pytest.mark.parametrize("source", [WITH_START, WITH_DECLASSIFY], ids=["start", "declassify"])
 def test_a_wrong_labelled_flop_is_caught_where_traced_values_are_used(source, tmp_path, monkeypatch):
     program = write_source(tmp_path, source)
-    assert coco.verify(program, "ibex_secured", model="value").verdict == "secure"
+    assert verify_by_value(program).verdict == "secure"
     corrupt_register(monkeypatch, 8)
     with pytest.raises(CocoError, match=DISAGREES):
-        coco.verify(program, "ibex_secured", model="value")
+        verify_by_value(program)
 
 
 def test_a_wrong_labelled_flop_is_caught_if_it_has_misled_the_bench(tmp_path, monkeypatch):
@@ -88,15 +92,15 @@ def test_a_wrong_labelled_flop_is_caught_if_it_has_misled_the_bench(tmp_path, mo
 
     corrupt_register(monkeypatch, 5)
     program = write_source(tmp_path, PLAIN)
-    assert coco.verify(program, "ibex_secured", model="value").verdict == "secure"
+    assert verify_by_value(program).verdict == "secure"
     monkeypatch.setattr(verilator.VerilatorMachine, "cycle", hide_a_retirement)
     with pytest.raises(CocoError, match=DISAGREES):
-        coco.verify(program, "ibex_secured", model="value")
+        verify_by_value(program)
 
 
 def test_a_label_on_a_control_output_calls_for_the_comparison(tmp_path, monkeypatch):
     program = write_source(tmp_path, SECRET + f"xori x8, x5, 1; {NOPS} beqz x8, 1f; nop\n1: ebreak")
-    assert coco.verify(program, "ibex_secured", model="value").findings[0].mechanism == "control"
+    assert verify_by_value(program).findings[0].mechanism == "control"
     corrupt_register(monkeypatch, 8)
     with pytest.raises(CocoError, match=DISAGREES):
-        coco.verify(program, "ibex_secured", model="value")
+        verify_by_value(program)

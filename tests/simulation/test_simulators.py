@@ -10,17 +10,17 @@ import numpy as np
 import pytest
 
 from coco.cpu import BuiltCore, load_core
+from coco.simulation import simulators, verilator
 from coco.simulation.recording import Recording
 from coco.simulation.runner import execute
-from coco.simulation.simulators import choose_simulator
+from coco.simulation.simulators import check_simulator
 from coco.support.errors import CocoError
 from coco.trace.faults import compare_with_kernel
 from coco.trace.model import NET_SHIFT, Trace
 
+from helpers.circuits import needs_verilator, write
 from helpers.random_programs import random_program
 from helpers.running import assemble, every_core, has_compressed, write_source
-
-needs_verilator = pytest.mark.skipif(choose_simulator(None) == "builtin", reason="Verilator is not installed")
 
 FRESH_MASKS = """# coco: secret a = x5 ^ x6
     la x10, coco_rng; lw x7, 0(x10); xor x5, x5, x7; sw x5, -4(sp)
@@ -35,14 +35,14 @@ def test_both_simulators_give_the_same_trace(core, name, tmp_path):
     program = assemble(
         tmp_path, random_program(100, has_compressed(core)) if name == "random" else FRESH_MASKS
     )
-    default = execute(program, core, seed=3, until_stop=True)
+    compiled = execute(program, core, seed=3, until_stop=True, simulator="verilator")
     builtin = execute(program, core, seed=3, until_stop=True, simulator="builtin")
-    assert (default.simulator, builtin.simulator) == ("verilator", "builtin")
-    assert np.array_equal(default.trace.offsets, builtin.trace.offsets)
-    assert np.array_equal(default.trace.events, builtin.trace.events)
-    assert np.array_equal(default.stage_pcs, builtin.stage_pcs)
-    first_step = default.trace.events[: default.trace.offsets[1]] >> NET_SHIFT
-    assert np.isin(default.built.netlist.flops, first_step).all()
+    assert (compiled.simulator, builtin.simulator) == ("verilator", "builtin")
+    assert np.array_equal(compiled.trace.offsets, builtin.trace.offsets)
+    assert np.array_equal(compiled.trace.events, builtin.trace.events)
+    assert np.array_equal(compiled.stage_pcs, builtin.stage_pcs)
+    first_step = compiled.trace.events[: compiled.trace.offsets[1]] >> NET_SHIFT
+    assert np.isin(compiled.built.netlist.flops, first_step).all()
 
 
 @every_core
@@ -71,30 +71,56 @@ def test_execute_refuses_a_wrong_simulation(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Recording, "trace", lose_the_later_changes)
     with pytest.raises(CocoError, match=r"netlist and the trace disagree on flop \S+ in cycle 1 "):
-        execute(assemble(tmp_path, "ebreak"), load_core("ibex"))
+        execute(assemble(tmp_path, "ebreak"), load_core("ibex"), simulator="verilator")
 
 
 @needs_verilator
 @pytest.mark.parametrize("new_name", [None, "not_in_the_model"])
 def test_a_flop_that_verilator_lacks_is_an_error(new_name, tmp_path, monkeypatch):
     program, core = assemble(tmp_path, "ebreak"), load_core("ibex")
-    built = execute(program, core).built
+    built = execute(program, core, simulator="verilator").built
     flop, registers = built.register_nets(7)[31], built.verilog_registers()
     lost = registers.pop(next(name for name, flops in registers.items() if flop in flops))
     if new_name:
         registers[new_name] = lost
     monkeypatch.setattr(BuiltCore, "verilog_registers", lambda _: registers)
     with pytest.raises(CocoError, match="Verilator's model lacks flop ") as error:
-        execute(program, core)
+        execute(program, core, simulator="verilator")
     assert any(f"flop {built.netlist.names[net]};" in str(error.value) for net in lost)
 
 
+@needs_verilator
+@pytest.mark.parametrize(
+    ("rounds", "for_proof", "is_compiled", "cycles_per_net", "expected"),
+    [
+        (10, True, True, 0, "builtin"),
+        (1000, True, True, 25, "verilator"),
+        (1000, False, True, 0, "builtin"),
+        (1000, True, False, 25, "builtin"),
+        (1000, True, False, 0, "verilator"),
+    ],
+)
+def test_the_default_is_verilator_only_where_that_pays(
+    tmp_path, monkeypatch, rounds, for_proof, is_compiled, cycles_per_net, expected
+):
+    monkeypatch.setattr(verilator, "is_compiled", lambda *_: is_compiled)
+    monkeypatch.setattr(simulators, "CYCLES_PER_NET", cycles_per_net)
+    program = assemble(tmp_path, f"li x5, {rounds}; 1: addi x6, x6, 1; bne x5, x6, 1b; ebreak")
+    execution = execute(program, load_core("ibex_secured"), for_proof=for_proof)
+    assert (execution.simulator, execution.register(6)) == (expected, rounds)
+
+
 def test_without_verilator_the_default_is_builtin(tmp_path, monkeypatch):
+    program, core = (
+        assemble(tmp_path, "li x5, 1000; 1: addi x6, x6, 1; bne x5, x6, 1b; ebreak"),
+        load_core("ibex"),
+    )
+    monkeypatch.setattr(simulators, "CYCLES_PER_NET", 0)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
-    assert choose_simulator(None) == "builtin"
+    assert execute(program, core, for_proof=True).simulator == "builtin"
     with pytest.raises(CocoError, match="needs `verilator`: install it, or use --simulator builtin"):
-        choose_simulator("verilator")
+        check_simulator("verilator")
 
 
 def test_a_verilator_beside_python_is_found(tmp_path, monkeypatch):
@@ -103,13 +129,13 @@ def test_a_verilator_beside_python_is_found(tmp_path, monkeypatch):
         (tmp_path / tool).touch(mode=0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "system"))
     monkeypatch.setattr(sys, "executable", str(tmp_path / "venv/python"))
-    assert choose_simulator(None) == "verilator"
+    check_simulator("verilator")
     assert shutil.which("verilator") == str(tmp_path / "venv/verilator")
 
 
 def test_unknown_simulator():
     with pytest.raises(CocoError, match=r"unknown simulator 'verilater'; did you mean 'verilator'\?"):
-        choose_simulator("verilater")
+        check_simulator("verilater")
 
 
 OLDER_MACHINE_CLOSES_LAST = """
@@ -131,3 +157,21 @@ def test_a_machine_may_outlive_a_newer_one(tmp_path):
     """glibc spoils freed memory when asked to, so that any use of it crashes."""
     command = [sys.executable, "-c", OLDER_MACHINE_CLOSES_LAST, write_source(tmp_path, "ebreak")]
     assert subprocess.run(command, env=os.environ | {"MALLOC_PERTURB_": "165"}).returncode == 0
+
+
+@needs_verilator
+def test_both_simulators_resume_alike_behind_set_up_code(tmp_path):
+    description = 'format = 1\nname = "mine"\nextends = "ibex"\nsetup.code = "li t0, 77; csrw mscratch, t0"'
+    core = load_core(write(tmp_path, "core.toml", description))
+    program = assemble(tmp_path, ".option arch, +zicsr\ncsrr x8, mscratch; ebreak")
+    compiled, builtin = (execute(program, core, simulator=name) for name in ("verilator", "builtin"))
+    assert np.array_equal(compiled.trace.events, builtin.trace.events)
+    assert (builtin.register(8), builtin.register(5)) == (77, 0)
+
+
+def test_set_up_code_runs_before_a_program_in_a_macro(tmp_path):
+    description = 'format = 1\nname = "mine"\nextends = "ibex_secured"\nsetup.code = "csrwi mscratch, 7"'
+    core = load_core(write(tmp_path, "core.toml", description), ram="macro")
+    body = ".option arch, +zicsr\ncsrr x8, mscratch; lw x9, word; ebreak\n.data\nword: .word 41"
+    run = execute(assemble(tmp_path, body), core)
+    assert (run.register(8), run.register(9)) == (7, 41)

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 import coco
-from coco.simulation.simulators import choose_simulator
 from coco.support.errors import CocoError
 from coco.trace import spool
 from coco.trace.faults import compare_with_kernel
 from coco.trace.model import NET_SHIFT
 
+from helpers.circuits import needs_verilator
 from helpers.running import write_source
 
 LATE_LEAK = """# coco: secret a = x5 ^ x6
@@ -60,7 +60,7 @@ def test_the_file_is_closed_with_its_last_array(spool_everything):
         os.fstat(descriptor)
 
 
-@pytest.mark.parametrize("simulator", sorted({"builtin", choose_simulator(None)}))
+@pytest.mark.parametrize("simulator", ["builtin", pytest.param("verilator", marks=needs_verilator)])
 def test_a_late_leak_is_reported_alike(simulator, tmp_path, monkeypatch, spool_everything):
     """The explanation rewinds the run, across the kernel's windows."""
     program = write_source(tmp_path, LATE_LEAK)

@@ -39,3 +39,4 @@ class Rules:
     branch: Distance  # behind a taken branch
     loads: Clearing
     stores: Clearing
+    notes: tuple[str, ...] = ()  # on the core's caches

@@ -6,7 +6,7 @@ Each handles one share of a secret, does something else, and handles the other.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from coco.tools.core_checks.rule_model import MOST_NOPS
 
@@ -33,10 +33,19 @@ class Access:
     first: str
     second: str
     dummy: str  # moves unrelated data
+    preloads: tuple[str, ...] = ()  # run first
+
+    def with_hits(self) -> Access:
+        """Returns this access with its data in the cache. A load of a public word brings in each line."""
+        preloads: list[str] = []
+        for symbol in ("first", "second", "unrelated"):
+            preloads += [f"lw x0, %lo({symbol} + 8)(x4)", *nops(MOST_NOPS - 1)]
+        return replace(self, preloads=tuple(preloads))
 
     def probe(self, between: Sequence[str], before: Sequence[str] = ()) -> str:
         """Returns a probe that moves both shares, with these instructions between and before."""
-        return _program(self.shares, ["lui x4, %hi(first)", *before, self.first, *between, self.second])
+        lines = ["lui x4, %hi(first)", *self.preloads, *before, self.first, *between, self.second]
+        return _program(self.shares, lines)
 
     def fenced_probe(self, accesses: int) -> str:
         """Returns a probe that puts so many dummies, between two fences, between the shares.

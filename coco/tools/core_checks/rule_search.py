@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coco.cpu import load_core
+from coco.cpu import Core, load_core
 from coco.cpu.model import DEFAULT_RAM
+from coco.cpu.standing import undeclared_cache_note
 from coco.report.model import Report
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
@@ -23,6 +24,8 @@ from coco.tools.core_checks.rule_probes import (
     forwarding_probe,
     nops,
 )
+from coco.tools.core_checks.self_test_programs import Runner, hides_a_cache
+from coco.verification.explain.warmth import PARTLY_COLD
 from coco.verification.flows.program import verify
 
 Leaks = Callable[[str], tuple[str, ...]]
@@ -42,27 +45,54 @@ def measure_rules(
 ) -> Rules:
     """Measures how far apart two shares must stay on a core, and what clears its buffers.
 
+    On a core with caches, a probe counts as secure only if it is so both warm and cold.
     A probe that gets no verdict, say within `timeout` seconds, raises `CocoError`.
     """
-    name = load_core(core, params, ram).name
+    described = load_core(core, params, ram)
+    warmths = (True, False) if described.caches.instructions else (False,)
     with TemporaryDirectory(prefix="coco-rules-") as folder:
         path = Path(folder, "probe.S")
+
+        def leaks_when(is_warm: bool) -> tuple[str, ...]:
+            chosen = described.with_warmth(is_warm).params
+            report = verify(
+                path, core, params=chosen, ram=ram, simulator=simulator, timeout=timeout, monitor=monitor
+            )
+            if any(note.startswith(PARTLY_COLD) for note in report.notes):
+                raise CocoError(f"a warm probe misses the cache of {described.name}; check its `setup.code`")
+            return _leaking_units(report)
 
         @cache
         def leaks(source: str) -> tuple[str, ...]:
             path.write_text(source)
-            report = verify(
-                path, core, params=params, ram=ram, simulator=simulator, timeout=timeout, monitor=monitor
-            )
-            return _leaking_units(report)
+            return _first_leak(map(leaks_when, warmths))
 
         return Rules(
-            core=name,
+            core=described.name,
             alu=(_alu_distance(leaks, alignment=0), _alu_distance(leaks, alignment=1)),
             branch=_branch_distance(leaks),
-            loads=_clearing(leaks, LOADS),
-            stores=_clearing(leaks, STORES),
+            loads=_clearing(leaks, _variants(LOADS, described)),
+            stores=_clearing(leaks, _variants(STORES, described)),
+            notes=tuple(_notes_on_caches(Runner(described, simulator, path, monitor))),
         )
+
+
+def _first_leak(outcomes: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return next(filter(None, outcomes), ())
+
+
+def _variants(access: Access, core: Core) -> list[Access]:
+    return [access.with_hits(), access] if core.caches.data else [access]
+
+
+def _notes_on_caches(runner: Runner) -> Iterator[str]:
+    caches = runner.core.caches
+    if caches.instructions:
+        yield "Each rule holds with a warm instruction cache and with a cold one."
+    if caches.data:
+        yield "R2 holds for accesses that hit the data cache and for those that miss it."
+    if hides_a_cache(runner):
+        yield undeclared_cache_note(runner.core)
 
 
 def _leaking_units(report: Report) -> tuple[str, ...]:
@@ -86,14 +116,15 @@ def _branch_distance(leaks: Leaks) -> Distance:
     return _least_secure_count(leaking_units, MOST_NOPS)
 
 
-def _clearing(leaks: Leaks, access: Access) -> Clearing:
+def _clearing(leaks: Leaks, variants: Sequence[Access]) -> Clearing:
     """Tries nops between two accesses. If no number of them helps, it tries dummies and fences."""
 
     def with_nops(count: int) -> tuple[str, ...]:
-        return leaks(access.probe(nops(count))) or leaks(access.probe(nops(count), before=nops(1)))
+        probes = [access.probe(nops(count), nops(alignment)) for access in variants for alignment in (0, 1)]
+        return _first_leak(map(leaks, probes))
 
     def with_dummies(count: int) -> tuple[str, ...]:
-        return leaks(access.probe([access.dummy] * count))
+        return _first_leak(leaks(access.probe([access.dummy] * count)) for access in variants)
 
     distance = _least_secure_count(with_nops, MOST_NOPS)
     if distance.count is not None:
@@ -101,7 +132,7 @@ def _clearing(leaks: Leaks, access: Access) -> Clearing:
     dummies = _least_secure_count(with_dummies, MOST_DUMMIES).count
     if dummies == 1:
         return Clearing(distance, dummies)  # fences cannot be cheaper than that
-    fences_help = not any(leaks(access.fenced_probe(accesses)) for accesses in (1, 2))
+    fences_help = not any(leaks(access.fenced_probe(count)) for access in variants for count in (1, 2))
     return Clearing(distance, dummies, fences_help)
 
 

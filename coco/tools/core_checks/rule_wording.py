@@ -24,6 +24,7 @@ def describe(rules: Rules) -> str:
             "R2  Between two accesses to different shares of a secret:",
             _line("loads", _clearing(rules.loads, "load")),
             _line("stores", _clearing(rules.stores, "store")),
+            *(fill(note, _WIDTH) for note in rules.notes),
             fill(_SCOPE, _WIDTH),
         ]
     )

@@ -6,12 +6,12 @@ Each check is a function that runs some of them, and yields the problems that it
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from coco.cpu import Core
+from coco.cpu import BuiltCore, Core
 from coco.isa.registers import SP
 from coco.labels.program import program_labels
 from coco.program.loading.load import load_program
@@ -31,6 +31,7 @@ _A, _B = 0x9E3779B9, 0x00001234
 _BASE_RESULTS = {"add": _A + _B, "sub": _A - _B, "xor": _A ^ _B, "sra": (_A - _WORD) >> _B % 32, "slt": 1}
 _M_RESULTS = {"mul": _A * _B, "mulhu": _A * _B >> 32, "divu": _A // _B, "remu": _A % _B}
 _DATA = ".data\n.balign 256\nnear: .word 0x44332211, 0\n.balign 256\n.skip 252\nfar: .word 0x88776655\n"
+_LOOP = ("li x5, 3", "1: addi x6, x6, 1", "bne x5, x6, 1b")
 _SECRET = "# coco: secret a = x5 ^ x6"
 
 
@@ -39,9 +40,10 @@ class Runner:
     """Runs lines of assembly on the core under test."""
 
     core: Core
-    simulator: str
+    simulator: str | None
     path: Path  # where each program is written
     monitor: Monitor
+    built_cores: dict[int, BuiltCore] = field(default_factory=dict)
 
     def run(self, *lines: str, values: Mapping[str, str] = {}, data: str = "") -> Execution:
         self.path.write_text("\n".join([".globl _start", "_start:", *lines, "ebreak", data]))
@@ -52,6 +54,7 @@ class Runner:
             simulator=self.simulator,
             max_cycles=MOST_CYCLES,
             until_stop=True,
+            built_cores=self.built_cores,
             monitor=self.monitor,
         )
         assert isinstance(execution, Execution)
@@ -66,7 +69,7 @@ class Check(NamedTuple):
 
 def checks_for(core: Core) -> list[Check]:
     """Returns all checks. The first is that the core boots."""
-    return [
+    checks = [
         Check("boots and halts", _boot, "Check the clock, the reset, the boot address, the ties and halt."),
         Check("registers are where it says", _registers, "Check state.register."),
         Check(
@@ -87,6 +90,14 @@ def checks_for(core: Core) -> list[Check]:
         Check("notices a branch on a share", _branch_on_a_share, "Check the instruction bus and retire."),
         Check("reports traps and stray accesses", _failures, "Check trap, trap_pc and the fault output."),
     ]
+    if core.caches.instructions:
+        checks.append(Check("runs warm", _warm, "Check setup.code, caches and the first stage."))
+    return checks
+
+
+def hides_a_cache(runner: Runner) -> bool:
+    """Tells whether the core runs a loop from a cache that its description does not name."""
+    return not runner.core.caches.instructions and runner.run(*_LOOP).shows_a_cache
 
 
 def _boot(runner: Runner) -> Iterator[str]:
@@ -172,7 +183,9 @@ def _last_instruction(runner: Runner) -> Iterator[str]:
 
 def _stop(runner: Runner) -> Iterator[str]:
     """A `stop` behind a loop must end the run after the last round, though it is fetched earlier."""
-    run = runner.run("li x5, 3", "1: addi x6, x6, 1", "bne x5, x6, 1b", "# coco: stop", "li x6, 9")
+    has_cache = runner.core.caches.instructions or hides_a_cache(runner)
+    distance = ["nop"] * len(runner.core.stages) if has_cache else []
+    run = runner.run(*_LOOP, *distance, "# coco: stop", "li x6, 9")
     yield from _mismatch("a loop's counter at the stop", run.register(6), 3)
 
 
@@ -202,6 +215,17 @@ def _failures(runner: Runner) -> Iterator[str]:
                 yield f"`{line}` fails, but another instruction gets the blame"
         else:
             yield f"`{line}` goes unnoticed"
+
+
+def _warm(cold: Runner) -> Iterator[str]:
+    """A warm run must take its code from the cache, and its labelled data from registers and memory."""
+    runner = replace(cold, core=cold.core.with_warmth(True), built_cores={})
+    run = runner.run("# coco: secret a = near[4] ^ far[4]", "la x5, near", "lw x7, 0(x5)", data=_DATA)
+    if run.fetched_instructions:
+        yield "a warm run still fetches its instructions from memory"
+    if not _propagate_labels(run).fills_x7:
+        yield "a share in memory does not reach x7 in a warm run"
+    yield from _first_instruction(runner)
 
 
 class _Spread(NamedTuple):

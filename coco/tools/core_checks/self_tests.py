@@ -14,10 +14,10 @@ from coco.cpu.standing import record_self_tests, self_test_key
 from coco.simulation.execution import REGISTERS
 from coco.simulation.memory_map import MIN_BLOCKS
 from coco.simulation.ports import Ports
-from coco.simulation.simulators import choose_simulator
+from coco.simulation.simulators import check_simulator
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
-from coco.tools.core_checks.self_test_programs import Check, Runner, checks_for
+from coco.tools.core_checks.self_test_programs import Check, Runner, checks_for, hides_a_cache
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,8 @@ def check_core(
     monitor: Monitor = SILENT,
 ) -> list[SelfTest]:
     """Runs every self-test. A description that cannot be read or built raises `CocoError`."""
-    described = load_core(core, params, ram)
-    simulator = choose_simulator(simulator, described.has_macro)
+    described = load_core(core, params, ram).with_warmth(False)
+    check_simulator(simulator, described.has_macro)
     key = self_test_key(described, monitor)
     built = build_core(described, MIN_BLOCKS, monitor)
     Ports(built.netlist)  # raises if a port is missing
@@ -53,7 +53,8 @@ def check_core(
         # On a core that does not boot, the other checks would tell nothing.
         if not results[0].problem:
             results += [_outcome(check, runner) for check in others]
-    record_self_tests(key, [test.title for test in results if test.problem])
+        failed_titles = [test.title for test in results if test.problem]
+        record_self_tests(key, failed_titles, not failed_titles and hides_a_cache(runner))
     return results
 
 

@@ -23,7 +23,7 @@ from coco.cpu.model import DEFAULT_RAM
 from coco.cpu.standing import self_test_notes
 from coco.netlist.design import RTL_SUFFIXES
 from coco.program.model import Program
-from coco.simulation.simulators import choose_simulator
+from coco.simulation.simulators import check_simulator
 from coco.support.cache import content_key
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
@@ -85,7 +85,7 @@ def inputs_of(job: Job, program: Program | None, monitor: Monitor = SILENT) -> I
                 note_read(path, sha256)
             core = load_processor(subject.core, subject.params, subject.ram or DEFAULT_RAM)
             if isinstance(core, Core):
-                installed.append(choose_simulator(subject.simulator, core.has_macro))
+                check_simulator(subject.simulator, core.has_macro)
                 files = tuple(_core_files(with_room_for(core, len(program.devices)), monitor))
                 notes = self_test_notes(core, monitor)
             else:

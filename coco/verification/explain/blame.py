@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from coco.cpu import Unit
 from coco.isa.instruction import Instruction
 from coco.netlist.model import Kind
@@ -16,6 +18,8 @@ from coco.verification.subject import Sight
 
 BRANCH_REACH = 8
 """A label reaches a control output at most this many cycles after the instruction that lets it."""
+BUFFER_REACH = 64
+"""At most this many instructions retire while a load or a store waits in a buffer."""
 
 
 class Role(NamedTuple):
@@ -45,6 +49,7 @@ class Blame:
         self._register_of = {
             net: register for register in REGISTERS for net in execution.built.register_nets(register)
         }
+        self._executed = set(np.unique(execution.retired).tolist())
         self._user = cache(self._find_user)
         self._macro = execution.built.macro
         self._macro_flops = set() if self._macro is None else self._macro.port.flops
@@ -86,13 +91,19 @@ class Blame:
         if sight.since <= 0 or self._netlist.kind[sight.net] == Kind.INPUT:
             return None
         cycle = sight.since - 1
-        pc = self._register_writer(sight.net, cycle)
-        if pc is None:
-            pc = self.pc(sight.net, cycle)
+        holder = self._holder(sight.net)
+        if sight.net in self._register_of:
+            register = self._register_of[sight.net]
+            return self._latest(sight.net, cycle, lambda each: register in each.writes, f"wrote {holder}")
+        if holder:
+            return self._latest(sight.net, cycle, self._writes_memory, f"wrote {holder}")
+        pc = self.pc(sight.net, cycle)
         if pc is None:
             return None
-        place = self._holder(sight.net) or self._netlist.names[sight.net]
-        return Role(cycle, pc, f"wrote {place}")
+        flop = self._netlist.names[sight.net]
+        if len(self._stages) > 1 and self._unit_of(sight.net) is None:  # Nothing tells the flop's stage.
+            return Role(cycle, pc, f"in {self._stages[0]} while {flop} changed")
+        return Role(cycle, pc, f"wrote {flop}")
 
     def steering(self, net: int, cycle: int) -> list[Role]:
         """Returns the instruction that lets a label reach a control output: a branch, or else an access."""
@@ -164,13 +175,24 @@ class Blame:
                     return Role(then, pc, _when(then, cycle))
         return None
 
-    def _register_writer(self, net: int, cycle: int) -> int | None:
-        """Returns the nearest instruction in flight that writes a net, if that is a register's flop."""
-        if net in self._register_of:
-            for instruction in self._in_flight(net, cycle):
-                if self._register_of[net] in instruction.writes:
-                    return instruction.pc
+    def _latest(self, net: int, cycle: int, fits: Callable[[Instruction], bool], text: str) -> Role | None:
+        """Returns the nearest instruction in flight that fits, or else the last such one that retired.
+
+        A load or a store may wait in a buffer long after it has retired.
+        """
+        in_flight = [instruction.pc for instruction in self._in_flight(net, cycle)]
+        last_retired = self._execution.retired_before(self._execution.first_cycle + cycle, BUFFER_REACH)
+        for pc in (*in_flight, *reversed(last_retired)):
+            if pc in self._executed and fits(self._instruction_at(pc)):
+                return Role(cycle, pc, text)
         return None
+
+    def _writes_memory(self, instruction: Instruction) -> bool:
+        """Tells whether an instruction is a store, or stands for a source of randomness with a buffer."""
+        if instruction.access is not None:
+            return instruction.access.is_store
+        sources = self._execution.program.random_sources
+        return any(source.buffer and source.address == instruction.pc for source in sources)
 
     def _in_unit(self, net: int, cycle: int, text: str) -> list[Role]:
         pc = self.pc(net, cycle)

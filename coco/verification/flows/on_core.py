@@ -15,6 +15,7 @@ from coco.report.model import Culprit, Mechanism
 from coco.simulation.execution import REGISTERS, Execution
 from coco.simulation.memory_map import BLOCK_BYTES
 from coco.verification.explain.blame import Blame
+from coco.verification.explain.warmth import assumptions_on_the_state, notes_on_cold_caches
 from coco.verification.flows.running_program import RunningProgram
 from coco.verification.subject import Holding, Sight
 
@@ -65,6 +66,7 @@ class ProgramOnCore(RunningProgram):
             f"The verdict holds for this netlist of {self.core.name}; synthesis may add leaks.",
             "It holds for the values that unlabelled registers and memory have in this run.",
             *self._hardware_assumptions(),
+            *assumptions_on_the_state(self.execution),
         ]
         if self.core.has_macro:
             assumptions.append(
@@ -75,7 +77,7 @@ class ProgramOnCore(RunningProgram):
         return assumptions
 
     def notes(self) -> list[str]:
-        return super().notes() + self._notes_on_the_memory()
+        return super().notes() + self._notes_on_the_memory() + notes_on_cold_caches(self.execution)
 
     def _notes_on_the_memory(self) -> list[str]:
         if not self.core.has_macro:

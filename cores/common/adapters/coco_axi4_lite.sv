@@ -1,32 +1,34 @@
 // AXI4-Lite, one transaction at a time. A write waits for both its address and its data, and goes first.
-module coco_axi4_lite import coco_bus_pkg::*; (
-  input  logic        clk_i,
-  input  logic        rst_ni,
+module coco_axi4_lite import coco_bus_pkg::*; #(
+  parameter int Width = 32
+) (
+  input  logic               clk_i,
+  input  logic               rst_ni,
 
-  input  logic        arvalid_i,
-  input  logic [31:0] araddr_i,
-  input  logic        fetch_i,
-  output logic        arready_o,
-  output logic        rvalid_o,
-  output logic [31:0] rdata_o,
-  input  logic        rready_i,
+  input  logic               arvalid_i,
+  input  logic [31:0]        araddr_i,
+  input  logic               fetch_i,
+  output logic               arready_o,
+  output logic               rvalid_o,
+  output logic [Width-1:0]   rdata_o,
+  input  logic               rready_i,
 
-  input  logic        awvalid_i,
-  input  logic [31:0] awaddr_i,
-  output logic        awready_o,
-  input  logic        wvalid_i,
-  input  logic [3:0]  wstrb_i,
-  input  logic [31:0] wdata_i,
-  output logic        wready_o,
-  output logic        bvalid_o,
-  input  logic        bready_i,
+  input  logic               awvalid_i,
+  input  logic [31:0]        awaddr_i,
+  output logic               awready_o,
+  input  logic               wvalid_i,
+  input  logic [Width/8-1:0] wstrb_i,
+  input  logic [Width-1:0]   wdata_i,
+  output logic               wready_o,
+  output logic               bvalid_o,
+  input  logic               bready_i,
 
-  output request_t    request_o,
-  input  logic [31:0] response_i
+  output request_t           request_o,
+  input  logic [Width-1:0]   response_i
 );
 
-  logic        idle, reads, writes, waits;
-  logic [31:0] held_q;
+  logic             idle, reads, writes, waits;
+  logic [Width-1:0] held_q;
 
   assign idle   = !rvalid_o && !bvalid_o;
   assign writes = idle && awvalid_i && wvalid_i;
@@ -41,17 +43,18 @@ module coco_axi4_lite import coco_bus_pkg::*; (
     end else begin
       rvalid_o <= reads || waits;
       bvalid_o <= writes || (bvalid_o && !bready_i);
-      held_q   <= rdata_o & {32{waits}};
+      held_q   <= rdata_o & {Width{waits}};
     end
   end
 
   assign request_o = '{
-    valid: reads || writes,
-    fetch: reads && fetch_i,
-    write: writes,
-    bytes: wstrb_i,
-    addr:  writes ? awaddr_i : araddr_i,
-    wdata: wdata_i
+    valid:      reads || writes,
+    fetch:      reads && fetch_i,
+    write:      writes,
+    bytes:      8'(wstrb_i),
+    addr:       writes ? awaddr_i : araddr_i,
+    wdata:      64'(wdata_i),
+    late_wdata: '0
   };
   assign arready_o = reads;
   assign awready_o = writes;
