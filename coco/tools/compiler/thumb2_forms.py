@@ -93,9 +93,8 @@ class Forms:
             if not self._is_near(second, value):
                 continue
             if value.op in _WITH_INVERTED_OPERAND and _is_inversion(second):
-                return Form(
-                    f"{_WITH_INVERTED_OPERAND[value.op]} {{0}}, {{1}}, {{2}}", (first, second.args[0])
-                )
+                text = f"{_WITH_INVERTED_OPERAND[value.op]} {{0}}, {{1}}, {{2}}"
+                return Form(text, (first, second.args[0]))
             shifted = _as_shifted(second)
             if shifted and not _field_extraction(second):
                 text = f"{mnemonic} {{0}}, {{1}}, {{2}}, {shifted.mnemonic} #{shifted.amount}"

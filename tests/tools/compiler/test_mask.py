@@ -56,30 +56,60 @@ def with_main(folder, body, declarations=""):
     return written(folder, f"{HEAD}{declarations} int main(void) {{\n{body}\nreturn 0; }}\n")
 
 
-def outputs_on_core(path, values):
-    return coco.run(path, CORE, values=values, simulator="builtin").outputs
+def outputs_on_core(path, values, core=CORE):
+    return coco.run(path, core, values=values, simulator="builtin").outputs
 
 
-def verdict(path, model="value"):
-    return coco.verify(path, CORE, model=model, simulator="builtin", timeout=60).verdict
+def verdict(path, model="value", core=CORE):
+    return coco.verify(path, core, model=model, simulator="builtin", timeout=60).verdict
 
 
 def with_public_inputs_fixed(path):
     """Drops the `public` annotations. A branch on one has no verdict, so a proof is for one value of them."""
-    path.write_text(re.sub(r"# coco: public.*", "", path.read_text()))
+    path.write_text(re.sub(r"[#@] coco: public.*", "", path.read_text()))
     return path
 
 
 @pytest.mark.parametrize("name", ANSWERS)
-def test_known_answers(tmp_path, name):
+@pytest.mark.parametrize(("isa", "core"), [("rv32", CORE), ("thumb2", "thumb2")])
+def test_known_answers(tmp_path, name, isa, core):
     key, text, expected = ANSWERS[name]
-    path = masked(tmp_path, PROGRAMS / "c" / f"{name}.c")
-    assert outputs_on_core(path, {"key": key, "text": text}) == {"out": expected}
+    path = masked(tmp_path, PROGRAMS / "c" / f"{name}.c", isa=isa)
+    assert outputs_on_core(path, {"key": key, "text": text}, core) == {"out": expected}
 
 
 @pytest.mark.parametrize(("name", "rounds"), [("aes128", 2), ("present", 3), ("speck", 27), ("chacha20", 1)])
 def test_ciphers_are_proved(tmp_path, name, rounds):
     assert verdict(masked(tmp_path, PROGRAMS / "c" / f"{name}.c", f"ROUNDS={rounds}")) == "secure"
+
+
+@pytest.mark.parametrize(
+    ("name", "define"), [("sbox", "TABLE=aes_sbox"), ("present", "ROUNDS=2"), ("speck", "ROUNDS=27")]
+)
+def test_thumb2_code_is_proved_word_by_word(tmp_path, name, define):
+    path = masked(tmp_path, PROGRAMS / "c" / f"{name}.c", define, isa="thumb2")
+    assert verdict(path, core="thumb2") == "secure"
+
+
+@pytest.mark.parametrize(
+    ("isa", "keywords", "expected"),
+    [
+        ("thumb2", {"optimisations": []}, "secure"),
+        ("thumb2", {"tables": "recomputed"}, "secure"),
+        ("rv32", {}, "secure"),
+        ("rv32", {"tables": "recomputed"}, "leak"),
+    ],
+    ids=str,
+)
+def test_lookups_under_probes_that_see_whole_words(tmp_path, isa, keywords, expected):
+    """In RV32 code, four entries of a recomputed table lie in one word, and have one mask."""
+    assert verdict(masked(tmp_path, PROGRAMS / "c" / "sbox.c", isa=isa, **keywords), core=isa) == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_functions_in_thumb2_are_proved(tmp_path, seed):
+    path = masked(tmp_path, written(tmp_path, random_function(random.Random(seed))), isa="thumb2")
+    assert verdict(with_public_inputs_fixed(path), core="thumb2") == "secure"
 
 
 @pytest.mark.parametrize("seed", range(16))

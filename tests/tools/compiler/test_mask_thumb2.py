@@ -1,4 +1,4 @@
-"""Tests what `coco mask --isa thumb2` writes against clang's own build under Unicorn, and proves it."""
+"""Tests what `coco mask --isa thumb2` writes against clang's own build of the C, under Unicorn."""
 
 import re
 
@@ -14,7 +14,7 @@ ISA = "thumb2"
 
 
 def written(folder, statements, declarations=""):
-    """Returns the path of a C file whose `main` folds the `v` of each statement into a word of `out`."""
+    """Returns the path of a C file whose `main` puts the `v` of each statement into an element of `out`."""
     blocks = [f"{{ uint64_t v; {text}; out[{index}] = v; }}" for index, text in enumerate(statements)]
     source = folder / "plain.c"
     output = f"uint64_t out[{len(blocks)}]; // coco: output out"
@@ -41,7 +41,7 @@ def test_generated_functions(tmp_path, first):
 def test_operations_that_thumb2_lacks_or_defines_otherwise(tmp_path):
     expressions = [
         *(f"text[0] {operator} (text[1] >> 9 | 1)" for operator in "/%"),
-        *(f"(int32_t)text[0] {operator} ((int32_t)text[1] >> 9 | 2) " for operator in "/%"),
+        *(f"(int32_t)text[0] {operator} ((int32_t)text[1] >> 9 & ~1 | 2)" for operator in "/%"),
         "(uint64_t)text[0] * text[1]",
         "((uint64_t)key[1] << 32 | key[0]) >> (text[0] & 63)",
         *(f"({kind})text[0] < ({kind})text[1]" for kind in ("uint32_t", "int32_t", "uint8_t", "int8_t")),

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 import coco
 from coco.cli.gadget import gadget
+from coco.support.resources import PROGRAMS
 
 ADDER = ["sum = a ^ b ^ c", "carry = a & b | c & (a ^ b)"]
 MEANINGS = {
@@ -83,7 +84,6 @@ def random_formula(rng, names):
 @pytest.mark.parametrize(
     ("equations", "isa", "instructions"),
     [
-        (ADDER, "thumb2", 12),
         (ADDER, "rv32i", 12),
         (["y = a & b"], "thumb2", 6),
         (["y = a & b"], "rv32i", 7),
@@ -98,6 +98,19 @@ def test_short_gadgets(equations, isa, instructions):
         lines, _ = read_listing(found.listing)
         assert {words[0] for words in lines} <= {"xor", "and", "or", "not"}
     check(equations, found)
+
+
+def test_the_shipped_thumb2_adder_is_the_one_that_the_search_finds():
+    """The shipped macro spells a wire such as `b.1` as `B1`."""
+    found = coco.find_gadget(ADDER, "thumb2")
+    assert (found.instructions, found.masks) == (12, 0)
+    check(ADDER, found)
+    source = (PROGRAMS / "thumb2" / "full_adder.inc").read_text()
+    macro = source.partition(".macro full_adder\n")[2].partition(".endm")[0]
+    shipped, _ = read_listing(macro.lower())
+    instructions, outputs = read_listing(found.listing.replace(".", ""))
+    assert shipped == instructions
+    assert outputs == {"sum": ("t6", "c0"), "carry": ("t9", "t12")}
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -119,16 +132,33 @@ def test_the_gadget_does_not_depend_on_the_hashes_of_its_names():
     assert first == second
 
 
-@pytest.mark.parametrize("formula", ["a | b", "a & b & ~c ^ b"])
-def test_the_program_is_proved_and_repaired(tmp_path, formula):
-    path = tmp_path / "gadget.S"
-    assert CliRunner().invoke(gadget, [f"y = {formula}", "-o", str(path)]).exit_code == 0
+def proved_program(folder, formula, isa, core):
+    """Writes a gadget's program, checks its result and its verdict by value, and returns its path."""
+    path = folder / "gadget.S"
+    assert CliRunner().invoke(gadget, [f"y = {formula}", "--isa", isa, "-o", str(path)]).exit_code == 0
     values = {name: value for name, value in {"a": 0xF0, "b": 0xCC, "c": 0xAA}.items() if name in formula}
     in_hex = {name: f"{value:08x}" for name, value in values.items()}
-    result = coco.run(path, "ibex_secured", values=in_hex, simulator="builtin")
+    result = coco.run(path, core, values=in_hex, simulator="builtin")
     assert int(result.outputs["y"], 16) == eval(formula, {}, values)
-    assert coco.verify(path, "ibex_secured", model="value", simulator="builtin").verdict == "secure"
+    assert coco.verify(path, core, model="value", simulator="builtin").verdict == "secure"
+    return path
+
+
+@pytest.mark.parametrize("formula", ["a | b", "a & b & ~c ^ b"])
+def test_the_program_is_proved_and_repaired(tmp_path, formula):
+    path = proved_program(tmp_path, formula, "rv32i", "ibex_secured")
     assert coco.fix(path, "ibex_secured", simulator="builtin").report.verdict == "secure"
+
+
+def test_a_thumb2_program_draws_its_masks(tmp_path):
+    assert "coco_rng" in proved_program(tmp_path, "a & b & ~c ^ b", "thumb2", "thumb2").read_text()
+
+
+def test_a_program_with_too_many_values_for_thumb2_is_refused(tmp_path):
+    equations = ["w = a & b & c & d", "x = a | b | c | d", "y = a & c & d ^ b & c", "z = a & b & d"]
+    result = CliRunner().invoke(gadget, [*equations, "--isa", "thumb2", "-o", str(tmp_path / "gadget.S")])
+    assert "more values at once than thumb2 has registers" in str(result.exception)
+    assert not (tmp_path / "gadget.S").exists()
 
 
 @pytest.mark.parametrize(
