@@ -24,6 +24,7 @@ from bench.release import release
 from bench.repair import repair
 from bench.suite import suite
 from bench.swerv import swerv
+from bench.thumb2 import thumb2_adder, thumb2_ciphers, thumb2_tables
 
 _PARTS_IN_ORDER = (
     ibex,
@@ -43,6 +44,9 @@ _PARTS_IN_ORDER = (
     masked_tables,
     masked_ciphers,
     bitsliced,
+    thumb2_tables,
+    thumb2_ciphers,
+    thumb2_adder,
     hpc2,
     release,
 )

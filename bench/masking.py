@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -29,6 +30,7 @@ PAPER = {
     "AES": (2637, 2185, 1761, 1448, 1083),
 }
 """The paper's cycles for each S-box, in the order of `WAYS`."""
+SBOX = PROGRAMS / "c" / "sbox.c"
 CIPHERS = {"AES-128": "aes128.c", "PRESENT-80": "present.c", "Speck64/128": "speck.c"}
 
 _ONE_BYTE = "unsigned char x, y;\n// coco: secret x\n// coco: output y\n"
@@ -45,22 +47,25 @@ def cycles_of(path: Path) -> int:
     return coco.run(path, CORE, simulator="builtin").cycles
 
 
+def lookup_costs(
+    folder: str, cost_of: Callable[[Path], int], source: Path, *defines: str, isa: str = "rv32"
+) -> list[int]:
+    """Returns a lookup's cost in each way: its program's, less that of one that only copies the byte."""
+    copy = Path(folder, "copy.c")
+    copy.write_text(_ONE_BYTE + "int main(void) { y = x; }")
+    overhead = cost_of(write_masked(folder, copy, isa=isa))
+    programs = (write_masked(folder, source, *defines, isa=isa, **way) for way in WAYS.values())
+    return [cost_of(program) - overhead for program in programs]
+
+
 def masked_tables() -> list[str]:
-    """Prints the cycles of one lookup: those of its program, less those of one that only copies the byte."""
+    """Prints the cycles of one lookup in each S-box."""
     print_row("S-box", *WAYS, "Gain over grouping")
     print("|---|--:|--:|--:|--:|--:|--:|")
     goals = []
     with TemporaryDirectory() as folder:
-        copy = Path(folder, "copy.c")
-        copy.write_text(_ONE_BYTE + "int main(void) { y = x; }")
-        overhead = cycles_of(write_masked(folder, copy))
-
-        def lookup_cycles(source: Path, *defines: str) -> list[int]:
-            programs = (write_masked(folder, source, *defines, **way) for way in WAYS.values())
-            return [cycles_of(program) - overhead for program in programs]
-
         for title, papers in PAPER.items():
-            cycles = lookup_cycles(PROGRAMS / "c" / "sbox.c", f"TABLE={title.lower()}_sbox")
+            cycles = lookup_costs(folder, cycles_of, SBOX, f"TABLE={title.lower()}_sbox")
             recomputed, grouped, *_, fastest = cycles
             cells = [f"{ours:,} ({paper:,})" for ours, paper in zip(cycles, papers, strict=True)]
             print_row(title, *cells, f"{grouped / fastest:.2f}")
@@ -68,13 +73,13 @@ def masked_tables() -> list[str]:
             if title == "AES":
                 goals.append(Goal("AES: gain over the recomputed table", recomputed / fastest, "above", 1))
 
-        cycles = lookup_cycles(_write_random_lookup(folder))
+        cycles = lookup_costs(folder, cycles_of, write_random_lookup(folder))
         _, grouped, *_, fastest = cycles
         print_row("A random 8-bit table", *cycles, f"{grouped / fastest:.2f}")
     return missed_goals(goals)
 
 
-def _write_random_lookup(folder: str) -> Path:
+def write_random_lookup(folder: str) -> Path:
     entries = ", ".join(map(str, random.Random(0).sample(range(256), 256)))
     table = f"static const unsigned char t[] = {{{entries}}};\n"
     path = Path(folder, "other.c")
