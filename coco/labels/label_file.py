@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from coco.labels.gadget_modules import parse_gadget_module
 from coco.labels.model import FOREVER, Cycles, Labels, Output, Sharing, Timed
 from coco.labels.patterns import is_pattern, matching_targets
 from coco.labels.places import Places, is_wire
@@ -38,7 +39,7 @@ _MASKS: dict[str, Literal["random", "volatile", "public"]] = {
     "random": "volatile",
     "public": "public",
 }
-_KINDS = ("secret", "share", "output", "unimportant", "not", *_MASKS)
+_KINDS = ("secret", "share", "output", "unimportant", "not", "gadget", *_MASKS)
 
 
 class _Statement(NamedTuple):
@@ -82,18 +83,23 @@ class LabelFile(LabelSource):
         for line in self._lines.values():
             with suppress(CocoError):  # `labels` reports it
                 statement = _parse(line)
-                if statement.kind not in ("unimportant", "output"):
+                if statement.kind not in ("unimportant", "output", "gadget"):
                     nets.update(*_matched_nets(netlist, statement.target).values())
         return {net for net in nets if is_wire(netlist, net)}
 
     def labels(self, netlist: Netlist, names_may_differ: bool) -> Labels:
         reader = _Reader(netlist, names_may_differ)
         complements = {}  # by line. They come last, since they refer to the other labels.
+        gadget_modules = []
         for number, line in self._lines.items():
             with self._at_line(number):
                 statement = _parse(line)
                 if statement.kind == "not":
                     complements[number] = statement
+                elif statement.kind == "gadget":
+                    gadget_modules.append(
+                        parse_gadget_module(statement.target, statement.details, self.path, number)
+                    )
                 else:
                     reader.add(statement, number)
         for number, statement in complements.items():
@@ -101,7 +107,7 @@ class LabelFile(LabelSource):
                 reader.add_complements(statement, number)
         if not reader.secrets:
             raise CocoError("no secret is labelled; mark its shares as in 'NAME = secret 0'", self.path)
-        return reader.labels()
+        return replace(reader.labels(), gadget_modules=tuple(gadget_modules))
 
     @contextmanager
     def _at_line(self, number: int) -> Iterator[None]:
@@ -134,7 +140,7 @@ def _parse(text: str) -> _Statement:
     if kind not in _KINDS:
         raise CocoError(f"unknown kind of label '{words[1]}'{suggest(kind, _KINDS)}")
     details = words[2]
-    when = None if kind == "unimportant" else _WHEN.search(details)
+    when = None if kind in ("unimportant", "gadget") else _WHEN.search(details)
     if when:
         details = details[: when.start()].strip()
     if details and kind in (*_MASKS, "unimportant"):

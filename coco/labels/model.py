@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from coco.labels.gadget_modules import GadgetModule
 from coco.trace.model import Trace
 
 FOREVER = 2**63 - 1
@@ -103,6 +104,7 @@ class Labels:
     public: Mapping[int, str] = field(default_factory=dict)  # net -> the bit's name, such as "p[3]"
     timed: tuple[Timed, ...] = ()
     outputs: tuple[Output, ...] = ()
+    gadget_modules: tuple[GadgetModule, ...] = ()
     notes: tuple[str, ...] = ()  # for the report
     assumptions: tuple[str, ...] = ()  # for the report
     complements: Mapping[int, int] = field(default_factory=dict)  # net -> the net whose labels it inverts

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coco.labels.model import Flops, Labels
-from coco.netlist.design import RTL_SUFFIXES
+from coco.netlist.design import RTL_SUFFIXES, Design
 from coco.netlist.model import Kind, Netlist
 from coco.program.source_files import shown_lines
 from coco.report.context import Code, HolderKind, Label, Stage
@@ -56,6 +56,8 @@ class Subject:
     stages: Sequence[str] = ()
     rtl_folders: Sequence[Path] = ()
     """Where to look for an RTL file, of which the netlist has only the name."""
+    design: Design | None = None
+    """The files of a circuit."""
     defines: Sequence[str] = ()
     """The macros with which a circuit was read, those of its file lists included."""
     stated_question: Mapping[str, int | str] = {}

@@ -61,6 +61,12 @@ class Yosys:
         """Reads and flattens the design, and then takes these steps."""
         self.read(["flatten"], *steps)
 
+    def outline(self, target: Path) -> None:
+        """Writes the design's modules as JSON, without flattening them."""
+        self._reading.keeps_hierarchy = True
+        delete_logic = ["delete", "p:*", "t:$*", "t:$paramod*", "%d"]
+        self.read(delete_logic, ["write_json", str(target)])
+
     def read(self, *steps: Step) -> None:
         """Reads the design with the first reader that takes it, and then takes these steps."""
         errors = self._try_readers(readers_for(self._design), steps)

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from coco.netlist import file_list
 from coco.netlist.design import Design
+from coco.netlist.hierarchy import Instance
 from coco.netlist.model import Netlist
 from coco.netlist.module_folders import files_of_missing_modules
 from coco.netlist.yosys import silver_list
@@ -19,6 +20,7 @@ from coco.netlist.yosys.document import MAX_BYTES, Document, load_document
 from coco.netlist.yosys.front_end import Yosys
 from coco.netlist.yosys.gates import Background, read_module
 from coco.netlist.yosys.inputs import note_inputs
+from coco.netlist.yosys.outline import instances_in
 from coco.netlist.yosys.steps import ENUM_MEMBER
 from coco.support.errors import CocoError
 from coco.support.files import read_bytes
@@ -177,6 +179,15 @@ def _read_through_yosys(design: Design, monitor: Monitor) -> Netlist:
         background = Background(yosys.cell_types(), yosys.arrays, has_x=x_marker.exists())
         netlist = read_module(load_document(gates), design.clock, None, origin_of(design), background)
         return replace(netlist, assumptions=tuple(yosys.assumptions))
+
+
+def read_instances(design: Design, monitor: Monitor) -> list[Instance]:
+    """Returns the design's instances, each before those within it."""
+    if silver_list.is_instruction_list(origin_of(design)):
+        return []
+    with _opened(design, monitor) as (yosys, scratch):
+        yosys.outline(scratch / "outline.json")
+        return instances_in(scratch / "outline.json")
 
 
 def write_verilog(design: Design, target: Path, monitor: Monitor) -> None:

@@ -92,6 +92,7 @@ class Reading:
     wants_tree: bool  # whether slang must print its syntax tree
     ignores_timing: bool = False  # whether slang may ignore delays and waits
     is_lenient: bool = False  # whether slang may take what only commercial tools do
+    keeps_hierarchy: bool = False  # whether slang must leave each instance a module of its own
 
     def steps(self, reader: Reader) -> list[Step]:
         """Returns the steps that read the design, choose its top and put in the library's cells."""
@@ -148,6 +149,8 @@ class Reading:
         options = list(_SLANG_OPTIONS)
         if self.is_lenient:
             options += _LENIENT_OPTIONS
+        if self.keeps_hierarchy:
+            options.append("--best-effort-hierarchy")
         if self.ignores_timing:
             options.append(IGNORE_TIMING)
         if self.wants_tree or self.ignores_timing:

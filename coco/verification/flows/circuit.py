@@ -178,6 +178,7 @@ def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT, order: int = 1)
     subject = Subject(netlist, trace, labels, window.start, len(window))
     subject.design_netlist = design_netlist
     subject.stated_question = source.question
+    subject.design = design
     subject.defines = design.defines
     subject.has_library_cells = bool(design.liberty)
     subject.rtl_folders = [*(file.parent for file in design.netlists), *design.include_dirs, Path()]

@@ -16,6 +16,7 @@ from coco.verification.methods.checker import check
 from coco.verification.methods.composition.conditions import Failure, failures
 from coco.verification.methods.composition.gadgets import MOST_SHARES, Gadget, Shape, find_gadgets
 from coco.verification.methods.composition.leaves import why_not_pini
+from coco.verification.methods.composition.marks import find_marks
 from coco.verification.methods.decision import HastyChecker
 from coco.verification.settings import DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
@@ -31,8 +32,10 @@ _ADVICE = {
     "random": "Give each gadget inputs of its own that are labelled volatile_random, from the trace's start.",
     "bubble": "Feed the gadget no share for a cycle, behind a steady select, before its results come round.",
     "reset": "Drive the reset from unlabelled inputs and flops alone.",
+    "control": "Stall all flops of a gadget together, and reset it only while it holds no share.",
     "gadget": "Verify the gadget alone, with --notion pini.",
 }
+_NO_GADGET = "No gadget is marked. Name each module that is one in the label file, as in 'MODULE = gadget'."
 
 
 def compose(subject: Subject, settings: Settings, monitor: Monitor, blank: Report) -> Report:
@@ -48,7 +51,7 @@ def compose(subject: Subject, settings: Settings, monitor: Monitor, blank: Repor
     )
     try:
         monitor.tick("Finding the gadgets")
-        gadgets = find_gadgets(netlist, subject.labels)
+        gadgets = find_gadgets(netlist, subject.labels, find_marks(subject, monitor))
         settled = _prove_leaves(gadgets, settings, monitor)
         failed = failures(
             subject, settings, gadgets, lambda cycle: monitor.tick("Composing", cycle, subject.cycles)
@@ -59,9 +62,7 @@ def compose(subject: Subject, settings: Settings, monitor: Monitor, blank: Repor
         findings = tuple(_finding(subject, failure) for failure in failed[:MOST_FINDINGS])
         report = replace(report, cycles=subject.cycles, settled=settled, findings=findings)
         if failed and not gadgets:
-            report = replace(
-                report, notes=(*report.notes, "No module marks a gadget with a signal pini_out.")
-            )
+            report = replace(report, notes=(*report.notes, _NO_GADGET))
         if failed:
             report = _with_witness(subject, settings, monitor, report, failed[0].cycle)
     return replace(report, seconds={"verify": monotonic() - started})

@@ -1,8 +1,4 @@
-"""Checks along the trace what the composition needs of each gadget, and of the logic around them.
-
-A *product* is one pass through a gadget, and has the number of the step in which its result is valid. It is
-*sensitive* if a share goes into it, and else a *bubble*. Sensitive products in a row make a *burst*.
-"""
+"""Checks along the trace what the composition needs of each gadget, and of the logic around them."""
 
 from __future__ import annotations
 
@@ -15,8 +11,9 @@ from coco.netlist.model import UNKNOWN, Kind, Netlist
 from coco.support.bitsets import bits_of
 from coco.verification.methods.composition.dependencies import Dependencies
 from coco.verification.methods.composition.flow import Flow, Taint
-from coco.verification.methods.composition.gadgets import RANDOM, Gadget
+from coco.verification.methods.composition.gadgets import Gadget
 from coco.verification.methods.composition.gates import STEADY
+from coco.verification.methods.composition.products import NEVER, Products
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
@@ -24,7 +21,7 @@ from coco.verification.subject import Subject
 class Failure(NamedTuple):
     """A failure is a condition of the composition that does not hold at some net in some cycle."""
 
-    condition: str  # "domain", "random", "bubble", "gadget" or "reset"
+    condition: str  # "domain", "random", "bubble", "gadget", "control" or "reset"
     gadget: str | None
     net: int
     cycle: int
@@ -62,11 +59,7 @@ def _sources(netlist: Netlist, nets: list[int]) -> list[int]:
 
 
 class _Conditions:
-    """Plays the run step by step, and collects in `found` the conditions that fail.
-
-    A tap (`gadgets.Tap`) is an input of a gadget at one stage. The taps of all fit gadgets are numbered
-    together, and the `tap_` arrays describe them.
-    """
+    """Plays the run step by step, and collects in `found` the conditions that fail."""
 
     def __init__(self, subject: Subject, settings: Settings, gadgets: Sequence[Gadget]) -> None:
         self.subject, self.settings = subject, settings
@@ -77,22 +70,13 @@ class _Conditions:
         self.found: dict[Hashable, Failure] = {}
         self.steps = int(subject.trace.starts_low) + subject.first_cycle + subject.cycles
 
-        taps, outputs = [], []
+        self.products = Products(self.gadgets, self.steps, self.graph, settings.transition)
+        self.share_tap_nets = self.products.tap_net[self.products.share_taps]
+        self.seen_products = np.zeros((self.steps, len(self.share_tap_nets)), np.int64)  # by step and tap
+        outputs = []
         for number, gadget in enumerate(self.gadgets):
-            taps += [(number, tap.net, tap.stage, gadget.domains[tap.net]) for tap in gadget.taps]
             outputs += [(number, 1 << domain) for domain in range(len(gadget.outputs))]
-        tap_columns = np.array(taps, np.int64).reshape(-1, 4).T
-        self.tap_owner, self.tap_net, self.tap_stage, self.tap_domain = tap_columns
-        self.share_taps = np.flatnonzero(self.tap_domain != RANDOM)
         self.output_owner, self.output_domains = np.array(outputs, np.int64).reshape(-1, 2).T
-
-        products = self.steps + int(self.tap_stage.max(initial=0)) + 1
-        # By product and gadget.
-        self.is_sensitive = np.zeros((products, len(self.gadgets)), bool)
-        self.bursts = np.zeros((products, len(self.gadgets)), np.int64)
-        # By step and tap.
-        self.is_fresh = np.zeros((products, len(taps)), bool)
-        self.seen_products = np.zeros((self.steps, len(self.share_taps)), np.int64)
 
         self.loads = np.unique(subject.netlist.fanin[subject.netlist.flops, 1])
         self.load_sources = _sources(subject.netlist, self.loads.tolist())
@@ -102,11 +86,9 @@ class _Conditions:
     def advance(self, step: int) -> None:
         """Plays one step, and checks the conditions that need no later one."""
         flow = self.flow
-        self._number_bursts(step)
-        flow.advance(step, self._output_taint(step))
-        self.is_fresh[step] = flow.is_fresh[self.tap_net]
-        self.seen_products[step] = flow.seen.products[self.tap_net[self.share_taps]]
-        self._mark_sensitive_products(step)
+        flow.advance(step, self._output_taint())
+        self.seen_products[step] = flow.seen.products[self.share_tap_nets]
+        self.products.advance(step, flow)
 
         is_checked = flow.cycle_of(step) >= 0
         self._check_taps(step, is_checked)
@@ -116,23 +98,16 @@ class _Conditions:
 
     def finish(self) -> None:
         """Checks the conditions that need the whole run."""
-        for product in range(self.steps, len(self.bursts)):
-            self._number_bursts(product)
+        self.products.finish()
         self._check_masks()
+        self._check_controls()
         self._check_bubbles()
 
-    def _output_taint(self, step: int) -> Taint:
+    def _output_taint(self) -> Taint:
         """Returns what the gadgets' outputs carry. One whose product is in no burst carries no domain."""
-        bursts = self.bursts[step, self.output_owner]
+        bursts = self.products.bursts_at_outputs()[self.output_owner]
         domains = np.where(bursts != 0, self.output_domains, 0)
         return Taint(domains, bursts)
-
-    def _mark_sensitive_products(self, step: int) -> None:
-        """A tap that holds a share now makes its gadget's product of `stage` steps later sensitive."""
-        holds_share = self.flow.value.domains[self.tap_net[self.share_taps]] != 0
-        fed_taps = self.share_taps[holds_share]
-        products = step + self.tap_stage[fed_taps]
-        self.is_sensitive[products, self.tap_owner[fed_taps]] = True
 
     def _fail(self, condition: str, gadget: Gadget | None, net: int, step: int, text: str) -> None:
         """Notes a failure, unless the same condition has failed at this gadget or site before."""
@@ -147,26 +122,20 @@ class _Conditions:
         self.found.setdefault((condition, place), failure)
 
     def _fail_at_tap(self, condition: str, tap: int, step: int, text: str) -> None:
-        self._fail(condition, self.gadgets[self.tap_owner[tap]], int(self.tap_net[tap]), step, text)
-
-    def _number_bursts(self, product: int) -> None:
-        """Gives each gadget's product its burst. Only a transition ties one product to the one before."""
-        bursts, is_sensitive = self.bursts[product], self.is_sensitive[product]
-        if self.settings.transition and product > 0:
-            bursts[is_sensitive] = self.bursts[product - 1, is_sensitive]
-        starting = np.flatnonzero(is_sensitive & (bursts == 0))
-        bursts[starting] = self.graph.new(len(starting))
+        gadget = self.gadgets[self.products.tap_owner[tap]]
+        self._fail(condition, gadget, int(self.products.tap_net[tap]), step, text)
 
     def _check_taps(self, step: int, is_checked: bool) -> None:
         """Checks that each input of a gadget gets only the share that it takes."""
         taint = self.flow.seen if is_checked else self.flow.value
-        domains = taint.domains[self.tap_net[self.share_taps]]
-        foreign_domains = domains & ~(1 << self.tap_domain[self.share_taps])
+        share_taps, tap_domain = self.products.share_taps, self.products.tap_domain
+        domains = taint.domains[self.share_tap_nets]
+        foreign_domains = domains & ~(1 << tap_domain[share_taps])
         for index in np.flatnonzero(foreign_domains).tolist():
-            tap, arriving = self.share_taps[index], int(domains[index])
+            tap, arriving = share_taps[index], int(domains[index])
             if is_checked and arriving.bit_count() > 1:
                 continue  # `_check_domains` names the net where the mix starts
-            text = f"gets {_shares(arriving)} where it takes share {self.tap_domain[tap]}"
+            text = f"gets {_shares(arriving)} where it takes share {tap_domain[tap]}"
             self._fail_at_tap("domain", tap, step, text)
 
     def _check_resets(self, step: int, is_checked: bool) -> None:
@@ -200,34 +169,35 @@ class _Conditions:
 
     def _check_masks(self) -> None:
         """Checks that each sensitive product has fresh masks. One that began before the trace has none."""
-        # By product and tap, the step in which the product reads the tap.
-        steps = np.arange(len(self.bursts))[:, None] - self.tap_stage
-        is_fresh = self.is_fresh[steps, np.arange(len(self.tap_net))]
-        is_stale_mask = (self.tap_domain == RANDOM) & (steps < self.steps) & ~is_fresh
-        is_lacking = (steps < 0) | is_stale_mask
-        for product, tap in np.argwhere(is_lacking & self.is_sensitive[:, self.tap_owner]).tolist():
-            step = int(steps[product, tap])
-            if step < 0:
+        products = self.products
+        is_early = np.arange(len(products.stale_in))[:, None] < products.tap_stage
+        is_lacking = is_early | (products.stale_in != NEVER)
+        for product, tap in np.argwhere(is_lacking & products.is_sensitive[:, products.tap_owner]).tolist():
+            if is_early[product, tap]:
                 text = "gets a share before its pipeline is full"
             else:
-                name = self.subject.netlist.names[int(self.tap_net[tap])]
+                name = self.subject.netlist.names[int(products.tap_net[tap])]
                 text = f"takes {name} for a mask, but that is no fresh random bit"
-            self._fail_at_tap("random", tap, step, text)
+            self._fail_at_tap("random", tap, int(products.stale_in[product, tap]), text)
+
+    def _check_controls(self) -> None:
+        """Checks that a gadget with a share in it either runs or stalls as a whole."""
+        disturbed_in = self.products.disturbed_in
+        text = "is reset, or stalls only in part, while a share goes through it"
+        for product, number in np.argwhere((disturbed_in != NEVER) & self.products.is_sensitive).tolist():
+            gadget = self.gadgets[number]
+            self._fail("control", gadget, gadget.outputs[0], int(disturbed_in[product, number]), text)
 
     def _check_bubbles(self) -> None:
         """Checks that no burst depends on itself.
 
-        A probe in a gadget belongs to the burst of its product, or of the one before. What it sees through
+        A probe in a gadget belongs to the burst of its product, or of one just before. What it sees through
         the gadget's inputs must not come from that burst, however indirectly.
         """
-        owners = self.tap_owner[self.share_taps]
-        products = np.arange(self.steps)[:, None] + self.tap_stage[self.share_taps]
-        bursts = self.bursts[products, owners]
-        if self.settings.transition:
-            bursts = np.maximum(bursts, self.bursts[products - 1, owners])
+        bursts = self.products.bursts_seen_at_share_taps()
         self.graph.link(self.seen_products.ravel(), bursts.ravel())
         loops = self.graph.loops()
         sees_own_burst = (loops[self.seen_products] == loops[bursts]) & (bursts != 0)
         text = "sees a result of its own, with no bubble since the product that made it"
         for step, index in np.argwhere(sees_own_burst).tolist():
-            self._fail_at_tap("bubble", self.share_taps[index], step, text)
+            self._fail_at_tap("bubble", self.products.share_taps[index], step, text)

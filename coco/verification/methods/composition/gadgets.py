@@ -1,23 +1,20 @@
-"""Finds the leaf gadgets of a flat netlist, and cuts each out as a pipeline of its own.
-
-The names `pini_in*`, `pini_rnd` and `pini_out` only say where to cut. Nothing that they claim is trusted.
-"""
+"""Cuts each marked gadget out of a flat netlist, as a pipeline of its own. It trusts no mark."""
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from coco.labels.model import Labels
 from coco.netlist.model import ONE, ZERO, Kind, Netlist
+from coco.verification.methods.composition.controls import ControlLogic, Controls, Passage
+from coco.verification.methods.composition.marks import Mark, uninverted
 
 MOST_CELLS, MOST_STAGES, MOST_SHARES = 20_000, 64, 62
 RANDOM = -1
 """The domain of a random bit."""
-
-_PORT = re.compile(r"(?:(.*)[./])?pini_(in\w*|rnd|out)")
 
 
 class Unfit(Exception):
@@ -45,6 +42,7 @@ class Shape(NamedTuple):
     cells: tuple[Cell, ...]  # numbered from 2, after the constants
     outputs: tuple[int, ...]  # by domain
     latency: int
+    can_hold: bool = False
 
 
 _NO_SHAPE = Shape((), (), 0)
@@ -52,7 +50,7 @@ _NO_SHAPE = Shape((), (), 0)
 
 @dataclass
 class Gadget:
-    """A gadget is one instance of a module that has the `pini_` signals."""
+    """A gadget is one instance of a marked module, or its part that computes one shared bit."""
 
     name: str
     outputs: tuple[int, ...] = ()
@@ -61,24 +59,20 @@ class Gadget:
     cells: set[int] = field(default_factory=set)
     # The stage of each net that no one domain can compute.
     inner: dict[int, int] = field(default_factory=dict)
-    shape: Shape = _NO_SHAPE
+    controls: Controls = field(default_factory=Controls)
+    shape: Shape = _NO_SHAPE  # as it is while its controls let it run
     fault: str = ""  # why the composition cannot rely on it
 
 
-def find_gadgets(netlist: Netlist, labels: Labels) -> list[Gadget]:
-    """Returns every marked instance. One that is no closed pipeline has a `fault`."""
-    ports_by_instance: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
-    for name, signal in netlist.signals.items():
-        if "pini_" in name and (match := _PORT.fullmatch(name)):
-            instance, port = match.groups()
-            ports_by_instance[instance or netlist.module][port] = signal.nets
-    graph = _Graph(netlist, labels)
+def find_gadgets(netlist: Netlist, labels: Labels, marks: Sequence[Mark]) -> list[Gadget]:
+    """Returns a gadget for each mark. One that is no closed pipeline has a `fault`."""
+    graph = _Graph(netlist, labels, marks)
     gadgets = []
-    for name, ports in ports_by_instance.items():
-        gadget = Gadget(name, ports.get("out", ()))
+    for mark in marks:
+        gadget = Gadget(mark.name, mark.output)
         gadgets.append(gadget)
         try:
-            graph.cut_out(gadget, ports)
+            graph.cut_out(gadget, mark)
         except Unfit as cause:
             gadget.fault = str(cause)
     graph.check_readers(gadgets)
@@ -88,42 +82,47 @@ def find_gadgets(netlist: Netlist, labels: Labels) -> list[Gadget]:
 class _Graph:
     """The netlist as plain lists, which are quicker to walk than its arrays."""
 
-    def __init__(self, netlist: Netlist, labels: Labels) -> None:
+    def __init__(self, netlist: Netlist, labels: Labels, marks: Sequence[Mark]) -> None:
+        self.netlist = netlist
         self.kinds: list[int] = netlist.kind.tolist()
         self.fanin: list[list[int]] = netlist.fanin.tolist()
         self.names, self.labelled = netlist.names, labels.nets()
         self.shares = {net for secret in labels.secrets for net, _ in secret.places()}
+        self.readers: list[list[int]] = [[] for _ in self.fanin]
+        for reader, fanin in enumerate(self.fanin):
+            for net in fanin:
+                if net > ONE:
+                    self.readers[net].append(reader)
+        inputs = [net for mark in marks for nets in (*mark.inputs, mark.masks) for net in nets]
+        data_sources = self.labelled.union(uninverted(netlist, net) for net in inputs)
+        self.control_logic = ControlLogic(self.kinds, self.fanin, self.readers, data_sources)
 
-    def cut_out(self, gadget: Gadget, ports: dict[str, tuple[int, ...]]) -> None:
+    def cut_out(self, gadget: Gadget, mark: Mark) -> None:
         """Fills in a gadget from the gates between its ports. Raises `Unfit`."""
-        self._assign_domains(gadget, ports)
+        self._assign_domains(gadget, mark)
         cells, numbers = self._unroll(gadget)
         if len(set(gadget.outputs) & gadget.inner.keys()) < max(len(gadget.outputs), 2):
             raise Unfit("has an output share that no mask goes into")
         if any(tap.stage == 0 and gadget.domains[tap.net] != RANDOM for tap in gadget.taps):
             raise Unfit("has a path from an input to an output without a register")
         outputs = tuple(numbers[Tap(net, 0)] for net in gadget.outputs)
-        gadget.shape = Shape(tuple(cells), outputs, max(tap.stage for tap in gadget.taps))
+        latency = max(tap.stage for tap in gadget.taps)
+        gadget.shape = Shape(tuple(cells), outputs, latency, gadget.controls.can_hold)
 
-    def _assign_domains(self, gadget: Gadget, ports: dict[str, tuple[int, ...]]) -> None:
-        """Gives bit i of each input port the domain i, and each bit of `pini_rnd` the domain RANDOM."""
-        for port, nets in ports.items():
-            if port != "rnd" and len(nets) > MOST_SHARES:
-                raise Unfit(
-                    f"has more than {MOST_SHARES} shares in pini_{port}; a gadget makes one shared bit"
-                )
-            if port == "out":
-                continue
-            for bit, net in enumerate(map(self._uninverted, nets)):
-                domain = RANDOM if port == "rnd" else bit
-                if net > ONE:
-                    earlier_domain = gadget.domains.setdefault(net, domain)
-                    if earlier_domain != domain:
-                        raise Unfit(f"takes {self.names[net]} in two roles")
-                if domain == RANDOM and (self.kinds[net] != Kind.INPUT or net in self.shares):
-                    raise Unfit(
-                        f"takes {self.names[net]} for a mask, but that is no random input of the design"
-                    )
+    def _assign_domains(self, gadget: Gadget, mark: Mark) -> None:
+        """Gives share i of each input the domain i, and each mask the domain RANDOM."""
+        if any(len(shares) > MOST_SHARES for shares in (*mark.inputs, mark.output)):
+            raise Unfit(f"has more than {MOST_SHARES} shares in a signal; a gadget makes one shared bit")
+        roles = [(net, domain) for shares in mark.inputs for domain, net in enumerate(shares)]
+        roles += [(net, RANDOM) for net in mark.masks]
+        for marked_net, domain in roles:
+            net = uninverted(self.netlist, marked_net)
+            if net > ONE:
+                earlier_domain = gadget.domains.setdefault(net, domain)
+                if earlier_domain != domain:
+                    raise Unfit(f"takes {self.names[net]} in two roles")
+            if domain == RANDOM and (self.kinds[net] != Kind.INPUT or net in self.shares):
+                raise Unfit(f"takes {self.names[net]} for a mask, but that is no random input of the design")
 
     def _unroll(self, gadget: Gadget) -> tuple[list[Cell], dict[Tap, int]]:
         """Walks back from the outputs to the inputs, and makes a cell of each net in each stage.
@@ -133,14 +132,15 @@ class _Graph:
         cells: list[Cell] = []
         numbers: dict[Tap, int] = {}
         cell_domains: list[frozenset[int]] = [frozenset(), frozenset()]  # by number, those that go into it
+        holds: dict[int, Passage] = {}
         stack = [Tap(net, 0) for net in gadget.outputs]
         while stack:
             tap = stack[-1]
             is_input = tap.net in gadget.domains
-            operands = []
+            kind, operands = int(Kind.INPUT), list[Tap]()
             if not is_input:
                 gadget.cells.add(tap.net)
-                operands = self._operands(tap)
+                kind, operands = self._running_cell(gadget, tap, holds)
             missing = [operand for operand in operands if operand.net > ONE and operand not in numbers]
             if missing:
                 stack += missing
@@ -151,11 +151,11 @@ class _Graph:
 
             if is_input:
                 gadget.taps.append(tap)
-                cell = Cell(Kind.INPUT, domain=gadget.domains[tap.net])
+                cell = Cell(kind, domain=gadget.domains[tap.net])
                 domains = frozenset([gadget.domains[tap.net]])
             else:
                 operand_numbers = tuple(numbers.get(operand, operand.net) for operand in operands)
-                cell = Cell(self.kinds[tap.net], operand_numbers)
+                cell = Cell(kind, operand_numbers)
                 domains = frozenset().union(*(cell_domains[number] for number in operand_numbers))
             numbers[tap] = len(cell_domains)
             cells.append(cell)
@@ -171,46 +171,52 @@ class _Graph:
         if earlier_stage != tap.stage:
             raise Unfit(f"uses {self.names[tap.net]} in two cycles of one product, so a register is missing")
 
-    def _uninverted(self, net: int) -> int:
-        """Returns the net before an input's inverters, which lowering cancels against the gadget's own."""
-        while self.kinds[net] in (Kind.BUF, Kind.NOT):
-            net = self.fanin[net][0]
-        return net
+    def _running_cell(self, gadget: Gadget, tap: Tap, holds: dict[int, Passage]) -> tuple[int, list[Tap]]:
+        """Returns the kind and the operands of a cell while the gadget runs, and notes the cell's controls.
 
-    def _operands(self, tap: Tap) -> list[Tap]:
-        """Returns what a gate or a plain flop reads. Any other cell raises `Unfit`."""
-        kind, fanin, stage = self.kinds[tap.net], self.fanin[tap.net], tap.stage
+        `holds` gathers the multiplexers of the flops so far. A foreign input raises `Unfit`.
+        """
+        net, stage = tap
+        kind, fanin = self.kinds[net], self.fanin[net]
         if kind < Kind.RISING:
-            raise Unfit(f"reads {self.names[tap.net]}, which is none of its pini_in or pini_rnd")
+            raise Unfit(f"reads {self.names[net]}, which is no share or mask of its own, enable or reset")
         if kind == Kind.RISING:
-            if fanin[1] != ZERO or tap.net in self.labelled or stage >= MOST_STAGES:
-                raise Unfit(f"is no plain pipeline: {self.names[tap.net]} has a reset, a label or a loop")
-            stage += 1
-        return [Tap(net, stage) for net in fanin]
+            holds |= self._note_flop(gadget, tap)
+            return kind, [Tap(operand, stage + 1) for operand in (fanin[0], ZERO, ZERO)]
+        if passage := holds.get(net) or self.control_logic.clearing(net):
+            if not passage.holds:
+                gadget.controls.resets.add(passage.control)
+            kind, fanin = passage.kind, [passage.data, ZERO, ZERO]
+        return kind, [Tap(operand, stage) for operand in fanin]
+
+    def _note_flop(self, gadget: Gadget, tap: Tap) -> dict[int, Passage]:
+        """Notes the controls of a flop. Returns the multiplexers that can make it hold."""
+        flop, logic = tap.net, self.control_logic
+        is_loaded_by_labels = not all(map(logic.is_control, self.fanin[flop][1:]))
+        if is_loaded_by_labels or flop in self.labelled or tap.stage >= MOST_STAGES:
+            raise Unfit(f"is no pipeline: {self.names[flop]} has a loop, a label or a labelled control")
+        if reset := logic.asynchronous_reset(flop):
+            gadget.controls.resets.add(reset)
+        holds = logic.holding(flop, gadget.domains)
+        gadget.controls.enables.add(frozenset(passage.control for passage in holds.values()))
+        return holds
 
     def check_readers(self, gadgets: list[Gadget]) -> None:
         """Gives a fault to each gadget whose masks, or whose mixed nets, anything else can see."""
-        readers: dict[int, list[int]] = defaultdict(list)
-        for reader, fanin in enumerate(self.fanin):
-            for net in fanin:
-                if net > ONE:
-                    readers[net].append(reader)
         owners: dict[int, list[Gadget]] = defaultdict(list)
         for gadget in gadgets:
             for net in gadget.cells | gadget.inner.keys():
                 owners[net].append(gadget)
         for gadget in gadgets:
             if not gadget.fault:
-                gadget.fault = self._sharing_fault(gadget, readers, owners)
+                gadget.fault = self._sharing_fault(gadget, owners)
 
-    def _sharing_fault(
-        self, gadget: Gadget, readers: dict[int, list[int]], owners: dict[int, list[Gadget]]
-    ) -> str:
+    def _sharing_fault(self, gadget: Gadget, owners: dict[int, list[Gadget]]) -> str:
         """Describes the first inner net that another gadget or an outside gate reads, or returns ""."""
         for net in gadget.inner:
             others = [owner.name for owner in owners[net] if owner is not gadget]
             if net not in gadget.outputs:
-                for reader in readers[net]:
+                for reader in self.readers[net]:
                     if reader not in gadget.inner or reader in gadget.domains:
                         others.append(self.names[reader])
             if others:

@@ -34,7 +34,8 @@ def why_not_pini(shape: Shape, settings: Settings, monitor: Monitor) -> str:
     output = Output("out", tuple((net, None) for net in shape.outputs))
     labels = Labels(tuple(secrets), tuple(masks), outputs=(output,))
     trace = Trace(np.zeros(0, np.uint32), np.zeros(shape.latency + 2, np.uint64))
-    model = "glitch" if settings.glitch else "value"
+    # A stalled gadget joins the same flops with ever new inputs, which can show as much as a glitch.
+    model = "glitch" if settings.glitch or shape.can_hold else "value"
     checker = Simulatability(
         Subject(netlist, trace, labels, shape.latency, 1),
         replace(settings, model=model, notion="pini"),
