@@ -276,8 +276,8 @@ class Engine:
         """What these flops or cells hold at the end of the cycle just played, as its roots."""
     def support(self, nodes: list[int]) -> list[int]:
         """The secrets from whose shares these nodes are computed."""
-    def pad(self, net: int) -> tuple[int, int, bool]:
-        """A new secret bit; and its XOR with the net's value, as a node and whether that is negated."""
+    def pad(self, net: int) -> tuple[int, int, int, bool]:
+        """The node of a net's value, a new secret bit, the node of their XOR, and if both are negated."""
     def routes(self, net: int) -> list[tuple[int, int]]:
         """The nets by which labels reach a probe, nearest first, each with the net that reads it."""
     def tags(self, net: int) -> tuple[int, int]:

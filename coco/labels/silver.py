@@ -15,6 +15,7 @@ from pathlib import Path
 from coco.labels.model import Labels, Output, Sharing
 from coco.labels.source import LabelSource, Run
 from coco.netlist.model import STATE, Kind, Netlist
+from coco.netlist.names import signal_list
 from coco.netlist.yosys import silver_list
 from coco.support.errors import CocoError
 from coco.trace.schedule import from_zero
@@ -51,6 +52,11 @@ class SilverGadget(LabelSource):
         secrets = self._variables(list(inputs.items()))
         if not secrets:
             raise CocoError("no input is a share of a secret", self.path)
+        by_number = self._variables(outputs)
+        shared_outputs = {number: nets for number, nets in by_number.items() if len(nets) > 1}
+        assumptions = ["It holds once the registers have filled, with all inputs held, as in SILVER."]
+        if unshared := [netlist.names[nets[0]] for nets in by_number.values() if len(nets) == 1]:
+            assumptions.append(f"These outputs have one share, and count as wires: {signal_list(unshared)}.")
         return Labels(
             secrets=tuple(
                 Sharing(f"secret {number}", tuple((net,) for net in nets)) for number, nets in secrets.items()
@@ -59,9 +65,9 @@ class SilverGadget(LabelSource):
             public={net: netlist.names[net] for net, role in inputs.items() if role == "control"},
             outputs=tuple(
                 Output(f"output {number}", tuple((net, None) for net in nets))
-                for number, nets in self._variables(outputs).items()
+                for number, nets in shared_outputs.items()
             ),
-            assumptions=("It holds once the registers have filled, with all inputs held, as in SILVER.",),
+            assumptions=tuple(assumptions),
         )
 
     def run(self, netlist: Netlist) -> Run:

@@ -109,3 +109,9 @@ def test_a_suite_needs_only_the_list(tmp_path):
     write(tmp_path, "and.nl", DOM_AND)
     suite = write(tmp_path, "suite.toml", '[[job]]\ndesign = "and.nl"\nexpect = "secure"\n')
     assert [result.outcome for result in coco.check(suite).results] == ["secure"]
+
+
+def test_an_output_with_one_share_is_no_output_of_the_gadget(tmp_path):
+    report = coco.verify_circuit(write(tmp_path, "and.nl", DOM_AND + "out 4 1_0\n"), notion="uniform")
+    assert report.verdict == "secure"
+    assert "count as wires" in " ".join(report.assumptions)

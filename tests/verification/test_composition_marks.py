@@ -76,3 +76,20 @@ def test_a_design_without_marks_is_told_how_to_give_them(tmp_path):
 def test_a_wrong_line_is_named(tmp_path, line, cause):
     with pytest.raises(coco.CocoError, match=f"labels.txt:6: .*{cause}"):
         composed(tmp_path, line)
+
+
+@pytest.mark.parametrize(
+    ("label", "next_mask", "is_proved"),
+    [
+        ("volatile_random", "s[1]", True),
+        ("volatile_random from 0 to 3", "s[1]", False),
+        ("volatile_random", "a[0]", False),
+    ],
+)
+def test_masks_may_come_from_the_register_of_a_generator(tmp_path, label, next_mask, is_proved):
+    body = f"""reg mask; always @(posedge clk) if (s[0]) mask <= {next_mask};
+        reg [S] x = 0, y = 0; wire [S] c; always @(posedge clk) {{x, y}} <= s[2] ? {{a, b}} : 0;
+        product only(clk, x, y, mask, c);"""
+    labels = f"mask = {label}\nproduct = gadget"
+    design = designed(tmp_path, body, controls=[0, 4, 1, 0, 0, 0], labels=labels, gadget=PLAIN)
+    assert (by_composition(design).verdict == "secure") == is_proved

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import coco
+from coco.solver.judgement import Judgement
+from coco.solver.ladder import Ladder
 
 from bruteforce import gadgets
 from bruteforce.attacker import Attacker
@@ -151,3 +153,20 @@ def test_a_sample_does_not_blame_the_shares_that_it_merely_changed(tmp_path):
     labels = "a0 = secret 0\na1 = secret 0\nb0 = secret 1\nb1 = secret 1\nr [54:0] = random\n"
     design = circuits.write(tmp_path, "top.v", text)
     assert circuits.verify(tmp_path, [design], labels, "1: *=0", model="value", notion="ni").verdict != "leak"
+
+
+def test_uniformity_bit_by_bit_agrees_with_enumeration(tmp_path, monkeypatch):
+    judge_one = Ladder.judge_one
+
+    def judge_with_one_pad(ladder, view):
+        pads = [secret for secret in ladder._engine.support(view) if secret >= 2]
+        return Judgement("unproven") if len(pads) > 1 else judge_one(ladder, view)
+
+    monkeypatch.setattr(Ladder, "judge_one", judge_with_one_pad)
+    verdicts = Counter()
+    for seed in range(20):
+        case, outputs = build(Random(seed).choice([gadgets.dom, gadgets.threshold]), 3, "value", seed)
+        verdict = verify(case, outputs, "uniform", tmp_path).verdict
+        assert verdict == ("secure" if enumerated(case, outputs, "uniform") else "leak"), seed
+        verdicts[verdict] += 1
+    assert min(verdicts["secure"], verdicts["leak"]) >= 3

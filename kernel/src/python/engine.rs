@@ -464,12 +464,13 @@ impl Engine {
         names.filter(|&name| name != NO_SECRET).collect()
     }
 
-    fn pad(&mut self, net: NetId) -> (u32, NodeId, bool) {
+    fn pad(&mut self, net: NetId) -> (NodeId, u32, NodeId, bool) {
         let graph = &mut self.run.tables.graph;
         let name = graph.sharings.len() as u32;
         let secret = graph.sharing(Secret { name, modulus: 2, subtracted: vec![false] }, name)[0];
-        let sum = graph.xor(secret, self.run.player.evaluator.nets[net as usize].value);
-        (name, sum >> 1, sum & 1 == 1)
+        let value = self.run.player.evaluator.nets[net as usize].value;
+        let sum = graph.xor(secret, value);
+        (value >> 1, name, sum >> 1, sum & 1 == 1)
     }
 
     fn routes(&self, net: NetId) -> Vec<(NetId, NetId)> {

@@ -64,7 +64,7 @@ class _Conditions:
     def __init__(self, subject: Subject, settings: Settings, gadgets: Sequence[Gadget]) -> None:
         self.subject, self.settings = subject, settings
         self.gadgets = [gadget for gadget in gadgets if not gadget.fault]
-        self.unfit_owners = {net: gadget for gadget in gadgets if gadget.fault for net in gadget.cells}
+        self.unfit = [gadget for gadget in gadgets if gadget.fault]
         self.graph = Dependencies()
         self.flow = Flow(subject, settings, self.gadgets, self.graph)
         self.found: dict[Hashable, Failure] = {}
@@ -162,10 +162,18 @@ class _Conditions:
         self.has_mixed = True
         starts = is_mixed & ~is_mixed[netlist.fanin].any(axis=1)
         for net in np.flatnonzero(starts if starts.any() else is_mixed).tolist():
-            if gadget := self.unfit_owners.get(net):
+            if gadget := self._unfit_owner(net):
                 self._fail("gadget", gadget, net, step, gadget.fault)
             else:
                 self._fail("domain", None, net, step, f"sees {_shares(int(domains[net]))} outside any gadget")
+
+    def _unfit_owner(self, net: int) -> Gadget | None:
+        """Returns a gadget with a fault that holds the net. Not all of its cells may be known."""
+        name = self.subject.netlist.names[net]
+        owners = (
+            gadget for gadget in self.unfit if net in gadget.cells or name.startswith(f"{gadget.name}.")
+        )
+        return next(owners, None)
 
     def _check_masks(self) -> None:
         """Checks that each sensitive product has fresh masks. One that began before the trace has none."""

@@ -88,6 +88,7 @@ class _Graph:
         self.fanin: list[list[int]] = netlist.fanin.tolist()
         self.names, self.labelled = netlist.names, labels.nets()
         self.shares = {net for secret in labels.secrets for net, _ in secret.places()}
+        self.redrawn = set(labels.volatile)  # in every cycle, whatever drives them
         self.readers: list[list[int]] = [[] for _ in self.fanin]
         for reader, fanin in enumerate(self.fanin):
             for net in fanin:
@@ -121,8 +122,9 @@ class _Graph:
                 earlier_domain = gadget.domains.setdefault(net, domain)
                 if earlier_domain != domain:
                     raise Unfit(f"takes {self.names[net]} in two roles")
-            if domain == RANDOM and (self.kinds[net] != Kind.INPUT or net in self.shares):
-                raise Unfit(f"takes {self.names[net]} for a mask, but that is no random input of the design")
+            can_be_a_mask = (self.kinds[net] == Kind.INPUT and net not in self.shares) or net in self.redrawn
+            if domain == RANDOM and not can_be_a_mask:
+                raise Unfit(f"takes {self.names[net]} for a mask, but that is not labelled volatile_random")
 
     def _unroll(self, gadget: Gadget) -> tuple[list[Cell], dict[Tap, int]]:
         """Walks back from the outputs to the inputs, and makes a cell of each net in each stage.
@@ -216,10 +218,20 @@ class _Graph:
         for net in gadget.inner:
             others = [owner.name for owner in owners[net] if owner is not gadget]
             if net not in gadget.outputs:
-                for reader in self.readers[net]:
+                for reader in set(self.readers[net]) - self._idle_readers(net):
                     if reader not in gadget.inner or reader in gadget.domains:
                         others.append(self.names[reader])
             if others:
                 what = "the random bit" if net in gadget.domains else "its inner net"
                 return f"shares {what} {self.names[net]} with {others[0]}"
         return ""
+
+    def _idle_readers(self, net: int) -> set[int]:
+        """Returns the multiplexer with which a generator's register would hold a mask, were it not redrawn.
+
+        A probe there sees no more than one on the mask itself.
+        """
+        if net not in self.redrawn or self.kinds[net] != Kind.RISING:
+            return set()
+        holds = self.control_logic.holding(net, inputs=())
+        return {reader for reader, passage in holds.items() if self.control_logic.is_control(passage.data)}
