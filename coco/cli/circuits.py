@@ -98,7 +98,7 @@ run_options = combined(
 def verify_circuit(**given: Any) -> int:
     """Verify masked hardware along one run.
 
-    DESIGN is Verilog, SystemVerilog, a file list, Yosys JSON or a netlist of SILVER.
+    DESIGN is Verilog, SystemVerilog, VHDL, a file list, Yosys JSON or a netlist of SILVER.
     """
     outputs = Outputs.take(given)
     refuse_overwriting(outputs.files, _circuit_inputs(given))

@@ -41,7 +41,8 @@ from coco.support.writing import write_text
 def hpc2(folder: Path, **given: Any) -> int:
     """Turn a combinational circuit into a masked pipeline of HPC2 gadgets.
 
-    CIRCUIT is Verilog, SystemVerilog, Yosys JSON or a gate list. It may also be aes_sbox, or a whole AES-128
+    CIRCUIT is Verilog, SystemVerilog, VHDL, Yosys JSON or a gate list. It may also be aes_sbox, or
+    a whole AES-128
     core on that S-box: aes8, aes32 or aes128.
     """
     with progress_bar() as monitor:

@@ -40,7 +40,8 @@ def labels(files: Sequence[str], output: Path | None, **given: Any) -> int:
     For a PROGRAM, as `coco verify` takes it, the file has guesses at its shares, masks and sources of
     randomness. Of the options for the core and the run, only `--core` has an effect.
 
-    For a DESIGN, which is Verilog, SystemVerilog, a file list or Yosys JSON, it lists every input and flop.
+    For a DESIGN, which is Verilog, SystemVerilog, VHDL, a file list or Yosys JSON, it lists every input
+    and flop.
     """
     from coco.program.loading.kinds import is_program_file
 

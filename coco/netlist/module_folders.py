@@ -2,21 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from coco.support.files import read_text
+from coco.netlist.outline import Outline
 
 DEFAULT_SUFFIXES = (".v", ".sv")
-MAX_BYTES = 2**30
-
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_DEFINITION = re.compile(r"\b(?:module|macromodule|interface|primitive)\s+(?:automatic\s+)?\\?([\w$]+)")
-_INSTANTIATION = re.compile(r"(?<![\w$])([\w$]++)(?=\s*+#|\s++(?:\\\S++|[\w$`]++)\s*+[(\[])")
-_MACRO_BODY = re.compile(r"`define\s+\w+(.*)")
-_INCLUDE = re.compile(r'`include\s*"([^"\n]+)"')
-_WORD = re.compile(r"[\w$]+")
 
 
 def files_of_missing_modules(
@@ -37,28 +28,13 @@ def files_of_missing_modules(
                 if path.name.endswith(suffix) and path.is_file():
                     available.setdefault(path.name.removesuffix(suffix), path)
 
-    defined: set[str] = set()
-    used = list(wanted)
-    scanned: set[Path] = set()
-
-    def scan(file: Path) -> None:
-        if file.resolve() in scanned:
-            return
-        scanned.add(file.resolve())
-        text = _COMMENT.sub(" ", read_text(file, "design", MAX_BYTES))
-        defined.update(_DEFINITION.findall(text))
-        used.extend(dict.fromkeys(_INSTANTIATION.findall(text)))
-        used.extend(word for body in _MACRO_BODY.findall(text) for word in _WORD.findall(body))
-        for name in _INCLUDE.findall(text):
-            candidates = [folder / name for folder in (file.parent, *include_dirs)]
-            if header := next(filter(Path.is_file, candidates), None):
-                scan(header)
-
+    outline = Outline(include_dirs)
+    outline.used += wanted
     for file in files:
-        scan(file)
+        outline.add(file)
     found = []
-    for name in used:  # which grows meanwhile
-        if name in available and name not in defined and available[name].resolve() not in scanned:
+    for name in outline.used:  # which grows meanwhile
+        if name in available and name not in outline.defined and not outline.has(available[name]):
             found.append(available[name])
-            scan(available[name])
+            outline.add(available[name])
     return found

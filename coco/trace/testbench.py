@@ -131,7 +131,7 @@ def _write_recorder(scratch: Path, model: str, clock: str) -> tuple[str, str]:
 
 def _design_arguments(design: Design, scratch: Path, monitor: Monitor) -> list[str]:
     """Returns Verilator's arguments for the design. Yosys first rewrites what Verilator cannot read."""
-    if design.netlists or design.liberty:
+    if design.netlists or design.liberty or design.vhdl_files:
         write_verilog(design, scratch / "design.v", monitor)
         return ["design.v"]
     arguments = []

@@ -13,7 +13,7 @@ from coco.support.errors import CocoError, suggest
 from coco.support.monitor import SILENT, Monitor
 from coco.trace.model import NET_SHIFT, PULSE, VALUE_MASK, Trace, cycle_of_step
 from coco.trace.pulses import refuse_pulses
-from coco.trace.waveform_names import unhashed
+from coco.trace.waveform_names import in_lower_case, unhashed
 from coco.trace.waveform_scope import Scope, best_scopes
 from coco.trace.waveform_vcd import Changes, Variable, Vcd
 
@@ -27,14 +27,20 @@ def read_waveform(
     clock: str | None,
     dispensable: Collection[int],
     monitor: Monitor = SILENT,
+    ignores_case: bool = False,
 ) -> Trace:
     """Returns the inputs, flops and outputs of `netlist` as a VCD or FST file records them.
 
     Only the clock and the inputs that are not `dispensable` must be there. Without a clock, a cycle begins
-    whenever an input changes.
+    whenever an input changes. `ignores_case` is for VHDL, whose simulators change the case of names.
     """
     vcd = Vcd(Path(path), monitor)
-    scopes = best_scopes(unhashed(vcd.variables, netlist.signals), netlist, clock)
+    variables = unhashed(vcd.variables, netlist.signals)
+    if ignores_case:
+        variables, netlist = in_lower_case(variables, netlist)
+        if clock and clock not in netlist.inputs:
+            clock = clock.lower()
+    scopes = best_scopes(variables, netlist, clock)
     if not scopes:
         if clock is None:
             raise CocoError("the trace has none of the design's inputs", path)

@@ -1,4 +1,4 @@
-"""Undoes what Verilator does to names."""
+"""Undoes what simulators do to names."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from coco.netlist.model import Netlist
 from coco.trace.waveform_vcd import Variable
 
 _MARK = "__Vhsh"
@@ -39,6 +40,21 @@ def unhashed(variables: Sequence[Variable], names: Iterable[str]) -> Sequence[Va
         return originals.get(hashed[1], hashed[0])
 
     return [replace(variable, path=_HASHED.sub(original, variable.path)) for variable in variables]
+
+
+def in_lower_case(variables: Sequence[Variable], netlist: Netlist) -> tuple[Sequence[Variable], Netlist]:
+    """Returns both with their names in lower case, unless two of the design's signals differ only in that."""
+    signals = {name.lower(): signal for name, signal in netlist.signals.items()}
+    if len(signals) < len(netlist.signals):
+        return variables, netlist
+    lowered = replace(
+        netlist,
+        signals=signals,
+        names=[name.lower() for name in netlist.names],
+        inputs=tuple(port.lower() for port in netlist.inputs),
+        outputs=tuple(port.lower() for port in netlist.outputs),
+    )
+    return [replace(variable, path=variable.path.lower()) for variable in variables], lowered
 
 
 def _digest(name: str) -> str:

@@ -108,7 +108,7 @@ def _signal_of(local_name: str, variable: Variable, netlist: Netlist) -> tuple[s
         if name not in netlist.signals:
             continue
         nets = _selected(netlist.signals[name], bounds)
-        if nets and len(nets) == variable.width:
+        if nets and (len(nets) == variable.width or (variable.is_integer and len(nets) < variable.width)):
             return name, nets
     return None
 

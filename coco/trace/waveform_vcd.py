@@ -56,6 +56,7 @@ class Variable:
     select: str  # "[7:0]" or "[3]" if that stands apart from the name, else ""
     width: int
     code: str
+    is_integer: bool = False  # which has 32 bits in a trace, however few its range needs
 
 
 @dataclass(frozen=True)
@@ -163,7 +164,7 @@ class Vcd:
         path = ".".join([*filter(None, scopes), name])
         if "(" in path:
             path = _ROUND_INDEX.sub(r"[\1]", path)
-        self.variables.append(Variable(path, select, int(width), code))
+        self.variables.append(Variable(path, select, int(width), code, kind.lower() == "integer"))
         self._widths[code] = int(width)
         return f"wire {width}"
 

@@ -13,6 +13,7 @@ SHARES = "a0 = secret 0\na1 = secret 0\n"
 MASKED = SHARES + "r = static_random\n"
 
 needs_osu = pytest.mark.skipif(not OSU.exists(), reason="needs Debian's qflow-tech-osu018")
+needs_ghdl = pytest.mark.skipif(not shutil.which("ghdl"), reason="needs GHDL")
 needs_icarus = pytest.mark.skipif(not shutil.which("iverilog"), reason="needs Icarus Verilog")
 needs_verilator = pytest.mark.skipif(not shutil.which("verilator"), reason="needs Verilator")
 

@@ -5,7 +5,7 @@ under a key from `inputs.py`.
 
 Both run Yosys through `front_end.py`, which hands the steps from `steps.py` to the process in `child.py`.
 `diagnosis.py` turns that process's log into errors. `defines.py`, `waits.py` and `sources.py` catch what
-Yosys would get wrong in silence.
+Yosys would get wrong in silence. `mixed.py` is the front end for a design with VHDL.
 
 Yosys writes JSON. `document.py` parses it, and `gates.py` makes the netlist of it, with the names that
 `aliases.py` restores. `silver_list.py` makes such a document of a netlist of SILVER.

@@ -169,6 +169,18 @@ class Session:
             "setattr -set keep 1 -set coco_given 1 t:$_*_",
         )
 
+    def shorten_names(self, pattern: str) -> None:
+        """Cuts a pattern out of the wires' names. A wire whose shorter name is taken loses its name."""
+        module = self.design.top_module()
+        wires = {_name(wire.name): wire for wire in module.selected_wires()}
+        for name, wire in list(wires.items()):
+            shorter = re.sub(pattern, "", name)
+            if shorter != name and not name.startswith("$"):
+                module.rename(
+                    wire, self.yosys.IdString(f"${name}") if shorter in wires else self._id(shorter)
+                )
+                wires[shorter] = wire
+
     def note_x(self, file: str) -> None:
         """Creates the file if the design has an undefined constant."""
         if _UNDEFINED_CONSTANT.search(self.design.top_module().to_rtlil_str()):

@@ -62,9 +62,6 @@ def gather_design(
         listed.files += _files_from_module_folders(listed, top)
     if not listed.files:
         raise CocoError("the design has no file")
-    for file in listed.files:
-        if file.suffix.lower() in (".vhd", ".vhdl"):
-            raise CocoError("coco does not read VHDL; convert it to Verilog or to Yosys JSON", file)
     unique = _without_repeats(listed.files)
     instruction_lists = [file for file in unique if silver_list.is_instruction_list(file)]
     if instruction_lists and len(unique) > 1:
@@ -208,6 +205,12 @@ def _opened(design: Design, monitor: Monitor) -> Iterator[tuple[Yosys, Path]]:
         for netlist, copy in zip(design.netlists, copies, strict=True):
             load_document(netlist)
             copy.write_bytes(read_bytes(netlist, "netlist", MAX_BYTES))
-        yosys = Yosys(replace(design, netlists=copies), origin_of(design), scratch, monitor, with_arrays=True)
+        readable = replace(design, netlists=copies)
+        if design.vhdl_files:
+            from coco.netlist.yosys.mixed import MixedYosys
+
+            yosys: Yosys = MixedYosys(readable, origin_of(design), scratch, monitor)
+        else:
+            yosys = Yosys(readable, origin_of(design), scratch, monitor, with_arrays=True)
         yield yosys, scratch
         forget_reads(scratch)

@@ -264,7 +264,8 @@ def _get_run(
             raise CocoError("--testbench needs --clock, to mark the cycles")
         with recorded_bench(file, design, netlist.module, monitor) as waveform:
             return netlist, read_waveform(waveform, netlist, design.clock, dispensable, monitor)
-    return netlist, read_waveform(file, netlist, design.clock, dispensable, monitor)
+    has_vhdl = bool(design.vhdl_files)
+    return netlist, read_waveform(file, netlist, design.clock, dispensable, monitor, ignores_case=has_vhdl)
 
 
 def _cycles_that_show_all(netlist: Netlist, labels: Labels, order: int) -> int | None:
