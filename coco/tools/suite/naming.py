@@ -50,7 +50,8 @@ def _unusual_settings(settings: Settings) -> list[str]:
 
 def _describe(subject: ProgramInput | CircuitInput) -> str:
     if isinstance(subject, CircuitInput):
-        return f"{' '.join(subject.design)} along {subject.run}"
+        design = " ".join(subject.design)
+        return f"{design} along {subject.run}" if subject.run else design
     words = list(subject.program)
     if subject.options.entry:
         words.append(f"{subject.options.entry}()")
