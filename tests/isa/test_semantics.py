@@ -66,6 +66,7 @@ def test_rv32_refuses_by_name(word, message):
         ("df01", 0, "`svc #1` .* no exceptions"),
         ("f850 0b04", 0, r"`ldr r0, \[r0\], #4` .* unpredictable"),
         ("ec92 0bee", 0, "`vldmia r2, .* not valid"),
+        ("b665", 0, "`cpsie af` .* no valid encoding"),
         ("ffff ffff", 0, "`.inst 0xffffffff` .* no instruction of ARMv7E-M"),
         ("b108", IN_BLOCK, "`cbz r0, .* not allow it in an IT block"),
         ("4770", IN_BLOCK, "`bx lr` .* only the last instruction of an IT block may branch"),

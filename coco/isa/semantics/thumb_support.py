@@ -92,6 +92,8 @@ def _is_well_formed(syntax: Syntax) -> bool:
         return False  # No Cortex-M has the registers above d15.
     if name in ("bx", "blx"):
         return syntax.is_narrow and encoding[0] & 7 == 0
+    if name == "cps":  # A Cortex-M has only the masks `i` and `f`.
+        return syntax.is_narrow and encoding[0] & 0x0F in (1, 2, 3)
     if syntax.is_narrow:
         return True
     if name in ("bfi", "bfc", "sbfx", "ubfx") and sum(syntax.immediates) > 32:
