@@ -1,7 +1,7 @@
 // A slider over the whole run, on a map of the cycles that leak.
 
 import { h, svg } from "./dom.js";
-import { lastCycle, report, timeline } from "./report.js";
+import { CYCLE, lastCycle, report, timeline } from "./report.js";
 import { goToCycle, rememberCycle, selectedFinding, state, watch } from "./state.js";
 
 const MAP_COLUMNS = 600;
@@ -27,7 +27,7 @@ export function stepLeak(step) {
 }
 
 export function scrubber() {
-  const range = { min: timeline.first, max: lastCycle, "aria-label": "cycle" };
+  const range = { min: timeline.first, max: lastCycle, "aria-label": CYCLE };
   const move = (event) => event.target.value && goToCycle(Math.round(Number(event.target.value)));
   const slider = h("input", { type: "range", ...range, oninput: move, onchange: rememberCycle });
   const field = h("input", { type: "number", ...range, onchange: move });

@@ -2,7 +2,7 @@
 
 import { byId, classes, count, h, number, replace } from "./dom.js";
 import { describe, isLabelled, toneOf } from "./labels.js";
-import { GATE, instructionIn, lastCycle, report, timeline, valueAt } from "./report.js";
+import { CYCLE, GATE, instructionIn, lastCycle, report, timeline, valueAt } from "./report.js";
 import { scrubber } from "./scrubber.js";
 import { goToCycle, rememberCycle, selectedFinding, state, watch } from "./state.js";
 
@@ -98,7 +98,7 @@ function drawTimeline() {
     h(
       "table",
       {},
-      h("thead", {}, h("tr", {}, h("th", {}, "cycle"), cycles.map(cycleHead))),
+      h("thead", {}, h("tr", {}, h("th", {}, CYCLE), cycles.map(cycleHead))),
       h(
         "tbody",
         {},

@@ -18,7 +18,9 @@ function observed(bit) {
   const preposition = isInstructionLevel ? "after" : "in";
   const when = bit.cycle < 0 ? `before ${CYCLE} 0` : `${preposition} ${CYCLE} ${number(bit.cycle)}`;
   return [
-    bit.holder && !isInstructionLevel ? ["a bit of ", h("code", { title: bit.net }, bit.holder)] : code(bit.net),
+    bit.holder && !isInstructionLevel
+      ? ["a bit of ", h("code", { title: bit.net }, bit.holder)]
+      : code(bit.net),
     " ",
     h("button", { class: "link", onclick: () => goToCycle(bit.cycle) }, when),
     bit.phase && ` (clock ${bit.phase})`,

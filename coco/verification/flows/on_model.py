@@ -71,12 +71,15 @@ class ProgramOnModel(RunningProgram):
             return []
         instruction_at = self.execution.program.instruction_at
         mnemonics = {instruction_at(pc).mnemonic for pc in np.unique(self.execution.retired).tolist()}
-        return [
-            f"No instruction of the run matches '{pattern}' of the {storage.name}. Is the pattern right?"
-            for storage in patterned
-            for pattern in storage.instructions
-            if not fnmatch.filter(mnemonics, pattern)
-        ]
+        notes = []
+        for storage in patterned:
+            idle = [
+                f"'{pattern}'" for pattern in storage.instructions if not fnmatch.filter(mnemonics, pattern)
+            ]
+            if idle:
+                unmatched = f"{', '.join(idle)} of the {storage.name}"
+                notes.append(f"No instruction of the run matches {unmatched}. Is the pattern right?")
+        return notes
 
     def _final_pcs(self) -> list[int]:
         pc, _ = self.execution.processor.location
