@@ -25,7 +25,9 @@ _SHARED_FLAGS = ("include_dirs", "defines", "params")
 @click.argument("files", nargs=-1, required=True, metavar="PROGRAM... | DESIGN...")
 @circuit_options
 @build_options
-@click.option("--core", metavar="CORE", help="Build a program for this core's architecture.  [default: rv32]")
+@click.option(
+    "--core", metavar="CORE", help="Build a program for this core's architecture, and not for RISC-V."
+)
 @click.option("--clock", metavar="PORT", hidden=True, expose_value=False)
 @click.option(
     "-o",
