@@ -243,6 +243,12 @@ class Engine:
         """The logic under these sets of nodes. None if it reads no arithmetic share or modular mask."""
     def components(self, end: int) -> list[Component]:
         """The secure views of the cycles before `end`, split into parts that share no mask and no secret."""
+    @property
+    def history_size(self) -> tuple[int, int]:
+        """How many nodes the graph has, and how many views are kept for the sets of probes."""
+    def whole(self, end: int) -> Component:
+        """The same views as in `components`, in one piece. Its problem has an empty key."""
+    def pair_search(self, component: Component) -> PairSearch: ...
     def rewind(self) -> None:
         """Go back to the start of the batch."""
     def restart(self) -> None: ...
@@ -346,12 +352,21 @@ class Component:
     views: list[list[int]]  # indices into the problem's roots
     probes: list[tuple[int, int]]  # per view, the net and the first cycle
 
+    def __len__(self) -> int: ...
+    def probe(self, view: int) -> tuple[int, int]: ...
     def widest(self, views: list[int]) -> list[int]: ...
     def nodes(self, views: list[int]) -> list[int]: ...
-    def unproved_with(self, view: int, others: list[int]) -> list[int]:
-        """Those of `others` that support and sweep do not prove beside `view`."""
     def grow(self, chosen: list[int], others: list[int]) -> list[int] | None:
         """`chosen` and as many `others` as the sweep proves with them; None if it fails on `chosen`."""
+
+class PairSearch:
+    def advance(self) -> tuple[list[list[int]], int] | None:
+        """Some pairs of views that trails and sweeps leave open, and how many pairs have needed a sweep.
+
+        The pairs come in the order of their later view. None means that every other pair is proved.
+        """
+    def stop(self) -> None:
+        """Ends a call of `advance` in another thread. That call and all later ones raise RuntimeError."""
 
 LANES: int
 """How many runs `Power` simulates at once."""

@@ -1,33 +1,24 @@
-"""Higher orders: SAT chooses the probes, and the ladder judges them."""
+"""Higher orders: finds the sets of probes that leak together, one component at a time."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
-from random import Random
-from typing import Any
 
 from coco import _kernel
-from coco.solver.correlation import Formula, encode, solve
+from coco.solver import choices
+from coco.solver.choices import Found
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder, shape_of
-from coco.support.monitor import Stopped
 
-MOST_VIEWS = 20_000
-"""The most views in one component."""
-MOST_NODES = 100_000
-"""A larger component is searched without its correlation sets."""
-CANDIDATES = 8
-"""How many sets of probes are judged at a time. It does not follow --jobs, and so neither do findings."""
-MOST_UNPROVEN = 64
-"""A search ends after this many sets of probes that are neither proved nor confirmed."""
-CONFLICTS = 10_000
-"""Per call of the solver."""
-GUIDED_CALLS = 10
-"""How many calls may end without an answer before the correlation sets are set aside."""
-MOST_SIEVED = 3000
-"""At order 2, up to this many views are swept pair by pair, if the first proposals are all false alarms."""
+MOST_SPLIT_NODES = 400_000
+"""At order 2, a longer run with many views is searched in one piece, since splitting it takes seconds."""
+MOST_FALSE_ALARMS = 200_000
+"""SAT is asked once the trails have left this many pairs of a component to the sweep."""
+JUDGEMENT_COST = 100
+"""A pair that the sweep leaves to the ladder counts as this many false alarms."""
+FEW_VIEWS = 3000
+"""Up to this many views are cheap to sweep pair by pair, so SAT gets only one call on them."""
 
 
 @dataclass(frozen=True)
@@ -43,175 +34,77 @@ class Hit:
         return self.probes[-1][1]
 
 
-Found = tuple[tuple[int, ...], Judgement]
-"""Views of a component, ascending and so by cycle, and what they show together."""
+class ProbeSearch:
+    """A probe search finds sets of at most `order` probes that are not secure."""
 
+    def __init__(self, engine: _kernel.Engine, ladder: Ladder, order: int) -> None:
+        self._engine, self._ladder, self._order = engine, ladder, order
+        self._follows_trails = order == 2 and not ladder.baseline
+        self._known: dict[object, list[Found]] = {}  # the results for the components so far, by shape
+        self.has_skipped = False  # whether sets beside an unproven one were left unjudged
 
-def search(
-    component: _kernel.Component, order: int, ladder: Ladder, known: dict[object, list[Found]]
-) -> Iterator[Hit]:
-    """Sets of at most `order` probes that are not secure, the earliest among them.
+    def components(self, end: int) -> list[_kernel.Component]:
+        """Returns the views of the cycles before `end`, in pieces that can be searched one by one."""
+        nodes, views = self._engine.history_size
+        if self._follows_trails and nodes > MOST_SPLIT_NODES and views > choices.MOST_VIEWS:
+            return [self._engine.whole(end)]
+        return self._engine.components(end)
 
-    `known` holds the results for the components so far, by shape. A shape says nothing of what is
-    declassified, so it is of no use once a value is.
-    """
-    probes = component.probes
-    shape = shape_of(component.problem), repr(component.views), tuple(cycle for _, cycle in probes)
-    found: Iterable[Found]
-    if shape in known and not ladder.known_values:
-        ladder.settled["same component"] += 1
-        sets = [views for views, _ in known[shape]]
-        found = zip(sets, ladder.judge([component.nodes(list(views)) for views in sets]), strict=True)
-    else:
-        found = _earliest(component, order, ladder)
-    kept = []
-    for views, judgement in found:
-        kept.append((views, judgement))
-        if judgement.status != "secure":
-            yield Hit(tuple(probes[view] for view in views), judgement)
-    if not ladder.known_values:
-        known.setdefault(shape, kept)
+    def hits(self, component: _kernel.Component) -> Iterator[Hit]:
+        """Yields sets of a component's probes that are not secure, the earliest among them."""
+        for views, judgement in self._recalled_or_found(component):
+            if judgement.status != "secure":
+                yield Hit(tuple(map(component.probe, views)), judgement)
 
-
-def _earliest(component: _kernel.Component, order: int, ladder: Ladder) -> Iterator[Found]:
-    """Search the whole run. Then halve the time, to the first confirmed leak and to the first doubt."""
-    cycles = [cycle for _, cycle in component.probes]
-    found: dict[tuple[int, ...], str] = {}
-    searched: list[int] = []
-
-    def search_until(bound: int) -> Iterator[Found]:
-        views = component.widest([view for view, cycle in enumerate(cycles) if cycle <= bound])
-        if len(views) > 1:
-            for doubtful, judgement in _Search(component, views, order, ladder).run():
-                if doubtful not in found:
-                    found[doubtful] = judgement.status
-                    yield doubtful, judgement
-        searched.append(bound)
-
-    yield from search_until(cycles[-1])
-    for wanted in (("leak",), ("leak", "unproven")):
-        while ends := [cycles[views[-1]] for views, status in found.items() if status in wanted]:
-            clean = max((bound for bound in searched if bound < min(ends)), default=-1)
-            if clean == min(ends) - 1:
-                break
-            yield from search_until((clean + min(ends)) // 2)
-
-
-class _Search:
-    """Covers all sets of `order` views with sets that are proved, or finds one that cannot be."""
-
-    def __init__(self, component: _kernel.Component, views: list[int], order: int, ladder: Ladder) -> None:
-        if len(views) > MOST_VIEWS:
-            raise Stopped(
-                f"{len(views):,} views depend on one another; above order 1 the limit is {MOST_VIEWS:,}"
-            )
-        self.component, self.ladder = component, ladder
-        self.formula = Formula()
-        self.chosen = {view: self.formula.variable() for view in views}
-        self.formula.exactly(min(order, len(views)), list(self.chosen.values()))
-        # While this is assumed, only probes whose correlation sets reach a secret are proposed.
-        self.guide = [self._correlated()] if ladder.baseline or len(component.problem) <= MOST_NODES else []
-        self.patience = GUIDED_CALLS
-        self.rng = Random(0)
-        self.may_sieve = order == 2 and len(views) <= MOST_SIEVED and not ladder.baseline
-
-    def _correlated(self) -> int:
-        """Returns a variable that is true only where the chosen views' correlation sets reach a secret."""
-        picks, wholes = encode(self.formula, self.component.problem)
-        seen_by: list[list[int]] = [[] for _ in picks]
-        roots = self.component.views
-        for view, chosen in self.chosen.items():
-            for root in roots[view]:
-                seen_by[root].append(chosen)
-        self.formula.clauses += [[-pick, *views] for pick, views in zip(picks, seen_by, strict=True)]
-        correlated = self.formula.variable()
-        self.formula.clauses.append([-correlated, *wholes])
-        return correlated
-
-    def run(self) -> Iterator[Found]:
-        """Sets of views that are not secure, up to the first round that confirms one."""
-        solver, unproven = self.formula.solver(), 0
-        while unproven < MOST_UNPROVEN:
-            candidates = self.ladder.workers.map(self._propose, [solver])[0]
-            if not candidates and not (self.may_sieve and self.patience < GUIDED_CALLS):
-                return
-            judgements = self.ladder.judge(list(map(self.component.nodes, candidates)))
-            judged = list(zip(candidates, judgements, strict=True))
-            for views, judgement in judged:
-                if judgement.status == "secure":
-                    continue
-                fewest, their_judgement = self._fewest(views, judgement)
-                yield fewest, their_judgement
-                if judgement.status == "unproven":
-                    # The run cannot be secure any more. Without this view, the search moves on to others.
-                    solver.add_clause([-self.chosen[fewest[-1]]])
-                    unproven += 1
-            if any(judgement.status == "leak" for _, judgement in judged):
-                return
-            if self.may_sieve and not unproven:
-                yield from self._sieve()
-                return
-            self.may_sieve = False
-            cleared = [views for views, judgement in judged if judgement.status == "secure"]
-            self._block_around(cleared, solver)
-
-    def _sieve(self) -> Iterator[Found]:
-        """Judges each view beside every earlier one."""
-        views, unproven = list(self.chosen), 0
-
-        def open_pairs(index: int) -> list[list[int]]:
-            view = views[index]
-            return [[earlier, view] for earlier in self.component.unproved_with(view, views[:index])]
-
-        for start in range(0, len(views), CANDIDATES):
-            rows = self.ladder.workers.map(open_pairs, range(len(views))[start : start + CANDIDATES])
-            pairs = list(chain.from_iterable(rows))
-            judgements = self.ladder.judge(list(map(self.component.nodes, pairs)))
-            for pair, judgement in zip(pairs, judgements, strict=True):
-                if judgement.status != "secure":
-                    yield tuple(pair), judgement
-                    unproven += 1
-                    if judgement.status == "leak" or unproven >= MOST_UNPROVEN:
-                        return
-
-    def _propose(self, solver: Any) -> list[list[int]]:
-        """Asks SAT for the next few sets of views that nothing has ruled out."""
-        candidates: list[list[int]] = []
-        while len(candidates) < CANDIDATES:
-            self.ladder.workers.checkpoint()
-            answer = solve(solver, CONFLICTS, self.guide)
-            if answer is None:
-                self.patience -= 1
-                if self.may_sieve:
-                    break
-                if self.patience <= 0 and not self.ladder.baseline:
-                    self.guide = []
-            elif answer:
-                model = solver.get_model()
-                candidates.append([view for view, chosen in self.chosen.items() if model[chosen - 1] > 0])
-                solver.add_clause([-self.chosen[view] for view in candidates[-1]])
-            else:
-                break
-        return candidates
-
-    def _block_around(self, cleared: list[list[int]], solver: Any) -> None:
-        """Grow each cleared set as far as it stays secure, and rule out all the probes inside it."""
-        if self.ladder.baseline:
+    def _recalled_or_found(self, component: _kernel.Component) -> Iterator[Found]:
+        # A shape says nothing of what is declassified, so it is of no use once a value is.
+        if self._ladder.known_values or not component.problem.key():
+            yield from self._find(component)
             return
-        orders = [self.rng.sample(list(self.chosen), len(self.chosen)) for _ in cleared]
-        tasks = zip(cleared, orders, strict=True)
-        for grown in self.ladder.workers.map(lambda task: self.component.grow(*task), tasks):
-            if grown:
-                inside = set(grown)
-                solver.add_clause([chosen for view, chosen in self.chosen.items() if view not in inside])
+        cycles = tuple(cycle for _, cycle in component.probes)
+        shape = shape_of(component.problem), repr(component.views), cycles
+        if shape in self._known:
+            self._ladder.settled["same component"] += 1
+            sets = [views for views, _ in self._known[shape]]
+            judgements = self._ladder.judge([component.nodes(list(views)) for views in sets])
+            yield from zip(sets, judgements, strict=True)
+            return
+        kept = []
+        for found in self._find(component):
+            kept.append(found)
+            yield found
+        self._known[shape] = kept
 
-    def _fewest(self, views: list[int], judgement: Judgement) -> Found:
-        """Leave out views, the latest first, for as long as the status stays."""
-        for view in reversed(views):
-            rest = [other for other in views if other != view]
-            if len(rest) < 2:
-                continue
-            judgement_of_rest = self.ladder.judge_one(self.component.nodes(rest))
-            if judgement_of_rest.status == judgement.status:
-                views, judgement = rest, judgement_of_rest
-        return tuple(views), judgement
+    def _find(self, component: _kernel.Component) -> Iterator[Found]:
+        return self._pairs(component) if self._follows_trails else self._choices(component)
+
+    def _choices(self, component: _kernel.Component) -> Iterator[Found]:
+        for views, judgement in choices.earliest_sets(component, self._order, self._ladder):
+            self.has_skipped |= judgement.status == "unproven"
+            yield views, judgement
+
+    def _pairs(self, component: _kernel.Component) -> Iterator[Found]:
+        """Judges the pairs that the kernel leaves open, in the order of time, up to the first that leaks."""
+        search = self._engine.pair_search(component)
+        may_ask_sat = len(component) <= choices.MOST_VIEWS
+        judged = 0
+        try:
+            while progress := self._ladder.workers.map(_kernel.PairSearch.advance, [search])[0]:
+                pairs, swept = progress
+                judgements = self._ladder.judge(list(map(component.nodes, pairs)))
+                for pair, judgement in zip(pairs, judgements, strict=True):
+                    if judgement.status != "secure":
+                        yield tuple(pair), judgement
+                    if judgement.status == "leak":
+                        return
+                judged += len(pairs)
+                if not may_ask_sat or swept + JUDGEMENT_COST * judged <= MOST_FALSE_ALARMS:
+                    continue
+                may_ask_sat = False
+                if len(component) > FEW_VIEWS:
+                    yield from self._choices(component)
+                    return
+                if choices.is_uncorrelated(component, self._order, self._ladder):
+                    return
+        finally:
+            search.stop()

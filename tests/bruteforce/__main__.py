@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bruteforce.generate import FAMILIES, draw
+from bruteforce.generate import FAMILIES, SECOND_ORDER_FAMILIES, draw
 from bruteforce.judge import faults, forgetting_always, verify_drawn
 from bruteforce.program_judge import judge_program
 
@@ -43,7 +43,7 @@ def run_program(seed, folder):
 
 
 def main():
-    families = {family.__name__: family for family in FAMILIES}
+    families = {family.__name__: family for family in (*FAMILIES, *SECOND_ORDER_FAMILIES)}
     parser = argparse.ArgumentParser(prog="python -m bruteforce", description=__doc__)
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0, help="the seed of the first case")

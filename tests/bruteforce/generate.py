@@ -7,7 +7,7 @@ from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.case import CLOCK, MODELS, Flop, Gate, is_part_of_a_cell
 from bruteforce.gadgets import SHARE_COUNTS
-from bruteforce.iterated import recomputed_table, state_machine
+from bruteforce.iterated import gadget_loop, recomputed_table, state_machine
 from bruteforce.logic import BINARY, add, gated, scramble
 from bruteforce.residues import modular_sums
 from bruteforce.tables import TooLarge
@@ -171,3 +171,5 @@ FAMILIES = (
     recomputed_table,
     modular_sums,
 )
+SECOND_ORDER_FAMILIES = (gadget_loop,)
+"""These are slow to enumerate, so they are drawn only by name."""

@@ -3,6 +3,7 @@
 Most of them are secure for a while. What may then leak is a bias, or an old value that comes back.
 """
 
+from bruteforce.gadgets import dom, hpc2, isw_with_registers
 from bruteforce.logic import BINARY, add
 
 MILD_FEATURES = {"rebuilt_xors", "publics", "starts_low", "late_start", "unknowns", "omitted_flops"}
@@ -92,6 +93,31 @@ def _tap(builder, state, inputs):
         if rng.random() < 0.3:
             flop = builder.case.cells[rng.choice(rng.choice(state))]
             flop.data = builder.xor(flop.data, builder.register(met))
+
+
+def gadget_loop(builder):
+    """Adds three shares that go round a masked AND with new masks in each cycle, for an attacker of order 2.
+
+    A mask may be stale, and a share of the state may meet a parked one late in the run.
+    """
+    rng, case = builder.rng, builder.case
+    builder.features &= MILD_FEATURES - {"late_start", "unknowns"}
+    case.order = 2
+    builder.least_cycles = rng.randint(3, 5)
+    loaded = builder.secret(3)
+    state = [builder.register() for _ in loaded]
+    other = builder.secret(3) if rng.random() < 0.7 else [builder.register(share) for share in state]
+    multiply = rng.choice((dom, dom, hpc2, hpc2, isw_with_registers))
+    result = multiply(builder, *rng.sample([state, other], 2))
+    if rng.random() < 0.5:
+        result = list(map(builder.xor, result, other))
+    for net, kind in case.labels.items():
+        if kind != "public":
+            case.labels[net] = "static_random" if rng.random() < 0.1 else "volatile_random"
+    for flop, first, later in zip(state, loaded, result, strict=True):
+        case.cells[flop].data = builder.gate("MUX", first, later, builder.opening(1))
+        case.cells[flop].start = 0
+    _tap(builder, [state], [loaded])
 
 
 def recomputed_table(builder):

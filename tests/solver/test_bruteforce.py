@@ -10,7 +10,7 @@ from bruteforce.assumptions import declassified_values
 from bruteforce.attacker import Attacker
 from bruteforce.builder import Builder
 from bruteforce.generate import FAMILIES, draw
-from bruteforce.iterated import recomputed_table, state_machine
+from bruteforce.iterated import gadget_loop, recomputed_table, state_machine
 from bruteforce.judge import faults, forgetting_always, verify, verify_drawn
 from bruteforce.program_judge import judge_program
 from bruteforce.residues import modular_sums
@@ -41,6 +41,15 @@ def test_the_verifier_agrees_with_enumeration(family, tmp_path):
     assert min(verdicts["secure"], verdicts["leak"]) >= count // 6
     assert verdicts["refused"] <= count // 10
     assert verdicts["unproven"] <= count // 5
+
+
+@pytest.mark.parametrize("is_split", [True, False])
+def test_pairs_of_probes_on_iterated_gadgets_agree_with_enumeration(is_split, tmp_path, monkeypatch):
+    if not is_split:
+        monkeypatch.setattr("coco.solver.probes.MOST_SPLIT_NODES", 0)
+        monkeypatch.setattr("coco.solver.choices.MOST_VIEWS", 0)
+    verdicts = judge_seeds(range(6) if is_split else range(6, 12), "ladder", tmp_path, gadget_loop)
+    assert set(verdicts) == {"secure", "leak"}
 
 
 def test_branches_on_declassified_values_hide_no_leak_and_spoil_no_witness(tmp_path):

@@ -52,7 +52,13 @@ class StopAt(coco.Monitor):
 
 @pytest.mark.parametrize("stop", [coco.Stopped("enough"), KeyboardInterrupt()])
 @pytest.mark.parametrize(("shares", "order", "verdict"), [(3, 2, "secure"), (2, 2, "leak")])
-def test_a_run_that_is_stopped_at_any_point_is_never_secure(tmp_path, stop, shares, order, verdict):
+def test_a_run_that_is_stopped_at_any_point_is_never_secure(
+    tmp_path, monkeypatch, stop, shares, order, verdict
+):
+    # Every run must tick equally often, however long it waits for a thread.
+    monkeypatch.setattr("coco.solver.workers.POLL_SECONDS", 1000)
+    monkeypatch.setattr("coco.solver.ladder.POLL_SECONDS", 1000)
+
     def build(builder):
         gadgets.hpc2(builder, builder.secret(shares), builder.secret(shares))
 
@@ -98,18 +104,17 @@ def test_an_unproven_part_does_not_hide_a_leak_of_its_cycle(tmp_path):
     assert min(leak_cycles(verify(circuit(build, 7, "glitch"), tmp_path))) == 3
 
 
-def test_many_unproven_pairs_do_not_hide_a_pair_that_leaks(tmp_path):
+@pytest.mark.parametrize(("order", "count"), [(2, 70), (3, 6)])
+def test_many_unproven_pairs_do_not_hide_a_pair_that_leaks(tmp_path, order, count):
     def build(builder):
-        x, rare, late = builder.secret(3), rarely(builder), control_input(builder)
-        for gate in [*(builder.gate("AND", rare, builder.mask()) for _ in range(20)), late]:
+        x, rare, late = builder.secret(order + 1), rarely(builder), control_input(builder)
+        for gate in [*(builder.gate("AND", rare, builder.mask()) for _ in range(count)), late]:
             builder.xor(builder.gate("AND", x[0], gate), builder.gate("AND", x[1], gate))
         return {late: 3}
 
-    report = verify(circuit(build, 5, order=2), tmp_path)
+    report = verify(circuit(build, 5, order=order), tmp_path)
     assert leak_cycles(report) == [3]
-    assert report["notes"] == (
-        "Beside an unproven set of probes, not all others were judged. Some may leak.",
-    )
+    assert any("not all others were judged" in note for note in report["notes"]) == (order == 3)
 
 
 def test_labels_that_a_reset_wipes_at_once_give_no_verdict(tmp_path):

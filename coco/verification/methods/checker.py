@@ -17,6 +17,7 @@ from coco.netlist.model import Kind
 from coco.report.model import Report
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder
+from coco.solver.probes import ProbeSearch
 from coco.solver.workers import Workers
 from coco.support.monitor import Monitor, Stopped
 from coco.trace.faults import explained_faults
@@ -75,6 +76,7 @@ class Checker:
         self.assumptions = subject.assumptions() + find_declassified(self.engine, subject, monitor)
         self.release_cycles = [value.cycle for value in subject.labels.declassified[: self.engine.visits]]
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
+        self.probe_search = ProbeSearch(self.engine, self.ladder, settings.order)
         self.history = History(self.engine, self.ladder, self.tick)
         self.recorder = Recorder(subject, self.engine)
         self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
@@ -217,12 +219,13 @@ class Checker:
     def check_sets_of_probes(self) -> None:
         """Checks sets of probes up to the first leak of a single one. What matters after it is that leak."""
         end = self.checked if self.first_leak is None else self.first_leak
-        joint = JointSearch(self.ladder, self.findings, self.settings.order)
+        joint = JointSearch(self.probe_search, self.findings)
         try:
             for components in self.components_by_rule(end):
                 for done, component in enumerate(components):
                     self.components_done = done, len(components)
                     joint.search(component)
+                    self.tick()
                 if joint.has_leaks():
                     break
             self.components_done = 1, 1
@@ -233,7 +236,7 @@ class Checker:
             # What was found before a stop is still reported.
             self.monitor = Monitor()
             joint.report()
-        if joint.has_doubts():
+        if self.probe_search.has_skipped:
             self.notes.append("Beside an unproven set of probes, not all others were judged. Some may leak.")
 
     def components_by_rule(self, end: int) -> Iterator[list[_kernel.Component]]:
@@ -243,7 +246,7 @@ class Checker:
         """
         for bound in [*(cycle for cycle in self.ends_after(0) if cycle < end), end]:
             self.ladder.declassify(self.values_known_in(bound - 1))
-            yield self.engine.components(bound)
+            yield self.probe_search.components(bound)
 
     def _judge_new_views(self) -> None:
         """Asks the ladder about each view that the kernel's own quick proofs leave open."""

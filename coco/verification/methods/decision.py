@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import closing
 from itertools import chain
 
-from coco.solver import probes
 from coco.solver.judgement import Judgement
 from coco.support.monitor import Monitor
 from coco.trace.faults import explained_faults
@@ -53,10 +52,8 @@ class _Impatient(Checker):
             raise _Doubt
 
     def check_sets_of_probes(self) -> None:
-        known: dict[object, list[probes.Found]] = {}
         for component in chain.from_iterable(self.components_by_rule(self.checked)):
-            hits = probes.search(component, self.settings.order, self.ladder, known)
-            if next(hits, None) is not None:
+            if next(self.probe_search.hits(component), None) is not None:
                 raise _Doubt
 
 

@@ -7,21 +7,19 @@ from collections.abc import Hashable
 
 from coco import _kernel
 from coco.solver import probes
-from coco.solver.ladder import Ladder
 from coco.verification.explain.findings import Findings
 
 
 class JointSearch:
     """A joint search keeps, for each cause, the earliest set of probes and all the secrets that leak."""
 
-    def __init__(self, ladder: Ladder, findings: Findings, order: int) -> None:
-        self._ladder, self._findings, self._order = ladder, findings, order
-        self._known: dict[object, list[probes.Found]] = {}
+    def __init__(self, search: probes.ProbeSearch, findings: Findings) -> None:
+        self._search, self._findings = search, findings
         self._earliest: dict[Hashable, probes.Hit] = {}
         self._secrets: dict[Hashable, set[int]] = defaultdict(set)
 
     def search(self, component: _kernel.Component) -> None:
-        for hit in probes.search(component, self._order, self._ladder, self._known):
+        for hit in self._search.hits(component):
             key = self._findings.key_of(hit.probes, hit.judgement)
             if key not in self._earliest or hit.cycle < self._earliest[key].cycle:
                 self._earliest[key] = hit
@@ -29,9 +27,6 @@ class JointSearch:
 
     def has_leaks(self) -> bool:
         return any(hit.judgement.status == "leak" for hit in self._earliest.values())
-
-    def has_doubts(self) -> bool:
-        return any(hit.judgement.status == "unproven" for hit in self._earliest.values())
 
     def report(self) -> None:
         """Adds what was found to the findings."""

@@ -9,8 +9,9 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::component::{PyComponent, PyPairSearch};
 use super::labels::LabelInput;
-use super::problem::{problems_of, PyComponent, PyProblem, PyResidues};
+use super::problem::{problems_of, PyProblem, PyResidues};
 use super::simulation::{PyNetlist, TapeInput};
 use super::{fault_at, require, require_places, require_sources};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
@@ -75,7 +76,7 @@ pub struct Engine {
     blame: Blame,
     collection: Option<Collection>,
     quick: bool,
-    pool: rayon::ThreadPool,
+    pool: Arc<rayon::ThreadPool>,
 }
 
 #[pymethods]
@@ -117,7 +118,7 @@ impl Engine {
             blame: Blame::new(netlist.0.len()),
             collection: settings.collect.then(Collection::default),
             quick: settings.quick,
-            pool: pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?,
+            pool: Arc::new(pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?),
         })
     }
 
@@ -362,6 +363,21 @@ impl Engine {
         let (graph, collection) = (&self.run.tables.graph, self.collection.as_ref());
         let components = py.detach(|| collection.map(|it| it.components(graph, end)));
         components.into_iter().flatten().map(PyComponent).collect()
+    }
+
+    #[getter]
+    fn history_size(&self) -> (usize, usize) {
+        (self.run.tables.graph.len(), self.collection.as_ref().map_or(0, Collection::len))
+    }
+
+    fn whole(&self, py: Python<'_>, end: u32) -> PyResult<PyComponent> {
+        let collection = self.collection.as_ref();
+        let whole = py.detach(|| collection.map(|views| views.whole(&self.run.tables.graph, end)));
+        whole.map(PyComponent).ok_or_else(|| PyRuntimeError::new_err("the run has not collected its views"))
+    }
+
+    fn pair_search(&self, component: Py<PyComponent>) -> PyPairSearch {
+        PyPairSearch::new(component, Arc::clone(&self.pool))
     }
 
     fn rewind(&mut self) {

@@ -1,5 +1,6 @@
 //! The Python module `coco._kernel`. `coco/_kernel.pyi` documents it.
 
+mod component;
 mod effects;
 mod engine;
 mod fst;
@@ -78,5 +79,6 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<problem::PyTally>()?;
     module.add_class::<problem::PyResidues>()?;
     module.add_class::<problem::PyWordProofs>()?;
-    module.add_class::<problem::PyComponent>()
+    module.add_class::<component::PyPairSearch>()?;
+    module.add_class::<component::PyComponent>()
 }

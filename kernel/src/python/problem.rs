@@ -7,8 +7,6 @@ use pyo3::prelude::*;
 
 use super::require;
 use crate::graph::{Graph, Lit, Node, NodeId, FALSE};
-use crate::netlist::NetId;
-use crate::solve::components::Component;
 use crate::solve::cut::prove_by_cuts;
 use crate::solve::ladder::{reduce, split, xor_of_sets};
 use crate::solve::problem::Problem;
@@ -24,7 +22,7 @@ pub fn problems_of(graph: &Graph, roots: Vec<(Lit, Vec<NodeId>)>, swept: bool) -
 }
 
 #[pyclass(name = "Problem", frozen)]
-pub struct PyProblem(Arc<Problem>);
+pub struct PyProblem(pub Arc<Problem>);
 
 impl PyProblem {
     pub fn as_it_stands((graph, roots): (Graph, Vec<Lit>)) -> Self {
@@ -203,43 +201,5 @@ impl PyTable {
         let histogram: &Histogram = &self.0.histograms[class];
         let bits = PyArray1::from_iter(py, histogram.iter().flat_map(|&(outcome, _)| self.0.bits(outcome)));
         (bits, PyArray1::from_iter(py, histogram.iter().map(|&(_, count)| count.into())))
-    }
-}
-
-#[pyclass(name = "Component", frozen)]
-pub struct PyComponent(pub Component);
-
-#[pymethods]
-impl PyComponent {
-    #[getter]
-    fn problem(&self) -> PyProblem {
-        PyProblem(Arc::clone(&self.0.problem))
-    }
-
-    #[getter]
-    fn views(&self) -> Vec<Vec<u32>> {
-        self.0.views.clone()
-    }
-
-    #[getter]
-    fn probes(&self) -> Vec<(NetId, u32)> {
-        self.0.probes.iter().map(|probe| (probe.net, probe.cycle)).collect()
-    }
-
-    fn widest(&self, views: Vec<usize>) -> Vec<usize> {
-        self.0.widest(views)
-    }
-
-    fn nodes(&self, views: Vec<usize>) -> Vec<NodeId> {
-        self.0.union(&views).iter().map(|&root| self.0.problem.origins[root as usize][0]).collect()
-    }
-
-    fn unproved_with(&self, py: Python<'_>, view: usize, mut others: Vec<usize>) -> Vec<usize> {
-        py.detach(|| others.retain(|&other| !self.0.is_plainly_secure(&[view, other])));
-        others
-    }
-
-    fn grow(&self, py: Python<'_>, chosen: Vec<usize>, others: Vec<usize>) -> Option<Vec<usize>> {
-        py.detach(|| self.0.grow(chosen, &others))
     }
 }

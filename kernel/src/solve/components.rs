@@ -14,9 +14,11 @@ use crate::propagate::views::{Probe, Verdict, Views};
 pub struct Collection(Vec<(Vec<Lit>, Probe)>);
 
 pub struct Component {
-    /// Its roots are all the nodes of all the views.
+    /// Its roots include all the nodes of all the views.
     pub problem: Arc<Problem>,
-    /// Each as indices of roots, ascending. They are ordered by cycle, then by those indices.
+    /// Per root, its node in the run's graph.
+    pub nodes: Vec<NodeId>,
+    /// Each as indices of roots, ascending. They are ordered by cycle.
     pub views: Vec<Vec<u32>>,
     pub probes: Vec<Probe>,
 }
@@ -37,12 +39,26 @@ impl Collection {
         }
     }
 
+    /// What probes see before cycle `end`, by cycle.
+    fn seen_before(&self, end: u32) -> Vec<&(Vec<Lit>, Probe)> {
+        let mut seen: Vec<_> = self.0.iter().filter(|(_, probe)| probe.cycle < end).collect();
+        seen.sort_by_key(|(_, probe)| probe.cycle);
+        seen
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// What probes see before cycle `end`, as one component that has no shape. This only copies.
+    pub fn whole(&self, graph: &Graph, end: u32) -> Component {
+        Component::whole(graph, self.seen_before(end).into_iter().map(|(lits, probe)| (&lits[..], *probe)))
+    }
+
     /// The components of what probes see before cycle `end`. A view may have a part in several: those are
     /// independent, so probes leak only if their parts in one component do.
     pub fn components(&self, graph: &Graph, end: u32) -> Vec<Component> {
-        let mut seen: Vec<&(Vec<Lit>, Probe)> =
-            self.0.iter().filter(|(_, probe)| probe.cycle < end).collect();
-        seen.sort_by_key(|(_, probe)| probe.cycle);
+        let seen = self.seen_before(end);
         let mut nodes: Vec<[Lit; 1]> =
             seen.iter().flat_map(|(nodes, _)| nodes.iter().map(|&lit| [lit])).collect();
         nodes.sort_unstable();
@@ -91,13 +107,23 @@ fn not_within_earlier<S: AsRef<[u32]>>(sets: &[S]) -> Vec<usize> {
 }
 
 impl Component {
+    /// Some views in a copy of their graph, in which every node is a root.
+    pub fn whole<'a>(graph: &Graph, seen: impl Iterator<Item = (&'a [Lit], Probe)>) -> Self {
+        let nodes: Vec<NodeId> = (0..graph.len() as NodeId).collect();
+        let roots = nodes.iter().map(|node| node << 1).collect();
+        let problem = Problem { graph: graph.clone(), roots, origins: Vec::new(), key: Vec::new() };
+        let (views, probes) =
+            seen.map(|(lits, probe)| (lits.iter().map(|lit| lit >> 1).collect(), probe)).unzip();
+        Component { problem: Arc::new(problem), nodes, views, probes }
+    }
+
     fn new(graph: &Graph, seen: Vec<(&Vec<Lit>, Probe)>) -> Self {
         let mut all: Vec<Lit> = seen.iter().flat_map(|(nodes, _)| nodes.iter().copied()).collect();
         all.sort_unstable();
         all.dedup();
         let problem = Problem::extract(graph, all.into_iter().map(|lit| (lit, vec![lit >> 1])).collect());
-        let index_of: FxHashMap<NodeId, u32> =
-            problem.origins.iter().map(|origin| origin[0]).zip(0..).collect();
+        let nodes: Vec<NodeId> = problem.origins.iter().map(|origin| origin[0]).collect();
+        let index_of: FxHashMap<NodeId, u32> = nodes.iter().copied().zip(0..).collect();
         let mut views: Vec<(Vec<u32>, Probe)> = seen
             .iter()
             .map(|(nodes, probe)| (nodes.iter().map(|lit| index_of[&(lit >> 1)]).collect(), *probe))
@@ -105,7 +131,7 @@ impl Component {
         views.iter_mut().for_each(|(roots, _)| roots.sort_unstable());
         views.sort_by(|(a, at), (b, bt)| (at.cycle, a).cmp(&(bt.cycle, b)));
         let (views, probes) = views.into_iter().unzip();
-        Component { problem: Arc::new(problem), views, probes }
+        Component { problem: Arc::new(problem), nodes, views, probes }
     }
 
     /// Those of `views` that are part of no other.
@@ -126,10 +152,13 @@ impl Component {
         roots
     }
 
+    /// The roots that these views hold together.
+    pub fn roots(&self, views: &[usize]) -> Vec<Lit> {
+        self.union(views).iter().map(|&root| self.problem.roots[root as usize]).collect()
+    }
+
     pub fn is_plainly_secure(&self, views: &[usize]) -> bool {
-        let roots: Vec<Lit> =
-            self.union(views).iter().map(|&root| self.problem.roots[root as usize]).collect();
-        is_plainly_secure(&self.problem.graph, &roots)
+        is_plainly_secure(&self.problem.graph, &self.roots(views))
     }
 
     /// Add to `chosen` as many of `others`, in their order, as leave the whole provably secure.

@@ -4,6 +4,7 @@
 pub mod components;
 pub mod constant;
 pub mod cut;
+pub mod joint;
 pub mod ladder;
 mod pairs;
 pub mod problem;

@@ -9,12 +9,12 @@ use super::sweep::Outcome;
 use super::table::Table;
 use crate::graph::{value_of, Graph, Lit, Node, Secret};
 
-fn boolean(graph: &mut Graph, name: u32, shares: usize) -> Vec<Lit> {
+pub(super) fn boolean(graph: &mut Graph, name: u32, shares: usize) -> Vec<Lit> {
     graph.sharing(Secret { name, modulus: 2, subtracted: vec![false; shares] }, name)
 }
 
 /// Whether the roots' distribution depends on a secret, by running through every value of every share.
-fn leaks(graph: &Graph, roots: &[Lit]) -> bool {
+pub(super) fn leaks(graph: &Graph, roots: &[Lit]) -> bool {
     let variables: Vec<u32> = (1..graph.len() as u32)
         .filter(|&id| !matches!(graph.node(id), Node::Xor(..) | Node::And(..)))
         .collect();
@@ -46,7 +46,7 @@ fn leaks(graph: &Graph, roots: &[Lit]) -> bool {
     seen.values().any(|by_secret| by_secret.values().any(|it| Some(it) != by_secret.values().next()))
 }
 
-fn random_view(rng: &mut fastrand::Rng) -> (Graph, Vec<Lit>) {
+pub(super) fn random_view(rng: &mut fastrand::Rng) -> (Graph, Vec<Lit>) {
     let mut graph = Graph::default();
     let mut made = boolean(&mut graph, 0, rng.usize(2..4));
     match rng.u8(..3) {
