@@ -93,3 +93,13 @@ def test_masks_may_come_from_the_register_of_a_generator(tmp_path, label, next_m
     labels = f"mask = {label}\nproduct = gadget"
     design = designed(tmp_path, body, controls=[0, 4, 1, 0, 0, 0], labels=labels, gadget=PLAIN)
     assert (by_composition(design).verdict == "secure") == is_proved
+
+
+@pytest.mark.parametrize(("early_control", "verdict"), [(0, "secure"), (1, "leak")])
+def test_a_bubble_must_not_carry_a_share_that_a_generator_took_early(tmp_path, early_control, verdict):
+    body = """reg mask = 0; always @(posedge clk) mask <= s[0] & a[1];
+        reg [S] x = 0, y = 0; wire [S] c; always @(posedge clk) {x, y} <= s[2] ? {a, b} : 0;
+        product only(clk, x, y, mask, c); wire both = c[0] ^ a[0];"""
+    controls, labels = [early_control] * 3 + [0] * 4, "mask = volatile_random\nproduct = gadget"
+    design = designed(tmp_path, body, controls=controls, labels=labels, gadget=PLAIN)
+    assert by_composition(design, from_cycle=3).verdict == verdict

@@ -11,7 +11,7 @@ from coco.netlist.model import UNKNOWN, Kind, Netlist
 from coco.support.bitsets import bits_of
 from coco.verification.methods.composition.dependencies import Dependencies
 from coco.verification.methods.composition.flow import Flow, Taint
-from coco.verification.methods.composition.gadgets import Gadget
+from coco.verification.methods.composition.gadgets import RANDOM, Gadget
 from coco.verification.methods.composition.gates import STEADY
 from coco.verification.methods.composition.products import NEVER, Products
 from coco.verification.settings import Settings
@@ -83,6 +83,9 @@ class _Conditions:
         self.load_source_was_unknown = False
         self.has_mixed = False
 
+        self.mask_taps = np.flatnonzero(self.products.tap_domain == RANDOM)
+        self.mask_captures_share = np.zeros(len(self.mask_taps), bool)  # at the end of the latest step
+
     def advance(self, step: int) -> None:
         """Plays one step, and checks the conditions that need no later one."""
         flow = self.flow
@@ -92,6 +95,7 @@ class _Conditions:
 
         is_checked = flow.cycle_of(step) >= 0
         self._check_taps(step, is_checked)
+        self._check_generators(step)
         self._check_resets(step, is_checked)
         if is_checked:
             self._check_domains(step)
@@ -137,6 +141,15 @@ class _Conditions:
                 continue  # `_check_domains` names the net where the mix starts
             text = f"gets {_shares(arriving)} where it takes share {tap_domain[tap]}"
             self._fail_at_tap("domain", tap, step, text)
+
+    def _check_generators(self, step: int) -> None:
+        """Checks that no generator's register holds a share before it is redrawn: bubbles would carry it."""
+        netlist, masks = self.subject.netlist, self.products.tap_net[self.mask_taps]
+        holds_share = self.mask_captures_share & ~self.flow.is_fresh[masks]
+        for tap, net in zip(self.mask_taps[holds_share].tolist(), masks[holds_share].tolist(), strict=True):
+            text = f"takes {netlist.names[net]} for a mask, but that holds a share before the first cycle"
+            self._fail_at_tap("random", tap, step, text)
+        self.mask_captures_share = self.flow.value.domains[netlist.fanin[masks, 0]] != 0
 
     def _check_resets(self, step: int, is_checked: bool) -> None:
         """Checks that no label or x can pulse an asynchronous reset: the flow follows only settled ones."""
