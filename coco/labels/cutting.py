@@ -13,6 +13,7 @@ from coco.labels.places import is_wire
 from coco.netlist.model import STATE, Kind, Netlist
 from coco.netlist.names import signal_list
 from coco.netlist.overrides import Overridden, Override, with_overrides
+from coco.support.errors import CocoError
 from coco.trace.comparison import inputs_only
 from coco.trace.model import NET_SHIFT, Trace, first_high_step
 
@@ -32,7 +33,7 @@ def with_cuts(
     if not leaders:
         return netlist, trace, labels
     netlist, trace = inputs_only(netlist, trace)
-    labels = _with_cycles_on_flops(labels, {net for net in leaders if netlist.kind[net] in STATE})
+    labels = _with_cycles_on_flops(netlist, labels, {net for net in leaders if netlist.kind[net] in STATE})
     windows: dict[int, list[range]] = defaultdict(list)
     for net, cycles in labels.places():
         if cycles and net in leaders:
@@ -51,13 +52,21 @@ def with_cuts(
     return cut.netlist, _trace_for(cut, trace, idle_inputs, windows, first_cycle), labels
 
 
-def _with_cycles_on_flops(labels: Labels, flops: Collection[int]) -> Labels:
+def _with_cycles_on_flops(netlist: Netlist, labels: Labels, flops: set[int]) -> Labels:
     """Spells out the cycles of the labels on these flops, which would mean others on an input."""
     first_only, lasting = range(1), range(FOREVER)
     secrets = []
     for secret in labels.secrets:
-        on_flops = {index: first_only for index, nets in enumerate(secret.shares) if nets[0] in flops}
-        secrets.append(replace(secret, cycles={**on_flops, **secret.cycles}))
+        cycles = dict(secret.cycles)
+        for index, nets in enumerate(secret.shares):
+            if index in cycles or flops.isdisjoint(nets):
+                continue
+            if any(netlist.kind[net] not in STATE for net in nets):
+                raise CocoError(
+                    f"a share of '{secret.name}' has a second rail, but lies only partly in flops"
+                )
+            cycles[index] = first_only
+        secrets.append(replace(secret, cycles=cycles))
     timed = [
         *(Timed("random", net, first_only, "") for net in labels.random if net in flops),
         *(Timed("volatile", net, lasting, "") for net in labels.volatile if net in flops),

@@ -98,6 +98,17 @@ def test_complemented_flops_keep_their_labels(gates):
     assert gates(swapping + later, labels + "q_n = not q", stimulus) == 2
 
 
+@pytest.mark.parametrize("bit", [0, 1])
+def test_a_word_in_flops_moves_on_whichever_bit_has_a_second_rail(tmp_path, bit):
+    body = """reg [1:0] x = 0, w = 0; reg n = 0, late = 0; wire [1:0] mixed = {x[1], a0};
+        always @(posedge clk) begin x <= {p, r}; w <= w ^ {p, r}; n <= p ^ r; late <= 1; end
+        assign y = (late & x[1]) ^ w[1];"""
+    labels = f"x [1:0] = share s mod 4\nw [1:0] = share s mod 4\nn = not x [{bit}]"
+    assert first_leak(verify(tmp_path, body, labels, model="value")) is None
+    if bit == 1:
+        assert "only partly in flops" in refusal(tmp_path, body, labels.replace("x [1:0]", "mixed [1:0]"))
+
+
 @pytest.mark.parametrize(
     ("short", "long"),
     [
