@@ -142,15 +142,20 @@ class AnnotatedVerilog(SilverGadget):
         return _DECLARATION.search(text) is not None
 
     def roles(self, netlist: Netlist) -> tuple[dict[int, Role], list[tuple[int, Role]]]:
-        module = re.search(
+        bodies = re.findall(
             rf"\bmodule\s+{re.escape(netlist.module)}\b.*?\bendmodule\b", self._text, re.DOTALL
         )
+        annotated: set[str] = set()
         inputs: dict[int, Role] = {}
         outputs: list[tuple[int, Role]] = []
-        for declaration in _DECLARATION.finditer(module[0] if module else ""):
+        for declaration in _DECLARATION.finditer(" ".join(bodies)):
             ports = [name.strip() for name in declaration["names"].split(",")]
             if not set(ports) <= {*netlist.inputs, *netlist.outputs}:
                 raise CocoError(f"'{declaration['names']}' is no port of '{netlist.module}'", self.path)
+            if repeated := annotated.intersection(ports):
+                cause = f"'{min(repeated)}' has the attribute SILVER twice, and `ifdef does not choose one"
+                raise CocoError(cause, self.path)
+            annotated.update(ports)
             nets = [net for port in ports for net in reversed(netlist.signals[port].nets)]
             roles = self._parse_roles("".join(declaration["roles"].split()), len(nets))
             if ports[0] in netlist.inputs:

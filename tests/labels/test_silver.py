@@ -115,3 +115,17 @@ def test_an_output_with_one_share_is_no_output_of_the_gadget(tmp_path):
     report = coco.verify_circuit(write(tmp_path, "and.nl", DOM_AND + "out 4 1_0\n"), notion="uniform")
     assert report.verdict == "secure"
     assert "count as wires" in " ".join(report.assumptions)
+
+
+def test_an_attribute_that_a_macro_leaves_out_masks_nothing(tmp_path):
+    text = """module top(a0, a1, b, y);
+        (* SILVER="0_0" *) input a0; (* SILVER="0_1" *) input a1;
+        `ifndef MASKED
+        (* SILVER="control" *) input b;
+        `else
+        (* SILVER="refresh" *) input b;
+        `endif
+        output y; assign y = (a0 ^ b) ^ a1;
+    endmodule"""
+    with pytest.raises(coco.CocoError, match="'b' has the attribute SILVER twice"):
+        coco.verify_circuit(write(tmp_path, "top.v", text), model="value")
