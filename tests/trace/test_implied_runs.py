@@ -30,6 +30,16 @@ def test_a_combinational_gadget_runs_long_enough_to_show_a_transition(tmp_path):
     assert first_leak(verify(tmp_path, chooser(), VOLATILE, model="transition")) == 1
 
 
+def test_no_length_is_implied_for_a_probe_that_watches_every_cycle(tmp_path):
+    """It sees one share of three in each cycle, so two cycles would pass for secure."""
+    design = Design("a0", "a1", "a2", "r", "s").cell("$_MUX_", A="a0", B="a1", S="r", Y="t")
+    design.cell("$_MUX_", A="t", B="a2", S="s", Y="y")
+    labels, options = VOLATILE + "a2 = secret 0\ns = random", {"model": "value", "probing": "classic"}
+    assert verify(tmp_path, design, labels, cycles=3, **options).verdict == "leak"
+    with pytest.raises(coco.CocoError, match="say how many cycles"):
+        verify(tmp_path, design, labels, **options)
+
+
 def test_the_number_of_cycles_stands_for_the_run(tmp_path):
     assert first_leak(verify(tmp_path, delayed(), MASKED, clock="clk", cycles=1)) is None
     assert first_leak(verify(tmp_path, delayed(), MASKED, clock="clk", cycles=2)) == 1

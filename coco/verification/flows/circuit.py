@@ -32,6 +32,8 @@ from coco.verification.flows.session import Session
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 
+_DEFAULT_SETTINGS = Settings()
+
 
 @dataclass(frozen=True, kw_only=True)
 class Circuit:
@@ -145,7 +147,7 @@ def verify_circuit(
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
         with session.within_budget():
-            subject = circuit_subject(circuit, session.budget, order)
+            subject = circuit_subject(circuit, session.budget, settings)
             session.options.update(top=subject.netlist.module, defines=list(subject.defines))
             session.prove(subject)
             session.add_notes(_notes_on_other_settings(subject.stated_question, settings))
@@ -154,8 +156,10 @@ def verify_circuit(
     return apply_waivers(session.finish(reads), patterns)
 
 
-def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT, order: int = 1) -> Subject:
-    """Reads the design and its labels, gets the run, and chooses the cycles to check with `order` probes."""
+def circuit_subject(
+    circuit: Circuit, monitor: Monitor = SILENT, settings: Settings = _DEFAULT_SETTINGS
+) -> Subject:
+    """Reads the design and its labels, gets the run, and chooses the cycles to check with these settings."""
     design = _gather(circuit)
     if circuit.labels is None:
         source = labels_in_design([*design.files, *design.netlists], circuit.cycles)
@@ -169,7 +173,7 @@ def circuit_subject(circuit: Circuit, monitor: Monitor = SILENT, order: int = 1)
     if source.gives_run:
         netlist, trace, window = source.run(design_netlist)
     else:
-        netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor, order)
+        netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor, settings)
         window = _choose_window(circuit, netlist, trace)
     _require_labels_in_window(labels, len(window), source.path)
     netlist, trace = compared(netlist, trace, window.stop, monitor)
@@ -242,14 +246,14 @@ def _read_for_labels(design: Design, source: LabelSource, monitor: Monitor) -> N
 
 
 def _get_run(
-    circuit: Circuit, design: Design, netlist: Netlist, labels: Labels, monitor: Monitor, order: int
+    circuit: Circuit, design: Design, netlist: Netlist, labels: Labels, monitor: Monitor, settings: Settings
 ) -> tuple[Netlist, Trace]:
     """Returns the netlist and the run's trace. A stimulus may give the netlist's flops first values."""
     always_labelled = {net for net, when in labels.places() if when is None}
     always_labelled |= {net for net, leader in labels.complements.items() if leader in always_labelled}
     dispensable = always_labelled | unread_inputs(netlist)
     if not circuit.runs:
-        cycles = circuit.cycles or _cycles_that_show_all(netlist, labels, order)
+        cycles = circuit.cycles or _cycles_that_show_all(netlist, labels, settings)
         if circuit.from_cycle == 0:
             dispensable |= _labelled_throughout(labels, cycles or 1)
         trace = implied_trace(netlist, dispensable, circuit.from_cycle + (cycles or 1))
@@ -268,16 +272,18 @@ def _get_run(
     return netlist, read_waveform(file, netlist, design.clock, dispensable, monitor, ignores_case=has_vhdl)
 
 
-def _cycles_that_show_all(netlist: Netlist, labels: Labels, order: int) -> int | None:
+def _cycles_that_show_all(netlist: Netlist, labels: Labels, settings: Settings) -> int | None:
     """Returns a length beyond which a run shows nothing new, if the design has no state and no timed label.
 
-    Only volatile masks then tell cycles apart, and a probe sees at most two cycles.
+    Only volatile masks then tell cycles apart, and a time-constrained probe sees at most two cycles.
     """
     has_times = any(when is not None for _, when in labels.places())
     has_times |= any(cycle is not None for output in labels.outputs for _, cycle in output.shares)
     if len(netlist.flops) or has_times:
         return None
-    return 2 * order if labels.volatile else 1
+    if not labels.volatile:
+        return 1
+    return 2 * settings.order if settings.probing == DEFAULT_PROBING else None
 
 
 def _labelled_throughout(labels: Labels, cycles: int) -> set[int]:
