@@ -8,5 +8,6 @@ Both run Yosys through `front_end.py`, which hands the steps from `steps.py` to 
 Yosys would get wrong in silence. `mixed.py` is the front end for a design with VHDL.
 
 Yosys writes JSON. `document.py` parses it, and `gates.py` makes the netlist of it, with the names that
-`aliases.py` restores. `silver_list.py` makes such a document of a netlist of SILVER.
+`aliases.py` restores. `silver_list.py` makes such a document of a netlist of SILVER. `instances.py` lists the
+hierarchy, from the JSON of a design that is not flattened.
 """

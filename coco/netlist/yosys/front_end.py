@@ -61,7 +61,7 @@ class Yosys:
         """Reads and flattens the design, and then takes these steps."""
         self.read(["flatten"], *steps)
 
-    def outline(self, target: Path) -> None:
+    def write_hierarchy(self, target: Path) -> None:
         """Writes the design's modules as JSON, without flattening them."""
         self._reading.keeps_hierarchy = True
         delete_logic = ["delete", "p:*", "t:$*", "t:$paramod*", "%d"]

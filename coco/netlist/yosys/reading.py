@@ -20,7 +20,7 @@ from coco.netlist.yosys.document import MAX_BYTES, Document, load_document
 from coco.netlist.yosys.front_end import Yosys
 from coco.netlist.yosys.gates import Background, read_module
 from coco.netlist.yosys.inputs import note_inputs
-from coco.netlist.yosys.outline import instances_in
+from coco.netlist.yosys.instances import instances_in
 from coco.netlist.yosys.steps import ENUM_MEMBER
 from coco.support.errors import CocoError
 from coco.support.files import read_bytes
@@ -183,8 +183,8 @@ def read_instances(design: Design, monitor: Monitor) -> list[Instance]:
     if silver_list.is_instruction_list(origin_of(design)):
         return []
     with _opened(design, monitor) as (yosys, scratch):
-        yosys.outline(scratch / "outline.json")
-        return instances_in(scratch / "outline.json")
+        yosys.write_hierarchy(scratch / "hierarchy.json")
+        return instances_in(scratch / "hierarchy.json")
 
 
 def write_verilog(design: Design, target: Path, monitor: Monitor) -> None:
