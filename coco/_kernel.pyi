@@ -41,6 +41,12 @@ class Netlist:
         gated: list[tuple[int, int]],
         steps_per_cycle: int,
     ) -> None: ...
+    def with_cells(self, terms: NDArray[np.uint32], has_ideal_clock_gates: bool) -> Netlist:
+        """A copy in which the gates `terms` take a probe only under glitches.
+
+        With ideal clock gates, a pulse or a late edge on a clock or a latch's enable is ignored, not refused.
+        """
+
     def with_ram(self, port: _RamPort, regions: list[tuple[int, int]]) -> Netlist:
         """A copy with an array behind an SRAM macro's port. It has the words from each start up to its end.
 

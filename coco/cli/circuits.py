@@ -66,6 +66,11 @@ run_options = combined(
         help="Start once this reset is released. LEVEL is its active level, as in `rst_n=0`.",
     ),
     click.option(
+        "--ideal-clock-gates",
+        is_flag=True,
+        help="Assume that logic on a clock gives no pulse and no late edge, even without a latch.",
+    ),
+    click.option(
         "--from-cycle", type=int, default=0, metavar="N", help="Skip this many cycles at the start."
     ),
     click.option(

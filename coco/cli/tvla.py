@@ -22,7 +22,10 @@ _ONLY_FOR_PROGRAMS = (
     *("core", "ram", "cflags", "as_written", "entry", "args"),
     *("simulator", "stack", "max_cycles"),
 )
-_ONLY_FOR_CIRCUITS = ("clock", "top", "liberty", "lenient", "trace", "stimulus", "testbench", "reset")
+_ONLY_FOR_CIRCUITS = (
+    *("clock", "top", "liberty", "lenient", "ideal_clock_gates"),
+    *("trace", "stimulus", "testbench", "reset"),
+)
 
 
 @click.command()

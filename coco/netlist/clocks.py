@@ -4,19 +4,33 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
-from coco.netlist.draft import Draft
-from coco.netlist.model import ONE, ZERO, Kind
+from coco.netlist.draft import NO_FANIN, Draft
+from coco.netlist.model import ONE, ZERO, ForeignFlop, Kind
 from coco.support.errors import CocoError
 
 
+class Clocking(NamedTuple):
+    """How the flops get their clocks."""
+
+    gated: dict[int, int]  # the clock pin of each flop behind other gates than buffers and inverters
+    idle: set[
+        int
+    ]  # the buffers and inverters that nothing needs any more, and that would make the clock data
+    foreign: list[ForeignFlop]
+
+
+def other_clock_error(flop: str, pin: str, clock: str | None, limit: str) -> CocoError:
+    return CocoError(f"flop '{flop}' is clocked by '{pin}', not by '{clock}' or a gate on it; {limit}")
+
+
 def resolve_clocks(
-    draft: Draft, clock: int, names: Sequence[str], outputs: Iterable[int]
-) -> tuple[dict[int, int], set[int]]:
+    draft: Draft, clock: int, names: Sequence[str], outputs: Iterable[int], takes_other_clocks: bool
+) -> Clocking:
     """Gives each flop behind buffers and inverters its edge of the port.
 
-    Returns the clock pin of each flop behind other gates, and the buffers and inverters that nothing needs
-    any more. Keeping those would make the clock data.
+    A flop of another clock, or of a divided one, is refused or else becomes an input.
     """
     is_inverted = _clock_tree(draft, clock)
     gated = {}
@@ -30,16 +44,19 @@ def resolve_clocks(
         elif is_inverted[pin]:
             draft.kind[flop] = Kind.FALLING if draft.kind[flop] is Kind.RISING else Kind.RISING
 
-    first_flop_on = {pin: flop for flop, pin in reversed(gated.items())}
-    for pin, flop in first_flop_on.items():
-        is_undefined = pin < 0
-        if is_undefined or not _depends_on(draft, pin, is_inverted.keys()):
-            pin_name = "x" if is_undefined else names[pin]
-            raise CocoError(
-                f"flop '{names[flop]}' is clocked by '{pin_name}', not by "
-                f"'{names[clock]}' or a gate on it; coco does not model several clocks, or a divided one"
-            )
-    return gated, _idle_repeaters(draft, is_inverted.keys() - {clock}, outputs)
+    other_clocks = {pin for pin in set(gated.values()) if pin < 0 or not _depends_on(draft, pin, is_inverted)}
+    foreign = [
+        ForeignFlop(flop, pin, draft.fanin[flop]) for flop, pin in gated.items() if pin in other_clocks
+    ]
+    for flop, pin, _ in foreign:
+        is_undefined = pin < 0 or draft.kind[pin] is Kind.TIED
+        if is_undefined or not takes_other_clocks:
+            limit = "coco does not model several clocks, or a divided one"
+            raise other_clock_error(names[flop], "x" if pin < 0 else names[pin], names[clock], limit)
+        draft.kind[flop] = Kind.INPUT
+        draft.fanin[flop] = NO_FANIN
+        del gated[flop]
+    return Clocking(gated, _idle_repeaters(draft, is_inverted.keys() - {clock}, outputs), foreign)
 
 
 def _clock_tree(draft: Draft, clock: int) -> dict[int, bool]:

@@ -26,6 +26,7 @@ class Design:
     liberty: tuple[Path, ...] = ()
     lenient: bool = False  # whether the RTL may depart from its standard as commercial tools allow
     kept_apart: tuple[tuple[str, int], ...] = ()  # bits of wires, by name and position, that get a net each
+    takes_other_clocks: bool = False  # whether their flops become inputs, instead of an error
 
     @property
     def vhdl_files(self) -> tuple[Path, ...]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +56,18 @@ class Signal:
     ascending: bool = False  # declared as [low:high]
 
 
+class ForeignFlop(NamedTuple):
+    """A flop that another clock drives."""
+
+    net: int
+    clock: int
+    fanin: tuple[int, ...]
+
+    def renumbered(self, new_number: Sequence[int]) -> ForeignFlop:
+        fanin = tuple(new_number[net] for net in self.fanin)
+        return ForeignFlop(new_number[self.net], new_number[self.clock], fanin)
+
+
 @dataclass(frozen=True)
 class Netlist:
     """Cells in a list. Each drives one net, which has the cell's index.
@@ -76,6 +89,12 @@ class Netlist:
     assumptions: tuple[str, ...] = ()  # the choices that reading the design took, for the report
     module: str = ""
     has_x: bool = False  # whether the design leaves values undefined, which a simulator may choose otherwise
+    # The gates inside library cells' functions. They are no nets of the chip, so only glitches show them.
+    terms: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))
+    has_cells: bool = False  # whether it has cells of a library or supply ports, which are taken to be on
+    has_ideal_clock_gates: bool = False  # as the user declares
+    # The flops of other clock domains. Each is an INPUT here, and comes with the nets that it reads.
+    foreign_flops: Sequence[ForeignFlop] = ()
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -87,6 +106,10 @@ class Netlist:
     @property
     def flops(self) -> NDArray[np.uint32]:
         return self.nets_of(*STATE)
+
+    @property
+    def foreign_nets(self) -> list[int]:
+        return [flop.net for flop in self.foreign_flops]
 
     @property
     def gates(self) -> int:
@@ -104,12 +127,15 @@ class Netlist:
     def compiled(self) -> _kernel.Netlist:
         """The same graph, as the kernel holds it."""
         fanin = self.fanin.reshape(-1)
-        return _kernel.Netlist(self.kind, fanin, self.initial, list(self.gated), self.steps_per_cycle)
+        graph = _kernel.Netlist(self.kind, fanin, self.initial, list(self.gated), self.steps_per_cycle)
+        if len(self.terms) or self.has_ideal_clock_gates:
+            return graph.with_cells(self.terms, self.has_ideal_clock_gates)
+        return graph
 
     def sha256(self) -> str:
         """Returns a hash of the cells and of how they are joined. Names and RTL lines do not count."""
         digest = hashlib.sha256(len(self).to_bytes(8, "little"))
-        for array in (self.kind, self.fanin, self.initial, np.array(self.gated)):
+        for array in (self.kind, self.fanin, self.initial, np.array(self.gated), self.terms):
             digest.update(array.astype("<u4").tobytes())
         return digest.hexdigest()
 

@@ -85,6 +85,8 @@ def with_overrides(netlist: Netlist, overrides: Mapping[int, Override]) -> Overr
             for name, signal in netlist.signals.items()
         },
         gated=[(driver_of[flop], reading_of[pin]) for flop, pin in netlist.gated],
+        terms=numbers[netlist.terms],
+        foreign_flops=[flop.renumbered(driver_of) for flop in netlist.foreign_flops],
     )
     return Overridden(
         rewired,

@@ -21,9 +21,9 @@ _CAUSES = {
     "labelled glitch": "a labelled or unknown value can glitch onto the clock, the enable or the "
     "asynchronous reset of {net} in {cycle}, which coco does not model",
     "race": "the gate on the clock of {net} switches while the clock passes it in {cycle}, which coco does "
-    "not model; a latch must hold the gate's enable",
+    "not model; a latch must hold the gate's enable, or --ideal-clock-gates must vouch for the gate",
     "hazard": "the logic on the clock or the enable of {net} can glitch in {cycle}, which coco does not "
-    "model; drive it from a flop, or through a clock gate with a latch",
+    "model; drive it from a flop, or through a clock gate with a latch, or give --ideal-clock-gates",
     "wide address": f"the address of the access to data memory in {{cycle}} depends on more than "
     f"{_kernel.MOST_INDEX_BITS} labelled bits, which is the limit of --ram macro",
     "loop": "there is a combinational loop through open latches and {net} in {cycle}",

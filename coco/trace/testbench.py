@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from coco.netlist.design import Design
 from coco.netlist.yosys.inputs import note_inputs
-from coco.netlist.yosys.reading import write_verilog
+from coco.netlist.yosys.reading import has_cell_models, write_verilog
 from coco.support.errors import CocoError
 from coco.support.files import read_text
 from coco.support.installed import missing_tool
@@ -131,7 +131,7 @@ def _write_recorder(scratch: Path, model: str, clock: str) -> tuple[str, str]:
 
 def _design_arguments(design: Design, scratch: Path, monitor: Monitor) -> list[str]:
     """Returns Verilator's arguments for the design. Yosys first rewrites what Verilator cannot read."""
-    if design.netlists or design.liberty or design.vhdl_files:
+    if design.netlists or design.liberty or design.vhdl_files or has_cell_models(design):
         write_verilog(design, scratch / "design.v", monitor)
         return ["design.v"]
     arguments = []

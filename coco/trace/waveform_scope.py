@@ -60,13 +60,14 @@ def _match(prefix: str, variables: Sequence[Variable], netlist: Netlist, flops: 
     """Takes the variables below `prefix` for the design's signals, and finds the nets that they record."""
     scope = Scope(prefix)
     inputs = {name.partition("[")[0] for name in netlist.inputs}
+    foreign_flops = set(netlist.foreign_nets)
     # Where the design has an x, a simulator may compute other outputs than coco.
     outputs = set() if netlist.has_x else set(netlist.outputs)
 
     def belongs_in_trace(name: str, net: int) -> bool:
         kind = netlist.kind[net]
         if kind in (Kind.INPUT, Kind.CLOCK):
-            return name.partition("[")[0] in inputs
+            return name.partition("[")[0] in inputs or net in foreign_flops
         return net in flops or (name in outputs and kind >= Kind.BUF)
 
     for variable in variables:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from coco.labels.model import Flops, Labels
 from coco.netlist.design import RTL_SUFFIXES, Design
 from coco.netlist.model import Kind, Netlist
+from coco.netlist.names import signal_list
 from coco.program.source_files import shown_lines
 from coco.report.context import Code, HolderKind, Label, Stage
 from coco.report.model import Culprit, Mechanism
@@ -65,7 +66,7 @@ class Subject:
     has_gates = True
     """An instruction-level model has none, and its nets are only probes."""
     has_library_cells = False
-    """Whether the design was read with a Liberty library."""
+    """Whether the design has cells of a library, whose supplies are taken to be on."""
     splits_its_secrets = False
     """Whether unchecked code comes first, which may turn a plain secret into shares."""
 
@@ -127,8 +128,20 @@ class Subject:
         assumptions = []
         if self.netlist.gated or Kind.LATCH in self.netlist.kind:
             assumptions.append("It holds if each gated clock and each latch's enable switches cleanly.")
+        if self.netlist.has_ideal_clock_gates:
+            assumptions.append(
+                "It holds if the clock gates are ideal, as declared: each passes an edge only by its "
+                "enable just before that edge, and never pulses."
+            )
+        if foreign := [self.netlist.names[net] for net in self.netlist.foreign_nets]:
+            assumptions.append(
+                f"Flops of other clocks, which no label reaches, count as inputs: {signal_list(foreign)}. "
+                "They have the values that a waveform records, and else any."
+            )
         if self.has_library_cells:
             assumptions.append("It holds if all supplies of the library's cells are on.")
+        if len(self.netlist.terms):
+            assumptions.append("Only a model with glitches probes the terms inside a cell's function.")
         return assumptions
 
     def notes(self) -> list[str]:

@@ -1,5 +1,6 @@
 //! The gate graph, as `coco/netlist/model.py` describes it, with each net's readers.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::clocking::Network;
@@ -93,6 +94,10 @@ pub struct Netlist {
     pub two_steps: bool,
     pub clocks: Vec<NetId>,
     pub clocking: Network,
+    /// Whether the user vouches that no logic gives a clock, or a latch's enable, a pulse or a late edge.
+    pub has_ideal_clock_gates: bool,
+    /// Per net, whether it is only a term of a library cell's function. It is empty if none is.
+    pub terms: Vec<bool>,
     /// Whether some latch comes before its data input.
     pub has_latch_loops: bool,
     /// How many 64-bit words hold one bit per net.
@@ -139,6 +144,8 @@ impl Netlist {
         }
         let mut netlist = Netlist {
             clocking: Network::new(&mut cells, gated)?,
+            has_ideal_clock_gates: false,
+            terms: Vec::new(),
             has_latch_loops: (0..)
                 .zip(&cells)
                 .any(|(net, cell)| cell.kind.is_state() && cell.fanin[2] >= net),
@@ -203,6 +210,32 @@ impl Netlist {
     /// The same for a cell of the processor.
     pub fn processor_cell(&self, net: NetId) -> Option<usize> {
         self.processor.as_ref()?.cell_of(net)
+    }
+
+    /// Whether a net lies inside a library cell's function, where only a model with glitches has probes.
+    #[inline]
+    pub fn is_term(&self, net: NetId) -> bool {
+        self.terms.get(net as usize) == Some(&true)
+    }
+
+    /// These nets, with each term replaced by the nets from which its cell computes it.
+    pub fn behind_terms<'a>(&self, nets: &'a [NetId]) -> Cow<'a, [NetId]> {
+        let mut found = Cow::from(nets);
+        let mut next = 0;
+        while let Some(&net) = found.get(next) {
+            next += 1;
+            if self.is_term(net) {
+                for &operand in self.cells[net as usize].operands() {
+                    if !found.contains(&operand) {
+                        found.to_mut().push(operand);
+                    }
+                }
+            }
+        }
+        if let Cow::Owned(found) = &mut found {
+            found.retain(|&net| !self.is_term(net));
+        }
+        found
     }
 
     pub fn is_input(&self, net: NetId) -> bool {

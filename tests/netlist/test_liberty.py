@@ -97,6 +97,7 @@ def test_every_osu_cell_behaves_as_in_the_library_s_verilog(tmp_path):
     icarus(tmp_path, write(tmp_path, "bench.v", "\n".join(bench)), design, OSU.with_suffix(".v"))
     run = {"labels": "a0 = secret 0\na1 = secret 0", "trace": tmp_path / "trace.vcd"}
     assert verify(tmp_path, design, liberty=OSU, **run).cycles == 300
+    assert verify(tmp_path, [design, OSU.with_suffix(".v")], **run).cycles == 300
     wrong = write(tmp_path, "wrong.lib", OSU.read_text().replace('"(!((A B)+C))"', '"(!((A C)+B))"'))
     assert "disagree on net AOI21X1_Y" in refusal(tmp_path, design, liberty=wrong, **run)
 

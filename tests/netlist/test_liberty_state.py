@@ -228,7 +228,7 @@ REFUSED = [
     (BUFFER + "retention_cell : balloon;", "`retention_cell`"),
     (BUFFER + "is_macro_cell : true;", "a macro whose gates are not known"),
     (BUFFER + "lut (L) { input_pins : E; }", "a `lut` group"),
-    (BUFFER + "ff_bank (A, B, 2) { }", "a `ff_bank` group"),
+    (BUFFER + "lut (L) { }", "a `lut` group"),
 ]
 
 

@@ -235,7 +235,10 @@ def test_unsupported_cells(tmp_path, kind, reason):
 @pytest.mark.parametrize(
     ("design", "message"),
     [
-        (Design().port("io", "inout", ["io"]), "port 'io' is an inout; coco does not model tristate nets"),
+        (
+            Design().port("io", "inout", ["io"]).port("y", "output", ["io"]),
+            "port 'io' is an inout; coco does not model tristate nets",
+        ),
         (
             Design("a").cell("$_NOT_", "u", A="a", Y="y").cell("$_BUF_", "v", A="a", Y="y"),
             "net 'y' has several drivers: cell 'u' and cell 'v'",

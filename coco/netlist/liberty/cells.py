@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -15,11 +15,21 @@ from coco.netlist.liberty.logic import CellLogic, Storage, cell_logic
 from coco.netlist.liberty.plain_cells import UNUSABLE
 from coco.netlist.liberty.syntax import UnusableCell
 
+_FIRST_SUPPLY_WIRE = 1 << 24
+"""No cell has this many wires of its own."""
+
 
 @dataclass
 class Library:
     modules: dict[str, Any] = field(default_factory=dict)
     cell_types: dict[str, str] = field(default_factory=dict)  # each with why it is unusable, if it is
+
+    def add_supply_pins(self, pins: Sequence[str]) -> None:
+        """Gives each cell those of these supplies that it lacks, since many libraries leave them out."""
+        for module in self.modules.values():
+            ports = module["ports"]
+            for pin, bit in zip(pins, count(_FIRST_SUPPLY_WIRE), strict=False):
+                ports.setdefault(pin, {"direction": "input", "bits": [bit]})
 
 
 def read_library(paths: Iterable[Path]) -> Library:
@@ -63,8 +73,17 @@ class _Module:
         ports = {name: {"direction": "input", "bits": [self.wires[name]]} for name in self.logic.inputs}
         for name in self.logic.outputs:
             ports[name] = {"direction": "output", "bits": [self._net(name)]}
+        self._mark_terms({port["bits"][0] for port in ports.values()})
+        for bus, pins in self.logic.buses.items():
+            _join_ports(ports, bus, pins)
         netnames = {name: {"bits": [bit], "attributes": {"coco_pin": 1}} for name, bit in self.wires.items()}
         return {"ports": ports, "cells": self.cells, "netnames": netnames}
+
+    def _mark_terms(self, pins: set[Bit]) -> None:
+        """Marks the gates that drive no pin."""
+        for cell in self.cells.values():
+            if "Y" in cell["connections"] and pins.isdisjoint(cell["connections"]["Y"]):
+                cell["attributes"] = {"coco_term": 1}
 
     def _net(self, function: Function) -> Bit:
         """Returns the wire that carries a function, and adds the gates that it still lacks."""
@@ -110,3 +129,14 @@ class _Module:
                 inputs[pin] = function
                 polarities += "P"
         self._add(f"{family}_{polarities}{reset_value}", "Q", self.wires[variable], inputs)
+
+
+def _join_ports(ports: dict[str, Any], bus: str, pins: Sequence[str]) -> None:
+    """Replaces the ports of a bus's pins by one port. An internal bus has none."""
+    members = [ports.pop(pin) for pin in reversed(pins) if pin in ports]
+    if not members:
+        return
+    directions = {member["direction"] for member in members}
+    if len(members) < len(pins) or len(directions) > 1:
+        raise UnusableCell(f"has the bus '{bus}', whose pins differ in direction")
+    ports[bus] = {"direction": directions.pop(), "bits": [member["bits"][0] for member in members]}

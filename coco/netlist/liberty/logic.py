@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from coco.netlist.liberty.banks import bit_by_bit, buses_of
 from coco.netlist.liberty.function import Function, Gate, are_equivalent, function_of, names_in, negated
 from coco.netlist.liberty.limits import refuse_unmodelled
 from coco.netlist.liberty.state_table import latch_of
@@ -31,10 +32,11 @@ class CellLogic:
     storage: dict[str, Storage] = field(default_factory=dict)  # by its variable
     definitions: dict[str, Function] = field(default_factory=dict)  # of pins, and of complements of state
     outputs: list[str] = field(default_factory=list)
+    buses: dict[str, list[str]] = field(default_factory=dict)  # the pins of each, from left to right
 
     def agrees_with(self, other: CellLogic) -> bool:
         """Tells whether two libraries describe the same logic, as the corners of one library do."""
-        if set(self.outputs) != set(other.outputs):
+        if set(self.outputs) != set(other.outputs) or self.buses != other.buses:
             return False
         mine, theirs = self.functions(), other.functions()
         return mine.keys() == theirs.keys() and all(are_equivalent(mine[key], theirs[key]) for key in mine)
@@ -52,10 +54,12 @@ class CellLogic:
 
 def cell_logic(cell: Group) -> CellLogic:
     """Returns what the cell does, or raises UnusableCell."""
+    buses = buses_of(cell)
+    cell = bit_by_bit(cell)
     pins = _pins(cell)
     refuse_unmodelled(cell, pins)
     inputs = [name for name, pin in pins.items() if _direction(pin) == "input"]
-    logic = CellLogic(inputs)
+    logic = CellLogic(inputs, buses=buses)
     for group in cell.of_kind("ff", "latch"):
         _add_storage(logic, group)
     for table in cell.of_kind("statetable"):
@@ -72,10 +76,7 @@ def _pins(cell: Group) -> dict[str, Group]:
     pins: dict[str, Group] = {}
     for group in cell.of_kind("pin", "pg_pin"):
         for name in group.names:
-            pin = pins.setdefault(name, Group(group.kind, [name]))
-            pin.ambiguous |= group.ambiguous
-            for attribute, value in group.attributes.items():
-                pin.set_attribute(attribute, value)
+            pins.setdefault(name, Group(group.kind, [name])).merge(group)
     return pins
 
 

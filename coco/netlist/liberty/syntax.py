@@ -43,13 +43,25 @@ class Group:
             self.ambiguous.add(name)
         self.attributes[name] = value
 
+    def merge(self, other: Group) -> None:
+        """Takes over the attributes of another group that describes the same thing."""
+        self.ambiguous |= other.ambiguous
+        for name, value in other.attributes.items():
+            self.set_attribute(name, value)
+
     def of_kind(self, *kinds: str) -> list[Group]:
         return [group for group in self.groups if group.kind in kinds]
 
 
 def liberty_cells(text: str, path: Path) -> list[Group]:
-    """Returns the file's `cell` groups."""
-    cells = [cell for library in _libraries(text, path) for cell in library.of_kind("cell") if cell.names]
+    """Returns the file's `cell` groups. One with a bus gets the library's `type` groups after its own."""
+    cells = []
+    for library in _libraries(text, path):
+        for cell in library.of_kind("cell"):
+            if cell.of_kind("bus"):
+                cell.groups += library.of_kind("type")
+            if cell.names:
+                cells.append(cell)
     if not cells:
         raise CocoError("not a Liberty library: it has no cell", path)
     return cells

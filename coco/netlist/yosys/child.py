@@ -34,7 +34,9 @@ _FOLD_WORDS = f"opt_expr -keepdc -mux_undef {_GIVEN} {_ARITHMETIC} t:$reduce_x* 
 _KEEP_NAMED = "setattr -set keep 1 w:* w:$* %d"
 _FOLD_GATES = f"opt_expr -keepdc {_GIVEN} %n"
 _DROP_CONSTANT_FLOPS = f"opt_dff -nodffe -nosdff -keepdc {_GIVEN} %n"
-_MERGE_GATES = "opt_merge -keepdc t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr t:$ff t:$_FF_ %% %n"
+_STORAGE = "t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr t:$ff t:$_FF_"
+_MERGE_GATES = f"opt_merge -keepdc {_STORAGE} a:coco_term %% %n"  # a net must not become a cell's term
+_CELLS = "A:coco_cell"  # the modules that `cell_models/` has marked
 _NO_LOGIC = re.compile(r"\$(_.*_|scopeinfo|print|check|assert|assume|cover|live|fair|spec.*)|[^$].*")
 _QUADRATIC = ("$mul", "$div", "$mod", "$divfloor", "$modfloor", "$pow", "$macc", "$macc_v2")
 """The cells whose gates grow with the product of their operands' widths."""
@@ -152,6 +154,8 @@ class Session:
         if not tops:
             used = {_name(cell.type) for module in modules.values() for cell in module.selected_cells()}
             tops = sorted(modules.keys() - used)
+        cell_mark = self._id("coco_cell")
+        tops = [name for name in tops if not modules[name].get_bool_attribute(cell_mark)] or tops
         if len(tops) != 1:
             _refuse(f"choose the top module with --top: {', '.join(tops[:10]) or 'none stands out'}")
         return tops[0]
@@ -163,6 +167,9 @@ class Session:
             "setattr -mod -unset keep_hierarchy",
             "setattr -unset keep_hierarchy",
             "proc -noopt",
+        )
+        self._lower_cell_modules()
+        self._run(
             "flatten",
             "setattr -set keep 1 t:* t:$* %d",
             "check",
@@ -180,6 +187,28 @@ class Session:
                     wire, self.yosys.IdString(f"${name}") if shorter in wires else self._id(shorter)
                 )
                 wires[shorter] = wire
+
+    def _lower_cell_modules(self) -> None:
+        """Replaces each instance of a cell's Verilog model by gates, as if it came from a Liberty file."""
+        self._run("setattr -mod -unset coco_cell A:top")
+        mark = self._id("coco_cell")
+        if not any(module.get_bool_attribute(mark) for module in self._modules().values()):
+            return
+        self._run(
+            f"flatten -noscopeinfo A:coco_primitive %C {_CELLS} %i",
+            f"check {_CELLS}",
+            f"setattr -set keep 1 t:* t:$* %d {_STORAGE} %% {_CELLS} %i",
+            f"opt_expr -keepdc {_CELLS} A:coco_unfolded %d",
+            f"tribuf {_CELLS}",
+            f"techmap {_CELLS}",
+            f"opt_expr -keepdc {_CELLS} A:coco_unfolded %d",
+            "opt_merge -keepdc A:coco_unfolded",
+            f"opt_clean {_CELLS}",  # which drops the gates that fed only timing checks
+            f"setattr -set coco_term 1 {_CELLS} t:$_*_ %i {_CELLS} o:* %i %a %ci1 %d",
+            f"setattr -set coco_pin 1 {_CELLS} w:* %i",
+            f'setattr -set src "cell" {_CELLS}',  # so that the only line is that of the instance
+            f"flatten -noscopeinfo {_CELLS} %C",
+        )
 
     def note_x(self, file: str) -> None:
         """Creates the file if the design has an undefined constant."""

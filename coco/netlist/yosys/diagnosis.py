@@ -47,7 +47,7 @@ class Diagnosis:
         refuse_redefined(self.reading.macros, log, self.origin)
         if reference := _HIERARCHICAL.search(log):  # it would be an undriven wire
             file, line, name = reference.groups()
-            raise Unreadable(f"cannot resolve '{name}'", file, int(line))
+            raise Unreadable(f"cannot resolve '{name}'", self._as_given(Path(file)), int(line))
         if conflict := _DRIVERS.search(log):
             cause = f"net '{conflict[1]}' has several drivers; coco does not model tristate or wired nets"
             raise CocoError(cause, self.origin)
@@ -99,6 +99,9 @@ class Diagnosis:
 
     def _as_given(self, file: Path) -> Path:
         """Returns the path by which the user named this file, or else its full path."""
+        for copy, original in self.reading.copies.originals.items():
+            if copy.resolve() == file.resolve():
+                return original
         for given in self.reading.design.files:
             if given.resolve() == file.resolve():
                 return given

@@ -13,6 +13,7 @@ import msgspec
 
 from coco.netlist.cells import IGNORED, builder_of
 from coco.netlist.draft import Bit
+from coco.netlist.supplies import is_filler
 from coco.support.errors import CocoError, suggest
 from coco.support.files import read_bytes
 
@@ -27,6 +28,7 @@ class Attributes(msgspec.Struct, frozen=True, gc=False):
     blackbox: str | int = 0
     whitebox: str | int = 0
     coco_pin: str | int = 0  # on the wires inside a library's cell
+    coco_term: str | int = 0  # on the gates of such a cell that drive none of its pins
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -58,9 +60,16 @@ class Module(msgspec.Struct):
         return is_set(self.attributes.blackbox) or is_set(self.attributes.whitebox)
 
     def foreign_types(self) -> set[str]:
-        """Returns the types of its cells that are no one-bit gates, flops or latches."""
+        """Returns the types of its cells that are no one-bit gates, flops or latches, and no fill cells."""
         cell_types = {cell.type for cell in self.cells.values()} - IGNORED
-        return {cell_type for cell_type in cell_types if not builder_of(cell_type)}
+        others = {cell_type for cell_type in cell_types if not builder_of(cell_type)}
+        if not others:
+            return others
+        return {
+            cell.type
+            for cell in self.cells.values()
+            if cell.type in others and not is_filler(cell.type, cell.connections)
+        }
 
 
 class Document(msgspec.Struct):
@@ -119,3 +128,8 @@ def load_document(path: Path) -> Document:
         line = content.count(b"\n", 0, int(place[1]) if place else None) + 1
         cause = str(error).removeprefix("JSON is malformed: ")
         raise CocoError(f"malformed or truncated JSON: {cause}", path, line) from error
+
+
+def modules_in_json(path: Path) -> list[str]:
+    """Returns the names of the file's modules that have a body."""
+    return [name for name, module in load_document(path).modules.items() if not module.is_box]

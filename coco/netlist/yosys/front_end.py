@@ -12,12 +12,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from coco.netlist.cell_models.copies import with_cell_models
 from coco.netlist.design import Design
 from coco.netlist.liberty.cells import read_library
 from coco.netlist.yosys import child
 from coco.netlist.yosys.aliases import Shape, array_shapes
 from coco.netlist.yosys.defines import macro_values
 from coco.netlist.yosys.diagnosis import DESIGN_IS_READ, Diagnosis, Unreadable
+from coco.netlist.yosys.document import modules_in_json
 from coco.netlist.yosys.steps import IGNORE_TIMING, Reader, Reading, Step, lenient_readers_for, readers_for
 from coco.netlist.yosys.waits import refuse_inner_waits
 from coco.support.errors import CocoError
@@ -43,16 +45,19 @@ class Yosys:
     def __init__(
         self, design: Design, origin: Path, scratch: Path, monitor: Monitor, with_arrays: bool = False
     ) -> None:
-        self._design = design
         self._origin = origin
         self._scratch = scratch.absolute()
         self._monitor = monitor
         with recording_reads() as self._library_reads:
             library = read_library(design.liberty)
+            copies = with_cell_models(design, library.cell_types, modules_in_json, self._scratch)
+        library.add_supply_pins(copies.supply_pins)
+        library.cell_types |= copies.unusable
+        self._design = design = copies.design
         self._lookup_log = self._scratch / "lookups.log"
         self._lookup_log.write_bytes(b"")
         macros = macro_values(design.defines, origin)
-        self._reading = Reading(design, library, macros, self._scratch, design.top, wants_tree=with_arrays)
+        self._reading = Reading(design, library, macros, self._scratch, design.top, with_arrays, copies)
         self._diagnosis = Diagnosis(self._reading, origin)
         self.arrays: dict[str, Shape] = {}
         self.assumptions: list[str] = []  # for the report

@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coco.netlist.cells import FIXED_CELLS, IGNORED, TRISTATE, builder_of
-from coco.netlist.clocks import resolve_clocks
+from coco.netlist.cells import FIXED_CELLS, TRISTATE, builder_of
+from coco.netlist.clocks import Clocking, resolve_clocks
 from coco.netlist.draft import Draft, SecondDriver
 from coco.netlist.model import ONE, STATE, UNKNOWN, ZERO, Kind, Netlist, Signal
 from coco.netlist.names import Wire, name_nets, rtl_line
 from coco.netlist.order import evaluation_order
+from coco.netlist.supplies import supply_level
 from coco.netlist.yosys.aliases import Shape, joined_bits, with_elements
 from coco.netlist.yosys.document import Cell, Document, collector_paused, is_set, load_document
 from coco.support.errors import CocoError, suggest
@@ -28,6 +29,7 @@ class Background:
     cell_types: Mapping[str, str] = field(default_factory=dict)  # each with why it is unusable, if it is
     arrays: Mapping[str, Shape] = field(default_factory=dict)
     has_x: bool = False  # whether the RTL had an undefined constant
+    takes_other_clocks: bool = False  # as in `Design`
 
 
 def read_yosys_json(path: str | Path, clock: str | None, top: str | None = None) -> Netlist:
@@ -60,24 +62,29 @@ class _Reader:
         self.netnames = {**self.ports, **self.module.netnames}
         self.draft = Draft()
         self.cell_lines: dict[str, str | None] = {}
+        self.terms: set[int] = set()  # the gates that a library's cell has marked as such
 
     def read(self, clock: str | None) -> Netlist:
         draft = self.draft
         self._check_ports(clock)
         clock_net = self._add_inputs(clock)
+        has_supplies = self._add_supplies()
         self._add_cells()
         if tristates := draft.tristates():
             raise self._refuse_cell(draft.cell[tristates[0]], TRISTATE)
         draft.tie_off()
         outputs = self._add_outputs()
+        self._refuse_used_inouts()
         wires = self._wires(outputs)
         names, lines = name_nets(draft, wires, self.cell_lines)
 
-        clock_pins: dict[int, int] = {}  # of the flops whose clock passes through gates
-        idle: set[int] = set()  # the clock's buffers that nothing needs
+        clocking = Clocking({}, set(), [])
         if clock:
             output_nets = chain.from_iterable(outputs.values())
-            clock_pins, idle = resolve_clocks(draft, clock_net, names, output_nets)
+            clocking = resolve_clocks(
+                draft, clock_net, names, output_nets, self.background.takes_other_clocks
+            )
+        clock_pins, idle, foreign_flops = clocking
         order = evaluation_order(draft, idle, names)
 
         # The netlist numbers the nets by their places in that order.
@@ -100,16 +107,27 @@ class _Reader:
             gated=[(new_number[flop], new_number[pin]) for flop, pin in clock_pins.items()],
             module=self.top,
             has_x=draft.has_x or Kind.TIED in draft.kind or self.background.has_x,
+            terms=np.sort(renumbered[list(self._unprobed_terms() - idle)]),
+            has_cells=has_supplies or any(entry.attributes.coco_pin for entry in self.netnames.values()),
+            foreign_flops=[flop.renumbered(new_number) for flop in foreign_flops],
         )
+
+    def _unprobed_terms(self) -> set[int]:
+        """Returns the terms of cells' functions, apart from those that a flop or a latch takes in."""
+        draft = self.draft
+        if not self.terms:
+            return set()
+        stored = {
+            net for kind, fanin in zip(draft.kind, draft.fanin, strict=True) if kind in STATE for net in fanin
+        }
+        return self.terms - stored - set(draft.clock_pins.values())
 
     def _ports(self, direction: str) -> list[str]:
         return [name for name, port in self.ports.items() if port.direction == direction]
 
     def _check_ports(self, clock: str | None) -> None:
         for name, port in self.ports.items():
-            if port.direction == "inout":
-                raise CocoError(f"port '{name}' is an inout; coco does not model tristate nets")
-            if port.direction not in ("input", "output"):
+            if port.direction not in ("input", "output", "inout"):
                 raise CocoError(f"port '{name}' has the unknown direction {port.direction!r}")
         inputs = self._ports("input")
         if clock is not None and clock not in inputs:
@@ -129,18 +147,36 @@ class _Reader:
                     raise CocoError(f"input '{name}' is malformed: {error}") from error
         return self.draft.net(self.ports[clock].bits[0]) if clock else ZERO
 
+    def _add_supplies(self) -> bool:
+        """Makes a constant of each inout port that is named as a supply, and tells whether there is one."""
+        levels = {
+            bit: level
+            for name in self._ports("inout")
+            for bit in self.ports[name].bits
+            if (level := supply_level(name)) is not None and bit not in self.draft.nets
+        }
+        self.draft.nets |= levels
+        return bool(levels)
+
+    def _refuse_used_inouts(self) -> None:
+        """Refuses any other inout port that is joined to a cell or to a port."""
+        for name in self._ports("inout"):
+            if any(self.draft.nets.get(bit, ZERO) > ONE for bit in self.ports[name].bits):
+                raise CocoError(f"port '{name}' is an inout; coco does not model tristate nets")
+
     def _add_cells(self) -> None:
         draft = self.draft
         self._refuse_foreign_cells()
         for name, cell in self.module.cells.items():
-            if cell.type in IGNORED:
-                continue
             build = builder_of(cell.type)
-            assert build
+            if not build:  # it stands for no logic
+                continue
             draft.current_cell = name
             self.cell_lines[name] = rtl_line(cell.attributes.src)
             try:
                 build(draft, cell.connections)
+                if cell.attributes.coco_term and "Y" in cell.connections:
+                    self.terms.add(draft.pin(cell.connections, "Y"))
             except SecondDriver as second:
                 (net,) = second.args
                 first = self._cell_title(draft.cell[net]) if draft.cell[net] else "an input port"

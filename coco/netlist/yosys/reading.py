@@ -11,12 +11,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coco.netlist import file_list
+from coco.netlist.cell_models.copies import with_cell_models
+from coco.netlist.cell_models.xilinx import xilinx_modules
 from coco.netlist.design import Design
 from coco.netlist.hierarchy import Instance
 from coco.netlist.model import Netlist
 from coco.netlist.module_folders import files_of_missing_modules
 from coco.netlist.yosys import silver_list
-from coco.netlist.yosys.document import MAX_BYTES, Document, load_document
+from coco.netlist.yosys.document import MAX_BYTES, Document, load_document, modules_in_json
 from coco.netlist.yosys.front_end import Yosys
 from coco.netlist.yosys.gates import Background, read_module
 from coco.netlist.yosys.inputs import note_inputs
@@ -148,7 +150,8 @@ def read_design(design: Design, monitor: Monitor = SILENT) -> Netlist:
         except CocoError as error:
             raise CocoError(str(error), origin) from error
         if not _needs_yosys(document, top, has_library=bool(design.liberty)):
-            return read_module(document, design.clock, top, origin, Background())
+            background = Background(takes_other_clocks=design.takes_other_clocks)
+            return read_module(document, design.clock, top, origin, background)
         del document  # which may be large
         design = replace(design, top=top)
     return _read_through_yosys(design, monitor)
@@ -158,7 +161,10 @@ def _needs_yosys(document: Document, top: str, has_library: bool) -> bool:
     """Tells whether the top module has a cell that Yosys must flatten, map or lower."""
     with_bodies = {name for name, module in document.modules.items() if not module.is_box}
     return any(
-        has_library or cell_type in with_bodies or _WORD_LEVEL_CELL.match(cell_type)
+        has_library
+        or cell_type in with_bodies
+        or cell_type in xilinx_modules()
+        or _WORD_LEVEL_CELL.match(cell_type)
         for cell_type in document.modules[top].foreign_types()
     )
 
@@ -173,7 +179,9 @@ def _read_through_yosys(design: Design, monitor: Monitor) -> Netlist:
         yosys.run(["note_x", str(x_marker)], lowering, ["write_json", str(gates)])
         note_inputs(yosys.lookups())
         monitor.tick("Reading the gates")
-        background = Background(yosys.cell_types(), yosys.arrays, has_x=x_marker.exists())
+        background = Background(
+            yosys.cell_types(), yosys.arrays, x_marker.exists(), design.takes_other_clocks
+        )
         netlist = read_module(load_document(gates), design.clock, None, origin_of(design), background)
         return replace(netlist, assumptions=tuple(yosys.assumptions))
 
@@ -185,6 +193,12 @@ def read_instances(design: Design, monitor: Monitor) -> list[Instance]:
     with _opened(design, monitor) as (yosys, scratch):
         yosys.write_hierarchy(scratch / "hierarchy.json")
         return instances_in(scratch / "hierarchy.json")
+
+
+def has_cell_models(design: Design) -> bool:
+    """Tells whether the design has cells that a simulator may not take, or has no model of."""
+    with TemporaryDirectory(prefix="coco-") as scratch:
+        return bool(with_cell_models(design, (), modules_in_json, Path(scratch)).cells)
 
 
 def write_verilog(design: Design, target: Path, monitor: Monitor) -> None:

@@ -10,6 +10,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
+from coco.netlist.cell_models.copies import Copies
 from coco.netlist.design import Design
 from coco.netlist.liberty.cells import Library
 from coco.netlist.yosys import sources
@@ -90,6 +91,7 @@ class Reading:
     scratch: Path
     top: str | None  # the design's, or else the one that slang found in an earlier run
     wants_tree: bool  # whether slang must print its syntax tree
+    copies: Copies
     ignores_timing: bool = False  # whether slang may ignore delays and waits
     is_lenient: bool = False  # whether slang may take what only commercial tools do
     keeps_hierarchy: bool = False  # whether slang must leave each instance a module of its own
@@ -119,19 +121,20 @@ class Reading:
         design = self.design
         steps: list[Step] = []
         if design.files:
-            options = ["-icells"]
-            if reader is Reader.VERILOG_AS_SV:
-                options.append("-sv")
+            options = ["-sv"] if reader is Reader.VERILOG_AS_SV else []
             if design.top:
                 options.append("-defer")
-            options += [f"-D{define}" for define in design.defines]
-            options += [f"-I{folder.absolute()}" for folder in design.include_dirs]
-            steps.append(["read_verilog", *options, *map(_quoted, design.files)])
+            steps.append(self._read_verilog(design.files, options))
             steps.append(["verilog_defines", "-list"])  # for `refuse_redefined`
         steps.append(
             ["choose_top", design.top, dict(design.parameters), str(self.scratch / PARAMETER_SETTER)]
         )
         return steps
+
+    def _read_verilog(self, files: Sequence[Path], options: Sequence[str]) -> Step:
+        defines = [f"-D{define}" for define in self.design.defines]
+        folders = [f"-I{folder.absolute()}" for folder in self.design.include_dirs]
+        return ["read_verilog", "-icells", *options, *defines, *folders, *map(_quoted, files)]
 
     def _slang_steps(self, reader: Reader) -> list[Step]:
         steps: list[Step] = []
@@ -142,6 +145,9 @@ class Reading:
             }
             steps.append(self._read_modules("boxes.json", boxes))
         steps.append(["read_slang", *self._slang_options(reader), *self._slang_files(), *self._slang_top()])
+        if self.copies.cell_files:
+            options = ["-sv"] if reader is Reader.SLANG else []
+            steps.append(self._read_verilog(self.copies.cell_files, ["-overwrite", *options]))
         steps.append(["choose_top", self.top])
         return steps
 
@@ -151,6 +157,8 @@ class Reading:
             options += _LENIENT_OPTIONS
         if self.keeps_hierarchy:
             options.append("--best-effort-hierarchy")
+        for cell in sorted(self.copies.cells):
+            options += ["--blackboxed-module", cell]
         if self.ignores_timing:
             options.append(IGNORE_TIMING)
         if self.wants_tree or self.ignores_timing:

@@ -36,7 +36,7 @@ _PROGRAM_KEYS = (
 )
 _CIRCUIT_KEYS = (
     *("design", "clock", *_RUN_KEYS, "top", "liberty", "reset", "from_cycle", "cycles"),
-    *("lenient", "notion", "compose"),
+    *("lenient", "ideal_clock_gates", "notion", "compose"),
 )
 _KEYS = (
     *_PROGRAM_KEYS,
@@ -180,6 +180,7 @@ def _circuit(keys: _Keys) -> CircuitInput:
         params=keys.optional("params", values.assignments) or {},
         liberty=keys.optional("liberty", values.texts) or (),
         lenient=keys.optional("lenient", values.boolean) or False,
+        ideal_clock_gates=keys.optional("ideal_clock_gates", values.boolean) or False,
         top=keys.optional("top", values.text),
         reset=keys.optional("reset", values.reset),
         from_cycle=keys.optional("from_cycle", values.not_negative) or 0,

@@ -53,6 +53,7 @@ class CircuitInput:
     params: Mapping[str, str | int] = field(default_factory=dict)
     liberty: tuple[str, ...] = ()
     lenient: bool = False
+    ideal_clock_gates: bool = False
 
     @property
     def run(self) -> str:

@@ -28,6 +28,7 @@ from coco.trace.testbench import recorded_bench
 from coco.trace.waveform import first_cycle_after_reset, read_waveform
 from coco.verification.explain.horizon import short_run_notes
 from coco.verification.flows.label_formats import labels_in_design, open_labels
+from coco.verification.flows.other_clocks import refuse_labels_on_other_clocks, without_other_clocks
 from coco.verification.flows.session import Session
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_NOTION, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
@@ -54,6 +55,7 @@ class Circuit:
     params: Mapping[str, str | int] = field(default_factory=dict)
     liberty: Paths = ()
     lenient: bool = False
+    ideal_clock_gates: bool = False
 
     @property
     def runs(self) -> list[str | Path]:
@@ -96,6 +98,7 @@ def verify_circuit(
     params: Mapping[str, str | int] = {},
     liberty: Paths = (),
     lenient: bool = False,
+    ideal_clock_gates: bool = False,
     reset: tuple[str, int] | None = None,
     from_cycle: int = 0,
     cycles: int | None = None,
@@ -120,7 +123,8 @@ def verify_circuit(
     arguments are those of `verify`.
 
     A design without flops needs no `clock`, and one whose inputs are all labelled needs no run. With
-    `lenient`, the RTL may depart from its standard as commercial tools allow.
+    `lenient`, the RTL may depart from its standard as commercial tools allow. With `ideal_clock_gates`, logic
+    on a clock is assumed to give no pulse and no late edge.
 
     `labels` may be a configuration of PROLEAD, which gives the clock and the run too. A design in one of
     SILVER's formats needs none of the three.
@@ -141,6 +145,7 @@ def verify_circuit(
         params=params,
         liberty=liberty,
         lenient=lenient,
+        ideal_clock_gates=ideal_clock_gates,
     )
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing, notion, compose)
     session = Session(settings, monitor, circuit.description(), circuit.options())
@@ -166,15 +171,20 @@ def circuit_subject(
     else:
         source = open_labels(Path(circuit.labels), circuit.cycles)
     _require_one_run_and_a_window(circuit, source)
-    design = replace(design, clock=_clock_of(circuit, source))
+    design = replace(design, clock=_clock_of(circuit, source), takes_other_clocks=True)
     design_netlist = _read_for_labels(design, source, monitor)
+    if circuit.ideal_clock_gates:
+        design_netlist = replace(design_netlist, has_ideal_clock_gates=True)
     _require_clock_for_flops(design, design_netlist)
     labels = source.labels(design_netlist, names_may_differ=bool(design.files))
+    refuse_labels_on_other_clocks(design_netlist, labels, design.clock)
     if source.gives_run:
         netlist, trace, window = source.run(design_netlist)
     else:
         netlist, trace = _get_run(circuit, design, design_netlist, labels, monitor, settings)
         window = _choose_window(circuit, netlist, trace)
+    if circuit.trace is None and circuit.testbench is None:
+        trace = without_other_clocks(netlist, trace)
     _require_labels_in_window(labels, len(window), source.path)
     netlist, trace = compared(netlist, trace, window.stop, monitor)
     netlist, trace, labels = with_cuts(netlist, trace, labels, window.start)
@@ -184,7 +194,7 @@ def circuit_subject(
     subject.stated_question = source.question
     subject.design = design
     subject.defines = design.defines
-    subject.has_library_cells = bool(design.liberty)
+    subject.has_library_cells = bool(design.liberty) or netlist.has_cells
     subject.rtl_folders = [*(file.parent for file in design.netlists), *design.include_dirs, Path()]
     return subject
 
@@ -251,7 +261,7 @@ def _get_run(
     """Returns the netlist and the run's trace. A stimulus may give the netlist's flops first values."""
     always_labelled = {net for net, when in labels.places() if when is None}
     always_labelled |= {net for net, leader in labels.complements.items() if leader in always_labelled}
-    dispensable = always_labelled | unread_inputs(netlist)
+    dispensable = always_labelled | unread_inputs(netlist) | set(netlist.foreign_nets)
     if not circuit.runs:
         cycles = circuit.cycles or _cycles_that_show_all(netlist, labels, settings)
         if circuit.from_cycle == 0:

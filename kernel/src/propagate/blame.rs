@@ -82,6 +82,11 @@ impl Blame {
             }
             let as_bad = |other: Verdict| other.severity() >= verdict.severity();
             let inputs = if cell.kind.is_state() { &cell.fanin[2..] } else { cell.operands() };
+            let inputs = if player.script.model.glitch {
+                inputs.into()
+            } else {
+                player.evaluator.netlist.behind_terms(inputs)
+            };
             let mut operands = inputs.iter().copied().filter(|&input| input < net);
             let upstream = operands.clone().find(|&input| verdict_of(input) == verdict).or_else(|| {
                 // A settled value leaks in its own way, but still because its operand does.

@@ -102,6 +102,7 @@ impl Evaluator {
     /// Once the step has settled, refuse what the edge did not foresee: a later edge, or a short pulse.
     pub(super) fn check_clock_gates(&mut self, tables: &mut Tables, glitch: bool) -> Result<(), Fault> {
         let hazards = if glitch && !self.swings.is_empty() { self.hazards() } else { Vec::new() };
+        let is_ideal = self.netlist.has_ideal_clock_gates;
         let (network, Tables { graph, views, .. }) = (&self.netlist.clocking, tables);
         for pin in network.pins.iter().filter(|_| !self.swings.is_empty()) {
             let [before, after] = self.swings[pin.slot as usize];
@@ -114,10 +115,10 @@ impl Evaluator {
                     graph.and(before ^ 1, closes)
                 }
             };
-            if race != FALSE {
+            if race != FALSE && !is_ideal {
                 return Err(Fault::Race(pin.user));
             }
-            if glitch && hazards[pin.slot as usize] && after == settled.value {
+            if glitch && !is_ideal && hazards[pin.slot as usize] && after == settled.value {
                 return Err(Fault::Hazard(pin.user));
             }
             if glitch && may_glitch(settled, before, views) {

@@ -372,6 +372,7 @@ impl Evaluator {
             let data = self.nets[cell.fanin[2] as usize];
             if GLITCH
                 && was_closed
+                && !self.netlist.has_ideal_clock_gates
                 && load.value == FALSE
                 && (data.view > EMPTY || captured > TRUE)
                 && self.is_restless(cell.fanin[1])

@@ -430,9 +430,10 @@ impl Player {
         } else if !low {
             self.widened.drain(..).for_each(|net| self.wider[net as usize] = EMPTY);
         }
+        let takes_probe = |net: NetId| model.glitch || !netlist.is_term(net);
         if !model.glitch || model.classic {
             let all = if renews_views { 0..nets.len() as NetId } else { 0..0 };
-            for net in all.chain(changed.iter().map(|&(net, _)| net)) {
+            for net in all.chain(changed.iter().map(|&(net, _)| net)).filter(|&net| takes_probe(net)) {
                 views.probe.net = net;
                 let (state, wider) = (&mut nets[net as usize], &mut self.wider[net as usize]);
                 if !model.glitch {
@@ -447,7 +448,7 @@ impl Player {
         let former = changed.iter().filter(|_| sees_former).map(|&(net, old)| (net, old.value, old.view));
         let captured = cleared.iter().filter(|&&(net, _)| !model.glitch && netlist.kind(net).is_flop());
         let captured = captured.map(|&(net, value)| (net, value, EMPTY));
-        for (net, value, view) in former.chain(captured) {
+        for (net, value, view) in former.chain(captured).filter(|&(net, ..)| takes_probe(net)) {
             views.probe.net = net;
             let extra = if model.glitch { view } else { views.single(value) };
             let both = views.union(extra, nets[net as usize].view);

@@ -55,6 +55,18 @@ impl PyNetlist {
         Ok(PyNetlist(Arc::new(netlist.map_err(PyValueError::new_err)?)))
     }
 
+    fn with_cells(&self, terms: PyReadonlyArray1<u32>, has_ideal_clock_gates: bool) -> PyResult<Self> {
+        let mut netlist = Netlist::clone(&self.0);
+        netlist.has_ideal_clock_gates = has_ideal_clock_gates;
+        netlist.terms = vec![false; netlist.len()];
+        for &net in terms.as_slice()? {
+            let is_gate = netlist.cells.get(net as usize).is_some_and(|cell| !cell.operands().is_empty());
+            require(is_gate, "only a gate can be a term")?;
+            netlist.terms[net as usize] = true;
+        }
+        Ok(PyNetlist(Arc::new(netlist)))
+    }
+
     fn with_ram(&self, port: PortInput, regions: Vec<(u32, u32)>) -> PyResult<Self> {
         let map = AddressMap::new(regions.into_iter().map(|(start, end)| start..end).collect());
         let map = map.ok_or_else(|| PyValueError::new_err("the regions are out of order"))?;
