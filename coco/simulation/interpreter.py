@@ -170,7 +170,7 @@ class _Interpreter:
         step_pcs, is_first = self._processor.history()
         pcs = step_pcs.astype(np.int64)
         starts = {start.address: start for start in reversed(self._program.starts)}
-        at_starts = np.flatnonzero(np.isin(pcs, list(starts)))
+        at_starts = np.flatnonzero(np.isin(step_pcs, list(starts)))
         is_started = self._conditions.until_stop and len(at_starts) > 0
         first_cycle = int(at_starts[0]) if is_started else 0
         return Interpretation(
@@ -182,7 +182,7 @@ class _Interpreter:
             simulator=SIMULATOR,
             entry_cycle=0,
             first_cycle=first_cycle,
-            retired=pcs[is_first],
+            retired=pcs if is_first.all() else pcs[is_first],
             stage_pcs=pcs.reshape(-1, 1),
             stop=self._stop,
             start=starts[int(pcs[first_cycle])] if is_started else None,

@@ -42,6 +42,8 @@ def latest_call(program: Program, executed: Sequence[int]) -> LibraryCall | None
 def functions_called(execution: ProgramRun) -> list[str]:
     """Returns the library's functions that the checked part of a run enters from the program."""
     program, executed = execution.program, execution.retired[execution.unchecked :]
+    if not any(_is_linked_in(program, pc) for pc in execution.distinct_pcs):
+        return []
     names = set()
     jumps = np.flatnonzero(np.abs(np.diff(executed) - 2) > 2)  # The others go on to the next instruction.
     for caller, target in set(zip(executed[jumps].tolist(), executed[jumps + 1].tolist(), strict=True)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from coco.simulation.draws import Draw
 from coco.simulation.memory_map import MemoryMap, symbol_at
 from coco.support.errors import CocoError
 from coco.trace.model import Trace
+
+_PCS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,15 @@ class ProgramRun(ABC):
     @abstractmethod
     def read(self, place: Place) -> int:
         """Returns the final value of a place. Memory is little-endian."""
+
+    @cached_property
+    def distinct_pcs(self) -> list[int]:
+        """The address of each retired instruction, once, in the order of their first runs."""
+        known: dict[int, None] = {}
+        for first in range(0, len(self.retired), _PCS_AT_ONCE):  # Sorting a long run whole takes far longer.
+            pcs = self.retired[first : first + _PCS_AT_ONCE]
+            known |= dict.fromkeys(pcs[~np.isin(pcs, list(known))].tolist())
+        return list(known)
 
     @property
     def cycles(self) -> int:

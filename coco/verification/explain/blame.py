@@ -7,8 +7,6 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from coco.cpu import Unit
 from coco.isa.instruction import Instruction
 from coco.netlist.model import Kind
@@ -49,7 +47,7 @@ class Blame:
         self._register_of = {
             net: register for register in REGISTERS for net in execution.built.register_nets(register)
         }
-        self._executed = set(np.unique(execution.retired).tolist())
+        self._executed = set(execution.distinct_pcs)
         self._user = cache(self._find_user)
         self._macro = execution.built.macro
         self._macro_flops = set() if self._macro is None else self._macro.port.flops

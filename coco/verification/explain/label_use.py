@@ -8,8 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from coco.isa.instruction import Instruction
 from coco.program.model import Place, Program
 from coco.simulation.accesses import accesses
@@ -120,8 +118,7 @@ def first_uses(execution: ProgramRun) -> tuple[set[int], dict[int, Instruction]]
     read: set[int] = set()
     first_writers: dict[int, Instruction] = {}
     # An instruction that runs again cannot be the first to use a register.
-    pcs, first_runs = np.unique(execution.retired, return_index=True)
-    for pc in pcs[np.argsort(first_runs)].tolist():
+    for pc in execution.distinct_pcs:
         instruction = execution.program.instruction_at(pc)
         read.update(register for register in instruction.reads if register not in first_writers)
         for register in instruction.writes:

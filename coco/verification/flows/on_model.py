@@ -6,8 +6,6 @@ import fnmatch
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 
-import numpy as np
-
 from coco.isa.semantics.effect import REGISTER_COUNT
 from coco.labels.model import Labels
 from coco.report.model import Culprit, Mechanism
@@ -70,7 +68,7 @@ class ProgramOnModel(RunningProgram):
         if not patterned:
             return []
         instruction_at = self.execution.program.instruction_at
-        mnemonics = {instruction_at(pc).mnemonic for pc in np.unique(self.execution.retired).tolist()}
+        mnemonics = {instruction_at(pc).mnemonic for pc in self.execution.distinct_pcs}
         notes = []
         for storage in patterned:
             idle = [
