@@ -97,6 +97,43 @@ def test_a_mask_that_cancels_stays_and_the_finding_has_the_vhdl_s_line(tmp_path)
 
 
 @needs_ghdl
+@pytest.mark.parametrize(
+    ("declaration", "body"),
+    [
+        ("signal q : std_logic;", "q <= a0 when p = '0'; y <= q xor a1;"),
+        ('signal s : std_logic_vector(0 to 2) := "100";', "s(1) <= a0; y <= s(1) xor (a1 and s(0));"),
+    ],
+    ids=["a latch before its reader", "the first value of a bit without a driver"],
+)
+def test_a_value_that_ghdl_drops_is_restored(tmp_path, declaration, body):
+    report = verify(tmp_path, write(tmp_path, "top.vhd", entity(body, declaration)), model="value")
+    assert first_leak(report) == 0
+
+
+@needs_ghdl
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y <= a0 xor (a1 and (p ?= '-'));",
+        """s <= a0 & p; process (all) begin
+           case? s is when "1-" => y <= a1; when others => y <= '0'; end case?; end process;""",
+        """process (all) variable held : std_logic; begin
+           if p = '0' then held := a0 and not p; end if;
+           if p = '1' then s(0) <= held; else s(0) <= '0'; end if; end process; y <= s(0) xor a1;""",
+    ],
+    ids=["?=", "case?", "a latch in a variable"],
+)
+def test_a_leak_that_ghdl_would_lose_is_found_or_refused(tmp_path, body):
+    """Which of the two depends on GHDL's version."""
+    path = write(tmp_path, "top.vhd", entity(body, "signal s : std_logic_vector(1 downto 0);"))
+    try:
+        outcome = verify(tmp_path, path, stimulus="2: *=0\n2: p=1", model="value").verdict
+    except coco.CocoError as error:
+        outcome = str(error)
+    assert re.search("^leak$|no '-' as a wildcard|ignores this choice|drops the value", outcome)
+
+
+@needs_ghdl
 def test_libraries_come_in_any_order_and_in_the_older_standard(tmp_path):
     package = f"{IEEE}package kinds is subtype pair is std_logic_vector(1 to 2); end;"
     part = f"""{IEEE}use work.kinds.all;

@@ -22,6 +22,8 @@ _MOST_FAULTS = 20
 _VERSION = re.compile(r"GHDL (\d+)\.[\w.-]+")
 _MESSAGE = re.compile(r"^(\d+)\.vhd:(\d+):\d+:(?!warning|note)(?:error:)? *(.*)", re.MULTILINE)
 _REMARK = re.compile(r"^\S+:(?:warning|note):.*\n(?:.*\n *\^\n)?", re.MULTILINE)
+_IGNORED_CHOICE = re.compile(r"^(\d+)\.vhd:(\d+):\d+:warning: *choice with .* is ignored", re.MULTILINE)
+_MATCHING_CASE = re.compile(r"\b(?:case|select)\s*\?", re.IGNORECASE)
 _MODULE_OR_INSTANCE = re.compile(r"^module (\S+)|^  \S+ #\(\n((?:    \..*\n)+)    (\S+) \(", re.MULTILINE)
 _GENERIC = re.compile(r"""\.(\w+)\((\d+'b[01]+|"[^"\\]*")\)""")
 
@@ -110,9 +112,18 @@ class Ghdl:
             )
             if result.returncode == 0:
                 self._standards = [standard]
+                self._refuse_ignored_wildcards(result.stderr)
                 return result.stdout
             failures.append("\n".join(self._faults(result)))
         raise CocoError("\nRead as VHDL-93: ".join(dict.fromkeys(failures)))
+
+    def _refuse_ignored_wildcards(self, warnings: str) -> None:
+        """Refuses a `case?` that has lost a choice. GHDL 2.0 reads it as a plain `case`."""
+        for index, line in _IGNORED_CHOICE.findall(warnings):
+            source = self._files[int(index)]
+            if _MATCHING_CASE.search(source.code):
+                cause = f"{self.version} ignores this choice, even in a `case?`; use `if` with `std_match`"
+                raise CocoError(cause, source.path, int(line))
 
     def _run(self, arguments: Sequence[str]) -> CompletedProcess[str]:
         command = ["ghdl", *arguments]

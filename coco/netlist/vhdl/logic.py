@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from coco.netlist.vhdl import selection
 from coco.netlist.vhdl.dump import Instance, Net
 from coco.netlist.vhdl.gates import ALIASES, RELATIONS, constant_bits, expression, literal, wire
+from coco.netlist.vhdl.lost_values import pieces_of
 
 FLOPS = ("$dff", "$idff", "$adff", "$iadff")
 TRISTATE = "coco does not model tristate nets"
@@ -73,7 +74,9 @@ class Logic:
 
     def _value(self, gate: Instance, output: Net, word: str) -> str:
         if gate.kind in RELATIONS:
-            return self._comparison(gate)
+            return self._comparison(gate, is_matching=word == "?")
+        if gate.kind in ("$isignal", "$ioutput"):
+            return self._with_first_value(gate)
         if gate.kind == "$strunc" and word.lower() == "resize":  # which keeps the sign
             (value,) = _operands(gate)
             sign = f"{wire(value)}[{value.width - 1}]"
@@ -90,10 +93,24 @@ class Logic:
             raise ValueError(f"GHDL makes a gate {gate.kind} of this, which coco does not know")
         return plain
 
-    def _comparison(self, gate: Instance) -> str:
+    def _with_first_value(self, signal: Instance) -> str:
+        """Returns a signal's value. The bits that nothing assigns keep their first value, not GHDL's Z."""
+        pieces = list(pieces_of(signal.inputs["$i"], self.drivers))
+        first = self.constant(signal.inputs["$init"])
+        if not first or all(kind != "$const_Z" for _, kind in pieces):
+            return wire(signal.inputs["$i"])
+        values = []
+        for net, kind in pieces:
+            values.append(literal(first[: net.width]) if kind == "$const_Z" else wire(net))
+            first = first[net.width :]
+        return "{" + ", ".join(values) + "}"
+
+    def _comparison(self, gate: Instance, is_matching: bool) -> str:
         """Returns a comparison. GHDL cuts an integer to the width of the vector that it is compared with."""
         nets = _operands(gate)
         if gate.kind in ("$eq", "$ne") and any("x" in (self.constant(net) or "") for net in nets):
+            if is_matching:
+                raise ValueError("GHDL takes no '-' as a wildcard here; match a std_logic_vector instead")
             return "1'b0" if gate.kind == "$eq" else "1'b1"  # in VHDL, neither 0 nor 1 equals an X or a '-'
         is_signed = gate.kind.startswith("$s")
         operands = [wire(net) for net in nets]

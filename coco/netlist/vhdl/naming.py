@@ -28,6 +28,9 @@ class Spot(NamedTuple):
     position: int
 
     def word(self) -> str:
+        """Returns the next word, or the `?` of a matching operator that stands here."""
+        if self.source.code.startswith("?", self.position):
+            return "?"
         found = _WORD.search(self.source.code, self.position)
         return found[0] if found else ""
 

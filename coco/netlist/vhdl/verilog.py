@@ -10,6 +10,7 @@ from coco.netlist.vhdl.dump import Instance, Module, Net, parse_dump
 from coco.netlist.vhdl.gates import wire
 from coco.netlist.vhdl.ghdl import Ghdl
 from coco.netlist.vhdl.logic import TRISTATE, Logic
+from coco.netlist.vhdl.lost_values import LostLatches, is_given_an_x
 from coco.netlist.vhdl.naming import Spot, declared_name, declared_range, parts_of
 from coco.support.errors import CocoError
 
@@ -59,6 +60,7 @@ class _ModuleWriter:
         self._taken: set[str] = set()
         if module.inouts:
             raise self.refusal(f"port '{parts_of(module.inouts[0])[0]}' is an inout; {TRISTATE}")
+        self._restore_latches()
         self._ranges: dict[str, str] = {}
         self.ports = [
             *self._ports("input", self._outside.outputs),
@@ -72,6 +74,18 @@ class _ModuleWriter:
             if spot
             else CocoError(cause)
         )
+
+    def _restore_latches(self) -> None:
+        latches = LostLatches(self.module.instances, self._logic.drivers)
+        for gate in filter(self._is_signal, self._gates):
+            try:
+                latches.restore(gate)
+            except ValueError as error:
+                raise self.refusal(str(error), gate) from None
+
+    def _is_signal(self, gate: Instance) -> bool:
+        spot = self._spot(gate) if _is_named(gate) else None
+        return spot is not None and not spot.declares_variable()
 
     def _spot(self, gate: Instance) -> Spot | None:
         if gate.place and (source := self._conversion.ghdl.source_named(gate.place.file)):
@@ -143,8 +157,7 @@ class _ModuleWriter:
     def _is_kept(self, gate: Instance) -> bool:
         if not gate.kind.startswith("$"):
             return True
-        spot = self._spot(gate)
-        if not _is_named(gate) or spot is None or spot.declares_variable():
+        if not self._is_signal(gate):
             return False
         origin = self._logic.origin(gate.inputs["$i"])
         return origin is None or not origin.kind.startswith("$const_")
@@ -154,6 +167,8 @@ class _ModuleWriter:
             yield self._instantiation(gate)
             return
         spot = self._spot(gate)
+        if _is_named(gate) and not self._is_signal(gate) and is_given_an_x(gate, self._logic.drivers):
+            raise self.refusal("GHDL drops the value that this variable holds; set it on every path", gate)
         try:
             yield from self._logic.statements(gate, spot.word() if spot else "")
         except ValueError as error:
