@@ -59,6 +59,8 @@ module LATCHN (output Q, input D, GN); low_latch (Q, D, GN); endmodule
 module MAJ (output Y, input A, B, C); \\majority$3 (Y, A, B, C); endmodule
 module XOR3 (output Y, input A, B, C); wire t; parity (t, A, B); parity (Y, t, C); endmodule
 module ADDER (output P, Y, input A, B, C); wire t; xor (t, A, B); buf (P, t); xor (Y, t, C); endmodule
+module WIRE (output Y, input A); buf (Y, A); endmodule
+module XOR2 (output Y, input A, B); wire t; xor (t, A, B); WIRE w (Y, t); endmodule
 module TIEHI (output Y); pullup (Y); endmodule
 module DIODE (input A); endmodule
 module SWITCH (inout A, B, input G); tranif1 (A, B, G); endmodule
@@ -107,6 +109,7 @@ def test_primitives_behave_as_in_a_simulator(tmp_path, cells, suffix):
         ("XOR3 u (y, a0, a1, r);", ".v", "value", None),
         ("XOR3 u (y, a0, a1, r);", ".sv", "transition", None),
         ("XOR3 u (y, a0, a1, r);", ".v", "glitch", 0),
+        ("XOR2 u (y, a0, a1);", ".v", "value", 0),
         ("ADDER u (, y, a0, a1, r);", ".v", "value", 0),
         ("wire w; XOR3 u (w, a0, a1, r); assign y = (a0 ^ a1) ^ r;", ".v", "value", 0),
     ],

@@ -21,7 +21,7 @@ def instances_of(names, rng):
     instances, outputs = [], 0
     for name in names:
         header = re.search(r"\(output (?:reg )?(\[\d:0\])?([^;]*)\);", xilinx_modules()[name])
-        output_pins, *input_pins = header[2].split(", input ")
+        output_pins, *input_pins = re.split(r", (?:\(\*.*?\*\) )?input ", header[2])
         width = int(header[1][1]) + 1 if header[1] else 1
         connections = []
         for pin in output_pins.split(","):
@@ -77,6 +77,22 @@ def test_a_lut_shows_all_its_inputs_to_a_glitch_and_else_only_its_output(
         tmp_path, f"top{suffix}", module(f"LUT3 #(.INIT({table})) u (.I0(a0), .I1(a1), .I2(p), .O(y));")
     )
     assert first_leak(verify(tmp_path, [design], model=model)) == cycle
+
+
+@pytest.mark.parametrize(
+    ("body", "cycle"),
+    [
+        ("FDRE u (.Q(q), .C(clk), .D(a0), .R(p)); assign y = q ^ a1;", 1),
+        ("FD #(1'b1) u (.Q(q), .C(clk), .D(p)); assign y = (q & a0) ^ a1;", 0),
+    ],
+    ids=["an omitted enable", "INIT by position"],
+)
+def test_an_instance_may_rely_on_the_vendor_s_defaults(tmp_path, body, cycle):
+    assert first_leak(verify(tmp_path, f"wire q; {body}", model="value")) == cycle
+
+
+def test_a_lut_whose_table_is_no_parameter_is_refused(tmp_path):
+    assert "without_the_parameter_INIT" in refusal(tmp_path, '(* INIT = "6" *) LUT2 u (y, a0, a1);')
 
 
 def test_a_design_s_own_module_comes_first(tmp_path):

@@ -56,9 +56,14 @@ def _module(
     mark: str = CELL_MARK,
 ) -> _Module:
     """Returns a module whose ports are in the vendor's order: the outputs, and then the inputs."""
-    ports = ", ".join([f"output {outputs}", *(f"input {pin}" for pin in inputs)])
+    ports = ", ".join([f"output {outputs}", *map(_input, inputs)])
     declarations = "".join(f"parameter {parameter}; " for parameter in parameters)
     return name, f"{mark} module {name} ({ports}); {declarations}{body} endmodule\n"
+
+
+def _input(pin: str) -> str:
+    """Returns the declaration of an input. An enable that an instance omits is on."""
+    return f"(* defaultvalue = 1'b1 *) input {pin}" if pin in ("CE", "GE") else f"input {pin}"
 
 
 def _look_up(output: str, size: int) -> str:
@@ -67,7 +72,8 @@ def _look_up(output: str, size: int) -> str:
     Every path through the tree meets every input. So a probe sees all inputs, whatever INIT is and whichever
     of them are steady, and it does not matter which pin the router gives to which input.
     """
-    statements = []
+    # Old netlists give INIT in an attribute or a comment. An unknown cell makes coco refuse such a LUT.
+    statements = [f"if (^INIT === 1'bx) LUT_without_the_parameter_INIT lacks_{output} ();"]
     entries = "INIT"
     for column in reversed(range(size)):
         half = 1 << column
@@ -81,7 +87,7 @@ def _look_up(output: str, size: int) -> str:
 def _luts() -> Iterator[_Module]:
     for size in range(1, 7):
         inputs = [f"I{column}" for column in range(size)]
-        table = [f"[{(1 << size) - 1}:0] INIT = 0"]
+        table = [f"[{(1 << size) - 1}:0] INIT = {1 << size}'bx"]
         yield _module(f"LUT{size}", "O", inputs, _look_up("O", size), table, LUT_MARK)
         yield _module(f"LUT{size}_L", "LO", inputs, _look_up("LO", size), table, LUT_MARK)
         both = f"{_look_up('O', size)} assign LO = O;"
@@ -158,7 +164,7 @@ def _one_bit(name: str, clock: str, controls: Sequence[str], events: str, enable
     inputs = sorted([clock, "D", *controls])
     resets = [pin for pin in controls if pin in _RESET_LEVELS]
     parameters, wires = _inversions(inputs)
-    parameters.append(f"[0:0] INIT = {_RESET_LEVELS[resets[0]] if resets else 0}")
+    parameters.insert(0, f"[0:0] INIT = {_RESET_LEVELS[resets[0]] if resets else 0}")
     resetting = "".join(f"if (on_{pin}) Q <= 1'b{_RESET_LEVELS[pin]}; else " for pin in resets)
     body = f"{wires} initial Q = INIT; always @{events} {resetting}{enable}Q <= on_D;"
     return _module(name, "reg Q", inputs, body, parameters)
@@ -176,4 +182,4 @@ def _shift_registers() -> Iterator[_Module]:
         )
         if outputs != "Q":
             body += f" assign Q{last} = stages[{last}];"
-        yield _module(name, outputs, (*pins, "CE", "CLK", "D"), body, [*parameters, f"[{last}:0] INIT = 0"])
+        yield _module(name, outputs, (*pins, "CE", "CLK", "D"), body, [f"[{last}:0] INIT = 0", *parameters])

@@ -37,6 +37,8 @@ _DROP_CONSTANT_FLOPS = f"opt_dff -nodffe -nosdff -keepdc {_GIVEN} %n"
 _STORAGE = "t:*dff* t:*DFF* t:*latch* t:*LATCH* t:$_SR_* t:$sr t:$ff t:$_FF_"
 _MERGE_GATES = f"opt_merge -keepdc {_STORAGE} a:coco_term %% %n"  # a net must not become a cell's term
 _CELLS = "A:coco_cell"  # the modules that `cell_models/` has marked
+# The gates that drive an output of a cell, or a pin of a module inside it, which may be a wire to an output.
+_PIN_DRIVERS = f"{_CELLS} t:* %i t:$_*_ %d %ci1 {_CELLS} o:* %i %u %a %ci1"
 _NO_LOGIC = re.compile(r"\$(_.*_|scopeinfo|print|check|assert|assume|cover|live|fair|spec.*)|[^$].*")
 _QUADRATIC = ("$mul", "$div", "$mod", "$divfloor", "$modfloor", "$pow", "$macc", "$macc_v2")
 """The cells whose gates grow with the product of their operands' widths."""
@@ -204,7 +206,7 @@ class Session:
             f"opt_expr -keepdc {_CELLS} A:coco_unfolded %d",
             "opt_merge -keepdc A:coco_unfolded",
             f"opt_clean {_CELLS}",  # which drops the gates that fed only timing checks
-            f"setattr -set coco_term 1 {_CELLS} t:$_*_ %i {_CELLS} o:* %i %a %ci1 %d",
+            f"setattr -set coco_term 1 {_CELLS} t:$_*_ %i {_PIN_DRIVERS} %d",
             f"setattr -set coco_pin 1 {_CELLS} w:* %i",
             f'setattr -set src "cell" {_CELLS}',  # so that the only line is that of the instance
             f"flatten -noscopeinfo {_CELLS} %C",
