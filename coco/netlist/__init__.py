@@ -1,7 +1,8 @@
 """A design as a flat graph of one-bit cells, and the way from RTL to that graph.
 
 `model.py` is the graph. The layers above read it, look up signals in it with `targets.py`, and keep it in a
-file with `store.py`. `overrides.py` cuts nets from their drivers.
+file with `store.py`. `overrides.py` cuts nets from their drivers, and `ideal_gates.py` declares its clock
+gates ideal.
 
 The rest makes one. `design.py` and `file_list.py` say which files a design has. `yosys/` lowers them to
 one-bit cells, with `liberty/` for the cells of a library, `cell_models/` for those that come as Verilog, and

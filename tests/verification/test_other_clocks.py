@@ -62,3 +62,11 @@ def test_an_ideal_clock_gate_acts_as_an_enable(tmp_path, stimulus, cycle):
     assert first_leak(report) == first_leak(verify(tmp_path, enabled, SHARES, stimulus)) == cycle
     assert any("clock gates are ideal" in assumption for assumption in report.assumptions)
     assert report.provenance.options["ideal_clock_gates"]
+
+
+@pytest.mark.parametrize("choice", ["p ? clk : half", "(p & clk) | (~p & half)"])
+def test_a_choice_between_clocks_is_no_ideal_gate(tmp_path, choice):
+    """The flop takes a share at the edges of the divided clock."""
+    body = f"""reg half = 0, q = 0; always @(posedge clk) half <= ~half;
+        wire g = {choice}; always @(posedge g) q <= a0; assign y = q ^ a1;"""
+    assert "flop 'q' can pass on another signal" in refusal(tmp_path, body, ideal_clock_gates=True)

@@ -13,6 +13,7 @@ from coco.labels.model import Labels
 from coco.labels.places import bits_of
 from coco.labels.source import LabelSource
 from coco.netlist.design import Design
+from coco.netlist.ideal_gates import with_ideal_clock_gates
 from coco.netlist.model import Netlist
 from coco.netlist.yosys.reading import Paths, as_paths, gather_design, read_design
 from coco.report.model import Report
@@ -174,7 +175,7 @@ def circuit_subject(
     design = replace(design, clock=_clock_of(circuit, source), takes_other_clocks=True)
     design_netlist = _read_for_labels(design, source, monitor)
     if circuit.ideal_clock_gates:
-        design_netlist = replace(design_netlist, has_ideal_clock_gates=True)
+        design_netlist = with_ideal_clock_gates(design_netlist)
     _require_clock_for_flops(design, design_netlist)
     labels = source.labels(design_netlist, names_may_differ=bool(design.files))
     refuse_labels_on_other_clocks(design_netlist, labels, design.clock)
