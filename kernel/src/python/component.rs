@@ -58,8 +58,7 @@ impl PyComponent {
 #[pyclass(name = "PairSearch", frozen)]
 pub struct PyPairSearch {
     component: Py<PyComponent>,
-    /// The first call of `advance` makes it.
-    search: Mutex<Option<Search>>,
+    search: Mutex<Search>,
     stop: AtomicBool,
     pool: Arc<rayon::ThreadPool>,
 }
@@ -70,10 +69,6 @@ impl PyPairSearch {
         let component = &self.component.get().0;
         let advance = || {
             let mut search = self.search.lock().expect("an earlier call has failed");
-            if search.is_none() {
-                *search = Search::new(component, &self.stop);
-            }
-            let search = search.as_mut()?;
             Some((search.advance(component, &self.stop)?, search.swept))
         };
         let progress = py.detach(|| self.pool.install(advance));
@@ -90,6 +85,7 @@ impl PyPairSearch {
 
 impl PyPairSearch {
     pub fn new(component: Py<PyComponent>, pool: Arc<rayon::ThreadPool>) -> Self {
-        PyPairSearch { component, search: Mutex::new(None), stop: AtomicBool::new(false), pool }
+        let search = Mutex::new(Search::new(&component.get().0));
+        PyPairSearch { component, search, stop: AtomicBool::new(false), pool }
     }
 }

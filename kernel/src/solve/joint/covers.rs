@@ -9,18 +9,18 @@ use rustc_hash::FxHashMap;
 use crate::graph::{Lit, Node};
 use crate::solve::components::Component;
 
-/// Only a view of this many nodes joins a cover.
-const WIDE: usize = 16;
+/// Only a view of this many nodes joins a cover. The tests of small runs need covers too.
+const WIDE: usize = if cfg!(test) { 2 } else { 16 };
 /// It joins if the cover already holds one in so many of its nodes.
 const OVERLAP: usize = 4;
 const MOST_NODES: usize = 4096;
 /// A node that no more than this many wide views hold belongs to one gadget.
 const FEW_VIEWS: usize = 4;
 
-/// The views of each cover. No view has two covers.
-pub fn covers(component: &Component) -> Vec<Vec<usize>> {
+/// The views of each cover, among those before `end`. No view has two covers.
+pub fn covers(component: &Component, end: u32) -> Vec<Vec<usize>> {
     let mut wide: Vec<usize> =
-        (0..component.views.len()).filter(|&view| component.views[view].len() >= WIDE).collect();
+        (0..end as usize).filter(|&view| component.views[view].len() >= WIDE).collect();
     let cycle = |view: usize| component.probes[view].cycle;
     wide.sort_by_key(|&view| (cycle(view), Reverse(component.views[view].len())));
     let cycles = wide.chunk_by(|&a, &b| cycle(a) == cycle(b));

@@ -1,5 +1,7 @@
 //! Finds the trails that meet.
 
+use std::ops::Range;
+
 use super::trails::{End, Trail, Trails};
 use crate::graph::Lit;
 
@@ -9,6 +11,8 @@ pub struct Forest {
     pub roots: Vec<u32>,
     pub earliest: Vec<u32>,
     guests: Vec<Vec<u32>>,
+    /// By view, whether its subtree holds a view whose pairs are wanted.
+    is_wanted: Vec<bool>,
     /// The views in the order of their `earliest`.
     pub turns: Vec<u32>,
     /// By level, each turn whose view has an own shift there, with that shift. The turns ascend.
@@ -16,7 +20,8 @@ pub struct Forest {
 }
 
 impl Forest {
-    pub fn of(trails: &Trails) -> Forest {
+    /// Only pairs that hold one of the `wanted` views matter.
+    pub fn of(trails: &Trails, wanted: Range<u32>) -> Forest {
         let count = trails.trails.len() as u32;
         let mut guests = vec![Vec::new(); count as usize];
         let mut from_the_top = Vec::new();
@@ -35,9 +40,11 @@ impl Forest {
             }
         }
         let mut earliest: Vec<u32> = (0..count).collect();
+        let mut is_wanted: Vec<bool> = (0..count).map(|view| wanted.contains(&view)).collect();
         for &view in from_the_top.iter().rev() {
             if let Some((host, _)) = trails.trails[view as usize].host {
                 earliest[host as usize] = earliest[host as usize].min(earliest[view as usize]);
+                is_wanted[host as usize] |= is_wanted[view as usize];
             }
         }
         let mut turns: Vec<u32> = (0..count).collect();
@@ -48,7 +55,7 @@ impl Forest {
                 sightings[level as usize].push((turn, shift));
             }
         }
-        Forest { roots, earliest, guests, turns, sightings }
+        Forest { roots, earliest, guests, is_wanted, turns, sightings }
     }
 
     /// Adds to `members` the views before `end` in the subtree of `top`.
@@ -83,6 +90,8 @@ impl Forest {
         }
         partners.sort_unstable();
         partners.dedup();
-        partners.into_iter().map(|other| self.turns[other as usize]).collect()
+        let is_wanted = |view: u32| self.is_wanted[view as usize];
+        let partners = partners.into_iter().map(|other| self.turns[other as usize]);
+        partners.filter(|&partner| is_wanted(partner) || is_wanted(self.turns[turn as usize])).collect()
     }
 }

@@ -10,6 +10,7 @@ mod levels;
 mod needs;
 mod pairing;
 pub mod search;
+mod stage;
 mod step;
 mod terms;
 mod trails;

@@ -1,6 +1,6 @@
 //! Proves pairs of views: follows the differences of their shifts down the levels.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -16,48 +16,46 @@ const WORK_PER_SHIFTS: u64 = 8;
 /// A checker forgets the terms that it has derived once they are this many.
 const MOST_SCRATCH: usize = 1 << 21;
 
-/// A checker proves pairs of views from their trails.
-pub struct Checker<'a> {
-    trails: &'a Trails,
-    stepper: Stepper<'a>,
+/// A checker proves pairs of views. It serves only the trails that it was made for.
+pub struct Checker {
+    stepper: Stepper,
     needs: Needs,
     /// The skipped trails that it has walked since.
-    walked: FxHashMap<u32, Rc<Trail>>,
+    walked: FxHashMap<u32, Arc<Trail>>,
 }
 
-impl<'a> Checker<'a> {
-    pub fn new(trails: &'a Trails) -> Self {
-        let stepper = Stepper::new(&trails.terms, Table::default());
-        Checker { trails, stepper, needs: Needs::default(), walked: FxHashMap::default() }
+impl Checker {
+    pub fn new(trails: &Trails) -> Self {
+        let stepper = Stepper::new(Arc::clone(&trails.terms), Table::default());
+        Checker { stepper, needs: Needs::default(), walked: FxHashMap::default() }
     }
 
     /// Whether two views, or covers, whose trails were not skipped need no secret together.
-    pub fn proves_hosts(&mut self, hosts: [u32; 2]) -> bool {
-        self.forget_if_due();
-        let trails = hosts.map(|host| &self.trails.trails[host as usize]);
+    pub fn proves_hosts(&mut self, all: &Trails, hosts: [u32; 2]) -> bool {
+        self.forget_if_due(all);
+        let trails = hosts.map(|host| &all.trails[host as usize]);
         assert!(!trails.iter().any(|trail| trail.is_skipped()));
         self.are_hidden(trails)
     }
 
     /// Whether two views that are secure alone are independent, or need no secret together.
-    pub fn proves_views(&mut self, component: &Component, views: [u32; 2]) -> bool {
-        self.forget_if_due();
-        let walked = views.map(|view| self.walk_if_skipped(component, view));
-        let trails =
-            [0, 1].map(|side| walked[side].as_deref().unwrap_or(&self.trails.trails[views[side] as usize]));
+    pub fn proves_views(&mut self, component: &Component, all: &Trails, views: [u32; 2]) -> bool {
+        self.forget_if_due(all);
+        let walked = views.map(|view| self.walk_if_skipped(component, all, view));
+        let trails = [0, 1].map(|side| walked[side].as_deref().unwrap_or(&all.trails[views[side] as usize]));
         are_apart(trails) || self.are_hidden(trails)
     }
 
-    fn forget_if_due(&mut self) {
+    fn forget_if_due(&mut self, all: &Trails) {
         if self.stepper.terms.own.size() > MOST_SCRATCH {
-            *self = Checker::new(self.trails);
+            *self = Checker::new(all);
         }
     }
 
-    fn walk_if_skipped(&mut self, component: &Component, view: u32) -> Option<Rc<Trail>> {
-        let Checker { trails, stepper, walked, .. } = self;
-        let walk = || Rc::new(trails.walk(&component.roots(&[view as usize]), stepper));
-        trails.trails[view as usize].is_skipped().then(|| Rc::clone(walked.entry(view).or_insert_with(walk)))
+    fn walk_if_skipped(&mut self, component: &Component, all: &Trails, view: u32) -> Option<Arc<Trail>> {
+        let Checker { stepper, walked, .. } = self;
+        let walk = || Arc::new(all.walk(&component.roots(&[view as usize]), stepper));
+        all.trails[view as usize].is_skipped().then(|| Arc::clone(walked.entry(view).or_insert_with(walk)))
     }
 
     fn are_hidden(&mut self, trails: [&Trail; 2]) -> bool {

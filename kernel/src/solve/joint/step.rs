@@ -4,6 +4,8 @@
 //! independent of all lower levels. Each observed term is then a function of `r ^ s` and of some terms of
 //! lower levels, which are the step's *needs*.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::needs::Needs;
@@ -26,15 +28,15 @@ struct Split {
     exposed: Vec<Lit>,
 }
 
-pub struct Stepper<'a> {
-    pub terms: Terms<'a>,
+pub struct Stepper {
+    pub terms: Terms,
     splits: FxHashMap<Lit, Split>,
     /// The terms that the step at hand has to account for.
     observed: Vec<Lit>,
 }
 
-impl<'a> Stepper<'a> {
-    pub fn new(shared: &'a Table, own: Table) -> Self {
+impl Stepper {
+    pub fn new(shared: Arc<Table>, own: Table) -> Self {
         Stepper { terms: Terms::new(shared, own), splits: FxHashMap::default(), observed: Vec::new() }
     }
 

@@ -4,6 +4,7 @@
 //! only at its own level, so it stays short however long the run before it was.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -91,8 +92,8 @@ impl Table {
 }
 
 /// A table of terms that grows, after one that is shared and does not.
-pub struct Terms<'a> {
-    shared: &'a Table,
+pub struct Terms {
+    shared: Arc<Table>,
     pub own: Table,
     /// The sums in `own`, each as the hash of its summands and its index.
     sums: HashTable<(u32, u32)>,
@@ -149,8 +150,8 @@ impl Sum {
     }
 }
 
-impl<'a> Terms<'a> {
-    pub fn new(shared: &'a Table, own: Table) -> Self {
+impl Terms {
+    pub fn new(shared: Arc<Table>, own: Table) -> Self {
         Terms { shared, own, sums: HashTable::new(), differences: FxHashMap::default(), work: 0 }
     }
 
@@ -159,7 +160,7 @@ impl<'a> Terms<'a> {
     fn place(&self, lit: Lit) -> (&Table, u32) {
         match (lit >> 1).checked_sub(self.shared.terms.len() as u32) {
             Some(index) => (&self.own, index),
-            None => (self.shared, lit >> 1),
+            None => (&self.shared, lit >> 1),
         }
     }
 

@@ -71,9 +71,7 @@ fn compare_search(graph: &Graph, mut views: Vec<Vec<Lit>>, leaks: impl Fn(&[Lit]
     views.iter_mut().for_each(|view| view.retain(|&lit| lit > TRUE));
     views.retain(|view| !view.is_empty() && !leaks(view));
     let component = component_of(graph, &views);
-    let covers =
-        if views.len() % 2 == 1 && views.len() > 4 { vec![vec![0, 3], vec![1, 2, 4]] } else { Vec::new() };
-    let mut search = Search::with_covers(&component, &covers, &NEVER_STOPPED).unwrap();
+    let mut search = Search::new(&component);
     let open: Vec<_> = std::iter::from_fn(|| search.advance(&component, &NEVER_STOPPED)).flatten().collect();
     assert!(open.is_sorted_by_key(|&[_, later]| later), "the pairs are not in the order of time");
     let (mut leaking, mut pairs) = (0, 0);
@@ -97,14 +95,14 @@ fn trails_prove_no_leaking_view_or_pair() {
         let nodes: Vec<Lit> = (1..graph.len() as Lit).map(|node| node << 1).collect();
         let views = random_views(&mut rng, &nodes, 2);
         let component = component_of(&graph, &views);
-        let trails = Trails::of(&component, &[], &NEVER_STOPPED).unwrap();
+        let trails = Trails::of(&component, 2, &[], &NEVER_STOPPED).unwrap();
         for (view, trail) in views.iter().zip(&trails.trails).filter(|(_, trail)| !trail.is_skipped()) {
             assert!(trail.end != End::Hidden || !leaks(&graph, view), "case {case}: a leaking view");
         }
         if views.iter().any(|view| leaks(&graph, view)) {
             continue;
         }
-        let is_proved = Checker::new(&trails).proves_views(&component, [0, 1]);
+        let is_proved = Checker::new(&trails).proves_views(&component, &trails, [0, 1]);
         let is_leak = leaks(&graph, &views.concat());
         assert!(!(is_proved && is_leak), "case {case}: a leaking pair was proved");
         leaking += u32::from(is_leak);

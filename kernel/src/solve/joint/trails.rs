@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
 
 use super::levels::restate;
 use super::needs::Needs;
@@ -11,11 +12,11 @@ use crate::graph::Lit;
 use crate::solve::components::Component;
 
 /// The work that one trail may take, and how much more for each node of its view.
-const WORK: u64 = 1 << 18;
+const WORK: u64 = 1 << 16;
 const WORK_PER_NODE: u64 = 1 << 12;
 /// The terms may grow by this much in all, and by that much more for each node of the graph.
 const GROWTH: usize = 1 << 24;
-const GROWTH_PER_NODE: usize = 512;
+const GROWTH_PER_NODE: usize = 128;
 /// The growth that still fits the table's 32-bit numbers.
 const MOST_GROWTH: usize = 1 << 29;
 /// At one level, a view is compared with this many of the widest others, and with its equals.
@@ -59,7 +60,7 @@ impl Trail {
 }
 
 pub struct Trails {
-    pub terms: Table,
+    pub terms: Arc<Table>,
     /// By node of the graph, its literal among the terms.
     copies: Vec<Lit>,
     /// By view. The covers come after the views.
@@ -75,21 +76,20 @@ struct Walker {
 }
 
 impl Trails {
-    /// The trails of a component's views, and of some covers of them. `None` if it was stopped.
-    pub fn of(component: &Component, covers: &[Vec<usize>], stop: &AtomicBool) -> Option<Trails> {
+    /// The trails of a component's views before `end`, and of some covers of them. `None` if it was stopped.
+    pub fn of(component: &Component, end: u32, covers: &[Vec<usize>], stop: &AtomicBool) -> Option<Trails> {
         let graph = &component.problem.graph;
         let (table, copies) = restate(graph);
         let levels = 1 + copies.iter().fold(SECRET, |highest, &lit| highest.max(table.level(lit))) as usize;
         let most_size = table.size() + MOST_GROWTH.min(GROWTH + GROWTH_PER_NODE * graph.len());
-        let nothing_shared = Table::default();
-        let mut stepper = Stepper::new(&nothing_shared, table);
-        let mut trails = vec![Trail::default(); component.views.len() + covers.len()];
+        let mut stepper = Stepper::new(Arc::default(), table);
+        let mut trails = vec![Trail::default(); end as usize + covers.len()];
         let mut waiting: Vec<Vec<Walker>> = (0..levels).map(|_| Vec::new()).collect();
-        for (cover, views) in (component.views.len() as u32..).zip(covers) {
+        for (cover, views) in (end..).zip(covers) {
             Walker::new(cover, &component.roots(views), &copies, &stepper).wait_in(&mut waiting);
             views.iter().for_each(|&view| trails[view].host = Some((cover, 0)));
         }
-        for view in (0..component.views.len()).filter(|&view| trails[view].host.is_none()) {
+        for view in (0..end as usize).filter(|&view| trails[view].host.is_none()) {
             Walker::new(view as u32, &component.roots(&[view]), &copies, &stepper).wait_in(&mut waiting);
         }
         for level in (SECRET..levels as Level).rev() {
@@ -107,7 +107,7 @@ impl Trails {
                 }
             }
         }
-        Some(Trails { terms: stepper.terms.own, copies, trails, levels })
+        Some(Trails { terms: Arc::new(stepper.terms.own), copies, trails, levels })
     }
 
     /// The whole trail of a view, in the terms of a stepper that shares these.
