@@ -3,8 +3,8 @@
 use super::terms::{level_of, literal_of, Key, Level, Sum, Terms, KNOWN, SECRET};
 use crate::graph::Lit;
 
-/// A sum of this many summands is changed in place, and gets no literal.
-const LONG: usize = 8;
+/// A sum of this many summands is changed in place, and gets no literal. Small tests need such sums too.
+const LONG: usize = if cfg!(test) { 4 } else { 8 };
 
 /// Terms and long sums that the attacker sees. None of them is known anyway.
 #[derive(Default)]

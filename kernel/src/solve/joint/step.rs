@@ -65,6 +65,7 @@ impl Stepper {
                 needs.add_sum(&mut self.terms, coefficient);
             }
         }
+        assert!(needs.level() < Some(level), "a step has left a need at its own level");
         shift
     }
 
