@@ -14,6 +14,11 @@ use crate::solve::components::Component;
 /// The work that one trail may take, and how much more for each node of its view.
 const WORK: u64 = 1 << 16;
 const WORK_PER_NODE: u64 = 1 << 12;
+/// The work that all trails may take, and how much more for each node of each view.
+const TOTAL_WORK: u64 = 1 << 25;
+const TOTAL_WORK_PER_NODE: u64 = 128;
+/// Past that total, a trail may take only this much more. That is enough where fresh masks are near.
+const LAST_WORK: u64 = 1 << 10;
 /// The terms may grow by this much in all, and by that much more for each node of the graph.
 const GROWTH: usize = 1 << 24;
 const GROWTH_PER_NODE: usize = 128;
@@ -82,6 +87,8 @@ impl Trails {
         let (table, copies) = restate(graph);
         let levels = 1 + copies.iter().fold(SECRET, |highest, &lit| highest.max(table.level(lit))) as usize;
         let most_size = table.size() + MOST_GROWTH.min(GROWTH + GROWTH_PER_NODE * graph.len());
+        let volume: usize = component.views[..end as usize].iter().map(Vec::len).sum();
+        let most_work = TOTAL_WORK + TOTAL_WORK_PER_NODE * volume as u64;
         let mut stepper = Stepper::new(Arc::default(), table);
         let mut trails = vec![Trail::default(); end as usize + covers.len()];
         let mut waiting: Vec<Vec<Walker>> = (0..levels).map(|_| Vec::new()).collect();
@@ -100,6 +107,8 @@ impl Trails {
                     return None;
                 } else if stepper.terms.own.size() > most_size {
                     walker.work_left = 0;
+                } else if stepper.terms.work > most_work {
+                    walker.work_left = walker.work_left.min(LAST_WORK);
                 }
                 let trail = &mut trails[walker.view as usize];
                 if !trail.is_skipped() && walker.step(&mut stepper, trail) {
