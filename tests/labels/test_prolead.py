@@ -93,6 +93,12 @@ def test_verdicts(tmp_path, design):
     assert leak(analysis={"clock_cycles": ["5"]}) == 3
 
 
+@pytest.mark.parametrize(("is_relaxed", "words"), [(True, "precharged logic"), (False, "PROLEAD's do not")])
+def test_each_model_of_glitches_has_its_note(tmp_path, design, is_relaxed, words):
+    labels = configuration(tmp_path, step(SHARED), analysis={"relaxed_model": is_relaxed})
+    assert any(words in note for note in coco.verify_circuit(design, labels=labels).notes)
+
+
 def test_two_rails_are_one_share(tmp_path):
     design = Design("a", "a_n", "b").cell("$_XOR_", A="a", B="a_n", Y="valid")
     design.cell("$_XOR_", A="valid", B="b", Y="harmless").cell("$_DFF_P_", C="clk", D="a_n", Q="q")

@@ -57,7 +57,12 @@ def notes_on(settings: Settings) -> list[str]:
             "Probes go on any nets in any of the checked cycles. "
             f"So a leak may lie outside what PROLEAD tests with this file's {restrictions}."
         )
-    if not analysis.relaxed_model:
+    if analysis.relaxed_model:
+        notes.append(
+            "Only unlabelled signals stop glitches here, while any stable one does in `relaxed_model`. "
+            "So precharged logic may leak here and not there."
+        )
+    else:
         notes.append(
             "Steady unlabelled signals stop glitches here. Without `relaxed_model`, PROLEAD's do not."
         )
