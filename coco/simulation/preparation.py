@@ -4,7 +4,7 @@ That happens in runs of their own, which end at the mark of the prelude (prelude
 starts from a snapshot of the flops there, with the program's registers and memory in place.
 
 For a warm run, the program is *rehearsed* first. A rehearsal has no labels, so a share that it left in a
-cache would pass for a constant. Hence there are two rehearsals with different values, and the runs behind
+cache would pass for a constant. Hence there are three rehearsals with different values, and the runs behind
 them must agree.
 """
 
@@ -55,21 +55,21 @@ def _setup_failure(bench: Bench, run: Run) -> str:
     return f"{code} does not come to its end on {core.name}"
 
 
-def warmed(bench: Bench, cold: Run, other_state: State) -> tuple[Bench, Run]:
+def warmed(bench: Bench, cold: Run, other_states: list[State]) -> tuple[Bench, Run]:
     """Returns the bench with a core that has rehearsed the program, and the warm run.
 
-    `other_state` is a first state in which the labelled places have other values.
+    `other_states` are first states in which the labelled places have other values.
     """
-    flops, values = other_state
     path, warm_bench = _rehearsed(bench, bench)
-    other_path, other_bench = _rehearsed(bench, replace(bench, flops=flops, values=values))
-    if not np.array_equal(path, other_path):
+    others = [_rehearsed(bench, replace(bench, flops=flops, values=values)) for flops, values in other_states]
+    if not all(np.array_equal(path, other_path) for other_path, _ in others):
         raise WarmUpError("the program takes another path when its labelled values change")
     run = warm_bench.run()
     is_same_run = run.ending is Ending.HALT and np.array_equal(
         run.retired(bench.code), cold.retired(bench.code)
     )
-    if not is_same_run or not np.array_equal(_writes(bench, run), _writes(bench, other_bench.run())):
+    writes = _writes(bench, run)
+    if not is_same_run or not all(np.array_equal(writes, _writes(bench, other.run())) for _, other in others):
         raise WarmUpError(
             f"the program reads what its earlier run left in {bench.built.core.name}; "
             "if that is in a data cache, `caches.clear_data` must empty it"

@@ -127,8 +127,9 @@ def execute(
         memory_map = wider_map
 
     if core.is_warm and run.ending is Ending.HALT:
-        other_state = start_state(program, built, memory_map, registers, other_values(program, places, seed))
-        bench, run = _warm_run(bench, run, other_state)
+        others = other_values(program, places, seed)
+        other_states = [start_state(program, built, memory_map, registers, other) for other in others]
+        bench, run = _warm_run(bench, run, other_states)
     if stop is not None and bench.code.overlaid and run.ending is Ending.HALT:
         refuse_squashed_stop(bench, run, stop)
 
@@ -151,10 +152,10 @@ def execute(
     return left_to_proof(execution, run, monitor) if leaves_comparison else execution
 
 
-def _warm_run(bench: Bench, cold: Run, other_state: State) -> tuple[Bench, Run]:
+def _warm_run(bench: Bench, cold: Run, other_states: list[State]) -> tuple[Bench, Run]:
     """Returns the warm run. An error keeps the cold one, which may show a branch on a share as the cause."""
     try:
-        return warmed(bench, cold, other_state)
+        return warmed(bench, cold, other_states)
     except WarmUpError as error:
         execution = _execution(bench.program, bench, cold, len(cold.log))
         compare_with_gates(execution, bench.monitor)

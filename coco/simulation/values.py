@@ -34,13 +34,16 @@ def draw_places(program: Program, values: Mapping[str, str], seed: int) -> dict[
     return places
 
 
-def other_values(program: Program, places: Mapping[Place, int], seed: int) -> dict[Place, int]:
-    """Returns other contents for the labelled places: every Boolean bit flipped, and words drawn anew."""
-    others = draw_places(program, {}, seed + 1)
+def other_values(program: Program, places: Mapping[Place, int], seed: int) -> list[dict[Place, int]]:
+    """Returns two other contents for the labelled places.
+
+    The first has every Boolean bit flipped. That keeps the XOR of two bits, so the second is drawn anew.
+    """
+    flipped = draw_places(program, {}, seed + 1)
     for annotation in program.annotations:
         if annotation.is_label and annotation.element_bits == 1:
-            others |= {place: places[place] ^ (2**place.bits - 1) for place in annotation.places}
-    return others
+            flipped |= {place: places[place] ^ (2**place.bits - 1) for place in annotation.places}
+    return [flipped, draw_places(program, {}, seed + 2)]
 
 
 def _draw_shares(annotation: Annotation, value: int, random: Random) -> list[int]:

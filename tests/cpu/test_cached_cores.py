@@ -61,6 +61,15 @@ def test_a_share_that_outlasts_the_rehearsal_is_refused(tmp_path):
         verify(tmp_path, body, options=options, params=WARM)
 
 
+def test_a_masked_share_that_outlasts_the_rehearsal_is_refused(tmp_path):
+    """It stays the same if every labelled bit is flipped."""
+    labels = "# coco: secret a = x5[7:0] ^ x6[7:0]\n# coco: random x8[7:0]\n"
+    body = labels + "csrr x7, 0xbc0; xor x9, x5, x8; csrw 0xbc0, x9; xor x7, x7, x6; xor x7, x7, x8; ebreak"
+    options = coco.BuildOptions(cflags=("-march=rv32im_zicsr",))
+    with pytest.raises(coco.CocoError, match="reads what its earlier run left in vexriscv"):
+        verify(tmp_path, body, options=options, params=WARM)
+
+
 def test_a_branch_on_a_share_is_a_finding_in_a_warm_run(tmp_path):
     report = verify(tmp_path, SECRET + "beqz x5, 1f; nop; 1: ebreak", params=WARM)
     assert report.verdict != "secure"
