@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import cached_property
 
-from coco.netlist.model import STATE, Kind, Netlist
+from coco.netlist.model import STATE, ZERO, Kind, Netlist
 from coco.support.errors import CocoError
 
 
@@ -40,11 +40,13 @@ class Places:
             raise CocoError(f"'{target}' cannot be labelled: the clock reaches it through gates")
 
     def require_rail(self, net: int, target: str) -> None:
-        """Refuses a net that cannot be one of two rails. That is a cell which keeps a value by itself."""
+        """Refuses a net that cannot be one of two rails. That is a cell which keeps or resets its value."""
         if self.netlist.kind[net] in (Kind.FALLING, Kind.LATCH) or net in self._gated_flops:
             raise CocoError(
                 f"'{target}' cannot be one of two rails: it is a latch, or a flop on a gated or falling clock"
             )
+        if self.netlist.kind[net] == Kind.RISING and self.netlist.fanin[net, 1] != ZERO:
+            raise CocoError(f"'{target}' cannot be one of two rails: it is a flop with an asynchronous reset")
 
     @cached_property
     def _gated_flops(self) -> set[int]:

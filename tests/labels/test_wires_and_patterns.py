@@ -98,6 +98,13 @@ def test_complemented_flops_keep_their_labels(gates):
     assert gates(swapping + later, labels + "q_n = not q", stimulus) == 2
 
 
+def test_a_rail_must_not_keep_a_mask_that_a_reset_clears(tmp_path):
+    body = """reg m = 0, n = 0; always @(posedge clk) n <= ~n;
+        always @(posedge clk, posedge p) if (p) m <= 0; else m <= ~m;
+        assign y = (a0 ^ m) ^ a1;"""
+    assert "an asynchronous reset" in refusal(tmp_path, body, SHARES + "m = random\nn = not m", "3: *=0 p=1")
+
+
 @pytest.mark.parametrize("bit", [0, 1])
 def test_a_word_in_flops_moves_on_whichever_bit_has_a_second_rail(tmp_path, bit):
     body = """reg [1:0] x = 0, w = 0; reg n = 0, late = 0; wire [1:0] mixed = {x[1], a0};
