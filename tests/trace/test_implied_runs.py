@@ -40,6 +40,14 @@ def test_no_length_is_implied_for_a_probe_that_watches_every_cycle(tmp_path):
         verify(tmp_path, design, labels, **options)
 
 
+def test_no_length_is_implied_beside_a_flop_of_another_clock(tmp_path):
+    design = Design("a0", "a1", "r", "slow").cell("$_DFF_P_", C="slow", D="q", Q="q")
+    design.cell("$_MUX_", A="a0", B="a1", S="q", Y="y")
+    assert first_leak(verify(tmp_path, design, SHARES, clock="clk", cycles=2, model="transition")) == 1
+    with pytest.raises(coco.CocoError, match="say how many cycles"):
+        verify(tmp_path, design, SHARES, clock="clk", model="transition")
+
+
 def test_the_number_of_cycles_stands_for_the_run(tmp_path):
     assert first_leak(verify(tmp_path, delayed(), MASKED, clock="clk", cycles=1)) is None
     assert first_leak(verify(tmp_path, delayed(), MASKED, clock="clk", cycles=2)) == 1

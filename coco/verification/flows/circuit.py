@@ -290,7 +290,7 @@ def _cycles_that_show_all(netlist: Netlist, labels: Labels, settings: Settings) 
     """
     has_times = any(when is not None for _, when in labels.places())
     has_times |= any(cycle is not None for output in labels.outputs for _, cycle in output.shares)
-    if len(netlist.flops) or has_times:
+    if len(netlist.flops) or netlist.foreign_flops or has_times:
         return None
     if not labels.volatile:
         return 1
