@@ -87,6 +87,11 @@ def test_what_lenient_reading_forgives_is_in_the_report(tmp_path, text):
     assert report.provenance.options["lenient"]
 
 
+def test_lenient_reading_forgives_no_misspelt_name(tmp_path):
+    with pytest.raises(coco.CocoError, match="'al'"):
+        verify(tmp_path, write(tmp_path, "top.sv", module("assign y = a0 ^ al;")), lenient=True)
+
+
 def test_all_faults_are_listed_at_once(tmp_path):
     message = refusal(
         tmp_path, write(tmp_path, "top.sv", module("wire u = one;\nwire v = two;\nassign y = a0;"))

@@ -20,6 +20,7 @@ _ERROR = re.compile(r"error: (.*)", re.IGNORECASE)
 _UNKNOWN_PARAMETER = re.compile(r"Can't find object for defparam `\\?(\w+)")
 _UNKNOWN_MODULE = re.compile(r"unknown module '(.*)'|'(.*)' is not a valid top-level module")
 _FAILED_ASSERTION = "Assert `"
+_UNDECLARED = re.compile(r"(.+?):(\d+): Warning: Identifier `\\(.*)' is implicitly declared")
 _HIERARCHICAL = re.compile(r"(.+?):(\d+): Warning: Identifier `\\(.*\..*)' is implicitly declared")
 _DRIVERS = re.compile(r"Warning: multiple conflicting drivers for [^.]*\.\\?(.*):")
 _CONSTANT_DRIVER = re.compile(r"Drivers conflicting with a constant 1'[01] driver:\n +(.*)")
@@ -48,6 +49,9 @@ class Diagnosis:
         if reference := _HIERARCHICAL.search(log):  # it would be an undriven wire
             file, line, name = reference.groups()
             raise Unreadable(f"cannot resolve '{name}'", self._as_given(Path(file)), int(line))
+        if self.reading.is_lenient and (undeclared := _UNDECLARED.search(log)):  # most likely a misspelling
+            file, line, name = undeclared.groups()
+            raise Unreadable(f"'{name}' is not declared", self._as_given(Path(file)), int(line))
         if conflict := _DRIVERS.search(log):
             cause = f"net '{conflict[1]}' has several drivers; coco does not model tristate or wired nets"
             raise CocoError(cause, self.origin)
