@@ -95,6 +95,10 @@ def test_a_lut_whose_table_is_no_parameter_is_refused(tmp_path):
     assert "without_the_parameter_INIT" in refusal(tmp_path, '(* INIT = "6" *) LUT2 u (y, a0, a1);')
 
 
+def test_the_report_names_the_primitives_that_coco_supplied(tmp_path):
+    assert "are Xilinx's: INV." in " ".join(verify(tmp_path, "INV u (y, a0);").assumptions)
+
+
 def test_a_design_s_own_module_comes_first(tmp_path):
     own = "module LUT2 (output O, input I0, I1); assign O = I0; endmodule\n"
     design = write(tmp_path, "top.v", own + module("LUT2 u (y, a0, a1);"))

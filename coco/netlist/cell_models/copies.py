@@ -38,6 +38,7 @@ class Copies:
     originals: dict[Path, Path] = field(default_factory=dict)  # of each copy
     unusable: dict[str, str] = field(default_factory=dict)  # primitives, each with the reason
     supply_pins: list[str] = field(default_factory=list)  # those to which the design connects anything
+    assumptions: list[str] = field(default_factory=list)  # for the report
     cells: set[str] = field(default_factory=set)
     cell_files: list[Path] = field(default_factory=list)
 
@@ -83,6 +84,8 @@ def _add_xilinx_modules(copies: Copies, names: set[str], is_for_netlist: bool, s
     design = copies.design
     models = scratch / "xilinx_primitives.v"
     models.write_text("".join(xilinx_modules()[name] for name in sorted(names)))
+    listed = ", ".join(sorted(names))
+    copies.assumptions.append(f"It holds if these modules, which the design lacks, are Xilinx's: {listed}.")
     if is_for_netlist:
         copies.design = replace(design, netlists=(*design.netlists, models))
     else:

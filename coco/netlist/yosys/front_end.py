@@ -60,7 +60,7 @@ class Yosys:
         self._reading = Reading(design, library, macros, self._scratch, design.top, with_arrays, copies)
         self._diagnosis = Diagnosis(self._reading, origin)
         self.arrays: dict[str, Shape] = {}
-        self.assumptions: list[str] = []  # for the report
+        self.assumptions = list(copies.assumptions)  # for the report
 
     def run(self, *steps: Step) -> None:
         """Reads and flattens the design, and then takes these steps."""
