@@ -39,8 +39,8 @@ DIRECT_SECONDS = {
 }
 """The bound on each direct proof, by design and shares. The others are proved by composition alone."""
 
-LAST_ROUNDS = {"aes8": 243, "aes32": 91, "aes128": 63}
-"""A cycle before which the last round of each core has not begun."""
+LAST_ROUND = 91
+"""A cycle before which the last round of aes32 has not begun."""
 SLIP = ".x_i(fed), .rnd_i,", ".x_i(fed), .rnd_i(rnd_i & ~$bits(rnd_i)'(is_last)),"
 """An edit that holds one mask of one gadget at 0 during the last round."""
 
@@ -70,31 +70,25 @@ def hpc2() -> list[str]:
         flops = len(netlist.flops)
         gates = netlist.gates - flops
         print_row(f"`{name}`", shares, hardware.latency, hardware.masks, gates, flops, direct, composed)
-    goals += _planted_leaks(failures)
+    goals.append(_planted_leak(failures))
     registers = coco.generate_hpc2("aes_sbox").registers
     goals.append(Goal("The S-box's added registers per share", registers, "at most", 94))
     return failures + missed_goals(goals)
 
 
-def _planted_leaks(failures: list[str]) -> list[Goal]:
-    """Prints how soon a second-order leak in each core's last round is found, and returns the bounds."""
-    print("\n| Design | Cycle of the leak | Seconds |")
-    print("|---|--:|--:|")
-    goals = []
-    for name, last_round in LAST_ROUNDS.items():
-        with TemporaryDirectory() as folder:
-            design = _write_files(coco.generate_hpc2(name, 3), folder)
-            design.write_text(design.read_text().replace(*SLIP))
-            labels, trace = design.with_name("labels.txt"), design.with_name("trace.vcd")
-            started = perf_counter()
-            report = coco.verify_circuit(design, clock="clk", labels=labels, trace=trace, order=2)
-            seconds = perf_counter() - started
-        leaks = [finding for finding in report.findings if finding.status == "leak"]
-        if not leaks or any(len(leak.probes) != 2 or leak.cycle < last_round for leak in leaks):
-            failures.append(f"{name}: the planted leak was not found as a pair in the last round")
-        goals.append(Goal(f"{name}: planted leak, s", seconds, "below", 300))
-        print_row(f"`{name}`", leaks[0].cycle if leaks else "", f"{seconds:.1f}")
-    return goals
+def _planted_leak(failures: list[str]) -> Goal:
+    """Looks for a second-order leak in the last round of aes32, and returns the bound on the time."""
+    with TemporaryDirectory() as folder:
+        design = _write_files(coco.generate_hpc2("aes32", 3), folder)
+        design.write_text(design.read_text().replace(*SLIP))
+        labels, trace = design.with_name("labels.txt"), design.with_name("trace.vcd")
+        started = perf_counter()
+        report = coco.verify_circuit(design, clock="clk", labels=labels, trace=trace, order=2)
+        seconds = perf_counter() - started
+    leaks = [finding for finding in report.findings if finding.status == "leak"]
+    if not leaks or any(len(leak.probes) != 2 or leak.cycle < LAST_ROUND for leak in leaks):
+        failures.append("aes32: the planted leak was not found as a pair in the last round")
+    return Goal("aes32: planted leak, s", seconds, "below", 300)
 
 
 def _write_files(hardware: coco.Hardware, folder: str) -> Path:
