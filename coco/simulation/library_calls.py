@@ -42,13 +42,11 @@ def latest_call(program: Program, executed: Sequence[int]) -> LibraryCall | None
 def functions_called(execution: ProgramRun) -> list[str]:
     """Returns the library's functions that the checked part of a run enters from the program."""
     program, executed = execution.program, execution.retired[execution.unchecked :]
-    if not any(_is_linked_in(program, pc) for pc in execution.distinct_pcs):
-        return []
+    in_library = np.isin(executed, [pc for pc in execution.distinct_pcs if _is_linked_in(program, pc)])
+    entries = np.flatnonzero(in_library[1:] & ~in_library[:-1])
     names = set()
-    jumps = np.flatnonzero(np.abs(np.diff(executed) - 2) > 2)  # The others go on to the next instruction.
-    for caller, target in set(zip(executed[jumps].tolist(), executed[jumps + 1].tolist(), strict=True)):
-        is_call = program.instruction_at(caller).flow in (Flow.CALL, Flow.JUMP)
-        if is_call and _is_linked_in(program, target) and not _is_linked_in(program, caller):
+    for caller, target in set(zip(executed[entries].tolist(), executed[entries + 1].tolist(), strict=True)):
+        if program.instruction_at(caller).flow in (Flow.CALL, Flow.JUMP):
             names.add(_function_at(program, target))
     return sorted(names)
 

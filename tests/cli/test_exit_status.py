@@ -139,7 +139,8 @@ def ends(process):
 
 @pytest.mark.parametrize(("arguments", "code"), [(PROGRAM, 3), (["check", "suite.toml"], 2)])
 def test_a_hangup_ends_the_tools(arguments, code, hanging_verilator):
-    write_suite(Path(), {"program": "p.S", "core": "ibex_secured", "expect": "secure"})
+    job = {"program": "p.S", "core": "ibex_secured", "simulator": "verilator", "expect": "secure"}
+    write_suite(Path(), job)
     run = start(arguments)
     child = hanging_verilator(run)
     run.send_signal(signal.SIGHUP)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import unicorn
 from unicorn import arm_const, riscv_const
 
+import coco
 from coco.program.loading.load import load_program
 
 DATA, REGION_BYTES = 0x1000_0000, 1 << 22
@@ -57,8 +58,8 @@ def _xor(first, second):
 class Machine:
     """`rng` splits the secrets into shares, and answers the program's reads of its random port."""
 
-    def __init__(self, path, rng, isa="rv32"):
-        self.program = load_program([path], architecture=isa)
+    def __init__(self, path, rng, isa="rv32", options=None):
+        self.program = load_program([path], options or coco.BuildOptions(), architecture=isa)
         self.rng = rng
         self.processor = PROCESSORS[isa]
         self.cpu = unicorn.Uc(self.processor.architecture, self.processor.mode)

@@ -111,7 +111,7 @@ def test_generated_functions_give_the_same_results(tmp_path):
     seeds, rng = range(12), random.Random(0)
     source = tmp_path / "generated.c"
     source.write_text(program(seeds))
-    optimised, as_written = Machine(source, rng), Machine(source, rng, AS_WRITTEN)
+    optimised, as_written = Machine(source, rng), Machine(source, rng, options=AS_WRITTEN)
     outputs = [f"out_{seed}" for seed in seeds]
     for _ in range(8):
         values = {"key": rng.randbytes(KEY_BYTES)}, {"text": rng.randbytes(TEXT_BYTES)}

@@ -119,7 +119,7 @@ def test_a_result_may_come_round_only_after_a_bubble(tmp_path, controls, fails):
         ("AND c = d & b @ 0;", "rnd [3:0] = volatile_random from 0 to 2", "no fresh random bit"),
         ("AND c = d & b @ 0; wire spy = rnd[0] ^ c[0];", "", "shares the random bit rnd[0]"),
         ("AND c = a & b @ 0;", "", "before its pipeline is full"),
-        ("hpc2_and u(clk, 2'b0 | s, 2'b0 | s, a[0] ^ a[1], c);", "", "sees share 0 and share 1"),
+        ("hpc2_and u(clk, 2'b0 | s, 2'b0 | s, a[0] ^ a[1], c);", "", "u takes u.rnd for a mask, but"),
         (
             "reg q; always @(posedge clk, posedge a[0]) if (a[0]) q <= 0; else q <= s[0];",
             "",

@@ -74,6 +74,8 @@ def verify(
             )
         description = _description(program, processor)
         limits = {"ram": ram, "stack": stack, "max_cycles": max_cycles}
+        if isinstance(processor, InstructionModel):
+            del limits["ram"]  # It has no gates either way.
         session = Session(settings, monitor, description, description | _build_options(options) | limits)
         with session.within_budget():
             loaded = _build(program, options, processor, session.budget)

@@ -13,7 +13,7 @@ import coco
 from coco import TvlaOptions
 from coco._kernel import LANES
 from coco.support.resources import PROGRAMS
-from coco.tools.tvla import simulation
+from coco.tools.tvla import power as power_module
 from coco.tools.tvla.inputs import Inputs
 from coco.tools.tvla.simulation import Simulation
 from coco.verification.flows.circuit import Circuit, circuit_subject
@@ -33,7 +33,7 @@ FIXED = {"a": "0"}
 @pytest.fixture(scope="module", autouse=True)
 def _share_the_units_of_each_core():
     """Sorting a core's nets into units takes most of a short assessment, so it is done once for each."""
-    find_units, known = simulation._units, {}
+    find_units, known = power_module._units, {}
 
     def shared_units(subject):
         if not isinstance(subject, ProgramOnCore):
@@ -43,7 +43,7 @@ def _share_the_units_of_each_core():
             known[netlist] = find_units(subject)
         return known[netlist]
 
-    with patch.object(simulation, "_units", shared_units):
+    with patch.object(power_module, "_units", shared_units):
         yield
 
 
