@@ -193,7 +193,7 @@ impl Triage {
         }
     }
 
-    /// A cover is worth a try where it stands for several views, or for a whole word.
+    /// Views with a deep node wait until their cover has been tried, which often stands for several.
     fn cover_queue(&mut self, regions: &Regions, views: &Views) {
         let mut covers = FxHashMap::<Vec<NodeId>, Vec<ViewId>>::default();
         let queue = std::mem::take(&mut self.queue);
@@ -203,13 +203,7 @@ impl Triage {
                 None => self.queue.extend(alike),
             }
         }
-        for (cover, covered) in covers {
-            if self.on_words || covered.len() > 1 || cover.len() < views.nodes(covered[0]).len() {
-                self.covers.push((cover, covered));
-            } else {
-                self.queue.extend(covered);
-            }
-        }
+        self.covers.extend(covers);
     }
 
     fn drain_covers(&mut self, graph: &Graph, views: &mut Views, deadline: Instant) {

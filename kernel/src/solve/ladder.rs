@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::linear::unhidden_sums;
 use super::pairs::Widened;
 use super::problem::{independent_groups, Problem};
 use super::remainder::Remainder;
@@ -11,6 +12,8 @@ use crate::graph::{Graph, Lit, NodeId};
 
 /// How often a remainder is swept again, at most.
 const MOST_ROUNDS: usize = 4;
+/// A view of more nodes than this would leave too few of 256 rows for operands.
+const WIDE: usize = 96;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Step {
@@ -57,7 +60,24 @@ fn sweep<const W: usize>(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
     attempt
 }
 
+fn proves_coarsely<const W: usize>(graph: &Graph, roots: &[Lit]) -> bool {
+    Sweep::<W>::new(graph, roots, false).is_some_and(Sweep::proves_coarsely)
+}
+
+/// Whether a sweep proves what is left of a view once its linear masks have hidden all that they can.
+pub(super) fn proves_unhidden<const W: usize>(graph: &Graph, roots: &[Lit]) -> bool {
+    unhidden_sums::<W>(graph, roots).is_some_and(|sums| {
+        let mut sweep = Sweep::of_sums(graph, sums.into_iter(), false);
+        sweep.clone().proves_coarsely() || sweep.finish() == Outcome::Secure
+    })
+}
+
 impl Attempt {
+    /// A step that can only prove has learnt nothing when it fails, just as a sweep without enough rows.
+    fn or_proved_if(self, proves: impl FnOnce() -> bool) -> Attempt {
+        self.or_if_full(|| if proves() { Attempt::Proved(Step::Sweep) } else { Attempt::Full })
+    }
+
     fn or_if_full(self, next: impl FnOnce() -> Attempt) -> Attempt {
         match self {
             Attempt::Full => next(),
@@ -73,7 +93,23 @@ fn attempt_easily(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
     } else if proves_widened(graph, roots) {
         return Attempt::Proved(Step::Sweep);
     }
-    sweep::<1>(graph, roots, keep).or_if_full(|| sweep::<4>(graph, roots, keep))
+    let is_wide = roots.len() > WIDE;
+    sweep::<1>(graph, roots, keep)
+        .or_proved_if(|| {
+            if is_wide {
+                proves_coarsely::<12>(graph, roots)
+            } else {
+                proves_coarsely::<4>(graph, roots)
+            }
+        })
+        .or_if_full(|| sweep::<4>(graph, roots, keep))
+        .or_proved_if(|| {
+            if is_wide {
+                proves_unhidden::<12>(graph, roots)
+            } else {
+                proves_unhidden::<4>(graph, roots)
+            }
+        })
 }
 
 /// Then a sweep with some more.

@@ -6,6 +6,7 @@ pub mod constant;
 pub mod cut;
 pub mod joint;
 pub mod ladder;
+mod linear;
 mod pairs;
 pub mod problem;
 mod remainder;

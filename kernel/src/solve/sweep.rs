@@ -5,9 +5,17 @@
 //! product of two operand rows. Atoms are taken by rank, and within a rank newest first. So a variable's
 //! turn comes after that of every node above it, when all its occurrences are in sight, and a node is
 //! expanded only if it holds the variable whose turn is next.
+//!
+//! A *coarse* sweep keeps no products. It gives the attacker both operands of each product that no mask has
+//! hidden, which determine it. So it needs a row for each operand, not two for each product, and can only prove.
+
+use rustc_hash::FxHashSet;
 
 use super::rows::{Row, Rows};
 use crate::graph::{Graph, Lit, Node, NodeId};
+
+/// A coarse sweep gives up after so many operands. Fresh masks are then too far away to help.
+const MOST_GIVEN: usize = 512;
 
 #[derive(Clone, Copy)]
 pub struct Pending<const W: usize> {
@@ -76,13 +84,18 @@ pub struct Sweep<'g, const W: usize> {
     /// Whether to merge products over one condition, and whether that ever was possible.
     pub merge_pairs: bool,
     pub saw_pairs: bool,
+    /// In a coarse sweep, the operands that the attacker has been given.
+    pub given: Option<FxHashSet<NodeId>>,
 }
 
 impl<'g, const W: usize> Sweep<'g, W> {
     pub fn new(graph: &'g Graph, roots: &[Lit], merge_pairs: bool) -> Option<Self> {
-        if roots.len() > 64 * W {
-            return None;
-        }
+        let sums = roots.iter().enumerate().map(|(row, &root)| (root, Rows::only(row)));
+        (roots.len() <= 64 * W).then(|| Self::of_sums(graph, sums, merge_pairs))
+    }
+
+    /// The sweep of a view whose rows are sums. Each literal is given with the rows in which it stands.
+    pub fn of_sums(graph: &'g Graph, sums: impl Iterator<Item = (Lit, Rows<W>)>, merge_pairs: bool) -> Self {
         let mut sweep = Sweep {
             graph,
             pending: Vec::with_capacity(32),
@@ -95,13 +108,30 @@ impl<'g, const W: usize> Sweep<'g, W> {
             additions: Vec::new(),
             merge_pairs,
             saw_pairs: false,
+            given: None,
         };
-        for (row, &root) in roots.iter().enumerate() {
-            sweep.observed.flip(row);
-            sweep.add(root, Rows::only(row));
+        for (lit, rows) in sums.filter(|(_, rows)| rows.any()) {
+            sweep.observed |= rows;
+            sweep.add(lit, rows);
         }
         sweep.used = sweep.observed;
-        Some(sweep)
+        sweep
+    }
+
+    /// Finishes as a coarse sweep. Returns whether that proves the view.
+    pub fn proves_coarsely(self) -> bool {
+        Sweep { given: Some(FxHashSet::default()), ..self }.finish() == Outcome::Secure
+    }
+
+    /// Let the attacker observe a node, unless that is so already. `None` if there is no room for it.
+    fn give(&mut self, node: NodeId) -> Option<()> {
+        let given = self.given.as_mut().filter(|given| given.len() < 64 * W + MOST_GIVEN)?;
+        if given.insert(node) {
+            let row = self.new_row()?;
+            self.observed.flip(row);
+            self.add(node << 1, Rows::only(row));
+        }
+        Some(())
     }
 
     /// XOR a literal into some rows.
@@ -146,6 +176,11 @@ impl<'g, const W: usize> Sweep<'g, W> {
             match if entry.masked && alone { Node::Mask } else { entry.node } {
                 _ if !rows.any() => {}
                 Node::Xor(a, b) => [a, b].into_iter().for_each(|operand| self.add(operand, rows)),
+                Node::And(a, b) if self.given.is_some() => {
+                    if self.give(a >> 1).and_then(|()| self.give(b >> 1)).is_none() {
+                        return Some(Outcome::Full);
+                    }
+                }
                 Node::And(a, b) => {
                     let (Some(left), Some(right)) = (self.new_row(), self.new_row()) else {
                         return Some(Outcome::Full);

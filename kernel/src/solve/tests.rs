@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::cut::prove_by_cuts;
-use super::ladder::{prove_quickly, reduce};
+use super::ladder::{prove_quickly, proves_unhidden, reduce};
 use super::pairs::Widened;
-use super::sweep::Outcome;
+use super::sweep::{Outcome, Sweep};
 use super::table::Table;
 use crate::graph::{value_of, Graph, Lit, Node, Secret};
 
@@ -100,6 +100,38 @@ fn no_step_proves_a_leaking_view_and_reduction_is_exact() {
         leaking > cases / 10 && swept > cases / 10 && cut > 0,
         "{leaking} leaking, {swept} swept, {cut} cut"
     );
+}
+
+#[test]
+fn a_coarse_sweep_and_linear_masks_prove_only_secure_views() {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let (mut coarse, mut unhidden, mut leaking) = (0, 0, 0);
+    for case in 0..10_000 {
+        let (graph, roots) = random_view(&mut rng);
+        let is_coarse = Sweep::<4>::new(&graph, &roots, false).unwrap().proves_coarsely();
+        let (is_unhidden, truth) = (proves_unhidden::<4>(&graph, &roots), leaks(&graph, &roots));
+        assert!(!(truth && (is_coarse || is_unhidden)), "case {case}: a leak was proved secure");
+        coarse += u32::from(is_coarse);
+        unhidden += u32::from(is_unhidden);
+        leaking += u32::from(truth);
+    }
+    assert!(coarse > 1000 && unhidden > 500 && leaking > 1000, "{coarse}, {unhidden}, {leaking} leaking");
+}
+
+#[test]
+fn an_old_mask_hides_more_products_than_a_sweep_has_rows() {
+    let mut graph = Graph::default();
+    let (shares, mask) = (boolean(&mut graph, 0, 2), graph.mask());
+    let masked = graph.xor(shares[0], mask);
+    let mut later = graph.xor(shares[0], shares[1]);
+    for name in 1..4000 {
+        let factors = boolean(&mut graph, name, 2);
+        let product = graph.and(factors[0], factors[1]);
+        later = graph.xor(later, product);
+    }
+    let sum = graph.xor(masked, later);
+    assert!(prove_quickly(&graph, &[sum]).is_some());
+    assert!(prove_quickly(&graph, &[sum, mask]).is_none());
 }
 
 #[test]
