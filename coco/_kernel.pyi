@@ -213,6 +213,8 @@ class Engine:
         """Whether the batch just played cannot be judged without the history that was freed."""
     def recall(self) -> None:
         """Go back to the first step, and never forget again."""
+    def renounce_history(self) -> None:
+        """Allow doubts without the freed history. From then on, neither a proof nor a witness counts."""
     def catch_up(self, last: int) -> None:
         """Propagate up to cycle `last` with no probe. Those cycles must have been proved secure."""
     def scout(self, last: int) -> None:
@@ -414,3 +416,29 @@ class ProcessorPower:
 
 class ProcessorRuns:
     def play(self, cycles: int) -> NDArray[np.int32]: ...
+
+class Form:
+    """A word whose bits are XORs of masks, secrets and terms. It guides a repair, and proves nothing."""
+
+    bits: int  # those that are not zero
+
+    def xor(self, other: Form) -> Form: ...
+    def moved(self, distance: int, kept: int) -> Form:
+        """The bits `kept` of the word, once it is shifted left, or right by a negative distance."""
+    def spread(self, bit: int, targets: int) -> Form:
+        """A word with one bit of this one in each of the bits `targets`."""
+
+class Variables:
+    """Each method returns a word with a new variable in each of the `bits`."""
+
+    def mask(self, bits: int) -> Form: ...
+    def secret(self, bits: int) -> Form: ...
+    def term(self, bits: int, operands: Sequence[Form], is_bitwise: bool) -> Form:
+        """A function of the operands. If it is bitwise, each bit reads only the same bit of those."""
+
+class Observer:
+    """An attacker with one probe to ask about, and `further_probes` to place on any of the `places`."""
+
+    def __init__(self, places: Sequence[Sequence[Form]], further_probes: int) -> None: ...
+    def harmless_groups(self, groups: Sequence[Sequence[Form]]) -> int:
+        """How many groups of words, from the first on, the one probe can see without learning a secret."""

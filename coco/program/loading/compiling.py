@@ -18,7 +18,7 @@ from coco.program.loading.preprocess import SourceLine, preprocess, source_lines
 from coco.program.model import BuildOptions
 from coco.program.source_files import write_text
 from coco.program.toolchain import clang_error, run_tool
-from coco.support.monitor import SILENT, Monitor
+from coco.support.monitor import Monitor
 
 _ASM_KEYWORD = re.compile(r"\b(?:asm|__asm|__asm__)\b")
 
@@ -86,23 +86,6 @@ def _assembler_files(
     else:
         requested.offer(".include", [beside, "", *folders], copy_assembly)
     return requested
-
-
-def assembly_lines(
-    file: str,
-    dialect: Dialect,
-    flags: Sequence[str],
-    markers: Markers,
-    stem: Path,
-    with_mnemonics: bool = True,
-    monitor: Monitor = SILENT,
-) -> list[SourceLine]:
-    """Returns an assembly file as one text that needs no other source."""
-    body = list(assembly.without_computed_includes(_flattened(file, dialect, flags, markers, stem, monitor)))
-    head = [assembly.PROLOGUE]
-    if with_mnemonics:
-        head += mnemonics.definitions(_joined(body), markers.target)
-    return [*(SourceLine(text, file, 1) for text in head), *body]
 
 
 def _flattened(

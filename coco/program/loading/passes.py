@@ -23,7 +23,7 @@ from coco.program.loading.stop_paths import BARRIERS, GATES, StopPaths, stops_am
 from coco.program.loading.units import Unit, to_ir
 from coco.program.model import BuildOptions
 from coco.program.source_files import write_text
-from coco.program.targets import RV32_TARGET, Target
+from coco.program.targets import Target
 from coco.program.toolchain import Origin, clang_error, run_tool
 from coco.support.errors import CocoError
 from coco.support.monitor import Monitor
@@ -62,17 +62,6 @@ def recompile(
         if module is not original:
             _compile(unit, module, monitor)
     return modules != originals
-
-
-def source_for_assembly(
-    unit: Unit, notes: Sequence[Note], options: BuildOptions, monitor: Monitor, target: Target = RV32_TARGET
-) -> Path:
-    """Returns what to compile for a unit on its own: a file of IR, or its source if that needs no change."""
-    original = _unoptimised(unit, monitor)
-    (module,) = _with_all_barriers([unit], [original], notes, (), (), target, monitor)
-    if options.as_written:
-        module = as_written(module)
-    return unit.source if module is original else _saved(unit, module)
 
 
 def _unoptimised(unit: Unit, monitor: Monitor) -> Module:

@@ -13,6 +13,7 @@ from coco.tools.core_checks.rule_model import MOST_NOPS
 # Neighbouring registers are the worst case for a tree of multiplexers.
 _IN_REGISTERS = "x6[7:0] ^ x7[7:0]"
 _IN_MEMORY = "first[1] ^ second[1]"
+_IN_BOTH = "first[1] ^ x7[7:0]"
 _FIRST, _SECOND = "and x10, x6, x6", "and x11, x7, x7"
 
 # Every probe has the same data, so that one netlist serves all. The words lie far apart in one block.
@@ -58,6 +59,7 @@ class Access:
 
 LOADS = Access(_IN_MEMORY, "lw x10, %lo(first)(x4)", "lw x11, %lo(second)(x4)", "lw x0, %lo(unrelated)(x4)")
 STORES = Access(_IN_REGISTERS, "sw x6, %lo(first)(x4)", "sw x7, %lo(second)(x4)", "sw x0, %lo(unrelated)(x4)")
+LOAD_THEN_STORE = Access(_IN_BOTH, LOADS.first, STORES.second, LOADS.dummy)
 
 
 def nops(count: int) -> list[str]:
@@ -84,6 +86,23 @@ def branch_probe(alignment: int, distance: int) -> str:
     """Returns a probe whose second share lies behind a taken branch, so that it is only fetched."""
     branch = [_FIRST, "beq x0, x0, target", *nops(distance), _SECOND, "target:"]
     return _program(_IN_REGISTERS, [*nops(alignment), *branch])
+
+
+def load_probe(is_load_first: bool) -> str:
+    """Returns a probe that loads one share right beside a computation on the other."""
+    load, computation = "lw x10, %lo(first)(x4)", "and x11, x7, x7"
+    pair = [load, computation] if is_load_first else [computation, load]
+    return _program(_IN_BOTH, ["lui x4, %hi(first)", *pair])
+
+
+def neighbour_probe(offset: int) -> str:
+    """Returns a probe that loads a byte of one share, while the other lies so many bytes further on."""
+    return _program(f"first[1] ^ first+{offset}[1]", ["lui x4, %hi(first)", "lbu x10, %lo(first)(x4)"])
+
+
+def timing_probe(lines: Sequence[str], count: int) -> str:
+    """Returns a program that repeats some lines. x4 holds the address of a word that holds its own."""
+    return _program(_IN_REGISTERS, ["la x4, first", "sw x4, 0(x4)", *nops(MOST_NOPS), *[*lines] * count])
 
 
 def _program(shares: str, lines: Sequence[str]) -> str:

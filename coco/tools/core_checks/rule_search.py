@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -49,32 +50,47 @@ def measure_rules(
     A probe that gets no verdict, say within `timeout` seconds, raises `CocoError`.
     """
     described = load_core(core, params, ram)
-    warmths = (True, False) if described.caches.instructions else (False,)
     with TemporaryDirectory(prefix="coco-rules-") as folder:
         path = Path(folder, "probe.S")
+        rules = rules_by(prober(described, path, simulator, timeout, monitor), described)
+        return replace(rules, notes=tuple(_notes_on_caches(Runner(described, simulator, path, monitor))))
 
-        def leaks_when(is_warm: bool) -> tuple[str, ...]:
-            chosen = described.with_warmth(is_warm).params
-            report = verify(
-                path, core, params=chosen, ram=ram, simulator=simulator, timeout=timeout, monitor=monitor
-            )
-            if any(note.startswith(PARTLY_COLD) for note in report.notes):
-                raise CocoError(f"a warm probe misses the cache of {described.name}; check its `setup.code`")
-            return _leaking_units(report)
 
-        @cache
-        def leaks(source: str) -> tuple[str, ...]:
-            path.write_text(source)
-            return _first_leak(map(leaks_when, warmths))
+def prober(core: Core, path: Path, simulator: str | None, timeout: float | None, monitor: Monitor) -> Leaks:
+    """Returns the function that verifies a probe on a core. It writes each probe to `path`."""
+    warmths = (True, False) if core.caches.instructions else (False,)
 
-        return Rules(
-            core=described.name,
-            alu=(_alu_distance(leaks, alignment=0), _alu_distance(leaks, alignment=1)),
-            branch=_branch_distance(leaks),
-            loads=_clearing(leaks, _variants(LOADS, described)),
-            stores=_clearing(leaks, _variants(STORES, described)),
-            notes=tuple(_notes_on_caches(Runner(described, simulator, path, monitor))),
+    def leaks_when(is_warm: bool) -> tuple[str, ...]:
+        params = core.with_warmth(is_warm).params
+        report = verify(
+            path,
+            core.path,
+            params=params,
+            ram=core.ram,
+            simulator=simulator,
+            timeout=timeout,
+            monitor=monitor,
         )
+        if any(note.startswith(PARTLY_COLD) for note in report.notes):
+            raise CocoError(f"a warm probe misses the cache of {core.name}; check its `setup.code`")
+        return _leaking_units(report)
+
+    @cache
+    def leaks(source: str) -> tuple[str, ...]:
+        path.write_text(source)
+        return _first_leak(map(leaks_when, warmths))
+
+    return leaks
+
+
+def rules_by(leaks: Leaks, core: Core) -> Rules:
+    return Rules(
+        core=core.name,
+        alu=(_alu_distance(leaks, alignment=0), _alu_distance(leaks, alignment=1)),
+        branch=_branch_distance(leaks),
+        loads=_clearing(leaks, _variants(LOADS, core)),
+        stores=_clearing(leaks, _variants(STORES, core)),
+    )
 
 
 def _first_leak(outcomes: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
@@ -106,14 +122,14 @@ def _alu_distance(leaks: Leaks, alignment: int) -> Distance:
     def leaking_units(count: int) -> tuple[str, ...]:
         return leaks(alu_probe(alignment, count)) or leaks(forwarding_probe(alignment, count))
 
-    return _least_secure_count(leaking_units, MOST_NOPS)
+    return least_secure_count(leaking_units, MOST_NOPS)
 
 
 def _branch_distance(leaks: Leaks) -> Distance:
     def leaking_units(count: int) -> tuple[str, ...]:
         return leaks(branch_probe(0, count)) or leaks(branch_probe(1, count))
 
-    return _least_secure_count(leaking_units, MOST_NOPS)
+    return least_secure_count(leaking_units, MOST_NOPS)
 
 
 def _clearing(leaks: Leaks, variants: Sequence[Access]) -> Clearing:
@@ -126,21 +142,23 @@ def _clearing(leaks: Leaks, variants: Sequence[Access]) -> Clearing:
     def with_dummies(count: int) -> tuple[str, ...]:
         return _first_leak(leaks(access.probe([access.dummy] * count)) for access in variants)
 
-    distance = _least_secure_count(with_nops, MOST_NOPS)
+    distance = least_secure_count(with_nops, MOST_NOPS)
     if distance.count is not None:
         return Clearing(distance)
-    dummies = _least_secure_count(with_dummies, MOST_DUMMIES).count
+    dummies = least_secure_count(with_dummies, MOST_DUMMIES).count
     if dummies == 1:
         return Clearing(distance, dummies)  # fences cannot be cheaper than that
     fences_help = not any(leaks(access.fenced_probe(count)) for access in variants for count in (1, 2))
     return Clearing(distance, dummies, fences_help)
 
 
-def _least_secure_count(leaking_units: Callable[[int], tuple[str, ...]], bound: int) -> Distance:
+def least_secure_count(leaking_units: Callable[[int], tuple[str, ...]], bound: int) -> Distance:
     """Bisects for a count of separators that is proved secure, while the one below it leaks."""
     if not leaking_units(0):
         return Distance(0, ())
+    if not leaking_units(1):
+        return Distance(1, leaking_units(0))
     if units := leaking_units(bound):
         return Distance(None, units)
-    count = bisect_left(range(bound), True, lo=1, key=lambda count: not leaking_units(count))
+    count = bisect_left(range(bound), True, lo=2, key=lambda count: not leaking_units(count))
     return Distance(count, leaking_units(count - 1))

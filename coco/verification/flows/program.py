@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from coco.cpu import Core, InstructionModel, Processor, load_processor
 from coco.cpu.model import DEFAULT_RAM
@@ -27,6 +27,7 @@ from coco.verification.engine import start_engine
 from coco.verification.flows.diagnosis import diagnose
 from coco.verification.flows.session import Session
 from coco.verification.flows.start import labelled_run, subject_of
+from coco.verification.methods.checker import Checker
 from coco.verification.settings import DEFAULT_MODEL, DEFAULT_PROBING, Settings
 from coco.verification.subject import Subject
 
@@ -34,6 +35,14 @@ ProgramSource = Sequence[str | Path] | str | Path | Program
 
 CONTROL_CYCLES = 50_000
 """How far into a failed run coco looks for a branch on a share that explains the failure."""
+
+
+class Setup(NamedTuple):
+    """A setup says how a program is run."""
+
+    simulator: str | None = None
+    stack: int | None = None
+    max_cycles: int = MAX_CYCLES
 
 
 def verify(
@@ -72,31 +81,46 @@ def verify(
             raise CocoError(
                 f"--probing {probing} needs a netlist, and {processor.name} is an instruction-level model"
             )
-        description = _description(program, processor)
-        limits = {"ram": ram, "stack": stack, "max_cycles": max_cycles}
-        if isinstance(processor, InstructionModel):
-            del limits["ram"]  # It has no gates either way.
-        session = Session(settings, monitor, description, description | _build_options(options) | limits)
-        with session.within_budget():
-            loaded = _build(program, options, processor, session.budget)
-            simulate = partial(_simulate, processor, simulator, stack)
-            execution = simulate(loaded, max_cycles, session.budget)
-            session.description.update(simulator=execution.simulator, instructions=execution.instructions)
-            session.options.update(simulator=execution.simulator)
-            with blaming_simulator(execution, session.budget):
-                subject = labelled_run(execution, session.budget)
-                with session.checking(subject) as checker:
-                    for batch in checker.batches():
-                        checker.propagate(batch)
-                        checker.solve()
-                        checker.explain()
-                    checker.conclude()
-            if not session.was_stopped:
-                confirm(execution, checker.engine, checker.checked, session.budget)
-            if session.is_secure and isinstance(processor, Core):
-                session.add_notes(self_test_notes(processor, session.budget))
-            diagnose(session, execution, None if isinstance(program, Program) else options, simulate)
+        session = verify_on(
+            processor, program, options, settings, Setup(simulator, stack, max_cycles), monitor
+        )
     return apply_waivers(session.finish(reads), patterns)
+
+
+def verify_on(
+    processor: Processor,
+    program: ProgramSource,
+    options: BuildOptions,
+    settings: Settings,
+    setup: Setup,
+    monitor: Monitor,
+    checker_type: type[Checker] = Checker,
+) -> Session:
+    """Takes a program through all the steps, and returns the session with its report."""
+    description = _description(program, processor)
+    limits: dict[str, Any] = {"ram": processor.ram} if isinstance(processor, Core) else {}
+    limits |= {"stack": setup.stack, "max_cycles": setup.max_cycles}
+    session = Session(settings, monitor, description, description | _build_options(options) | limits)
+    with session.within_budget():
+        loaded = _build(program, options, processor, session.budget)
+        simulate = partial(_simulate, processor, setup.simulator, setup.stack)
+        execution = simulate(loaded, setup.max_cycles, session.budget)
+        session.description.update(simulator=execution.simulator, instructions=execution.instructions)
+        session.options.update(simulator=execution.simulator)
+        with blaming_simulator(execution, session.budget):
+            subject = labelled_run(execution, session.budget)
+            with session.checking(subject, checker_type) as checker:
+                for batch in checker.batches():
+                    checker.propagate(batch)
+                    checker.solve()
+                    checker.explain()
+                checker.conclude()
+        if not session.was_stopped:
+            confirm(execution, checker.engine, checker.checked, session.budget)
+        if session.is_secure and isinstance(processor, Core):
+            session.add_notes(self_test_notes(processor, session.budget))
+        diagnose(session, execution, None if isinstance(program, Program) else options, simulate)
+    return session
 
 
 def _files_of(program: ProgramSource) -> list[str | Path]:

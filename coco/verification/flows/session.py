@@ -60,13 +60,13 @@ class Session:
                 self.add_notes([f"The run had come as far as this step: {self.budget.stage}."])
 
     @contextmanager
-    def checking(self, subject: Subject) -> Iterator[Checker]:
+    def checking(self, subject: Subject, checker_type: type[Checker] = Checker) -> Iterator[Checker]:
         """Yields a checker for the block to run, and then takes what it found into the report."""
         with self._proving(subject):
-            checker = _checker(subject, self.settings, self.budget)
+            checker = _checker(subject, self.settings, self.budget, checker_type)
             with checker.until_stopped():
                 yield checker
-            self.was_stopped = checker.stop_reason not in (None, checker.ended_by)
+            self.was_stopped = checker.was_stopped
             self._report = checker.fill_in(self._report)
 
     def prove(self, subject: Subject) -> None:
@@ -127,10 +127,10 @@ def report_on(subject: Subject, settings: Settings, monitor: Monitor, descriptio
     return session.finish({})
 
 
-def _checker(subject: Subject, settings: Settings, monitor: Monitor) -> Checker:
+def _checker(subject: Subject, settings: Settings, monitor: Monitor, checker_type: type[Checker]) -> Checker:
     """Returns the checker of the settings' notion. Refuses labels that lack the outputs which it needs."""
     if settings.notion == DEFAULT_NOTION:
-        return Checker(subject, settings, monitor)
+        return checker_type(subject, settings, monitor)
     from coco.verification.methods.simulatability import Simulatability
     from coco.verification.methods.uniformity import Uniformity
 

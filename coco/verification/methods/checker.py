@@ -188,6 +188,11 @@ class Checker:
             except STOPS as stop:
                 self.stop_reason = reason_for(stop, self.settings)
 
+    @property
+    def was_stopped(self) -> bool:
+        """Whether a limit or Ctrl-C has ended the run, and not the checker itself."""
+        return self.stop_reason not in (None, self.ended_by)
+
     def fill_in(self, blank: Report) -> Report:
         """Returns the report of the checking. Refuses a proof whose labels had no effect."""
         subject, netlist = self.subject, self.subject.netlist
@@ -254,15 +259,22 @@ class Checker:
         while (views := self.engine.triage()) is not None:
             self.tick()
             self._take_offer()
-            judgements = self.ladder.judge([nodes for _, nodes in views])
+            judgements = self.judgements_of([nodes for _, nodes in views])
             for (view, _), judgement in zip(views, judgements, strict=True):
-                if judgement.status != "secure" and self.engine.has_forgotten:
+                if self.needs_history(judgement):
                     self.history.recall()
                     self.engine.begin_triage()
                     break
                 self.record(view, judgement)
                 if self.give_up_if_due():
                     break
+
+    def judgements_of(self, views: list[list[int]]) -> Iterator[Judgement]:
+        return self.ladder.judge(views)
+
+    def needs_history(self, judgement: Judgement) -> bool:
+        """Says whether a view must be judged again, since only a proof counts once the history is freed."""
+        return judgement.status != "secure" and self.engine.has_forgotten
 
     def _take_offer(self) -> None:
         """Proves by their words the views that the kernel offers before it turns to dearer steps."""

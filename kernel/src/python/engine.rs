@@ -231,6 +231,10 @@ impl Engine {
         }
     }
 
+    fn renounce_history(&mut self) {
+        self.forgetting = None;
+    }
+
     fn catch_up(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
         py.detach(|| catch_up(&mut self.run, last)).map_err(|fault| fault_at(self.run.player.step, fault))
     }

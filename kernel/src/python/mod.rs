@@ -3,6 +3,7 @@
 mod component;
 mod effects;
 mod engine;
+mod estimate;
 mod fst;
 mod gate;
 mod labels;
@@ -73,6 +74,9 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<processor_power::ProcessorPower>()?;
     module.add_class::<processor_power::ProcessorRuns>()?;
     module.add_class::<engine::Engine>()?;
+    module.add_class::<estimate::PyForm>()?;
+    module.add_class::<estimate::PyVariables>()?;
+    module.add_class::<estimate::PyObserver>()?;
     module.add_class::<problem::PyProblem>()?;
     module.add_class::<problem::PyTable>()?;
     module.add("TALLY_BLOCK", crate::solve::tape::BLOCK)?;
