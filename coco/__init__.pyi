@@ -46,9 +46,12 @@ from .tools.gadget_search.finding import Gadget as Gadget
 from .tools.gadget_search.finding import find_gadget as find_gadget
 from .tools.hpc2.generator import Hardware as Hardware
 from .tools.hpc2.generator import generate_hpc2 as generate_hpc2
+from .tools.repair.flows.costs import LineCost as LineCost
 from .tools.repair.flows.fixing import Repair as Repair
 from .tools.repair.flows.fixing import fix as fix
-from .tools.repair.flows.search import Unrepairable as Unrepairable
+from .tools.repair.flows.masking import MaskedRepair as MaskedRepair
+from .tools.repair.flows.masking import mask_and_fix as mask_and_fix
+from .tools.repair.judging.refusals import Unrepairable as Unrepairable
 from .tools.suite.checking import check as check
 from .tools.suite.file import load_suite as load_suite
 from .tools.suite.model import Job as Job

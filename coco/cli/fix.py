@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 import coco as api
-from coco.cli.options import assembly_option, jobs_option, json_option, program_options, question_options
-from coco.cli.outputs import require_assembly_name
+from coco.cli.options import assembly_option, program_options, question_options, repair_options
+from coco.cli.outputs import require_assembly_name, take_files
 from coco.cli.programs import program_arguments, program_inputs
 from coco.cli.progress import progress_bar
-from coco.report.terminal import printable, printable_lines
+from coco.cli.repairs import deliver, refuse
 from coco.support.overwriting import refuse_overwriting
-from coco.support.writing import write_bytes, write_text
+from coco.support.writing import write_bytes
 
 
 @click.command()
@@ -25,10 +25,8 @@ from coco.support.writing import write_bytes, write_text
 @click.option(
     "--in-place", is_flag=True, help="Overwrite the one assembly file, and keep the original as FILE.orig."
 )
-@jobs_option
-@click.option("--timeout", type=float, metavar="SECONDS", help="Give up after this time.")
-@json_option
-def fix(output: Path | None, in_place: bool, json_file: Path | None, **given: Any) -> int:
+@repair_options
+def fix(output: Path | None, in_place: bool, **given: Any) -> int:
     """Repair a program's leaks on a core, and write assembly that is proved secure there.
 
     PROGRAM is assembly or C whose masking is right value by value. If it is not, or if no remedy helps,
@@ -36,31 +34,33 @@ def fix(output: Path | None, in_place: bool, json_file: Path | None, **given: An
     """
     if in_place == bool(output):
         raise click.UsageError("give either -o FILE.S or --in-place")
-    outputs = {"--json": json_file, "-o": output}
+    files = take_files(given, "json", "html")
+    outputs = {**files, "-o": output}
     inputs = program_inputs(given, outputs)
     refuse_overwriting({"-o": output}, inputs, advice="only --in-place changes a program")
     refuse_overwriting(outputs, inputs)
     target = output or _only_file(given["program"])
     require_assembly_name(target)
 
+    arguments = program_arguments(given)
     try:
         with progress_bar() as monitor:
-            repair = api.fix(**program_arguments(given), monitor=monitor)
+            repair = api.fix(**arguments, monitor=monitor)
+            # A file that stays as it is needs a proof of its own, and not that of its expanded text.
+            own_report = api.verify(**arguments, monitor=monitor) if in_place and not repair.changes else None
     except api.Unrepairable as error:
-        mark = click.style("NOT REPAIRED", fg="red", bold=True)
-        click.echo(f"{mark}  {printable_lines(str(error))}", err=True)
-        return error.exit_code
+        return refuse(error)
 
-    notes = []
-    if repair.changes or not in_place:
+    notes = list(repair.notes)
+    if own_report is not None and own_report.verdict == "secure":
+        repair = replace(repair, report=own_report)
+    else:
         if given["labels"] is not None:
-            notes.append("the annotations of --labels are in the file now")
+            notes.append("The annotations of --labels are in the file now.")
         if in_place:
-            notes.append(f"the original is kept as {_back_up(target)}")
+            notes.append(f"The original is kept as {_back_up(target)}")
         write_bytes(target, repair.text.encode(errors="surrogateescape"))
-    _print_summary(repair, target, notes)
-    if json_file:
-        _write_report(repair, target, json_file)
+    deliver(replace(repair, notes=notes), target, files)
     return 0
 
 
@@ -80,27 +80,3 @@ def _back_up(file: Path) -> Path:
         copy = file.with_name(f"{file.name}.orig{number}")
     write_bytes(copy, file.read_bytes())
     return copy
-
-
-def _print_summary(repair: api.Repair, target: Path, notes: list[str]) -> None:
-    title = f"{target} on {repair.report.subject['core']}, {', '.join(repair.report.question)}"
-    growth = repair.cycles / repair.cycles_before - 1
-    unit = "steps" if repair.report.is_instruction_level else "cycles"
-    changes = [printable(f"{count:,} x {reason}") for reason, count in repair.changes.items()]
-    click.echo(f"{click.style('SECURE', fg='green', bold=True)}  {printable(title)}")
-    click.echo(f"  cost     {repair.cycles_before:,} -> {repair.cycles:,} {unit} ({growth:+.0%})")
-    click.echo("  changes  " + "\n           ".join(changes or ["none was needed"]))
-    click.echo(f"  checked  the same results on {repair.runs} random inputs")
-    for note in notes:
-        click.echo(f"  note     {printable(note)}")
-
-
-def _write_report(repair: api.Repair, target: Path, path: Path) -> None:
-    """Writes the proof's report, with the repair's costs.
-
-    The proof was of a scratch file with the same text as `target`, so the report gets that name instead.
-    """
-    costs = {"cycles_before": repair.cycles_before, "changes": dict(repair.changes), "trials": repair.trials}
-    text = json.dumps(repair.report.to_dict() | {"repair": costs})
-    scratch_name = json.dumps(repair.report.subject["program"][0])
-    write_text(path, text.replace(scratch_name, json.dumps(str(target))) + "\n")

@@ -89,8 +89,10 @@ def assembly_option(help_text: str, required: bool = False) -> Decorator:
 
 json_option = output_option("json", "Also write the result to this file, as JSON.")
 
+html_option = output_option("html", "Write a page in which to browse the result. It needs no network.")
+
 report_options = combined(
-    output_option("html", "Write a page in which to browse the result. It needs no network."),
+    html_option,
     output_option("vcd", "Write the labels and the leaks as a waveform."),
     click.option("--all-findings", is_flag=True, help="Print every finding, not only the first few."),
 )
@@ -128,6 +130,22 @@ cflags_option = click.option(
     "--cflags", metavar="FLAGS", multiple=True, callback=_split_like_shell, help="Pass these flags to clang."
 )
 
+run_options = combined(
+    simulator_option,
+    click.option(
+        "--stack",
+        type=click.IntRange(min=1),
+        metavar="BYTES",
+        help="Leave at least this much room for the stack.",
+    ),
+    click.option(
+        "--max-cycles",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Give up if the program has not ended after this many cycles. The default is a million.",
+    ),
+)
+
 build_options = combined(
     param_option,
     ram_option,
@@ -148,19 +166,7 @@ build_options = combined(
         "REG=VALUE",
         "Set a register before the start, as in `a0=&state`. On ARM, `sp+0` is the fifth argument.",
     ),
-    simulator_option,
-    click.option(
-        "--stack",
-        type=click.IntRange(min=1),
-        metavar="BYTES",
-        help="Leave at least this much room for the stack.",
-    ),
-    click.option(
-        "--max-cycles",
-        type=click.IntRange(min=1),
-        metavar="N",
-        help="Give up if the program has not ended after this many cycles. The default is a million.",
-    ),
+    run_options,
 )
 
 program_options = combined(
@@ -189,6 +195,18 @@ question_options = combined(
         show_default=True,
         help="Choose what a probe sees.",
     ),
+)
+
+repair_options = combined(
+    jobs_option,
+    click.option(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="Stop after this time, and write the best repair that is proved, if there is one.",
+    ),
+    json_option,
+    html_option,
 )
 
 verification_options = combined(

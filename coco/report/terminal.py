@@ -50,7 +50,7 @@ def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
         lines = list(_finding(number, finding, len(ranked)))
         if finding.advice:
             first = first_with_advice.setdefault(finding.advice, number)
-            lines.append(_field("try", finding.advice if first == number else f"As for cause {first}."))
+            lines.append(field("try", finding.advice if first == number else f"As for cause {first}."))
         blocks.append("\n".join(lines))
     if len(shown) < len(ranked):
         hidden = counted(len(ranked) - len(shown), "more cause")
@@ -90,17 +90,17 @@ def ranges(names: Iterable[str]) -> str:
     return _some(parts)
 
 
-def _field(label: str, text: str) -> str:
+def field(label: str, text: str) -> str:
     """Returns a label in the margin, with the text wrapped beside it."""
     lines = textwrap.wrap(printable(text), WIDTH - _MARGIN, break_long_words=False, break_on_hyphens=False)
     line_break = "\n" + " " * _MARGIN
     return f"  {style(f'{label:<8}', dim=True)} {line_break.join(lines)}"
 
 
-def _fields(label: str, texts: Iterable[str]) -> Iterator[str]:
+def fields(label: str, texts: Iterable[str]) -> Iterator[str]:
     """Yields a field for each text. Only the first has the label."""
     for index, text in enumerate(texts):
-        yield _field(label if index == 0 else "", text)
+        yield field(label if index == 0 else "", text)
 
 
 def headline(finding: Finding) -> str:
@@ -130,18 +130,18 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
     head = style(f"{finding.status.capitalize()} {number}/{total}:", fg=_COLOURS[finding.status], bold=True)
     yield f"{head} {style(printable(headline(finding)), bold=True)}"
     time, watched = ("step", "probe") if finding.place else ("cycle", "gate")
-    yield from _fields("probe", (_probe(probe, time) for probe in finding.probes))
+    yield from fields("probe", (_probe(probe, time) for probe in finding.probes))
     for index, culprit in enumerate(finding.instructions[-SHOWN_ITEMS:]):
         label = "source" if index == 0 else ""
         padding = " " * (_MARGIN - len(f"  {label}"))
         yield f"  {style(label, dim=True)}{padding}{_culprit(culprit)}"
     if finding.witness:
-        yield _field("witness", _witness(finding.witness, by_holder=not finding.place))
+        yield field("witness", _witness(finding.witness, by_holder=not finding.place))
     if finding.waiver:
-        yield _field("waived", f"{finding.waiver.reason} ({finding.waiver.place})")
+        yield field("waived", f"{finding.waiver.reason} ({finding.waiver.place})")
     if finding.pair_count > 1:
         reached = counted(len(finding.pairs), watched)
-        yield _field("reach", f"{reached}, {finding.pair_count:,} {watched}/{time} pairs")
+        yield field("reach", f"{reached}, {finding.pair_count:,} {watched}/{time} pairs")
 
 
 def _probe(probe: Probe, time: str) -> str:
@@ -215,20 +215,20 @@ def _summary(report: Report) -> Iterator[str]:
     if report.waived:
         parts.append("waived")
     yield f"{verdict}  {printable(', '.join(parts))}"
-    yield _field("checked", _extent(report))
+    yield field("checked", _extent(report))
     steps = [f"{count:,} {step}" for step, count in report.settled.items() if count and step != "views"]
     if steps:
         views = f"{counted(report.settled['views'], 'view')}; " if "views" in report.settled else ""
-        yield _field("solver", views + ", ".join(steps))
+        yield field("solver", views + ", ".join(steps))
     if report.incomplete:
-        yield _field("stopped", report.incomplete)
+        yield field("stopped", report.incomplete)
     if report.tied_nets:
-        yield _field("tied", f"x or undriven, taken as 0 and never steady: {ranges(report.tied_nets)}")
+        yield field("tied", f"x or undriven, taken as 0 and never steady: {ranges(report.tied_nets)}")
     if report.verdict == "secure":
-        yield from _fields("scope", report.assumptions)
+        yield from fields("scope", report.assumptions)
     for note in report.notes:
-        yield _field("note", note)
+        yield field("note", note)
     for waiver in report.waivers:
-        yield _field("waiver", f"{waiver.place} ({waiver.standing}): {waiver.reason}")
+        yield field("waiver", f"{waiver.place} ({waiver.standing}): {waiver.reason}")
     if any(waiver.matched for waiver in report.waivers) and not report.waived:
-        yield _field("", f"The run is not waived: {report.why_not_waived}.")
+        yield field("", f"The run is not waived: {report.why_not_waived}.")

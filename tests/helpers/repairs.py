@@ -6,7 +6,7 @@ import coco
 from coco.cpu import load_processor
 from coco.program.loading.load import load_program
 from coco.simulation.values import draw_places
-from coco.tools.repair.listing import Line
+from coco.tools.repair.listing.line import Line
 
 from helpers.circuits import write
 from helpers.emulation import emulated

@@ -19,6 +19,7 @@ from helpers.repairs import assert_same_outputs
 
 PUBLIC, UNKNOWN = "public", "unknown"
 WORDS = 12
+CORES = ("thumb2", "rv32", "ibex_secured")
 MODELS = ("transition", "glitch+transition", "transition", "glitch+transition", "glitch", "value")
 
 
@@ -255,26 +256,27 @@ class _ThumbWriter(_Writer):
         return [".thumb_func", f"{name}: push {{{names}lr}}", *body, f"pop {{{names}pc}}"]
 
 
-def repair_random_program(folder, architecture, seed, length=12):
+def repair_random_program(folder, core, seed, length=12):
     """Returns the repair of a seed's program, after a proof and a comparison that do not rely on `fix`."""
     question = {"model": MODELS[seed % len(MODELS)], "order": 2 if seed % 5 == 4 else 1}
+    architecture = coco.load_processor(core).architecture
     writer = _ThumbWriter if architecture == "thumb2" else _Rv32Writer
     path = write(folder, "input.S", writer(Random(seed), question["order"] + 1).program(length))
-    repair = coco.fix(path, architecture, **question)
+    repair = coco.fix(path, core, **question)
     old = load_program([path], architecture=architecture)
     new = load_program([write(folder, "output.S", repair.text)], architecture=architecture)
-    assert coco.verify(new, architecture, **question).verdict == "secure"
+    assert coco.verify(new, core, **question).verdict == "secure"
     assert_same_outputs(old, new)
     return repair
 
 
 def main(first_seed, count):
     for seed in range(first_seed, first_seed + count):
-        for architecture in ("thumb2", "rv32"):
-            print(architecture, seed, end=" ", flush=True)
+        for core in CORES:
+            print(core, seed, end=" ", flush=True)
             with TemporaryDirectory() as folder:
-                repair = repair_random_program(Path(folder), architecture, seed)
-            print(f"{repair.cycles_before} -> {repair.cycles} steps, {repair.trials} trials")
+                repair = repair_random_program(Path(folder), core, seed)
+            print(f"{repair.cycles_before} -> {repair.cycles} cycles, {repair.trials} trials")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,14 @@
-"""Repairs a masked program's leaks on a netlist or on a model, guided by the verifier's findings.
+"""Repairs a masked program's leaks on a netlist or on a model, and proves the result.
 
-`expansion` turns the user's files into a `listing`, `trial` builds and verifies a `draft` of it, and
-`equivalence` compares the result with the original. The searches are in `flows`. The one on a netlist uses
-`schedule`, `growing` and `trimming`, and the one on a model uses `planning`.
+A package imports only from the rows below it.
+
+| Package | Job |
+|---|---|
+| `flows` | `fix` and `mask_and_fix`, and the search that they share. Read `flows/search.py` first. |
+| `mending` | Changes a draft by the verifier's findings, and trims it |
+| `planning`, `judging` | Schedules and pads by the core's rules; has the verifier check a draft |
+| `learning`, `moves` | Finds which values may not meet; writes the remedies of each instruction set |
+| `comparison` | Runs a draft beside the original |
+| `code` | Builds and decodes a listing, and finds its blocks and its free registers |
+| `listing` | Turns the user's files into one list of lines |
 """

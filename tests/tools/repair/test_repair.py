@@ -2,6 +2,7 @@
 
 import json
 import re
+from hashlib import sha256
 
 import pytest
 
@@ -172,8 +173,12 @@ def test_the_input_is_overwritten_only_on_request(tmp_path):
     assert fix_command(tmp_path, LEAKY, "--in-place").returncode == 0
     assert "# fix: keeps shares apart" in (tmp_path / "a.S").read_text()
     assert (tmp_path / "a.S.orig").read_text() == LEAKY
-    assert fix_command(tmp_path, SECURE, "--in-place").returncode == 0
+    assert fix_command(tmp_path, SECURE, "--in-place", "--json", "a.json").returncode == 0
     assert (tmp_path / "a.S").read_text() == SECURE
+    (proved,) = [
+        read for read in coco.load_report(tmp_path / "a.json").provenance.inputs if read.path == "a.S"
+    ]
+    assert proved.sha256 == sha256(SECURE.encode()).hexdigest()
 
 
 @pytest.mark.parametrize(("line", "code"), [("xor x7, x5, x6", 1), ("beqz x5, end", 3)])

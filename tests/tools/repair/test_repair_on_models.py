@@ -4,7 +4,7 @@ import pytest
 
 import coco
 from coco.isa.instruction_sets import instruction_set
-from coco.tools.repair.planning import trimming
+from coco.tools.repair.mending import trimming
 
 from helpers.circuits import write
 from helpers.command_line import run_coco
@@ -59,6 +59,11 @@ def test_under_glitches_a_nop_follows_a_clear(tmp_path):
 
 def test_flags_that_nothing_reads_are_left_alone(tmp_path):
     assert thumb_repair(tmp_path, "r2 ^ r3", "mvns r2, r0; nop; mvns r3, r1")[2] == "mvn r3, r1"
+
+
+def test_flags_that_mix_two_shares_by_value_are_left_alone(tmp_path):
+    """The carry of the first shift stays beside the sign of the second result."""
+    assert thumb_repair(tmp_path, "r2 ^ r3", "lsls r2, r0, #1; nop; mvns r3, r1", "value")[2] == "mvn r3, r1"
 
 
 def test_a_live_carry_outlasts_the_clearing_of_other_flags(tmp_path):

@@ -1,6 +1,7 @@
-"""Plans the remedies for the findings on an instruction-level model. Nothing here proves anything.
+"""Plans a repair for the whole program at once. It asks no verifier, and so proves nothing.
 
-A listing is a sequence of `entries`. `layout` builds it and decodes it into sites, with the registers that
-`liveness` finds free. `remedies` chooses a change for each finding, from the `moves` of `rv32` or `thumb`,
-and `mending` writes the changes into the listing.
+`measuring` finds the `rules` of a core, by which a `pipeline` says what must stand before each instruction,
+with the help of `timing` and `buffers`. `arranging` has `scheduling` order each block and choose its
+registers, within the limits of its `dataflow`. `padding` then finds the `pads` that are still needed, and
+writes them out. `plan` takes these steps in order.
 """
