@@ -22,6 +22,7 @@ from bench.page import page
 from bench.power import power
 from bench.release import release
 from bench.repair import repair
+from bench.repair_speed import proved_aes, repair_release, repair_speed
 from bench.suite import suite
 from bench.swerv import swerv
 from bench.thumb2 import thumb2_adder, thumb2_ciphers, thumb2_tables
@@ -40,6 +41,9 @@ _PARTS_IN_ORDER = (
     page,
     suite,
     repair,
+    proved_aes,
+    repair_speed,
+    repair_release,
     power,
     masked_tables,
     masked_ciphers,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import NamedTuple
 
 import coco
@@ -26,32 +25,25 @@ ROWS = (
     Row("CRAX, Kogge-Stone", 8, "c/crax.c", needs_masking=True),
     Row("CRAX, bitsliced", 256, "bitsliced/crax.S"),
     Row("ChaCha20, unmasked", 64, "c/chacha20.c", is_repaired=False),
-    # The repair of this one would take too long.
-    Row("ChaCha20, Kogge-Stone", 64, "c/chacha20.c", needs_masking=True, is_repaired=False),
+    Row("ChaCha20, Kogge-Stone", 64, "c/chacha20.c", needs_masking=True),
     Row("ChaCha20, bitsliced", 512, "bitsliced/chacha20.S"),
 )
 
 
 def bitsliced() -> list[str]:
-    """Prints the cycles and times. There is no verdict to check, since `fix` returns only what is proved."""
-    print("| Program | Bytes | Cycles per byte | After `coco fix` | Repair, s | Of which the proof |")
-    print("|---|--:|--:|--:|--:|--:|")
+    """Prints the cycles. There is no verdict to check, since `fix` returns only what is proved."""
+    print("| Program | Bytes | Cycles per byte | After `coco fix` |")
+    print("|---|--:|--:|--:|")
     with TemporaryDirectory() as folder:
         for row in ROWS:
             path = PROGRAMS / row.file
             if row.needs_masking:
                 path = write_masked(folder, path)
             if not row.is_repaired:
-                print_row(row.title, row.size, round(cycles_of(path) / row.size), "", "", "")
+                print_row(row.title, row.size, round(cycles_of(path) / row.size), "")
                 continue
-            started = perf_counter()
             repair = coco.fix(path, CORE)
             print_row(
-                row.title,
-                row.size,
-                round(repair.cycles_before / row.size),
-                round(repair.cycles / row.size),
-                round(perf_counter() - started),
-                round(repair.report.seconds["total"]),
+                row.title, row.size, round(repair.cycles_before / row.size), round(repair.cycles / row.size)
             )
     return []

@@ -6,7 +6,6 @@ import random
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 from typing import Any
 
 import coco
@@ -88,7 +87,7 @@ def write_random_lookup(folder: str) -> Path:
 
 
 def masked_ciphers() -> list[str]:
-    """Prints what masking costs each cipher, proves each in the value model, and repairs PRESENT."""
+    """Prints what masking costs each cipher, and proves each in the value model."""
     print("| Cipher | Unmasked cycles | Masked | Verdict | Whole command, s | Peak MiB |")
     print("|---|--:|--:|---|--:|--:|")
     results: Results = {}
@@ -99,10 +98,4 @@ def masked_ciphers() -> list[str]:
             run = results[case] = measure(case)
             unmasked_cycles = cycles_of(source)
             print_row(title, unmasked_cycles, run.cycles, run.verdict, round(run.wall), round(run.mebibytes))
-        started = perf_counter()
-        repair = coco.fix(Path(folder, "present.S"), CORE)
-        print(
-            f"\nPRESENT is repaired in {perf_counter() - started:.0f} s, to {repair.cycles:,} cycles. "
-            f"Its proof in the default model takes {repair.report.seconds['total']:.0f} s of those."
-        )
     return wrong_verdicts(results)

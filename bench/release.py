@@ -25,8 +25,7 @@ KEPT = PROJECT / "build" / "bench"
 
 def release() -> list[str]:
     """Prints the times and the memory of both, and returns what failed."""
-    KEPT.mkdir(parents=True, exist_ok=True)
-    released = _released_command()
+    released = released_command()
     with ProcessPoolExecutor(1) as process:  # This process stays small, since its memory counts in each peak.
         masked_aes = process.submit(write_masked, str(KEPT), PROGRAMS / "c" / "aes128.c").result()
         chacha20 = process.submit(_repaired_chacha20).result()
@@ -51,8 +50,9 @@ def release() -> list[str]:
     return wrong_verdicts(results) + missed_goals(goals)
 
 
-def _released_command() -> Command:
+def released_command() -> Command:
     """Installs the released commit from the project's history, unless that is done."""
+    KEPT.mkdir(parents=True, exist_ok=True)
     checkout = KEPT / "released"
     if not checkout.exists():
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", PROJECT, checkout], check=True)
