@@ -48,6 +48,7 @@ nav:
       - docs/reference/shipped_programs.md
       - docs/reference/simulation.md
       - docs/reference/ram_macro.md
+      - docs/reference/repairs.md
       - docs/reference/reports.md
       - docs/reference/suites.md
       - docs/reference/cores.md
