@@ -118,6 +118,8 @@ class Processor:
         """What the cells hold after so many steps."""
     def address_in(self, step: int) -> int | None:
         """The address that a step loads from or stores to."""
+    def addresses(self, steps: int) -> NDArray[np.int64]:
+        """The same for each of the first steps. It is -1 without an access, and -2 if a condition fails."""
     def netlist(self) -> Netlist:
         """The probes as a netlist without gates, on which an `Engine` plays this run without a trace."""
 
@@ -268,8 +270,13 @@ class Engine:
         """Give each root its cause. Returns how many spans there are."""
     def spans(self) -> NDArray[np.uint32]:
         """Cause, net, first and last cycle, for every run of cycles in which a net leaks."""
-    def keep_journal(self, shares: list[list[int]], holders: list[list[int]]) -> None:
-        """Record what these groups of flops or inputs hold. `shares` has the tags of each secret's shares."""
+    def keep_journal(self, shares: list[list[int]], holders: list[list[int]], first_signal: int) -> None:
+        """Record what these groups of flops or inputs hold. `shares` has the tags of each secret's shares.
+
+        The holders before `first_signal` are words, of which each labelled write is recorded.
+        """
+    def renew_journal(self, windows: list[tuple[int, int]]) -> None:
+        """Empty the journal. When the run is played again, record only from each start up to its end."""
     def journal(self) -> tuple[int, NDArray[np.uint64]]:
         """How many cycles were recorded; and a cycle, a holder and its tags for each change."""
     def distinct_probes(self) -> list[int]:

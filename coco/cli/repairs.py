@@ -31,7 +31,7 @@ def deliver(repair: api.Repair, target: Path, files: Mapping[str, Path], facts: 
     # If the assembly itself goes to the terminal, the summary stays out of its stream.
     click.echo("\n".join([verdict, *facts, *_summary(repair), *details]), err=target.is_char_device())
     if "--json" in files:
-        write_json(files["--json"], report.to_dict() | {"repair": _costs(repair)})
+        write_json(files["--json"], report.to_dict())
     if "--html" in files:
         api.write_html(report, files["--html"])
 
@@ -54,20 +54,6 @@ def _dearest_lines(costs: Sequence[api.LineCost]) -> Iterator[str]:
     if rest := costs[SHOWN_LINES:]:
         added = counted(sum(cost.instructions for cost in rest), "instruction")
         yield f"{counted(len(rest), 'more line')}  +{added}: see --json"
-
-
-def _costs(repair: api.Repair) -> dict[str, object]:
-    lines = [
-        {"origin": cost.origin, "instructions": cost.instructions, "reasons": dict(cost.reasons)}
-        for cost in repair.costs
-    ]
-    return {
-        "cycles_before": repair.cycles_before,
-        "changes": dict(repair.changes),
-        "trials": repair.trials,
-        "lines": lines,
-        "notes": list(repair.notes),
-    }
 
 
 def _report_on(target: Path, report: Report) -> Report:

@@ -50,7 +50,7 @@ class Holder:
 
     name: str
     kind: HolderKind
-    changes: tuple[tuple[int, int], ...]  # a cycle, and the index of its content from then on
+    changes: tuple[tuple[int, int], ...]  # a cycle in which it is written, and the index of its new content
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,54 @@ class Code:
     text: str
     file: str | None = None
     line: int | None = None
+
+
+@dataclass(frozen=True)
+class Write:
+    """A value on a trail. An instruction has put it in its `place`, or else a label has."""
+
+    place: str
+    content: int  # an index into `Context.contents`
+    cycle: int | None = None  # below 0 before a `start`; None for a label that is there from the entry
+    code: Code | None = None
+    label: int | None = None  # an index into `Context.labels`
+    reads: tuple[int, ...] = ()  # later writes of the trail; the first is on the main way
+    left_out: int = 0  # how many writes lie between this one and its only read
+
+
+@dataclass(frozen=True)
+class Trail:
+    """Where one of the values that meet has come from. That value is the first of the `writes`."""
+
+    writes: tuple[Write, ...]
+    share: tuple[int, int] | None = None  # the one that its main way follows, as in `Content.shares`
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function on one path of calls. Its cycles leave out those of the functions that it calls."""
+
+    name: str
+    caller: int | None  # an earlier index into `Context.calls`
+    count: int
+    cycles: int  # from the start on
+    decided: int  # in how many of those a leak would have given a finding
+    first: int | None = None  # the first of those
+    file: str | None = None
+    line: int | None = None
+    is_cut: bool = False  # whether some of it runs before the start, or after the stop
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An annotation that acts in the course of the run."""
+
+    kind: Literal["start", "stop", "declassify", "random", "device"]
+    name: str
+    file: str
+    line: int
+    count: int | None = None  # how often the run comes to it; None if that is not counted
+    cycles: tuple[int, ...] = ()  # the first of the checked cycles in which it does
 
 
 @dataclass(frozen=True)
@@ -91,3 +139,7 @@ class Context:
     timeline: Timeline = Timeline()
     sources: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the lines of each file
     rtl: Mapping[str, Excerpt] = field(default_factory=dict)  # by "file:line"
+    further_timelines: tuple[Timeline, ...] = ()  # around the findings and writes that `timeline` misses
+    calls: tuple[Call, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    signals: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of a circuit's secrets, by share

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
-from coco.report.context import Context, Gate
+from coco.report.context import Context, Gate, Trail
 from coco.report.provenance import Provenance
+from coco.report.repair import RepairRecord
 
 FORMAT = 1
 COMPOSITION = "composition"
@@ -64,6 +65,7 @@ class Culprit:
     line: int | None
     source: str | None = None
     role: str = ""  # such as "executing" or "wrote x7"
+    cycle: int | None = None  # in which it had that role
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,8 @@ class Finding:
     drawings: tuple[tuple[Gate, ...], ...] = field(default=(), repr=False)  # one for each probe
     violation: str | None = None  # the notion or condition that it breaks; `secrets` may end the sentence
     place: str | None = None  # on an instruction-level model, what the last probe watches: "register r5"
+    trails: tuple[Trail, ...] = field(default=(), repr=False)  # one for each of the values that meet
+    calls: tuple[int, ...] = field(default=(), repr=False)  # those of `Context.calls` that it touches
 
     @property
     def cycle(self) -> int:
@@ -143,6 +147,7 @@ class Report:
     probing: str = "time-constrained"
     notion: str = "probing"
     provenance: Provenance | None = None  # None in a report from a version that recorded none
+    repair: RepairRecord | None = field(default=None, repr=False)  # if this is the proof of one
 
     @property
     def verdict(self) -> Verdict:
@@ -153,18 +158,27 @@ class Report:
         return "secure"
 
     @property
-    def why_not_waived(self) -> str | None:
-        """None if every finding has a waiver, and the search for others ran to its end."""
+    def why_findings_may_be_left(self) -> str | None:
+        """None if the search ran to its end."""
         if self.incomplete:
             return f"checking ended early: {self.incomplete}"
         if not self.findings:
-            return "there is no finding to waive"
+            return None
         if self.notion != "probing":
             return "the search ends at the first violation of a notion, so others may be left"
         if self.solver == COMPOSITION:
             return "a composition proves nothing once one of its conditions fails"
         if self.order > 1:
             return "above order 1 the search ends at the first findings, so others may be left"
+        return None
+
+    @property
+    def why_not_waived(self) -> str | None:
+        """None if every finding has a waiver, and the search for others ran to its end."""
+        if self.why_findings_may_be_left:
+            return self.why_findings_may_be_left
+        if not self.findings:
+            return "there is no finding to waive"
         bare = [finding for finding in self.findings if finding.waiver is None]
         if bare:
             verb = "has" if len(bare) == 1 else "have"
@@ -226,11 +240,12 @@ class Report:
         # `asdict` is slow, so the parts that can be large are taken out and converted apart.
         findings = []
         for finding in self.findings:
-            entry = asdict(replace(finding, pairs={}, drawings=()))
+            entry = asdict(replace(finding, pairs={}, drawings=(), trails=()))
             entry.update(pairs=finding.pairs, drawings=to_builtins(finding.drawings))
+            entry.update(trails=to_builtins(finding.trails))
             findings.append(entry)
-        fields = asdict(replace(self, findings=(), context=Context()))
-        fields["context"] = to_builtins(self.context)
+        fields = asdict(replace(self, findings=(), context=Context(), repair=None))
+        fields.update(context=to_builtins(self.context), repair=to_builtins(self.repair))
         return {
             "format": FORMAT,
             "verdict": self.verdict,

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from coco.report.context import Gate, Timeline
+from coco.report.context import Context, Gate, Timeline, Trail
 from coco.report.model import FORMAT, Finding, Report, Verdict
 from coco.support.errors import CocoError
 
@@ -111,12 +111,20 @@ def _context_fault(report: Report) -> str | None:
         for label, share in content.shares:
             if not (0 <= label < len(context.labels) and 0 <= share < len(context.labels[label].places)):
                 return "a content names a share that no label has"
-    if fault := _timeline_fault(context.timeline, contents):
-        return fault
+    for timeline in (context.timeline, *context.further_timelines):
+        if fault := _timeline_fault(timeline, contents):
+            return fault
+    for index, call in enumerate(context.calls):
+        if call.caller is not None and call.caller not in range(index):
+            return f"the call of '{call.name}' does not come after its caller"
     for number, finding in enumerate(report.findings, 1):
         is_whole = len(finding.drawings) in (0, len(finding.probes))
         if not is_whole or not all(_is_drawing(gates, contents) for gates in finding.drawings):
             return f"finding {number} has drawings that are not one tree for each probe"
+        if not all(_is_trail(trail, context) for trail in finding.trails):
+            return f"finding {number} has a trail that leads nowhere"
+        if not all(index in range(len(context.calls)) for index in finding.calls):
+            return f"finding {number} names a call that the report lacks"
     return None
 
 
@@ -146,6 +154,18 @@ def _is_drawing(gates: Sequence[Gate], contents: range) -> bool:
             return False
         all_inputs += gate.inputs
     return bool(gates) and sorted(all_inputs) == list(range(1, len(gates)))
+
+
+def _is_trail(trail: Trail, context: Context) -> bool:
+    """Returns whether each write has a known content and label, and reads only writes that follow it."""
+    for index, write in enumerate(trail.writes):
+        if write.content not in range(len(context.contents)):
+            return False
+        if write.label is not None and write.label not in range(len(context.labels)):
+            return False
+        if not all(index < read < len(trail.writes) for read in write.reads):
+            return False
+    return bool(trail.writes) and trail.share in (None, *context.contents[trail.writes[0].content].shares)
 
 
 def _finite(text: str) -> float:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from click import style, unstyle
 
 from coco.report.model import Bit, Culprit, Finding, Probe, Report, Witness
-from coco.support.ranges import consecutive_runs
+from coco.support.ranges import bit_ranges
 
 SHOWN_FINDINGS = 5
 SHOWN_ITEMS = 6
@@ -55,7 +55,7 @@ def render(report: Report, most_findings: int | None = SHOWN_FINDINGS) -> str:
     if len(shown) < len(ranked):
         hidden = counted(len(ranked) - len(shown), "more cause")
         blocks.append(f"... and {hidden}: see --all-findings or --json.")
-    blocks.append("\n".join(_summary(report)))
+    blocks.append("\n".join(summary(report)))
     return "\n\n".join(blocks)
 
 
@@ -74,20 +74,8 @@ def _some(items: Iterable[str], separator: str = ", ") -> str:
 
 
 def ranges(names: Iterable[str]) -> str:
-    """Lists names with their bits joined into ranges, such as `a[31:0], b[3]`."""
-    bits_by_stem: dict[str, list[int]] = {}
-    for name in names:
-        if match := re.fullmatch(r"(.*)\[(\d+)\]", name):
-            bits_by_stem.setdefault(match[1], []).append(int(match[2]))
-        else:
-            bits_by_stem.setdefault(name, [])
-    parts = []
-    for stem, bits in bits_by_stem.items():
-        if not bits:
-            parts.append(stem)
-        for run in consecutive_runs(sorted(bits)):
-            parts.append(f"{stem}[{run[-1]}:{run[0]}]" if len(run) > 1 else f"{stem}[{run[0]}]")
-    return _some(parts)
+    """Lists the first few names with their bits joined into ranges, such as `a[31:0], b[3]`."""
+    return _some(bit_ranges(names))
 
 
 def field(label: str, text: str) -> str:
@@ -103,9 +91,9 @@ def fields(label: str, texts: Iterable[str]) -> Iterator[str]:
         yield field(label if index == 0 else "", text)
 
 
-def headline(finding: Finding) -> str:
-    """Says in one line what leaks, where and how."""
-    secrets = ranges(finding.secrets)
+def headline(finding: Finding, secrets: str | None = None) -> str:
+    """Says in one line what leaks, where and how. `secrets` stands in for the list of their names."""
+    secrets = secrets or ranges(finding.secrets)
     where = f" in the {finding.unit}" if finding.unit else ""
     if finding.place:
         where = f" in {finding.place}"
@@ -206,7 +194,7 @@ def _extent(report: Report) -> str:
     return f"{size} in {report.seconds['verify']:.2f} s ({report.seconds['total']:.2f} s in all)"
 
 
-def _summary(report: Report) -> Iterator[str]:
+def summary(report: Report) -> Iterator[str]:
     """Yields the line with the verdict, and then what the verdict rests on."""
     verdict = style(report.verdict.upper(), fg=_COLOURS[report.verdict], bold=True)
     parts = [report.title, *report.question]

@@ -7,12 +7,17 @@ are replayed on the values that depend on no label, and on bounds for the others
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from coco.isa.instruction import Instruction
 from coco.simulation.interpretation import Interpretation
 from coco.simulation.program_run import ProgramRun
 from coco.simulation.replay import Replay, only_value
+
+NO_ADDRESS, SKIPPED = -1, -2
 
 
 class Access(NamedTuple):
@@ -58,6 +63,19 @@ def _replayed_accesses(execution: ProgramRun) -> Iterator[Access]:
             yield Access(instruction.pc, access.is_store, addresses, reach, is_checked)
         elif reach:
             yield Access(instruction.pc, True, reach, reach, is_checked)
+
+
+def first_addresses(execution: ProgramRun, count: int) -> list[int]:
+    """Returns the lowest address that each of the first instructions accesses, `NO_ADDRESS` or `SKIPPED`.
+
+    On a netlist, an address that depends on a label is the lowest that it can be.
+    """
+    if not isinstance(execution, Interpretation):
+        return [step.reach.start if step.reach else NO_ADDRESS for step in islice(steps(execution), count)]
+    bounds = np.append(execution.instruction_cycles(), execution.processor.steps)[: count + 1]
+    by_step = execution.processor.addresses(int(bounds[-1]))
+    addresses: list[int] = np.minimum.reduceat(by_step, bounds[:-1]).tolist()
+    return addresses
 
 
 def steps(execution: ProgramRun) -> Iterator[Step]:

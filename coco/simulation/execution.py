@@ -41,6 +41,9 @@ class Execution(ProgramRun):
     def nets(self, place: Place) -> list[int]:
         return place_nets(self.built, self.memory_map, place)
 
+    def instruction_cycles(self) -> NDArray[np.int64]:
+        return self.retirement_cycles
+
     def retired_before(self, cycle: int, count: int) -> list[int]:
         """Returns the addresses of the last checked instructions to retire before a cycle of the trace."""
         end = int(np.searchsorted(self.retirement_cycles, cycle))
@@ -52,11 +55,16 @@ class Execution(ProgramRun):
         for register in REGISTERS:
             if net in self.built.register_nets(register):
                 return self.program.instruction_set.register_name(register)
+        address = self.address_of(net)
+        return None if address is None else self.address_name(address)
+
+    def address_of(self, net: int) -> int | None:
+        """Returns the address of the byte of memory that a flop belongs to."""
         position = self.built.memory_position(net)
         if position is None:
             return None
         block, bit = divmod(position, BLOCK_BITS)
-        return self.address_name(self.memory_map.blocks[block] * BLOCK_BYTES + bit // 8)
+        return self.memory_map.blocks[block] * BLOCK_BYTES + bit // 8
 
     def read(self, place: Place) -> int:
         return value_of(self._final_state[self.nets(place)])

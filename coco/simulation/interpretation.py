@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coco import _kernel
 from coco.cpu import InstructionModel
@@ -44,6 +45,10 @@ class Interpretation(ProgramRun):
 
     def read(self, place: Place) -> int:
         return value_of(self.processor.levels(self.nets(place), self.processor.steps))
+
+    def instruction_cycles(self) -> NDArray[np.int64]:
+        _, is_first = self.processor.history()
+        return np.flatnonzero(is_first)
 
     def pc_in(self, cycle: int) -> int:
         """Returns the address of the instruction in a cycle, which counts from the first to check."""

@@ -247,8 +247,7 @@ def _visits(run: Interpretation) -> Iterator[Visit]:
     """Yields the run's passes through the `declassify` annotations, each just before its instruction."""
     if not run.program.declassifications:
         return
-    _, is_first = run.processor.history()
-    first_steps = np.flatnonzero(is_first)
+    first_steps = run.instruction_cycles()
     for index, values in declassified_at(run.retired, run.program.declassifications):
         step = int(first_steps[index])
         yield Visit(values, step, step, NO_TRACE)

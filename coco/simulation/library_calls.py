@@ -35,7 +35,7 @@ def latest_call(program: Program, executed: Sequence[int]) -> LibraryCall | None
         caller, target = executed[index - 1], executed[index]
         enters = in_library[target] and not in_library[caller]
         if enters and program.instruction_at(caller).flow is not Flow.RETURN:  # as from a callback
-            return LibraryCall(caller, _function_at(program, target))
+            return LibraryCall(caller, function_at(program, target))
     return None
 
 
@@ -47,7 +47,7 @@ def functions_called(execution: ProgramRun) -> list[str]:
     names = set()
     for caller, target in set(zip(executed[entries].tolist(), executed[entries + 1].tolist(), strict=True)):
         if program.instruction_at(caller).flow in (Flow.CALL, Flow.JUMP):
-            names.add(_function_at(program, target))
+            names.add(function_at(program, target))
     return sorted(names)
 
 
@@ -71,7 +71,7 @@ def call_behind(execution: ProgramRun, pc: int, cycle: int) -> LibraryCall | Non
     return latest_call(execution.program, [address for address in earlier if address >= 0])
 
 
-def _function_at(program: Program, address: int) -> str:
+def function_at(program: Program, address: int) -> str:
     """Returns the plainest of a function's names."""
     names = [name for name, symbol in program.symbols.items() if symbol.address == address]
     return min(names, key=lambda name: (name.count("_"), len(name), name), default=f"{address:#x}")

@@ -67,6 +67,10 @@ class ProgramRun(ABC):
     def read(self, place: Place) -> int:
         """Returns the final value of a place. Memory is little-endian."""
 
+    @abstractmethod
+    def instruction_cycles(self) -> NDArray[np.int64]:
+        """Returns the trace cycle of each of `retired`."""
+
     @cached_property
     def distinct_pcs(self) -> list[int]:
         """The address of each retired instruction, once, in the order of their first runs."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +17,13 @@ from coco.program.source_files import shown_lines
 from coco.report.context import Code, HolderKind, Label, Stage
 from coco.report.model import Culprit, Mechanism
 from coco.report.provenance import Window
-from coco.support.ranges import consecutive_runs
+from coco.simulation.program_run import ProgramRun
+from coco.support.ranges import bit_ranges, consecutive_runs
 from coco.trace.model import Trace
 from coco.verification.advice import BY_MECHANISM
 
 _BIT = re.compile(r"(\[\d+\])?(\$\d+)?$")
+_NUMBERED = r"secret \d+(@\d+)?"
 
 
 class Holding(NamedTuple):
@@ -44,12 +46,24 @@ class Sight(NamedTuple):
     captured: bool  # the flop lost it within the step, to a reset or as an open latch
 
 
+class Whereabouts(NamedTuple):
+    """A value lies in a register or in memory at the end of a cycle, or else passes with an instruction."""
+
+    name: str
+    cycle: int
+    pc: int | None = None  # of the instruction that has put it there, in about that cycle
+    register: int | None = None
+    address: int | None = None
+
+
 class Subject:
     """A subject is a netlist with its labels and a trace, of which `cycles` from `first_cycle` are checked.
 
     Its methods describe a plain circuit. `RunningProgram` overrides them, since it knows more.
     """
 
+    execution: ProgramRun | None = None
+    """The run of a program. A circuit has none."""
     control: Sequence[int] = ()
     """The outputs that the environment reacts to."""
     timed_control: Sequence[Flops] = ()
@@ -112,6 +126,10 @@ class Subject:
         """Returns the instructions to blame for what these probes, each a net and a cycle, have seen."""
         return ()
 
+    def whereabouts(self, sight: Sight) -> Whereabouts | None:
+        """Returns where a value is in a program's terms, so that it can be traced to its label."""
+        return None
+
     def advice(self, net: int, mechanism: Mechanism) -> str:
         return BY_MECHANISM[mechanism]
 
@@ -173,8 +191,17 @@ class Subject:
         indices = {key: index for index, key in enumerate(families)}
         return labels, [indices[key] for key in keys]
 
+    def signals_of(self, secrets: Collection[str]) -> dict[str, tuple[str, ...]]:
+        """Returns the nets of each share of those secrets that have only a number for a name."""
+        signals = {}
+        for secret in self.labels.secrets:
+            if secret.name in secrets and re.fullmatch(_NUMBERED, secret.name):
+                shares = ([self.netlist.names[net] for net in nets] for nets in secret.shares)
+                signals[secret.name] = tuple(", ".join(bit_ranges(names)) for names in shares)
+        return signals
+
     def holders(self) -> list[Holding]:
-        """Returns the signals whose labels the timeline follows."""
+        """Returns the signals whose labels the timeline follows. Registers and memory come first."""
         inputs = sorted(net for net in self.labels.nets() if self.netlist.kind[net] == Kind.INPUT)
         ports = [Holding(partial(str, name), "input", nets) for name, nets in self._by_signal(inputs).items()]
         return ports + self._state(self.netlist.flops.tolist())
@@ -220,7 +247,7 @@ class Subject:
 def _joint_name(names: Sequence[str]) -> str:
     """Returns one name for several secrets. Numbered ones make ranges, such as `secret 0-3, 8`."""
     distinct = list(dict.fromkeys(names))
-    if not all(re.fullmatch(r"secret \d+(@\d+)?", name) for name in distinct):
+    if not all(re.fullmatch(_NUMBERED, name) for name in distinct):
         return ", ".join(distinct)
     numbers = {int(re.split("[ @]", name)[1]) for name in distinct}
     runs = consecutive_runs(sorted(numbers))

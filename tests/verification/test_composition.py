@@ -80,6 +80,7 @@ def test_both_methods_catch_a_fault_in_the_sbox(tmp_path, sbox, fault):
     design = written(tmp_path, sbox, *edits)
     direct, composed = verify(design), verify(design, compose=True)
     assert (direct.verdict, composed.verdict) == ("leak", "leak")
+    assert coco.Report.from_dict(composed.to_dict()).verdict == "leak"
     assert re.search(condition, failed_conditions(composed))
     assert simulation_shows_a_leak(design, direct.ranked[0].probes[0])
 

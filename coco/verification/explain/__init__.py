@@ -2,7 +2,9 @@
 
 - findings.py makes one finding of each cause. blame.py names its instructions, and drawing.py its gates.
   model_probes.py names the probes of an instruction-level model, which has no gates.
-- recorder.py gathers the timeline and the source text. legend.py numbers the labels that they mention.
+- trails.py traces the values that meet back to their labels, through what lineage.py has noted of them.
+- recorder.py gathers the context: timelines.py, calls.py and marks.py each make a part. legend.py numbers the
+  labels that they mention, and moments.py relates cycles to instructions.
 - vacuity.py, overwrites.py, made_up_addresses.py, label_use.py and horizon.py catch a proof that says less
   than it seems to.
 - assumptions.py words what annotations assume. unlabelled_masks.py guesses at those that are missing.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from coco.cpu import Unit
 from coco.isa.instruction import Instruction
-from coco.netlist.model import Kind
+from coco.netlist.model import STATE, Kind
 from coco.simulation.execution import REGISTERS, Execution
 from coco.simulation.macro_log import MacroAccess, MacroLog
 from coco.verification.subject import Sight
@@ -44,7 +44,7 @@ class Blame:
         self._netlist = execution.built.netlist
         self._stages = execution.built.core.stages
         self._instruction_at = execution.program.instruction_at
-        self._register_of = {
+        self.register_of = {
             net: register for register in REGISTERS for net in execution.built.register_nets(register)
         }
         self._executed = set(execution.distinct_pcs)
@@ -76,7 +76,7 @@ class Blame:
 
         writers = [self.writer(sight) for sight in seen]
         blamed_pcs = {role.pc for role in (*roles, *writers) if role}
-        sees_only_registers = all(sight.net in self._register_of for sight in seen)
+        sees_only_registers = all(sight.net in self.register_of for sight in seen)
         lacks_partner = len(blamed_pcs) < 2 and not sees_only_registers
         if not is_explained or lacks_partner:
             roles += self._in_unit(net, cycle - 1, "just before")
@@ -90,8 +90,8 @@ class Blame:
             return None
         cycle = sight.since - 1
         holder = self._holder(sight.net)
-        if sight.net in self._register_of:
-            register = self._register_of[sight.net]
+        if sight.net in self.register_of:
+            register = self.register_of[sight.net]
             return self._latest(sight.net, cycle, lambda each: register in each.writes, f"wrote {holder}")
         if holder:
             return self._latest(sight.net, cycle, self._writes_memory, f"wrote {holder}")
@@ -102,6 +102,14 @@ class Blame:
         if len(self._stages) > 1 and self._unit_of(sight.net) is None:  # Nothing tells the flop's stage.
             return Role(cycle, pc, f"in {self._stages[0]} while {flop} changed")
         return Role(cycle, pc, f"wrote {flop}")
+
+    def bringer(self, sight: Sight) -> Role | None:
+        """Returns the writer of a value. At a gate or the macro's port, that is the one at work there."""
+        if sight.net in self._macro_flops:
+            return self.writer(sight) or self._accessor(self._access_in(sight.cycle))
+        if self._netlist.kind[sight.net] in STATE:
+            return self.writer(sight)
+        return next(iter(self._in_unit(sight.net, sight.cycle, "executing")), None)
 
     def steering(self, net: int, cycle: int) -> list[Role]:
         """Returns the instruction that lets a label reach a control output: a branch, or else an access."""
@@ -124,8 +132,8 @@ class Blame:
 
     def _handler(self, net: int, cycle: int, sight: Sight) -> Role | None:
         """Returns the instruction that shows one value to the probe on `net`."""
-        if sight.net in self._register_of:
-            return self._user(self._register_of[sight.net], self._slot(net), cycle)
+        if sight.net in self.register_of:
+            return self._user(self.register_of[sight.net], self._slot(net), cycle)
         if sight.net in self._macro_flops:
             return self._accessor(self._access_in(sight.cycle))
         if self._holder(sight.net):  # memory

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,8 +13,10 @@ from coco.report.model import Bit, Finding, Mechanism, Probe, Witness
 from coco.solver.judgement import Evidence, Judgement
 from coco.solver.ladder import Ladder
 from coco.verification import advice
+from coco.verification.budget import STOPS
 from coco.verification.explain.drawing import Cone, draw
 from coco.verification.explain.recorder import Recorder
+from coco.verification.explain.trails import Meeting, trails_of
 from coco.verification.settings import Settings
 from coco.verification.subject import Sight, Subject
 
@@ -41,6 +44,7 @@ class _Cause:
     """A cause has the finding of its first probes, and gathers the secrets of all its probes."""
 
     finding: Finding
+    seen: Sequence[Sight]  # by its first probes
     secrets: set[int] = field(default_factory=set)
     suspects: set[int] = field(default_factory=set)
 
@@ -115,7 +119,7 @@ class Findings:
                 judgement = renewed
         alternatives = [[self.look(net)] for net in nets[:MOST_ALTERNATIVES]]
         self._numbers[key] = len(self._causes)
-        self._causes.append(_Cause(self._plainest_finding(alternatives, judgement)))
+        self._causes.append(self._plainest_cause(alternatives, judgement))
         return self._numbers[key]
 
     def key_of(self, probes: Sequence[tuple[int, int]], judgement: Judgement) -> Hashable:
@@ -124,15 +128,16 @@ class Findings:
 
     def add_joint(self, looks: Sequence[Look], judgement: Judgement, secrets: set[int]) -> None:
         """Notes probes that leak together. `secrets` are those of all the probes with the same cause."""
-        finding = self._plainest_finding([looks], judgement)
-        self._causes.append(_Cause(finding, set(secrets), set(judgement.suspects)))
+        cause = self._plainest_cause([looks], judgement)
+        self._causes.append(replace(cause, secrets=set(secrets), suspects=set(judgement.suspects)))
 
     def add_violation(self, looks: Sequence[Look], judgement: Judgement, text: str, remedy: str) -> None:
         """Notes probes that break a notion other than probing security, or may."""
-        finding = self._finding(looks, looks[0].widest, judgement, _seen_by(looks, judgement))
+        seen = _seen_by(looks, judgement)
+        finding = self._finding(looks, looks[0].widest, judgement, seen)
         status: Literal["leak", "unproven"] = "leak" if judgement.status == "leak" else "unproven"
         finding = replace(finding, status=status, mechanism=None, violation=text, advice=remedy)
-        self._causes.append(_Cause(finding, set(judgement.secrets)))
+        self._causes.append(_Cause(finding, seen, set(judgement.secrets)))
 
     def add_control(self, net: int) -> None:
         """Notes that a label reaches a control output in the cycle just filmed."""
@@ -140,10 +145,13 @@ class Findings:
         finding = self._finding([look], "control", Judgement("unproven"), look.sights["value"])
         if not self._engine.support([sight.node for sight in look.sights["value"]]):
             finding = replace(finding, advice=advice.branch_without_secret(self._subject.labels))
-        self._causes.append(_Cause(finding))
+        self._causes.append(_Cause(finding, look.sights["value"]))
 
-    def finish(self) -> tuple[Finding, ...]:
-        """Returns the findings by cycle, with every net and cycle that each reaches."""
+    def finish(self, tick: Callable[[], None] | None = None) -> tuple[Finding, ...]:
+        """Returns the findings by cycle, with every net and cycle that each reaches.
+
+        With a `tick` to call meanwhile, it traces their values to the labels.
+        """
         names, secrets = self._subject.netlist.names, self._subject.labels.secrets
         pairs: list[dict[str, list[list[int]]]] = [defaultdict(list) for _ in self._causes]
         for number, net, first, last in self._engine.spans().reshape(-1, 4).tolist():
@@ -162,6 +170,11 @@ class Findings:
             )
             for cause, own_pairs in zip(self._causes, pairs, strict=True)
         ]
+        if tick:
+            meetings = [Meeting(cause.seen, cause.secrets) for cause in self._causes]
+            with suppress(*STOPS):  # The findings stand without their trails.
+                trails = trails_of(meetings, self._subject, self._recorder.legend, tick)
+                findings = [replace(each, trails=own) for each, own in zip(findings, trails, strict=True)]
         return tuple(sorted(findings, key=lambda finding: finding.cycle))
 
     def _sights(self, net: int, glitch: bool, transition: bool) -> list[Sight]:
@@ -173,10 +186,11 @@ class Findings:
 
         return self._subject.site(net, self._engine.cycle, seen)
 
-    def _plainest_finding(self, alternatives: Sequence[Sequence[Look]], judgement: Judgement) -> Finding:
+    def _plainest_cause(self, alternatives: Sequence[Sequence[Look]], judgement: Judgement) -> _Cause:
         """Describes the one of these sets of probes that has the plainest mechanism."""
         looks, mechanism = self._plainest(alternatives, judgement)
-        return self._finding(looks, mechanism, judgement, _seen_by(looks, judgement))
+        seen = _seen_by(looks, judgement)
+        return _Cause(self._finding(looks, mechanism, judgement, seen), seen)
 
     def _plainest(
         self, alternatives: Sequence[Sequence[Look]], judgement: Judgement

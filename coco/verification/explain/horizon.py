@@ -57,7 +57,7 @@ def _first_arrivals(subject: Subject, monitor: Monitor) -> list[_Arrival]:
         return []
     engine = start_engine(_continued(subject), Settings(model="value", jobs=1))
     share_tags = [[OTHER_SHARES] * len(secret.shares) for secret in subject.labels.secrets]
-    engine.keep_journal(share_tags, [[flop] for flop in flops])
+    engine.keep_journal(share_tags, [[flop] for flop in flops], 0)
 
     arrivals: list[_Arrival] = []
     limit = subject.cycles - 1 + MOST_CYCLES

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from coco.report.context import Content, Label
 
 # As in kernel/src/propagate/journal.rs.
-_COMPUTED, _RANDOM, _PUBLIC = 2, 4, 8
+COMPUTED, _RANDOM, _PUBLIC = 2, 4, 8
 OTHER_SHARES = 16
 _FIRST_SHARE, _BITS = 5, 64
+ANY_SHARE = (1 << _BITS) - OTHER_SHARES
 
 
 class Legend:
@@ -29,10 +30,20 @@ class Legend:
                     self._tags[index, share] = 1 << next_bit
                     next_bit += 1
         self.share_tags = [
-            [self._tags.get((index, share), OTHER_SHARES) for share in range(len(labels[index].places))]
-            for index in members
+            [self.tag(index, share) for share in range(len(labels[index].places))] for index in members
         ]
         self._indices = {0: 0, 1: 1}  # the two concrete values come first
+
+    def tag(self, label: int, share: int) -> int:
+        """Returns the tag of one of a label's places."""
+        kind = self.labels[label].kind
+        if kind == "secret":
+            return self._tags.get((label, share), OTHER_SHARES)
+        return _RANDOM if kind == "random" else _PUBLIC
+
+    def shares_in(self, tags: int) -> list[tuple[int, int]]:
+        """Returns the label and the number of each share that has a tag of its own among these."""
+        return [share for share, tag in self._tags.items() if tags & tag]
 
     def index(self, tags: int) -> int:
         """Returns where `contents` will list these tags."""
@@ -42,11 +53,11 @@ class Legend:
         """Describes each word of tags that `index` was asked about."""
         return tuple(
             Content(
-                shares=tuple(share for share, tag in self._tags.items() if tags & tag),
+                shares=tuple(self.shares_in(tags)),
                 other_shares=bool(tags & OTHER_SHARES),
                 random=bool(tags & _RANDOM),
                 public=bool(tags & _PUBLIC),
-                computed=bool(tags & _COMPUTED),
+                computed=bool(tags & COMPUTED),
             )
             for tags in self._indices
         )

@@ -1,23 +1,22 @@
-"""Gathers a report's context: the timeline, and the text of the source and the RTL."""
+"""Gathers a report's context: the timelines, the calls, the marks, and the text of the source and the RTL."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
 from coco import _kernel
-from coco.report.context import Context, Excerpt, Holder, Timeline
-from coco.report.model import Finding
+from coco.report.context import Context, Excerpt
+from coco.report.model import Finding, Report
+from coco.support.errors import CocoError
+from coco.verification.budget import STOPS
+from coco.verification.explain.calls import CallTree
 from coco.verification.explain.legend import Legend
-from coco.verification.subject import Holding, Subject
+from coco.verification.explain.marks import marks_of
+from coco.verification.explain.timelines import Timelines
+from coco.verification.subject import Subject
 
-MOST_CYCLES = 100_000
-MOST_CELLS = 1_000_000
-"""The timeline holds at most this many cycles times stages."""
-MOST_CHANGES = 500_000
 MOST_SOURCE_CHARACTERS = 4_000_000
 RTL_MARGIN = 3
 """Lines on either side of a gate's."""
@@ -27,11 +26,11 @@ class Recorder:
     """A recorder has the engine keep a journal, so it must be made before the first cycle is played."""
 
     def __init__(self, subject: Subject, engine: _kernel.Engine) -> None:
-        self._subject, self._engine = subject, engine
+        self._subject = subject
         self.legend = Legend(*subject.listed_labels())
         self._holders = subject.holders()
         self._rtl_lines = cache(subject.rtl_lines)
-        engine.keep_journal(self.legend.share_tags, [holder.nets for holder in self._holders])
+        self._timelines = Timelines(subject, engine, self._holders, self.legend)
 
     def holders_of(self, nets: Iterable[int]) -> tuple[str, ...]:
         """Returns the names of the timeline's holders that these nets belong to, each once."""
@@ -42,62 +41,52 @@ class Recorder:
     def _holder_indices(self) -> dict[int, int]:
         return {net: index for index, holder in enumerate(self._holders) for net in holder.nets}
 
-    def context(self, findings: Sequence[Finding], checked: int) -> Context:
-        """Returns all that a browser needs beside the findings of the first `checked` cycles."""
-        timeline = self._timeline(findings, checked)
-        files = [label.file for label in self.legend.labels]
-        probed_places: list[str] = []
-        drawn_places: list[str] = []
-        for finding in findings:
-            files += [culprit.file for culprit in finding.instructions]
-            probed_places += [probe.rtl for probe in finding.probes if probe.rtl]
-            for gates in finding.drawings:
-                drawn_places += [gate.rtl for gate in gates if gate.rtl]
-        files += [code.file for code in timeline.code]
-        if not timeline.stages:  # a circuit's source is its RTL
-            files += [place.rpartition(":")[0] for place in probed_places]
-        return Context(
+    def with_context(self, report: Report, tick: Callable[[], None] | None) -> Report:
+        """Adds all that a browser needs. With a `tick` to call meanwhile, it may play the run again.
+
+        If this is stopped, the report keeps its verdict, and gets only what its findings refer to.
+        """
+        try:
+            return self._with_whole_context(report, tick)
+        except STOPS:
+            return replace(report, context=Context(self.legend.labels, self.legend.contents()))
+
+    def _with_whole_context(self, report: Report, tick: Callable[[], None] | None) -> Report:
+        subject, findings = self._subject, report.findings
+        timeline, *further_timelines = self._timelines.around(findings, report.cycles, tick)
+        context = Context(
             labels=self.legend.labels,
             contents=self.legend.contents(),
             timeline=timeline,
-            sources=self._sources(file for file in files if file),
-            rtl=self._excerpts(probed_places + drawn_places),
+            further_timelines=tuple(further_timelines),
+            rtl=self._excerpts(_rtl_places(findings)),
+            signals=subject.signals_of({name for finding in findings for name in _named_secrets(finding)}),
         )
+        if subject.execution is not None:
+            tree = CallTree(subject.execution)
+            context = replace(context, marks=marks_of(subject.execution))
+            if tree.has_calls:
+                findings = tuple(replace(finding, calls=tree.touched_by(finding)) for finding in findings)
+                context = replace(context, calls=tree.calls(self._decided_cycles(report)))
+        sources = self._sources(file for file in _files(findings, context) if file)
+        return replace(report, findings=findings, context=replace(context, sources=sources))
 
-    def _timeline(self, findings: Sequence[Finding], checked: int) -> Timeline:
-        recorded, flat_changes = self._engine.journal()
-        changes = flat_changes.reshape(-1, 3)  # a cycle, a holder, and its tags from then on
-        cycles = self._shown_cycles(findings, checked, recorded, len(changes))
-        holders = []
-        for index, own_changes in _by_holder(changes, cycles):
-            if own_changes[:, 2].any():
-                holding = self._holding(index)
-                contents = zip(
-                    own_changes[:, 0].tolist(),
-                    map(self.legend.index, own_changes[:, 2].tolist()),
-                    strict=True,
-                )
-                holders.append(Holder(holding.name(), holding.kind, tuple(contents)))
-        code, stages = self._subject.pipeline(cycles)
-        return Timeline(cycles.start, len(cycles), code, stages, tuple(holders))
+    def _decided_cycles(self, report: Report) -> int:
+        """Returns in how many of the first cycles each leak would have given a finding."""
+        if report.verdict == "secure":
+            return report.cycles
+        is_cycle_by_cycle = report.order == 1 and report.probing != "classic"
+        return report.cycles if is_cycle_by_cycle and self._labels_allow_a_proof() else 0
 
-    def _holding(self, index: int) -> Holding:
-        if index < len(self._holders):
-            return self._holders[index]
-        return self._subject.macro_word(index - len(self._holders))
-
-    def _shown_cycles(self, findings: Sequence[Finding], checked: int, recorded: int, changes: int) -> range:
-        """Chooses the timeline's cycles. A run that is too long keeps the part around its first finding."""
-        end = max([checked, *(finding.cycle + 1 for finding in findings)])
-        end = min(end, recorded)
-        room = min(MOST_CYCLES, MOST_CELLS // max(1, len(self._subject.stages)))
-        if changes > MOST_CHANGES:
-            room = min(room, max(1, recorded * MOST_CHANGES // changes))
-        first = 0
-        if findings:
-            centred = findings[0].cycle - room // 2
-            first = max(0, min(centred, end - room))
-        return range(first, min(end, first + room))
+    def _labels_allow_a_proof(self) -> bool:
+        """What would refuse a proof of the whole run also rules out that of a function."""
+        if self._subject.labels.is_provisional:
+            return False
+        try:
+            self._subject.check_label_use()
+        except CocoError:
+            return False
+        return True
 
     def _sources(self, files: Iterable[str]) -> dict[str, tuple[str, ...]]:
         """Returns the lines of each file that still fits into `MOST_SOURCE_CHARACTERS`."""
@@ -122,15 +111,30 @@ class Recorder:
         return excerpts
 
 
-def _by_holder(changes: NDArray[np.uint64], cycles: range) -> Iterator[tuple[int, NDArray[np.uint64]]]:
-    """Yields each holder's index with its changes in these cycles. What it holds at first counts as one."""
-    earlier = changes[: np.searchsorted(changes[:, 0], cycles.stop)]
-    if not len(earlier):
-        return
-    order = np.argsort(earlier[:, 1], kind="stable")
-    borders = np.flatnonzero(np.diff(earlier[order, 1])) + 1
-    for positions in np.split(order, borders):
-        changes_until_first = np.count_nonzero(earlier[positions, 0] <= cycles.start)
-        own = earlier[positions[max(changes_until_first - 1, 0) :]]
-        own[0, 0] = max(own[0, 0], cycles.start)
-        yield int(own[0, 1]), own
+def _named_secrets(finding: Finding) -> Iterator[str]:
+    yield from finding.secrets
+    yield from finding.suspects
+    if finding.witness:
+        yield from finding.witness.secrets[0]
+
+
+def _rtl_places(findings: Sequence[Finding]) -> Iterator[str]:
+    for finding in findings:
+        yield from (probe.rtl for probe in finding.probes if probe.rtl)
+        for gates in finding.drawings:
+            yield from (gate.rtl for gate in gates if gate.rtl)
+
+
+def _files(findings: Sequence[Finding], context: Context) -> Iterator[str | None]:
+    """Yields the files that the page may show, the most needed first."""
+    yield from (label.file for label in context.labels)
+    for finding in findings:
+        yield from (culprit.file for culprit in finding.instructions)
+        if not context.timeline.stages:  # A circuit's source is its RTL.
+            yield from (probe.rtl.rpartition(":")[0] for probe in finding.probes if probe.rtl)
+    for timeline in (context.timeline, *context.further_timelines):
+        yield from (code.file for code in timeline.code)
+    for finding in findings:
+        yield from (write.code.file for trail in finding.trails for write in trail.writes if write.code)
+    yield from (mark.file for mark in context.marks)
+    yield from (call.file for call in context.calls)

@@ -17,7 +17,7 @@ from coco.simulation.memory_map import BLOCK_BYTES
 from coco.verification.explain.blame import Blame
 from coco.verification.explain.warmth import assumptions_on_the_state, notes_on_cold_caches
 from coco.verification.flows.running_program import RunningProgram
-from coco.verification.subject import Holding, Sight
+from coco.verification.subject import Holding, Sight, Whereabouts
 
 
 class ProgramOnCore(RunningProgram):
@@ -104,6 +104,15 @@ class ProgramOnCore(RunningProgram):
         for role in sorted(first_roles.values(), key=lambda role: (blame.entry(role), role.pc)):
             culprits.append(self._culprit(role))
         return tuple(culprits)
+
+    def whereabouts(self, sight: Sight) -> Whereabouts | None:
+        name = self.holder(sight.net) or self._signal(sight.net)
+        register, address = self._blame.register_of.get(sight.net), self.execution.address_of(sight.net)
+        if role := self._blame.bringer(sight):
+            return Whereabouts(name, role.cycle, role.pc, register, address)
+        if register is None and address is None:
+            return None
+        return Whereabouts(name, max(sight.since - 1, -1), None, register, address)
 
     def holders(self) -> list[Holding]:
         """Returns the registers, the words of memory, and the core's other flops."""

@@ -9,11 +9,12 @@ from functools import partial
 from coco.isa.semantics.effect import REGISTER_COUNT
 from coco.labels.model import Labels
 from coco.report.model import Culprit, Mechanism
+from coco.simulation.cells import FIRST_MEMORY_HOLDER
 from coco.simulation.interpretation import NO_TRACE, Interpretation
 from coco.verification.explain.blame import Role
 from coco.verification.explain.model_probes import ModelProbes
 from coco.verification.flows.running_program import RunningProgram
-from coco.verification.subject import Holding, Sight
+from coco.verification.subject import Holding, Sight, Whereabouts
 
 
 class ProgramOnModel(RunningProgram):
@@ -101,6 +102,15 @@ class ProgramOnModel(RunningProgram):
             deed = self._probes.deed(holder, is_read=held_after < handled_in)
             roles.add(Role(handled_in, pc_in(handled_in), deed))
         return roles
+
+    def whereabouts(self, sight: Sight) -> Whereabouts | None:
+        holder, bit = self.execution.cells.holder_and_bit(sight.net)
+        name = self._probes.holder_name(holder)
+        if holder < REGISTER_COUNT:
+            return Whereabouts(name, sight.cycle, register=holder)
+        if holder < FIRST_MEMORY_HOLDER:
+            return Whereabouts(name, sight.since)
+        return Whereabouts(name, sight.cycle, address=self.execution.cells.address_of(holder) + bit // 8)
 
     def _origin(self, sight: Sight) -> tuple[int, int, int]:
         holder, _ = self.execution.cells.holder_and_bit(sight.net)

@@ -26,6 +26,8 @@ from coco.verification.subject import Subject
 class RunningProgram(Subject, ABC):
     """This subject speaks of annotations, instructions and source lines."""
 
+    execution: ProgramRun
+
     def __init__(self, execution: ProgramRun, netlist: Netlist, trace: Trace, labels: Labels) -> None:
         super().__init__(netlist, trace, labels, execution.first_cycle, execution.cycles)
         self.execution = execution
@@ -88,10 +90,10 @@ class RunningProgram(Subject, ABC):
         code = instruction_at(role.pc)
         call = call_behind(self.execution, role.pc, role.cycle)
         if call is None:
-            return Culprit(role.pc, code.text, code.file, code.line, code.source, role.text)
+            return Culprit(role.pc, code.text, code.file, code.line, code.source, role.text, role.cycle)
         caller = instruction_at(call.pc)
         text = f"{role.text}, in {call.function}"
-        return Culprit(role.pc, code.text, caller.file, caller.line, caller.source, text)
+        return Culprit(role.pc, code.text, caller.file, caller.line, caller.source, text, role.cycle)
 
     def listed_labels(self) -> tuple[list[Label], list[int]]:
         labels = []

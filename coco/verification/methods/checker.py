@@ -69,6 +69,9 @@ class Checker:
     A *view* is the set of labelled values that a probe sees. It is *doubtful* if it leaks or is unproven.
     """
 
+    is_for_people = True
+    """Whether someone may browse a report with findings, so that it needs trails and a context."""
+
     def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
         self.subject, self.settings, self.monitor = subject, settings, monitor
         self.started = monotonic()
@@ -199,12 +202,13 @@ class Checker:
         if not self.stop_reason and not self.findings:
             refuse_wiped_secrets(subject, set(self.engine.wiped))
             self.notes += subject.check_label_use()
-        findings = self.findings.finish()
+        tick = None if self.was_stopped else self.tick
+        findings = self.findings.finish(tick if self.is_for_people else None)
         if findings and self.settings.notion == DEFAULT_NOTION:
             self.notes += note_too_few_shares(subject.labels, self.settings.order)
         if self.checked == subject.cycles:
             self.notes += note_unread_secrets(subject, set(self.engine.unread_secrets()), findings)
-        return replace(
+        report = replace(
             blank,
             cycles=self.checked,
             gates=netlist.gates,
@@ -215,8 +219,10 @@ class Checker:
             tied_nets=tuple(netlist.names[net] for net in netlist.nets_of(Kind.TIED)),
             settled=self.settled(),
             seconds={"verify": monotonic() - self.started},
-            context=self.recorder.context(findings, self.checked),
         )
+        if not self.is_for_people and findings:
+            return report
+        return self.recorder.with_context(report, tick)
 
     def batch_has_doubts(self) -> bool:
         return self.engine.has_doubtful_views() or self.engine.tainted is not None

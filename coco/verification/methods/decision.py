@@ -18,6 +18,8 @@ MOST_NODES = 20_000
 class HastyChecker(Checker):
     """This checker ends at the first unproven view. A large problem, being slow, gets only the cuts."""
 
+    is_for_people = False
+
     def __init__(self, subject: Subject, settings: Settings, monitor: Monitor) -> None:
         super().__init__(subject, settings, monitor)
         self.ladder.most_nodes = MOST_NODES

@@ -1,5 +1,7 @@
 //! Records, for reports, which labels each register's value is computed from. No verdict depends on it.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::player::Player;
@@ -15,6 +17,7 @@ const PUBLIC: Tags = 8;
 
 const NO_HOLDER: u32 = u32::MAX;
 const MOST_CHANGES: usize = 1 << 21;
+const CYCLES_PER_SORTING: i64 = 1024;
 
 #[derive(Default)]
 pub struct Journal {
@@ -26,23 +29,34 @@ pub struct Journal {
     /// numbers its holders itself, and these are its first.
     holders: Vec<Vec<NetId>>,
     holder_of: Vec<u32>,
+    /// From this one on, those holders are no registers and no memory, and only a change of tags counts.
+    first_signal: usize,
+    /// If there are any, only these cycles are recorded. The earliest come last.
+    windows: Vec<Range<i64>>,
     held: FxHashMap<u32, Tags>,
     touched: Vec<u32>,
     /// How many cycles are recorded. One that is played again is not recorded again.
     pub cycles: i64,
-    /// A cycle, a holder, and what it holds from then on.
+    /// A cycle, a holder, and what it holds from then on. A word that is written may keep its tags.
     pub changes: Vec<[u64; 3]>,
 }
 
 impl Journal {
-    pub fn new(count: usize, shares: Vec<Vec<Tags>>, holders: Vec<Vec<NetId>>) -> Self {
+    pub fn new(count: usize, shares: Vec<Vec<Tags>>, holders: Vec<Vec<NetId>>, first_signal: usize) -> Self {
         let mut holder_of = vec![NO_HOLDER; count];
         for (holder, nets) in (0..).zip(&holders) {
             let is_net = |&&net: &&NetId| (net as usize) < count;
             nets.iter().filter(is_net).for_each(|&net| holder_of[net as usize] = holder);
         }
         let touched = (0..holders.len() as u32).collect();
-        Journal { shares, holders, holder_of, touched, ..Journal::default() }
+        Journal { shares, holders, holder_of, first_signal, touched, ..Journal::default() }
+    }
+
+    /// An empty journal of the same holders, which records only these cycles. They must be in order.
+    pub fn anew(&self, windows: impl DoubleEndedIterator<Item = Range<i64>>) -> Self {
+        let (shares, holders) = (self.shares.clone(), self.holders.clone());
+        let empty = Journal::new(self.holder_of.len(), shares, holders, self.first_signal);
+        Journal { windows: windows.rev().collect(), ..empty }
     }
 
     pub fn tags(&mut self, graph: &Graph, value: Lit) -> Tags {
@@ -132,15 +146,26 @@ impl Journal {
         if !self.is_due(cycle) {
             return;
         }
+        self.cycles += 1;
+        if self.windows.last().is_some_and(|window| window.end <= cycle) {
+            self.windows.pop();
+        }
+        let is_left_out = self.windows.last().is_some_and(|window| cycle < window.start);
+        if is_left_out && cycle % CYCLES_PER_SORTING != 0 {
+            return;
+        }
         self.touched.sort_unstable();
         self.touched.dedup();
+        if is_left_out {
+            return;
+        }
         while let Some(holder) = self.touched.pop() {
             let labelled = self.values_of(holder as usize, player).into_iter().filter(|&value| value > TRUE);
             let tags = labelled.fold(0, |all, value| all | self.tags(graph, value));
-            if self.held.insert(holder, tags).unwrap_or(0) != tags {
+            let is_word = !(self.first_signal..self.holders.len()).contains(&(holder as usize));
+            if self.held.insert(holder, tags).unwrap_or(0) != tags || (is_word && tags != 0) {
                 self.changes.push([cycle as u64, holder.into(), tags]);
             }
         }
-        self.cycles += 1;
     }
 }

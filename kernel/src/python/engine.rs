@@ -422,11 +422,20 @@ impl Engine {
         )
     }
 
-    fn keep_journal(&mut self, shares: Vec<Vec<Tags>>, holders: Vec<Vec<NetId>>) -> PyResult<()> {
+    fn keep_journal(
+        &mut self,
+        shares: Vec<Vec<Tags>>,
+        holders: Vec<Vec<NetId>>,
+        first_signal: usize,
+    ) -> PyResult<()> {
         let netlist = &self.run.player.evaluator.netlist;
         holders.iter().try_for_each(|nets| require_places(netlist, nets))?;
-        self.run.journal = Journal::new(netlist.len(), shares, holders);
+        self.run.journal = Journal::new(netlist.len(), shares, holders, first_signal);
         Ok(())
+    }
+
+    fn renew_journal(&mut self, windows: Vec<(i64, i64)>) {
+        self.run.journal = self.run.journal.anew(windows.into_iter().map(|(start, end)| start..end));
     }
 
     fn journal<'py>(&self, py: Python<'py>) -> (i64, Bound<'py, PyArray1<u64>>) {

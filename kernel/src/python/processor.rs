@@ -199,6 +199,21 @@ impl PyProcessor {
         Ok(action.ok().and_then(|action| action.access).map(|access| access.address))
     }
 
+    fn addresses<'py>(&self, py: Python<'py>, steps: usize) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        require(steps <= self.steps(), "the run has not come that far")?;
+        let mut machine = self.setup.start.clone();
+        let addresses = (0..steps).map(|_| {
+            let action = machine.prepare(&self.setup).expect("the survey has taken this step");
+            machine.commit(&self.setup, &action);
+            match action.access {
+                Some(access) => access.address.into(),
+                None if action.is_skipped => -2,
+                None => -1,
+            }
+        });
+        Ok(PyArray1::from_iter(py, addresses))
+    }
+
     fn netlist(&self) -> PyResult<PyNetlist> {
         let count = self.setup.layout.nets();
         let mut kinds = vec![Kind::Input as u8; count];

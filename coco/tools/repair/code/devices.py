@@ -29,7 +29,6 @@ def _addresses(run: ProgramRun) -> Iterator[tuple[int, int]]:
     if not isinstance(run, Interpretation):
         yield from ((access.pc, access.addresses.start) for access in accesses(run) if access.addresses)
         return
-    for step in range(len(run.stage_pcs)):
-        address = run.processor.address_in(step)
-        if address is not None:
-            yield run.pc_in(step - run.first_cycle), address
+    addresses = run.processor.addresses(len(run.stage_pcs))
+    has_access = addresses >= 0
+    yield from set(zip(run.stage_pcs[has_access, 0].tolist(), addresses[has_access].tolist(), strict=True))

@@ -16,6 +16,7 @@ from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions, Program
 from coco.program.targets import target_of
 from coco.report.model import Report
+from coco.report.repair import Cost, RepairRecord, Row
 from coco.simulation.runner import MAX_CYCLES
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
@@ -26,6 +27,7 @@ from coco.tools.repair.flows.comparing import Comparer
 from coco.tools.repair.flows.costs import LineCost, changes_of, costs_of
 from coco.tools.repair.flows.progress import Progress
 from coco.tools.repair.flows.search import Found, Search
+from coco.tools.repair.flows.side_by_side import side_by_side
 from coco.tools.repair.judging.judge import Judge
 from coco.tools.repair.judging.refusals import Incurable, Unrepairable
 from coco.tools.repair.listing.expansion import expand
@@ -131,7 +133,7 @@ class Job:
                     cause = f"the repair would change {differs}; does the program rely on its layout?"
                     raise CocoError(cause, original.name)
                 layout = editor.laid_out(entries)
-                return Repair(
+                repair = Repair(
                     proof.text,
                     proof.report,
                     search.cycles_before,
@@ -141,6 +143,7 @@ class Job:
                     costs_of(layout, quick_run(workshop, layout.program)),
                     (*remarks, *notes),
                 )
+                return _with_record(repair, side_by_side(editor.plain, layout, workshop.numbered))
 
     def expanded(self, original: Program, options: BuildOptions, folder: Path) -> tuple[list[Line], Workshop]:
         """Returns a program as one listing, with a workshop that builds its drafts in a folder."""
@@ -165,6 +168,15 @@ class Job:
             return best, [f"The search ended early, since {reason}. {MAY_BE_SHORTER}"]
         self._progress.inner = self._monitor
         return found, []
+
+
+def _with_record(repair: Repair, code: tuple[Row, ...]) -> Repair:
+    """Returns a repair whose report tells of it, and not only of its proof."""
+    costs = tuple(Cost(cost.origin, cost.instructions, cost.reasons) for cost in repair.costs)
+    record = RepairRecord(
+        repair.cycles_before, repair.changes, repair.trials, costs, tuple(repair.notes), code
+    )
+    return replace(repair, report=replace(repair.report, repair=record))
 
 
 @contextmanager

@@ -41,6 +41,8 @@ class Undecided(Exception):
 class Doubter(Checker):
     """This checker raises `Doubts` in place of a report with findings."""
 
+    is_for_people = False
+
     def fill_in(self, blank: Report) -> Report:
         report = super().fill_in(blank)
         if report.findings and not self.was_stopped:

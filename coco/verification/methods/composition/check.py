@@ -108,6 +108,12 @@ def _finding(subject: Subject, failure: Failure) -> Finding:
     return Finding("unproven", (probe,), (), (), unit=failure.gadget, advice=advice, violation=failure.text)
 
 
+class _Witnesser(HastyChecker):
+    """This checker's findings go into the report, so they need their context."""
+
+    is_for_people = True
+
+
 def _with_witness(
     subject: Subject, settings: Settings, monitor: Monitor, report: Report, cycle: int
 ) -> Report:
@@ -116,7 +122,7 @@ def _with_witness(
     start.cycles = min(subject.cycles, cycle + LOOKAHEAD)
     order = settings.order if start.cycles * report.gates <= SMALL_RUN else 1
     try:
-        direct = check(HastyChecker(start, replace(settings, order=order), monitor), report)
+        direct = check(_Witnesser(start, replace(settings, order=order), monitor), report)
     except CocoError as error:
         return replace(report, notes=(*report.notes, f"The direct method refuses this run: {error}"))
     leaks = [finding for finding in direct.findings if finding.status == "leak"]
