@@ -13,6 +13,10 @@ from .program.loading.load import load_program as load_program
 from .program.model import BuildOptions as BuildOptions
 from .program.model import Program as Program
 from .program.template.drafting import program_label_template as program_label_template
+from .report.changes import Changes as Changes
+from .report.changes import changes_markdown as changes_markdown
+from .report.changes import changes_text as changes_text
+from .report.changes import compare as compare
 from .report.model import Culprit as Culprit
 from .report.model import Finding as Finding
 from .report.model import Probe as Probe

@@ -9,10 +9,11 @@ from typing import Any
 import click
 
 import coco as api
+from coco.report.changes import Changes, render_changes
 from coco.report.model import Report
 from coco.report.terminal import SHOWN_FINDINGS, render
 from coco.support.errors import CocoError
-from coco.support.writing import write_json
+from coco.support.writing import write_json, write_text
 
 
 def take_files(given: dict[str, Any], *kinds: str) -> dict[str, Path]:
@@ -41,31 +42,37 @@ class Outputs:
     @staticmethod
     def take(given: dict[str, Any]) -> Outputs:
         """Removes the flags that concern the report from `given`."""
-        return Outputs(take_files(given, "json", "html", "vcd"), given.pop("all_findings"))
+        return Outputs(take_files(given, "json", "html", "vcd", "markdown"), given.pop("all_findings"))
 
-    def deliver(self, report: Report) -> int:
+    def deliver(self, report: Report, against: Report | None = None) -> int:
         """Writes and prints the report, and returns the exit code.
 
-        If one file cannot be written, the others still are, and the error comes last.
+        If one file cannot be written, the others still are, and the error comes last. With a report
+        to compare it `against`, the terminal shows what has changed in place of the findings.
         """
+        changes = api.compare(report, against) if against else None
+        most_findings = None if self.all_findings else SHOWN_FINDINGS
         failures = []
         try:
             for flag, path in self.files.items():
                 try:
-                    _write(flag, report, path)
+                    _write(flag, report, changes, path)
                 except CocoError as error:
                     failures.append(str(error))
         finally:
-            click.echo(render(report, None if self.all_findings else SHOWN_FINDINGS))
+            click.echo(render_changes(changes, most_findings) if changes else render(report, most_findings))
         if failures:
             raise CocoError("\n".join(failures))
         return report.exit_code
 
 
-def _write(flag: str, report: Report, path: Path) -> None:
+def _write(flag: str, report: Report, changes: Changes | None, path: Path) -> None:
     if flag == "--json":
         write_json(path, report.to_dict())
     elif flag == "--html":
-        api.write_html(report, path)
+        api.write_html(report, path, changes)
+    elif flag == "--markdown":
+        assert changes is not None
+        write_text(path, api.changes_markdown(changes))
     else:
         api.write_vcd(report, path)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import coco as api
-from coco.cli.options import report_options
+from coco.cli.options import output_option, report_options
 from coco.cli.outputs import Outputs
 from coco.report.terminal import printable
 from coco.support.overwriting import refuse_overwriting
@@ -16,6 +16,12 @@ from coco.support.version import __version__
 
 @click.command("report")
 @click.argument("file", metavar="REPORT.json")
+@click.option(
+    "--against",
+    metavar="OLD.json",
+    help="Show which causes are new, gone or unchanged since this earlier report.",
+)
+@output_option("markdown", "With --against, also write that as Markdown, for a pull request.")
 @click.option("--check", is_flag=True, help="Also say whether the input files still match the report.")
 @click.option(
     "--folder",
@@ -26,15 +32,17 @@ from coco.support.version import __version__
     "For a suite's job, that is the suite's folder.",
 )
 @report_options
-def show_report(file: str, check: bool, folder: str, **given: Any) -> int:
-    """Show a saved report, or turn it into a page or a waveform.
+def show_report(file: str, against: str | None, check: bool, folder: str, **given: Any) -> int:
+    """Show a saved report, compare it with another, or turn it into a page or a waveform.
 
     REPORT.json is what --json wrote. The exit code is that of its verdict, or 2 if --check finds a change.
     """
     outputs = Outputs.take(given)
-    refuse_overwriting(outputs.files, [file])
+    if "--markdown" in outputs.files and against is None:
+        raise click.UsageError("--markdown needs --against")
+    refuse_overwriting(outputs.files, [file] if against is None else [file, against])
     report = api.load_report(file)
-    exit_code = outputs.deliver(report)
+    exit_code = outputs.deliver(report, None if against is None else api.load_report(against))
     if check:
         _check_inputs(report, file, folder)
     return exit_code
