@@ -4,6 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 KERNEL := coco/_kernel.abi3.so
 KERNEL_SOURCES := $(wildcard kernel/Cargo.*) $(shell find kernel/src)
+AXE := .venv/node_modules/axe-core
 CRATE := --manifest-path kernel/Cargo.toml
 
 export PATH := $(VENV)/bin:$(PATH):$(HOME)/.cargo/bin
@@ -31,6 +32,10 @@ $(KERNEL):
 verilator: $(INSTALLED)
 	@sh .ci/install-verilator "$(VENV)"
 
+# The page's tests use this checker of accessibility.
+$(AXE): | $(BIN)/python
+	npm install --silent --no-save --no-package-lock --prefix "$(VENV)" axe-core@4.14.1
+
 demo: install
 	$(BIN)/coco verify programs/dom_and.S --core ibex_secured
 	@echo; echo "The same program on Ibex without the hardening, where it should leak:"; echo
@@ -52,7 +57,7 @@ test: install
 test-quick: install test-kernel
 	$(BIN)/coco check programs/suite.toml --tag quick --no-cache
 
-test-python: test-quick
+test-python: test-quick $(AXE)
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # The kernel's own checks need no Python package, so they can run while those are installed.
@@ -67,5 +72,6 @@ docs: install
 	$(BIN)/python docs/generate_commands.py > docs/reference/commands.md
 	$(BIN)/mkdocs build --strict
 
-bench: install
+bench: install $(AXE)
+	$(BIN)/pytest -n 2 tests/report/test_page_views.py --every-screen
 	$(BIN)/python -m bench

@@ -60,6 +60,13 @@ def first_leak_suffices(monkeypatch):
     monkeypatch.setattr("coco.verification.methods.checker.MOST_EFFORT", 0)
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--every-screen", action="store_true", help="Try the page's views on all twelve screens."
+    )
+    parser.addoption("--screenshots", metavar="FOLDER", help="Save a picture of each of those views there.")
+
+
 def pytest_configure():
     # The workers inherit this. Each has one core, and further threads of numpy's BLAS would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -47,7 +47,7 @@ _FOLDER_FLAGS = ("--reports", "--pages")
 )
 @click.option("--markdown", type=_FILE, help="Write a summary in Markdown.")
 @click.option("--reports", type=_FOLDER, help="Write each job's JSON report into this folder.")
-@click.option("--pages", type=_FOLDER, help="Write each job's HTML page into this folder.")
+@click.option("--pages", type=_FOLDER, help="Write each job's HTML page, and index.html, into this folder.")
 def check(
     suite: str,
     tags: tuple[str, ...],

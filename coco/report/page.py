@@ -3,113 +3,66 @@
 from __future__ import annotations
 
 import base64
-import gzip
 import hashlib
 import html
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
-from typing import Any
 
-from coco.report.model import Finding, Report
-from coco.report.reach import activity
-from coco.report.terminal import headline, printable, ranges
+from coco.report.changes import Changes
+from coco.report.model import Report
+from coco.report.page_data.content import content_of
+from coco.report.page_data.packing import Numbers, compressed
+from coco.report.terminal import printable
 from coco.support.writing import write_text
 
 ASSETS = Path(__file__).parent / "browser"
 MODULES = (
-    *("dom", "report", "state", "labels", "list", "witness", "rtl", "gates", "finding", "overview"),
-    *("source", "scrubber", "timeline", "header", "keys", "main"),
+    *("dom", "data", "report", "run", "address", "state", "controls", "labels", "list"),
+    *("witness", "trails", "rtl", "gates", "reach", "finding"),
+    *("scope", "calls", "annotations", "provenance", "overview", "unproven", "changes", "repair", "detail"),
+    *("source", "scrubber", "timeline", "panes", "legend", "header", "keys", "main"),
 )
 """Each comes after those that it imports. They end up in one scope, so their names must differ."""
-STYLES = ("theme", "frame", "detail", "gates", "source", "timeline", "narrow")
+STYLES = ("theme", "frame", "list", "detail", "tables", "trails", "gates", "source", "timeline", "narrow")
 
-MOST_SPANS = 150_000
-"""The page names the gates of this many runs of leaking cycles. It counts them all."""
 PLAIN_BYTES = 2_000_000
 """More data than this is compressed."""
 
 
-def write_html(report: Report, path: str | Path) -> None:
+def write_html(report: Report, path: str | Path, changes: Changes | None = None) -> None:
     """Write the page, whole or not at all."""
-    write_text(path, to_html(report))
+    write_text(path, to_html(report, changes))
 
 
-def to_html(report: Report) -> str:
-    """Returns the page. Its policy lets the browser run no script and apply no style but its own."""
-    script = "\n".join(_module(name) for name in MODULES)
-    style = "\n".join(_asset(f"{name}.css") for name in STYLES)
+def to_html(report: Report, changes: Changes | None = None, index: str | None = None) -> str:
+    """Return the page. It shows any `changes` from `compare`, and links to a suite's `index` beside it."""
+    numbers = Numbers()
+    content = content_of(report, changes, numbers) | {"index": index}
     # With no "<" in it, nothing in the data can end its element.
-    data = json.dumps(_data(report), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
     encoding = "json"
     if len(data) > PLAIN_BYTES:
-        data = base64.b64encode(gzip.compress(data.encode(), 5, mtime=0)).decode()
-        encoding = "gzip"
+        data, encoding = compressed(data.encode()), "gzip"
+    body = Template(_asset("report.html")).substitute(
+        encoding=encoding, data=data, numbers=compressed(numbers.packed)
+    )
+    script = "\n".join(_module(name) for name in MODULES)
+    return styled_page(f"{report.verdict}: {report.title}", body, STYLES, script)
+
+
+def styled_page(title: str, body: str, styles: Sequence[str], script: str = "") -> str:
+    """Returns a page around the HTML of a body. Its policy allows no script and no style but its own."""
+    style = "\n".join(_asset(f"{name}.css") for name in styles)
     return Template(_asset("page.html")).substitute(
         policy=f"default-src 'none'; img-src data:; script-src {_digest(script)}; style-src {_digest(style)}",
-        title=html.escape(printable(f"{report.verdict}: {report.title}")),
+        title=html.escape(printable(title)),
         style=f"<style>{style}</style>",
-        data=f'<script id="data" type="text/plain" data-encoding="{encoding}">{data}</script>',
-        script=f'<script type="module">{script}</script>',
+        body=body,
+        script=f'<script type="module">{script}</script>' if script else "",
     )
-
-
-def _data(report: Report) -> dict[str, Any]:
-    """Returns the JSON report in the terminal's order, with the texts and counts that the page shows."""
-    findings = report.ranked
-    data = replace(report, findings=tuple(findings)).to_dict()
-    for entry, finding, room in zip(data["findings"], findings, _rooms(findings), strict=True):
-        entry.update(
-            headline=headline(finding),
-            revealed=ranges(finding.secrets),
-            cycle=finding.cycle,
-            activity=activity([finding]),
-            gate_count=len(finding.pairs),
-            pair_count=finding.pair_count,
-            pairs=_first_pairs(finding.pairs, room),
-        )
-    return data | {
-        "title": report.title,
-        "question": report.question,
-        "why_not_waived": report.why_not_waived,
-        "waivers": [
-            {
-                "place": waiver.place,
-                "standing": waiver.standing,
-                "reason": waiver.reason,
-                "stale": waiver.stale,
-            }
-            for waiver in report.waivers
-        ],
-        "tied_nets": ranges(report.tied_nets),
-        "activity": activity(findings),
-    }
-
-
-def _rooms(findings: list[Finding]) -> list[int]:
-    """Returns how many spans each finding may list. What small ones leave goes to the large."""
-    sizes = [sum(map(len, finding.pairs.values())) for finding in findings]
-    rooms, left = [0] * len(sizes), MOST_SPANS
-    smallest_first = sorted(range(len(sizes)), key=lambda index: sizes[index])
-    for served, index in enumerate(smallest_first):
-        fair_share = left // (len(sizes) - served)
-        rooms[index] = min(sizes[index], fair_share)
-        left -= rooms[index]
-    return rooms
-
-
-def _first_pairs(pairs: Mapping[str, list[list[int]]], room: int) -> list[tuple[str, list[list[int]]]]:
-    """Returns the first nets with their spans, for as long as those fit into `room`."""
-    listed = []
-    for net, spans in pairs.items():
-        room -= len(spans)
-        if room < 0:
-            break
-        listed.append((net, spans))
-    return listed
 
 
 def _asset(name: str) -> str:

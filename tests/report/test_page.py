@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from dataclasses import replace
 from functools import cache
 
@@ -13,24 +12,11 @@ import coco
 from coco.report import page as page_module
 from coco.support.resources import PROGRAMS
 
+from helpers.browsers import CHROMIUM, watched
 from helpers.reporting import LEAKY, MARKUP, MARKUP_FILE, write_circuit
+from helpers.stories import THREE_LEAKS
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="needs Chromium")
-
-# Three causes: a by a transition, b by a transition, and c by value in the logic unit.
-THREE_LEAKS = """# coco: secret a = x5 ^ x6
-# coco: secret b = x7 ^ x8
-# coco: secret c = x9 ^ x10
-_start: mv x20, x5
-        mv x21, x6      # first
-        nop
-        mv x22, x7
-        mv x23, x8      # second
-        nop
-        xor x24, x9, x10
-        ebreak
-"""
 
 
 def verified(path, **options):
@@ -59,28 +45,17 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Opens a report. No page may raise an error, open a dialog, or ask for anything but itself."""
-    tab, troubles = browser.new_page(viewport={"width": 1500, "height": 950}), []
-    tab.on("pageerror", troubles.append)
-    tab.on("console", troubles.append)
-    tab.on("dialog", troubles.append)
+    """Gives a function that opens a report."""
+    with watched(browser.new_page(viewport={"width": 1500, "height": 950})) as tab:
 
-    def note_request(request):
-        if not request.is_navigation_request():
-            troubles.append(request)
+        def opened(report, fragment=""):
+            path = tmp_path / "page.html"
+            coco.write_html(report, path)
+            tab.goto(path.as_uri() + fragment)
+            tab.wait_for_selector("main h2")
+            return tab
 
-    tab.on("request", note_request)
-
-    def opened(report, fragment=""):
-        path = tmp_path / "page.html"
-        coco.write_html(report, path)
-        tab.goto(path.as_uri() + fragment)
-        tab.wait_for_selector("main h2")
-        return tab
-
-    yield opened
-    tab.close()
-    assert troubles == []
+        yield opened
 
 
 def cell(tab, row):

@@ -38,6 +38,28 @@ export function section(title, ...children) {
   return h("section", {}, h("h3", {}, title), children);
 }
 
+export function bullets(items) {
+  const listed = items.map((item) => h("li", {}, item));
+  return h("ul", {}, listed);
+}
+
+export const factRow = (name, value) =>
+  value && h("tr", {}, h("th", { scope: "row" }, name), h("td", {}, value));
+export const facts = (...rows) => h("table", { class: "facts" }, rows);
+export const callout = (tone, ...children) => h("p", { class: `callout ${tone}` }, children);
+export const quiet = (...children) => h("p", { class: "quiet" }, children);
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function listing(kind, columns, rows) {
+  const head = columns.map((column) => h("th", { scope: "col" }, column));
+  return h("table", { class: `listing ${kind}` }, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows));
+}
+
+export function listingRow(attributes, ...contents) {
+  const cells = contents.map((content) => h("td", {}, content));
+  return h("tr", attributes, cells);
+}
+
 export function joined(items, separator = ", ") {
   return items.flatMap((item, index) => (index ? [separator, item] : [item]));
 }

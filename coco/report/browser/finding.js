@@ -1,14 +1,16 @@
 // One finding: which lines, why it leaks, what to try, and where.
 
-import { code, count, h, number, replace, section } from "./dom.js";
+import { cycleLink, lineIfShown, lineLink, someOf, viewLink } from "./controls.js";
+import { callout, code, h, joined, quiet, section, sentence } from "./dom.js";
 import { gateDrawing } from "./gates.js";
-import { baseName, CYCLE, GATE, isInstructionLevel, standingOf } from "./report.js";
+import { reachOf } from "./reach.js";
+import { isInstructionLevel, standingOf } from "./report.js";
 import { rtlExcerpt } from "./rtl.js";
-import { goToCycle, linkTo, update } from "./state.js";
+import { toFinding } from "./state.js";
+import { trailsOf } from "./trails.js";
 import { witnessInWords } from "./witness.js";
 
-const MOST_NETS = 500;
-const MOST_SPANS = 8;
+const FEWEST_SECRETS = 6;
 const CONTROL = "A labelled value steers the run, so one run no longer stands for all. Checking ends here.";
 const ON_WORDS = new Map([
   ["value", "One word depends on the secret. A probe sees all of its bits together."],
@@ -29,78 +31,52 @@ const ON_GATES = new Map([
 ]);
 const MECHANISMS = isInstructionLevel ? ON_WORDS : ON_GATES;
 
-const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-function cycleButton(cycle, text) {
-  return h("button", { class: "link", onclick: () => goToCycle(cycle) }, text);
+/** `id` tells this list of secrets from others in the same view. */
+export function headlineOf({ headline, revealed }, id) {
+  const [first, ...rest] = headline;
+  return joined([sentence(first), ...rest], someOf(id, revealed, FEWEST_SECRETS));
 }
 
-function culpritRow(culprit) {
+function culpritItem(culprit) {
   const source = (culprit.source ?? "").replace(/\s+/g, " ");
-  const show = () => update({ place: { ...culprit } });
-  const place = culprit.file
-    ? h("button", { class: "link", onclick: show }, `${baseName(culprit.file)}:${culprit.line}`)
-    : `0x${culprit.pc.toString(16)}`;
   const isExpanded = !source.split(/[ :]/).includes(culprit.text.split(" ")[0]);
-  const text = h("td", { title: source }, code(isExpanded ? culprit.text : source));
+  const when =
+    culprit.cycle >= 0 && culprit.cycle !== null && cycleLink(culprit.cycle, undefined, lineIfShown(culprit));
   return h(
-    "tr",
+    "li",
     {},
-    h("td", {}, place),
-    text,
-    h("td", { class: "quiet", title: culprit.role }, culprit.role),
+    h("span", {}, lineLink(culprit)),
+    h("code", { title: source }, isExpanded ? culprit.text : source),
+    h("span", { class: "quiet" }, joined([culprit.role, when].filter(Boolean))),
   );
 }
 
 function probeSection(finding, probe, index) {
   const title = finding.probes.length > 1 ? `Probe ${index + 1}` : "Where the shares meet";
   const gates = finding.drawings[index];
-  const when = cycleButton(probe.cycle, `${CYCLE} ${number(probe.cycle)}`);
+  const isLast = index === finding.probes.length - 1;
+  const watched = isLast && finding.place ? `The probe watches ${finding.place}.` : code(probe.net);
   return section(
-    [title, h("span", { class: "quiet" }, " in ", when)],
-    gates ? gateDrawing(gates) : [h("p", {}, code(probe.net)), rtlExcerpt(probe.rtl)],
+    [title, " in ", cycleLink(probe.cycle)],
+    gates ? gateDrawing(gates, index) : [h("p", {}, watched), rtlExcerpt(probe.rtl)],
   );
 }
 
-function reach(finding) {
-  const span = ([first, last]) => [cycleButton(first, first === last ? `${first}` : `${first}–${last}`), " "];
-  const row = ([net, spans]) => {
-    const cycles = [spans.slice(0, MOST_SPANS).map(span), spans.length > MOST_SPANS && "…"];
-    return h("tr", {}, h("td", {}, code(net)), h("td", {}, cycles));
-  };
-  const listed = finding.pairs.slice(0, MOST_NETS);
-  const rest = finding.gate_count - listed.length;
-  const body = h("div");
-  const table = () => [
-    h("table", {}, listed.map(row)),
-    rest && h("p", { class: "quiet" }, `The JSON report lists ${number(rest)} more.`),
-  ];
-  const title = `It reaches ${count(finding.gate_count, GATE)}, in ${count(finding.pair_count, `${GATE}/${CYCLE} pair`)}`;
-  return h("details", { ontoggle: () => replace(body, table()) }, h("summary", {}, title), body);
-}
-
 export function findingView(finding, index) {
-  const { waiver, witness } = finding;
-  const badge = `${sentence(finding.status)} ${index + 1}`;
+  const { waiver, suspected } = finding;
+  const marks = { class: `badge ${standingOf(finding)}`, title: "Link to this finding" };
+  const badge = viewLink(toFinding(index), marks, `${sentence(finding.status)} ${index + 1}`);
   const why = finding.status === "leak" || finding.mechanism === "control";
   return [
-    h(
-      "h2",
-      {},
-      h(
-        "a",
-        { class: `badge ${standingOf(finding)}`, href: linkTo(index), title: "Link to this finding" },
-        badge,
-      ),
-      sentence(finding.headline),
-    ),
-    why && h("p", { class: "quiet" }, MECHANISMS.get(finding.mechanism)),
-    waiver &&
-      h("p", { class: "callout waived" }, h("b", {}, "Waived: "), `${waiver.reason} (${waiver.file})`),
-    finding.instructions.length && h("table", { class: "culprits" }, finding.instructions.map(culpritRow)),
-    finding.advice && h("p", { class: "callout" }, h("b", {}, "Try: "), finding.advice),
-    witness && section("Witness", witnessInWords(witness, finding.probes.length)),
+    h("h2", {}, badge, headlineOf(finding, "secrets")),
+    why && quiet(MECHANISMS.get(finding.mechanism)),
+    suspected.length && quiet("These may leak too: ", someOf("suspects", suspected, FEWEST_SECRETS), "."),
+    waiver && callout("waived", h("b", {}, "Waived: "), `${waiver.reason} (${waiver.file})`),
+    finding.instructions.length && h("ol", { class: "culprits" }, finding.instructions.map(culpritItem)),
+    finding.advice && callout("advice", h("b", {}, "Try: "), finding.advice),
+    finding.witness && section("Witness", witnessInWords(finding)),
+    trailsOf(finding),
     finding.probes.map((probe, at) => probeSection(finding, probe, at)),
-    finding.gate_count && reach(finding),
+    reachOf(finding),
   ];
 }

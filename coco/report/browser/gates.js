@@ -1,10 +1,11 @@
 // Draws the gates through which the shares meet: the flops on the left, the probe on the right.
 
-import { code, h, replace, svg } from "./dom.js";
+import { code, h, svg } from "./dom.js";
 import { describeChange, toneOf } from "./labels.js";
 import { rtlExcerpt } from "./rtl.js";
+import { adjust, state } from "./state.js";
 
-const [COLUMN, ROW, BOX, MARGIN] = [62, 62, 140, 12];
+const [COLUMN, ROW, BOX, MARGIN] = [72, 66, 140, 12];
 const AND = "M-14 -14H0A14 14 0 0 1 0 14H-14Z";
 const OR = "M-16 -14Q4 -14 14 0Q4 14 -16 14Q-8 0 -16 -14Z";
 const XOR = `${OR}M-20 -14Q-12 0 -20 14Q-12 0 -20 -14`;
@@ -22,8 +23,25 @@ const SHAPES = new Map([
   ["mux", "M-14 -17L14 -9V9L-14 17Z"],
 ]);
 
-const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
-const tail = (text, length) => (text.length > length ? `…${text.slice(1 - length)}` : text);
+// As in gates.css.
+const NAME_FONT = `600 11px ${getComputedStyle(document.documentElement).getPropertyValue("--mono")}`;
+const [VALUE_FONT, ASIDE_FONT] = ["12px system-ui, sans-serif", "11px system-ui, sans-serif"];
+const LONGEST_LABEL = 60;
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** Shortens a text until it fits a width, so that it cannot run into its neighbours. */
+function fitted(text, width, font, keepsEnd = false) {
+  ruler.font = font;
+  let shown = text;
+  for (
+    let kept = Math.min(text.length, LONGEST_LABEL);
+    kept && ruler.measureText(shown).width > width;
+    kept--
+  ) {
+    shown = keepsEnd ? `…${text.slice(-kept)}` : `${text.slice(0, kept)}…`;
+  }
+  return shown;
+}
 
 /** Each followed cell gets a position, and all that reaches it. A side input takes no room. */
 function layOut(gates) {
@@ -31,51 +49,70 @@ function layOut(gates) {
   let rows = 0;
   const visit = (index, depth) => {
     const gate = gates[index];
-    const inputs = gate.inputs.filter((it) => !gates[it].aside).map((it) => visit(it, depth + 1));
+    const inputs = gate.inputs.filter((input) => !gates[input].aside).map((input) => visit(input, depth + 1));
     const row = inputs.length ? (inputs[0].row + inputs.at(-1).row) / 2 : rows++;
     const carried = new Set(
-      inputs.length ? inputs.flatMap((it) => [...it.carried]) : [gate.before, gate.now],
+      inputs.length ? inputs.flatMap((spot) => [...spot.carried]) : [gate.before, gate.now],
     );
     spots[index] = { depth, row, carried };
     return spots[index];
   };
   visit(0, 0);
-  const deepest = Math.max(...spots.filter(Boolean).map((it) => it.depth));
+  const deepest = Math.max(...spots.filter(Boolean).map((spot) => spot.depth));
   for (const spot of spots.filter(Boolean)) {
     Object.assign(spot, { x: MARGIN + BOX + (deepest - spot.depth) * COLUMN, y: (spot.row + 0.5) * ROW + 8 });
   }
   return { spots, width: spots[0].x + 84, height: rows * ROW + 16 };
 }
 
+/** The inputs that are not followed leave a gate upwards or downwards. Those on one side share a label. */
+function stub(sides, { x, y }, direction) {
+  const end = y + 22 * direction;
+  const tone = toneOf(...sides.flatMap(({ gate }) => [gate.before, gate.now]));
+  const text = sides.map(({ gate }) => describeChange(gate)).join("; ");
+  return svg(
+    "g",
+    { class: `aside ${tone}` },
+    svg("title", {}, sides.map(({ gate }) => `${gate.net}: ${describeChange(gate)}`).join("\n")),
+    svg("path", { d: sides.map(({ height }) => `M${x - 8} ${height}H${x - 26}V${end}`).join("") }),
+    svg("text", { x: x - 31, y: end + (direction < 0 ? -1 : 8) }, fitted(text, COLUMN - 8, ASIDE_FONT)),
+  );
+}
+
 /** Followed inputs enter in the order of their rows, so that no wires cross. */
 function wires(gates, spots, index) {
   const { x, y } = spots[index];
   const { inputs } = gates[index];
-  return inputs.map((input, pin) => {
-    const at = y + (inputs.length > 1 ? (pin / (inputs.length - 1) - 0.5) * 18 : 0);
-    const [gate, from] = [gates[input], spots[input]];
-    if (from) {
-      const d = `M${from.x} ${from.y}H${x - 36}V${at}H${x - 8}`;
-      return svg("path", { class: `wire ${toneOf(...from.carried)}`, d });
-    }
-    const isAbove = at < y;
-    const end = y + (isAbove ? -20 : 20);
-    return svg(
-      "g",
-      { class: `aside ${toneOf(gate.before, gate.now)}` },
-      svg("title", {}, `${gate.net}: ${describeChange(gate)}`),
-      svg("path", { d: `M${x - 8} ${at}H${x - 26}V${end}` }),
-      svg("text", { x: x - 30, y: end + (isAbove ? -2 : 9) }, clipped(describeChange(gate), 9)),
-    );
-  });
+  const pins = inputs.map((input, pin) => ({
+    gate: gates[input],
+    from: spots[input],
+    height: y + (inputs.length > 1 ? (pin / (inputs.length - 1) - 0.5) * 18 : 0),
+  }));
+  const wire = ({ from, height }) =>
+    svg("path", {
+      class: `wire ${toneOf(...from.carried)}`,
+      d: `M${from.x} ${from.y}H${x - 36}V${height}H${x - 8}`,
+    });
+  const sides = Map.groupBy(
+    pins.filter((pin) => !pin.from),
+    (pin) => (pin.height < y ? -1 : 1),
+  );
+  return [
+    pins.filter((pin) => pin.from).map(wire),
+    [...sides].map(([direction, own]) => stub(own, spots[index], direction)),
+  ];
 }
 
 function symbol(gate) {
   if (SHAPES.has(gate.kind)) return svg("path", { class: "body", d: SHAPES.get(gate.kind) });
   return [
     svg("rect", { class: "body", x: -BOX, y: -20, width: BOX, height: 40, rx: 5 }),
-    svg("text", { class: "name", x: 8 - BOX, y: -4 }, tail(gate.holder ?? gate.net, 18)),
-    svg("text", { x: 8 - BOX, y: 12 }, clipped(describeChange(gate), 19)),
+    svg(
+      "text",
+      { class: "name", x: 8 - BOX, y: -4 },
+      fitted(gate.holder ?? gate.net, BOX - 16, NAME_FONT, true),
+    ),
+    svg("text", { x: 8 - BOX, y: 12 }, fitted(describeChange(gate), BOX - 16, VALUE_FONT)),
   ];
 }
 
@@ -85,29 +122,30 @@ function caption(gate) {
 }
 
 /** Choosing a gate shows its net and its RTL line below the drawing. */
-export function gateDrawing(gates) {
+export function gateDrawing(gates, probe) {
   const { spots, width, height } = layOut(gates);
-  const below = h("figcaption");
+  const keyOf = (index) => `${probe}.${index}`;
+  const chosen = Math.max(
+    0,
+    spots.findIndex((spot, index) => spot && state.gate === keyOf(index)),
+  );
   const cells = spots.map(({ x, y, carried }, index) =>
     svg(
       "g",
       {
         class: `gate ${toneOf(...carried)}`,
         transform: `translate(${x} ${y})`,
+        role: "button",
         tabindex: 0,
-        onfocus: () => choose(index),
+        "aria-pressed": String(index === chosen),
+        "data-key": `gate${keyOf(index)}`,
+        onclick: () => adjust({ gate: keyOf(index) }),
+        onkeydown: (event) => event.key === "Enter" && adjust({ gate: keyOf(index) }),
       },
       svg("title", {}, gates[index].net),
       symbol(gates[index]),
     ),
   );
-  function choose(index) {
-    cells.forEach((cell, at) => {
-      cell.classList.toggle("chosen", at === index);
-    });
-    replace(below, caption(gates[index]));
-  }
-  choose(0);
   const { x, y } = spots[0];
   const picture = svg(
     "svg",
@@ -118,6 +156,11 @@ export function gateDrawing(gates) {
     cells,
   );
   // A wide drawing shrinks a little to fit, and then scrolls.
-  picture.style.minWidth = `${Math.round(width * 0.7)}px`;
-  return h("figure", { class: "gates" }, h("div", { class: "canvas" }, picture), below);
+  picture.style.minWidth = `${Math.round(width * 0.85)}px`;
+  return h(
+    "figure",
+    { class: "gates" },
+    h("div", { class: "canvas" }, picture),
+    h("figcaption", {}, caption(gates[chosen])),
+  );
 }

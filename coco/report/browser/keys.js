@@ -1,37 +1,39 @@
 // The keyboard.
 
-import { byId, h, joined, replace } from "./dom.js";
+import { byId, facts, h, joined, replace } from "./dom.js";
 import { switchTheme } from "./header.js";
 import { stepFinding } from "./list.js";
 import { stepLeak } from "./scrubber.js";
-import { goToCycle, rememberCycle, select, state } from "./state.js";
+import { goToNextRun } from "./source.js";
+import { adjust, go, state, toCycle, toView } from "./state.js";
 
-const remembered = (move) => () => {
-  move();
-  rememberCycle();
-};
+const stepCycle = (step) => () => adjust(toCycle(state.cycle + step));
 
 const BINDINGS = [
   ["Next finding", { j: () => stepFinding(1) }],
   ["Previous finding", { k: () => stepFinding(-1) }],
-  ["Overview", { o: () => select(null) }],
-  ["Search", { "/": () => byId("search")?.focus() }],
-  [
-    "A cycle back, or on",
-    {
-      ArrowLeft: remembered(() => goToCycle(state.cycle - 1)),
-      ArrowRight: remembered(() => goToCycle(state.cycle + 1)),
-    },
-  ],
-  ["Where it leaks before, or next", { p: remembered(() => stepLeak(-1)), n: remembered(() => stepLeak(1)) }],
+  ["Overview", { o: () => go(toView("overview")) }],
+  ["Search; Enter or Esc leaves it", { "/": () => byId("search")?.focus() }],
+  ["A cycle back, or on", { ArrowLeft: stepCycle(-1), ArrowRight: stepCycle(1) }],
+  ["Where it leaks before, or next", { p: () => stepLeak(-1), n: () => stepLeak(1) }],
+  ["The next run of the selected line", { r: () => goToNextRun() }],
   ["Light or dark", { t: switchTheme }],
   ["These keys", { "?": () => byId("help").showModal() }],
 ];
 const ACTIONS = new Map(BINDINGS.flatMap(([, actions]) => Object.entries(actions)));
 
+/** The search takes every key, and a number its arrows. Menus and switches take none of ours. */
+function isTyping({ target, key }) {
+  return target.type === "search" || (target.type === "number" && key.startsWith("Arrow"));
+}
+
 function onKey(event) {
-  const isTyping = event.target.matches?.("select, input[type=search], input[type=number]");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || byId("help").open) return;
+  const isInField = event.target.type === "search" || event.target.type === "number";
+  if (isInField && (event.key === "Enter" || event.key === "Escape")) {
+    event.preventDefault();
+    event.target.blur();
+  }
+  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey || byId("help").open) return;
   if (!ACTIONS.has(event.key)) return;
   event.preventDefault();
   ACTIONS.get(event.key)();
@@ -40,9 +42,9 @@ function onKey(event) {
 export function startKeys() {
   const cap = (key) => h("kbd", {}, { ArrowLeft: "←", ArrowRight: "→" }[key] ?? key);
   const rows = BINDINGS.map(([meaning, actions]) =>
-    h("tr", {}, h("th", {}, joined(Object.keys(actions).map(cap), " ")), h("td", {}, meaning)),
+    h("tr", {}, h("th", { scope: "row" }, joined(Object.keys(actions).map(cap), " ")), h("td", {}, meaning)),
   );
   const close = h("button", { onclick: () => byId("help").close() }, "Close");
-  replace(byId("help"), h("h2", {}, "Keys"), h("table", { class: "facts" }, rows), close);
+  replace(byId("help"), h("h2", {}, "Keys"), facts(rows), close);
   addEventListener("keydown", onKey);
 }

@@ -1,11 +1,17 @@
 // Shares in words and in colours.
 
+import { h } from "./dom.js";
 import { context } from "./report.js";
 
-const SHARE_COLOURS = 4;
+export const SHARE_COLOURS = 4;
 const subscript = (value) => String(value).replace(/\d/g, (digit) => "₀₁₂₃₄₅₆₇₈₉"[digit]);
 
-export const shareName = ([label, share]) => context.labels[label].name + subscript(share);
+/** A circuit's secrets have only numbers, so their shares go by their signals. */
+export function shareName([index, share]) {
+  const label = context.labels[index];
+  return label.has_only_numbers ? label.places[share] : label.name + subscript(share);
+}
+
 export const isLabelled = (index) => index > 1;
 
 /** Such as `a₀`, or `f(a₀, b₁, mask)`. Contents 0 and 1 are those concrete bits. */
@@ -24,8 +30,10 @@ export function describeChange({ before, now }) {
 /** The class that colours some contents together: by their share's number, if they have only one. */
 export function toneOf(...indices) {
   const labelled = indices.filter(isLabelled).map((index) => context.contents[index]);
-  const numbers = new Set(labelled.flatMap((it) => it.shares.map(([, share]) => share)));
+  const numbers = new Set(labelled.flatMap((content) => content.shares.map(([, share]) => share)));
   if (numbers.size > 1) return "tone-mixed";
   if (numbers.size) return `tone-${[...numbers][0] % SHARE_COLOURS}`;
   return labelled.length ? "tone-mask" : "tone-none";
 }
+
+export const chip = (content) => h("span", { class: `chip ${toneOf(content)}` }, describe(content));

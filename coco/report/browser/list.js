@@ -1,47 +1,69 @@
 // The findings, one for each cause, under their unit; with search and filters.
 
+import { viewLink } from "./controls.js";
+import { report } from "./data.js";
 import { byId, count, h, number, replace, reveal } from "./dom.js";
-import { baseName, CYCLE, familyOf, findings, kindOf, standingOf } from "./report.js";
-import { linkTo, select, state, watch } from "./state.js";
+import { baseName, CYCLE, context, findings, joinPlace, kindOf, linesOf, standingOf } from "./report.js";
+import { adjust, go, state, toFinding, toView, watch } from "./state.js";
 
 const MOST_LISTED = 300;
 const FILTERS = {
-  secret: (finding) => [...new Set(finding.secrets.map(familyOf))],
+  secret: (finding) => finding.families,
   unit: (finding) => (finding.unit ? [finding.unit] : []),
   kind: (finding) => [kindOf(finding), ...(finding.waiver ? ["waived"] : [])],
 };
 
-const facets = findings.map((finding) => Object.values(FILTERS).map((valuesOf) => valuesOf(finding)));
+const newNumbers = new Set(report.changes?.new);
 const searchBox = h("input", { type: "search", id: "search", placeholder: "Search", "aria-label": "Search" });
-const menus = Object.keys(FILTERS).map(filterMenu);
+const menus = new Map(Object.keys(FILTERS).map((name) => [name, filterMenu(name)]));
 const entries = h("div", { class: "entries" });
 const matchCount = h("p", { class: "tally", role: "status" });
 let matching = [];
 let haystacks = null;
 
-function filterMenu(name, position) {
-  const values = [...new Set(facets.flatMap((it) => it[position]))].sort();
+function filterMenu(name) {
+  const values = [...new Set(findings.flatMap(FILTERS[name]))].sort();
   const options = values.map((value) => h("option", { value }, value));
-  return h("select", { "aria-label": name }, h("option", { value: "" }, `Any ${name}`), options);
+  const onchange = (event) => go({ [name]: event.target.value });
+  return h("select", { "aria-label": name, onchange }, h("option", { value: "" }, `Any ${name}`), options);
 }
 
 function haystack(finding) {
-  const probes = finding.probes.map((it) => `${it.net} ${it.rtl ?? ""}`);
-  const lines = finding.instructions.map((it) => `${it.file}:${it.line} ${it.source ?? ""} ${it.text}`);
-  return [finding.headline, ...finding.secrets, ...probes, ...lines].join(" ").toLowerCase();
+  const texts = [
+    ...finding.headline,
+    ...finding.secrets,
+    ...finding.revealed,
+    ...finding.families,
+    ...finding.secrets.flatMap((secret) => context.signals[secret] ?? []),
+    ...finding.probes.flatMap((probe) => [probe.net, probe.rtl]),
+    ...finding.instructions.flatMap((culprit) => [joinPlace(culprit), culprit.source, culprit.text]),
+    ...finding.calls.map((call) => context.calls[call].name),
+  ];
+  return texts.join(" ").toLowerCase();
+}
+
+/** A number alone, or after "line", is that of a line. A digit at the end of a word ends its number too. */
+function wordTests(search) {
+  const words = search.toLowerCase().match(/line\s+\d+(?!\S)|secret\s+\d+(?!\S)|\S+/g) ?? [];
+  return words.map((word) => {
+    const [, line] = word.match(/^(?:line\s+|:)?(\d+)$/) ?? [];
+    if (line) return (index) => linesOf(findings[index]).some((place) => place.line === Number(line));
+    const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const pattern = new RegExp(/\d$/.test(word) ? `${literal}(?!\\d)` : literal);
+    haystacks ??= findings.map(haystack);
+    return (index) => pattern.test(haystacks[index]);
+  });
 }
 
 function applyFilters() {
-  const words = searchBox.value.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length) haystacks ??= findings.map(haystack);
-  const groups = new Map();
-  findings.forEach((finding, index) => {
-    if (!words.every((word) => haystacks[index].includes(word))) return;
-    if (!menus.every((menu, at) => !menu.value || facets[index][at].includes(menu.value))) return;
-    if (!groups.has(finding.unit)) groups.set(finding.unit, []);
-    groups.get(finding.unit).push(index);
-  });
-  matching = [...groups.values()].flat();
+  const tests = wordTests(state.search);
+  for (const [name, menu] of menus) {
+    menu.value = state[name];
+    if (state[name]) tests.push((index) => FILTERS[name](findings[index]).includes(state[name]));
+  }
+  if (searchBox.value !== state.search) searchBox.value = state.search;
+  const passing = [...findings.keys()].filter((index) => tests.every((test) => test(index)));
+  matching = [...Map.groupBy(passing, (index) => findings[index].unit).values()].flat();
   drawEntries();
 }
 
@@ -49,12 +71,13 @@ function entry(index) {
   const finding = findings[index];
   const last = finding.instructions.at(-1);
   const place = last?.file ? `${baseName(last.file)}:${last.line}` : finding.probes[0].net;
-  return h(
-    "a",
-    { class: `entry ${standingOf(finding)}`, href: linkTo(index) },
+  const [what, kind] = [finding.revealed.join(", "), finding.waiver ? "waived" : kindOf(finding)];
+  return viewLink(
+    toFinding(index),
+    { class: `entry ${standingOf(finding)}`, "data-finding": index },
     h("span", { class: "number" }, String(index + 1)),
-    h("span", { class: "what" }, finding.revealed || "control flow"),
-    h("span", { class: "kind" }, finding.waiver ? "waived" : kindOf(finding)),
+    h("span", { class: "what", title: what }, what || finding.violation || "control flow"),
+    h("span", { class: "kind" }, newNumbers.has(index + 1) && h("b", {}, "new "), kind),
     h("span", { class: "where" }, `${place} · ${CYCLE} ${number(finding.cycle)}`),
   );
 }
@@ -66,20 +89,19 @@ function drawEntries() {
   const [before, after] = [matching[start - 1], matching[start + MOST_LISTED]];
   replace(
     entries,
-    h("a", { class: "entry overview", href: linkTo(null) }, "Overview"),
-    before !== undefined && h("a", { class: "more", href: linkTo(before) }, "Earlier causes"),
+    before !== undefined && viewLink(toFinding(before), { class: "more" }, "Earlier causes"),
     listed.map((index, at) => {
       const { unit } = findings[index];
-      return [unit && unit !== findings[listed[at - 1]]?.unit && h("h3", {}, unit), entry(index)];
+      return [unit && unit !== findings[listed[at - 1]]?.unit && h("h2", {}, unit), entry(index)];
     }),
-    after !== undefined && h("a", { class: "more", href: linkTo(after) }, "Further causes"),
+    after !== undefined && viewLink(toFinding(after), { class: "more" }, "Further causes"),
   );
   const whole = count(findings.length, "cause");
   replace(matchCount, matching.length === findings.length ? whole : `${number(matching.length)} of ${whole}`);
   markEntry();
 }
 
-const currentEntry = () => entries.querySelector(`.entry[href="${linkTo(state.finding)}"]`);
+const currentEntry = () => entries.querySelector(`[data-finding="${state.finding}"]`);
 
 function markEntry() {
   entries.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -91,17 +113,19 @@ function markEntry() {
 /** Moves through the findings that match, with the overview above the first. */
 export function stepFinding(step) {
   const position = matching.indexOf(state.finding) + step;
-  if (position < matching.length) select(matching[position] ?? null);
+  if (position < matching.length) go(position < 0 ? toView("overview") : toFinding(matching[position]));
 }
 
 export function startList() {
   if (!findings.length) return;
-  searchBox.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && matching.length) select(matching[0]);
-    if (event.key === "Enter" || event.key === "Escape") searchBox.blur();
+  searchBox.addEventListener("input", () => {
+    const move = state.search ? adjust : go;
+    move({ search: searchBox.value });
   });
-  const controls = h("div", { class: "controls", oninput: applyFilters }, searchBox, menus, matchCount);
-  replace(byId("list"), controls, entries);
-  applyFilters();
+  searchBox.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && matching.length) go(toFinding(matching[0]));
+  });
+  replace(byId("list"), h("div", { class: "controls" }, searchBox, [...menus.values()], matchCount), entries);
+  watch(["search", ...menus.keys()], applyFilters);
   watch(["finding"], () => (currentEntry() ? markEntry() : drawEntries()));
 }

@@ -1,19 +1,24 @@
-import { byId, replace } from "./dom.js";
-import { findingView } from "./finding.js";
+import { startDetail } from "./detail.js";
 import { startHeader } from "./header.js";
 import { startKeys } from "./keys.js";
+import { startLegend } from "./legend.js";
 import { startList } from "./list.js";
-import { overviewView } from "./overview.js";
+import { startPanes } from "./panes.js";
 import { startSource } from "./source.js";
-import { followAddress, selectedFinding, state, watch } from "./state.js";
+import { followAddress } from "./state.js";
 import { startTimeline } from "./timeline.js";
 
-watch(["finding"], () => {
-  const finding = selectedFinding();
-  replace(byId("detail"), finding ? findingView(finding, state.finding) : overviewView()).scrollTop = 0;
-  for (const canvas of document.querySelectorAll(".canvas")) canvas.scrollLeft = canvas.scrollWidth;
-});
-
-for (const start of [startHeader, startList, startSource, startTimeline, startKeys]) start();
-addEventListener("hashchange", followAddress);
+// The panes come first, so that the others are drawn at their final size.
+const starts = [
+  startPanes,
+  startHeader,
+  startLegend,
+  startList,
+  startDetail,
+  startSource,
+  startTimeline,
+  startKeys,
+];
+for (const start of starts) start();
+addEventListener("popstate", followAddress);
 followAddress();

@@ -15,6 +15,6 @@ export function rtlExcerpt(place) {
     "div",
     { class: "rtl" },
     h("h4", {}, place),
-    excerpt && h("div", { class: "lines" }, excerpt.lines.map(row)),
+    excerpt && h("div", { class: "lines", tabindex: 0 }, excerpt.lines.map(row)),
   );
 }

@@ -1,48 +1,67 @@
 // A slider over the whole run, on a map of the cycles that leak.
 
+import { lastChange, numbersOf, report, valueAt } from "./data.js";
 import { h, svg } from "./dom.js";
-import { CYCLE, lastCycle, report, timeline } from "./report.js";
-import { goToCycle, rememberCycle, selectedFinding, state, watch } from "./state.js";
+import { CYCLE, context, findings } from "./report.js";
+import { endOf, lastCycle, parts } from "./run.js";
+import { adjust, go, selectedFinding, state, toCycle, watch } from "./state.js";
 
 const MAP_COLUMNS = 600;
+const allActivity = report.activity ?? findings[0].activity;
+
+/** How many gates leak from each cycle on: those of the selected finding, or else of all. */
+export const shownActivity = () => selectedFinding()?.activity ?? allActivity;
+
+const columnOf = (cycle) => (cycle / (lastCycle + 1)) * MAP_COLUMNS;
+const bar = (from, to) => `M${from} 0H${Math.max(to, from + 1)}v1H${from}z`;
 
 /** A column is marked if any of its cycles leaks, so that a short leak in a long run still shows. */
 function leakMarks(activity) {
-  const column = (cycle) => ((cycle - timeline.first) / timeline.cycles) * MAP_COLUMNS;
-  const marked = new Uint8Array(MAP_COLUMNS);
-  activity.forEach(([cycle, gates], at) => {
-    if (!gates) return;
-    const [from, to] = [Math.floor(column(cycle)), Math.ceil(column(activity[at + 1][0]))];
-    marked.fill(1, Math.max(0, from), Math.max(0, to));
-  });
-  return [...marked].map((isMarked, x) => (isMarked ? `M${x} 0h1v1h-1z` : "")).join("");
+  const cycleOf = (column) => (column * (lastCycle + 1)) / MAP_COLUMNS;
+  const leaksIn = (column) => {
+    const [first, last] = [Math.floor(cycleOf(column)), Math.ceil(cycleOf(column + 1)) - 1];
+    return valueAt(activity, first) > 0 || lastChange(activity, last) > lastChange(activity, first);
+  };
+  return Array.from({ length: MAP_COLUMNS }, (_, column) =>
+    leaksIn(column) ? bar(column, column) : "",
+  ).join("");
 }
 
 /** Goes to where the selected finding, or any, starts to leak next or last. */
 export function stepLeak(step) {
-  const activity = selectedFinding()?.activity ?? report.activity;
-  const starts = activity.filter(([, gates], at) => gates && !activity[at - 1]?.[1]).map(([cycle]) => cycle);
-  const cycle = step > 0 ? starts.find((it) => it > state.cycle) : starts.findLast((it) => it < state.cycle);
-  goToCycle(cycle ?? state.cycle);
+  const [cycles, gates] = shownActivity().map(numbersOf);
+  const starts = cycles.filter((_, at) => gates[at] && !gates[at - 1]);
+  const isAhead = (cycle) => (cycle - state.cycle) * step > 0;
+  adjust(toCycle((step > 0 ? starts.find(isAhead) : starts.findLast(isAhead)) ?? state.cycle));
+}
+
+function runMap() {
+  const keptParts = parts.map((part) => bar(columnOf(part.first), columnOf(endOf(part))));
+  const markedColumns = new Set(context.marks.flatMap((mark) => mark.cycles.map(columnOf).map(Math.floor)));
+  const own = svg("path", { class: "own" });
+  watch(["finding"], () => {
+    own.setAttribute("d", leakMarks(shownActivity()));
+    own.setAttribute("class", `own ${selectedFinding()?.status ?? report.verdict}`);
+  });
+  return svg(
+    "svg",
+    { viewBox: `0 0 ${MAP_COLUMNS} 1`, preserveAspectRatio: "none", "aria-hidden": "true" },
+    svg("path", { class: "kept", d: keptParts.join("") }),
+    svg("path", { class: `others ${report.verdict}`, d: leakMarks(allActivity) }),
+    own,
+    svg("path", { class: "marks", d: [...markedColumns].map((column) => `M${column} 0h2v.3h-2z`).join("") }),
+  );
 }
 
 export function scrubber() {
-  const range = { min: timeline.first, max: lastCycle, "aria-label": CYCLE };
-  const move = (event) => event.target.value && goToCycle(Math.round(Number(event.target.value)));
-  const slider = h("input", { type: "range", ...range, oninput: move, onchange: rememberCycle });
-  const field = h("input", { type: "number", ...range, onchange: move });
-  field.addEventListener("change", rememberCycle);
-  const own = svg("path", { class: "own" });
-  const map = svg(
-    "svg",
-    { viewBox: `0 0 ${MAP_COLUMNS} 1`, preserveAspectRatio: "none", "aria-hidden": "true" },
-    svg("path", { d: leakMarks(report.activity) }),
-    own,
-  );
-  watch(["finding"], () => own.setAttribute("d", leakMarks(selectedFinding()?.activity ?? report.activity)));
-  watch(["finding", "cycle"], () => {
+  const range = { min: 0, max: lastCycle, "aria-label": CYCLE };
+  const moveBy = (move) => (event) =>
+    event.target.value && move(toCycle(Math.round(Number(event.target.value))));
+  const slider = h("input", { type: "range", ...range, oninput: moveBy(adjust) });
+  const field = h("input", { type: "number", ...range, onchange: moveBy(go) });
+  watch(["cycle"], () => {
     slider.value = state.cycle;
     field.value = state.cycle;
   });
-  return [h("div", { class: "scrubber" }, map, slider), field];
+  return [h("div", { class: "scrubber" }, runMap(), slider), field];
 }

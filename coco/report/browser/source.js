@@ -1,43 +1,65 @@
-// The source, with the lines that leak and those that are in the pipeline.
+// The source, with the lines that leak, the annotations, and the lines that are in the pipeline.
 
+import { markText } from "./annotations.js";
 import { byId, h, number, replace, reveal } from "./dom.js";
-import { cycleOfLine, findings, instructionIn, linesOf, sources, timeline } from "./report.js";
-import { goToCycle, rememberCycle, select, selectedFinding, state, update, watch } from "./state.js";
+import { baseName, context, findings, gravestOf, joinPlace, linesOf, sources, splitPlace } from "./report.js";
+import { instructionsIn, nextRunOf, partAt, stageNames } from "./run.js";
+import { go, selectedFinding, state, toCycle, toFinding, watch } from "./state.js";
 
 /** A longer file is shown in parts of this many lines. */
-const PART_LINES = 2000;
+const PART_LINES = 1000;
 
-const blame = new Map([...sources.keys()].map((file) => [file, new Map()]));
+const marksByLine = Map.groupBy(context.marks, joinPlace);
+const findingsByLine = new Map();
 findings.forEach((finding, index) => {
-  for (const { file, line } of linesOf(finding)) {
-    const lines = blame.get(file);
-    if (!lines.has(line)) lines.set(line, new Set());
-    lines.get(line).add(index);
+  for (const line of new Set(linesOf(finding).map(joinPlace))) {
+    if (!findingsByLine.has(line)) findingsByLine.set(line, []);
+    findingsByLine.get(line).push(index);
   }
 });
 
-const listing = h("div", { class: "lines", tabindex: 0 });
+/** The name comes first, since a long path would hide it. */
+const fileTitle = (file) => (file === baseName(file) ? file : `${baseName(file)} (${file})`);
+
+const sourceLines = h("div", { class: "lines", tabindex: 0, role: "group", "aria-label": "Lines" });
+const sourceNotice = h("p", { class: "notice", "aria-live": "polite" });
 const fileMenu = h(
   "select",
-  { "aria-label": "file", onchange: () => update({ place: { file: fileMenu.value, line: 1 } }) },
-  [...sources.keys()].map((file) => h("option", { value: file }, file)),
+  { "aria-label": "file", onchange: () => go({ line: joinPlace({ file: fileMenu.value, line: 1 }) }) },
+  [...sources.keys()].map((file) => h("option", { value: file }, fileTitle(file))),
 );
 let shownPart = { file: null, first: 0, rows: [] };
 
-function sourceRow(file, line, text) {
-  const blamed = [...(blame.get(file).get(line) ?? [])];
-  const next = () => select(blamed[(blamed.indexOf(state.finding) + 1) % blamed.length]);
-  const run = () => {
-    goToCycle(cycleOfLine(file, line, state.cycle) ?? state.cycle, { file, line });
-    rememberCycle();
-  };
-  const title = `Finding ${blamed.map((index) => index + 1).join(", ")}`;
+const focusedPlace = () => (state.line ? splitPlace(state.line) : { file: fileMenu.value, line: 1 });
+
+export function goToNextRun(place = focusedPlace()) {
+  if (!sources.size) return;
+  const [cycle, before] = [nextRunOf(place, state.cycle), state.cycle];
+  go(toCycle(cycle ?? before, joinPlace(place)));
+  let notice = "";
+  if (cycle === null) notice = `Line ${place.line} does not run in the timeline.`;
+  else if (cycle <= before)
+    notice = `Line ${place.line} has no later run in the timeline. This is its first.`;
+  else if (partAt(cycle) !== partAt(before)) notice = "The line may also run in the gap before this part.";
+  replace(sourceNotice, stageNames.length && notice);
+}
+
+function findingDot(indices) {
+  const next = () => go(toFinding(indices[(indices.indexOf(state.finding) + 1) % indices.length]));
+  const title = `Finding ${indices.map((index) => index + 1).join(", ")}`;
+  return h("button", { class: gravestOf(indices), onclick: next, title, "aria-label": title });
+}
+
+function sourceRow(place, text) {
+  const [found, marks] = [findingsByLine.get(joinPlace(place)), marksByLine.get(joinPlace(place))];
+  const title = stageNames.length > 0 && "Go to where this line runs next";
   return h(
     "div",
     { class: "line" },
-    h("span", { class: "gutter", onclick: run, title: "Go to where this line runs next" }, String(line)),
-    h("span", { class: "flag" }, blamed.length && h("button", { onclick: next, title, "aria-label": title })),
+    h("span", { class: "gutter", onclick: () => goToNextRun(place), title }, String(place.line)),
+    h("span", { class: "flag" }, found && findingDot(found)),
     h("span", { class: "text" }, text),
+    marks?.map((mark) => h("span", { class: "mark" }, markText({ ...mark, name: "" }))),
   );
 }
 
@@ -45,15 +67,15 @@ function showPart(file, first) {
   const lines = sources.get(file);
   const rows = lines
     .slice(first - 1, first - 1 + PART_LINES)
-    .map((text, at) => sourceRow(file, first + at, text));
+    .map((text, at) => sourceRow({ file, line: first + at }, text));
   const turn = (line) =>
     h(
       "button",
-      { class: "link more", onclick: () => update({ place: { file, line } }) },
+      { class: "link more", onclick: () => go({ line: joinPlace({ file, line }) }) },
       `Line ${number(line)}…`,
     );
   replace(
-    listing,
+    sourceLines,
     first > 1 && turn(first - 1),
     rows,
     first + PART_LINES <= lines.length && turn(first + PART_LINES),
@@ -65,27 +87,35 @@ function showPart(file, first) {
 const rowAt = (place) =>
   place?.file === shownPart.file ? shownPart.rows[place.line - shownPart.first] : null;
 
-function drawSource() {
-  const place = sources.has(state.place?.file) ? state.place : { file: fileMenu.value, line: 1 };
+function tagStages() {
+  for (const tag of sourceLines.querySelectorAll(".stage")) tag.remove();
+  instructionsIn(state.cycle).forEach((instruction, slot) => {
+    const [row, name] = [rowAt(instruction), stageNames[slot]];
+    const tag = row?.querySelector(".stage");
+    if (tag) tag.title += `, ${name}`;
+    else row?.append(h("span", { class: "stage", title: name }, name));
+  });
+}
+
+export function drawSource() {
+  if (!sources.size) return;
+  const [place, finding] = [focusedPlace(), selectedFinding()];
   const first = place.line - ((place.line - 1) % PART_LINES);
   if (place.file !== shownPart.file || first !== shownPart.first) showPart(place.file, first);
-  for (const row of listing.querySelectorAll(".blamed, .focused")) row.className = "line";
-  for (const tag of listing.querySelectorAll(".stage")) tag.remove();
-  for (const blamed of selectedFinding() ? linesOf(selectedFinding()) : [])
-    rowAt(blamed)?.classList.add("blamed");
-  for (const stage of timeline.stages) {
-    const row = rowAt(instructionIn(stage, state.cycle));
-    const tag = row?.querySelector(".stage");
-    if (tag) tag.title += `, ${stage.name}`;
-    else row?.append(h("span", { class: "stage", title: stage.name }, stage.name));
-  }
+  replace(sourceNotice);
+  for (const row of sourceLines.querySelectorAll(".blamed, .focused")) row.className = "line";
+  for (const blamed of finding ? linesOf(finding) : [])
+    rowAt(blamed)?.classList.add("blamed", finding.status);
+  tagStages();
   const focused = rowAt(place);
   focused?.classList.add("focused");
-  if (focused) reveal(focused, listing);
+  if (focused) reveal(focused, sourceLines);
 }
 
 export function startSource() {
   if (!sources.size) return;
-  replace(byId("source"), h("div", { class: "bar" }, h("h3", {}, "Source"), fileMenu), listing);
-  watch(["finding", "cycle", "place"], drawSource);
+  const nextRun = stageNames.length && h("button", { onclick: () => goToNextRun() }, "Next run");
+  const bar = h("div", { class: "bar" }, h("h2", {}, "Source"), fileMenu, nextRun);
+  replace(byId("source"), bar, sourceNotice, sourceLines);
+  watch(["finding", "cycle", "line"], drawSource);
 }

@@ -1,54 +1,69 @@
-// What is selected. Every view follows it, and the address holds it, so that it can be linked to.
+// What is shown. Every pane follows it, and the address holds all of it.
 
-import { findings, instructionIn, lastCycle, linesOf, sources, timeline } from "./report.js";
+import { addressOf, completed, viewAt } from "./address.js";
+import { findings } from "./report.js";
+import { lineAt, withinRun } from "./run.js";
 
-export const state = { finding: undefined, cycle: 0, place: null };
-const watchers = [];
+/** Browsers refuse a page that rewrites its address too often. */
+const MILLISECONDS_PER_ADDRESS = 80;
 
+export const state = {};
 export const selectedFinding = () => findings[state.finding];
-export const linkTo = (index) => (index == null ? "#overview" : `#finding=${index + 1}`);
+export const narrowWindow = matchMedia("(max-width: 1279px)");
+
+const watchers = [];
+let addressTimer = null;
 
 /** Calls back whenever one of these parts of the state changes. */
-export function watch(parts, callback) {
-  watchers.push([parts, callback]);
+export function watch(names, callback) {
+  watchers.push([names, callback]);
 }
 
-export function update(changes) {
-  const changed = Object.keys(changes).filter((part) => state[part] !== changes[part]);
-  Object.assign(state, changes);
-  for (const [parts, callback] of watchers) {
-    if (parts.some((part) => changed.includes(part))) callback();
+function show(view) {
+  const changed = Object.keys(view).filter((name) => state[name] !== view[name]);
+  Object.assign(state, view);
+  for (const [names, callback] of watchers) {
+    if (names.some((name) => changed.includes(name))) callback();
   }
 }
 
-const withinTimeline = (cycle) => Math.max(timeline.first, Math.min(lastCycle, cycle));
-
-function placeAt(cycle) {
-  const running = timeline.stages.map((stage) => instructionIn(stage, cycle));
-  return running.find((it) => sources.has(it?.file));
+function rewriteAddress() {
+  clearTimeout(addressTimer);
+  addressTimer = null;
+  if (addressOf(viewAt(location.hash)) === addressOf(state)) return;
+  history.replaceState(null, "", addressOf(state));
+  addressTimer = setTimeout(rewriteAddress, MILLISECONDS_PER_ADDRESS);
 }
 
-/** Shows a cycle, and in the source the line that is given or that enters the pipeline then. */
-export function goToCycle(wanted, place) {
-  const cycle = withinTimeline(wanted);
-  update({ cycle, place: place ?? placeAt(cycle) ?? state.place });
+export const addressWith = (changes) => addressOf(completed({ ...state, ...changes }));
+
+/** Changes the view so that Back returns to the present one. A part that is undefined gets its default. */
+export function go(changes) {
+  rewriteAddress();
+  if (addressWith(changes) !== addressOf(state)) history.pushState(null, "", addressWith(changes));
+  show(completed({ ...state, ...changes }));
 }
 
-export function rememberCycle() {
-  history.replaceState(null, "", `${linkTo(state.finding)}&cycle=${state.cycle}`);
-}
-
-export function select(index) {
-  if (location.hash !== linkTo(index)) history.pushState(null, "", linkTo(index));
-  followAddress();
+/** Changes the view by a step too small for Back to stop at. */
+export function adjust(changes) {
+  show(completed({ ...state, ...changes }));
+  if (addressTimer === null) rewriteAddress();
 }
 
 export function followAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const wanted = Number(given.get("finding") ?? 1) - 1;
-  const index = given.has("overview") || !findings[wanted] ? null : wanted;
-  const asked = /^\d+$/.test(given.get("cycle")) ? Number(given.get("cycle")) : null;
-  const cycle = withinTimeline(asked ?? findings[index]?.cycle ?? 0);
-  const blamed = index === null || asked !== null ? null : linesOf(findings[index]).at(-1);
-  update({ finding: index, cycle, place: { ...(blamed ?? placeAt(cycle)) } });
+  show(viewAt(location.hash));
 }
+
+const AFRESH = { cycle: undefined, line: undefined, open: "", gate: "", via: "", step: "" };
+
+export const toView = (view) => ({ ...AFRESH, view, finding: null });
+export const toFinding = (index) => ({ ...AFRESH, view: "finding", finding: index });
+
+/** The source follows, to the line that is given or that enters the pipeline then. */
+export function toCycle(wanted, line) {
+  const cycle = withinRun(wanted);
+  return { cycle, line: line ?? lineAt(cycle) ?? state.line, step: "" };
+}
+
+/** A narrow window has room for one of the source and the timeline, so a link must bring up its own. */
+export const toPane = (pane) => (narrowWindow.matches ? { pane } : {});

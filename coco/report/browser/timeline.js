@@ -1,12 +1,16 @@
-// Cycle by cycle: which instruction is in which stage, and which shares sit where.
+// Cycle by cycle: which instruction is in which stage, which shares sit where, and when they are written.
 
-import { byId, classes, count, h, number, replace } from "./dom.js";
+import { markText } from "./annotations.js";
+import { cycleLink, firstOf, lineIfShown, wordsOf } from "./controls.js";
+import { changesIn, valueAt } from "./data.js";
+import { byId, classes, count, h, joined, number, quiet, replace } from "./dom.js";
 import { describe, isLabelled, toneOf } from "./labels.js";
-import { CYCLE, GATE, instructionIn, lastCycle, report, timeline, valueAt } from "./report.js";
-import { scrubber } from "./scrubber.js";
-import { goToCycle, rememberCycle, selectedFinding, state, watch } from "./state.js";
+import { CYCLE, context, GATE } from "./report.js";
+import { endOf, instructionsIn, partAt, parts, stageNames } from "./run.js";
+import { scrubber, shownActivity } from "./scrubber.js";
+import { adjust, go, selectedFinding, state, toCycle, watch } from "./state.js";
 
-const [NAME_WIDTH, CYCLE_WIDTH, MOST_ROWS] = [170, 124, 80];
+const [NAME_WIDTH, CYCLE_WIDTH, FEWEST_ROWS] = [150, 124, 40];
 const ROW_KINDS = {
   stage: "stages",
   register: "registers",
@@ -15,122 +19,121 @@ const ROW_KINDS = {
   state: "other flops",
 };
 
-const shownKinds = new Set(timeline.stages.length ? ["stage", "register"] : ["input", "state"]);
-const grid = h("div", { class: "grid" });
+const grid = h("div", { class: "grid", tabindex: 0, role: "group", "aria-label": "Columns" });
 
-function visit(cycle, place) {
-  goToCycle(cycle, place);
-  rememberCycle();
-}
-
-function visibleCycles() {
-  const width = Math.min(
-    timeline.cycles,
-    Math.max(3, Math.floor((grid.clientWidth - NAME_WIDTH) / CYCLE_WIDTH)),
-  );
-  const first = Math.max(timeline.first, Math.min(state.cycle - (width >> 1), lastCycle + 1 - width));
+function visibleCycles(part) {
+  const fitting = Math.max(3, Math.floor((grid.clientWidth - NAME_WIDTH) / CYCLE_WIDTH));
+  const width = Math.min(part.cycles, fitting);
+  const first = Math.max(part.first, Math.min(state.cycle - (width >> 1), endOf(part) - width));
   return Array.from({ length: width }, (_, offset) => first + offset);
 }
 
+function timelineCell(tag, cycle, { marks = {}, line, ...attributes }, ...children) {
+  const names = classes({ now: cycle === state.cycle, ...marks });
+  return h(tag, { class: names, onclick: () => go(toCycle(cycle, line)), ...attributes }, children);
+}
+
 function cycleHead(cycle) {
-  const gates = valueAt(selectedFinding()?.activity ?? report.activity, cycle);
-  return h(
+  const gates = valueAt(shownActivity(), cycle);
+  const marks = context.marks.filter((mark) => mark.cycles.includes(cycle));
+  return timelineCell(
     "th",
-    { class: classes({ now: cycle === state.cycle }), onclick: () => visit(cycle), scope: "col" },
+    cycle,
+    { scope: "col", title: marks.map(markText).join(", ") || null },
     number(cycle),
-    gates && h("span", { class: "leaking" }, count(gates, GATE)),
+    gates && h("span", { class: `leaking ${selectedFinding()?.status ?? "leak"}` }, count(gates, GATE)),
+    marks.map((mark) => h("span", { class: "mark" }, markText(mark))),
   );
 }
 
-function stageRow(stage, cycles) {
-  const blamed = new Set(selectedFinding()?.instructions.map((it) => it.pc));
-  const cell = (cycle) => {
-    const it = instructionIn(stage, cycle);
-    const marks = classes({
-      now: cycle === state.cycle,
-      blamed: blamed.has(it?.pc),
-      idle: it?.text === "nop",
-    });
-    return h("td", { class: marks, title: it?.text, onclick: () => visit(cycle, it) }, it?.text);
+function stageRows(cycles) {
+  const blamed = new Set(selectedFinding()?.instructions.map((culprit) => culprit.pc));
+  const columns = cycles.map(instructionsIn);
+  const cell = (instruction, cycle) => {
+    const marks = { blamed: blamed.has(instruction?.pc), idle: instruction?.text === "nop" };
+    const attributes = { marks, line: lineIfShown(instruction), title: instruction?.text };
+    return timelineCell("td", cycle, attributes, instruction?.text);
   };
-  return h("tr", { class: "stage-row" }, h("th", { scope: "row" }, stage.name), cycles.map(cell));
+  return stageNames.map((name, slot) => {
+    const cells = cycles.map((cycle, at) => cell(columns[at][slot], cycle));
+    return h("tr", { class: "stage-row" }, h("th", { scope: "row" }, name), cells);
+  });
 }
 
-function holderRow({ holder, contents }, cycles, isWitnessed) {
-  const cell = (content, at) => {
-    const text = isLabelled(content) && describe(content);
-    const chip = classes({
-      chip: true,
-      [toneOf(content)]: true,
-      kept: content === valueAt(holder.changes, cycles[at] - 1),
-    });
-    return h(
-      "td",
-      { class: classes({ now: cycles[at] === state.cycle }), title: text, onclick: () => visit(cycles[at]) },
-      text && h("span", { class: chip }, text),
-    );
+/** What a holder has in the first cycle of a part may have been there long before. */
+const isWritten = (holder, cycle) => changesIn(holder.changes, cycle) && cycle > partAt(cycle).first;
+
+function holderRow(holder, cycles, isPinned) {
+  const cell = (cycle) => {
+    const [content, written] = [valueAt(holder.changes, cycle), isWritten(holder, cycle)];
+    if (!isLabelled(content) && !written) return timelineCell("td", cycle, {});
+    const text = isLabelled(content) ? describe(content) : "no label";
+    const shown = h("span", { class: classes({ chip: true, [toneOf(content)]: true, written }) }, text);
+    return timelineCell("td", cycle, { title: written ? `written: ${text}` : text }, shown);
   };
   const name = h("th", { scope: "row", title: holder.name }, h("bdi", {}, holder.name));
-  return h(
-    "tr",
-    { class: classes({ "holder-row": true, witnessed: isWitnessed }) },
-    name,
-    contents.map(cell),
-  );
+  return h("tr", { class: classes({ "holder-row": true, pinned: isPinned }) }, name, cycles.map(cell));
 }
 
-/** The places whose values meet in the finding come first. */
-function drawTimeline() {
-  const [cycles, witnessed] = [visibleCycles(), new Set(selectedFinding()?.holders)];
-  const held = timeline.holders
-    .filter((holder) => shownKinds.has(holder.kind) || witnessed.has(holder.name))
-    .map((holder) => ({ holder, contents: cycles.map((cycle) => valueAt(holder.changes, cycle)) }))
-    .filter((it) => it.contents.some(isLabelled));
-  const rows = (isWitnessed) =>
-    held
-      .filter((it) => witnessed.has(it.holder.name) === isWitnessed)
-      .slice(0, MOST_ROWS)
-      .map((it) => holderRow(it, cycles, isWitnessed));
-  const [first, others] = [rows(true), rows(false)];
-  const hidden = held.length - first.length - others.length;
-  replace(
-    grid,
-    h(
-      "table",
-      {},
-      h("thead", {}, h("tr", {}, h("th", {}, CYCLE), cycles.map(cycleHead))),
-      h(
-        "tbody",
-        {},
-        first,
-        shownKinds.has("stage") && timeline.stages.map((stage) => stageRow(stage, cycles)),
-        others,
-      ),
-    ),
-    hidden && h("p", { class: "quiet" }, `${number(hidden)} more are not shown.`),
+/** The places whose values meet in the finding stand first. On a trail, the one that is written does. */
+function pinnedHolders(part) {
+  const isWord = (holder) => holder.kind === "register" || holder.kind === "memory";
+  const moments = [state.cycle, state.cycle + 1].filter((cycle) => cycle < endOf(part));
+  const isStep = (holder) => isWord(holder) && moments.some((cycle) => isWritten(holder, cycle));
+  const witnessed = new Set(selectedFinding()?.holders);
+  return new Set(part.holders.filter(state.step ? isStep : (holder) => witnessed.has(holder.name)));
+}
+
+function partTable(part) {
+  const [cycles, kinds, pinned] = [visibleCycles(part), wordsOf(state.rows), pinnedHolders(part)];
+  const isHeld = (holder) => cycles.some((cycle) => isLabelled(valueAt(holder.changes, cycle)));
+  const isBusy = (holder) => cycles.some((cycle) => isWritten(holder, cycle));
+  let others = part.holders.filter(
+    (holder) => kinds.includes(holder.kind) && !pinned.has(holder) && isHeld(holder),
   );
+  if (others.length > FEWEST_ROWS) others = [...new Set([...others.filter(isBusy), ...others])];
+  const [shown, more] = firstOf("holders", others, FEWEST_ROWS);
+  const rows = [
+    [...pinned].filter(isHeld).map((holder) => holderRow(holder, cycles, true)),
+    kinds.includes("stage") && stageRows(cycles),
+    shown.map((holder) => holderRow(holder, cycles, false)),
+  ];
+  const head = h("thead", {}, h("tr", {}, h("th", {}, CYCLE), cycles.map(cycleHead)));
+  return [h("table", {}, head, h("tbody", {}, rows)), more && quiet(more)];
+}
+
+function outsideParts() {
+  const before = parts.findLast((part) => part.first < state.cycle);
+  const after = parts.find((part) => part.first > state.cycle);
+  const nearest = [before && cycleLink(endOf(before) - 1), after && cycleLink(after.first)].filter(Boolean);
+  const missing = `The report keeps only parts of this long run, and ${CYCLE} ${number(state.cycle)} is in none.`;
+  return quiet(missing, " Go to the nearest that it has: ", joined(nearest, " or "), ".");
+}
+
+export function drawTimeline() {
+  const part = partAt(state.cycle);
+  if (parts.length) replace(grid, part ? partTable(part) : outsideParts());
 }
 
 function kindSwitch(kind) {
-  const toggle = (event) => {
-    shownKinds[event.target.checked ? "add" : "delete"](kind);
-    drawTimeline();
+  const onchange = (event) => {
+    const isShown = (other) => (other === kind ? event.target.checked : wordsOf(state.rows).includes(other));
+    adjust({ rows: Object.keys(ROW_KINDS).filter(isShown).join(" ") });
   };
-  const box = h("input", { type: "checkbox", checked: shownKinds.has(kind), onchange: toggle });
+  const box = h("input", { type: "checkbox", onchange });
+  watch(["rows"], () => {
+    box.checked = wordsOf(state.rows).includes(kind);
+  });
   return h("label", {}, box, ROW_KINDS[kind]);
 }
 
 export function startTimeline() {
-  if (!timeline.cycles) return;
-  const present = new Set([...timeline.holders.map((it) => it.kind), timeline.stages.length && "stage"]);
-  const kinds = Object.keys(ROW_KINDS).filter((kind) => present.has(kind));
-  const isPart = timeline.cycles < report.cycles;
-  const title = isPart ? `Cycles ${number(timeline.first)} to ${number(lastCycle)} only` : "Timeline";
-  replace(
-    byId("timeline"),
-    h("div", { class: "bar" }, h("h3", {}, title), scrubber(), kinds.map(kindSwitch)),
-    grid,
-  );
-  watch(["finding", "cycle"], drawTimeline);
-  addEventListener("resize", drawTimeline);
+  if (!parts.length) return;
+  const present = new Set(parts.flatMap((part) => part.holders.map((holder) => holder.kind)));
+  if (stageNames.length) present.add("stage");
+  const switches = Object.keys(ROW_KINDS)
+    .filter((kind) => present.has(kind))
+    .map(kindSwitch);
+  replace(byId("timeline"), h("div", { class: "bar" }, h("h2", {}, "Timeline"), scrubber(), switches), grid);
+  watch(["finding", "cycle", "rows", "step", "open"], drawTimeline);
 }

@@ -1,18 +1,11 @@
 // A witness in plain words.
 
-import { code, count, h, joined, number } from "./dom.js";
+import { cycleLink, someOf } from "./controls.js";
+import { code, count, h, number } from "./dom.js";
 import { CYCLE, isInstructionLevel } from "./report.js";
-import { goToCycle } from "./state.js";
 
 const MOST_NAMED = 12;
 const percent = (probability) => `${Number((100 * probability).toPrecision(3))}%`;
-
-function some(items) {
-  const rest = items.length - MOST_NAMED;
-  return joined([...items.slice(0, MOST_NAMED), ...(rest > 0 ? [`and ${number(rest)} more`] : [])]);
-}
-
-const assignment = (pairs) => some(pairs.map(([name, value]) => code(`${name} = ${value}`)));
 
 function observed(bit) {
   const preposition = isInstructionLevel ? "after" : "in";
@@ -22,29 +15,25 @@ function observed(bit) {
       ? ["a bit of ", h("code", { title: bit.net }, bit.holder)]
       : code(bit.net),
     " ",
-    h("button", { class: "link", onclick: () => goToCycle(bit.cycle) }, when),
+    cycleLink(bit.cycle, when),
     bit.phase && ` (clock ${bit.phase})`,
     bit.captured && ", as it was before it was reset or opened",
   ];
 }
 
-function chance(pairs, probability) {
-  const bar = h("meter", { min: 0, max: 1, value: probability });
-  return h(
-    "tr",
-    {},
-    h("td", {}, "if ", assignment(pairs)),
-    h("td", {}, bar),
-    h("td", {}, percent(probability)),
-  );
+function chance(condition, probability) {
+  const bar = h("meter", { min: 0, max: 1, value: probability, "aria-label": "probability" });
+  return h("tr", {}, h("td", {}, "if ", condition), h("td", {}, bar), h("td", {}, percent(probability)));
 }
 
-export function witnessInWords(witness, probes) {
+export function witnessInWords({ witness, probes, secret_names }) {
+  const names = new Map(secret_names);
+  const assignment = (id, pairs) =>
+    someOf(id, pairs, MOST_NAMED, ([name, value]) => code(`${names.get(name) ?? name} = ${value}`));
   const differs = ([name]) => witness.secrets[0][name] !== witness.secrets[1][name];
-  const sides = witness.secrets.map((it) => Object.entries(it));
-  const given = [...sides[0].filter((it) => !differs(it)), ...Object.entries(witness.public)].filter(
-    (it) => it[1],
-  );
+  const sides = witness.secrets.map(Object.entries);
+  const fixed = [...sides[0].filter((pair) => !differs(pair)), ...Object.entries(witness.public)];
+  const given = fixed.filter(([, value]) => value);
   const effort =
     witness.bias === 1
       ? "One observation without noise tells the two apart."
@@ -55,8 +44,8 @@ export function witnessInWords(witness, probes) {
     h(
       "p",
       {},
-      probes > 1 ? "Together the probes see " : "The probe sees ",
-      some(witness.bits.map(observed)),
+      probes.length > 1 ? "Together the probes see " : "The probe sees ",
+      someOf("bits", witness.bits, MOST_NAMED, observed),
       witness.bits.length > 1
         ? ". Their XOR is 1 with this probability:"
         : ". It is 1 with this probability:",
@@ -64,9 +53,11 @@ export function witnessInWords(witness, probes) {
     h(
       "table",
       { class: "chances" },
-      sides.map((pairs, side) => chance(pairs.filter(differs), witness.probabilities[side])),
+      sides.map((pairs, side) =>
+        chance(assignment("cases", pairs.filter(differs)), witness.probabilities[side]),
+      ),
     ),
-    given.length && h("p", {}, "That is given ", assignment(given), ", and all else 0."),
+    given.length && h("p", {}, "That is given ", assignment("given", given), ", and all else 0."),
     h("p", {}, `The bias is ${Number(witness.bias.toPrecision(3))} (${method}). ${effort}`),
   ];
 }

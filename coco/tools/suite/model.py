@@ -241,7 +241,7 @@ class SuiteResult:
         return markdown(self)
 
     def write_reports(self, folder: str | os.PathLike[str], form: Literal["json", "html"] = "json") -> None:
-        """Writes each job's report into a file that is named after the job."""
+        """Writes each job's report into a file that is named after the job. Pages also get index.html."""
         from coco.tools.suite.report_files import write_reports
 
         write_reports(self, Path(folder), form)

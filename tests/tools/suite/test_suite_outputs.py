@@ -168,7 +168,8 @@ def test_each_job_with_a_verdict_has_a_report_and_a_page(out):
         ("leak", True),
         ("secure", False),
     ]
-    assert {page.stem for page in (out / "p").iterdir()} == {file.stem for file in (out / "r").iterdir()}
+    reports = {file.stem for file in (out / "r").iterdir()}
+    assert {page.stem for page in (out / "p").iterdir()} == {*reports, "index"}
 
 
 def test_an_output_may_not_replace_an_input(out):
