@@ -177,6 +177,17 @@ class _Settings(TypedDict):
     jobs: int
     bytes: int  # views that take more raise MemoryError
 
+class DomainProver:
+    """Proves a model's run by value at order 1, without gates for its words modulo q. It confirms nothing."""
+
+    steps: int  # how many are proved
+    tally: tuple[int, int]  # the words that domains proved, and the views that support and sweeps did
+
+    def advance(self) -> bool:
+        """Work for a moment. Returns False at the end of the run, or at a step that it cannot prove."""
+    def unread_secrets(self) -> list[int]:
+        """Those on which no operation has computed."""
+
 class Engine:
     """One verification. Secrets and public bits are named by their index in the labels."""
 
@@ -200,6 +211,8 @@ class Engine:
     ) -> None: ...
     def unread_secrets(self) -> list[int]:
         """Those of which no gate has yet combined a share with another labelled value."""
+    def domain_prover(self) -> DomainProver | None:
+        """None unless the run is a model's, is probed by value from its entry on, and has not begun."""
     def unknown(self, index: int) -> tuple[int, int]:
         """The net and the step of an x."""
     def play_batch(self, last: int) -> None:

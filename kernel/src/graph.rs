@@ -23,6 +23,10 @@ pub const UNUSED: u32 = u32::MAX;
 /// The name of each sharing that only supplies a mask below a modulus, as its first share.
 pub const NO_SECRET: u32 = u32::MAX;
 
+/// The name of each bare secret that may also depend on every variable of a lower rank. Only a graph of the proof
+/// by domains has such secrets, and only `proves_in_order` may judge its views.
+pub const UNKNOWN_PAST: u32 = u32::MAX - 1;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Node {
     False,

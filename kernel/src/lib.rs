@@ -3,12 +3,13 @@
 //! `propagate` turns a netlist, a trace and labels into views over the nodes of a `graph`. `solve`
 //! decides whether a view depends on a secret, and `rebase` proves deep views by forgetting their history.
 //! `power` simulates power traces. `ram` is data memory without gates, and `processor` a whole core without
-//! them. `estimate` guides a repair. Only `python` knows about PyO3.
+//! them, whose words modulo q `domains` follows. `estimate` guides a repair. Only `python` knows about PyO3.
 
 mod bulk;
 mod clocking;
 mod compact;
 mod cuts;
+mod domains;
 mod estimate;
 mod graph;
 mod layers;

@@ -24,6 +24,8 @@ MOST_CHANGES = 500_000
 MARGIN = 8
 """A further timeline has this many cycles on either side of one that a finding points to."""
 MOST_FURTHER_CYCLES = 10_000
+IDLE_ENGINE_CYCLES = 5_000
+"""After a proof by domains, the engine plays only this many for the timeline."""
 CYCLES_PER_TICK = 1024
 
 Changes = NDArray[np.uint64]
@@ -45,7 +47,10 @@ class Timelines:
         recorded, changes = self._journal()
         room = self._room(recorded, len(changes))
         end = max([checked, *(finding.cycle + 1 for finding in findings)])
-        if tick and findings:
+        was_idle = self._engine.cycle < 0 < checked
+        if was_idle:
+            room = min(room, IDLE_ENGINE_CYCLES)
+        if tick and (findings or was_idle):
             main, further = _windows(findings, end, room)
             if any(window.stop > recorded for window in (main, *further)):
                 with suppress(*STOPS):  # The first journal still shows the beginning.

@@ -27,6 +27,7 @@ from coco.verification.engine import start_engine
 from coco.verification.explain.findings import Findings
 from coco.verification.explain.recorder import Recorder
 from coco.verification.explain.vacuity import note_unread_secrets, refuse_wiped_secrets
+from coco.verification.methods.domains import DomainProof, proofs_by_domains
 from coco.verification.methods.history import History
 from coco.verification.methods.joint import JointSearch
 from coco.verification.scouting import find_declassified
@@ -35,6 +36,8 @@ from coco.verification.subject import Subject
 
 LONGEST_BATCH = 1024
 """Cycles. Batches start short and shrink after a leak, since a view that is known to leak costs nothing."""
+LONG_RUN = 100_000
+"""Cycles. The progress of a longer run names the function that it has come to."""
 MOST_SPANS = 1_000_000
 """A run ends once its report holds this many runs of cycles in which a net leaks."""
 MOST_EFFORT = 10_000_000
@@ -42,6 +45,7 @@ MOST_EFFORT = 10_000_000
 WORD_COST = 4
 """A view of whole words takes about this many times the work that the ladder counts for it."""
 STEPS = (
+    "domains",
     "support",
     "sweep",
     "rebasing",
@@ -80,6 +84,7 @@ class Checker:
         self.release_cycles = [value.cycle for value in subject.labels.declassified[: self.engine.visits]]
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
         self.probe_search = ProbeSearch(self.engine, self.ladder, settings.order)
+        self.by_domains = DomainProof()
         self.history = History(self.engine, self.ladder, self.tick)
         self.recorder = Recorder(subject, self.engine)
         self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
@@ -100,8 +105,26 @@ class Checker:
             self.explain()
         self.conclude()
 
+    def prove_by_domains(self) -> None:
+        """Takes the cycles that need no engine, and brings the engine up to any that are left."""
+        for proof in proofs_by_domains(self.engine, self.subject.labels, self.settings):
+            self.by_domains, self.checked = proof, proof.cycles
+            self.tick()
+        if 0 < self.checked < self.subject.cycles:
+            self._hand_over_to_engine()
+
+    def _hand_over_to_engine(self) -> None:
+        """Leads the engine to the first cycle that is not proved, or else has it check all of them."""
+        self.history.pass_over(self.checked)
+        if self.engine.tainted is not None:  # It cannot follow a branch that only tables show to be constant.
+            self.checked, self.by_domains = 0, DomainProof()
+            self.history.start_again()
+
     def batches(self) -> Iterator[range]:
         """Yields the cycles to take next. Batches grow for as long as nothing is doubtful."""
+        self.prove_by_domains()
+        if self.checked == self.subject.cycles:
+            return
         length = 1
         while self.engine.cycle < self.subject.cycles - 1 and not self.ended_by:
             self.tick()
@@ -207,7 +230,7 @@ class Checker:
         if findings and self.settings.notion == DEFAULT_NOTION:
             self.notes += note_too_few_shares(subject.labels, self.settings.order)
         if self.checked == subject.cycles:
-            self.notes += note_unread_secrets(subject, set(self.engine.unread_secrets()), findings)
+            self.notes += note_unread_secrets(subject, self.unread_secrets(), findings)
         report = replace(
             blank,
             cycles=self.checked,
@@ -223,6 +246,11 @@ class Checker:
         if not self.is_for_people and findings:
             return report
         return self.recorder.with_context(report, tick)
+
+    def unread_secrets(self) -> set[int]:
+        if self.by_domains.cycles == self.subject.cycles:
+            return set(self.by_domains.unread_secrets or ())
+        return set(self.engine.unread_secrets())
 
     def batch_has_doubts(self) -> bool:
         return self.engine.has_doubtful_views() or self.engine.tainted is not None
@@ -340,7 +368,9 @@ class Checker:
         if self.components_done:
             self.monitor.tick(f"Searching sets of {self.settings.order} probes", *self.components_done)
         else:
-            self.monitor.tick("Verifying", self.checked, self.subject.cycles)
+            function = self.subject.function_in(self.checked) if self.subject.cycles > LONG_RUN else None
+            stage = f"Verifying, in {function}" if function else "Verifying"
+            self.monitor.tick(stage, self.checked, self.subject.cycles)
 
     def note_checked(self) -> None:
         """Counts the cycles played so far as checked, except those whose views were skipped."""
@@ -362,5 +392,7 @@ class Checker:
         """Returns how many views there were, and how much each step of the ladder settled."""
         views, support, sweep, cut, rebasing = self.engine.tally
         counts = self.ladder.settled.copy()
-        counts.update(support=support, sweep=sweep, cut=cut, rebasing=rebasing)
-        return {"views": views} | {step: counts[step] for step in STEPS}
+        counts.update(
+            self.by_domains.settled, views=views, support=support, sweep=sweep, cut=cut, rebasing=rebasing
+        )
+        return {step: counts[step] for step in ("views", *STEPS)}

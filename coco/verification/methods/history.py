@@ -25,6 +25,18 @@ class History:
         except _kernel.KernelError:  # The gates may refuse the looser values of the new graph.
             self._replay_until(proved_until)
 
+    def pass_over(self, cycles: int) -> None:
+        """Follows the labels through the first cycles with no probe."""
+        engine = self._engine
+        while engine.cycle < cycles - 1 and not engine.finished:
+            self._tick()
+            engine.catch_up(min(engine.cycle + CYCLES_PER_TICK, cycles - 1))
+            self.free_if_due()
+
+    def start_again(self) -> None:
+        """Goes back to before the first cycle, and keeps the history from there on."""
+        self._replay_until(-1)
+
     def propagate(self, batch: range) -> None:
         """Plays a batch of cycles, with the history if it turns out to need that."""
         self._batch = batch

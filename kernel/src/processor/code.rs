@@ -11,7 +11,7 @@ pub type Value = usize;
 /// An instruction's address, and the state that earlier instructions have left for it.
 pub type Location = (u32, u8);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Binary {
     And,
     Or,
@@ -27,7 +27,7 @@ pub enum Binary {
     Less,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operator {
     Constant(u64),
     Register(usize),
@@ -40,7 +40,7 @@ pub enum Operator {
     Load,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Operation {
     pub operator: Operator,
     pub bits: u32,

@@ -82,7 +82,7 @@ fn signed(value: u64, bits: u32) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
 }
 
-fn binary(operator: Binary, left: u64, right: u64, bits: u32) -> u64 {
+pub fn binary(operator: Binary, left: u64, right: u64, bits: u32) -> u64 {
     let amount = right.min(64) as u32;
     match operator {
         Binary::And => left & right,

@@ -111,6 +111,11 @@ impl Scene {
         self.words.extend(word.map(|word| (slot, word)));
     }
 
+    /// The labelled words. By value, a probe sees one of them.
+    pub fn words(&self) -> impl Iterator<Item = &Bits> {
+        self.words.iter().map(|(_, word)| &word.bits)
+    }
+
     pub fn replace(&mut self, slot: Slot, holder: Holder, old: Option<Seen>) {
         self.replaced.extend(old.map(|old| (slot, holder, old)));
     }

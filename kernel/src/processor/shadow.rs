@@ -14,6 +14,7 @@ use super::places::{
 use super::probes::{Scene, Seen};
 use super::usage::Usage;
 use super::Setup;
+use crate::domains::{is_token, Domains};
 use crate::graph::{Graph, Lit, FALSE, TRUE};
 use crate::propagate::gate::Tables;
 use crate::ram::WORD_BITS;
@@ -38,7 +39,7 @@ pub struct Shadow {
     values: Vec<Option<Bits>>,
     /// The holders whose labels the last step has changed.
     pub changed: Vec<Holder>,
-    /// A labelled bit that decides how the run goes on from the last step.
+    /// A labelled bit that decides how the run goes on. Its step may lack its writes, so no later one is followed.
     pub steering: Option<Lit>,
     pub usage: Option<Usage>,
 }
@@ -57,6 +58,8 @@ pub struct Follower<'a> {
     pub mask: &'a mut dyn FnMut(&mut Graph) -> Lit,
     /// It takes the step's words.
     pub scene: &'a mut Scene,
+    /// With these, a bit may be a token, which must not get into the graph.
+    pub domains: Option<&'a mut Domains>,
 }
 
 pub fn constant_bits(value: u64, count: usize) -> Bits {
@@ -132,7 +135,9 @@ impl Follower<'_> {
     /// If a label turns out to steer the run, the step shows only the words that do not depend on its way.
     pub fn follow(&mut self) {
         let Action { effect, step, .. } = self.action;
-        self.shadow.steering = None;
+        if self.shadow.steering.is_some() {
+            return;
+        }
         if let Some(condition) = self.action.condition() {
             self.evaluate(effect.skipped.end, None);
             if self.steers(condition) {
@@ -170,7 +175,7 @@ impl Follower<'_> {
 
     pub(super) fn bit_steers(&mut self, bit: Lit) -> bool {
         let bit = self.tables.substitutions.apply(bit);
-        let steers = !is_constant(&self.tables.graph, bit);
+        let steers = is_token(bit) || !is_constant(&self.tables.graph, bit);
         self.shadow.steering = self.shadow.steering.or(steers.then_some(bit));
         steers
     }
@@ -218,8 +223,20 @@ impl Follower<'_> {
         );
     }
 
-    fn gates(&mut self, Operation { operator, bits }: Operation) -> Vec<Lit> {
-        let inputs: Vec<Bits> = operator.inputs().map(|input| self.bits_of(input)).collect();
+    fn gates(&mut self, operation: Operation) -> Vec<Lit> {
+        let Operation { operator, bits } = operation;
+        let mut inputs: Vec<Bits> = operator.inputs().map(|input| self.bits_of(input)).collect();
+        match (operator, &mut self.domains) {
+            (Operator::Choose(..), _) if inputs[0][0] <= TRUE => {
+                return inputs[1 + inputs[0][0] as usize].to_vec()
+            }
+            (Operator::Binary(..) | Operator::Choose(..), Some(domains)) => {
+                if let Some(tokens) = domains.operate(&mut self.tables.graph, operation, &mut inputs) {
+                    return tokens;
+                }
+            }
+            _ => {}
+        }
         let (graph, first) = (&mut self.tables.graph, &inputs[0]);
         match operator {
             Operator::Binary(operator, ..) => binary(graph, operator, first, &inputs[1]),
@@ -252,7 +269,7 @@ impl Follower<'_> {
     /// Puts a value into the smaller form that the solver needs, where it has one.
     fn compact(&mut self, value: Value) {
         let Tables { graph, regions, compactor, substitutions, .. } = &mut *self.tables;
-        if let Some(bits) = &mut self.shadow.values[value] {
+        if let (Some(bits), None) = (&mut self.shadow.values[value], &self.domains) {
             let mut compacted = bits.to_vec();
             compactor.compact(graph, regions, compacted.iter_mut().filter(|bit| **bit > TRUE));
             if compacted != **bits {

@@ -18,6 +18,10 @@ impl Follower<'_> {
         transfer.stored.into_iter().for_each(|stored| self.show_input(STORED, stored));
         let access = self.action.access.expect("the machine has made the access");
         match (self.label_of(transfer.address), access.target) {
+            (Some(address), _) if self.domains.is_some() => {
+                self.shadow.steering = address.iter().copied().max(); // A look-up would need gates.
+                None
+            }
             (Some(address), _) => self.at_labelled_address(transfer, &address),
             (None, Target::Device(_)) if transfer.stored.is_some() => None,
             (None, Target::Device(device)) => {

@@ -2,6 +2,7 @@
 
 pub mod ahead;
 pub mod blame;
+pub mod by_domains;
 pub mod declassify;
 mod edge;
 pub mod evaluator;

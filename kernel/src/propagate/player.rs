@@ -33,6 +33,11 @@ pub struct Script {
 }
 
 impl Script {
+    pub fn unlabellings_in(&self, cycle: i64) -> impl Iterator<Item = &Unlabelling> {
+        let first = self.unlabellings.partition_point(|unlabelling| unlabelling.cycle < cycle);
+        self.unlabellings[first..].iter().take_while(move |next| next.cycle == cycle)
+    }
+
     /// The cycle of a step, counted from cycle 0, and whether it is a low phase.
     pub fn time_of(&self, step: i64, two_steps: bool) -> (i64, bool) {
         let index = step - i64::from(self.trace.starts_low);
@@ -297,8 +302,7 @@ impl Player {
     }
 
     fn unlabel(&mut self, script: &Script, cycle: i64, graph: &mut Graph, draws: &mut Draws) {
-        let first = script.unlabellings.partition_point(|unlabelling| unlabelling.cycle < cycle);
-        for unlabelling in script.unlabellings[first..].iter().take_while(|next| next.cycle == cycle) {
+        for unlabelling in script.unlabellings_in(cycle) {
             for &net in &unlabelling.nets {
                 let is_labelled = self.given(net) > TRUE;
                 if unlabelling.is_marked && is_labelled {

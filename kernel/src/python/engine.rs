@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::component::{PyComponent, PyPairSearch};
+use super::domains::PyDomainProver;
 use super::labels::LabelInput;
 use super::problem::{problems_of, PyProblem, PyResidues};
 use super::simulation::{PyNetlist, TapeInput};
@@ -19,6 +20,7 @@ use crate::netlist::NetId;
 use crate::processor::usage::Usage;
 use crate::propagate::ahead::Ahead;
 use crate::propagate::blame::Blame;
+use crate::propagate::by_domains::DomainProver;
 use crate::propagate::forgetting::{catch_up, Forgetting};
 use crate::propagate::journal::{Journal, Tags};
 use crate::propagate::offer::Offer;
@@ -169,6 +171,10 @@ impl Engine {
         let unread =
             labelled.filter(|(sharing, was_read)| !was_read && graph.entry(sharing.first).rank == UNUSED);
         unread.map(|(sharing, _)| sharing.secret.name).filter(|&name| name != NO_SECRET).collect()
+    }
+
+    fn domain_prover(&self) -> Option<PyDomainProver> {
+        DomainProver::of(&self.run).map(PyDomainProver)
     }
 
     fn unknown(&self, index: usize) -> (NetId, usize) {

@@ -1,6 +1,7 @@
 //! The Python module `coco._kernel`. `coco/_kernel.pyi` documents it.
 
 mod component;
+mod domains;
 mod effects;
 mod engine;
 mod estimate;
@@ -63,6 +64,7 @@ fn _kernel(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(fst::fst_to_vcd, module)?)?;
     module.add_function(wrap_pyfunction!(gate::evaluate_gate, module)?)?;
     module.add_function(wrap_pyfunction!(simulation::digest_of_readings, module)?)?;
+    module.add_class::<domains::PyDomainProver>()?;
     module.add_class::<simulation::PyNetlist>()?;
     module.add_class::<simulation::PyMachine>()?;
     module.add_class::<simulation::Replay>()?;

@@ -112,6 +112,18 @@ fn attempt_easily(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
         })
 }
 
+/// Whether support or a sweep proves a view. Each takes the variables by rank, so an unknown past stops it.
+pub fn proves_in_order(graph: &Graph, roots: &[Lit]) -> bool {
+    if graph.lacks_shares(roots.iter().fold(0, |all, root| all | graph.signature(root >> 1))) {
+        return true;
+    }
+    let attempt = sweep::<1>(graph, roots, false)
+        .or_proved_if(|| proves_coarsely::<4>(graph, roots))
+        .or_if_full(|| sweep::<4>(graph, roots, false))
+        .or_if_full(|| sweep::<12>(graph, roots, false));
+    matches!(attempt, Attempt::Proved(_))
+}
+
 /// Then a sweep with some more.
 fn attempt_cheaply(graph: &Graph, roots: &[Lit], keep: bool) -> Attempt {
     attempt_easily(graph, roots, keep).or_if_full(|| sweep::<12>(graph, roots, keep))

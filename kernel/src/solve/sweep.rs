@@ -12,7 +12,7 @@
 use rustc_hash::FxHashSet;
 
 use super::rows::{Row, Rows};
-use crate::graph::{Graph, Lit, Node, NodeId};
+use crate::graph::{Graph, Lit, Node, NodeId, UNKNOWN_PAST};
 
 /// A coarse sweep gives up after so many operands. Fresh masks are then too far away to help.
 const MOST_GIVEN: usize = 512;
@@ -60,7 +60,7 @@ pub enum Outcome {
     Secure,
     /// Every node is expanded, and a secret is left.
     Stuck,
-    /// There are too few rows.
+    /// There are too few rows, or a value of an unknown past is in sight.
     Full,
 }
 
@@ -201,6 +201,12 @@ impl<'g, const W: usize> Sweep<'g, W> {
                 }
                 Node::Mask => {
                     break self.variables.push(Variable { node, role: Role::Mask { home: None }, rows })
+                }
+                Node::Share { sharing, .. }
+                    if self.graph.sharings[sharing as usize].secret.name == UNKNOWN_PAST =>
+                {
+                    // No mask whose turn is still to come can be trusted to hide it.
+                    return Some(Outcome::Full);
                 }
                 Node::Share { sharing, .. } => break self.take_sharing(sharing, atom),
                 Node::Public { .. } | Node::False => {

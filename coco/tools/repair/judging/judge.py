@@ -57,7 +57,7 @@ class Judge:
         checker = self._checker(self._checker_type(execution.cycles), execution, self.settings)
         if window and isinstance(checker, Scout) and self.settings.may_forget:
             with explained_faults(checker.subject.netlist):
-                checker.pass_over(window.start)
+                checker.history.pass_over(window.start)  # The check is then no proof of those.
         try:
             self._checked(checker)
         except Doubts as doubts:

@@ -13,7 +13,6 @@ from coco.support.monitor import Monitor, Stopped
 from coco.verification.flows.running_program import RunningProgram
 from coco.verification.methods.checker import Checker
 from coco.verification.methods.decision import HastyChecker
-from coco.verification.methods.history import CYCLES_PER_TICK
 from coco.verification.settings import Settings
 from coco.verification.subject import Subject
 
@@ -111,14 +110,6 @@ class Scout(Doubter):
             self.cut_short = min(self._end, self.cut_short or self._end)
             self.ended_by = _IN_DOUBT
         super().note_checked()
-
-    def pass_over(self, cycles: int) -> None:
-        """Follows the labels through the first cycles with no probe. The check is then no proof of those."""
-        engine = self.engine
-        while engine.cycle < cycles - 1 and not engine.finished:
-            self.tick()
-            engine.catch_up(min(engine.cycle + CYCLES_PER_TICK, cycles - 1))
-            self.history.free_if_due()
 
 
 class Witnesser(HastyChecker):

@@ -110,8 +110,19 @@ impl Player {
         let (step, mut scene) = (self.step, Scene::default());
         let mask = &mut |graph: &mut Graph| draws.next(drawn, |_| graph.mask());
         let has_transitions = model.transition;
-        Follower { shadow, setup, machine, action, step, has_transitions, tables, mask, scene: &mut scene }
-            .follow();
+        Follower {
+            shadow,
+            setup,
+            machine,
+            action,
+            step,
+            has_transitions,
+            tables,
+            mask,
+            scene: &mut scene,
+            domains: None,
+        }
+        .follow();
         machine.commit(setup, action);
 
         widened.drain(..).for_each(|net| wider[net as usize] = EMPTY);
