@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from coco.report.terminal import printable
 from coco.support.monitor import SILENT, Monitor
 
 if TYPE_CHECKING:
@@ -35,23 +36,32 @@ class _Bar(Monitor):
         if self.progress is None:
             self.progress = _start_display()
         progress = self.progress
-        if stage != self.stage:
+        task_name = stage.partition(", in ")[0]  # A task keeps its times while the function in it changes.
+        if task_name != self.stage:
             for task in progress.task_ids:
                 progress.remove_task(task)
-            progress.add_task(stage, total=total)
-            self.stage = stage
-        progress.update(progress.task_ids[0], completed=done, total=total)
+            progress.add_task(task_name, total=total)
+            self.stage = task_name
+        progress.update(progress.task_ids[0], description=printable(stage), completed=done, total=total)
 
 
 def _start_display() -> Progress:
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import (
+        BarColumn,
+        Progress,
+        TaskProgressColumn,
+        TextColumn,
+        TimeElapsedColumn,
+        TimeRemainingColumn,
+    )
 
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         TaskProgressColumn(),
         TimeElapsedColumn(),
+        TimeRemainingColumn(),
     )
     progress = Progress(*columns, console=Console(stderr=True), transient=True)
     progress.start()

@@ -105,6 +105,10 @@ class Subject:
         """
         return self.netlist.location(net), re.sub(r"\[\d+\]|\$\d+$", "", self.netlist.names[net])
 
+    def function_in(self, cycle: int) -> str | None:
+        """Returns the function of a program that is at work in a cycle."""
+        return None
+
     def unit(self, net: int) -> str | None:
         """Returns the name of the core's unit that a net belongs to."""
         return None

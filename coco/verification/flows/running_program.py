@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from coco.report.context import Code, Label, Stage
 from coco.report.model import Culprit
 from coco.report.provenance import Window
 from coco.simulation.library_calls import call_behind
+from coco.simulation.memory_map import symbol_at
 from coco.simulation.program_run import ProgramRun
 from coco.trace.model import Trace
 from coco.verification.explain.assumptions import annotated_assumptions, notes_on_the_run
@@ -32,6 +34,7 @@ class RunningProgram(Subject, ABC):
         super().__init__(netlist, trace, labels, execution.first_cycle, execution.cycles)
         self.execution = execution
         self.stages = execution.stages
+        self._symbol_at = cache(partial(symbol_at, execution.program))
         self.splits_its_secrets = execution.start is not None
 
     @abstractmethod
@@ -46,6 +49,11 @@ class RunningProgram(Subject, ABC):
         """A program's run starts with its first instruction, not with the core's reset."""
         unchecked = self.first_cycle - self.execution.entry_cycle
         return Window(unchecked, unchecked + checked - 1, unchecked + self.cycles)
+
+    def function_in(self, cycle: int) -> str | None:
+        pc = int(self.execution.stage_pcs[self.first_cycle + min(cycle, self.cycles - 1), 0])
+        symbol = self._symbol_at(pc) if pc >= 0 else None
+        return symbol[0] if symbol else None
 
     def assumptions(self) -> list[str]:
         assumptions = self._assumptions_on_the_processor()
