@@ -56,6 +56,7 @@ test: install
 
 test-quick: install test-kernel
 	$(BIN)/coco check programs/suite.toml --tag quick --no-cache
+	$(BIN)/coco check programs/ml_kem/suite.toml --tag quick --no-cache
 
 test-python: test-quick $(AXE)
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder

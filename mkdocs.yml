@@ -68,6 +68,7 @@ nav:
       - docs/studies/repair_costs.md
       - docs/studies/masking_costs.md
       - docs/studies/bitsliced.md
+      - docs/studies/ml_kem.md
       - docs/studies/hpc2_aes.md
       - docs/studies/power.md
   - Development:

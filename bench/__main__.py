@@ -16,6 +16,7 @@ from bench.ise_ciphers import ise_ciphers
 from bench.ise_operations import ise_operations
 from bench.ise_pairs import ise_pairs
 from bench.masking import masked_ciphers, masked_tables
+from bench.ml_kem import ml_kem
 from bench.model_fidelity import model_fidelity
 from bench.models import models
 from bench.page import page
@@ -51,6 +52,7 @@ _PARTS_IN_ORDER = (
     thumb2_tables,
     thumb2_ciphers,
     thumb2_adder,
+    ml_kem,
     hpc2,
     release,
 )

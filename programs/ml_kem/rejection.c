@@ -1,0 +1,8 @@
+#include "ml_kem.h"
+
+void masked_accept_if(masked_seed *key, const masked_seed *accepted, masked_word condition) {
+    for (int index = 0; index < SEED_WORDS; index++) {
+        masked_word difference = masked_xor(key->word[index], accepted->word[index]);
+        key->word[index] = masked_xor(key->word[index], masked_and(condition, difference));
+    }
+}

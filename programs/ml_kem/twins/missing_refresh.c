@@ -1,0 +1,10 @@
+// FLAWED, in place of folding.c: no refresh stands between the rotation and the AND, so the operands have the same
+// masks. Coron, Prouff, Rivain and Roche treat such products in "Higher-Order Side Channel Security and Mask
+// Refreshing".
+#include "../gadgets.h"
+
+masked_word masked_all_set(masked_word word) {
+    for (int distance = 16; distance > 0; distance /= 2)
+        word = masked_and(word, masked_rotate(word, distance));
+    return word;
+}
