@@ -160,5 +160,5 @@ def least_secure_count(leaking_units: Callable[[int], tuple[str, ...]], bound: i
         return Distance(1, leaking_units(0))
     if units := leaking_units(bound):
         return Distance(None, units)
-    count = bisect_left(range(bound), True, lo=2, key=lambda count: not leaking_units(count))
+    count = bisect_left(range(bound), True, lo=1, key=lambda count: not leaking_units(count))
     return Distance(count, leaking_units(count - 1))
