@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import coco
-from coco.report import page as page_module
+from coco.report.page import document
 from coco.support.resources import PROGRAMS
 
 from helpers.browsers import CHROMIUM, watched
@@ -160,7 +160,7 @@ def test_each_probe_of_a_set_has_its_drawing(show):
 
 
 def test_many_findings_are_listed_in_parts_from_compressed_data(show, three, monkeypatch):
-    monkeypatch.setattr(page_module, "PLAIN_BYTES", 0)
+    monkeypatch.setattr(document, "PLAIN_BYTES", 0)
     tab = show(replace(three, findings=tuple(replace(three.findings[0], pairs={}) for _ in range(350))))
     expect(tab.locator("#data")).to_have_attribute("data-encoding", "gzip")
     tab.get_by_text("Further causes").click()

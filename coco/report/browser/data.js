@@ -1,4 +1,4 @@
-// Unpacks what coco/report/page_data has packed into the page.
+// Unpacks what coco/report/page has packed into the page.
 
 import { byId } from "./dom.js";
 

@@ -1,4 +1,4 @@
-"""The report as one HTML page that needs no network. Its script and styles are in browser/."""
+"""Puts a page together from its data, its script and its styles."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from string import Template
 
 from coco.report.changes import Changes
 from coco.report.model import Report
-from coco.report.page_data.content import content_of
-from coco.report.page_data.packing import Numbers, compressed
+from coco.report.page.content import content_of
+from coco.report.page.packing import Numbers, compressed
 from coco.report.terminal import printable
 from coco.support.writing import write_text
 
-ASSETS = Path(__file__).parent / "browser"
+ASSETS = Path(__file__).parent.parent / "browser"
 MODULES = (
     *("dom", "data", "report", "run", "address", "state", "controls", "labels", "list"),
     *("witness", "trails", "rtl", "gates", "reach", "finding"),

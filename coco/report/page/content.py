@@ -12,8 +12,8 @@ from coco.report.changes import Changes
 from coco.report.changes.text import groups, places
 from coco.report.context import Timeline
 from coco.report.model import Finding, Report
-from coco.report.page_data.packing import Numbers, deferred
-from coco.report.page_data.secret_names import SecretNames, has_only_numbers
+from coco.report.page.packing import Numbers, deferred
+from coco.report.page.secret_names import SecretNames, has_only_numbers
 from coco.report.reach import activity
 from coco.report.repair import RepairRecord
 from coco.report.terminal import headline
