@@ -1,6 +1,6 @@
 """Each view of the page, in Chromium and in Firefox, at three widths, in light and dark.
 
-A test takes one screen of each browser, and the tests together take all. `--every-screen` gives each all.
+A test takes one of those screens, and the tests together take all. `--every-screen` gives each all.
 """
 
 import os
@@ -28,9 +28,8 @@ _turns = count()
 
 
 def pytest_generate_tests(metafunc):
-    turn, half = next(_turns), len(SCREENS) // 2
-    pair = [SCREENS[turn % half], SCREENS[half + (turn + half // 2) % half]]
-    metafunc.parametrize("screen", SCREENS if metafunc.config.getoption("every_screen") else pair, ids=str)
+    own = [SCREENS[next(_turns) % len(SCREENS)]]
+    metafunc.parametrize("screen", SCREENS if metafunc.config.getoption("every_screen") else own, ids=str)
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,7 @@ from coco.tools.repair.judging.scouting import Doubter, Scout
 from coco.tools.repair.mending import trimming
 from coco.tools.repair.planning.measuring import rules_of_core
 from coco.tools.repair.planning.rules import Rules
+from coco.verification.methods.history import History
 
 from helpers.circuits import write
 from helpers.repairs import instructions, repaired
@@ -113,13 +114,13 @@ late:   not x10, x7
 
 def test_a_stray_leak_in_a_long_run_is_mended_where_it_is(tmp_path, monkeypatch):
     passed_over = []
-    pass_over = Scout.pass_over
+    pass_over = History.pass_over
 
-    def noting(scout, cycles):
+    def noting(history, cycles):
         passed_over.append(cycles)
-        pass_over(scout, cycles)
+        pass_over(history, cycles)
 
-    monkeypatch.setattr(Scout, "pass_over", noting)
+    monkeypatch.setattr(History, "pass_over", noting)
     repair = repaired(tmp_path, LONG_LOOP, "rv32")
     assert repair.cycles == repair.cycles_before + 1
     assert not any("fix:" in line for line in takewhile("late:".__ne__, repair.text.splitlines()))

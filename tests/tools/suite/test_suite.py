@@ -19,10 +19,11 @@ from helpers.reporting import COMMAND, SECURE, program_job, write_circuit, write
 ENDLESS = "# coco: secret a = x5 ^ x6\n_start: addi x7, x7, 1; j _start\n"
 
 
-def test_the_shipped_suite_has_every_program():
-    jobs = coco.load_suite(PROGRAMS / "suite.toml").jobs
-    listed = {PROGRAMS / file for job in jobs for file in getattr(job.input, "program", ())}
-    assert listed == {*PROGRAMS.rglob("*.S"), *PROGRAMS.rglob("*.c")}
+def test_the_shipped_suites_have_every_program():
+    jobs = [job for path in PROGRAMS.rglob("suite.toml") for job in coco.load_suite(path).jobs]
+    listed = {job.path_to(file) for job in jobs for file in getattr(job.input, "program", ())}
+    for_running_only = PROGRAMS / "ml_kem" / "run.c"
+    assert listed | {for_running_only} == {*PROGRAMS.rglob("*.S"), *PROGRAMS.rglob("*.c")}
 
 
 def test_lists_make_a_matrix(tmp_path):
