@@ -15,6 +15,7 @@ from coco.report.model import Finding
 from coco.support.ranges import consecutive_runs
 from coco.verification.budget import STOPS
 from coco.verification.explain.legend import Legend
+from coco.verification.replaying import catch_up
 from coco.verification.subject import Holding, Subject
 
 MOST_CYCLES = 100_000
@@ -26,7 +27,6 @@ MARGIN = 8
 MOST_FURTHER_CYCLES = 10_000
 IDLE_ENGINE_CYCLES = 5_000
 """After a proof by domains, the engine plays only this many for the timeline."""
-CYCLES_PER_TICK = 1024
 
 Changes = NDArray[np.uint64]
 """Each row has a cycle, a holder, and its tags from then on."""
@@ -79,14 +79,12 @@ class Timelines:
 
     def _record_again(self, windows: Sequence[range], tick: Callable[[], None]) -> None:
         """Records these cycles in a second pass, since the journal was full before the run ended."""
-        engine, last = self._engine, windows[-1][-1]
+        engine = self._engine
         if engine.has_forgotten:
             engine.recall()
         engine.restart()
         engine.renew_journal([(window.start, window.stop) for window in windows])
-        while engine.cycle < last and not engine.finished:
-            tick()
-            engine.catch_up(min(engine.cycle + CYCLES_PER_TICK, last))
+        catch_up(engine, windows[-1][-1], tick)
 
     def _timeline(self, cycles: range, histories: dict[int, Changes]) -> Timeline:
         holders = []

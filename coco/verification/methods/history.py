@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from coco import _kernel
 from coco.solver.ladder import Ladder
-
-CYCLES_PER_TICK = 1024
+from coco.verification.replaying import catch_up
 
 
 class History:
@@ -27,11 +26,7 @@ class History:
 
     def pass_over(self, cycles: int) -> None:
         """Follows the labels through the first cycles with no probe."""
-        engine = self._engine
-        while engine.cycle < cycles - 1 and not engine.finished:
-            self._tick()
-            engine.catch_up(min(engine.cycle + CYCLES_PER_TICK, cycles - 1))
-            self.free_if_due()
+        catch_up(self._engine, cycles - 1, self._tick, after_each_part=self.free_if_due)
 
     def start_again(self) -> None:
         """Goes back to before the first cycle, and keeps the history from there on."""
@@ -56,9 +51,6 @@ class History:
 
     def _replay_until(self, last: int) -> None:
         """Plays the proved cycles up to the `last` again, and keeps their history this time."""
-        engine = self._engine
-        engine.recall()
+        self._engine.recall()
         self._ladder.drop_doubts()
-        while engine.cycle < last and not engine.finished:
-            self._tick()
-            engine.catch_up(min(engine.cycle + CYCLES_PER_TICK, last))
+        catch_up(self._engine, last, self._tick)
