@@ -50,6 +50,10 @@ class Interpretation(ProgramRun):
         _, is_first = self.processor.history()
         return np.flatnonzero(is_first)
 
+    @property
+    def dates_instructions_by_first_cycle(self) -> bool:
+        return True
+
     def pc_in(self, cycle: int) -> int:
         """Returns the address of the instruction in a cycle, which counts from the first to check."""
         return int(self.stage_pcs[self.first_cycle + cycle, 0])

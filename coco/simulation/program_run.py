@@ -71,6 +71,11 @@ class ProgramRun(ABC):
     def instruction_cycles(self) -> NDArray[np.int64]:
         """Returns the trace cycle of each of `retired`."""
 
+    @property
+    def dates_instructions_by_first_cycle(self) -> bool:
+        """Whether `instruction_cycles` has the cycle in which each begins, and not that of its retirement."""
+        return False
+
     @cached_property
     def distinct_pcs(self) -> list[int]:
         """The address of each retired instruction, once, in the order of their first runs."""

@@ -7,6 +7,6 @@
 - `explain/` turns what is not proved into findings, and adds the notes and the context of a report.
 
 settings.py says what to prove, and budget.py ends a run that costs too much. scouting.py plays a run
-once without probes, where a `start` or a `declassify` needs that. replaying.py moves the engine through cycles
-that need no probe. advice.py says what to try about a finding.
+once without probes, where a `start` or a `declassify` needs that. replaying.py moves the engine through
+cycles that need no probe. advice.py says what to try about a finding.
 """

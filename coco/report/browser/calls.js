@@ -55,7 +55,9 @@ function callStanding({ name, found, cycles, decided, is_cut, index }) {
 
 function callRows(node, depth) {
   const id = `call${node.index}`;
-  const isOpen = node.depth < depth !== timesOpened(id) > 0;
+  const startsOpen = node.depth < depth;
+  const isToggled = timesOpened(id) > 0;
+  const isOpen = isToggled ? !startsOpen : startsOpen;
   const marks = { "aria-expanded": String(isOpen), "aria-label": `Calls of ${node.name}`, "data-key": id };
   const opener = node.callees.length && h("button", { ...marks, onclick: () => toggle(id) });
   const name = h("span", { class: "callee" }, h("span", { class: "opener" }, opener), code(node.name));

@@ -33,10 +33,11 @@ class Moments:
         return next((moment for moment in candidates if retired[moment] == pc), None)
 
     def _goes_on(self, pc: int, cycle: int, now: int) -> bool:
-        """On a model, an instruction with several steps has the cycle of its first."""
+        """Says whether a cycle is a later step of the instruction before the moment `now`."""
+        if not self._execution.dates_instructions_by_first_cycle or now == 0:
+            return False
         is_between = now == len(self.cycles) or self.cycles[now] > cycle
-        is_on_model = self._execution.simulator == "interpreter"
-        return bool(is_on_model and is_between and now and self._execution.retired[now - 1] == pc)
+        return bool(is_between and self._execution.retired[now - 1] == pc)
 
     def cycle_of(self, moment: int) -> int:
         """Returns the last cycle in which the pipeline shows the instruction of a moment."""

@@ -31,7 +31,8 @@ class Products:
     """
 
     def __init__(self, gadgets: Sequence[Gadget], steps: int, graph: Dependencies, transition: bool) -> None:
-        self._gadgets, self._graph, self._transition = gadgets, graph, transition
+        self._gadgets, self._graph = gadgets, graph
+        least_lag = 1 if transition else 0
         self._controlled = [number for number, gadget in enumerate(gadgets) if gadget.controls]
         taps = []
         for number, gadget in enumerate(gadgets):
@@ -48,13 +49,13 @@ class Products:
         shape = (steps + self._latency + 1, len(gadgets))
         self.is_sensitive = np.zeros(shape, bool)
         self.disturbed_in = np.full(shape, NEVER, np.int64)
-        self._lags = np.full(shape, int(transition), np.int8)
+        self._lags = np.full(shape, least_lag, np.int8)
         self._bursts = np.zeros(shape, np.int64)
         # By product and tap, the step in which it takes something for a mask that is not fresh.
         self.stale_in = np.full((shape[0], len(taps)), NEVER, np.int32)
         # By step and gadget.
         self._present_by_step = np.zeros((steps, len(gadgets)), np.int64)
-        self._lag_by_step = np.full((steps, len(gadgets)), int(transition), np.int8)
+        self._lag_by_step = np.full((steps, len(gadgets)), least_lag, np.int8)
 
     def bursts_at_outputs(self) -> Nodes:
         """Returns for each gadget the burst of the product that it puts out in the coming step, or 0."""
@@ -72,7 +73,7 @@ class Products:
         self.is_sensitive[products[fed], self.tap_owner[fed]] = True
         stale = np.flatnonzero(is_taken & is_mask & ~flow.is_fresh[self.tap_net])
         self.stale_in[products[stale], stale] = step
-        self._present += self._has_moved
+        self._present[self._has_moved] += 1
 
     def finish(self) -> None:
         """Gives their bursts to the products that are still under way."""
