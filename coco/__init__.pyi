@@ -11,6 +11,7 @@ from .cpu.model import Unit as Unit
 from .labels.template import label_template as label_template
 from .program.loading.load import load_program as load_program
 from .program.model import BuildOptions as BuildOptions
+from .program.model import InlinedCall as InlinedCall
 from .program.model import Program as Program
 from .program.template.drafting import program_label_template as program_label_template
 from .report.changes import Changes as Changes

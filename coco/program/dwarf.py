@@ -40,7 +40,7 @@ class DebugInfo:
     def functions(self) -> Iterator[Function]:
         """Yields the functions that C defines or declares, once for each unit that does."""
         for unit in self._units():
-            if _number(unit.get_top_DIE(), "DW_AT_language") == _ASSEMBLY:  # which knows no types
+            if number_of(unit.get_top_DIE(), "DW_AT_language") == _ASSEMBLY:  # which knows no types
                 continue
             for entry in unit.get_top_DIE().iter_children():
                 if entry.tag == "DW_TAG_subprogram" and "DW_AT_name" in entry.attributes:
@@ -57,13 +57,13 @@ class DebugInfo:
     def _variables_in(self, scope: Any, prefix: str) -> Iterator[Variable]:
         for entry in scope.iter_children():
             if entry.tag == "DW_TAG_subprogram":
-                yield from self._variables_in(entry, f"{_name(entry)}.")
+                yield from self._variables_in(entry, f"{name_of(entry)}.")
             elif entry.tag == "DW_TAG_lexical_block":
                 yield from self._variables_in(entry, prefix)
-            elif entry.tag == "DW_TAG_variable" and _name(entry):
+            elif entry.tag == "DW_TAG_variable" and name_of(entry):
                 address = self._address(entry)
                 if address is not None:
-                    yield Variable(prefix + _name(entry), address, self._type_of(entry))
+                    yield Variable(prefix + name_of(entry), address, self._type_of(entry))
 
     def _address(self, variable: Any) -> int | None:
         """Returns a variable's address, unless it is on the stack, or split up, or optimised away."""
@@ -84,12 +84,12 @@ class DebugInfo:
 
     def _function(self, entry: Any) -> Function:
         parameters = tuple(
-            Parameter(_name(child), self._type_of(child))
+            Parameter(name_of(child), self._type_of(child))
             for child in entry.iter_children()
             if child.tag == "DW_TAG_formal_parameter"
         )
-        is_inlined = _number(entry, "DW_AT_inline") in _INLINED
-        return Function(_name(entry), self._type_of(entry), parameters, is_inlined)
+        is_inlined = number_of(entry, "DW_AT_inline") in _INLINED
+        return Function(name_of(entry), self._type_of(entry), parameters, is_inlined)
 
     def _type_of(self, entry: Any) -> CType:
         """Returns the type that an entry refers to."""
@@ -101,10 +101,10 @@ class DebugInfo:
         return self._types[referred]
 
     def _read_type(self, entry: Any) -> CType:
-        size = _number(entry, "DW_AT_byte_size") or 0
+        size = number_of(entry, "DW_AT_byte_size") or 0
         match entry.tag:
             case "DW_TAG_typedef":
-                return replace(self._type_of(entry), name=_name(entry))
+                return replace(self._type_of(entry), name=name_of(entry))
             case "DW_TAG_const_type":
                 return replace(self._type_of(entry), is_const=True)
             case tag if tag in _QUALIFIERS:
@@ -112,28 +112,28 @@ class DebugInfo:
             case "DW_TAG_base_type":
                 return _base_type(entry, size)
             case "DW_TAG_enumeration_type":
-                return CType("integer", f"enum {_name(entry)}".strip(), size)
+                return CType("integer", f"enum {name_of(entry)}".strip(), size)
             case "DW_TAG_pointer_type":
                 return self._pointer(entry)
             case "DW_TAG_array_type":
                 return self._array(entry)
             case "DW_TAG_union_type":
-                return CType("union", f"union {_name(entry)}".strip(), size, members=self._members(entry))
+                return CType("union", f"union {name_of(entry)}".strip(), size, members=self._members(entry))
             case tag if tag in _STRUCTS:
-                return CType("struct", f"struct {_name(entry)}".strip(), size, members=self._members(entry))
-        return CType("other", _name(entry) or "function", size)
+                return CType("struct", f"struct {name_of(entry)}".strip(), size, members=self._members(entry))
+        return CType("other", name_of(entry) or "function", size)
 
     def _pointer(self, entry: Any) -> CType:
         """Returns a pointer type. It keeps only a plain target, since a struct may point to its own type."""
         target = _type_entry(entry)
         name = ""
         while target is not None and target.tag in ("DW_TAG_typedef", "DW_TAG_const_type", *_QUALIFIERS):
-            name = name or _name(target)
+            name = name or name_of(target)
             target = _type_entry(target)
         if target is None or target.tag == "DW_TAG_base_type":
             element = self._type_of(entry)
         else:
-            element = CType("other", name or _name(target) or "...", 0)
+            element = CType("other", name or name_of(target) or "...", 0)
         return CType("pointer", f"{element.name} *", _POINTER_BYTES, element=element)
 
     def _array(self, entry: Any) -> CType:
@@ -145,7 +145,7 @@ class DebugInfo:
             name = f"{base}[{length or ''}]{bracket}{inner_lengths}"
             size = array.size * (length or 0)
             array = CType("array", name, size, is_const=array.is_const, element=array, length=length)
-        padded_size = _number(entry, "DW_AT_byte_size")  # A vector of three takes the room of four.
+        padded_size = number_of(entry, "DW_AT_byte_size")  # A vector of three takes the room of four.
         return replace(array, size=padded_size or array.size)
 
     def _members(self, entry: Any) -> tuple[Member, ...]:
@@ -154,7 +154,8 @@ class DebugInfo:
             if child.tag == "DW_TAG_member" and "DW_AT_declaration" not in child.attributes:
                 member_type = self._type_of(child)
                 first_bit = _first_bit(child, member_type)
-                members.append(Member(_name(child), member_type, first_bit, _number(child, "DW_AT_bit_size")))
+                bits = number_of(child, "DW_AT_bit_size")
+                members.append(Member(name_of(child), member_type, first_bit, bits))
         return tuple(members)
 
 
@@ -168,7 +169,7 @@ def _holder(entry: Any, attribute: str) -> Any:
     return None
 
 
-def _name(entry: Any) -> str:
+def name_of(entry: Any) -> str:
     holder = _holder(entry, "DW_AT_name")
     return "" if holder is None else str(holder.attributes["DW_AT_name"].value.decode(errors="replace"))
 
@@ -193,7 +194,7 @@ def _referred(entry: Any, attribute: str) -> Any:
     return entry.get_DIE_from_attribute(attribute)
 
 
-def _number(entry: Any, attribute: str) -> int | None:
+def number_of(entry: Any, attribute: str) -> int | None:
     """Returns an attribute's value if that is a constant."""
     found = entry.attributes.get(attribute)
     if found is None or not isinstance(found.value, int) or found.form.startswith("DW_FORM_ref"):
@@ -208,35 +209,35 @@ def _operations(entry: Any, expression: list[int]) -> list[tuple[Any, ...]]:
 
 
 def _base_type(entry: Any, size: int) -> CType:
-    encoding = _number(entry, "DW_AT_encoding")
+    encoding = number_of(entry, "DW_AT_encoding")
     if encoding == _BOOLEAN:
-        return CType("bool", _name(entry), size)
+        return CType("bool", name_of(entry), size)
     if encoding in _SIGNED or encoding in _UNSIGNED:
-        return CType("integer", _name(entry), size, is_signed=encoding in _SIGNED)
-    return CType("other", _name(entry), size)
+        return CType("integer", name_of(entry), size, is_signed=encoding in _SIGNED)
+    return CType("other", name_of(entry), size)
 
 
 def _length(dimension: Any) -> int | None:
     """Returns the number of elements. A flexible array member has none, also in its old form `[0]`."""
-    last_index = _number(dimension, "DW_AT_upper_bound")
+    last_index = number_of(dimension, "DW_AT_upper_bound")
     if last_index is not None:
         return (last_index + 1) % (1 << 32) or None
-    return _number(dimension, "DW_AT_count") or None
+    return number_of(dimension, "DW_AT_count") or None
 
 
 def _first_bit(member: Any, member_type: CType) -> int:
     """Returns the position of a member's lowest bit in a little-endian struct."""
-    first_bit = _number(member, "DW_AT_data_bit_offset")
+    first_bit = number_of(member, "DW_AT_data_bit_offset")
     if first_bit is not None:
         return first_bit
     first_bit = 8 * _byte_offset(member)
-    bits_above = _number(member, "DW_AT_bit_offset")
+    bits_above = number_of(member, "DW_AT_bit_offset")
     if bits_above is None:
         return first_bit
     # The older form counts from the top of a storage unit, beyond which a packed field may reach.
     if bits_above >= 1 << 63:
         bits_above -= 1 << 64
-    unit_bits = 8 * (_number(member, "DW_AT_byte_size") or member_type.size)
+    unit_bits = 8 * (number_of(member, "DW_AT_byte_size") or member_type.size)
     return first_bit + unit_bits - bits_above - int(member.attributes["DW_AT_bit_size"].value)
 
 
@@ -249,4 +250,4 @@ def _byte_offset(member: Any) -> int:
     match _operations(member, location.value):
         case [("DW_OP_plus_uconst", offset)]:
             return int(offset)
-    raise ValueError(f"the member '{_name(member)}' has no fixed offset")
+    raise ValueError(f"the member '{name_of(member)}' has no fixed offset")

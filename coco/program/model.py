@@ -161,6 +161,16 @@ class Symbol:
 
 
 @dataclass(frozen=True)
+class InlinedCall:
+    """The compiler has put the code of `function` in place of its call on this line."""
+
+    function: str
+    file: str
+    line: int
+    source: str | None = None  # the text of that line, where the file can be read
+
+
+@dataclass(frozen=True)
 class Program:
     """A program has all that a core needs to run it, and that a report needs to point into its source."""
 
@@ -190,6 +200,7 @@ class Program:
     )
     has_c_sources: bool = False  # whether coco has compiled any of it from C
     is_as_written: bool = False  # whether it did so with `BuildOptions.as_written`
+    inlined_calls_at: Callable[[int], tuple[InlinedCall, ...]] = lambda pc: ()  # the innermost first
 
     @property
     def read_files(self) -> tuple[str, ...]:

@@ -61,6 +61,7 @@ class Code:
     text: str
     file: str | None = None
     line: int | None = None
+    is_access: bool | None = None  # whether it loads or stores; None in a report that does not say
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from coco.program.model import InlinedCall
 from coco.report.context import Context, Gate, Trail
 from coco.report.provenance import Provenance
 from coco.report.repair import RepairRecord
@@ -66,6 +67,7 @@ class Culprit:
     source: str | None = None
     role: str = ""  # such as "executing" or "wrote x7"
     cycle: int | None = None  # in which it had that role
+    inlined: tuple[InlinedCall, ...] = ()  # the calls that lead to its line, the innermost first
 
 
 @dataclass(frozen=True)

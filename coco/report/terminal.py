@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from click import style, unstyle
 
+from coco.program.model import InlinedCall
 from coco.report.model import Bit, Culprit, Finding, Probe, Report, Witness
 from coco.support.ranges import bit_ranges
 
@@ -119,10 +120,10 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
     yield f"{head} {style(printable(headline(finding)), bold=True)}"
     time, watched = ("step", "probe") if finding.place else ("cycle", "gate")
     yield from fields("probe", (_probe(probe, time) for probe in finding.probes))
-    for index, culprit in enumerate(finding.instructions[-SHOWN_ITEMS:]):
+    for index, line in enumerate(_source_lines(finding.instructions[-SHOWN_ITEMS:])):
         label = "source" if index == 0 else ""
         padding = " " * (_MARGIN - len(f"  {label}"))
-        yield f"  {style(label, dim=True)}{padding}{_culprit(culprit)}"
+        yield f"  {style(label, dim=True)}{padding}{line}"
     if finding.witness:
         yield field("witness", _witness(finding.witness, by_holder=not finding.place))
     if finding.waiver:
@@ -135,6 +136,24 @@ def _finding(number: int, finding: Finding, total: int) -> Iterator[str]:
 def _probe(probe: Probe, time: str) -> str:
     rtl = f" ({probe.rtl})" if probe.rtl else ""
     return f"{time} {probe.cycle}, {probe.net}{rtl}"
+
+
+def _source_lines(culprits: Sequence[Culprit]) -> Iterator[str]:
+    """Yields each instruction, and below it the calls that were inlined around it."""
+    previous_calls: tuple[InlinedCall, ...] = ()
+    for culprit in culprits:
+        yield _culprit(culprit)
+        if culprit.inlined and culprit.inlined == previous_calls:
+            yield f"  in {printable(culprit.inlined[0].function)}, inlined as above"
+        else:
+            yield from map(_inlined_call, culprit.inlined)
+        previous_calls = culprit.inlined
+
+
+def _inlined_call(call: InlinedCall) -> str:
+    place = style(printable(f"{call.file}:{call.line}"), fg="cyan")
+    source = " ".join((call.source or "").split())
+    return f"  in {printable(call.function)}, inlined at {place}  {printable(source)}".rstrip()
 
 
 def _culprit(culprit: Culprit) -> str:

@@ -88,3 +88,32 @@ def late_leak(folder, turns, core="rv32", **options):
 def library(folder, *defines, core="rv32"):
     options = coco.BuildOptions(defines=defines)
     return verified(folder, LIBRARY, core, "library.c", model="value", options=options)
+
+
+INLINED_HEADER = """static inline unsigned join(unsigned left, unsigned right) {
+    return left ^ right;
+}
+
+static inline unsigned opened(const volatile unsigned *shares) {
+    unsigned first = shares[0], second = shares[1];
+    return join(first, second);
+}
+"""
+INLINED_CALLER = """#include "joining.h"
+
+// coco: secret key = shares[4] ^ shares+4[4]
+volatile unsigned shares[2], plain[2], harmless, revealed;
+
+int main(void) {
+    harmless = opened(plain);
+    revealed = opened(shares);
+    return 0;
+}
+"""
+
+
+def write_inlined_leak(folder):
+    """Writes C in which the second of two calls leaks, two inlined functions deep. Returns its path."""
+    (folder / "joining.h").write_text(INLINED_HEADER)
+    (folder / "caller.c").write_text(INLINED_CALLER)
+    return folder / "caller.c"

@@ -42,25 +42,43 @@ def test_valid_and_rejected_ciphertexts(core, flipped_byte):
     assert run.to_dict()["outputs"] == {"shared_key": expected.hex()}
 
 
+def own_lines(finding):
+    return finding.instructions
+
+
+def inlined_calls(finding):
+    return [call for culprit in finding.instructions for call in culprit.inlined]
+
+
+def lines_on_trails(finding):
+    return [write.code for trail in finding.trails for write in trail.writes if write.code]
+
+
+@pytest.mark.parametrize("core", ["rv32", "thumb2"])
 @pytest.mark.parametrize(
-    ("files", "flawed_code"),
+    ("twin", "other_files", "flawed_code", "places_of"),
     [
-        (["kernels/comparison.c", "folding.c", "twins/partial_results.c"], "own.share[0] ^ own.share[1]"),
-        (["kernels/conversion.c", "conversion.c", "twins/biased_mask.c"], "random_word() & 0xfff"),
-        (["kernels/folding.c", "twins/missing_refresh.c"], "masked_word masked_all_set("),
+        (
+            "partial_results.c",
+            ["kernels/comparison.c", "folding.c"],
+            "own.share[0] ^ own.share[1]",
+            own_lines,
+        ),
+        ("biased_mask.c", ["kernels/conversion.c", "conversion.c"], "random_word() & 0xfff", lines_on_trails),
+        ("missing_refresh.c", ["kernels/folding.c"], "masked_and(word, masked_rotate(", inlined_calls),
     ],
     ids=["partial results", "biased mask", "missing refresh"],
 )
-def test_a_twins_flaw_is_confirmed_and_traced(files, flawed_code, first_leak_suffices, monkeypatch):
-    """A flaw in a call of an inlined gadget has no instruction of its own, so its function stands for it."""
+def test_a_twins_flaw_is_confirmed_and_traced(
+    core, twin, other_files, flawed_code, places_of, first_leak_suffices, monkeypatch
+):
     monkeypatch.setattr("coco.verification.flows.program.diagnose", lambda *_: None)
-    report = coco.verify([FOLDER / file for file in files], "rv32", model="value")
-    finding, context = report.ranked[0], report.context
+    path = FOLDER / "twins" / twin
+    numbered_lines = enumerate(path.read_text().splitlines(), 1)
+    (flawed_line,) = [number for number, text in numbered_lines if flawed_code in text]
+    finding = coco.verify([*(FOLDER / file for file in other_files), path], core, model="value").ranked[0]
     assert finding.witness is not None
-    written = [write.code for trail in finding.trails for write in trail.writes if write.code]
-    places = [*finding.instructions, *written, *(context.calls[index] for index in finding.calls)]
-    in_twin = [place for place in places if (place.file or "").endswith(files[-1])]
-    assert any(flawed_code in context.sources[place.file][place.line - 1] for place in in_twin)
+    assert (str(path), flawed_line) in [(place.file, place.line) for place in places_of(finding)]
 
 
 def test_a_long_proof_names_the_function_that_it_has_come_to():

@@ -379,3 +379,14 @@ def test_released_reports_open(tab, show, inspect):
         tab.keyboard.press("o")
         expect(tab.locator("main")).to_contain_text("confirmed leak")
     inspect()
+
+
+def test_a_leak_in_an_inlined_function_leads_to_its_call(tab, show, inspect, tmp_path):
+    show(coco.verify(stories.write_inlined_leak(tmp_path), "rv32", model="value"), "#finding=1")
+    calls = tab.locator(".culprits .inlined li")
+    expect(calls).to_contain_text(["in join, inlined at joining.h:7", "in opened, inlined at caller.c:8"])
+    inspect()
+    calls.get_by_role("button", name="caller.c:8").click()
+    expect(tab.locator("#source .blamed")).to_contain_text("revealed = opened(shares);")
+    tab.get_by_label("Search").fill("caller.c:8")
+    expect(tab.locator(".entry")).to_have_count(1)

@@ -1,4 +1,4 @@
-"""Finds the instruction at an address, and the source line that it came from."""
+"""Finds the instruction at an address, the source line that it came from, and its inlined calls."""
 
 from __future__ import annotations
 
@@ -15,9 +15,12 @@ from elftools.elf.constants import P_FLAGS
 
 from coco.isa.instruction import Flow, Instruction
 from coco.program.elf import DAMAGE, Image, open_elf
+from coco.program.inlining import Inlining
 from coco.program.loading.built import Build
-from coco.program.model import RandomSource
+from coco.program.model import InlinedCall, RandomSource
 from coco.program.source_files import shown_lines
+
+_UNREADABLE = (*DAMAGE, DWARFError, NotImplementedError, RecursionError)
 
 
 class _Row(NamedTuple):
@@ -41,6 +44,7 @@ class Listing:
         self._given = {os.path.normpath(file): file for file in files}
         self._paths: dict[str, str] = {}  # where to read each file that an instruction has named
         self._instructions = {source.address: _whole_call(source, image) for source in sources}
+        self._source_addresses = {source.address for source in sources}  # Their own code never runs.
         self._lines = cache(shown_lines)
 
     def instruction_at(self, pc: int) -> Instruction:
@@ -58,12 +62,36 @@ class Listing:
             return instruction
         file, line = self._build.locate(row.file, row.line)
         is_ours = file != row.file  # We assembled it here, whatever folder its debug information names.
+        name = self._name_of(file, folder="" if is_ours else row.folder)
+        return replace(instruction, file=name, line=line, source=self._quote(name, line))
+
+    def inlined_calls_at(self, pc: int) -> tuple[InlinedCall, ...]:
+        """Returns the inlined calls that hold an instruction, the innermost first."""
+        try:
+            return tuple(self._inlined_calls(pc))
+        except _UNREADABLE:
+            return ()
+
+    def _inlined_calls(self, pc: int) -> Iterator[InlinedCall]:
+        if self._inlining is None or pc in self._source_addresses:
+            return
+        for site in self._inlining.call_sites(pc):
+            file = _file_names(self._dwarf.line_program_for_CU(site.unit))[site.file_index]
+            if os.path.basename(file) in self._build.flattened:
+                return  # This is a compiler's assembly, whose table of C files the build has replaced.
+            name = self._name_of(file, _folder_of(site.unit))
+            yield InlinedCall(site.function, name, site.line, self._quote(name, site.line))
+
+    def _name_of(self, file: str, folder: str) -> str:
+        """Returns a file's name for reports, and notes that the file is to be read from `folder`."""
         file = os.path.normpath(file)
         name = self._given.get(file, file)
-        self._paths[name] = file if is_ours else os.path.join(row.folder, file)
-        lines = self.source_lines(name)
-        source = lines[line - 1].strip() if line <= len(lines) else None
-        return replace(instruction, file=name, line=line, source=source)
+        self._paths[name] = os.path.join(folder, file)
+        return name
+
+    def _quote(self, file: str, line: int) -> str | None:
+        lines = self.source_lines(file)
+        return lines[line - 1].strip() if 0 < line <= len(lines) else None
 
     def _row_at(self, pc: int) -> _Row | None:
         index = bisect_right(self._rows, pc, key=lambda row: row.start) - 1
@@ -78,9 +106,27 @@ class Listing:
     @cached_property
     def _rows(self) -> list[_Row]:
         try:
-            return sorted(_line_rows(self._build.elf))
-        except (*DAMAGE, DWARFError, NotImplementedError):  # a verdict does not need source lines
+            return sorted(_line_rows(self._elf, self._dwarf)) if self._dwarf else []
+        except _UNREADABLE:  # a verdict does not need source lines
             return []
+
+    @cached_property
+    def _elf(self) -> Any:
+        return open_elf(self._build.elf)
+
+    @cached_property
+    def _dwarf(self) -> Any:
+        """The debug information, or None if there are no source lines."""
+        if not self._elf.has_section(".debug_line"):
+            return None
+        return self._elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+
+    @cached_property
+    def _inlining(self) -> Inlining | None:
+        return Inlining(self._dwarf, self._starts_at_zero) if self._dwarf else None
+
+    def _starts_at_zero(self, function: str) -> bool:
+        return any(symbol.address == 0 for symbol in self._image.definitions.get(function, ()))
 
 
 def _whole_call(source: RandomSource, image: Image) -> Instruction:
@@ -99,19 +145,13 @@ def _whole_call(source: RandomSource, image: Image) -> Instruction:
     )
 
 
-def _line_rows(data: bytes) -> Iterator[_Row]:
+def _line_rows(elf: Any, dwarf: Any) -> Iterator[_Row]:
     """Yields the rows of an ELF file's DWARF line tables."""
-    elf = open_elf(data)
-    if not elf.has_section(".debug_line"):
-        return
-    dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
     for unit in dwarf.iter_CUs():
         table = dwarf.line_program_for_CU(unit)
         if table is None:
             continue
-        attribute = unit.get_top_DIE().attributes.get("DW_AT_comp_dir")
-        folder = os.fsdecode(attribute.value) if attribute else ""
-        files = _file_names(table)
+        folder, files = _folder_of(unit), _file_names(table)
         states = (entry.state for entry in table.get_entries() if entry.state is not None)
         discarded, starts_sequence = False, True
         for state, following in pairwise(states):
@@ -122,6 +162,12 @@ def _line_rows(data: bytes) -> Iterator[_Row]:
                 continue
             if state.line and state.address < following.address:
                 yield _Row(state.address, following.address, files[state.file], state.line, folder)
+
+
+def _folder_of(unit: Any) -> str:
+    """Returns the folder in which a unit was compiled."""
+    attribute = unit.get_top_DIE().attributes.get("DW_AT_comp_dir")
+    return os.fsdecode(attribute.value) if attribute else ""
 
 
 def _has_code_at_zero(elf: Any) -> bool:

@@ -79,6 +79,7 @@ def load_program(
         rng_address=rng_address,
         instruction_set=image.instruction_set,
         instruction_at=listing.instruction_at,
+        inlined_calls_at=listing.inlined_calls_at,
         source_lines=listing.source_lines,
         inputs=dict(build.markers.inputs.digests),
         undefined=build.undefined,

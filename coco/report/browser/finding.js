@@ -37,6 +37,15 @@ export function headlineOf({ headline, revealed }, id) {
   return joined([sentence(first), ...rest], someOf(id, revealed, FEWEST_SECRETS));
 }
 
+function inlinedCallItem(call) {
+  return h(
+    "li",
+    {},
+    h("span", {}, `in ${call.function}, inlined at `, lineLink(call)),
+    call.source && code(call.source.replace(/\s+/g, " ")),
+  );
+}
+
 function culpritItem(culprit) {
   const source = (culprit.source ?? "").replace(/\s+/g, " ");
   const isExpanded = !source.split(/[ :]/).includes(culprit.text.split(" ")[0]);
@@ -48,6 +57,7 @@ function culpritItem(culprit) {
     h("span", {}, lineLink(culprit)),
     h("code", { title: source }, isExpanded ? culprit.text : source),
     h("span", { class: "quiet" }, joined([culprit.role, when].filter(Boolean))),
+    culprit.inlined.length && h("ol", { class: "inlined" }, culprit.inlined.map(inlinedCallItem)),
   );
 }
 

@@ -3,7 +3,17 @@
 import { viewLink } from "./controls.js";
 import { report } from "./data.js";
 import { byId, count, h, number, replace, reveal } from "./dom.js";
-import { baseName, CYCLE, context, findings, joinPlace, kindOf, linesOf, standingOf } from "./report.js";
+import {
+  baseName,
+  blamedLinesOf,
+  CYCLE,
+  context,
+  findings,
+  inlinedCallsOf,
+  joinPlace,
+  kindOf,
+  standingOf,
+} from "./report.js";
 import { adjust, go, state, toFinding, toView, watch } from "./state.js";
 
 const MOST_LISTED = 300;
@@ -37,6 +47,7 @@ function haystack(finding) {
     ...finding.secrets.flatMap((secret) => context.signals[secret] ?? []),
     ...finding.probes.flatMap((probe) => [probe.net, probe.rtl]),
     ...finding.instructions.flatMap((culprit) => [joinPlace(culprit), culprit.source, culprit.text]),
+    ...inlinedCallsOf(finding).flatMap((call) => [joinPlace(call), call.source, call.function]),
     ...finding.calls.map((call) => context.calls[call].name),
   ];
   return texts.join(" ").toLowerCase();
@@ -47,7 +58,7 @@ function wordTests(search) {
   const words = search.toLowerCase().match(/line\s+\d+(?!\S)|secret\s+\d+(?!\S)|\S+/g) ?? [];
   return words.map((word) => {
     const [, line] = word.match(/^(?:line\s+|:)?(\d+)$/) ?? [];
-    if (line) return (index) => linesOf(findings[index]).some((place) => place.line === Number(line));
+    if (line) return (index) => blamedLinesOf(findings[index]).some((place) => place.line === Number(line));
     const literal = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     const pattern = new RegExp(/\d$/.test(word) ? `${literal}(?!\\d)` : literal);
     haystacks ??= findings.map(haystack);

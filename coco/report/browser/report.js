@@ -33,3 +33,8 @@ export function linesOf(finding) {
   const probed = finding.probes.filter((probe) => probe.rtl).map((probe) => splitPlace(probe.rtl));
   return lines.length ? lines : probed;
 }
+
+export const inlinedCallsOf = (finding) => finding.instructions.flatMap((culprit) => culprit.inlined);
+
+/** The lines that lead to a finding: its own, and those of the calls that were inlined around them. */
+export const blamedLinesOf = (finding) => [...linesOf(finding), ...inlinedCallsOf(finding)];

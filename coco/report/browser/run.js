@@ -27,15 +27,16 @@ export function lineAt(cycle) {
   return running && joinPlace(running);
 }
 
-const LOAD_OR_STORE = /^(c\.)?(l[bhw]u?|s[bhw])(sp)? /;
-
 /** A second pipe has a name such as "commit, pipe 1". */
 const stageOf = (name) => name.split(",")[0];
 
-/** The slots of the last stage that all instructions pass. Later ones may take only loads and stores. */
+/**
+ * The slots of the last stage that all instructions pass. Later ones may take only loads and stores.
+ * If a report does not say which instructions those are, the first stage serves.
+ */
 function finalSlots() {
   const takesOthers = (part, slot) => {
-    const isOther = part.code.map(({ text }) => !LOAD_OR_STORE.test(text));
+    const isOther = part.code.map(({ is_access }) => is_access === false);
     return numbersOf(part.stages[slot].code).some((index) => isOther[index]);
   };
   const last = stageNames.findLast((_, slot) => parts.some((part) => takesOthers(part, slot)));

@@ -2,7 +2,16 @@
 
 import { markText } from "./annotations.js";
 import { byId, h, number, replace, reveal } from "./dom.js";
-import { baseName, context, findings, gravestOf, joinPlace, linesOf, sources, splitPlace } from "./report.js";
+import {
+  baseName,
+  blamedLinesOf,
+  context,
+  findings,
+  gravestOf,
+  joinPlace,
+  sources,
+  splitPlace,
+} from "./report.js";
 import { instructionsIn, nextRunOf, partAt, stageNames } from "./run.js";
 import { go, selectedFinding, state, toCycle, toFinding, watch } from "./state.js";
 
@@ -12,7 +21,7 @@ const PART_LINES = 1000;
 const marksByLine = Map.groupBy(context.marks, joinPlace);
 const findingsByLine = new Map();
 findings.forEach((finding, index) => {
-  for (const line of new Set(linesOf(finding).map(joinPlace))) {
+  for (const line of new Set(blamedLinesOf(finding).map(joinPlace))) {
     if (!findingsByLine.has(line)) findingsByLine.set(line, []);
     findingsByLine.get(line).push(index);
   }
@@ -104,7 +113,7 @@ export function drawSource() {
   if (place.file !== shownPart.file || first !== shownPart.first) showPart(place.file, first);
   replace(sourceNotice);
   for (const row of sourceLines.querySelectorAll(".blamed, .focused")) row.className = "line";
-  for (const blamed of finding ? linesOf(finding) : [])
+  for (const blamed of finding ? blamedLinesOf(finding) : [])
     rowAt(blamed)?.classList.add("blamed", finding.status);
   tagStages();
   const focused = rowAt(place);

@@ -140,7 +140,8 @@ class _Writer:
     def _finding_alert(self, job: Job, finding: Finding, level: str) -> Json:
         """Returns a finding's alert, at the last of its instructions that has a source line.
 
-        The others become related locations. Without any, the alert stands at the RTL or in the suite.
+        The others become related locations, and so do the calls that were inlined around them. Without any
+        source line, the alert stands at the RTL or in the suite.
         """
         place = self._rtl_place(job, finding) or _Place(job.suite, job.line)
         locations = []
@@ -154,15 +155,23 @@ class _Writer:
         entry = self._alert(finding.status, level, text, place, *identity)
         if locations:
             entry["locations"] = locations[-1:]
-        entry["relatedLocations"] = [
-            {"id": number, **related} for number, related in enumerate(locations[:-1], 1)
-        ]
+        related = [*locations[:-1], *self._inlined_call_locations(job, finding)]
+        entry["relatedLocations"] = [{"id": number, **each} for number, each in enumerate(related, 1)]
         if finding.waiver:
             justification = printable(finding.waiver.reason)
             entry["suppressions"] = [
                 {"kind": "external", "status": "accepted", "justification": justification}
             ]
         return entry
+
+    def _inlined_call_locations(self, job: Job, finding: Finding) -> Iterator[Json]:
+        """Yields each call that was inlined around an instruction of the finding, once."""
+        calls = dict.fromkeys(call for culprit in finding.instructions for call in culprit.inlined)
+        for call in calls:
+            path = job.path_to(call.file)
+            if path.is_file():
+                message = _message(f"{call.function} is inlined here")
+                yield self._location(_Place(path, call.line)) | {"message": message}
 
     def _rtl_place(self, job: Job, finding: Finding) -> _Place | None:
         """Returns the RTL line of a circuit's finding, if its file lies beside the suite or the design."""

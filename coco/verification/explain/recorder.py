@@ -129,7 +129,9 @@ def _files(findings: Sequence[Finding], context: Context) -> Iterator[str | None
     """Yields the files that the page may show, the most needed first."""
     yield from (label.file for label in context.labels)
     for finding in findings:
-        yield from (culprit.file for culprit in finding.instructions)
+        for culprit in finding.instructions:
+            yield culprit.file
+            yield from (call.file for call in culprit.inlined)
         if not context.timeline.stages:  # A circuit's source is its RTL.
             yield from (probe.rtl.rpartition(":")[0] for probe in finding.probes if probe.rtl)
     for timeline in (context.timeline, *context.further_timelines):

@@ -8,8 +8,9 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from coco.report.context import Code, Trail, Write
+from coco.report.context import Trail, Write
 from coco.simulation.program_run import ProgramRun
+from coco.verification.explain.code import code_of
 from coco.verification.explain.legend import ANY_SHARE, Legend
 from coco.verification.explain.lineage import AT_ENTRY, FIRST_ADDRESS, Lineage
 from coco.verification.explain.moments import Moments
@@ -170,5 +171,5 @@ class _Tracer:
         code = None
         if moment != AT_ENTRY:
             instruction = self._execution.program.instruction_at(int(self._execution.retired[moment]))
-            code = Code(instruction.pc, instruction.text, instruction.file, instruction.line)
+            code = code_of(instruction)
         return Write(place, content, cycle, code, None, reads, left_out)

@@ -19,6 +19,7 @@ from coco.simulation.program_run import ProgramRun
 from coco.trace.model import Trace
 from coco.verification.explain.assumptions import annotated_assumptions, notes_on_the_run
 from coco.verification.explain.blame import Role
+from coco.verification.explain.code import code_of
 from coco.verification.explain.label_use import note_label_use
 from coco.verification.explain.made_up_addresses import refuse_made_up_addresses
 from coco.verification.explain.overwrites import refuse_overwritten_labels
@@ -94,14 +95,15 @@ class RunningProgram(Subject, ABC):
 
     def _culprit(self, role: Role) -> Culprit:
         """Returns an instruction with its source line. One of the C library takes the line of its call."""
-        instruction_at = self.execution.program.instruction_at
-        code = instruction_at(role.pc)
+        program = self.execution.program
+        code = program.instruction_at(role.pc)
         call = call_behind(self.execution, role.pc, role.cycle)
         if call is None:
-            return Culprit(role.pc, code.text, code.file, code.line, code.source, role.text, role.cycle)
-        caller = instruction_at(call.pc)
-        text = f"{role.text}, in {call.function}"
-        return Culprit(role.pc, code.text, caller.file, caller.line, caller.source, text, role.cycle)
+            shown, text = code, role.text
+        else:
+            shown, text = program.instruction_at(call.pc), f"{role.text}, in {call.function}"
+        inlined = program.inlined_calls_at(shown.pc)
+        return Culprit(role.pc, code.text, shown.file, shown.line, shown.source, text, role.cycle, inlined)
 
     def listed_labels(self) -> tuple[list[Label], list[int]]:
         labels = []
@@ -135,7 +137,7 @@ class RunningProgram(Subject, ABC):
         pcs = self.execution.stage_pcs[self.first_cycle :][cycles.start : cycles.stop]  # -1 is an empty stage
         distinct_pcs = sorted(set(pcs[pcs >= 0].tolist()))
         instructions = map(self.execution.program.instruction_at, distinct_pcs)
-        listing = tuple(Code(code.pc, code.text, code.file, code.line) for code in instructions)
+        listing = tuple(map(code_of, instructions))
         columns = np.where(pcs >= 0, np.searchsorted(distinct_pcs, pcs), -1).T.tolist()
         stages = tuple(Stage(name, tuple(column)) for name, column in zip(self.stages, columns, strict=True))
         return listing, stages
