@@ -13,6 +13,7 @@ import re
 from pathlib import Path
 
 from coco.support.errors import CocoError
+from coco.support.files import read_at_most
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -20,7 +21,7 @@ MAX_FILE_BYTES = 64 << 20
 def read_bytes(name: str) -> bytes:
     try:
         with open(name, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = read_at_most(file, MAX_FILE_BYTES + 1, expected=os.fstat(file.fileno()).st_size)
     except OSError as error:
         raise CocoError(f"cannot read the file: {error.strerror}", name) from None
     if len(data) > MAX_FILE_BYTES:

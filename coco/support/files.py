@@ -23,7 +23,7 @@ def read_bytes(path: Path, what: str, limit: int) -> bytes:
     try:
         size = path.stat().st_size
         with path.open("rb") as file:
-            content = _read_at_most(file, limit + 1, expected=size) if size <= limit else b""
+            content = read_at_most(file, limit + 1, expected=size) if size <= limit else b""
     except OSError as error:
         raise CocoError(f"cannot read the {what}: {error.strerror}", path) from error
     note_read(path, hashlib.sha256(content).hexdigest())
@@ -44,7 +44,7 @@ def read_text(path: Path, what: str, limit: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _read_at_most(stream: io.BufferedIOBase, most: int, expected: int) -> bytes:
+def read_at_most(stream: io.BufferedIOBase, most: int, expected: int) -> bytes:
     """Returns up to `most` bytes. `stream.read(most)` would reserve them all, however few there are.
 
     A file of the `expected` size takes one read. A pipe, whose size is unknown, takes several.
@@ -67,6 +67,6 @@ def _unpacked(content: bytes, most: int, path: Path) -> bytes:
     import zlib
 
     try:
-        return _read_at_most(gzip.GzipFile(fileobj=io.BytesIO(content)), most, expected=len(content))
+        return read_at_most(gzip.GzipFile(fileobj=io.BytesIO(content)), most, expected=len(content))
     except (OSError, EOFError, zlib.error) as error:
         raise CocoError("the compressed file is truncated or damaged", path) from error
