@@ -74,5 +74,6 @@ docs: install
 	$(BIN)/mkdocs build --strict
 
 bench: install $(AXE)
+	$(BIN)/pytest -n 2 -m long
 	$(BIN)/pytest -n 2 tests/report/test_page_views.py --every-screen
 	$(BIN)/python -m bench

@@ -10,6 +10,7 @@ from coco.cpu import load_core
 from coco.simulation import memory_map
 from coco.simulation.runner import execute
 
+from helpers.kept_netlists import KeptNetlists
 from helpers.running import assemble, write_source
 
 NOT_APPLICABLE = "the core has no "
@@ -23,6 +24,13 @@ LONG_MODULES = {
     "test_rules.py",
     "test_simulators.py",
 }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _kept_netlists():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr("coco.cpu.build.lower", KeptNetlists())
+        yield
 
 
 @pytest.fixture

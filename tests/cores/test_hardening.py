@@ -6,6 +6,7 @@ import pytest
 
 from coco.cpu import load_core
 
+from helpers.long_cases import long_but_for
 from helpers.running import ALU_USES
 from helpers.shipped import units
 
@@ -28,6 +29,9 @@ MEASURES = {
     "clear_lsu": (IN_MEMORY + "lw x20, 1(a0); nop; nop; lw x21, 1(a1)", "load-store unit"),
     "onehot_memory": (IN_MEMORY + "lw x20, 0(a0); nop; lw x21, 0(a1)", "data memory"),
 }
+FIRST_MEASURES = ["gate_reads", "onehot_memory"]
+"""Without these, a leak where a value is read would hide those in the units behind it."""
+LATER_MEASURES = [measure for measure in MEASURES if measure not in FIRST_MEASURES]
 
 # One use of a share by each part of the data path. a0 points to scratch memory.
 USES = [
@@ -52,7 +56,17 @@ def test_every_measure_has_a_case():
     assert set(MEASURES) == set(load_core("ibex_secured").params)
 
 
-@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("measure", LATER_MEASURES)
+def test_a_program_that_the_measures_make_secure_leaks_without_them(verify, measure):
+    """One build serves all of these cases."""
+    body, unit = MEASURES[measure]
+    assert verify(body).verdict == "secure"
+    report = verify(body, **dict.fromkeys(LATER_MEASURES, 0))
+    assert report.verdict == "leak"
+    assert unit in units(report)
+
+
+@pytest.mark.parametrize("measure", long_but_for(FIRST_MEASURES, MEASURES))
 def test_a_measure_is_what_makes_its_program_secure(verify, measure, shrink_memory):
     body, unit = MEASURES[measure]
     assert verify(body).verdict == "secure"

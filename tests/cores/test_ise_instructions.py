@@ -15,6 +15,7 @@ from coco.simulation.runner import execute
 from coco.support.resources import PROGRAMS
 
 from helpers.ise_reference import REFERENCE, WORD, result_of
+from helpers.long_cases import long
 from helpers.running import assemble
 from helpers.shipped import run, verify
 
@@ -176,7 +177,7 @@ def class_of(name):
     return name.split(".")[1]
 
 
-@pytest.mark.parametrize("kept", ["bf", "ca"])
+@pytest.mark.parametrize("kept", ["bf", long("ca")])
 def test_only_the_classes_that_are_built_execute(kept, tmp_path, shrink_memory):
     shrink_memory()
     classes = {f"class_{letter}": letter in kept for letter in "cbaf"}

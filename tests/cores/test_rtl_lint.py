@@ -10,16 +10,17 @@ from coco.cpu.devices import with_room_for
 from coco.support.resources import CORES
 
 from helpers.circuits import needs_verilator
+from helpers.long_cases import long
 
 
 @needs_verilator
 @pytest.mark.parametrize(
     ("flipped", "data_blocks", "ram", "devices"),
     [
-        (False, 1, "gates", 0),
+        long(False, 1, "gates", 0),
         (False, 9, "gates", 1),
         (True, 3, "gates", 0),
-        (False, 12, "macro", 0),
+        long(False, 12, "macro", 0),
         (False, 12, "macro", 9),
     ],
 )

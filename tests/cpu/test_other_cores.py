@@ -2,6 +2,7 @@
 
 import subprocess
 
+import numpy as np
 import pytest
 import pythondata_cpu_picorv32
 
@@ -11,12 +12,33 @@ from coco.simulation.runner import execute
 from coco.support.resources import CORES, PROGRAMS
 
 from helpers.circuits import OSU, needs_osu, needs_verilator, write
-from helpers.running import assemble, link_firmware
+from helpers.long_cases import long, long_but_for
+from helpers.running import assemble, link_firmware, write_source
 from helpers.shipped import with_narrow_labels
+from helpers.tiny_cores import write_tiny_core
 from helpers.yosys_designs import yosys
 
 EXAMPLES = CORES.parent / "examples" / "cores"
 PICORV32 = EXAMPLES / "picorv32" / "core.toml"
+EXAMPLE_NAMES = sorted(path.name for path in EXAMPLES.iterdir())
+QUICK_EXAMPLES = ["ibex_latches", "ibex_writeback", "picorv32", "vexriscv"]
+"""Other tests need the builds of these anyway."""
+# A clock gate, a flop behind it, and a latch that is open while the clock is high.
+LATCH_AND_CLOCK_GATE = """
+reg is_enabled;
+reg [31:0] sum, latched;
+always @* if (!clk) is_enabled = retire;
+wire gated = clk & is_enabled;
+always @(posedge gated) sum <= sum + a;
+always @* if (clk) latched = sum;
+wire [31:0] extra = latched;
+"""
+WRONG_STAGE_AND_TRAP = """
+[cpu.stages]
+execute = {valid = "latched_store", pc = "dbg_insn_addr"}
+[cpu.status]
+trap = "0"
+"""
 WISHBONE = """
 [cpu.bus]
 protocol = "wishbone"
@@ -56,8 +78,9 @@ def extended(folder, text, base=PICORV32):
     return write(folder, "core.toml", f'format = 1\nname = "mine"\nextends = "{base}"\n{text}')
 
 
-@pytest.mark.parametrize("core", sorted(EXAMPLES.iterdir()), ids=lambda path: path.name)
-def test_an_example_passes_its_self_tests_and_gets_verdicts(core, tmp_path):
+@pytest.mark.parametrize("name", long_but_for(QUICK_EXAMPLES, EXAMPLE_NAMES))
+def test_an_example_passes_its_self_tests_and_gets_verdicts(name, tmp_path):
+    core = EXAMPLES / name
     assert problems(core) == {}
     options = {"simulator": "builtin", "model": "value"}
     assert coco.verify(PROGRAMS / "dom_and.S", core, **options).verdict == "secure"
@@ -73,14 +96,25 @@ def test_a_shipped_core_passes_its_self_tests(core):
 
 
 @needs_verilator
-def test_verilator_agrees_on_latches_and_clock_gates(capsys):
+def test_verilator_agrees_on_a_latch_and_a_clock_gate(tmp_path, shrink_memory):
+    shrink_memory()
+    core = coco.load_core(write_tiny_core(tmp_path, LATCH_AND_CLOCK_GATE))
+    program = assemble(tmp_path, "addi x5, x0, 3; addi x6, x5, 4; addi x7, x6, 1; xor x8, x0, x0; ebreak")
+    compiled, builtin = (execute(program, core, simulator=name) for name in ("verilator", "builtin"))
+    assert np.array_equal(compiled.trace.events, builtin.trace.events)
+    assert (compiled.register(8), builtin.built.netlist.steps_per_cycle) == (3 + 7, 2)
+
+
+@pytest.mark.long
+@needs_verilator
+def test_verilator_agrees_on_an_ibex_with_latches_and_clock_gates(capsys):
     assert check_command(EXAMPLES / "ibex_latches", "verilator") == 0
     assert capsys.readouterr().out.splitlines()[-1] == "All 11 self-tests passed."
 
 
 @pytest.mark.parametrize(
     ("top", "bus", "clock", "reset"),
-    [("wb", WISHBONE, "wb_clk_i", "wb_rst_i=1"), ("axi", AXI, "clk", "resetn=0")],
+    [long("wb", WISHBONE, "wb_clk_i", "wb_rst_i=1"), ("axi", AXI, "clk", "resetn=0")],
     ids=["wishbone", "axi4_lite"],
 )
 def test_other_buses(tmp_path, top, bus, clock, reset):
@@ -92,13 +126,30 @@ def test_other_buses(tmp_path, top, bus, clock, reset):
     assert problems(core, ram="macro") == {}
 
 
+def synthesised(folder, source, top, kept_wires, base):
+    """Maps a CPU to the OSU cells, and returns the path of a description that takes those for its RTL."""
+    keep = "setattr -set keep 1 " + " ".join(f"w:{wire}" for wire in kept_wires)
+    lower = f"hierarchy -top {top}; {keep}; synth -flatten; dfflibmap -liberty {OSU}; abc -liberty {OSU}"
+    yosys(f'read_verilog {source}; {lower}; opt_clean; write_verilog -noattr "{folder}/gates.v"')
+    return extended(folder, f'isa = "rv32i"\n[rtl]\nnetlist = "gates.v"\nliberty = ["{OSU}"]', base)
+
+
 @needs_osu
-def test_a_synthesised_netlist(tmp_path):
+def test_a_synthesised_tiny_core(tmp_path):
+    base = write_tiny_core(tmp_path / "base")
+    core = synthesised(tmp_path, base.parent / "rtl/cpu.v", "cpu", ["retire", "halt", "trap"], base)
+    labels = "# coco: secret a = x5[0:0] ^ x6[0:0]\n# coco: output y = x8\n"
+    program = write_source(tmp_path, labels + "addi x8, x0, 6; xor x7, x5, x6; ebreak")
+    assert coco.run(program, core, ram="macro").outputs == {"y": "00000006"}
+    assert coco.verify(program, core, ram="macro").verdict == "leak"
+
+
+@pytest.mark.long
+@needs_osu
+def test_a_synthesised_picorv32(tmp_path):
     source = pythondata_cpu_picorv32.data_file("picorv32.v")
-    keep = "setattr -set keep 1 w:dbg_insn_addr w:dbg_insn_opcode w:dbg_valid_insn w:launch_next_insn"
-    lower = f"hierarchy -top picorv32; {keep}; synth -flatten; dfflibmap -liberty {OSU}; abc -liberty {OSU}"
-    yosys(f'read_verilog {source}; {lower}; opt_clean; write_verilog -noattr "{tmp_path}/gates.v"')
-    core = extended(tmp_path, f'isa = "rv32i"\n[rtl]\nnetlist = "gates.v"\nliberty = ["{OSU}"]')
+    kept_wires = ["dbg_insn_addr", "dbg_insn_opcode", "dbg_valid_insn", "launch_next_insn"]
+    core = synthesised(tmp_path, source, "picorv32", kept_wires, PICORV32)
     assert problems(core, ram="macro") == {}
     assert coco.verify(PROGRAMS / "dom_and_leaky.S", core, ram="macro").verdict == "leak"
 
@@ -113,12 +164,8 @@ def test_a_synthesised_netlist(tmp_path):
             "registers are",
         ),
         (EXAMPLES / "ibex_writeback", "[pipeline]\ndrain = 0", "the last instruction finishes"),
-        (
-            PICORV32,
-            '[cpu.stages]\nexecute = {valid = "latched_store", pc = "dbg_insn_addr"}',
-            "labels reach the first",
-        ),
-        (PICORV32, '[cpu.status]\ntrap = "0"', "reports traps"),
+        (PICORV32, WRONG_STAGE_AND_TRAP, "labels reach the first"),
+        (PICORV32, WRONG_STAGE_AND_TRAP, "reports traps"),
     ],
     ids=range(5),
 )

@@ -9,7 +9,15 @@ from coco.cpu import shipped_cores
 from coco.program.loading.load import load_program
 from coco.program.model import BuildOptions
 
+from helpers.long_cases import long
+
 every_core = pytest.mark.parametrize("core", shipped_cores(), ids=lambda core: core.name)
+# Verilator takes about ten seconds to compile a core.
+every_verilated_core = pytest.mark.parametrize(
+    "core",
+    [core if core.name.endswith("_secured") else long(core) for core in shipped_cores()],
+    ids=lambda core: core.name,
+)
 
 # One use of a share by each unit that computes.
 ALU_USES = [

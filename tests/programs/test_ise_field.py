@@ -9,6 +9,7 @@ from coco.support.resources import PROGRAMS
 
 from helpers import shipped
 from helpers.emulation import emulated_outputs
+from helpers.long_cases import long_but_for
 
 CORE = "ise_core"
 FORMS = {"unmasked": ("UNMASKED",), "base": ("BASE",), "extension": ()}
@@ -91,6 +92,6 @@ def test_extension_is_secure(cipher, operation):
     assert verify(cipher, "extension", "ROUNDS=2", *operation).verdict == "secure"
 
 
-@each_cipher
+@pytest.mark.parametrize("cipher", long_but_for(["sm4"], EXAMPLES))
 def test_base_form_is_secure(cipher):
     assert verify(cipher, "base", "ROUNDS=1").verdict == "secure"

@@ -11,6 +11,7 @@ from coco.support.resources import PROGRAMS
 
 from helpers import shipped
 from helpers.ciphers import keccak_round
+from helpers.emulation import emulated_outputs
 from helpers.ise_reference import times
 from helpers.shipped import CORE, blames, edited, words
 
@@ -99,7 +100,8 @@ def keccak(state, *defines):
 def test_keccak_computes_sha3():
     message = random.Random(0).randbytes(135)
     state = message + b"\x86" + bytes(64)  # one block: the suffix and the padding share its last byte
-    assert keccak(state)[:32] == hashlib.sha3_256(message).digest()
+    permuted = emulated_outputs(KECCAK, values={"state": state.hex()})["permuted"]
+    assert bytes.fromhex(permuted)[:32] == hashlib.sha3_256(message).digest()
 
 
 def test_keccak_with_fewer_rounds_runs_the_last_ones():

@@ -8,6 +8,7 @@ from coco.support.resources import PROGRAMS
 
 from helpers import shipped
 from helpers.ciphers import bit_planes, chi
+from helpers.long_cases import long
 
 CORE = "swerv_secured"
 SOURCE = PROGRAMS / "swerv" / "c" / "isw_keccak.c"
@@ -33,7 +34,7 @@ def test_secure_at_its_order_in_the_value_model(order):
     assert verify(order, order=order, model="value").verdict == "secure"
 
 
-@pytest.mark.parametrize("order", [1, 4])
+@pytest.mark.parametrize("order", [1, long(4)])
 def test_one_probe_breaks_it_in_the_default_model(order):
     report = verify(order, order=1)
     assert report.verdict == "leak"

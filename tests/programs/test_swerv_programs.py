@@ -9,6 +9,7 @@ from coco.support.resources import PROGRAMS
 
 from helpers import shipped
 from helpers.ciphers import bit_planes, chi, numbered
+from helpers.long_cases import long_but_for
 
 CORE = "swerv_secured"
 FOLDER = PROGRAMS / "swerv"
@@ -59,7 +60,7 @@ def test_plain_form_has_sound_masking(name):
     assert verify(name, "PLAIN", model="value").verdict == "secure"
 
 
-@pytest.mark.parametrize("name", ORDERS)
+@pytest.mark.parametrize("name", long_but_for(["dom_and", "ti_and", "dom_keccak_memory"], ORDERS))
 def test_plain_form_leaks_to_one_probe(name):
     report = verify(name, "PLAIN", order=1)
     leaking_unit = "bus buffer" if name in IN_MEMORY else "forwarding network"

@@ -11,6 +11,7 @@ from coco.support.resources import PROGRAMS
 
 from helpers.ciphers import PRESENT_SBOX, present_encrypt
 from helpers.circuits import icarus, needs_icarus, write
+from helpers.long_cases import long
 
 FOLDER = PROGRAMS / "threshold_present"
 HALF_SBOX = FOLDER / "present_half_sbox.sv"
@@ -121,7 +122,7 @@ def test_both_halves_are_uniform_and_make_the_sbox(tmp_path):
 
 
 @needs_icarus
-@pytest.mark.parametrize("flags", [(), ("-DBREAK_LAST_ROUND",)], ids=["whole", "broken"])
+@pytest.mark.parametrize("flags", [(), long(("-DBREAK_LAST_ROUND",))], ids=["whole", "broken"])
 def test_known_answers(tmp_path, flags):
     inputs = [(key, plaintext) for key, plaintext, _ in VECTORS]
     assert encrypted(tmp_path, inputs, 31, *flags) == [ciphertext for _, _, ciphertext in VECTORS]

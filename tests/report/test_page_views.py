@@ -1,6 +1,7 @@
 """Each view of the page, in Chromium and in Firefox, at three widths, in light and dark.
 
-A test takes one of those screens, and the tests together take all. `--every-screen` gives each all.
+A test takes one of those screens, and the tests together take all but Firefox in the dark, which needs a
+launch of its own. `--every-screen` gives each test all.
 """
 
 import os
@@ -24,11 +25,12 @@ pytestmark = pytest.mark.skipif(
     not ((CHROMIUM and FIREFOX and AXE.exists()) or os.environ.get("CI")),
     reason="needs Chromium, Firefox and axe-core",
 )
+USUAL_SCREENS = [screen for screen in SCREENS if (screen.browser, screen.scheme) != ("firefox", "dark")]
 _turns = count()
 
 
 def pytest_generate_tests(metafunc):
-    own = [SCREENS[next(_turns) % len(SCREENS)]]
+    own = [USUAL_SCREENS[next(_turns) % len(USUAL_SCREENS)]]
     metafunc.parametrize("screen", SCREENS if metafunc.config.getoption("every_screen") else own, ids=str)
 
 

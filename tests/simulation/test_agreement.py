@@ -12,7 +12,7 @@ from coco.support.errors import CocoError
 from coco.trace.model import NET_SHIFT
 
 from helpers.circuits import needs_verilator
-from helpers.running import every_core, write_source
+from helpers.running import every_verilated_core, write_source
 
 pytestmark = needs_verilator
 
@@ -56,7 +56,7 @@ def corrupt_register(monkeypatch, register):
     monkeypatch.setattr(Bench, "run", corrupted)
 
 
-@every_core
+@every_verilated_core
 def test_a_proof_needs_no_comparison_beside_it(core, tmp_path, compared_steps):
     report = coco.verify(write_source(tmp_path, PLAIN), core.name, model="value", simulator="verilator")
     assert report.verdict == "secure"

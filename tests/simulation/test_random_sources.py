@@ -99,7 +99,7 @@ def test_a_function_that_leaves_a0_alone_still_does(tmp_path):
 
 @needs_verilator
 def test_both_simulators_draw_the_same_words(tmp_path):
-    core = load_core("ibex")
+    core = load_core("ibex_secured")
     builtin, verilated = (
         run(tmp_path, FILLS.replace("RETURNS", ""), core, name) for name in ("builtin", "verilator")
     )

@@ -20,7 +20,7 @@ from coco.trace.model import NET_SHIFT, Trace
 
 from helpers.circuits import needs_verilator, write
 from helpers.random_programs import random_program
-from helpers.running import assemble, every_core, has_compressed, write_source
+from helpers.running import assemble, every_core, every_verilated_core, has_compressed, write_source
 
 FRESH_MASKS = """# coco: secret a = x5 ^ x6
     la x10, coco_rng; lw x7, 0(x10); xor x5, x5, x7; sw x5, -4(sp)
@@ -29,7 +29,7 @@ FRESH_MASKS = """# coco: secret a = x5 ^ x6
 
 
 @needs_verilator
-@every_core
+@every_verilated_core
 @pytest.mark.parametrize("name", ["random", "fresh masks"])
 def test_both_simulators_give_the_same_trace(core, name, tmp_path):
     program = assemble(
@@ -71,13 +71,13 @@ def test_execute_refuses_a_wrong_simulation(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Recording, "trace", lose_the_later_changes)
     with pytest.raises(CocoError, match=r"netlist and the trace disagree on flop \S+ in cycle 1 "):
-        execute(assemble(tmp_path, "ebreak"), load_core("ibex"), simulator="verilator")
+        execute(assemble(tmp_path, "ebreak"), load_core("ibex_secured"), simulator="verilator")
 
 
 @needs_verilator
 @pytest.mark.parametrize("new_name", [None, "not_in_the_model"])
 def test_a_flop_that_verilator_lacks_is_an_error(new_name, tmp_path, monkeypatch):
-    program, core = assemble(tmp_path, "ebreak"), load_core("ibex")
+    program, core = assemble(tmp_path, "ebreak"), load_core("ibex_secured")
     built = execute(program, core, simulator="verilator").built
     flop, registers = built.register_nets(7)[31], built.verilog_registers()
     lost = registers.pop(next(name for name, flops in registers.items() if flop in flops))
@@ -161,7 +161,9 @@ def test_a_machine_may_outlive_a_newer_one(tmp_path):
 
 @needs_verilator
 def test_both_simulators_resume_alike_behind_set_up_code(tmp_path):
-    description = 'format = 1\nname = "mine"\nextends = "ibex"\nsetup.code = "li t0, 77; csrw mscratch, t0"'
+    description = (
+        'format = 1\nname = "mine"\nextends = "ibex_secured"\nsetup.code = "li t0, 77; csrw mscratch, t0"'
+    )
     core = load_core(write(tmp_path, "core.toml", description))
     program = assemble(tmp_path, ".option arch, +zicsr\ncsrr x8, mscratch; ebreak")
     compiled, builtin = (execute(program, core, simulator=name) for name in ("verilator", "builtin"))

@@ -4,6 +4,8 @@ import pytest
 
 from coco.solver import faint
 
+from helpers.long_cases import long
+
 
 def masked_by(mask):
     """Returns code that hides a secret bit under the lowest bit of s6, which `mask` makes from s4."""
@@ -25,7 +27,7 @@ REMAINDER_BY_MULTIPLICATION = (
     ("mask", "modulus"),
     [
         ("li t0, 255; remu s6, s4, t0", 255),
-        ("li t0, 999; remu s6, s4, t0", 999),
+        long("li t0, 999; remu s6, s4, t0", 999),
         (f"{REMAINDER_BY_MULTIPLICATION}; addi s6, s6, 1", 255),
     ],
 )

@@ -13,6 +13,7 @@ import coco
 from helpers.circuits import write
 from helpers.composed_designs import by_composition, designed, directly, failed_conditions, random_body
 from helpers.hpc2_designs import Simulator, shared, verify, written
+from helpers.long_cases import long
 
 RUNS = 1 << 14
 
@@ -91,7 +92,7 @@ def test_that_simulation_shows_none_in_the_sound_sbox(tmp_path, sbox):
     assert not simulation_shows_a_leak(design, probe)
 
 
-@pytest.mark.parametrize(("name", "shares"), [("aes_sbox", 4), ("aes8", 3), ("aes32", 2)])
+@pytest.mark.parametrize(("name", "shares"), [("aes_sbox", 4), ("aes8", 3), long("aes32", 2)])
 def test_generated_designs(tmp_path, name, shares):
     hardware = coco.generate_hpc2(name, shares)
     report = verify(written(tmp_path, hardware), order=shares - 1, compose=True)

@@ -19,7 +19,8 @@ always @(posedge clk) queue <= {queue, retire ? insn[11:7] : 5'd0, result};
 
 
 @pytest.fixture
-def late_core(tmp_path):
+def late_core(tmp_path, shrink_memory):
+    shrink_memory()
     path = write_tiny_core(tmp_path, HARMLESS + LATE_RESULTS)
     rtl = tmp_path / "rtl" / "cpu.v"
     before, _, _ = rtl.read_text().partition("if (retire && !is_sw)")

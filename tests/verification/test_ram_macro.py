@@ -14,6 +14,7 @@ from coco.support.resources import PROGRAMS
 
 from helpers.circuits import write
 from helpers.emulation import emulated_outputs, run_on_unicorn
+from helpers.long_cases import long
 from helpers.random_programs import BUFFER_BYTES, random_program
 from helpers.running import assemble, link_firmware, write_source
 from helpers.tiny_cores import write_tiny_core
@@ -55,7 +56,7 @@ def probed_nets(report):
     return {probe.net for finding in report.findings for probe in finding.probes}
 
 
-@pytest.mark.parametrize("core", [CORE, "swerv_secured"])
+@pytest.mark.parametrize("core", [CORE, long("swerv_secured")])
 @pytest.mark.parametrize("seed", range(3))
 def test_loads_and_stores_agree_with_unicorn(core, seed, tmp_path):
     program = assemble(tmp_path, random_program(seed, compressed=False))

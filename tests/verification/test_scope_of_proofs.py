@@ -35,7 +35,8 @@ def test_logic_that_the_description_leaves_unused_still_leaks(report_with_unused
 
 
 @needs_verilator
-def test_a_tie_has_its_value_in_both_simulators(tmp_path):
+def test_a_tie_has_its_value_in_both_simulators(tmp_path, shrink_memory):
+    shrink_memory()
     logic = "wire [31:0] extra = mode == 40'h5 ? 0 : regs[6];"
     core = write_tiny_core(tmp_path, logic, ", input [39:0] mode", "[cpu.ties]\nmode = 5\n")
     assert verify_refresh(core, "builtin").verdict == "secure"

@@ -176,7 +176,8 @@ def tiny_job(core="core.toml"):
     }
 
 
-def test_a_result_follows_a_cores_include_and_description(tmp_path):
+def test_a_result_follows_a_cores_include_and_description(tmp_path, shrink_memory):
+    shrink_memory()
     core = write_tiny_core(tmp_path, '`include "extra.vh"')
     write(tmp_path, "extra.vh", "`ifdef MIX\n" + UNMASKING + "`else\nwire [31:0] extra = 0;\n`endif\n")
     write(tmp_path, "child.toml", 'format = 1\nname = "child"\nextends = "core.toml"\n')
@@ -287,7 +288,8 @@ def test_a_cached_result_names_the_files_of_the_moved_project(tmp_path):
     assert run_coco("report", report, "--check", "--folder", "new").returncode == 0
 
 
-def test_a_cache_that_takes_nothing_costs_no_verdict(tmp_path, monkeypatch):
+def test_a_cache_that_takes_nothing_costs_no_verdict(tmp_path, monkeypatch, shrink_memory):
+    shrink_memory()
     write_tiny_core(tmp_path)
     monkeypatch.setenv("COCO_CACHE", str(write(tmp_path, "cache", "a file")))
     assert outcome(write_suite(tmp_path, tiny_job())) == ("secure", False)

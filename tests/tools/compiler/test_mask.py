@@ -12,6 +12,7 @@ from differential.judge import differences
 from differential.machine import Machine
 from helpers.c_functions import random_function
 from helpers.command_line import run_coco
+from helpers.long_cases import long, long_but_for
 
 CORE = "ibex_secured"
 HEAD = """#include <stdint.h>
@@ -70,15 +71,23 @@ def with_public_inputs_fixed(path):
     return path
 
 
-@pytest.mark.parametrize("name", ANSWERS)
-@pytest.mark.parametrize(("isa", "core"), [("rv32", CORE), ("thumb2", "thumb2")])
+@pytest.mark.parametrize(
+    ("isa", "core", "name"),
+    [
+        *((model, model, name) for model in ("rv32", "thumb2") for name in ANSWERS),
+        ("rv32", CORE, "speck"),
+        *(long("rv32", CORE, name) for name in ANSWERS if name != "speck"),
+    ],
+)
 def test_known_answers(tmp_path, name, isa, core):
     key, text, expected = ANSWERS[name]
     path = masked(tmp_path, PROGRAMS / "c" / f"{name}.c", isa=isa)
     assert outputs_on_core(path, {"key": key, "text": text}, core) == {"out": expected}
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("aes128", 2), ("present", 3), ("speck", 27), ("chacha20", 1)])
+@pytest.mark.parametrize(
+    ("name", "rounds"), [long("aes128", 2), ("present", 3), ("speck", 27), ("chacha20", 1)]
+)
 def test_ciphers_are_proved(tmp_path, name, rounds):
     assert verdict(masked(tmp_path, PROGRAMS / "c" / f"{name}.c", f"ROUNDS={rounds}")) == "secure"
 
@@ -112,7 +121,7 @@ def test_random_functions_in_thumb2_are_proved(tmp_path, seed):
     assert verdict(with_public_inputs_fixed(path), core="thumb2") == "secure"
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", long_but_for(range(8), range(16)))
 def test_random_functions(tmp_path, seed):
     source = written(tmp_path, random_function(random.Random(seed)))
     assert not differences(source, ["out"], seed)

@@ -6,6 +6,7 @@ import coco
 
 from differential.generate import HEAD
 from differential.judge import BATCH, Outcome, differences, judge
+from helpers.long_cases import long_but_for
 
 TABLES = """
 #define SIXTEEN(n) n+16, n+33, n+50, n+67, n+84, n+101, n+118, n+7, n+9, n+2, n+77, n+3, n+5, n+90, n+1, n+6
@@ -31,7 +32,7 @@ def written(folder, body):
     return source
 
 
-@pytest.mark.parametrize("first", range(0, 36, BATCH))
+@pytest.mark.parametrize("first", long_but_for(range(0, 16, BATCH), range(0, 36, BATCH)))
 def test_generated_functions(tmp_path, first):
     seeds = range(first, first + BATCH)
     assert judge(seeds, tmp_path) == dict.fromkeys(seeds, Outcome("equal"))

@@ -15,6 +15,8 @@ import coco
 from coco.cli.gadget import gadget
 from coco.support.resources import PROGRAMS
 
+from helpers.long_cases import long
+
 ADDER = ["sum = a ^ b ^ c", "carry = a & b | c & (a ^ b)"]
 MEANINGS = {
     "xor": lambda a, b: a ^ b,
@@ -84,7 +86,7 @@ def random_formula(rng, names):
 @pytest.mark.parametrize(
     ("equations", "isa", "instructions"),
     [
-        (ADDER, "rv32i", 12),
+        long(ADDER, "rv32i", 12),
         (["y = a & b"], "thumb2", 6),
         (["y = a & b"], "rv32i", 7),
         (["y = ~(a | b)"], "rv32i_zbb", 6),

@@ -21,6 +21,7 @@ from coco.tools.hpc2.schedule import Schedule, schedule
 from helpers.ciphers import aes_sbox
 from helpers.circuits import needs_verilator, write
 from helpers.hpc2_designs import Simulator, arguments, shared, sliced, unshared, verify, written
+from helpers.long_cases import long
 from helpers.reporting import command
 
 ANSWERS = [  # the key, the text and the ciphertext of FIPS 197, appendices C.1 and B
@@ -97,7 +98,7 @@ def test_the_sbox(tmp_path, shares):
 
 
 @pytest.mark.parametrize(
-    ("core", "shares", "most_cycles"), [("aes8", 4, 322), ("aes32", 3, 105), ("aes128", 2, 70)]
+    ("core", "shares", "most_cycles"), [("aes8", 4, 322), ("aes32", 3, 105), long("aes128", 2, 70)]
 )
 def test_the_cores_encrypt(tmp_path, core, shares, most_cycles):
     made, rng = shipped(core, shares), random.Random(1)
@@ -116,7 +117,7 @@ def test_the_cores_encrypt(tmp_path, core, shares, most_cycles):
 
 
 @needs_verilator
-@pytest.mark.parametrize("name", ["aes8", "aes32", "aes128"])
+@pytest.mark.parametrize("name", ["aes8", "aes32", long("aes128")])
 def test_lint(tmp_path, name):
     design = written(tmp_path, shipped(name, 3))
     result = subprocess.run(
@@ -132,7 +133,7 @@ def test_lint(tmp_path, name):
         ("aes_sbox", 3, 2, "secure"),
         ("aes_sbox", 2, 2, "leak"),
         ("aes8", 2, 1, "secure"),
-        ("aes32", 2, 1, "secure"),
+        long("aes32", 2, 1, "secure"),
     ],
 )
 def test_direct_proofs(tmp_path, name, shares, order, verdict):

@@ -8,6 +8,7 @@ import coco
 
 from helpers.circuits import write
 from helpers.command_line import run_coco
+from helpers.long_cases import long
 
 SOURCE = """unsigned char key[2], out[2];
 // coco: secret key
@@ -25,7 +26,7 @@ def mask_command(folder, *options):
     return run_coco("mask", "a.c", "-o", "a.S", *options, folder=folder)
 
 
-@pytest.mark.parametrize("core", ["ibex_secured", "thumb2"])
+@pytest.mark.parametrize("core", [long("ibex_secured"), "thumb2"])
 def test_plain_c_becomes_a_proved_program(tmp_path, core):
     result = mask_command(tmp_path, "--core", core, "--json", "a.json")
     assert result.returncode == 0

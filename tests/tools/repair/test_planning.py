@@ -16,6 +16,7 @@ from coco.tools.repair.planning.rules import Rules
 from coco.verification.methods.history import History
 
 from helpers.circuits import write
+from helpers.long_cases import long
 from helpers.repairs import instructions, repaired
 
 PLAIN = coco.BuildOptions(defines=["PLAIN"])
@@ -54,10 +55,10 @@ def test_the_measured_rules_are_those_of_the_manual(tmp_path):
 @pytest.mark.parametrize(
     ("name", "core", "order"),
     [
-        ("dom_keccak_serial", "swerv_secured", 1),
+        long("dom_keccak_serial", "swerv_secured", 1),
         ("ti_keccak", "swerv_secured", 1),
         ("dom_and_order2", "swerv_secured", 2),
-        ("dom_and_order3", "ibex_secured", 3),
+        long("dom_and_order3", "ibex_secured", 3),
         ("dom_keccak_memory", "rv32", 1),
     ],
 )

@@ -13,6 +13,7 @@ from coco.support.resources import PROGRAMS
 from helpers.circuits import write
 from helpers.command_line import run_coco
 from helpers.emulation import emulated
+from helpers.long_cases import long
 from helpers.repairs import KERNEL, instructions, miswrite_repairs, repaired
 from helpers.reporting import LEAKY, SECURE
 
@@ -20,8 +21,14 @@ PLAIN = coco.BuildOptions(defines=["PLAIN"])
 SHARES = "# coco: secret a = x5 ^ x6\n"
 
 
-@pytest.mark.parametrize("core", ["ibex_secured", "swerv_secured"])
-@pytest.mark.parametrize("name", ["dom_and", "isw_and", "trichina_and", "dom_keccak_memory"])
+@pytest.mark.parametrize(
+    ("name", "core"),
+    [
+        *((name, "ibex_secured") for name in ("dom_and", "isw_and", "trichina_and", "dom_keccak_memory")),
+        ("dom_and", "swerv_secured"),
+        *(long(name, "swerv_secured") for name in ("isw_and", "trichina_and", "dom_keccak_memory")),
+    ],
+)
 def test_plain_programs(tmp_path, name, core):
     repair = repaired(tmp_path, PROGRAMS / "swerv" / f"{name}.S", core, PLAIN)
     assert repair.cycles <= coco.run(PROGRAMS / "swerv" / f"{name}.S", core, simulator="builtin").cycles

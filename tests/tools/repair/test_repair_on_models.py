@@ -8,6 +8,7 @@ from coco.tools.repair.mending import trimming
 
 from helpers.circuits import write
 from helpers.command_line import run_coco
+from helpers.long_cases import long
 from helpers.repairs import KERNEL, instructions, repaired
 from helpers.share_programs import repair_random_program
 
@@ -148,7 +149,9 @@ def test_compiled_c_with_a_loop_and_a_call(tmp_path, architecture):
     assert "// kernel.c:8  to[4] = from[4] ^ *mask;" in repair.text
 
 
-@pytest.mark.parametrize(("architecture", "seed"), [("thumb2", 2), ("thumb2", 9), ("rv32", 1), ("rv32", 14)])
+@pytest.mark.parametrize(
+    ("architecture", "seed"), [("thumb2", 2), long("thumb2", 9), ("rv32", 1), long("rv32", 14)]
+)
 def test_random_programs(tmp_path, monkeypatch, architecture, seed):
     monkeypatch.setattr(trimming, "MOST_WORK", 3000)
     assert repair_random_program(tmp_path, architecture, seed).changes
