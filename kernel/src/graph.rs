@@ -210,6 +210,14 @@ impl Graph {
         (0..shares * width).map(|position| self.push(entry(position))).collect()
     }
 
+    /// Make a bare secret that has the signature of the value that it stands for. `rebase::stand_ins` has the rules.
+    pub fn stand_in(&mut self, name: u32, signature: u64) -> Lit {
+        let node = Node::Share { sharing: self.sharings.len() as u32, position: 0 };
+        let secret = Secret { name, modulus: 2, subtracted: vec![false] };
+        self.sharings.push(Sharing { secret, first: self.len() as NodeId });
+        self.push(Entry { node, rank: UNUSED, signature, masked: false })
+    }
+
     /// The entry of a gate's operand. A variable gets its rank now: a use of one share is a use of all.
     #[inline]
     pub fn use_operand(&mut self, id: NodeId) -> Entry {

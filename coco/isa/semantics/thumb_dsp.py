@@ -1,4 +1,4 @@
-"""The DSP instructions whose p-code is wrong, or calls operations that SLEIGH does not define."""
+"""The DSP instructions whose p-code is wrong, hides its bounds, or calls operations that SLEIGH does not define."""
 
 from __future__ import annotations
 
@@ -40,15 +40,41 @@ def _saturating_sum(syntax: Syntax) -> Outcome:
     return _sticking(syntax.roles, result.resized(32), doubling_overflows, overflows)
 
 
+def _accumulated(syntax: Syntax, *products: Word) -> Outcome:
+    """Returns the sum of some products and any addend. SLEIGH misses the overflow of -32768² + -32768².
+
+    The overflow is a comparison, so that the kernel's bounds can show where there is none.
+    """
+    exact = constant(0, 34)
+    for term in (*products, *map(syntax.read, syntax.roles.sources[2:])):
+        exact += term.sign_extended(34)
+    fits = (exact + (1 << 31)).is_below(1 << 32)
+    return _sticking(syntax.roles, exact.resized(32), ~fits)
+
+
+def _halves(syntax: Syntax, source: int) -> dict[str, Word]:
+    """Returns the signed halves of a source, by the letter that a mnemonic has for each."""
+    bottom, top = lanes(syntax.read(syntax.roles.sources[source]), 16)
+    return {"b": bottom.sign_extended(32), "t": top.sign_extended(32)}
+
+
+def _product_of_halves(syntax: Syntax) -> Outcome:
+    left_letter, right_letter = syntax.name[-2:]
+    return _accumulated(syntax, _halves(syntax, 0)[left_letter] * _halves(syntax, 1)[right_letter])
+
+
+def _product_of_word_and_half(syntax: Syntax) -> Outcome:
+    word = syntax.read(syntax.roles.sources[0]).sign_extended(48)
+    half = _halves(syntax, 1)[syntax.name[-1]].sign_extended(48)
+    return _accumulated(syntax, (word * half).field(16, 32))
+
+
 def _dual_products(syntax: Syntax) -> Outcome:
-    """SLEIGH misses the overflow of the sum of two products that are both the square of -32768."""
-    left, right, addend = map(syntax.read, syntax.roles.sources)
-    right_halves = lanes(right, 16)[::-1] if syntax.name == "smladx" else lanes(right, 16)
-    exact = addend.sign_extended(34)
-    for left_half, right_half in zip(lanes(left, 16), right_halves, strict=True):
-        exact += (left_half.sign_extended(32) * right_half.sign_extended(32)).sign_extended(34)
-    _, overflows = saturated(exact, 32, is_signed=True)
-    return _sticking(syntax.roles, exact.resized(32), overflows)
+    left, right = _halves(syntax, 0), _halves(syntax, 1)
+    with_bottom, with_top = "tb" if syntax.name.endswith("x") else "bt"
+    bottom_product, top_product = left["b"] * right[with_bottom], left["t"] * right[with_top]
+    subtracts = syntax.name.startswith("smlsd")
+    return _accumulated(syntax, bottom_product, -top_product if subtracts else top_product)
 
 
 def _exact_lanes(operation: str, left: Word, right: Word, is_signed: bool) -> list[Word]:
@@ -87,6 +113,8 @@ REPLACEMENTS: dict[str, Callable[[Syntax], Outcome]] = {
     **dict.fromkeys(("ssat", "usat", "ssat16", "usat16"), _saturation),
     **dict.fromkeys(("qadd", "qsub", "qdadd", "qdsub"), _saturating_sum),
     **dict.fromkeys((name for name in PARALLEL if "q" in name), _saturating_parallel),
-    **dict.fromkeys(("smlad", "smladx"), _dual_products),
+    **dict.fromkeys(("smlabb", "smlabt", "smlatb", "smlatt"), _product_of_halves),
+    **dict.fromkeys(("smlawb", "smlawt"), _product_of_word_and_half),
+    **dict.fromkeys(("smlad", "smladx", "smlsd", "smlsdx", "smuad", "smuadx"), _dual_products),
     **dict.fromkeys(("usad8", "usada8"), _sum_of_distances),
 }

@@ -78,7 +78,7 @@ pub fn low_bits(count: u32) -> u64 {
     u64::MAX >> (64 - count)
 }
 
-fn signed(value: u64, bits: u32) -> i64 {
+pub fn signed(value: u64, bits: u32) -> i64 {
     (value << (64 - bits)) as i64 >> (64 - bits)
 }
 

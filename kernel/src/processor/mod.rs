@@ -5,6 +5,7 @@
 //! `circuits` for the operations, and `transfers` and `look_ups` for memory. `probes` turns its words into
 //! views. `power` counts the bits that toggle.
 
+mod bounds;
 mod circuits;
 pub mod code;
 mod look_ups;

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::bounds::Bounds;
 use super::circuits::{binary, choose, extract};
 use super::code::{Draw, Operation, Operator, Value};
 use super::machine::{Action, Machine};
@@ -27,6 +28,7 @@ pub type Bits = Arc<[Lit]>;
 #[derive(Clone)]
 struct Held {
     bits: Bits,
+    bounds: Bounds,
     /// The step that wrote it, unless it came as a label.
     writer: Option<usize>,
 }
@@ -37,6 +39,8 @@ pub struct Shadow {
     words: Pages<Option<Held>>,
     /// Those of the present instruction.
     values: Vec<Option<Bits>>,
+    /// By value. They mean nothing for one without a label.
+    bounds: Vec<Bounds>,
     /// The holders whose labels the last step has changed.
     pub changed: Vec<Holder>,
     /// A labelled bit that decides how the run goes on. Its step may lack its writes, so no later one is followed.
@@ -73,7 +77,7 @@ pub fn if_labelled(bits: Bits) -> Option<Bits> {
 impl Shadow {
     pub fn new(setup: &Setup) -> Self {
         let words = Pages::new(FIRST_MEMORY_HOLDER + setup.map.words(), None);
-        Shadow { words, values: Vec::new(), changed: Vec::new(), steering: None, usage: None }
+        Shadow { words, values: Vec::new(), bounds: Vec::new(), changed: Vec::new(), steering: None, usage: None }
     }
 
     pub fn word(&self, machine: &Machine, holder: Holder) -> Bits {
@@ -94,7 +98,7 @@ impl Shadow {
 
     pub(super) fn set(&mut self, holder: Holder, bits: Option<Bits>, writer: Option<usize>) {
         if bits.is_some() || self.has_label(holder) {
-            *self.words.get_mut(holder) = bits.map(|bits| Held { bits, writer });
+            *self.words.get_mut(holder) = bits.map(|bits| Held { bits, bounds: Bounds::any(WORD_BITS as u32), writer });
             self.changed.push(holder);
         }
     }
@@ -196,18 +200,38 @@ impl Follower<'_> {
     fn evaluate(&mut self, end: usize, loaded: Option<Bits>) {
         for value in self.shadow.values.len()..end {
             let operation = self.action.effect.operations[value];
+            let mut bounds = Bounds::any(operation.bits);
             let bits = match operation.operator {
                 Operator::Register(register) => {
                     self.shadow.note_read(register);
-                    self.shadow.words.get(register).as_ref().map(|held| Arc::clone(&held.bits))
+                    let held = self.shadow.words.get(register).as_ref();
+                    bounds = held.map_or(bounds, |held| held.bounds);
+                    held.map(|held| Arc::clone(&held.bits))
                 }
                 Operator::Load => loaded.clone(),
                 operator if operator.inputs().all(|input| self.shadow.values[input].is_none()) => None,
-                _ => Some(self.gates(operation).into()),
+                _ => {
+                    bounds = Bounds::of(operation, |input| self.bounds_of(input));
+                    Some(match bounds.only_value() {
+                        Some(number) => constant_bits(number, operation.bits as usize),
+                        None => self.gates(operation).into(),
+                    })
+                }
             };
             let bits = bits.map(|bits| self.tables.substitutions.apply_to_word(bits));
             bits.iter().for_each(|bits| self.compare(value, bits));
             self.shadow.values.push(bits.and_then(if_labelled));
+            self.shadow.bounds.truncate(value);
+            self.shadow.bounds.push(bounds);
+        }
+    }
+
+    /// The bounds of a value, and its width.
+    fn bounds_of(&self, value: Value) -> (Bounds, u32) {
+        let bits = self.action.effect.bits(value);
+        match self.shadow.values[value] {
+            Some(_) => (self.shadow.bounds[value], bits),
+            None => (Bounds::exactly(self.machine.values[value], bits), bits),
         }
     }
 
@@ -257,12 +281,17 @@ impl Follower<'_> {
             }
             self.compact(write.value);
             let mut bits = self.bits_of(write.value);
+            let is_whole = write.mask == u32::MAX && bits.len() == WORD_BITS;
             if write.mask != u32::MAX || bits.len() < WORD_BITS {
                 let (old, new) = (self.word(write.register), extract(&bits, 0, WORD_BITS, FALSE));
                 let bit = |position: usize| [&old[..], &new][write.mask as usize >> position & 1][position];
                 bits = (0..WORD_BITS).map(bit).collect();
             }
             self.overwrite(write.register, slot, bits);
+            let (bounds, _) = self.bounds_of(write.value);
+            if let Some(held) = self.shadow.words.get_mut(write.register).as_mut().filter(|_| is_whole) {
+                held.bounds = bounds;
+            }
         }
     }
 
@@ -280,7 +309,7 @@ impl Follower<'_> {
 
     /// Writes a holder, and shows the new word in a slot, together with the old one.
     pub(super) fn overwrite(&mut self, holder: Holder, slot: Slot, bits: Bits) {
-        let old = self.shadow.words.get(holder).as_ref().map(|Held { bits, writer }| Seen {
+        let old = self.shadow.words.get(holder).as_ref().map(|Held { bits, writer, .. }| Seen {
             bits: Arc::clone(bits),
             holder,
             held_after: self.step as i64 - 1,

@@ -10,12 +10,16 @@ use super::views::{Verdict, Views};
 use super::Fault;
 use crate::graph::{Graph, Node, NodeId, TRUE, UNUSED};
 use crate::rebase::record::{NodeSet, Record};
+use crate::rebase::stand_ins::StandIns;
 use crate::rebase::{forget, Base, Forgotten, LOST};
 
 /// A run forgets once it has made this many nodes, or as many as it kept the last time.
 const NEW_NODES: usize = 1 << 18;
 /// If its live values rest on no more nodes than this, they are kept as they are.
 const FEW_NODES: usize = 1 << 16;
+/// Stand-ins are first used where they free this many gates, and from then on where they free the second number.
+const LONG_ARITHMETIC: usize = 1 << 18;
+const SHORT_ARITHMETIC: usize = 1 << 12;
 
 pub struct Forgetting {
     /// The graph that the run began with.
@@ -28,6 +32,8 @@ pub struct Forgetting {
     worth_rebasing: usize,
     /// Whether that paid the last time.
     has_rebased: bool,
+    /// How many gates stand-ins must free to be used.
+    worth_standing_in: usize,
     /// A base that another thread has made while the run went on.
     pub prepared: Option<Base>,
     pub has_begun: bool,
@@ -47,6 +53,7 @@ impl Forgetting {
             due_at: labels.len() + NEW_NODES,
             worth_rebasing: FEW_NODES,
             has_rebased: false,
+            worth_standing_in: if is_forced { 1 } else { LONG_ARITHMETIC },
             prepared: None,
             has_begun: false,
             was_read: vec![false; labels.sharings.len()],
@@ -107,6 +114,14 @@ impl Forgetting {
         let forget_with = |base| forget(graph, record, live, &self.labels, &coming, base);
         let rebase = || forget_with(Base::under(graph, record, live, self.window));
         let kept_by = |forgotten: &Forgotten| forgotten.graph.len() - self.labels.len();
+        if self.labels.sharings.iter().any(|sharing| sharing.secret.modulus != 2) {
+            let stand_ins = StandIns::under(graph, live, &coming);
+            if stand_ins.freed_gates >= self.worth_standing_in {
+                self.worth_standing_in = self.worth_standing_in.min(SHORT_ARITHMETIC);
+                self.prepared = None;
+                return forget_with(Base::of_stand_ins(stand_ins));
+            }
+        }
         if self.is_forced {
             return rebase();
         }

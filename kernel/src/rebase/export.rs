@@ -4,6 +4,7 @@ use super::forms::{Algebra, Form};
 use super::pass::Pass;
 use super::plan::{steps_under, Checkpoint, Plan};
 use super::record::Record;
+use super::stand_ins::{is_stand_in, StandIns};
 use super::uniformity::Uniformity;
 use super::variables::{FIRST_NEW_NAME, LOST, NEW_FAMILY};
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, Secret, TRUE, UNUSED};
@@ -26,6 +27,8 @@ enum Start {
     Same,
     /// A node in the graph of the variables.
     Form(Lit),
+    /// A stand-in in the new graph.
+    StandIn(Lit),
     Lost,
 }
 
@@ -57,7 +60,12 @@ pub fn forget(
         Node::Share { sharing, .. } => labels.sharings[sharing as usize].secret.modulus != 2,
         _ => false,
     };
+    let mut graph = labels.clone();
     let mut start_of = |node: NodeId| {
+        if base.replaced.contains(node) || is_stand_in(source, node) {
+            let name = FIRST_NEW_NAME + graph.sharings.len() as u32;
+            return Start::StandIn(graph.stand_in(name, source.signature(node)));
+        }
         let is_variable = !matches!(source.node(node), Node::Xor(..) | Node::And(..));
         let form = match base.forms.get(&node) {
             _ if is_variable && (node as usize) < labels.len() && is_intact(node) => return Start::Same,
@@ -73,12 +81,12 @@ pub fn forget(
         return None;
     }
 
-    let mut graph = labels.clone();
     let copies_of_forms = copy_forms(&mut algebra, &starts, &mut graph);
     let has_lost = starts.iter().any(|start| matches!(start, Start::Lost));
     let literal_of = |node: NodeId, start: Start| match start {
         Start::Same => Some(node << 1),
         Start::Form(literal) => Some(copies_of_forms.of(literal)),
+        Start::StandIn(literal) => Some(literal),
         Start::Lost => None,
     };
     let start_nodes = steps.iter().filter(|step| step.gate.is_none()).map(|step| step.node);
@@ -116,6 +124,11 @@ pub fn forget(
 }
 
 impl Base {
+    /// This base restates nothing else, since a form could hold a share that a stand-in depends on.
+    pub fn of_stand_ins(stand_ins: StandIns) -> Self {
+        Base { checkpoint: Checkpoint { replaced: stand_ins.nodes, ..Checkpoint::default() }, ..Base::default() }
+    }
+
     /// Re-base as `Prover` does, for as long as that loses nothing that may be read again.
     pub fn under(source: &Graph, record: &Record, live: &[NodeId], window: usize) -> Self {
         let mut base = Base::default();
@@ -168,7 +181,7 @@ fn copy_forms(algebra: &mut Algebra, starts: &[Start], graph: &mut Graph) -> Cop
     let forms = &algebra.variables.graph;
     let cone = forms.cone(starts.iter().filter_map(|start| match start {
         Start::Form(literal) => Some(*literal),
-        Start::Same | Start::Lost => None,
+        Start::Same | Start::StandIn(_) | Start::Lost => None,
     }));
     for &node in &cone {
         match forms.node(node) {

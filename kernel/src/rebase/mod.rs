@@ -30,6 +30,7 @@ mod polynomial;
 pub mod prover;
 pub mod record;
 mod rows;
+pub mod stand_ins;
 mod tabulation;
 mod uniformity;
 mod variables;

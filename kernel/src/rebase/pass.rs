@@ -172,6 +172,6 @@ impl Pass {
             done.insert(self.plan.step(slot).node);
         }
         let forms = forms.into_iter().map(|(slot, form)| (self.plan.step(slot).node, form)).collect();
-        Checkpoint { moment: self.ledger.moment(level), forms, done }
+        Checkpoint { moment: self.ledger.moment(level), forms, done, ..Checkpoint::default() }
     }
 }

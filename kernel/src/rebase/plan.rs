@@ -31,6 +31,8 @@ pub struct Checkpoint {
     pub forms: FxHashMap<NodeId, Form>,
     /// All the gates that have been restated.
     pub done: NodeSet,
+    /// The nodes that get stand-ins, so that nothing under them is needed.
+    pub replaced: NodeSet,
 }
 
 #[derive(Clone, Copy)]
@@ -200,7 +202,7 @@ pub fn steps_under(
             continue;
         }
         let mut operands = match graph.node(node) {
-            Node::Xor(a, b) | Node::And(a, b) => Some([a, b]),
+            Node::Xor(a, b) | Node::And(a, b) if !start.replaced.contains(node) => Some([a, b]),
             _ => None,
         };
         if start.done.contains(node) {
