@@ -181,7 +181,7 @@ class Ladder:
         if self.baseline:
             return ("sat", SECURE) if suspect_roots(problem, BASELINE_CONFLICTS) == [] else unproven
         # Neither correlation sets nor cuts can use a mask below a modulus, so they would toil in vain.
-        if _kernel.NO_SECRET in _secrets(problem) and (judgement := judge_exactly(problem, SMALL_TABLE)):
+        if _kernel.NO_SECRET in _secrets(problem) and (judgement := judge_exactly(problem, LARGE_TABLE)):
             return "exact", judgement
         if self._is_too_large(problem):
             return ("cut", SECURE) if problem.prove_by_cuts(CUT_TABLES) else unproven

@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 
-use crate::graph::Lit;
+use crate::graph::{Graph, Lit, Node, NodeId};
 
 /// A gate over numbered values. Its operands are literals of those numbers, and come before its target.
 #[derive(Clone, Copy)]
@@ -10,6 +10,16 @@ pub struct Gate {
     pub target: u32,
     pub operands: [Lit; 2],
     pub is_xor: bool,
+}
+
+/// All the gates of a graph, whose nodes number the values.
+pub fn gates_of(graph: &Graph) -> Vec<Gate> {
+    let gate_at = |target| match graph.node(target) {
+        Node::Xor(a, b) => Some(Gate { target, operands: [a, b], is_xor: true }),
+        Node::And(a, b) => Some(Gate { target, operands: [a, b], is_xor: false }),
+        _ => None,
+    };
+    (0..graph.len() as NodeId).filter_map(gate_at).collect()
 }
 
 #[multiversion(targets("x86_64+avx2"))]

@@ -9,10 +9,11 @@ use super::require;
 use crate::graph::{Graph, Lit, Node, NodeId, FALSE};
 use crate::solve::cut::prove_by_cuts;
 use crate::solve::ladder::{reduce, split, xor_of_sets};
+use crate::solve::outcomes::Histogram;
 use crate::solve::problem::Problem;
 use crate::solve::residues::{Proofs, Residues};
 use crate::solve::sample::sample;
-use crate::solve::table::{Histogram, Knob, Table};
+use crate::solve::table::{Knob, Table};
 use crate::solve::tally::{Tally, Trial};
 use crate::solve::unshare::{unshare, Unshared};
 

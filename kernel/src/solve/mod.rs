@@ -7,6 +7,7 @@ pub mod cut;
 pub mod joint;
 pub mod ladder;
 mod linear;
+pub mod outcomes;
 mod pairs;
 pub mod problem;
 mod remainder;

@@ -1,9 +1,13 @@
 //! The exact distribution of a view, for every value of its secrets and public bits.
 
+use std::array::from_fn;
+
 use rustc_hash::FxHashMap;
 
+use super::outcomes::{Histogram, Outcomes};
 use super::unshare::{unshare, Unshared};
-use crate::graph::{value_of, Graph, Lit, Node, NodeId};
+use crate::bulk::{evaluate, gates_of};
+use crate::graph::{Graph, Lit, Node, NodeId};
 
 /// Bit `i` of the lane numbers of a word.
 pub const LANE_BITS: [u64; 6] = [
@@ -14,6 +18,8 @@ pub const LANE_BITS: [u64; 6] = [
     0xffff_0000_ffff_0000,
     0xffff_ffff_0000_0000,
 ];
+/// This many words of the table are evaluated at once.
+const CHUNK: usize = 16;
 const MOST_KNOBS: usize = 20;
 const MOST_ENTRIES: usize = 1 << 22;
 
@@ -24,9 +30,6 @@ pub enum Knob {
     Public { name: u32 },
 }
 
-/// Pairs of an outcome and how often it occurs, ascending.
-pub type Histogram = Vec<(u32, u32)>;
-
 pub struct Table {
     /// The secret bits come first.
     pub knobs: Vec<Knob>,
@@ -34,57 +37,6 @@ pub struct Table {
     pub classes: Vec<u32>,
     pub histograms: Vec<Histogram>,
     outcomes: Outcomes,
-}
-
-/// Interns the values of all the roots, as paths in a binary tree.
-struct Outcomes {
-    children: Vec<[u32; 2]>,
-    parents: Vec<u32>,
-    counts: Vec<u32>,
-    counted: Vec<u32>,
-}
-
-impl Outcomes {
-    fn new() -> Self {
-        Outcomes { children: vec![[0; 2]], parents: vec![0], counts: vec![0], counted: Vec::new() }
-    }
-
-    fn child(&mut self, parent: u32, bit: usize) -> u32 {
-        if self.children[parent as usize][bit] == 0 {
-            self.children[parent as usize][bit] = self.children.len() as u32;
-            self.children.push([0; 2]);
-            self.parents.push(parent);
-            self.counts.push(0);
-        }
-        self.children[parent as usize][bit]
-    }
-
-    /// Count the outcome of each of these lanes. `stack` is scratch space.
-    fn count(&mut self, roots: &[u64], lanes: u64, stack: &mut Vec<(u32, usize, u64)>) {
-        stack.extend((lanes != 0).then_some((0, 0, lanes)));
-        while let Some((outcome, depth, lanes)) = stack.pop() {
-            let Some(root) = roots.get(depth) else {
-                if self.counts[outcome as usize] == 0 {
-                    self.counted.push(outcome);
-                }
-                self.counts[outcome as usize] += lanes.count_ones();
-                continue;
-            };
-            for (bit, lanes) in [lanes & !root, lanes & root].into_iter().enumerate() {
-                if lanes != 0 {
-                    stack.push((self.child(outcome, bit), depth + 1, lanes));
-                }
-            }
-        }
-    }
-
-    fn take_histogram(&mut self) -> Histogram {
-        self.counted.sort_unstable();
-        self.counted
-            .drain(..)
-            .map(|outcome| (outcome, std::mem::take(&mut self.counts[outcome as usize])))
-            .collect()
-    }
 }
 
 impl Table {
@@ -114,32 +66,34 @@ impl Table {
         {
             return None;
         }
-        let mut values = vec![[0]; graph.len()];
-        inner.iter().zip(LANE_BITS).for_each(|(&id, lanes)| values[id as usize] = [lanes]);
-        let spread = |number: u64, bit: usize| [(number >> bit & 1).wrapping_neg()];
-        let (mut outcomes, mut classes, mut entries) = (Outcomes::new(), Vec::new(), 0);
+        let (gates, mut values) = (gates_of(&graph), vec![[0; CHUNK]; graph.len()]);
+        inner.iter().zip(LANE_BITS).for_each(|(&id, lanes)| values[id as usize] = [lanes; CHUNK]);
+        // These are the bits of a word's number, so the words of one assignment follow each other.
+        let by_word: Vec<NodeId> = outer.iter().copied().chain(knobs.iter().map(|&(_, id)| id)).collect();
+        let (mut outcomes, mut classes, mut entries) = (Outcomes::new(roots.len()), Vec::new(), 0);
         let mut known: FxHashMap<Histogram, u32> = FxHashMap::default();
-        let (mut seen, mut stack) = (Vec::new(), Vec::new());
-        for assignment in 0..1 << knobs.len() {
-            knobs
-                .iter()
-                .enumerate()
-                .for_each(|(bit, &(_, id))| values[id as usize] = spread(assignment, bit));
-            for word in 0..1 << outer.len() {
-                outer.iter().enumerate().for_each(|(bit, &id)| values[id as usize] = spread(word, bit));
-                graph.evaluate(&mut values);
-                seen.clear();
-                seen.extend(roots.iter().map(|&root| value_of(&values, root)[0]));
-                outcomes.count(&seen, value_of(&values, in_range)[0], &mut stack);
-                if outcomes.counts.len() + entries > MOST_ENTRIES {
-                    return None;
+        let mut seen = Vec::new();
+        for word in 0..1usize << by_word.len() {
+            if word % CHUNK == 0 {
+                for (bit, &id) in by_word.iter().enumerate() {
+                    values[id as usize] = from_fn(|later| ((word + later) as u64 >> bit & 1).wrapping_neg());
                 }
+                evaluate(&gates, &mut values);
             }
-            let fresh = known.len() as u32;
-            classes.push(*known.entry(outcomes.take_histogram()).or_insert_with_key(|histogram| {
-                entries += histogram.len();
-                fresh
-            }));
+            let word_of = |lit: Lit| values[lit as usize >> 1][word % CHUNK] ^ u64::from(lit & 1).wrapping_neg();
+            seen.clear();
+            seen.extend(roots.iter().copied().map(word_of));
+            outcomes.count(&seen, word_of(in_range));
+            if outcomes.size() + entries > MOST_ENTRIES {
+                return None;
+            }
+            if (word + 1) % (1 << outer.len()) == 0 {
+                let fresh = known.len() as u32;
+                classes.push(*known.entry(outcomes.take_histogram()).or_insert_with_key(|histogram| {
+                    entries += histogram.len();
+                    fresh
+                }));
+            }
         }
         let mut histograms = vec![Vec::new(); known.len()];
         known.into_iter().for_each(|(histogram, class)| histograms[class as usize] = histogram);
@@ -157,14 +111,7 @@ impl Table {
     }
 
     /// The value of each root in an outcome.
-    pub fn bits(&self, mut outcome: u32) -> Vec<u8> {
-        let mut bits = Vec::new();
-        while outcome != 0 {
-            let parent = self.outcomes.parents[outcome as usize];
-            bits.push(u8::from(self.outcomes.children[parent as usize][1] == outcome));
-            outcome = parent;
-        }
-        bits.reverse();
-        bits
+    pub fn bits(&self, outcome: u32) -> Vec<u8> {
+        self.outcomes.bits(outcome)
     }
 }
