@@ -185,6 +185,10 @@ class DomainProver:
 
     def advance(self) -> bool:
         """Work for a moment. Returns False at the end of the run, or at a step that it cannot prove."""
+    def save(self) -> tuple[int, bytes] | None:
+        """How many steps are proved, and the state behind them. None once a step has failed."""
+    def resume(self, state: bytes) -> None:
+        """Go on from the state of a prover of the very same run. Raises ValueError if it cannot be read."""
     def unread_secrets(self) -> list[int]:
         """Those on which no operation has computed."""
 
@@ -228,6 +232,12 @@ class Engine:
         """Whether the batch just played cannot be judged without the history that was freed."""
     def recall(self) -> None:
         """Go back to the first step, and never forget again."""
+    def mark_proved(self) -> None:
+        """Note that all cycles so far are secure. The mark lasts until `forget_if_due` or `recall`."""
+    def save(self) -> tuple[int, bytes] | None:
+        """How many cycles lie before the mark, and the state behind them. None without a mark."""
+    def resume(self, state: bytes) -> None:
+        """As `DomainProver.resume`, before the first cycle. The engine then `has_forgotten`."""
     def renounce_history(self) -> None:
         """Allow doubts without the freed history. From then on, neither a proof nor a witness counts."""
     def catch_up(self, last: int) -> None:
@@ -251,7 +261,7 @@ class Engine:
         """As `reduce`, with each declassified bit as the function of the secrets that it is."""
     def begin_triage(self) -> None: ...
     def take_offer(self) -> list[tuple[int, list[int]]]:
-        """The views that `triage` has paused to offer to the step on words. They need no verdict."""
+        """The views that `triage` has paused to offer to the steps for arithmetic. They need no verdict."""
     def triage(self) -> list[tuple[int, list[int]]] | None:
         """Views of the batch, with their nodes, that need a verdict before the next call. None when done."""
     def set_secure(self, view: int) -> None: ...
@@ -262,6 +272,8 @@ class Engine:
     def has_doubtful_views(self) -> bool: ...
     def reduce(self, views: list[list[int]]) -> list[list[Problem]]:
         """For each set of nodes, the independent parts that support and sweep leave."""
+    def small_parts(self, views: list[list[int]], most: int) -> list[list[Problem] | None]:
+        """As `reduce`, but with no sweep. A set of nodes with a cone of `most` or more has None."""
     def residues(self, views: list[list[int]]) -> Residues | None:
         """The logic under these sets of nodes. None if it reads no arithmetic share or modular mask."""
     def components(self, end: int) -> list[Component]:

@@ -87,6 +87,11 @@ def assembly_option(help_text: str, required: bool = False) -> Decorator:
     )
 
 
+checkpoint_option = output_option(
+    "checkpoint",
+    "Save the proof in this file now and then, and if it is stopped. If the file exists, resume from it.",
+)
+
 json_option = output_option("json", "Also write the result to this file, as JSON.")
 
 html_option = output_option("html", "Write a page in which to browse the result. It needs no network.")

@@ -9,6 +9,8 @@ from coco import _kernel
 from coco.solver import parity
 from coco.solver.judgement import SECURE, Evidence, Judgement
 
+SMALL_TABLE, LARGE_TABLE = 1 << 27, 1 << 30
+"""These are budgets of word operations."""
 MOST_DISTRIBUTIONS = 256
 """The witness is the strongest among this many of a problem's distributions."""
 

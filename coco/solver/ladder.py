@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from itertools import chain
 from time import monotonic
 
 from coco import _kernel
 from coco.solver.correlation import suspect_roots
-from coco.solver.exact import judge_exactly
+from coco.solver.exact import LARGE_TABLE, SMALL_TABLE, judge_exactly
 from coco.solver.faint import LongSampling
 from coco.solver.given import Given
+from coco.solver.groups import GroupProver
 from coco.solver.judgement import SECURE, Judgement
 from coco.solver.sampling import judge_by_sampling
+from coco.solver.shapes import shape_of
 from coco.solver.words import WordProver
 from coco.solver.workers import POLL_SECONDS, Workers
 
@@ -23,7 +24,6 @@ from coco.solver.workers import POLL_SECONDS, Workers
 MOST_SAT_NODES = 5000
 SAT_CONFLICTS = 20_000
 BASELINE_CONFLICTS = 2_000_000
-SMALL_TABLE, LARGE_TABLE = 1 << 27, 1 << 30
 CUT_TABLES = 400
 LIGHT_SAMPLING, FULL_SAMPLING = 1 << 20, 1 << 28
 LEAST_EFFORT, SHAPE_EFFORT = 200, 50_000
@@ -52,6 +52,7 @@ class Ladder:
         self.most_nodes: int | None = None  # if set, a larger problem gets only the cuts
         self._engine = engine
         self._words = WordProver(engine, workers)
+        self._groups = GroupProver(engine, workers)
         self._long_sampling = LongSampling(workers.checkpoint)
         self._shapes: dict[bytes, _Solved] = {}
         self._counted: set[bytes] = set()
@@ -87,11 +88,19 @@ class Ladder:
                 self.settled["words"] += 1
             yield SECURE if proved else next(others)
 
-    def proved_by_words(self, views: list[list[int]]) -> list[bool]:
-        """Tries only the step on words, and only where that is quick."""
-        proved = self._words.proved(views, in_haste=True)
-        self.settled["words"] += sum(proved)
-        return proved
+    def proved_in_haste(self, views: list[tuple[int, list[int]]]) -> Iterator[int]:
+        """Takes views with their nodes, and yields those that words or a shared table prove."""
+        others = []
+        by_words = self._words.proved([nodes for _, nodes in views], in_haste=True)
+        for (view, nodes), is_proved in zip(views, by_words, strict=True):
+            if is_proved:
+                self.settled["words"] += 1
+                yield view
+            else:
+                others.append((view, nodes))
+        for view in self._groups.proved(others):
+            self.settled["exact"] += 1
+            yield view
 
     def _judge_bits(self, views: list[list[int]]) -> Iterator[Judgement]:
         """Judges views by the steps that work on single bits."""
@@ -203,10 +212,6 @@ class Ladder:
             if judgement := attempt():
                 return step, judgement
         return unproven
-
-
-def shape_of(problem: _kernel.Problem) -> bytes:
-    return blake2b(problem.key(), digest_size=32).digest()
 
 
 def _secrets(problem: _kernel.Problem) -> list[int]:

@@ -9,7 +9,8 @@ from coco import _kernel
 from coco.solver import choices
 from coco.solver.choices import Found
 from coco.solver.judgement import Judgement
-from coco.solver.ladder import Ladder, shape_of
+from coco.solver.ladder import Ladder
+from coco.solver.shapes import shape_of
 
 MOST_SPLIT_NODES = 400_000
 """At order 2, a longer run with many views is searched in one piece, since splitting it takes seconds."""

@@ -21,7 +21,7 @@ def write_text(path: str | Path, text: str) -> None:
     write_bytes(path, text.encode(errors="backslashreplace"))
 
 
-def write_bytes(path: str | Path, content: bytes) -> None:
+def write_bytes(path: str | Path, content: bytes, what: str = "report") -> None:
     """Writes a regular file whole or not at all. `path` may also be a pipe, a device or standard output."""
     target = Path(path)
     try:
@@ -32,7 +32,7 @@ def write_bytes(path: str | Path, content: bytes) -> None:
         else:
             _replace(target.resolve(), content)
     except OSError as error:
-        raise CocoError(f"cannot write the report: {error.strerror}", path) from error
+        raise CocoError(f"cannot write the {what}: {error.strerror}", path) from error
 
 
 def _append_to_stdout(content: bytes) -> None:

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::pair_map::PairMap;
 
@@ -27,7 +28,7 @@ pub const NO_SECRET: u32 = u32::MAX;
 /// by domains has such secrets, and only `proves_in_order` may judge its views.
 pub const UNKNOWN_PAST: u32 = u32::MAX - 1;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Node {
     False,
     /// A uniform bit.
@@ -47,7 +48,7 @@ pub enum Node {
 }
 
 /// A secret that is the signed sum of its shares. With one share, it is the bare secret.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Secret {
     /// The caller's number for it.
     pub name: u32,
@@ -77,7 +78,7 @@ impl Secret {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sharing {
     pub secret: Secret,
     /// The node of position 0; the others follow it.
@@ -92,7 +93,7 @@ impl Sharing {
 }
 
 /// A node, and a summary of its cone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Entry {
     pub node: Node,
     pub rank: u32,
@@ -102,14 +103,15 @@ pub struct Entry {
     pub masked: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Graph {
     nodes: Vec<Entry>,
     ranks: u32,
     /// The signature of all the shares of a secret, for every secret.
     complete: Vec<u64>,
     pub sharings: Vec<Sharing>,
-    /// Each gate, under its `key`.
+    /// Each gate, under its `key`. A graph that was read back lacks them until `with_known_gates`.
+    #[serde(skip)]
     known: PairMap,
 }
 
@@ -154,6 +156,16 @@ impl Graph {
     #[inline]
     pub fn all_lack_shares(&self, nodes: &[NodeId]) -> bool {
         self.lacks_shares(nodes.iter().fold(0, |all, &node| all | self.signature(node)))
+    }
+
+    pub fn with_known_gates(mut self) -> Self {
+        for (id, Entry { node, .. }) in (0..).zip(&self.nodes) {
+            if let Node::Xor(a, b) | Node::And(a, b) = *node {
+                let (owner, partner) = key(a.min(b), a.max(b), matches!(node, Node::Xor(..)));
+                self.known.insert(owner, partner, id);
+            }
+        }
+        self
     }
 
     /// Take in the nodes that `source` has gained since this was a copy of it. No gate may be added here.

@@ -1,4 +1,4 @@
-"""The DSP instructions whose p-code is wrong, hides its bounds, or calls operations that SLEIGH does not define."""
+"""The DSP instructions whose p-code is wrong, hides their bounds, or calls undefined operations."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ MARGIN = 8
 """A further timeline has this many cycles on either side of one that a finding points to."""
 MOST_FURTHER_CYCLES = 10_000
 IDLE_ENGINE_CYCLES = 5_000
-"""After a proof by domains, the engine plays only this many for the timeline."""
+"""After a proof by domains, or one that was resumed, the engine plays only this many for the timeline."""
 
 Changes = NDArray[np.uint64]
 """Each row has a cycle, a holder, and its tags from then on."""
@@ -47,7 +47,7 @@ class Timelines:
         recorded, changes = self._journal()
         room = self._room(recorded, len(changes))
         end = max([checked, *(finding.cycle + 1 for finding in findings)])
-        was_idle = self._engine.cycle < 0 < checked
+        was_idle = recorded == 0 < checked
         if was_idle:
             room = min(room, IDLE_ENGINE_CYCLES)
         if tick and (findings or was_idle):

@@ -23,8 +23,10 @@ from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 from coco.support.reads import note_read, recording_reads
 from coco.trace.faults import explained_faults
+from coco.verification.checkpoint_file import CheckpointFile
 from coco.verification.engine import start_engine
 from coco.verification.flows.diagnosis import diagnose
+from coco.verification.flows.identity import identity_of
 from coco.verification.flows.session import Session
 from coco.verification.flows.start import labelled_run, subject_of
 from coco.verification.methods.checker import Checker
@@ -64,6 +66,7 @@ def verify(
     memory: int | None = None,
     exhaustive: bool = False,
     waivers: str | Path | None = None,
+    checkpoint: str | Path | None = None,
     monitor: Monitor = SILENT,
 ) -> Report:
     """Verify a program, given as source files, a linked ELF or what `load_program` made of them, on a core.
@@ -71,9 +74,12 @@ def verify(
     With `ram="macro"`, data memory is an array without gates, which can be far larger.
 
     Input that allows no verdict raises `CocoError`. Running out of `timeout` seconds or `memory` MiB, or a
-    KeyboardInterrupt, returns a report of what was checked, which is never secure.
+    KeyboardInterrupt, returns a report of what was checked, which is never secure. With a `checkpoint`, the
+    proof so far is saved in that file, and the same call goes on from there.
     """
     settings = Settings(order, model, solver, jobs, timeout, memory, exhaustive, probing)
+    if checkpoint is not None and not settings.may_forget:
+        raise CocoError("--checkpoint needs order 1, time-constrained probes and --solver ladder")
     with recording_reads() as reads:
         patterns = read_waivers(waivers)
         processor = load_processor(core, params, ram)
@@ -81,9 +87,8 @@ def verify(
             raise CocoError(
                 f"--probing {probing} needs a netlist, and {processor.name} is an instruction-level model"
             )
-        session = verify_on(
-            processor, program, options, settings, Setup(simulator, stack, max_cycles), monitor
-        )
+        setup = Setup(simulator, stack, max_cycles)
+        session = verify_on(processor, program, options, settings, setup, monitor, checkpoint=checkpoint)
     return apply_waivers(session.finish(reads), patterns)
 
 
@@ -95,6 +100,7 @@ def verify_on(
     setup: Setup,
     monitor: Monitor,
     checker_type: type[Checker] = Checker,
+    checkpoint: str | Path | None = None,
 ) -> Session:
     """Takes a program through all the steps, and returns the session with its report."""
     description = _description(program, processor)
@@ -103,6 +109,8 @@ def verify_on(
     session = Session(settings, monitor, description, description | _build_options(options) | limits)
     with session.within_budget():
         loaded = _build(program, options, processor, session.budget)
+        if checkpoint is not None and loaded.declassifications:
+            raise CocoError("--checkpoint cannot save a run with `declassify`, which keeps its whole history")
         simulate = partial(_simulate, processor, setup.simulator, setup.stack)
         execution = simulate(loaded, setup.max_cycles, session.budget)
         session.description.update(simulator=execution.simulator, instructions=execution.instructions)
@@ -110,6 +118,9 @@ def verify_on(
         with blaming_simulator(execution, session.budget):
             subject = labelled_run(execution, session.budget)
             with session.checking(subject, checker_type) as checker:
+                if checkpoint is not None:
+                    identity = identity_of(execution, subject, session.options | settings.question)
+                    checker.resume(CheckpointFile(Path(checkpoint), identity))
                 for batch in checker.batches():
                     checker.propagate(batch)
                     checker.solve()
@@ -117,6 +128,8 @@ def verify_on(
                 checker.conclude()
         if not session.was_stopped:
             confirm(execution, checker.engine, checker.checked, session.budget)
+            if checker.checkpoints:
+                checker.checkpoints.discard()
         if session.is_secure and isinstance(processor, Core):
             session.add_notes(self_test_notes(processor, session.budget))
         diagnose(session, execution, None if isinstance(program, Program) else options, simulate)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import compress, takewhile
+from itertools import takewhile
 from time import monotonic
 
 from coco import _kernel
@@ -23,11 +23,13 @@ from coco.support.monitor import Monitor, Stopped
 from coco.trace.faults import explained_faults
 from coco.verification.advice import note_too_few_shares
 from coco.verification.budget import STOPS, reason_for
+from coco.verification.checkpoint_file import CheckpointFile
 from coco.verification.engine import start_engine
 from coco.verification.explain.findings import Findings
 from coco.verification.explain.recorder import Recorder
 from coco.verification.explain.vacuity import note_unread_secrets, refuse_wiped_secrets
-from coco.verification.methods.domains import DomainProof, proofs_by_domains
+from coco.verification.methods.checkpoints import Checkpoints, Prover
+from coco.verification.methods.domains import DomainProof, domain_prover, proofs_by_domains
 from coco.verification.methods.history import History
 from coco.verification.methods.joint import JointSearch
 from coco.verification.scouting import find_declassified
@@ -85,6 +87,7 @@ class Checker:
         self.ladder = Ladder(self.engine, Workers(settings.threads, self.tick), settings.solver == "sat")
         self.probe_search = ProbeSearch(self.engine, self.ladder, settings.order)
         self.by_domains = DomainProof()
+        self.checkpoints: Checkpoints | None = None
         self.history = History(self.engine, self.ladder, self.tick)
         self.recorder = Recorder(subject, self.engine)
         self.findings = Findings(subject, settings, self.engine, self.ladder, self.recorder)
@@ -105,10 +108,28 @@ class Checker:
             self.explain()
         self.conclude()
 
+    def resume(self, file: CheckpointFile) -> None:
+        """Goes on from the proof that the file holds, if it exists, and saves the rest of the run in it."""
+        self.checkpoints = Checkpoints(file)
+        self.checkpoints.resume(self.engine)
+        self.assumptions += self.checkpoints.assumptions(self.unit)
+        self.checked = self.checkpoints.resumed_cycles
+
+    def _note_proof(self, prover: Prover) -> None:
+        is_proved = self.checked > 0 and not self.doubts
+        if self.checkpoints and is_proved:
+            self.checkpoints.note_proof(prover, self.settled())
+
     def prove_by_domains(self) -> None:
         """Takes the cycles that need no engine, and brings the engine up to any that are left."""
-        for proof in proofs_by_domains(self.engine, self.subject.labels, self.settings):
+        prover = domain_prover(self.engine, self.subject.labels, self.settings)
+        if prover is None:
+            return
+        if self.checkpoints:
+            self.checkpoints.resume(prover)
+        for proof in proofs_by_domains(prover):
             self.by_domains, self.checked = proof, proof.cycles
+            self._note_proof(prover)
             self.tick()
         if 0 < self.checked < self.subject.cycles:
             self._hand_over_to_engine()
@@ -129,6 +150,7 @@ class Checker:
         while self.engine.cycle < self.subject.cycles - 1 and not self.ended_by:
             self.tick()
             self.history.free_if_due()
+            self._note_proof(self.engine)
             if self.may_run_ahead():
                 self.run_ahead()
                 continue
@@ -215,6 +237,10 @@ class Checker:
                 self.stop_reason = reason_for(stop, self.settings)
 
     @property
+    def unit(self) -> str:
+        return "cycles" if self.subject.has_gates else "steps"
+
+    @property
     def was_stopped(self) -> bool:
         """Whether a limit or Ctrl-C has ended the run, and not the checker itself."""
         return self.stop_reason not in (None, self.ended_by)
@@ -222,6 +248,8 @@ class Checker:
     def fill_in(self, blank: Report) -> Report:
         """Returns the report of the checking. Refuses a proof whose labels had no effect."""
         subject, netlist = self.subject, self.subject.netlist
+        if self.checkpoints and self.was_stopped:
+            self.notes += self.checkpoints.keep(self.unit)
         if not self.stop_reason and not self.findings:
             refuse_wiped_secrets(subject, set(self.engine.wiped))
             self.notes += subject.check_label_use()
@@ -311,9 +339,8 @@ class Checker:
         return judgement.status != "secure" and self.engine.has_forgotten
 
     def _take_offer(self) -> None:
-        """Proves by their words the views that the kernel offers before it turns to dearer steps."""
-        offered = self.engine.take_offer()
-        for view, _ in compress(offered, self.ladder.proved_by_words([nodes for _, nodes in offered])):
+        """Tries the steps for arithmetic on the views that the kernel offers before any dearer step."""
+        for view in self.ladder.proved_in_haste(self.engine.take_offer()):
             self.engine.set_secure(view)
 
     def record(self, view: int, judgement: Judgement) -> None:
@@ -381,8 +408,7 @@ class Checker:
         """Says what a run that ended early has not checked."""
         left = []
         if self.checked < self.subject.cycles:
-            unit = "cycles" if self.subject.has_gates else "steps"
-            left.append(f"{unit} {self.checked} to {self.subject.cycles - 1} were not checked")
+            left.append(f"{self.unit} {self.checked} to {self.subject.cycles - 1} were not checked")
         done, total = self.components_done or (0, 1)
         if self.settings.order > 1 and done < total:
             left.append("sets of two or more probes were not all checked")
@@ -395,4 +421,6 @@ class Checker:
         counts.update(
             self.by_domains.settled, views=views, support=support, sweep=sweep, cut=cut, rebasing=rebasing
         )
+        if self.checkpoints:
+            counts += self.checkpoints.earlier_settled
         return {step: counts[step] for step in ("views", *STEPS)}

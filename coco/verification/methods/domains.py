@@ -16,15 +16,17 @@ class DomainProof(NamedTuple):
     unread_secrets: list[int] | None = None  # once the prover has ended
 
 
-def proofs_by_domains(engine: _kernel.Engine, labels: Labels, settings: Settings) -> Iterator[DomainProof]:
-    """Yields ever longer proofs, several times a second. It yields none where the method does not apply."""
+def domain_prover(engine: _kernel.Engine, labels: Labels, settings: Settings) -> _kernel.DomainProver | None:
+    """Returns None where the method does not apply."""
     moduli = {secret.modulus for secret in labels.secrets} | {word.modulus for word in labels.random_words}
     is_modular = any(modulus.bit_count() > 1 for modulus in moduli)
-    prover = (
-        engine.domain_prover() if is_modular and settings.may_forget and not labels.declassified else None
-    )
-    if prover is None:
-        return
+    if is_modular and settings.may_forget and not labels.declassified:
+        return engine.domain_prover()
+    return None
+
+
+def proofs_by_domains(prover: _kernel.DomainProver) -> Iterator[DomainProof]:
+    """Yields ever longer proofs, several times a second."""
     goes_on = True
     while goes_on:
         goes_on = prover.advance()

@@ -7,6 +7,7 @@
 mod tables;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::graph::{Graph, Lit, Node, NodeId, Secret, NO_SECRET, TRUE, UNKNOWN_PAST};
 use crate::processor::code::Operation;
@@ -25,7 +26,7 @@ type Domain = u32;
 type ImageId = usize;
 
 /// What the tokens of one word stand for.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Word {
     /// A labelled share of this secret, as it is.
     Share { secret: u32, domain: Domain },
@@ -38,12 +39,14 @@ enum Word {
 }
 
 /// A value below the modulus that is a permutation of one mask, whatever its selectors are.
+#[derive(Clone, Serialize, Deserialize)]
 struct Image {
     mask: usize,
     /// It gets one when it first *escapes*, by being joined with other labelled words.
     domain: Option<Domain>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Mask {
     modulus: usize,
     /// Those of its images that have escaped.
@@ -58,7 +61,7 @@ pub enum Exposure {
     Unknown,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Domains {
     words: Vec<Word>,
     images: Vec<Image>,

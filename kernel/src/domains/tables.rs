@@ -4,6 +4,7 @@
 //! same tables in each turn, so each is worked out once.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::graph::Lit;
 use crate::processor::code::{Operation, Operator};
@@ -15,6 +16,7 @@ const MOST_ROWS: usize = 1 << 26;
 
 pub type TableId = u32;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Table {
     values: Vec<u64>,
     /// The bits that are 1 in every row, and those that are 1 in some.
@@ -25,7 +27,7 @@ pub struct Table {
 }
 
 /// Where one bit of an operand comes from.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Source {
     Constant(bool),
     Selector {
@@ -40,7 +42,7 @@ pub enum Source {
     },
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Recipe {
     operation: Operation,
     operands: Vec<Vec<Source>>,
@@ -48,7 +50,7 @@ struct Recipe {
     selectors: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tables {
     tables: Vec<Table>,
     identities: FxHashMap<usize, TableId>,

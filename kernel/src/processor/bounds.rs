@@ -3,10 +3,12 @@
 //! They show that a sum of products cannot overflow. Without them, a flag that stays set after an overflow would
 //! seem to depend on every share that the run has multiplied.
 
+use serde::{Deserialize, Serialize};
+
 use super::code::{Binary, Operation, Operator, Value};
 use super::machine::signed;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Bounds {
     least: i64,
     most: i64,
@@ -45,7 +47,8 @@ impl Bounds {
 /// The least bounds that hold these numbers, unless one of them wraps around.
 fn around<const N: usize>(numbers: [i128; N], bits: u32) -> Bounds {
     let [floor, ceiling] = Bounds::any(bits).ends();
-    let (least, most) = (numbers.into_iter().fold(ceiling, i128::min), numbers.into_iter().fold(floor, i128::max));
+    let (least, most) =
+        (numbers.into_iter().fold(ceiling, i128::min), numbers.into_iter().fold(floor, i128::max));
     if least < floor || most > ceiling {
         return Bounds::any(bits);
     }
@@ -59,10 +62,17 @@ fn binary(operator: Binary, left: Bounds, right: Bounds, bits: u32) -> Bounds {
         (Binary::Add, _) => around([left_least + right_least, left_most + right_most], bits),
         (Binary::Subtract, _) => around([left_least - right_most, left_most - right_least], bits),
         (Binary::Multiply, _) => around(
-            [left_least * right_least, left_least * right_most, left_most * right_least, left_most * right_most],
+            [
+                left_least * right_least,
+                left_least * right_most,
+                left_most * right_least,
+                left_most * right_most,
+            ],
             bits,
         ),
-        (Binary::ShiftRightSigned, Some(amount @ 0..64)) => around(left.ends().map(|end| end >> amount), bits),
+        (Binary::ShiftRightSigned, Some(amount @ 0..64)) => {
+            around(left.ends().map(|end| end >> amount), bits)
+        }
         (Binary::Less, _) if are_natural && left_most < right_least => Bounds::exactly(1, bits),
         _ => Bounds::any(bits),
     }
@@ -108,7 +118,11 @@ mod tests {
             let bits = if operator == Binary::Less { 1 } else { WIDTH };
             let bounds = binary(operator, left, right, bits);
             let mut pairs = values(left).flat_map(|left| values(right).map(move |right| (left, right)));
-            assert!(pairs.all(|(left, right)| holds(bounds, machine::binary(operator, left, right, bits), bits)));
+            assert!(pairs.all(|(left, right)| holds(
+                bounds,
+                machine::binary(operator, left, right, bits),
+                bits
+            )));
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::places::{MOST_OPERANDS, MOST_RESULTS, MOST_WRITES, REGISTERS};
 use crate::words::Encoding;
 
@@ -11,7 +13,7 @@ pub type Value = usize;
 /// An instruction's address, and the state that earlier instructions have left for it.
 pub type Location = (u32, u8);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binary {
     And,
     Or,
@@ -27,7 +29,7 @@ pub enum Binary {
     Less,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operator {
     Constant(u64),
     Register(usize),
@@ -40,7 +42,7 @@ pub enum Operator {
     Load,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Operation {
     pub operator: Operator,
     pub bits: u32,

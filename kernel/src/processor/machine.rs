@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::code::{Binary, Draw, Effect, Location, Operation, Operator, Step, Transfer, Value};
 use super::pages::Pages;
 use super::places::{holder_of_memory, Holder, FIRST_MEMORY_HOLDER};
@@ -60,7 +62,7 @@ impl Action<'_> {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Machine {
     /// The registers and the words of memory, by holder.
     words: Pages<u32>,
@@ -69,9 +71,18 @@ pub struct Machine {
     done: usize,
     /// Those of that instruction.
     pub values: Vec<u64>,
+    #[serde(serialize_with = "save_generator", deserialize_with = "load_generator")]
     pub random: fastrand::Rng,
     /// If it is set, every random device gives this word.
     pub only_draw: Option<u32>,
+}
+
+fn save_generator<S: Serializer>(generator: &fastrand::Rng, serializer: S) -> Result<S::Ok, S::Error> {
+    generator.get_seed().serialize(serializer)
+}
+
+fn load_generator<'de, D: Deserializer<'de>>(deserializer: D) -> Result<fastrand::Rng, D::Error> {
+    u64::deserialize(deserializer).map(fastrand::Rng::with_seed)
 }
 
 pub fn low_bits(count: u32) -> u64 {

@@ -1,14 +1,15 @@
 //! An array whose copies share their pages until one of them is written, so a snapshot costs next to nothing.
 
-use std::array::from_fn;
 use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 const PAGE_WORDS: usize = 256;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Pages<T> {
     /// A page that was never written is `None`, and holds `blank` throughout.
-    pages: Vec<Option<Arc<[T; PAGE_WORDS]>>>,
+    pages: Vec<Option<Arc<[T]>>>,
     blank: T,
 }
 
@@ -25,7 +26,7 @@ impl<T: Clone> Pages<T> {
     #[inline]
     pub fn get_mut(&mut self, index: usize) -> &mut T {
         let page = &mut self.pages[index / PAGE_WORDS];
-        let page = page.get_or_insert_with(|| Arc::new(from_fn(|_| self.blank.clone())));
+        let page = page.get_or_insert_with(|| vec![self.blank.clone(); PAGE_WORDS].into());
         &mut Arc::make_mut(page)[index % PAGE_WORDS]
     }
 

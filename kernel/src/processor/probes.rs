@@ -3,6 +3,8 @@
 //! Each probe has a net, in a netlist without gates. Under glitches the narrower probes stay in place, as
 //! parts of the one on the whole step, so that a finding can name the plainest mechanism.
 
+use serde::{Deserialize, Serialize};
+
 use super::places::{Holder, Slot, FIRST_UPDATED, FIRST_WRITTEN, REGISTERS, SLOTS};
 use super::shadow::Bits;
 use crate::graph::Lit;
@@ -84,7 +86,7 @@ impl Layout {
 }
 
 /// A labelled word, and where it comes from.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Seen {
     pub bits: Bits,
     pub holder: Holder,
@@ -122,7 +124,7 @@ impl Scene {
 }
 
 /// The word of a slot replaces a labelled one.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Overwrite {
     net: NetId,
     slot: Slot,
@@ -131,7 +133,7 @@ struct Overwrite {
     is_lasting: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Moment {
     words: Vec<(Slot, Seen)>,
     overwrites: Vec<Overwrite>,
@@ -154,7 +156,7 @@ impl Moment {
 }
 
 /// What the probes can still see.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Probes {
     now: Moment,
     before: Moment,

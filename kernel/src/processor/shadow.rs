@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::bounds::Bounds;
 use super::circuits::{binary, choose, extract};
 use super::code::{Draw, Operation, Operator, Value};
@@ -25,7 +27,7 @@ use crate::words::{constant, width_of};
 /// The bits of a labelled value, from the lowest.
 pub type Bits = Arc<[Lit]>;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Held {
     bits: Bits,
     bounds: Bounds,
@@ -33,7 +35,7 @@ struct Held {
     writer: Option<usize>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Shadow {
     /// By holder.
     words: Pages<Option<Held>>,
@@ -45,6 +47,7 @@ pub struct Shadow {
     pub changed: Vec<Holder>,
     /// A labelled bit that decides how the run goes on. Its step may lack its writes, so no later one is followed.
     pub steering: Option<Lit>,
+    #[serde(skip)]
     pub usage: Option<Usage>,
 }
 
@@ -77,7 +80,14 @@ pub fn if_labelled(bits: Bits) -> Option<Bits> {
 impl Shadow {
     pub fn new(setup: &Setup) -> Self {
         let words = Pages::new(FIRST_MEMORY_HOLDER + setup.map.words(), None);
-        Shadow { words, values: Vec::new(), bounds: Vec::new(), changed: Vec::new(), steering: None, usage: None }
+        Shadow {
+            words,
+            values: Vec::new(),
+            bounds: Vec::new(),
+            changed: Vec::new(),
+            steering: None,
+            usage: None,
+        }
     }
 
     pub fn word(&self, machine: &Machine, holder: Holder) -> Bits {
@@ -98,7 +108,8 @@ impl Shadow {
 
     pub(super) fn set(&mut self, holder: Holder, bits: Option<Bits>, writer: Option<usize>) {
         if bits.is_some() || self.has_label(holder) {
-            *self.words.get_mut(holder) = bits.map(|bits| Held { bits, bounds: Bounds::any(WORD_BITS as u32), writer });
+            *self.words.get_mut(holder) =
+                bits.map(|bits| Held { bits, bounds: Bounds::any(WORD_BITS as u32), writer });
             self.changed.push(holder);
         }
     }

@@ -2,9 +2,11 @@
 //!
 //! It only ever proves. It ends at the first step that it cannot, and leaves that one to the engine.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::gate::Tables;
 use super::labels::Schedule;
@@ -38,6 +40,17 @@ pub struct DomainProver {
     pub is_stuck: bool,
 }
 
+/// What a checkpoint holds of a prover.
+#[derive(Serialize, Deserialize)]
+pub struct SavedProver<'a> {
+    schedule: Cow<'a, Schedule>,
+    machine: Cow<'a, Machine>,
+    shadow: Cow<'a, Shadow>,
+    graph: Cow<'a, Graph>,
+    domains: Cow<'a, Domains>,
+    steps: usize,
+}
+
 impl DomainProver {
     /// There is none unless a processor is probed by value from its first step on, and has not begun.
     pub fn of(run: &Run) -> Option<Self> {
@@ -58,6 +71,28 @@ impl DomainProver {
             steps: 0,
             is_stuck: false,
         })
+    }
+
+    /// A prover that is stuck has followed a step that it has not proved, so it cannot be saved.
+    pub fn saved(&self) -> Option<SavedProver<'_>> {
+        (!self.is_stuck).then_some(SavedProver {
+            schedule: Cow::Borrowed(&self.schedule),
+            machine: Cow::Borrowed(&self.machine),
+            shadow: Cow::Borrowed(&self.shadow),
+            graph: Cow::Borrowed(&self.tables.graph),
+            domains: Cow::Borrowed(&self.domains),
+            steps: self.steps,
+        })
+    }
+
+    /// Go on from where a prover of the same run was saved.
+    pub fn restore(&mut self, saved: SavedProver) {
+        self.schedule = saved.schedule.into_owned();
+        self.machine = saved.machine.into_owned();
+        self.shadow = saved.shadow.into_owned();
+        self.tables.graph = saved.graph.into_owned().with_known_gates();
+        self.domains = saved.domains.into_owned();
+        self.steps = saved.steps;
     }
 
     pub fn is_done(&self) -> bool {

@@ -3,6 +3,8 @@
 //! After that, the graph allows more than the run can do. So it can prove a view secure, but anything else
 //! that is found in it means nothing until the history is back.
 
+use serde::{Deserialize, Serialize};
+
 use super::gate::Tables;
 use super::player::Draws;
 use super::run::Run;
@@ -43,6 +45,13 @@ pub struct Forgetting {
     lost: Option<(NodeSet, usize)>,
 }
 
+/// What a run has to know of the graphs that it has freed.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Losses {
+    was_read: Vec<bool>,
+    has_lost: bool,
+}
+
 impl Forgetting {
     /// If it `is_forced`, the run forgets all that it can after every batch. That is for tests.
     pub fn new(labels: &Graph, window: usize, is_forced: bool) -> Self {
@@ -59,6 +68,18 @@ impl Forgetting {
             was_read: vec![false; labels.sharings.len()],
             lost: None,
         }
+    }
+
+    pub fn losses(&self) -> Losses {
+        Losses { was_read: self.was_read.clone(), has_lost: self.lost.is_some() }
+    }
+
+    /// The run goes on with the graph of a checkpoint.
+    pub fn resume(&mut self, losses: Losses, graph: &Graph) {
+        self.was_read.iter_mut().zip(losses.was_read).for_each(|(was_read, earlier)| *was_read = earlier);
+        self.lost = losses.has_lost.then(Default::default);
+        self.due_at = graph.len() + NEW_NODES;
+        self.has_begun = true;
     }
 
     pub fn is_due(&self, run: &Run) -> bool {

@@ -1,10 +1,12 @@
 //! Which nets are labelled, and when.
 
+use serde::{Deserialize, Serialize};
+
 use crate::graph::Lit;
 use crate::netlist::NetId;
 
 /// A label that a flop takes at the start of cycle `first`, and that an input holds until cycle `end`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Label {
     pub net: NetId,
     /// None for a mask that is drawn anew in each of those cycles.
@@ -22,7 +24,7 @@ pub struct Unlabelling {
 }
 
 /// A run's place in its labels, which are sorted by their first cycle.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Schedule {
     next: usize,
     /// Those that have begun, and that end or are drawn again.

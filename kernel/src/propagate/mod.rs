@@ -3,6 +3,7 @@
 pub mod ahead;
 pub mod blame;
 pub mod by_domains;
+pub mod checkpoint;
 pub mod declassify;
 mod edge;
 pub mod evaluator;

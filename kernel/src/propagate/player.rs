@@ -2,6 +2,7 @@
 
 mod history;
 mod instructions;
+mod saving;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use crate::graph::{Graph, Lit, TRUE};
 use crate::netlist::{Kind, NetId, Netlist, UNKNOWN};
 use crate::solve::constant::folded;
 use instructions::Processor;
+pub use saving::SavedPlayer;
 
 /// What a run is made of. It does not change as the run goes on.
 pub struct Script {

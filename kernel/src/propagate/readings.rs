@@ -2,13 +2,15 @@
 //!
 //! A simulator's digest and a player's are equal if the gates have shown the bench what the simulator did.
 
+use serde::{Deserialize, Serialize};
+
 use crate::graph::{Lit, TRUE};
 use crate::netlist::NetId;
 
 /// It is odd, so that one wrong word always changes the digest.
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Readings {
     digest: u64,
     /// Whether every output so far was a 0 or a 1, and not a labelled value.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::evaluator::Evaluator;
 use super::gate::Tables;
 use super::views::ViewId;
@@ -15,7 +17,7 @@ use crate::ram::words::Words;
 use crate::ram::{Request, WORD_BITS};
 
 /// The values of one access, each with the net of the port that has it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Access {
     pub step: usize,
     pub values: Vec<(NetId, Lit)>,
@@ -41,7 +43,25 @@ pub struct Sram {
     pub glimpses: Vec<Arc<Glimpse>>,
 }
 
+/// What a checkpoint holds of it.
+#[derive(Serialize, Deserialize)]
+pub struct SavedSram {
+    words: Words<Lit>,
+    traced: Words<Lit>,
+    latest: Option<Access>,
+}
+
+impl From<Sram> for SavedSram {
+    fn from(Sram { array, traced, latest, port: _, glimpses: _ }: Sram) -> Self {
+        SavedSram { words: array.words, traced, latest }
+    }
+}
+
 impl Sram {
+    pub fn restore(&mut self, SavedSram { words, traced, latest }: SavedSram) {
+        (self.array.words, self.traced, self.latest) = (words, traced, latest);
+    }
+
     pub fn of(netlist: &Netlist) -> Option<Self> {
         let port = Arc::clone(netlist.ram.as_ref()?);
         let array = Array::new(port.map.clone());

@@ -351,7 +351,7 @@ pub(super) fn prove_unless_deep(graph: &Graph, nodes: &[NodeId]) -> Option<Optio
     }
 }
 
-pub(super) fn literals(nodes: &[NodeId]) -> Vec<Lit> {
+pub fn literals(nodes: &[NodeId]) -> Vec<Lit> {
     nodes.iter().map(|node| node << 1).collect()
 }
 

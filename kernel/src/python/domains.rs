@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
+use super::{packed, unpacked};
 use crate::propagate::by_domains::DomainProver;
 
 /// How long `advance` works before it lets Python show progress or stop.
@@ -26,6 +28,14 @@ impl PyDomainProver {
 
     fn unread_secrets(&self) -> Vec<u32> {
         self.0.unread_secrets()
+    }
+
+    fn save<'py>(&self, py: Python<'py>) -> Option<(usize, Bound<'py, PyBytes>)> {
+        Some((self.0.steps, packed(py, &self.0.saved()?)))
+    }
+
+    fn resume(&mut self, state: &[u8]) -> PyResult<()> {
+        unpacked(state).map(|saved| self.0.restore(saved))
     }
 
     fn advance(&mut self, py: Python<'_>) -> bool {

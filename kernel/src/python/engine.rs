@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use numpy::PyArray1;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -14,13 +15,14 @@ use super::domains::PyDomainProver;
 use super::labels::LabelInput;
 use super::problem::{problems_of, PyProblem, PyResidues};
 use super::simulation::{PyNetlist, TapeInput};
-use super::{fault_at, require, require_places, require_sources};
+use super::{fault_at, packed, require, require_places, require_sources, unpacked};
 use crate::graph::{Graph, Lit, NodeId, Secret, NO_SECRET, TRUE, UNUSED};
 use crate::netlist::NetId;
 use crate::processor::usage::Usage;
 use crate::propagate::ahead::Ahead;
 use crate::propagate::blame::Blame;
 use crate::propagate::by_domains::DomainProver;
+use crate::propagate::checkpoint::Checkpoint;
 use crate::propagate::forgetting::{catch_up, Forgetting};
 use crate::propagate::journal::{Journal, Tags};
 use crate::propagate::offer::Offer;
@@ -28,7 +30,7 @@ use crate::propagate::player::{Player, Script};
 use crate::propagate::rebasing::Rebaser;
 use crate::propagate::run::Run;
 use crate::propagate::scout::Scout;
-use crate::propagate::triage::{Progress, Triage};
+use crate::propagate::triage::{literals, Progress, Triage};
 use crate::propagate::views::{Verdict, ViewId, EMPTY};
 use crate::propagate::Model;
 use crate::solve::components::Collection;
@@ -75,6 +77,8 @@ pub struct Engine {
     is_calm: bool,
     /// `None` once the run must keep its history.
     forgetting: Option<Forgetting>,
+    /// The player at the end of the cycles that are known to be proved, for as long as its graph lasts.
+    proved: Option<Player>,
     blame: Blame,
     collection: Option<Collection>,
     quick: bool,
@@ -117,6 +121,7 @@ impl Engine {
             ahead: Ahead::new(settings.forced),
             is_calm: true,
             forgetting,
+            proved: None,
             blame: Blame::new(netlist.0.len()),
             collection: settings.collect.then(Collection::default),
             quick: settings.quick,
@@ -196,7 +201,10 @@ impl Engine {
 
     fn forget_if_due(&mut self, py: Python<'_>) -> PyResult<()> {
         let is_rebasing = self.batch_scale() > 1;
-        let Engine { run, forgetting: Some(forgetting), rebaser, ahead, .. } = self else { return Ok(()) };
+        let Engine { run, forgetting: Some(forgetting), rebaser, ahead, proved, .. } = self else {
+            return Ok(());
+        };
+        *proved = None;
         if py
             .detach(|| forgetting.forget_if_due(run, is_rebasing))
             .map_err(|fault| fault_at(run.player.step, fault))?
@@ -230,6 +238,7 @@ impl Engine {
 
     fn recall(&mut self) {
         if let Some(forgetting) = self.forgetting.take() {
+            self.proved = None;
             forgetting.recall(&mut self.run);
             self.rebaser.iter_mut().for_each(Rebaser::start_again);
             self.ahead.start_again();
@@ -237,8 +246,27 @@ impl Engine {
         }
     }
 
+    fn mark_proved(&mut self) {
+        self.proved = Some(self.run.player.clone());
+    }
+
+    fn save<'py>(&self, py: Python<'py>) -> Option<(i64, Bound<'py, PyBytes>)> {
+        let proved = self.proved.as_ref()?;
+        Some((proved.next_cycle(), packed(py, &Checkpoint::of(&self.run, proved, self.forgetting.as_ref()))))
+    }
+
+    fn resume(&mut self, state: &[u8]) -> PyResult<()> {
+        let Engine { run, forgetting: Some(forgetting), .. } = self else {
+            return Err(PyRuntimeError::new_err("a run that keeps its history cannot be resumed"));
+        };
+        require(run.player.step == 0, "the run has begun")?;
+        unpacked::<Checkpoint>(state)?
+            .resume(run, forgetting)
+            .map_err(|fault| fault_at(run.player.step, fault))
+    }
+
     fn renounce_history(&mut self) {
-        self.forgetting = None;
+        (self.forgetting, self.proved) = (None, None);
     }
 
     fn catch_up(&mut self, py: Python<'_>, last: i64) -> PyResult<()> {
@@ -363,6 +391,23 @@ impl Engine {
             problems_of(graph, nodes.iter().map(|&node| (node << 1, vec![node])).collect(), quick)
         };
         py.detach(|| self.pool.install(|| views.par_iter().map(reduce).collect()))
+    }
+
+    fn small_parts(
+        &self,
+        py: Python<'_>,
+        views: Vec<Vec<NodeId>>,
+        most: usize,
+    ) -> Vec<Option<Vec<PyProblem>>> {
+        let graph = &self.run.tables.graph;
+        let parts_of = |nodes: &Vec<NodeId>| {
+            let roots = literals(nodes);
+            let is_small = graph.cone_size(&roots, most) < most;
+            is_small.then(|| {
+                problems_of(graph, roots.into_iter().map(|root| (root, Vec::new())).collect(), false)
+            })
+        };
+        py.detach(|| self.pool.install(|| views.par_iter().map(parts_of).collect()))
     }
 
     fn residues(&self, py: Python<'_>, views: Vec<Vec<NodeId>>) -> Option<PyResidues> {

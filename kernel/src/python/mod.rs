@@ -16,6 +16,8 @@ mod simulation;
 
 use pyo3::exceptions::{PyException, PyMemoryError, PyOSError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use serde::{Deserialize, Serialize};
 
 use crate::netlist::{NetId, Netlist};
 use crate::propagate::Fault;
@@ -38,6 +40,15 @@ fn fault_at(step: usize, fault: Fault) -> PyErr {
 
 fn require(condition: bool, message: &'static str) -> PyResult<()> {
     condition.then_some(()).ok_or_else(|| PyValueError::new_err(message))
+}
+
+/// A checkpoint's bytes.
+fn packed<'py>(py: Python<'py>, state: &impl Serialize) -> Bound<'py, PyBytes> {
+    PyBytes::new(py, &postcard::to_stdvec(state).expect("each list of a state knows its length"))
+}
+
+fn unpacked<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> PyResult<T> {
+    postcard::from_bytes(bytes).map_err(|error| PyValueError::new_err(error.to_string()))
 }
 
 fn require_sources<'a>(netlist: &Netlist, nets: impl IntoIterator<Item = &'a NetId>) -> PyResult<()> {

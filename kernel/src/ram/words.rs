@@ -4,6 +4,8 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
 use super::WORD_BITS;
 
 const PAGE_WORDS: usize = 64;
@@ -19,7 +21,7 @@ pub trait Bit: Copy + PartialEq {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 enum Word<B> {
     Concrete(u32),
     Labelled(Arc<[B; WORD_BITS]>),
@@ -83,5 +85,24 @@ impl<B: Bit> Words<B> {
     /// The indices of the words that are not concrete. This looks at every word.
     pub fn labelled(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.banks.len() * BANK_WORDS).filter(|&index| matches!(self.word(index), Word::Labelled(_)))
+    }
+}
+
+impl<B: Bit + Serialize> Serialize for Words<B> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.banks.len() * BANK_WORDS).map(|index| self.word(index)))
+    }
+}
+
+impl<'de, B: Bit + Deserialize<'de>> Deserialize<'de> for Words<B> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let listed = Vec::<Word<B>>::deserialize(deserializer)?;
+        let mut words = Words::zeros(listed.len());
+        for (index, word) in listed.into_iter().enumerate() {
+            if !matches!(word, Word::Concrete(0)) {
+                *words.word_mut(index) = word;
+            }
+        }
+        Ok(words)
     }
 }

@@ -126,7 +126,10 @@ pub fn forget(
 impl Base {
     /// This base restates nothing else, since a form could hold a share that a stand-in depends on.
     pub fn of_stand_ins(stand_ins: StandIns) -> Self {
-        Base { checkpoint: Checkpoint { replaced: stand_ins.nodes, ..Checkpoint::default() }, ..Base::default() }
+        Base {
+            checkpoint: Checkpoint { replaced: stand_ins.nodes, ..Checkpoint::default() },
+            ..Base::default()
+        }
     }
 
     /// Re-base as `Prover` does, for as long as that loses nothing that may be read again.

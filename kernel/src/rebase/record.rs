@@ -1,8 +1,10 @@
 //! What re-basing needs to know of a run besides its graph.
 
+use serde::{Deserialize, Serialize};
+
 use crate::graph::{Lit, NodeId};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct NodeSet(Vec<u64>);
 
 impl NodeSet {
@@ -22,7 +24,7 @@ impl NodeSet {
 }
 
 /// This only steers the search. No proof rests on it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Record {
     /// The nodes that a flop or a latch has held.
     pub stored: NodeSet,

@@ -142,14 +142,18 @@ mod tests {
             let sources: Vec<usize> = (0..width).map(|root| rng.usize(..=root / 16)).collect();
             for _ in 0..20 {
                 let words: [u64; 10] = std::array::from_fn(|_| rng.u64(..));
-                let (roots, lanes): (Vec<u64>, _) = (sources.iter().map(|&word| words[word]).collect(), words[9]);
+                let (roots, lanes): (Vec<u64>, _) =
+                    (sources.iter().map(|&word| words[word]).collect(), words[9]);
                 outcomes.count(&roots, lanes);
                 for lane in (0..64).filter(|lane| lanes >> lane & 1 == 1) {
-                    *expected.entry(roots.iter().map(|root| (root >> lane & 1) as u8).collect()).or_default() += 1;
+                    *expected
+                        .entry(roots.iter().map(|root| (root >> lane & 1) as u8).collect())
+                        .or_default() += 1;
                 }
             }
             let histogram = outcomes.take_histogram();
-            let found: BTreeMap<_, _> = histogram.iter().map(|&(number, count)| (outcomes.bits(number), count)).collect();
+            let found: BTreeMap<_, _> =
+                histogram.iter().map(|&(number, count)| (outcomes.bits(number), count)).collect();
             assert_eq!((histogram.len(), found), (expected.len(), expected));
         }
     }

@@ -80,7 +80,8 @@ impl Table {
                 }
                 evaluate(&gates, &mut values);
             }
-            let word_of = |lit: Lit| values[lit as usize >> 1][word % CHUNK] ^ u64::from(lit & 1).wrapping_neg();
+            let word_of =
+                |lit: Lit| values[lit as usize >> 1][word % CHUNK] ^ u64::from(lit & 1).wrapping_neg();
             seen.clear();
             seen.extend(roots.iter().copied().map(word_of));
             outcomes.count(&seen, word_of(in_range));

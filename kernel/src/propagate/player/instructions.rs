@@ -20,7 +20,7 @@ pub struct Processor {
     pub setup: Arc<Setup>,
     pub machine: Machine,
     pub shadow: Shadow,
-    probes: Probes,
+    pub(super) probes: Probes,
     /// Whether the shadow is to find out what the run reads from cycle 0 on.
     pub watches_usage: bool,
 }
