@@ -274,6 +274,10 @@ class Engine:
         """For each set of nodes, the independent parts that support and sweep leave."""
     def small_parts(self, views: list[list[int]], most: int) -> list[list[Problem] | None]:
         """As `reduce`, but with no sweep. A set of nodes with a cone of `most` or more has None."""
+    def cone_size(self, nodes: list[int], most: int) -> int:
+        """How many nodes these depend on, counted up to `most`."""
+    def sample(self, nodes: list[int], trial: int, words: int) -> NDArray[np.uint64]:
+        """For each node, words of 64 samples, under random values of the secrets that `trial` decides."""
     def residues(self, views: list[list[int]]) -> Residues | None:
         """The logic under these sets of nodes. None if it reads no arithmetic share or modular mask."""
     def components(self, end: int) -> list[Component]:

@@ -49,6 +49,7 @@ class Ladder:
         self.workers, self.baseline = workers, baseline
         self.settled = Counter[str]()
         self.effort = 0  # the nodes of all the problems so far
+        self.futile_effort = 0  # the part of that which has left its problems unproven
         self.most_nodes: int | None = None  # if set, a larger problem gets only the cuts
         self._engine = engine
         self._words = WordProver(engine, workers)
@@ -156,9 +157,10 @@ class Ladder:
         if first_use and solved.step == "unproven":
             solved = self._shapes[shape] = self._sample_longer(part, solved)
         self.settled[solved.step if first_use else "same shape"] += 1
-        self.effort += max(len(part), LEAST_EFFORT)
-        if first_use:
-            self.effort += SHAPE_EFFORT
+        effort = max(len(part), LEAST_EFFORT) + (SHAPE_EFFORT if first_use else 0)
+        self.effort += effort
+        if solved.judgement.status == "unproven" and not self._has_forgotten:
+            self.futile_effort += effort
         if solved.judgement.status == "secure":
             return SECURE
         judgement = solved.judgement.renamed(

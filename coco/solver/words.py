@@ -2,8 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 from coco import _kernel
 from coco.solver.workers import Workers
+
+MOST_NODES = 1 << 20
+SAMPLED_VIEWS = 8
+"""The step is left out if this many of its views rest on more nodes, as those behind a whole transform do."""
 
 
 class WordProver:
@@ -24,7 +30,11 @@ class WordProver:
                 self._workers.checkpoint()
             return residues.proved(in_haste)
 
-        residues = self._engine.residues(views) if views else None
+        residues = self._engine.residues(views) if views and not self._are_too_deep(views) else None
         if residues is None:
             return [False] * len(views)
         return self._workers.map(search, [residues])[0]
+
+    def _are_too_deep(self, views: list[list[int]]) -> bool:
+        sampled = views[:: len(views) // SAMPLED_VIEWS + 1]
+        return self._engine.cone_size(list(chain.from_iterable(sampled)), MOST_NODES) == MOST_NODES

@@ -18,6 +18,7 @@ from coco.report.model import Report
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder
 from coco.solver.probes import ProbeSearch
+from coco.solver.screening import judge_by_screening
 from coco.solver.workers import Workers
 from coco.support.monitor import Monitor, Stopped
 from coco.trace.faults import explained_faults
@@ -44,8 +45,14 @@ MOST_SPANS = 1_000_000
 """A run ends once its report holds this many runs of cycles in which a net leaks."""
 MOST_EFFORT = 10_000_000
 """A run with a confirmed leak ends once the ladder has worked this much, unless it is exhaustive."""
+MOST_FUTILE_EFFORT = 4_000_000
+"""Deep views are screened once the ladder has worked this much on views that it has left unproven."""
 WORD_COST = 4
 """A view of whole words takes about this many times the work that the ladder counts for it."""
+SCREENED = (
+    "Many probes stayed unproven, so the later ones on deep logic got only sweeps, and a short search for a "
+    "leak. --exhaustive tries every step on each."
+)
 STEPS = (
     "domains",
     "support",
@@ -163,7 +170,7 @@ class Checker:
             self.ladder.declassify(self.values_known_in(first))
             yield range(first, min(end, *self.ends_after(first)))
             self.note_checked()
-            is_clean = len(self.doubts) == earlier_doubts
+            is_clean = len(self.doubts) == earlier_doubts or (self.is_screening and self.first_leak is None)
             length = min(2 * length, self.longest_batch()) if is_clean else 1
 
     def may_run_ahead(self) -> bool:
@@ -255,6 +262,8 @@ class Checker:
             self.notes += subject.check_label_use()
         tick = None if self.was_stopped else self.tick
         findings = self.findings.finish(tick if self.is_for_people else None)
+        if self.is_screening:
+            self.notes.append(SCREENED)
         if findings and self.settings.notion == DEFAULT_NOTION:
             self.notes += note_too_few_shares(subject.labels, self.settings.order)
         if self.checked == subject.cycles:
@@ -332,7 +341,21 @@ class Checker:
                     break
 
     def judgements_of(self, views: list[list[int]]) -> Iterator[Judgement]:
-        return self.ladder.judge(views)
+        judgements = self.ladder.judge(views)
+        for position in range(len(views)):
+            if self.is_screening:
+                yield from judge_by_screening(self.engine, self.ladder, views[position:])
+                return
+            yield next(judgements)
+
+    @property
+    def is_screening(self) -> bool:
+        """Whether the ladder has worked so much in vain that it gets a deep view only if that seems to leak."""
+        return bool(self.doubts) and self._exceeds(self.ladder.futile_effort, MOST_FUTILE_EFFORT)
+
+    def _exceeds(self, effort: int, limit: int) -> bool:
+        cost = effort if self.subject.has_gates else effort * WORD_COST
+        return cost > limit and not self.settings.exhaustive
 
     def needs_history(self, judgement: Judgement) -> bool:
         """Says whether a view must be judged again, since only a proof counts once the history is freed."""
@@ -359,8 +382,7 @@ class Checker:
 
         The cycles before the first leak are still judged.
         """
-        effort = self.ladder.effort * (1 if self.subject.has_gates else WORD_COST)
-        is_too_costly = effort > MOST_EFFORT and not self.settings.exhaustive
+        is_too_costly = self._exceeds(self.ladder.effort, MOST_EFFORT)
         if not is_too_costly or self.first_leak is None or self.cut_short is not None:
             return False
         self.cut_short = max(self.first_leak, self.checked)

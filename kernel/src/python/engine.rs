@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use numpy::PyArray1;
+use numpy::{PyArray1, PyArray2};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -34,6 +34,7 @@ use crate::propagate::triage::{literals, Progress, Triage};
 use crate::propagate::views::{Verdict, ViewId, EMPTY};
 use crate::propagate::Model;
 use crate::solve::components::Collection;
+use crate::solve::sample::sample_trial;
 
 /// How long `triage` works before it lets Python show progress or stop.
 const SLICE: Duration = Duration::from_millis(150);
@@ -408,6 +409,21 @@ impl Engine {
             })
         };
         py.detach(|| self.pool.install(|| views.par_iter().map(parts_of).collect()))
+    }
+
+    fn cone_size(&self, nodes: Vec<NodeId>, most: usize) -> usize {
+        self.run.tables.graph.cone_size(&literals(&nodes), most)
+    }
+
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        nodes: Vec<NodeId>,
+        trial: u64,
+        words: usize,
+    ) -> PyResult<Bound<'py, PyArray2<u64>>> {
+        let samples = py.detach(|| sample_trial(&self.run.tables.graph, &literals(&nodes), trial, words));
+        Ok(PyArray2::from_vec2(py, &samples)?)
     }
 
     fn residues(&self, py: Python<'_>, views: Vec<Vec<NodeId>>) -> Option<PyResidues> {

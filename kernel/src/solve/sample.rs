@@ -35,6 +35,16 @@ pub fn sample(
     samples
 }
 
+/// The same, for random values of the secrets that the `trial` decides. All trials have the same public bits.
+pub fn sample_trial(graph: &Graph, roots: &[Lit], trial: u64, words: usize) -> Vec<Vec<u64>> {
+    let (mut for_secrets, mut for_publics) =
+        (fastrand::Rng::with_seed(trial), fastrand::Rng::with_seed(u64::MAX));
+    let secrets: Vec<u64> = graph.sharings.iter().map(|_| for_secrets.u64(..)).collect();
+    let publics = (0..graph.len() as NodeId).filter(|&id| matches!(graph.node(id), Node::Public { .. }));
+    let publics: Vec<bool> = publics.map(|_| for_publics.bool()).collect();
+    sample(graph, roots, &secrets, &publics, words, for_secrets.u64(..))
+}
+
 fn draw_shares(secret: &Secret, value: u64, bits: &mut [Block], rng: &mut fastrand::Rng) {
     let modulus = secret.modulus;
     if modulus == 2 {
