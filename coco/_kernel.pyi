@@ -274,6 +274,8 @@ class Engine:
         """For each set of nodes, the independent parts that support and sweep leave."""
     def small_parts(self, views: list[list[int]], most: int) -> list[list[Problem] | None]:
         """As `reduce`, but with no sweep. A set of nodes with a cone of `most` or more has None."""
+    def with_terms(self, view: list[int]) -> list[int] | None:
+        """These nodes, with the terms of each AND in its place. None without ANDs, or arithmetic labels."""
     def cone_size(self, nodes: list[int], most: int) -> int:
         """How many nodes these depend on, counted up to `most`."""
     def sample(self, nodes: list[int], trial: int, words: int) -> NDArray[np.uint64]:

@@ -13,10 +13,10 @@ from coco.solver.correlation import suspect_roots
 from coco.solver.exact import LARGE_TABLE, SMALL_TABLE, judge_exactly
 from coco.solver.faint import LongSampling
 from coco.solver.given import Given
-from coco.solver.groups import GroupProver
 from coco.solver.judgement import SECURE, Judgement
 from coco.solver.sampling import judge_by_sampling
 from coco.solver.shapes import shape_of
+from coco.solver.wider import WiderTables
 from coco.solver.words import WordProver
 from coco.solver.workers import POLL_SECONDS, Workers
 
@@ -53,7 +53,7 @@ class Ladder:
         self.most_nodes: int | None = None  # if set, a larger problem gets only the cuts
         self._engine = engine
         self._words = WordProver(engine, workers)
-        self._groups = GroupProver(engine, workers)
+        self._wider_tables = WiderTables(engine, workers)
         self._long_sampling = LongSampling(workers.checkpoint)
         self._shapes: dict[bytes, _Solved] = {}
         self._counted: set[bytes] = set()
@@ -99,7 +99,7 @@ class Ladder:
                 yield view
             else:
                 others.append((view, nodes))
-        for view in self._groups.proved(others):
+        for view in self._wider_tables.proved_by_cycle(others):
             self.settled["exact"] += 1
             yield view
 
@@ -109,14 +109,19 @@ class Ladder:
         while start < len(views):
             started = monotonic()
             in_hand = views[start : start + size]
-            problems = self._engine.reduce(in_hand)
+            by_terms = [not self.baseline and self._wider_tables.is_proved_by_terms(view) for view in in_hand]
+            problems = self._engine.reduce(
+                [[] if done else view for view, done in zip(in_hand, by_terms, strict=True)]
+            )
             start += size
             quick = monotonic() - started < POLL_SECONDS
             size = min(2 * size, VIEWS_AT_ONCE * self.workers.jobs) if quick else self.workers.jobs
             reduced = [[(shape_of(part), part) for part in parts] for parts in problems]
             self._solve_new(chain.from_iterable(reduced))
-            for view, parts in zip(in_hand, reduced, strict=True):
-                if not parts:
+            for view, parts, is_proved in zip(in_hand, reduced, by_terms, strict=True):
+                if is_proved:
+                    self.settled["exact"] += 1
+                elif not parts:
                     self.settled["support" if self.baseline else "sweep"] += 1
                 judgement = _combine([self._recall(shape, part) for shape, part in parts])
                 if self.known_values and judgement.status != "secure":

@@ -34,6 +34,8 @@ use crate::propagate::triage::{literals, Progress, Triage};
 use crate::propagate::views::{Verdict, ViewId, EMPTY};
 use crate::propagate::Model;
 use crate::solve::components::Collection;
+use crate::solve::conjunctions::with_terms;
+use crate::solve::residues::may_have_words;
 use crate::solve::sample::sample_trial;
 
 /// How long `triage` works before it lets Python show progress or stop.
@@ -409,6 +411,11 @@ impl Engine {
             })
         };
         py.detach(|| self.pool.install(|| views.par_iter().map(parts_of).collect()))
+    }
+
+    fn with_terms(&self, view: Vec<NodeId>) -> Option<Vec<NodeId>> {
+        let graph = &self.run.tables.graph;
+        may_have_words(graph).then(|| with_terms(graph, &view))?
     }
 
     fn cone_size(&self, nodes: Vec<NodeId>, most: usize) -> usize {

@@ -2,6 +2,7 @@
 //! `docs/reference/solver.md` has the proofs.
 
 pub mod components;
+pub mod conjunctions;
 pub mod constant;
 pub mod cut;
 pub mod joint;
