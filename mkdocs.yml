@@ -29,6 +29,7 @@ nav:
       - docs/guides/browser.md
       - docs/guides/repair.md
       - docs/guides/ci.md
+      - docs/guides/long_proofs.md
       - docs/guides/own_core.md
       - docs/guides/circuits.md
       - docs/guides/other_tools.md

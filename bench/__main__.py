@@ -17,6 +17,7 @@ from bench.ise_operations import ise_operations
 from bench.ise_pairs import ise_pairs
 from bench.masking import masked_ciphers, masked_tables
 from bench.ml_kem import ml_kem
+from bench.ml_kem_repairs import ml_kem_repairs
 from bench.model_fidelity import model_fidelity
 from bench.models import models
 from bench.page import page
@@ -53,6 +54,7 @@ _PARTS_IN_ORDER = (
     thumb2_ciphers,
     thumb2_adder,
     ml_kem,
+    ml_kem_repairs,
     hpc2,
     release,
 )

@@ -10,6 +10,7 @@ from coco.support.resources import PROGRAMS
 
 FOLDER = PROGRAMS / "ml_kem"
 MOST_SECONDS, MOST_MEBIBYTES = 15 * 60, 4096
+MOST_KERNEL_SECONDS = 5 * 60
 
 
 def ml_kem() -> list[str]:
@@ -26,12 +27,15 @@ def ml_kem() -> list[str]:
         if run.verdict != "secure":
             failures.append(f"the decapsulation on {core} is {run.verdict}")
 
-    outcome = coco.check(FOLDER / "suite.toml", skip_tags=["whole"], cache=False)
-    print("\n| Job | Outcome | Steps | Seconds |\n|---|---|--:|--:|")
-    for result in outcome.results:
-        steps = result.report.cycles if result.report else ""
-        print_row(result.job.name, result.outcome, steps, f"{result.seconds:.1f}")
-        if result.problem:
-            failures.append(f"{result.job.name}: {result.problem}")
-    print(f"\n{outcome.tally}, in {outcome.seconds:.0f} s.")
+    for tag in ("kernel", "twin"):
+        outcome = coco.check(FOLDER / "suite.toml", tags=[tag], cache=False)
+        print("\n| Job | Outcome | Cycles or steps | Seconds |\n|---|---|--:|--:|")
+        for result in outcome.results:
+            cycles = result.report.cycles if result.report else ""
+            print_row(result.job.name, result.outcome, cycles, f"{result.seconds:.1f}")
+            if result.problem:
+                failures.append(f"{result.job.name}: {result.problem}")
+        print(f"\n{outcome.tally}, in {outcome.seconds:.0f} s.")
+        if tag == "kernel":
+            goals.append(Goal("All kernels together, s", outcome.seconds, "below", MOST_KERNEL_SECONDS))
     return failures + missed_goals(goals)

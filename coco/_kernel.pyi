@@ -183,7 +183,7 @@ class DomainProver:
     steps: int  # how many are proved
     tally: tuple[int, int]  # the words that domains proved, and the views that support and sweeps did
 
-    def advance(self) -> bool:
+    def advance(self, one_step: bool) -> bool:
         """Work for a moment. Returns False at the end of the run, or at a step that it cannot prove."""
     def save(self) -> tuple[int, bytes] | None:
         """How many steps are proved, and the state behind them. None once a step has failed."""

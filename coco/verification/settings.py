@@ -34,7 +34,7 @@ class Settings:
     compose: bool = False
 
     forgets_always: ClassVar[bool] = False
-    """Tests set this, to have every view re-based and the history freed after every cycle."""
+    """Tests set this, to have every view re-based, and the history freed or saved after every cycle."""
 
     def __post_init__(self) -> None:
         for name, known in (

@@ -1,3 +1,4 @@
+// The implicit rejection chooses its key by the AND of masking.h, so the condition stays shared.
 #include "ml_kem.h"
 
 void masked_accept_if(masked_seed *key, const masked_seed *accepted, masked_word condition) {

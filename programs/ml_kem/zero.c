@@ -1,3 +1,4 @@
+// A fresh sharing of zero, to which conversion.c adds its bits.
 #include "gadgets.h"
 
 masked_coefficient masked_zero(void) {

@@ -1,4 +1,4 @@
-"""The proof by domains passes over no step at which enumeration finds a leak."""
+"""Neither domains nor stand-ins pass over a step at which enumeration finds a leak."""
 
 import os
 from random import Random
@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import coco
+
+from bruteforce.judge import forgetting_always
 
 Q = 5
 SEEDS = int(os.environ.get("COCO_DOMAIN_SEEDS", "40"))
@@ -134,6 +136,31 @@ def test_random_programs(tmp_path):
         by_domains += report.settled["domains"]
     assert verdicts == {"secure", "leak"}
     assert by_domains > 10 * SEEDS
+
+
+def random_arithmetic(random):
+    """It mostly computes on one share at a time, and ends at its first leak."""
+    run, by_share = Enumerated(), (["x5"], ["x6"])
+    for number in range(13, 28):
+        target, own = f"x{number}", random.choice(by_share)
+        others = own if random.random() < 0.7 else [MASK, "x9", *BITS, *by_share[0], *by_share[1]]
+        run.put(random.choice(("add", "mul", "xor", "and")), target, own[-1], random.choice(others))
+        own.append(target)
+        if run.first_leak is not None:
+            break
+    return run
+
+
+def test_stand_ins_hide_no_leak(tmp_path, monkeypatch):
+    monkeypatch.setattr("coco.verification.methods.checker.domain_prover", lambda *_: None)
+    verdicts = set()
+    for seed in range(SEEDS):
+        run = random_arithmetic(Random(seed))
+        with forgetting_always():
+            report = run.verified(tmp_path)
+        assert first_finding(report) == run.first_leak, seed
+        verdicts.add(report.verdict)
+    assert verdicts == {"secure", "leak"}
 
 
 def test_a_bit_that_is_added_to_a_mask_needs_no_other_step(tmp_path):

@@ -134,7 +134,7 @@ class Checker:
             return
         if self.checkpoints:
             self.checkpoints.resume(prover)
-        for proof in proofs_by_domains(prover):
+        for proof in proofs_by_domains(prover, self.settings):
             self.by_domains, self.checked = proof, proof.cycles
             self._note_proof(prover)
             self.tick()

@@ -25,11 +25,11 @@ def domain_prover(engine: _kernel.Engine, labels: Labels, settings: Settings) ->
     return None
 
 
-def proofs_by_domains(prover: _kernel.DomainProver) -> Iterator[DomainProof]:
+def proofs_by_domains(prover: _kernel.DomainProver, settings: Settings) -> Iterator[DomainProof]:
     """Yields ever longer proofs, several times a second."""
     goes_on = True
     while goes_on:
-        goes_on = prover.advance()
+        goes_on = prover.advance(one_step=settings.forgets_always)
         words, views = prover.tally
         settled = {"views": words + views, "domains": words, "sweep": views}
         yield DomainProof(prover.steps, settled, None if goes_on else prover.unread_secrets())

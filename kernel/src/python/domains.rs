@@ -38,11 +38,14 @@ impl PyDomainProver {
         unpacked(state).map(|saved| self.0.restore(saved))
     }
 
-    fn advance(&mut self, py: Python<'_>) -> bool {
+    fn advance(&mut self, py: Python<'_>, one_step: bool) -> bool {
         let (prover, started) = (&mut self.0, Instant::now());
         py.detach(|| {
             while !prover.is_done() && started.elapsed() < SLICE {
                 prover.advance();
+                if one_step {
+                    break;
+                }
             }
             !prover.is_done()
         })
