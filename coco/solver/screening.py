@@ -1,7 +1,7 @@
 """Picks out the deep views that plainly leak, by one sample of the whole run. It settles nothing.
 
 The ladder takes seconds for a view that rests on a whole cipher, and a run may have thousands that it can
-neither prove nor confirm. One sample serves all the views of a batch, so the ladder need see only the suspects.
+neither prove nor confirm. One sample serves all the views of a batch, and picks out the suspects.
 """
 
 from __future__ import annotations

@@ -119,7 +119,8 @@ _start: orr r3, r0, r1, lsl #8
 
 def test_the_terms_of_a_zero_flag_hide_no_leak(tmp_path):
     report = verify_text(tmp_path, ZERO_TEST, "thumb2", model="value", exhaustive=True)
-    assert {(finding.cycle, finding.status) for finding in report.findings} >= {(0, "leak"), (1, "leak")}
+    (finding,) = report.findings
+    assert (finding.status, finding.pairs["written register"]) == ("leak", [[0, 1]])  # r3, and then the flags
 
 
 def test_the_table_of_a_cycle_proves_a_conversion_but_not_its_twin():

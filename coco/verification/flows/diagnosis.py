@@ -209,7 +209,11 @@ def _is_in_c(leak: Finding) -> bool:
 
 def _place_of(leak: Finding) -> str:
     located = [culprit for culprit in leak.instructions if culprit.file]
-    return f"at {located[-1].file}:{located[-1].line}" if located else f"in cycle {leak.cycle}"
+    if not located:
+        return f"in cycle {leak.cycle}"
+    place = f"at {located[-1].file}:{located[-1].line}"
+    calls = [call for call in located[-1].inlined if call.file]
+    return f"{place}, inlined at {calls[-1].file}:{calls[-1].line}," if calls else place
 
 
 def _quoted(annotations: Sequence[str]) -> str:

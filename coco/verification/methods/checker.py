@@ -350,7 +350,7 @@ class Checker:
 
     @property
     def is_screening(self) -> bool:
-        """Whether the ladder has worked so much in vain that it gets a deep view only if that seems to leak."""
+        """Whether the ladder has toiled so long in vain that deep views must be screened for it."""
         return bool(self.doubts) and self._exceeds(self.ladder.futile_effort, MOST_FUTILE_EFFORT)
 
     def _exceeds(self, effort: int, limit: int) -> bool:
