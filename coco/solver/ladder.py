@@ -110,9 +110,8 @@ class Ladder:
             started = monotonic()
             in_hand = views[start : start + size]
             by_terms = [not self.baseline and self._wider_tables.is_proved_by_terms(view) for view in in_hand]
-            problems = self._engine.reduce(
-                [[] if done else view for view, done in zip(in_hand, by_terms, strict=True)]
-            )
+            unproved = [[] if is_proved else view for view, is_proved in zip(in_hand, by_terms, strict=True)]
+            problems = self._engine.reduce(unproved)
             start += size
             quick = monotonic() - started < POLL_SECONDS
             size = min(2 * size, VIEWS_AT_ONCE * self.workers.jobs) if quick else self.workers.jobs
@@ -162,7 +161,9 @@ class Ladder:
         if first_use and solved.step == "unproven":
             solved = self._shapes[shape] = self._sample_longer(part, solved)
         self.settled[solved.step if first_use else "same shape"] += 1
-        effort = max(len(part), LEAST_EFFORT) + (SHAPE_EFFORT if first_use else 0)
+        effort = max(len(part), LEAST_EFFORT)
+        if first_use:
+            effort += SHAPE_EFFORT
         self.effort += effort
         if solved.judgement.status == "unproven" and not self._has_forgotten:
             self.futile_effort += effort

@@ -6,7 +6,7 @@ neither prove nor confirm. One sample serves all the views of a batch, and picks
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -23,9 +23,27 @@ TRIALS, WORDS = 6, 16
 LEAST_BIAS = 0.14
 """Two trials differ by this much by chance about once in a billion times."""
 MOST_PAIRED = 128
+SCREENED = (
+    "Many probes stayed unproven, so the later ones on deep logic got only sweeps, and a short search for a "
+    "leak. --exhaustive tries every step on each."
+)
 
 
-def judge_by_screening(engine: _kernel.Engine, ladder: Ladder, views: list[list[int]]) -> Iterator[Judgement]:
+def judge_or_screen(
+    engine: _kernel.Engine, ladder: Ladder, views: list[list[int]], is_screening: Callable[[], bool]
+) -> Iterator[Judgement]:
+    """Gives the views to the ladder, until it is time to screen the rest."""
+    judgements = ladder.judge(views)
+    for position in range(len(views)):
+        if is_screening():
+            yield from _judge_by_screening(engine, ladder, views[position:])
+            return
+        yield next(judgements)
+
+
+def _judge_by_screening(
+    engine: _kernel.Engine, ladder: Ladder, views: list[list[int]]
+) -> Iterator[Judgement]:
     """Judges views as the ladder does, but leaves each deep one unproven unless it seems to leak."""
     deep = {position for position, view in enumerate(views) if engine.cone_size(view, DEEP) == DEEP}
     nodes = sorted(set(chain.from_iterable(views[position] for position in deep)))

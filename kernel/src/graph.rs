@@ -223,11 +223,20 @@ impl Graph {
     }
 
     /// Make a bare secret that has the signature of the value that it stands for. `rebase::stand_ins` has the rules.
+    ///
+    /// It gets its rank at once, so that a sweep has taken the masks before it has to judge by the signature.
     pub fn stand_in(&mut self, name: u32, signature: u64) -> Lit {
         let node = Node::Share { sharing: self.sharings.len() as u32, position: 0 };
         let secret = Secret { name, modulus: 2, subtracted: vec![false] };
         self.sharings.push(Sharing { secret, first: self.len() as NodeId });
-        self.push(Entry { node, rank: UNUSED, signature, masked: false })
+        self.ranks += 1;
+        self.push(Entry { node, rank: self.ranks, signature, masked: false })
+    }
+
+    /// Any other bare secret has a whole secret in its signature.
+    pub fn is_stand_in(&self, id: NodeId) -> bool {
+        let Node::Share { sharing, .. } = self.node(id) else { return false };
+        self.sharings[sharing as usize].secret.shares() == 1 && self.lacks_shares(self.signature(id))
     }
 
     /// The entry of a gate's operand. A variable gets its rank now: a use of one share is a use of all.

@@ -8,6 +8,7 @@ from coco.support.resources import PROGRAMS
 from coco.verification.methods import checker
 from coco.verification.methods.history import History
 
+from bruteforce.judge import forgetting_always
 from helpers.shipped import blames
 
 pytestmark = pytest.mark.usefixtures("first_leak_suffices")
@@ -57,6 +58,27 @@ def test_a_share_that_meets_the_other_s_stand_in_still_leaks(tmp_path):
     report = verify_text(tmp_path, LONG_PRODUCTS.format(last="xor x10, x5, x6"), "rv32", model="transition")
     assert report.verdict == "leak"
     assert blames(report, "xor x10, x5, x6")
+
+
+BESIDE_BOOLEAN_SHARES = """# coco: secret a = x5 + x6 mod 3329
+# coco: secret b = x10[0:0] ^ x11[0:0]
+# coco: random x12[0:0]
+_start: mul  x7, x5, x5
+        xor  x13, x10, x12
+        xor  x13, x13, x11
+        .rept 6
+        nop
+        .endr
+        slli x13, x13, 31
+        or   x7, x7, x13
+        ebreak"""
+
+
+def test_a_stand_in_may_share_a_word_with_a_masked_bit(tmp_path, monkeypatch):
+    monkeypatch.setattr(checker, "domain_prover", lambda *_: None)
+    monkeypatch.setattr(History, "recall", lambda _: pytest.fail("the proof has needed the history"))
+    with forgetting_always():
+        assert verify_text(tmp_path, BESIDE_BOOLEAN_SHARES, "rv32", model="value").verdict == "secure"
 
 
 SUMS_OF_PRODUCTS = """// coco: secret a = r0 + r1 mod 3329
@@ -157,5 +179,5 @@ def test_screening_passes_over_a_deep_view_unless_it_plainly_leaks(tmp_path, mon
     text = FAINT_AND_THEN_PLAIN.format(last=last)
     report = verify_text(tmp_path, text, "rv32", model="value")
     assert report.verdict == verdict
-    assert checker.SCREENED in report.notes
+    assert screening.SCREENED in report.notes
     assert blames(report, "xor  x11, x10, x6")

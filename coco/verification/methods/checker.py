@@ -18,7 +18,7 @@ from coco.report.model import Report
 from coco.solver.judgement import Judgement
 from coco.solver.ladder import Ladder
 from coco.solver.probes import ProbeSearch
-from coco.solver.screening import judge_by_screening
+from coco.solver.screening import SCREENED, judge_or_screen
 from coco.solver.workers import Workers
 from coco.support.monitor import Monitor, Stopped
 from coco.trace.faults import explained_faults
@@ -49,10 +49,6 @@ MOST_FUTILE_EFFORT = 4_000_000
 """Deep views are screened once the ladder has worked this much on views that it has left unproven."""
 WORD_COST = 4
 """A view of whole words takes about this many times the work that the ladder counts for it."""
-SCREENED = (
-    "Many probes stayed unproven, so the later ones on deep logic got only sweeps, and a short search for a "
-    "leak. --exhaustive tries every step on each."
-)
 STEPS = (
     "domains",
     "support",
@@ -341,12 +337,7 @@ class Checker:
                     break
 
     def judgements_of(self, views: list[list[int]]) -> Iterator[Judgement]:
-        judgements = self.ladder.judge(views)
-        for position in range(len(views)):
-            if self.is_screening:
-                yield from judge_by_screening(self.engine, self.ladder, views[position:])
-                return
-            yield next(judgements)
+        return judge_or_screen(self.engine, self.ladder, views, lambda: self.is_screening)
 
     @property
     def is_screening(self) -> bool:

@@ -293,14 +293,14 @@ impl Follower<'_> {
             self.compact(write.value);
             let mut bits = self.bits_of(write.value);
             let is_whole = write.mask == u32::MAX && bits.len() == WORD_BITS;
-            if write.mask != u32::MAX || bits.len() < WORD_BITS {
+            if !is_whole {
                 let (old, new) = (self.word(write.register), extract(&bits, 0, WORD_BITS, FALSE));
                 let bit = |position: usize| [&old[..], &new][write.mask as usize >> position & 1][position];
                 bits = (0..WORD_BITS).map(bit).collect();
             }
             self.overwrite(write.register, slot, bits);
             let (bounds, _) = self.bounds_of(write.value);
-            if let Some(held) = self.shadow.words.get_mut(write.register).as_mut().filter(|_| is_whole) {
+            if let (true, Some(held)) = (is_whole, self.shadow.words.get_mut(write.register)) {
                 held.bounds = bounds;
             }
         }

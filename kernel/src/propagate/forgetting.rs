@@ -135,7 +135,10 @@ impl Forgetting {
         let forget_with = |base| forget(graph, record, live, &self.labels, &coming, base);
         let rebase = || forget_with(Base::under(graph, record, live, self.window));
         let kept_by = |forgotten: &Forgotten| forgotten.graph.len() - self.labels.len();
-        if self.labels.sharings.iter().any(|sharing| sharing.secret.modulus != 2) {
+        let is_arithmetic = self.labels.sharings.iter().any(|sharing| sharing.secret.modulus != 2);
+        // Tests leave most cycles to re-basing, which would otherwise never meet an arithmetic share.
+        let is_held_back = self.is_forced && run.cycle() % 4 != 3;
+        if is_arithmetic && !is_held_back {
             let stand_ins = StandIns::under(graph, live, &coming);
             if stand_ins.freed_gates >= self.worth_standing_in {
                 self.worth_standing_in = self.worth_standing_in.min(SHORT_ARITHMETIC);

@@ -4,7 +4,7 @@ use super::forms::{Algebra, Form};
 use super::pass::Pass;
 use super::plan::{steps_under, Checkpoint, Plan};
 use super::record::Record;
-use super::stand_ins::{is_stand_in, StandIns};
+use super::stand_ins::StandIns;
 use super::uniformity::Uniformity;
 use super::variables::{FIRST_NEW_NAME, LOST, NEW_FAMILY};
 use crate::graph::{Copies, Graph, Lit, Node, NodeId, Secret, TRUE, UNUSED};
@@ -62,7 +62,7 @@ pub fn forget(
     };
     let mut graph = labels.clone();
     let mut start_of = |node: NodeId| {
-        if base.replaced.contains(node) || is_stand_in(source, node) {
+        if base.replaced.contains(node) || source.is_stand_in(node) {
             let name = FIRST_NEW_NAME + graph.sharings.len() as u32;
             return Start::StandIn(graph.stand_in(name, source.signature(node)));
         }

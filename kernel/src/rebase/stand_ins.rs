@@ -17,12 +17,6 @@ pub struct StandIns {
     pub freed_gates: usize,
 }
 
-/// Whether a node is a stand-in already. Any other bare secret has a whole secret in its signature.
-pub fn is_stand_in(graph: &Graph, node: NodeId) -> bool {
-    let Node::Share { sharing, .. } = graph.node(node) else { return false };
-    graph.sharings[sharing as usize].secret.shares() == 1 && graph.lacks_shares(graph.signature(node))
-}
-
 impl StandIns {
     /// `coming` are the values of the labels that are still to be given.
     pub fn under(graph: &Graph, live: &[NodeId], coming: &[Lit]) -> Self {
@@ -60,7 +54,7 @@ fn replaceable_nodes(graph: &Graph, coming: &[Lit]) -> NodeSet {
     let (sharings, mut nodes) = (replaceable_sharings(graph, coming), NodeSet::default());
     for node in 0..graph.len() as NodeId {
         let is_replaceable = match graph.node(node) {
-            Node::Share { sharing, .. } => sharings[sharing as usize] || is_stand_in(graph, node),
+            Node::Share { sharing, .. } => sharings[sharing as usize] || graph.is_stand_in(node),
             Node::Xor(a, b) | Node::And(a, b) => {
                 nodes.contains(a >> 1) && nodes.contains(b >> 1) && graph.lacks_shares(graph.signature(node))
             }

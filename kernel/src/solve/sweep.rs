@@ -208,6 +208,10 @@ impl<'g, const W: usize> Sweep<'g, W> {
                     // No mask whose turn is still to come can be trusted to hide it.
                     return Some(Outcome::Full);
                 }
+                // It counts as a secret once it has had its turn, so the signatures must first judge what is left.
+                Node::Share { .. } if self.dropped.any() && self.graph.is_stand_in(node) => {
+                    break self.pending.push(atom)
+                }
                 Node::Share { sharing, .. } => break self.take_sharing(sharing, atom),
                 Node::Public { .. } | Node::False => {
                     break self.variables.push(Variable { node, role: Role::Harmless, rows })
