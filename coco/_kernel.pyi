@@ -233,7 +233,7 @@ class Engine:
     def recall(self) -> None:
         """Go back to the first step, and never forget again."""
     def mark_proved(self) -> None:
-        """Note that all cycles so far are secure. The mark lasts until `forget_if_due` or `recall`."""
+        """Note that all cycles so far are secure. `forget_if_due` may move the mark on; `recall` ends it."""
     def save(self) -> tuple[int, bytes] | None:
         """How many cycles lie before the mark, and the state behind them. None without a mark."""
     def resume(self, state: bytes) -> None:
@@ -241,7 +241,7 @@ class Engine:
     def renounce_history(self) -> None:
         """Allow doubts without the freed history. From then on, neither a proof nor a witness counts."""
     def catch_up(self, last: int) -> None:
-        """Propagate up to cycle `last` with no probe. Those cycles must have been proved secure."""
+        """Propagate up to cycle `last` with no probe, or less far. Those cycles must have been proved."""
     def scout(self, last: int) -> None:
         """Propagate up to cycle `last` with no probe, and find the declassified values. `restart` follows."""
     def publics_in_use(self) -> list[int]:

@@ -8,6 +8,7 @@ import pytest
 import coco
 from coco.support.resources import PROGRAMS
 from coco.verification.methods import checkpoints
+from coco.verification.methods.history import History
 
 from bruteforce.judge import forgetting_always
 from helpers.command_line import run_coco
@@ -32,15 +33,15 @@ PROGRAMS_BY_STATE = {
 
 
 class Interrupter(coco.Monitor):
-    """This presses Ctrl-C at the second sign of a proof that goes beyond some cycles."""
+    """This presses Ctrl-C at one of the signs of a proof that goes beyond some cycles."""
 
-    def __init__(self, cycles):
-        self.cycles, self.signs = cycles, 0
+    def __init__(self, cycles, at_sign=2):
+        self.cycles, self.at_sign, self.signs = cycles, at_sign, 0
 
     def tick(self, stage, done=0, total=None):
         if stage.startswith("Verifying") and done > self.cycles:
             self.signs += 1
-        if self.signs == 2:
+        if self.signs == self.at_sign:
             self.signs += 1
             raise KeyboardInterrupt
 
@@ -130,6 +131,35 @@ def test_the_command_resumes_without_playing_the_proved_steps_again(stopped_loop
     assert (result.returncode, f"The first {proved} steps were proved" in result.stdout) == (0, True)
 
 
+def test_a_stop_just_behind_the_freeing_of_history_loses_nothing(tmp_path, monkeypatch):
+    free_if_due = History.free_if_due
+
+    def free_and_interrupt(history):
+        free_if_due(history)
+        if history._engine.cycle > 10:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(History, "free_if_due", free_and_interrupt)
+    path = tmp_path / "proof.checkpoint"
+    with forgetting_always():
+        report = coco.verify(write_source(tmp_path, LOOP), "rv32", checkpoint=path)
+    assert saved_head(path)["cycles"] == report.cycles > 10
+
+
+@pytest.mark.parametrize(("last", "verdict"), [("nop", "secure"), ("add x8, x8, x12", "leak")])
+def test_the_engine_may_be_stopped_on_its_way_to_take_over(tmp_path, last, verdict):
+    """The labelled address ends the proof by domains."""
+    wait = "mv x8, x5; mv x12, x6; li x9, 2000\n1: addi x9, x9, -1; bnez x9, 1b"
+    look_up = "la x10, cell; add x10, x10, x6; lbu x11, 0(x10)"
+    source = write_source(tmp_path, f"{MODULAR}{wait}; {look_up}; {last}{CELL}")
+    path = tmp_path / "proof.checkpoint"
+
+    coco.verify(source, "rv32", model="value", checkpoint=path, monitor=Interrupter(4000, at_sign=4))
+    head = saved_head(path)
+    assert (head["method"], head["cycles"] > 4000) == ("engine", True)
+    assert coco.verify(source, "rv32", model="value", checkpoint=path).verdict == verdict
+
+
 def test_a_run_that_is_killed_has_saved_its_proof_on_the_way(tmp_path, monkeypatch):
     class Killer(coco.Monitor):
         def tick(self, stage, done=0, total=None):
@@ -149,7 +179,7 @@ def test_a_run_that_is_killed_has_saved_its_proof_on_the_way(tmp_path, monkeypat
         ("x5, x7", "x5, x6", "rv32", {}, "another program"),
         ("random x7[3:0]", "random x7[2:0]", "rv32", {}, "other labels"),
         ("", "", "rv32", {"model": "value"}, "other options"),
-        ("", "", "ibex_secured", {}, "other options"),
+        ("", "", "ibex_secured", {}, "another core"),
     ],
 )
 def test_the_checkpoint_of_another_run_is_refused_and_kept(stopped_loop, old, new, core, settings, cause):

@@ -28,11 +28,10 @@ from coco.support.cache import content_key
 from coco.support.errors import CocoError
 from coco.support.monitor import SILENT, Monitor
 from coco.support.reads import Reads, note_read, recording_reads
-from coco.support.resources import PACKAGE, SHIPPED_FOLDERS
+from coco.support.resources import PACKAGE, own_files
 from coco.tools.suite.model import CircuitInput, Job
 
 _DISTRIBUTIONS = ("capstone", "coco-verifier", "numpy", "pyosys", "pypcode", "python-sat", "pywellen")
-_NOT_CODE = ("__pycache__", *SHIPPED_FOLDERS)
 
 
 class Snapshot(NamedTuple):
@@ -90,7 +89,8 @@ def inputs_of(job: Job, program: Program | None, monitor: Monitor = SILENT) -> I
                 notes = self_test_notes(core, monitor)
             else:
                 files = tuple(_snapshot(path.name, path) for path in (core.path, *core.bases))
-    return Inputs(content_key(described), files, tuple(_tool_files()), repr(installed), reads, tuple(notes))
+    tool = tuple(_snapshot(path.relative_to(PACKAGE).as_posix(), path) for path in own_files())
+    return Inputs(content_key(described), files, tool, repr(installed), reads, tuple(notes))
 
 
 def are_all_known(job: Job) -> bool:
@@ -153,16 +153,6 @@ def _circuit_files(circuit: CircuitInput) -> Iterator[Snapshot]:
 def _core_files(core: Core, monitor: Monitor) -> Iterator[Snapshot]:
     for path in map(Path, core_reads(core, monitor)):
         yield _snapshot(path.name, path)
-
-
-def _tool_files() -> Iterator[Snapshot]:
-    """Yields coco's own files, since a checkout changes without its version number."""
-    for folder, subfolders, names in os.walk(PACKAGE):
-        subfolders[:] = sorted(name for name in subfolders if name not in _NOT_CODE)
-        for name in sorted(names):
-            if not name.startswith("."):
-                path = Path(folder, name)
-                yield _snapshot(path.relative_to(PACKAGE).as_posix(), path)
 
 
 def _version(distribution: str) -> str:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Mapping
 
-from coco import _kernel
 from coco.simulation.interpretation import Interpretation
 from coco.simulation.program_run import ProgramRun
 from coco.support.reads import file_digest
-from coco.support.version import __version__
+from coco.support.resources import own_files
 from coco.trace.model import Trace
 from coco.trace.spool import in_chunks
 from coco.verification.subject import Subject
@@ -26,9 +25,10 @@ def identity_of(execution: ProgramRun, subject: Subject, options: Mapping[str, o
         processor = subject.design_netlist.sha256(), list(subject.control)
     window = subject.first_cycle, subject.cycles, subject.timed_control
     parts = {
-        "another build of coco": (__version__, file_digest(_kernel.__file__)),
-        "other options": sorted(options.items()),
+        "another build of coco": [file_digest(path) for path in own_files()],
         "another core": processor,
+        "another --simulator": execution.simulator,
+        "other options": sorted(options.items()),
         "another program": (code, sources),
         "other labels": subject.labels,
         "another run": (window, _digest_of_trace(subject.trace)),

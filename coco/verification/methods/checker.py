@@ -119,27 +119,25 @@ class Checker:
         self.checked = self.checkpoints.resumed_cycles
 
     def _note_proof(self, prover: Prover) -> None:
-        is_proved = self.checked > 0 and not self.doubts
-        if self.checkpoints and is_proved:
-            self.checkpoints.note_proof(prover, self.settled())
+        is_in_doubt = self.doubts or self.engine.tainted is not None or self.subject.labels.is_provisional
+        if self.checkpoints and self.checked > 0 and not is_in_doubt:
+            self.checkpoints.note_proof(prover, self.checked, self.settled())
 
     def prove_by_domains(self) -> None:
         """Takes the cycles that need no engine, and brings the engine up to any that are left."""
-        prover = domain_prover(self.engine, self.subject.labels, self.settings)
-        if prover is None:
-            return
-        if self.checkpoints:
-            self.checkpoints.resume(prover)
-        for proof in proofs_by_domains(prover, self.settings):
-            self.by_domains, self.checked = proof, proof.cycles
-            self._note_proof(prover)
-            self.tick()
+        if prover := domain_prover(self.engine, self.subject.labels, self.settings):
+            if self.checkpoints:
+                self.checkpoints.resume(prover)
+            for proof in proofs_by_domains(prover, self.settings):
+                self.by_domains, self.checked = proof, proof.cycles
+                self._note_proof(prover)
+                self.tick()
         if 0 < self.checked < self.subject.cycles:
             self._hand_over_to_engine()
 
     def _hand_over_to_engine(self) -> None:
         """Leads the engine to the first cycle that is not proved, or else has it check all of them."""
-        self.history.pass_over(self.checked)
+        self.history.pass_over(self.checked, lambda: self._note_proof(self.engine))
         if self.engine.tainted is not None:  # It cannot follow a branch that only tables show to be constant.
             self.checked, self.by_domains = 0, DomainProof()
             self.history.start_again()

@@ -23,7 +23,7 @@ class Checkpoints:
         self._file, self._earlier = file, file.read()
         self.earlier_settled = Counter(self._earlier.settled if self._earlier else {})
         self.resumed_cycles = self._saved_cycles = self._earlier.cycles if self._earlier else 0
-        self._latest: tuple[Prover, Mapping[str, int]] | None = None
+        self._latest: tuple[Prover, int, Mapping[str, int]] | None = None
         self._due = monotonic() + SECONDS_BETWEEN_SAVES
 
     def resume(self, prover: Prover) -> None:
@@ -36,11 +36,14 @@ class Checkpoints:
             raise self._file.damaged() from error
         self._earlier = None
 
-    def note_proof(self, prover: Prover, settled: Mapping[str, int]) -> None:
-        """Notes that every cycle so far is proved, and saves that if it is time to."""
+    def note_proof(self, prover: Prover, cycles: int, settled: Mapping[str, int]) -> None:
+        """Notes that so many cycles are proved, and saves that if it is time to.
+
+        An engine may be behind them, on its way to take over from the proof by domains.
+        """
         if isinstance(prover, _kernel.Engine):
             prover.mark_proved()
-        self._latest = prover, settled
+        self._latest = prover, cycles, settled
         started = monotonic()
         if started >= self._due:
             self._save()
@@ -51,7 +54,7 @@ class Checkpoints:
         """Saves the proof of a run that was stopped. Returns the notes for its report."""
         self._save()
         if not self._saved_cycles:
-            return []
+            return [f"The proof had not come far enough to be saved in {self._file.path}."]
         proved = f"The first {self._saved_cycles:,} {unit} are proved"
         return [f"{proved}, and saved in {self._file.path}. The same command goes on from there."]
 
@@ -68,9 +71,10 @@ class Checkpoints:
     def _save(self) -> None:
         if self._latest is None:
             return
-        prover, settled = self._latest
-        cycles, state = prover.save() or (0, b"")
-        if cycles > self._saved_cycles:
+        prover, noted_cycles, settled = self._latest
+        played_cycles, state = prover.save() or (0, b"")
+        cycles = max(noted_cycles, played_cycles)
+        if state and cycles >= self._saved_cycles:
             self._file.write(Saved(_method_of(prover), cycles, settled, state))
             self._saved_cycles = cycles
 

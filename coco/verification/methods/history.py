@@ -24,13 +24,19 @@ class History:
         except _kernel.KernelError:  # The gates may refuse the looser values of the new graph.
             self._replay_until(proved_until)
 
-    def pass_over(self, cycles: int) -> None:
+    def pass_over(self, cycles: int, note_progress: Callable[[], None] = lambda: None) -> None:
         """Follows the labels through the first cycles with no probe."""
-        catch_up(self._engine, cycles - 1, self._tick, after_each_part=self.free_if_due)
+
+        def after_each_part() -> None:
+            self.free_if_due()
+            note_progress()
+
+        catch_up(self._engine, cycles - 1, self._tick, after_each_part)
 
     def start_again(self) -> None:
         """Goes back to before the first cycle, and keeps the history from there on."""
         self._replay_until(-1)
+        assert self._engine.cycle < 0, "An engine can be recalled only once."
 
     def propagate(self, batch: range) -> None:
         """Plays a batch of cycles, with the history if it turns out to need that."""

@@ -194,10 +194,12 @@ impl Forgetting {
     }
 }
 
-/// Play on up to cycle `last` with no probe. The views of these cycles must have been proved secure.
+/// Play on up to cycle `last` with no probe, or less far where that makes many nodes. The views of these cycles
+/// must have been proved secure.
 pub fn catch_up(run: &mut Run, last: i64) -> Result<(), Fault> {
+    let most_nodes = run.tables.graph.len() + NEW_NODES;
     run.player.is_blind = true;
-    while !run.finished() && run.cycle() < last {
+    while !run.finished() && run.cycle() < last && run.tables.graph.len() < most_nodes {
         run.play_cycle(false)?;
         if run.cycle() >= 0 {
             run.player.follow_sram(&mut run.tables);

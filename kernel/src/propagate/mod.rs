@@ -3,7 +3,6 @@
 pub mod ahead;
 pub mod blame;
 pub mod by_domains;
-pub mod checkpoint;
 pub mod declassify;
 mod edge;
 pub mod evaluator;
@@ -19,6 +18,7 @@ pub mod player;
 pub mod readings;
 pub mod rebasing;
 pub mod run;
+pub mod saving;
 pub mod scout;
 pub mod sight;
 mod sketch;

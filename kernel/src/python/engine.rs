@@ -22,13 +22,13 @@ use crate::processor::usage::Usage;
 use crate::propagate::ahead::Ahead;
 use crate::propagate::blame::Blame;
 use crate::propagate::by_domains::DomainProver;
-use crate::propagate::checkpoint::Checkpoint;
 use crate::propagate::forgetting::{catch_up, Forgetting};
 use crate::propagate::journal::{Journal, Tags};
 use crate::propagate::offer::Offer;
 use crate::propagate::player::{Player, Script};
 use crate::propagate::rebasing::Rebaser;
 use crate::propagate::run::Run;
+use crate::propagate::saving::SavedRun;
 use crate::propagate::scout::Scout;
 use crate::propagate::triage::{literals, Progress, Triage};
 use crate::propagate::views::{Verdict, ViewId, EMPTY};
@@ -80,7 +80,7 @@ pub struct Engine {
     is_calm: bool,
     /// `None` once the run must keep its history.
     forgetting: Option<Forgetting>,
-    /// The player at the end of the cycles that are known to be proved, for as long as its graph lasts.
+    /// The player at the end of the cycles that are known to be proved.
     proved: Option<Player>,
     blame: Blame,
     collection: Option<Collection>,
@@ -207,11 +207,12 @@ impl Engine {
         let Engine { run, forgetting: Some(forgetting), rebaser, ahead, proved, .. } = self else {
             return Ok(());
         };
-        *proved = None;
-        if py
-            .detach(|| forgetting.forget_if_due(run, is_rebasing))
-            .map_err(|fault| fault_at(run.player.step, fault))?
-        {
+        let has_new_graph = py.detach(|| forgetting.forget_if_due(run, is_rebasing)).map_err(|fault| {
+            *proved = None;
+            fault_at(run.player.step, fault)
+        })?;
+        if has_new_graph {
+            proved.iter_mut().for_each(|proved| proved.clone_from(&run.player));
             rebaser.iter_mut().for_each(Rebaser::start_again);
             ahead.start_again();
         }
@@ -255,7 +256,7 @@ impl Engine {
 
     fn save<'py>(&self, py: Python<'py>) -> Option<(i64, Bound<'py, PyBytes>)> {
         let proved = self.proved.as_ref()?;
-        Some((proved.next_cycle(), packed(py, &Checkpoint::of(&self.run, proved, self.forgetting.as_ref()))))
+        Some((proved.next_cycle(), packed(py, &SavedRun::of(&self.run, proved, self.forgetting.as_ref()))))
     }
 
     fn resume(&mut self, state: &[u8]) -> PyResult<()> {
@@ -263,9 +264,7 @@ impl Engine {
             return Err(PyRuntimeError::new_err("a run that keeps its history cannot be resumed"));
         };
         require(run.player.step == 0, "the run has begun")?;
-        unpacked::<Checkpoint>(state)?
-            .resume(run, forgetting)
-            .map_err(|fault| fault_at(run.player.step, fault))
+        unpacked::<SavedRun>(state)?.resume(run, forgetting).map_err(|fault| fault_at(run.player.step, fault))
     }
 
     fn renounce_history(&mut self) {

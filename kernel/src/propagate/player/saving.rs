@@ -36,7 +36,8 @@ pub struct SavedPlayer {
 impl Player {
     /// The player must stand between two cycles.
     pub fn saved(&self) -> SavedPlayer {
-        // No field is passed over by `..`, so a new one cannot be forgotten here.
+        // This names every field, so that a new one is not forgotten. Of the evaluator, the values suffice:
+        // `restore` evaluates every cell again, which renews its tasks and what it knows of loads and latches.
         let Player {
             evaluator,
             sram,
@@ -63,7 +64,9 @@ impl Player {
             values: evaluator.nets.iter().map(|net| net.value).collect(),
             given: evaluator.given,
             sram: sram.map(SavedSram::from),
-            processor: processor.map(|Processor { machine, shadow, probes, .. }| (machine, shadow, probes)),
+            processor: processor.map(|Processor { machine, shadow, probes, setup: _, watches_usage: _ }| {
+                (machine, shadow, probes)
+            }),
             readings,
             traced,
             schedule,

@@ -15,17 +15,17 @@ use crate::graph::Graph;
 use crate::rebase::record::Record;
 
 #[derive(Serialize, Deserialize)]
-pub struct Checkpoint<'a> {
+pub struct SavedRun<'a> {
     graph: Cow<'a, Graph>,
     record: Cow<'a, Record>,
     losses: Losses,
     player: SavedPlayer,
 }
 
-impl<'a> Checkpoint<'a> {
+impl<'a> SavedRun<'a> {
     /// All cycles before the next of the `proved` player are secure, and the run still has that player's graph.
     pub fn of(run: &'a Run, proved: &Player, forgetting: Option<&Forgetting>) -> Self {
-        Checkpoint {
+        SavedRun {
             graph: Cow::Borrowed(&run.tables.graph),
             record: Cow::Borrowed(&run.record),
             losses: forgetting.map(Forgetting::losses).unwrap_or_default(),
