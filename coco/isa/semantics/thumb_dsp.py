@@ -59,7 +59,7 @@ def _halves(syntax: Syntax, source: int) -> dict[str, Word]:
 
 
 def _product_of_halves(syntax: Syntax) -> Outcome:
-    left_letter, right_letter = syntax.name[-2:]
+    left_letter, right_letter = syntax.name[-2], syntax.name[-1]
     return _accumulated(syntax, _halves(syntax, 0)[left_letter] * _halves(syntax, 1)[right_letter])
 
 
@@ -71,7 +71,7 @@ def _product_of_word_and_half(syntax: Syntax) -> Outcome:
 
 def _dual_products(syntax: Syntax) -> Outcome:
     left, right = _halves(syntax, 0), _halves(syntax, 1)
-    with_bottom, with_top = "tb" if syntax.name.endswith("x") else "bt"
+    with_bottom, with_top = ("t", "b") if syntax.name.endswith("x") else ("b", "t")
     bottom_product, top_product = left["b"] * right[with_bottom], left["t"] * right[with_top]
     subtracts = syntax.name.startswith("smlsd")
     return _accumulated(syntax, bottom_product, -top_product if subtracts else top_product)

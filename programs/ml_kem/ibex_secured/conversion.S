@@ -178,10 +178,10 @@ add_masked_bit:
         .p2align 2
         .type masked_zero,@function
 masked_zero:
-        // zero.c:3  masked_coefficient masked_zero(void) {
+        // zero.c:4  masked_coefficient masked_zero(void) {
         addi    sp, sp, -16
         sw      ra, 12(sp)
-        // zero.c:4  uint16_t mask = random_below_q();
+        // zero.c:5  uint16_t mask = random_below_q();
         call    random_below_q
         mv      a1, a0
         // polynomial.h:29  return least_residue(left - right);
@@ -194,10 +194,10 @@ masked_zero:
         // polynomial.h:21  return (uint16_t)opaque((uint32_t)number + (Q & if_negative));
         and     a0, a0, a2
         sub     a0, a0, a1
-        // zero.c:5  return (masked_coefficient){{subtract_mod_q(0, mask), mask}};
+        // zero.c:6  return (masked_coefficient){{subtract_mod_q(0, mask), mask}};
         slli    a0, a0, 16
         srli    a0, a0, 16
-        // zero.c:6  }
+        // zero.c:7  }
         lw      ra, 12(sp)
         addi    sp, sp, 16
         ret

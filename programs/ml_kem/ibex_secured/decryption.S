@@ -377,8 +377,6 @@ masked_compress:
         // masking.h:57  uint32_t crossing = opaque(opaque(left.share[own] & right.share[1 - own]) ^ mask);
         and     a1, s1, s11
         nop                             # fix: keeps shares apart in the register file
-        li      a2, 0                   # fix: clears a share
-        nop                             # fix: keeps shares apart in the register file
         // masking.h:58  product.share[own] = opaque(opaque(left.share[own] & right.share[own]) ^ crossing);
         and     a2, s9, s11
         nop                             # fix: keeps shares apart in the register file
@@ -466,7 +464,6 @@ masked_compress:
         call    random_word
         // masking.h:30  return (masked_word){{opaque(word.share[0] ^ mask), opaque(word.share[1] ^ mask)}};
         xor     a1, a0, s10
-        nop                             # fix: keeps shares apart in the logic unit
         // masking.h:38  return (masked_word){{opaque(left.share[0] ^ right.share[0]), opaque(left.share[1] ^ right.share[1])}};
         xor     s11, a1, s8
         nop                             # fix: keeps shares apart in the logic unit
@@ -481,13 +478,6 @@ masked_compress:
         xor     a2, s10, s1
         // compression.c:39  planes[bit - GUARD_BITS] = masked_xor(half_sum, carry);
         add     a0, s0, a0
-        fence                           # fix: flushes a share in the data memory
-        sw      zero, -8(sp)            # fix: flushes a share in the data memory
-        sw      zero, -4(sp)            # fix: flushes a share in the data memory
-        fence                           # fix: flushes a share in the data memory
-        sw      zero, -8(sp)            # fix: flushes a share in the data memory
-        lw      zero, -8(sp)            # fix: flushes a share in the data memory
-        fence                           # fix: flushes a share in the data memory
         sw      a1, -104(a0)
         fence                           # fix: flushes a share in the data memory
         sw      zero, -8(sp)            # fix: flushes a share in the data memory

@@ -151,7 +151,7 @@ condition:
         .p2align 2
         .type masked_accept_if,@function
 masked_accept_if:
-        // rejection.c:3  void masked_accept_if(masked_seed *key, const masked_seed *accepted, masked_word condition) {
+        // rejection.c:4  void masked_accept_if(masked_seed *key, const masked_seed *accepted, masked_word condition) {
         addi    sp, sp, -32
         sw      ra, 28(sp)
         sw      s0, 24(sp)
@@ -162,13 +162,13 @@ masked_accept_if:
         sw      s5, 4(sp)
         sw      s6, 0(sp)
         mv      s0, a3
-        // rejection.c:4  for (int index = 0; index < SEED_WORDS; index++) {
+        // rejection.c:5  for (int index = 0; index < SEED_WORDS; index++) {
         addi    s2, a0, 4               # fix: moved up, to keep shares apart
         mv      s1, a2
         addi    s3, a1, 4
         addi    s4, a0, 68
 .LBB0_1:
-        // rejection.c:5  masked_word difference = masked_xor(key->word[index], accepted->word[index]);
+        // rejection.c:6  masked_word difference = masked_xor(key->word[index], accepted->word[index]);
         lw      a0, -4(s2)
         lw      a2, -4(s3)              # fix: moved up, to keep shares apart
         // masking.h:38  return (masked_word){{opaque(left.share[0] ^ right.share[0]), opaque(left.share[1] ^ right.share[1])}};
@@ -184,7 +184,7 @@ masked_accept_if:
         // masking.h:57  uint32_t crossing = opaque(opaque(left.share[own] & right.share[1 - own]) ^ mask);
         xor     a1, a1, a0              # fix: moved up, to keep shares apart
         lw      zero, -8(sp)            # fix: flushes a share in the data memory
-        // rejection.c:6  key->word[index] = masked_xor(key->word[index], masked_and(condition, difference));
+        // rejection.c:7  key->word[index] = masked_xor(key->word[index], masked_and(condition, difference));
         lw      t0, -4(s2)              # fix: moved up, to keep shares apart; another register, to keep shares apart
         // masking.h:58  product.share[own] = opaque(opaque(left.share[own] & right.share[own]) ^ crossing);
         and     a2, s5, s1
@@ -205,12 +205,12 @@ masked_accept_if:
         xor     a0, a3, a0
         sw      a0, 0(s2)               # fix: moved up, to keep shares apart
         sw      zero, -8(sp)            # fix: flushes a share in the data memory
-        // rejection.c:6  key->word[index] = masked_xor(key->word[index], masked_and(condition, difference));
+        // rejection.c:7  key->word[index] = masked_xor(key->word[index], masked_and(condition, difference));
         sw      a1, -4(s2)
-        // rejection.c:4  for (int index = 0; index < SEED_WORDS; index++) {
+        // rejection.c:5  for (int index = 0; index < SEED_WORDS; index++) {
         addi    s2, s2, 8
         bne     s2, s4, .LBB0_1
-        // rejection.c:8  }
+        // rejection.c:9  }
         lw      ra, 28(sp)
         lw      s0, 24(sp)
         lw      s2, 16(sp)              # fix: moved up, to keep shares apart
