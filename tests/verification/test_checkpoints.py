@@ -191,6 +191,16 @@ def test_the_checkpoint_of_another_run_is_refused_and_kept(stopped_loop, old, ne
     assert path.read_bytes() == content
 
 
+def test_a_flaw_in_the_saved_steps_is_not_passed_over(stopped_loop):
+    """A resumed run assumes that those steps are proved. This edit breaks that, and keeps their number."""
+    source, path = stopped_loop
+    source.write_text(source.read_text().replace("x5, x7", "x5, x6"))
+    with pytest.raises(coco.CocoError, match="made with another program"):
+        coco.verify(source, "rv32", checkpoint=path)
+    path.unlink()
+    assert coco.verify(source, "rv32", checkpoint=path).verdict == "leak"
+
+
 def flip_a_bit(content):
     middle = content.index(b"state.bin") + 100
     return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]

@@ -47,7 +47,7 @@ class Timelines:
         recorded, changes = self._journal()
         room = self._room(recorded, len(changes))
         end = max([checked, *(finding.cycle + 1 for finding in findings)])
-        was_idle = recorded == 0 < checked
+        was_idle = recorded == 0 and checked > 0
         if was_idle:
             room = min(room, IDLE_ENGINE_CYCLES)
         if tick and (findings or was_idle):

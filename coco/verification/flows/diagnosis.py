@@ -212,7 +212,7 @@ def _place_of(leak: Finding) -> str:
     if not located:
         return f"in cycle {leak.cycle}"
     place = f"at {located[-1].file}:{located[-1].line}"
-    calls = [call for call in located[-1].inlined if call.file]
+    calls = located[-1].inlined
     return f"{place}, inlined at {calls[-1].file}:{calls[-1].line}," if calls else place
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from coco.simulation.interpretation import Interpretation
 from coco.simulation.program_run import ProgramRun
+from coco.support.cache import content_key
 from coco.support.reads import file_digest
 from coco.support.resources import own_files
 from coco.trace.model import Trace
@@ -33,7 +34,7 @@ def identity_of(execution: ProgramRun, subject: Subject, options: Mapping[str, o
         "other labels": subject.labels,
         "another run": (window, _digest_of_trace(subject.trace)),
     }
-    return {name: hashlib.sha256(ascii(part).encode()).hexdigest() for name, part in parts.items()}
+    return {name: content_key([ascii(part)]) for name, part in parts.items()}
 
 
 def _digest_of_trace(trace: Trace) -> str:

@@ -164,8 +164,9 @@ class Checker:
             self.ladder.declassify(self.values_known_in(first))
             yield range(first, min(end, *self.ends_after(first)))
             self.note_checked()
-            is_clean = len(self.doubts) == earlier_doubts or (self.is_screening and self.first_leak is None)
-            length = min(2 * length, self.longest_batch()) if is_clean else 1
+            is_clean = len(self.doubts) == earlier_doubts
+            is_sampled_whole = self.is_screening and self.first_leak is None  # One sample serves a batch.
+            length = min(2 * length, self.longest_batch()) if is_clean or is_sampled_whole else 1
 
     def may_run_ahead(self) -> bool:
         # Tests take every third cycle this way.

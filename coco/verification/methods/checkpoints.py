@@ -72,9 +72,12 @@ class Checkpoints:
         if self._latest is None:
             return
         prover, noted_cycles, settled = self._latest
-        played_cycles, state = prover.save() or (0, b"")
+        saved = prover.save()
+        if saved is None:
+            return
+        played_cycles, state = saved
         cycles = max(noted_cycles, played_cycles)
-        if state and cycles >= self._saved_cycles:
+        if cycles >= self._saved_cycles:
             self._file.write(Saved(_method_of(prover), cycles, settled, state))
             self._saved_cycles = cycles
 
